@@ -1,0 +1,92 @@
+# make            build/tarn
+# make demo       three days of merges and a partitioned load
+# make test       unit, case and system tests; SANITIZE=1 runs them under ASan and UBSan
+# make interop    Spark with Delta reads tarn's tables, and the other way round
+# make lint       formatters, linters and type checks
+# make bench      timings beside DuckDB, Polars and delta-rs; ARGS passes options
+
+MAKEFLAGS += -j$(shell nproc) --no-print-directory
+DUCKDB_ROOT ?= build/duckdb
+PYTHON = build/venv/bin/python
+
+ifdef SANITIZE
+OUT ?= build/sanitize
+CFLAGS ?= -O1 -g
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
+else
+OUT ?= build
+CFLAGS ?= -O2 -ftree-vectorize -g
+endif
+
+LANGUAGE = -std=c17 -D_GNU_SOURCE -Isrc -isystem $(DUCKDB_ROOT)/include
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Werror
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -pthread
+LIBRARIES = -L$(DUCKDB_ROOT)/lib -Wl,-rpath,$(abspath $(DUCKDB_ROOT)/lib) \
+	-lduckdb -lisal -lsnappy -lxxhash -lutf8proc -ljansson -lm
+
+OBJECTS = $(patsubst %.c,$(OUT)/objects/%.o,$(wildcard src/*/*.c))
+UNIT_TESTS = $(patsubst tests/unit/%.c,$(OUT)/unit/%,$(wildcard tests/unit/*_test.c))
+UNIT_SUPPORT = $(patsubst %.c,$(OUT)/objects/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
+C_FILES = $(wildcard src/*/*.[ch] tests/unit/*.[ch] examples/*/*.c)
+
+.PHONY: all demo test interop lint bench clean
+.SECONDARY:
+
+all: $(OUT)/tarn
+
+$(OUT)/tarn: $(OBJECTS)
+	$(COMPILE) -o $@ $^ $(LIBRARIES)
+
+$(OUT)/libtarn.a: $(filter-out $(OUT)/objects/src/cli/%,$(OBJECTS))
+	@rm -f $@ && $(AR) rcs $@ $^
+
+$(OUT)/unit/%: $(OUT)/objects/tests/unit/%.o $(UNIT_SUPPORT) $(OUT)/libtarn.a
+	@mkdir -p $(@D)
+	@$(COMPILE) -o $@ $^ $(LIBRARIES) -lcmocka
+
+$(OUT)/objects/%.o: %.c | $(DUCKDB_ROOT)/include/duckdb.h
+	@echo "cc $<" && mkdir -p $(@D)
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+build/duckdb/include/duckdb.h: | setup-build
+	scripts/fetch-duckdb build/duckdb
+
+$(OBJECTS) build/demo-data: | setup-build
+$(UNIT_SUPPORT) $(UNIT_TESTS:$(OUT)/unit/%=$(OUT)/objects/tests/unit/%.o): | setup-test
+
+# Package managers run one at a time.
+setup-test setup-lint setup-bench setup-interop: | setup-build
+.PHONY: setup-build setup-test setup-lint setup-bench setup-interop
+setup-build setup-test setup-lint setup-bench setup-interop:
+	@scripts/setup $(@:setup-%=%)
+
+build/demo-data: examples/demo/generate.c
+	@mkdir -p $(@D)
+	@$(COMPILE) -o $@ $<
+
+demo: build/tarn build/demo-data
+	@examples/demo/run
+
+test: $(OUT)/tarn $(UNIT_TESTS) | setup-test
+	@for test in $(UNIT_TESTS); do $$test || exit 1; done
+	$(PYTHON) tests/run_cases.py --tarn $(OUT)/tarn --delta-rs tests/cases
+	TARN=$(OUT)/tarn $(PYTHON) -m pytest -q -m "not spark" tests
+
+interop: $(OUT)/tarn | setup-interop
+	TARN=$(OUT)/tarn $(PYTHON) -m pytest -q -m spark tests
+
+lint: | setup-lint $(DUCKDB_ROOT)/include/duckdb.h
+	clang-format --dry-run --Werror $(C_FILES)
+	$(PYTHON) -m ruff check .
+	$(PYTHON) -m ruff format --check .
+	$(PYTHON) -m mypy
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
+		xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
+
+bench: build/tarn | setup-bench
+	$(PYTHON) -m bench $(ARGS)
+
+clean:
+	rm -rf build/objects build/unit build/sanitize build/tarn build/libtarn.a build/demo*
+
+-include $(wildcard $(OUT)/objects/*/*/*.d)

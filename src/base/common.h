@@ -1,0 +1,24 @@
+// Macros and scalar types that every file uses.
+#pragma once
+
+#include <assert.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+__extension__ typedef __int128 Int128;
+__extension__ typedef unsigned __int128 UInt128;
+
+#define MUST_USE __attribute__((warn_unused_result))
+#define PRINTF_LIKE(n) __attribute__((format(printf, n, n + 1)))
+#define LIKELY(x) __builtin_expect(!!(x), 1)
+#define UNLIKELY(x) __builtin_expect(!!(x), 0)
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#define TRY(call)                  \
+    do {                           \
+        if (!(call)) return false; \
+    } while (0)

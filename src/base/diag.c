@@ -1,0 +1,50 @@
+#include "base/diag.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <utf8proc.h>
+
+#define ERROR_ROW(code, status, number) [code] = {status, number},
+static const struct { int exit_status, tsql_number; } errors[] = {ERROR_CODES(ERROR_ROW)};
+
+int error_exit_status(ErrorCode code) { return errors[code].exit_status; }
+int error_tsql_number(ErrorCode code) { return errors[code].tsql_number; }
+
+void diag_set(Diag *diag, ErrorCode code, Pos pos, const char *format, ...) {
+    Diag fresh = {.code = code, .pos = pos};  // The arguments may quote the old message.
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fresh.message, sizeof fresh.message, format, arguments);
+    va_end(arguments);
+    *diag = fresh;
+}
+
+void diag_hint(Diag *diag, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(diag->hint, sizeof diag->hint, format, arguments);
+    va_end(arguments);
+}
+
+void diag_suggest(Diag *diag, const Nearest *nearest) {
+    if (nearest->best.len) diag_hint(diag, "Did you mean '%.*s'?", STR_ARG(nearest->best));
+}
+
+Shown diag_show(Str value) {
+    enum { SHOWN_BYTES = 80 };
+    Shown shown = {"\""};
+    size_t used = 1;
+    while (value.len && used < SHOWN_BYTES) {
+        int32_t point;
+        ssize_t size = utf8proc_iterate((const uint8_t *)value.ptr, (ssize_t)value.len, &point);
+        if (size > 0 && utf8proc_category(point) != UTF8PROC_CATEGORY_CC) {
+            used += (size_t)sprintf(shown.text + used, "%.*s", (int)size, value.ptr);
+        } else {
+            used += (size_t)sprintf(shown.text + used, "\\x%02X", (uint8_t)value.ptr[0]);
+            size = 1;
+        }
+        value = str_slice(value, (size_t)size, value.len);
+    }
+    sprintf(shown.text + used, value.len ? "\"..." : "\"");
+    return shown;
+}

@@ -1,0 +1,43 @@
+// Failure is `false` and one diagnostic, filled by the function that finds the problem.
+#pragma once
+
+#include "base/errors.h"
+#include "base/str.h"
+
+typedef struct {
+    Str name, text;  // `text` is valid UTF-8, with no byte order mark.
+} Script;
+
+// A place in a script. Layers that know no script leave it NOWHERE for a caller to fill.
+typedef struct {
+    const Script *script;
+    uint32_t offset;
+} Pos;
+#define NOWHERE ((Pos){0})
+
+typedef struct {
+    ErrorCode code;
+    Pos pos;
+    char message[1024];  // Starts in lower case, with no full stop.
+    char hint[256];      // Whole sentences.
+} Diag;
+
+void diag_set(Diag *diag, ErrorCode code, Pos pos, const char *format, ...) PRINTF_LIKE(4);
+void diag_hint(Diag *diag, const char *format, ...) PRINTF_LIKE(2);
+// Hints at the nearest name, if there is one.
+void diag_suggest(Diag *diag, const Nearest *nearest);
+
+// `return FAIL(diag, code, pos, format, ...);`
+#define FAIL(...) (diag_set(__VA_ARGS__), false)
+
+// Passes `ok` on, and places a failure that has no place yet.
+static inline bool diag_at(Diag *diag, Pos pos, bool ok) {
+    if (!ok && !diag->pos.script) diag->pos = pos;
+    return ok;
+}
+
+// A user's value for a message: quoted, cut short, with control bytes and bad UTF-8 escaped.
+typedef struct {
+    char text[256];
+} Shown;
+Shown diag_show(Str value);

@@ -1,0 +1,53 @@
+// Borrowed strings, and a builder for new ones.
+#pragma once
+
+#include "base/arena.h"
+
+// Borrowed bytes, with no terminator.
+typedef struct {
+    const char *ptr;
+    size_t len;
+} Str;
+typedef LIST(Str) Strs;
+
+#define STR(literal) ((Str){"" literal, sizeof(literal) - 1})
+// For "%.*s".
+#define STR_ARG(s) (int)(s).len, (s).ptr ? (s).ptr : ""
+
+static inline Str str_from(const char *text) { return (Str){text, strlen(text)}; }
+static inline Str str_slice(Str s, size_t from, size_t to) {
+    return (Str){s.ptr + from, to - from};
+}
+static inline bool str_equal(Str a, Str b) {
+    return a.len == b.len && (!a.len || !memcmp(a.ptr, b.ptr, a.len));
+}
+static inline bool str_is(Str a, const char *b) { return str_equal(a, str_from(b)); }
+
+int str_compare(Str a, Str b);      // Byte order.
+bool str_equal_fold(Str a, Str b);  // Ignoring case, by Unicode's one-to-one mapping.
+bool str_starts_with(Str s, Str prefix);
+bool str_ends_with(Str s, Str suffix);
+Str str_copy(Arena *arena, Str s);
+const char *str_to_c(Arena *arena, Str s);
+Str str_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+
+// Picks, among the candidates offered, the likeliest misspelling of `wanted`, for a hint.
+typedef struct {
+    Str wanted, best;  // `best` stays empty if none is near.
+    size_t distance;
+} Nearest;
+void nearest_offer(Nearest *nearest, Str candidate);
+
+// Start one as `(Builder){.arena = arena}`.
+typedef struct {
+    Arena *arena;
+    char *ptr;
+    size_t len, capacity;
+} Builder;
+
+// Makes room for `size` more bytes and gives their place; the caller advances `len`.
+char *builder_reserve(Builder *b, size_t size);
+void builder_add(Builder *b, Str s);
+void builder_char(Builder *b, char c);
+void builder_format(Builder *b, const char *format, ...) PRINTF_LIKE(2);
+static inline Str builder_str(const Builder *b) { return (Str){b->ptr ? b->ptr : "", b->len}; }

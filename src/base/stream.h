@@ -1,0 +1,44 @@
+// How rows enter and leave the engine. A format embeds one of these as its first member.
+#pragma once
+
+#include "base/runtime.h"
+#include "base/vector.h"
+
+// A parallel producer. The input is cut into splits, numbered from 0 in input order and handed
+// out in that order. A lane reads one split after another; it may move between threads, but is
+// on one at a time. A lane may pause for long, so no lane may wait for another's *next* call.
+typedef struct Source Source;
+struct Source {
+    Columns columns;
+    uint64_t estimated_rows;
+    size_t most_lanes;  // More would find nothing to do.
+    // `wanted` are the indexes of the columns to fill, in the batch's order. Thread-safe.
+    // A lane lives as long as its source.
+    void *(*open_lane)(Source *source, Ints wanted);
+    // Fills the caller's vectors with up to BATCH_ROWS rows of one split; no rows means the end.
+    // A nullable column's `valid` arrives all set. Text stays good until the lane's next call.
+    bool (*read)(Source *source, void *lane, Batch *batch, int64_t *split, Diag *diag);
+    // Called once after the query, if it succeeded: gives warnings and makes the counts final.
+    void (*finish)(Source *source);
+    uint64_t rows_read, rows_rejected, files_read;
+};
+
+// Where a batch stands in the order that a sink should keep. Batches of one split arrive in
+// order, one at a time.
+typedef struct {
+    int64_t split;    // NO_ORDER if any order will do.
+    int64_t settled;  // No more rows will come from splits below this one.
+} Order;
+enum { NO_ORDER = -1 };
+
+// A parallel consumer. Nothing that it writes is visible before the job commits.
+typedef struct Sink Sink;
+struct Sink {
+    // `worker` is below the runtime's `threads`, and its calls never overlap. The batch is
+    // borrowed for the call. It must not wait for another worker's next call.
+    bool (*write)(Sink *sink, int worker, const Batch *batch, Order order, Diag *diag);
+    // Called once, after the last write; all threads are free for it. Releases the sink's memory.
+    bool (*finish)(Sink *sink, Diag *diag);
+    uint64_t rows_received;  // With rows that it dropped on purpose.
+    uint64_t rows_written, files_written, bytes_written;
+};

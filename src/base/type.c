@@ -1,0 +1,98 @@
+#include "base/type.h"
+
+#include <math.h>
+
+static const struct {
+    const char *name;
+    uint8_t width;
+    bool is_unsigned;
+} kinds[TYPE_KINDS] = {
+    [TYPE_NULL] = {"null", 4, false},        [TYPE_BOOL] = {"bool", 1, true},
+    [TYPE_INT8] = {"sbyte", 1, false},       [TYPE_UINT8] = {"byte", 1, true},
+    [TYPE_INT16] = {"short", 2, false},      [TYPE_UINT16] = {"ushort", 2, true},
+    [TYPE_INT32] = {"int", 4, false},        [TYPE_UINT32] = {"uint", 4, true},
+    [TYPE_INT64] = {"long", 8, false},       [TYPE_UINT64] = {"ulong", 8, true},
+    [TYPE_FLOAT] = {"float", 4, false},      [TYPE_DOUBLE] = {"double", 8, false},
+    [TYPE_DECIMAL] = {"decimal", 16, false}, [TYPE_CHAR] = {"char", 2, true},
+    [TYPE_DATE] = {"date", 4, false},        [TYPE_TIMESTAMP] = {"DateTime", 8, false},
+    [TYPE_STRING] = {"string", 16, false},   [TYPE_GUID] = {"Guid", 16, false},
+    [TYPE_BINARY] = {"byte[]", 16, false},   [TYPE_TIMESPAN] = {"TimeSpan", 8, false},
+    [TYPE_ENUM] = {"enum", 4, false},        [TYPE_PACKED] = {"object", 16, false},
+};
+
+// 0001-01-01 and 9999-12-31, in days since 1970.
+enum { FIRST_DAY = -719162, LAST_DAY = 2932896 };
+static const int64_t DAY_US = 86400000000;
+
+bool type_is_unsigned(Type type) { return kinds[type.kind].is_unsigned; }
+const char *type_name(Type type) { return kinds[type.kind].name; }
+
+size_t type_width(Type type) {
+    if (type.kind != TYPE_DECIMAL || type.precision > 18) return kinds[type.kind].width;
+    return type.precision > 9 ? 8 : type.precision > 4 ? 4 : 2;
+}
+
+bool type_same(Type a, Type b) {
+    return a.kind == b.kind && a.precision == b.precision && a.scale == b.scale &&
+           a.flavor == b.flavor && a.length == b.length;
+}
+
+Int128 power_of_ten(int exponent) {
+    static const uint64_t small[] = {1,
+                                     10,
+                                     100,
+                                     1000,
+                                     10000,
+                                     100000,
+                                     1000000,
+                                     10000000,
+                                     100000000,
+                                     1000000000,
+                                     10000000000,
+                                     100000000000,
+                                     1000000000000,
+                                     10000000000000,
+                                     100000000000000,
+                                     1000000000000000,
+                                     10000000000000000,
+                                     100000000000000000,
+                                     1000000000000000000,
+                                     10000000000000000000U};
+    assert(exponent >= 0 && exponent <= 38);
+    return exponent <= 19 ? small[exponent] : (Int128)small[19] * small[exponent - 19];
+}
+
+Int128 type_max(Type type) {
+    if (type.kind == TYPE_DECIMAL) return power_of_ten(type.precision) - 1;
+    if (type.kind == TYPE_DATE) return LAST_DAY;
+    if (type.kind == TYPE_TIMESTAMP) return (LAST_DAY + 1) * DAY_US - 1;
+    return ((Int128)1 << (8 * type_width(type) - !type_is_unsigned(type))) - 1;
+}
+
+Int128 type_min(Type type) {
+    if (type.kind == TYPE_DECIMAL) return -type_max(type);
+    if (type.kind == TYPE_DATE) return FIRST_DAY;
+    if (type.kind == TYPE_TIMESTAMP) return FIRST_DAY * DAY_US;
+    return type_is_unsigned(type) ? 0 : -type_max(type) - 1;
+}
+
+int value_compare(const Value *a, const Value *b) {
+    if (a->null || b->null) return a->null - b->null;
+    if (type_has_cells(a->type)) return str_compare(a->text, b->text);
+    if (!type_is_real(a->type)) return (a->integer > b->integer) - (a->integer < b->integer);
+    if (isnan(a->real) || isnan(b->real)) return !!isnan(a->real) - !!isnan(b->real);
+    return (a->real > b->real) - (a->real < b->real);
+}
+
+bool values_equal(Values a, Values b) {
+    if (a.count != b.count) return false;
+    for (size_t i = 0; i < a.count; i++) {
+        if (value_compare(&a.items[i], &b.items[i])) return false;
+    }
+    return true;
+}
+
+Value value_copy(Arena *arena, Value value) {
+    if (!value.null && type_has_cells(value.type)) value.text = str_copy(arena, value.text);
+    return value;
+}

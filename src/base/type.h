@@ -1,0 +1,93 @@
+// The types that both languages share, and single values of them.
+#pragma once
+
+#include "base/str.h"
+
+// Each kind has DuckDB's layout in a vector.
+typedef enum {
+    TYPE_NULL,  // A bare null, before it takes another type; int32_t in a vector.
+    TYPE_BOOL,
+    TYPE_INT8,
+    TYPE_UINT8,
+    TYPE_INT16,
+    TYPE_UINT16,
+    TYPE_INT32,
+    TYPE_UINT32,
+    TYPE_INT64,
+    TYPE_UINT64,
+    TYPE_FLOAT,
+    TYPE_DOUBLE,
+    TYPE_DECIMAL,    // Unscaled; 2, 4, 8 or 16 bytes for a precision up to 4, 9, 18 or 38.
+    TYPE_CHAR,       // One UTF-16 unit.
+    TYPE_DATE,       // int32_t days since 1970.
+    TYPE_TIMESTAMP,  // int64_t microseconds since 1970, UTC.
+    TYPE_STRING,     // A Cell of valid UTF-8.
+    TYPE_GUID,       // A Cell of 36 lower-case characters.
+    TYPE_BINARY,     // A Cell.
+    // The rest live only inside an expression.
+    TYPE_TIMESPAN,  // int64_t microseconds.
+    TYPE_ENUM,      // int32_t; `flavor` says which enumeration.
+    TYPE_PACKED,    // A Cell that only one language's kernels understand; `flavor` says what.
+    TYPE_KINDS
+} TypeKind;
+
+typedef struct {
+    TypeKind kind;
+    bool nullable;
+    uint8_t precision, scale;  // Of a decimal.
+    uint8_t flavor;            // A language's refinement of the kind; 0 is the plain one.
+    int32_t length;            // Most characters or bytes; 0 is no limit.
+} Type;
+
+#define TYPE(name) ((Type){.kind = TYPE_##name})
+#define NULLABLE(name) ((Type){.kind = TYPE_##name, .nullable = true})
+#define DECIMAL(p, s) ((Type){.kind = TYPE_DECIMAL, .precision = (p), .scale = (s)})
+
+static inline Type type_nullable(Type type, bool nullable) {
+    type.nullable = nullable;
+    return type;
+}
+static inline bool type_is_integer(Type t) { return t.kind >= TYPE_INT8 && t.kind <= TYPE_UINT64; }
+static inline bool type_is_real(Type t) { return t.kind == TYPE_FLOAT || t.kind == TYPE_DOUBLE; }
+static inline bool type_is_number(Type t) { return t.kind >= TYPE_INT8 && t.kind <= TYPE_DECIMAL; }
+static inline bool type_is_storable(Type t) { return t.kind > TYPE_NULL && t.kind <= TYPE_BINARY; }
+static inline bool type_has_cells(Type t) {
+    return (t.kind >= TYPE_STRING && t.kind <= TYPE_BINARY) || t.kind == TYPE_PACKED;
+}
+bool type_is_unsigned(Type type);
+size_t type_width(Type type);      // Bytes for one row in a vector.
+bool type_same(Type a, Type b);    // But for nullability.
+const char *type_name(Type type);  // The kind's name in C#, which the lake stores too.
+// The least and greatest value of an integer, decimal (unscaled), char, date or timestamp.
+Int128 type_min(Type type);
+Int128 type_max(Type type);
+Int128 power_of_ten(int exponent);  // 0 to 38.
+
+typedef struct {
+    Str name;
+    Type type;
+} Column;
+typedef LIST(Column) Columns;
+
+typedef struct {
+    Type type;
+    bool null;
+    union {
+        Int128 integer;  // All kinds but the reals and those with cells.
+        double real;
+        Str text;
+    };
+} Value;
+typedef LIST(Value) Values;
+
+static inline Value value_null(Type t) {
+    return (Value){.type = type_nullable(t, true), .null = true};
+}
+static inline Value value_integer(Type t, Int128 n) { return (Value){.type = t, .integer = n}; }
+static inline Value value_real(Type t, double real) { return (Value){.type = t, .real = real}; }
+static inline Value value_text(Type t, Str text) { return (Value){.type = t, .text = text}; }
+
+// Orders two values of one type as a sort does: text by bytes, NaN above numbers, null last.
+int value_compare(const Value *a, const Value *b);
+bool values_equal(Values a, Values b);
+Value value_copy(Arena *arena, Value value);

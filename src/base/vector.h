@@ -1,0 +1,68 @@
+// Columns of rows, laid out as DuckDB's flat vectors so that they cross over without a copy.
+#pragma once
+
+#include "base/type.h"
+
+enum { BATCH_ROWS = 2048, CELL_INLINE_BYTES = 12 };
+
+// A string in a vector. A short one lies in the cell, padded with zeros; a long one is borrowed.
+typedef union {
+    struct {
+        uint32_t len;
+        char bytes[CELL_INLINE_BYTES];
+    };
+    struct {
+        uint32_t same_len;
+        char prefix[4];
+        const char *ptr;
+    };
+} Cell;
+
+// The result may point into `cell`.
+static inline Str cell_str(const Cell *cell) {
+    return (Str){cell->len <= CELL_INLINE_BYTES ? cell->bytes : cell->ptr, cell->len};
+}
+
+static inline Cell cell_make(Str s) {
+    Cell cell = {.len = (uint32_t)s.len};
+    if (s.len > CELL_INLINE_BYTES) {
+        memcpy(cell.prefix, s.ptr, sizeof cell.prefix);
+        cell.ptr = s.ptr;
+    } else if (s.len) {
+        memcpy(cell.bytes, s.ptr, s.len);
+    }
+    return cell;
+}
+
+// DuckDB aligns its 128-bit integers to 8 bytes only.
+typedef Int128 Wide __attribute__((aligned(8)));
+
+// The data of a null row is arbitrary, a cell's length and pointer included.
+typedef struct {
+    Type type;
+    void *data;
+    uint64_t *valid;  // One bit a row, set unless the row is null. Absent if none is.
+} Vector;
+
+static inline bool vector_is_null(const Vector *v, size_t row) {
+    return v->valid && !(v->valid[row / 64] >> (row % 64) & 1);
+}
+static inline void vector_set_null(Vector *v, size_t row) {
+    v->valid[row / 64] &= ~((uint64_t)1 << (row % 64));
+}
+static inline Str vector_text(const Vector *v, size_t row) {
+    return cell_str((const Cell *)v->data + row);
+}
+
+// These take any width, and so are slower than indexing `data`. Text stays borrowed.
+Int128 vector_integer(const Vector *v, size_t row);
+void vector_set_integer(Vector *v, size_t row, Int128 n);  // Keeps the low bits.
+Value vector_get(const Vector *v, size_t row);
+void vector_set(Vector *v, size_t row, const Value *value);
+// All rows start valid.
+Vector vector_new(Arena *arena, Type type, size_t rows);
+
+typedef struct {
+    Vector *columns;
+    size_t column_count, rows;
+} Batch;

@@ -1,0 +1,13 @@
+// .NET's standard and custom format strings, in en-US. An empty pattern is ToString()'s.
+// Each appends to `out`, and is false if .NET would refuse the pattern.
+#pragma once
+
+#include "base/type.h"
+
+// `number` is an integer, a real or a decimal.
+MUST_USE bool pattern_format_number(Builder *out, const Value *number, Str pattern);
+MUST_USE bool pattern_format_timestamp(Builder *out, int64_t us, Str pattern);
+MUST_USE bool pattern_format_timespan(Builder *out, int64_t us, Str pattern);
+
+// As DateTime.ParseExact. False if the text does not fit.
+MUST_USE bool pattern_parse_timestamp(Str text, Str pattern, int64_t *us);

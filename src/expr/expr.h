@@ -1,0 +1,86 @@
+// Typed expressions, in which every conversion, overflow check, null rule and collation is
+// explicit. Nothing that reads one asks which language it came from.
+// Invariants:
+//   1. An expression never changes once it is built, and may be shared.
+//   2. One whose type is not nullable never gives null.
+//   3. Operands that are compared, or are the results of one CASE or COALESCE, have one kind,
+//      precision and scale.
+#pragma once
+
+#include "expr/function.h"
+#include "syntax/tree.h"
+
+typedef enum {
+    EXPR_CONSTANT,  // value
+    EXPR_COLUMN,    // column
+    EXPR_CALL,      // function(args...)
+    // args[0] op args[1], in the order of `value_compare`. A null gives null; if `two_valued`,
+    // it equals null, differs from any value, and makes the other tests false.
+    EXPR_COMPARE,
+    EXPR_IN,  // args[0] equals one of the rest, with the same choice of null rule.
+    EXPR_IS_NULL,
+    EXPR_NOT,
+    // These four evaluate from left to right, and only what they must. Logic has three values.
+    EXPR_AND,
+    EXPR_OR,
+    EXPR_CASE,  // when, then, ..., else
+    EXPR_COALESCE,
+} ExprKind;
+
+typedef struct Expr Expr;
+typedef LIST(const Expr *) Exprs;
+struct Expr {
+    ExprKind kind;
+    Type type;
+    Pos pos;
+    Exprs args;
+    Value value;
+    int column;  // Unique in its job.
+    const Function *function;
+    Operator op;
+    bool two_valued;
+    bool distinct;  // Of an aggregate.
+    // Derived from the whole subtree.
+    bool can_fail, has_column, has_aggregate, varies;
+};
+
+// EXPRS(arena, a, b, c)
+#define EXPRS(arena, ...)                            \
+    exprs_from(arena, (const Expr *[]){__VA_ARGS__}, \
+               sizeof((const Expr *[]){__VA_ARGS__}) / sizeof(Expr *))
+Exprs exprs_from(Arena *arena, const Expr *const *items, size_t count);
+
+// Copies `shape` and fills in what is derived.
+const Expr *expr_new(Arena *arena, Expr shape);
+
+const Expr *expr_constant(Arena *arena, Value value, Pos pos);
+const Expr *expr_bool(Arena *arena, bool truth);
+const Expr *expr_column(Arena *arena, int column, Type type, Pos pos);
+const Expr *expr_call(Arena *arena, const Function *function, Type type, Exprs args, Pos pos);
+const Expr *expr_compare(Arena *arena, Operator op, bool two_valued, const Expr *a, const Expr *b);
+const Expr *expr_in(Arena *arena, bool two_valued, Exprs args);
+const Expr *expr_is_null(Arena *arena, const Expr *operand);
+const Expr *expr_not(Arena *arena, const Expr *operand);
+// EXPR_AND or EXPR_OR of any number of operands; nested ones of the same kind are flattened.
+const Expr *expr_logic(Arena *arena, ExprKind kind, Exprs operands);
+const Expr *expr_case(Arena *arena, Type type, Exprs args, Pos pos);
+const Expr *expr_coalesce(Arena *arena, Type type, Exprs args, Pos pos);
+// The same value under a type with the same layout, such as a nullable one.
+const Expr *expr_retype(Arena *arena, const Expr *e, Type type);
+
+// Whether both compute the same thing in the same way. Positions and nullability don't count.
+bool expr_equal(const Expr *a, const Expr *b);
+static inline bool expr_is_foldable(const Expr *e) {
+    return !e->has_column && !e->has_aggregate && !e->varies;
+}
+
+// Rebuilds `e` from the top down. `replace` gives a subtree's replacement, or null to look inside.
+typedef const Expr *Replacer(void *context, const Expr *e);
+const Expr *expr_rewrite(Arena *arena, const Expr *e, Replacer *replace, void *context);
+
+// Computes constants for the layers below `engine`, which implements this.
+typedef struct Evaluator Evaluator;
+struct Evaluator {
+    // Every expression is foldable. `out` has room for one value each.
+    bool (*evaluate)(Evaluator *evaluator, Arena *arena, Exprs exprs, Value *out, Diag *diag);
+};

@@ -1,0 +1,50 @@
+// What `bind` needs from a language: its parser and its typing rules. `bind` owns scopes and the
+// shape of queries; the language owns what each operator, function and conversion means.
+#pragma once
+
+#include "expr/expr.h"
+
+// `USING name;` or `USING alias = name;`
+typedef struct {
+    Str alias, name;
+} Using;
+
+// The surroundings of an expression, which `bind` provides.
+typedef struct Typer Typer;
+struct Typer {
+    Arena *arena;
+    Diag *diag;
+    Evaluator *evaluator;
+    int64_t now_us;  // The job's clock.
+    LIST(Using) usings;
+    // Whether the dotted name is a column in sight: `column`, `alias.column`, `@rowset.column`...
+    bool (*is_column)(Typer *t, Names name);
+    // Fails, with a hint, if it is not one or is ambiguous.
+    bool (*column)(Typer *t, Names name, const Expr **out);
+    // A scalar variable's value, as a constant.
+    bool (*variable)(Typer *t, Name name, const Expr **out);
+};
+
+typedef struct {
+    bool (*parse)(Arena *arena, const Script *script, Statements *out, Diag *diag);
+
+    // Types a value. Aggregates are ordinary calls here; `bind` lifts them out.
+    bool (*value)(Typer *t, const Node *node, const Expr **out);
+    // Types the condition of WHERE, ON, HAVING or IF, as a TYPE_BOOL.
+    bool (*condition)(Typer *t, const Node *node, const Expr **out);
+    // Converts as an assignment does. The result has exactly the type `to`.
+    bool (*assign)(Typer *t, const Expr *e, Type to, Pos pos, const Expr **out);
+    // The type of a column that gets both `a` and `b`, in a set operation or VALUES.
+    bool (*unite)(Typer *t, Type a, Type b, Pos pos, Type *out);
+    // What to sort by in place of `e`, or with `ordering` false what to group and match by.
+    // It is `e` itself unless a collation applies.
+    const Expr *(*key)(Typer *t, const Expr *e, bool ordering);
+    // The type as a user would write it.
+    Str (*type_name)(Arena *arena, Type type);
+
+    bool names_ignore_case;
+    bool nulls_sort_lowest;   // Otherwise they sort last in both directions.
+    bool needs_column_names;  // Every column of a query has a name of its own.
+    bool orders_by_position;  // ORDER BY 2
+    bool numbers_errors;      // Messages carry T-SQL's error number.
+} Language;

@@ -1,0 +1,52 @@
+// store: the only way to the lake's bytes. Owns paths and mounts; knows nothing of tables or
+// file formats. A path is a lake path: it starts with '/', and has no empty, "." or ".." step.
+// Every function may be called from any thread, each thread with its own arena.
+// Invariants:
+//   1. A file made by `store_create` or `store_move` is seen whole or not at all.
+//   2. Of several callers that race to create one path, at most one gets *created = true.
+//   3. A write that reports success is durable. One that reports failure may still have landed.
+//   4. No path, and no symbolic link on it, leads outside the lake and its mounts.
+#pragma once
+
+#include "base/diag.h"
+
+typedef struct Store Store;
+
+// `mounts` are "PREFIX=DIR". The lake's folder is made by the first write.
+MUST_USE bool store_open(Arena *arena, Str lake, Strs mounts, Store **out, Diag *diag);
+
+typedef enum { PATH_INPUT, PATH_OUTPUT } PathUse;
+// Turns a path as a script spells it (relative, a URL, a drive path, %20) into a lake path.
+MUST_USE bool store_resolve(Store *s, Str written, PathUse use, Arena *arena, Str *path,
+                            Diag *diag);
+// The absolute name of a lake path on this machine, for DuckDB.
+MUST_USE bool store_local_path(Store *s, Str path, Arena *arena, Str *out, Diag *diag);
+// This process's folder for spills, as a lake path. It goes when the store's arena closes.
+MUST_USE bool store_scratch_folder(Store *s, Str *path, Diag *diag);
+
+// A file pinned for reading: replacing its path does not change what it reads.
+typedef struct InFile InFile;
+// Closed with `arena`. A missing file is E_NOT_FOUND, naming one that differs only in case.
+MUST_USE bool store_open_file(Store *s, Str path, Arena *arena, InFile **out, Diag *diag);
+Str in_file_path(const InFile *file);
+uint64_t in_file_size(const InFile *file);
+// Reads exactly `size` bytes.
+MUST_USE bool in_file_read(InFile *file, uint64_t offset, void *out, size_t size, Diag *diag);
+
+// A new file, at a path that nothing names yet. Its folders are made.
+typedef struct OutFile OutFile;
+// Closing `arena` removes the file unless it was finished.
+MUST_USE bool store_new_file(Store *s, Str path, Arena *arena, OutFile **out, Diag *diag);
+// Threads may write disjoint ranges at once. Writing back to the disk starts at once.
+MUST_USE bool out_file_write(OutFile *file, uint64_t offset, Str bytes, Diag *diag);
+// Makes the file and its name durable, and closes it.
+MUST_USE bool out_file_finish(OutFile *file, Diag *diag);
+
+// A nameless file for spilling, never synced, gone when `arena` closes or the process dies.
+typedef struct SpillFile SpillFile;
+MUST_USE bool store_new_spill(Store *s, Arena *arena, SpillFile **out, Diag *diag);
+MUST_USE bool spill_append(SpillFile *file, Str bytes, uint64_t *offset, Diag *diag);
+MUST_USE bool spill_read(SpillFile *file, uint64_t offset, void *out, size_t size, Diag *diag);
+
+MUST_USE bool store_read(Store *s, Str path, Arena *arena, Str *out, Diag *diag);
+MUST_USE bool store_create(Store *s, Str path, Str bytes, bool *created, Diag *diag);

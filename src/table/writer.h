@@ -1,0 +1,22 @@
+// Turns rows in any order into a table's data files: routes them to partitions and buckets, sorts
+// them by the clustered key, and spills what the memory budget cannot hold.
+#pragma once
+
+#include "base/stream.h"
+#include "catalog/catalog.h"
+
+// What becomes of a row whose partition the table does not declare.
+typedef enum { STRAY_FAILS, STRAY_IGNORED, STRAY_MOVED } StrayAction;
+
+typedef struct {
+    Store *store;
+    const Table
+        *table;  // Batches have its columns, partition columns too, in their declared types.
+    Insert *insert;
+    StrayAction stray;
+    Values stray_partition;
+} TableTarget;
+
+// The sink's `finish` calls `insert_finish`, with results that live in `arena`.
+MUST_USE bool table_writer_open(Arena *arena, Runtime *runtime, const TableTarget *target,
+                                Sink **out, Diag *diag);

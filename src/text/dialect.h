@@ -1,0 +1,34 @@
+// How a delimited text file is spelled, for reading and for writing. Strings are UTF-8.
+#pragma once
+
+#include "base/str.h"
+
+// Encodings go by their Windows code pages.
+enum {
+    CODE_PAGE_UTF16 = 1200,
+    CODE_PAGE_UTF16_BIG = 1201,
+    CODE_PAGE_UTF32 = 12000,
+    CODE_PAGE_UTF32_BIG = 12001,
+    CODE_PAGE_ASCII = 20127,
+    CODE_PAGE_UTF7 = 65000,
+    CODE_PAGE_UTF8 = 65001,
+};
+
+typedef struct {
+    Str delimiter;
+    Str row_delimiter;  // Empty: read CRLF, LF or CR, and write CRLF.
+    bool quoting;
+    Str escape;       // One character, or empty.
+    Str null_escape;  // Absent if `ptr` is null.
+    int code_page;
+    bool char_as_text;  // A char is itself, not its code.
+
+    // Reading only.
+    int64_t skip_rows;
+    bool silent;
+    bool empty_string_is_null;  // Unless it is quoted.
+
+    // Writing only.
+    bool header;
+    Str time_pattern;  // A .NET format; empty is "O".
+} TextDialect;
