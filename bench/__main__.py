@@ -1,0 +1,92 @@
+"""Times tarn beside DuckDB, Polars and delta-rs, and checks that their results are equal."""
+
+import argparse
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from bench import limits
+from bench.compare import Comparison, run_peers, run_tarn
+from bench.datasets import SHAPES
+from bench.jobs import Load
+from bench.measure import BenchError
+from bench.report import print_table
+from bench.tarn import Trial
+from bench.workloads import WORKLOADS, Workload
+
+MEMORY = "memory"  # Runs only when asked for, on the partitioned load's data.
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="bench", description=__doc__)
+    add = parser.add_argument
+    add("--only", nargs="+", choices=[*WORKLOADS, MEMORY], default=list(WORKLOADS))
+    add(
+        "--shape", nargs="+", choices=list(SHAPES), default=["usual"], help="variations of the data"
+    )
+    add("--scale", type=float, default=1, help="multiplies the number of rows")
+    add("--runs", type=int, default=3, help="the best of this many counts")
+    add("--tarn", default=os.environ.get("TARN", "build/tarn"), help="the program to time")
+    add("--work", type=Path, default=Path("build/bench/work"), help="the folder for tarn's lakes")
+    add("--no-peers", action="store_true", help="time only tarn")
+    add("--no-tarn", action="store_true", help="time only the peers")
+    add("--keep", action="store_true", help="leave lakes and scripts, and print tarn's commands")
+    options = parser.parse_args()
+    if not options.no_tarn and not shutil.which(options.tarn):
+        parser.error(f"{options.tarn} is not built")
+    if options.no_tarn and MEMORY in options.only:
+        parser.error(f"{MEMORY} measures tarn alone")
+    return options
+
+
+def compare(
+    label: str, workload: Workload, trial: Trial, options: argparse.Namespace
+) -> Comparison:
+    tarn = None if options.no_tarn else run_tarn(trial, options.runs)
+    peers = (
+        {} if options.no_peers else run_peers(workload.job, workload.times_startup, options.runs)
+    )
+    return Comparison(label, workload.goal, tarn, peers)
+
+
+def run_workload(
+    name: str, shape: str, options: argparse.Namespace, rows: list[Comparison]
+) -> None:
+    label = name if shape == "usual" else f"{name}-{shape}"
+    print(label, flush=True)
+    workload = WORKLOADS["partitioned" if name == MEMORY else name](options.scale, SHAPES[shape])
+    trial = Trial(options.tarn, options.work / label, workload.job, workload.script)
+    trial.prepare()
+    if options.keep:
+        print(*(f"  $ {shlex.join(command)}" for command in trial.commands()), sep="\n")
+    if name == MEMORY:
+        assert isinstance(workload.job, Load)
+        limits.compare_threads(trial, options.runs)
+        limits.compare_sizes(trial, workload.job, options.scale)
+    else:
+        rows.append(compare(label, workload, trial, options))
+        rows[-1].check()
+    if not options.keep:
+        shutil.rmtree(trial.folder)
+
+
+def main() -> int:
+    options = parse_options()
+    rows: list[Comparison] = []
+    status = 0
+    for shape in options.shape:
+        for name in options.only:
+            try:
+                run_workload(name, shape, options, rows)
+            except BenchError as error:
+                print(f"  FAILED: {error}")
+                status = 1
+    if rows:
+        print_table(rows)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

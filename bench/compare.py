@@ -1,0 +1,72 @@
+"""One workload on tarn and on its peers."""
+
+import shutil
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from bench.jobs import TABLE, TEXT, Job, Load
+from bench.measure import BenchError, isolated
+from bench.peers import PEERS, STARTUP_PEERS, Timing, time_peer
+from bench.results import Result, read_result
+from bench.tarn import Trial, Usage
+
+PEER_FOLDER = Path("build/bench/peers")
+SIZE_LIMIT = 1.25  # tarn's Parquet bytes over DuckDB's.
+
+
+@dataclass(frozen=True)
+class PeerRun:
+    timing: Timing
+    result: Result
+
+
+@dataclass(frozen=True)
+class TarnRun:
+    usage: Usage
+    result: Result
+
+
+@cache
+def run_peers(job: Job, times_startup: bool, runs: int) -> dict[str, PeerRun]:
+    """Cached, since both merge scripts are set against the same single join."""
+    before, out = PEER_FOLDER / "before", PEER_FOLDER / "out"
+    if not isinstance(job, Load):
+        isolated(time_peer, PEERS["DuckDB"], job.before, Path(), before, 1)
+    found = {}
+    for peer, module in (STARTUP_PEERS if times_startup else PEERS).items():
+        timings = isolated(time_peer, module, job, before / TABLE, out, runs)
+        if timings:
+            print(f"  {peer}:", "; ".join(f"{t.variant} {t.seconds:.2f} s" for t in timings))
+            found[peer] = PeerRun(timings[0], read_result(job, out / TABLE, out / TEXT))
+    shutil.rmtree(PEER_FOLDER)
+    return found
+
+
+def run_tarn(trial: Trial, runs: int) -> TarnRun:
+    usage = trial.best_of(runs)
+    print(f"  tarn: {usage.seconds:.2f} s, peak memory {usage.peak_bytes / 1e6:.0f} MB")
+    return TarnRun(usage, read_result(trial.job, trial.table, trial.lake / TEXT))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    goal: float
+    tarn: TarnRun | None
+    peers: dict[str, PeerRun]
+
+    @property
+    def size_ratio(self) -> float | None:
+        if not (self.tarn and self.peers and self.tarn.result.table_bytes):
+            return None
+        return self.tarn.result.table_bytes / self.peers["DuckDB"].result.table_bytes
+
+    def check(self) -> None:
+        digests = {peer: run.result.digest for peer, run in self.peers.items()}
+        if self.tarn:
+            digests["tarn"] = self.tarn.result.digest
+        if len(set(digests.values())) > 1:
+            raise BenchError(f"results differ; (rows, checksum) by engine: {digests}")
+        if self.size_ratio and self.size_ratio > SIZE_LIMIT:
+            raise BenchError(f"tarn's files are {self.size_ratio:.2f} times the size of DuckDB's")

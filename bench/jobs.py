@@ -1,0 +1,110 @@
+"""What is timed, described once for every engine."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+# The clock and the extract's name that a merge stamps on its rows.
+NOW = datetime(2026, 3, 2, 6, 0)
+BATCH = "second"
+
+# In a result folder, the Parquet files are under TABLE and the text is in TEXT.
+TABLE = "table"
+TEXT = "rows.csv"
+
+SQL_TYPES = {
+    "int": "INTEGER",
+    "long": "BIGINT",
+    "double": "DOUBLE",
+    "decimal": "DECIMAL(38,18)",
+    "string": "VARCHAR",
+    "DateTime": "TIMESTAMP",
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str  # As U-SQL spells it.
+    recipe: str = ""  # SQL for the value in row `i`, using the macros in generate.py.
+
+    @property
+    def plain_type(self) -> str:
+        return self.type.rstrip("?")
+
+    @property
+    def sql_type(self) -> str:
+        return SQL_TYPES[self.plain_type]
+
+
+@dataclass(frozen=True)
+class Source:
+    """CSV with a header, in one file or several."""
+
+    folder: Path
+    columns: tuple[Column, ...]
+    quoting: bool = True
+    files: int = 1
+
+    @property
+    def glob(self) -> str:
+        return str(self.folder / "*.csv")
+
+    @property
+    def size_bytes(self) -> int:
+        return sum(file.stat().st_size for file in self.folder.glob("*.csv"))
+
+
+@dataclass(frozen=True)
+class Partitioning:
+    column: str
+    values: tuple[str, ...]
+    stray: str  # Takes the rows whose value is not listed.
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    key: str  # A non-negative int: the clustered key, and the hash key too if `hashed`.
+    hashed: bool
+    buckets: int
+    partitioning: Partitioning | None = None
+
+
+@dataclass(frozen=True)
+class Load:
+    """CSV into a new table."""
+
+    source: Source
+    table: Table
+
+
+@dataclass(frozen=True)
+class Export:
+    """A loaded table to CSV."""
+
+    before: Load
+
+    @property
+    def table(self) -> Table:
+        return self.before.table
+
+
+@dataclass(frozen=True)
+class Merge:
+    """A full extract over a loaded table, giving the new table and the same rows as CSV.
+
+    The table has the extract's columns, then `closed_at` for rows that the extract has lost,
+    and `batch` for the last extract that held the row.
+    """
+
+    before: Load
+    extract: Source
+
+    @property
+    def table(self) -> Table:
+        return self.before.table
+
+
+Job = Load | Export | Merge

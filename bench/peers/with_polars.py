@@ -1,0 +1,107 @@
+"""Polars, on its streaming and in-memory engines."""
+
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import polars as pl
+
+from bench.jobs import BATCH, NOW, TABLE, TEXT, Export, Job, Load, Source, Table
+from bench.peers import Variants
+
+Engine = Literal["streaming", "in-memory"]
+ENGINES: tuple[Engine, ...] = ("streaming", "in-memory")
+TYPES = {
+    "int": pl.Int32(),
+    "long": pl.Int64(),
+    "double": pl.Float64(),
+    "decimal": pl.Decimal(38, 18),
+    "string": pl.String(),
+    "DateTime": pl.Datetime("us"),
+}
+
+
+def scan_source(source: Source) -> pl.LazyFrame:
+    return pl.scan_csv(
+        source.glob,
+        schema={column.name: TYPES[column.plain_type] for column in source.columns},
+        quote_char='"' if source.quoting else None,
+        empty_string_is_null=False,
+    )
+
+
+def scan_table(stored: Path, table: Table) -> pl.LazyFrame:
+    parts = table.partitioning
+    rows = pl.scan_parquet(stored, hive_schema={parts.column: pl.String} if parts else None)
+    return rows.select(column.name for column in table.columns)
+
+
+def result_rows(job: Job, stored: Path) -> pl.LazyFrame:
+    if isinstance(job, Load):
+        rows, parts = scan_source(job.source), job.table.partitioning
+        if not parts:
+            return rows
+        value = pl.col(parts.column)
+        known = value.is_in(parts.values)
+        return rows.with_columns(pl.when(known).then(value).otherwise(pl.lit(parts.stray)))
+    rows = scan_table(stored, job.table)
+    if isinstance(job, Export):
+        return rows
+    listed = pl.col(job.table.key).is_not_null()
+    joined = scan_source(job.extract).join(rows, on=job.table.key, how="full", suffix="_old")
+    return joined.select(
+        *(pl.when(listed).then(c.name).otherwise(f"{c.name}_old") for c in job.extract.columns),
+        closed_at=pl.when(~listed).then(pl.lit(NOW)),
+        batch=pl.when(listed).then(pl.lit(BATCH)).otherwise("batch"),
+    )
+
+
+def row_order(table: Table) -> pl.Expr:
+    """Bucket, then key, as one integer."""
+    key = pl.col(table.key)
+    return key.hash() % table.buckets * 2**32 + key.cast(pl.UInt64) if table.hashed else key
+
+
+def sink_text(rows: pl.LazyFrame, out: Path) -> pl.LazyFrame:
+    return rows.sink_csv(out / TEXT, include_header=False, maintain_order=False, lazy=True)
+
+
+def sink_parquet(rows: pl.LazyFrame, target: Path | pl.PartitionBy) -> pl.LazyFrame:
+    return rows.sink_parquet(target, compression="snappy", mkdir=True, lazy=True)
+
+
+def sink_table(rows: pl.LazyFrame, table: Table, out: Path) -> pl.LazyFrame:
+    parts, ordered = table.partitioning, rows.sort(row_order(table))
+    if parts:
+        return sink_parquet(
+            ordered, pl.PartitionBy(out / TABLE, key=parts.column, include_key=False)
+        )
+    return sink_parquet(ordered, out / TABLE / "0.parquet")
+
+
+def in_one_plan(job: Job, stored: Path, engine: Engine, out: Path) -> None:
+    rows = result_rows(job, stored)
+    sinks = [] if isinstance(job, Load) else [sink_text(rows, out)]
+    if not isinstance(job, Export):
+        sinks.append(sink_table(rows, job.table, out))
+    pl.collect_all(sinks, engine=engine)
+
+
+def in_pieces(job: Job, stored: Path, engine: Engine, out: Path) -> None:
+    """Collects the rows, then sorts and writes each partition apart, which suits the cache."""
+    rows, parts = result_rows(job, stored).collect(engine=engine), job.table.partitioning
+    if not isinstance(job, Load):
+        sink_text(rows.lazy(), out).collect()
+    pieces = {out / TABLE: rows}
+    if parts:
+        split = rows.partition_by(parts.column, as_dict=True, include_key=False)
+        pieces = {out / TABLE / f"{parts.column}={key[0]}": piece for key, piece in split.items()}
+    for folder, piece in pieces.items():
+        sink_parquet(piece.sort(row_order(job.table)).lazy(), folder / "0.parquet").collect()
+
+
+def variants(job: Job, stored: Path) -> Variants:
+    found: Variants = {engine: partial(in_one_plan, job, stored, engine) for engine in ENGINES}
+    if not isinstance(job, Export):
+        found |= {f"{e}, collected": partial(in_pieces, job, stored, e) for e in ENGINES}
+    return found
