@@ -10,6 +10,9 @@
 
 #include "base/diag.h"
 
+#define CATALOG_FOLDER "/catalog"
+#define SYSTEM_FOLDER "/_tarn"
+
 typedef struct Store Store;
 
 // `mounts` are "PREFIX=DIR". The lake's folder is made by the first write.
@@ -21,7 +24,8 @@ MUST_USE bool store_resolve(Store *s, Str written, PathUse use, Arena *arena, St
                             Diag *diag);
 // The absolute name of a lake path on this machine, for DuckDB.
 MUST_USE bool store_local_path(Store *s, Str path, Arena *arena, Str *out, Diag *diag);
-// This process's folder for spills, as a lake path. It goes when the store's arena closes.
+// This process's folder for spills, as a lake path. It goes when the store's arena closes. It lies
+// among the machine's temporary files unless the lake has been written to before, and still can be.
 MUST_USE bool store_scratch_folder(Store *s, Str *path, Diag *diag);
 
 // A file pinned for reading: replacing its path does not change what it reads.
@@ -50,3 +54,42 @@ MUST_USE bool spill_read(SpillFile *file, uint64_t offset, void *out, size_t siz
 
 MUST_USE bool store_read(Store *s, Str path, Arena *arena, Str *out, Diag *diag);
 MUST_USE bool store_create(Store *s, Str path, Str bytes, bool *created, Diag *diag);
+// Like `store_create`, but takes the place of a file that is there.
+MUST_USE bool store_replace(Store *s, Str path, Str bytes, Diag *diag);
+
+typedef enum { ENTRY_MISSING, ENTRY_FILE, ENTRY_FOLDER, ENTRY_OTHER } EntryKind;
+typedef struct {
+    EntryKind kind;
+    uint64_t size;
+    int64_t modified_ns;
+    uint64_t volume;  // A move can't leave its volume.
+    bool writable;
+} Entry;
+MUST_USE bool store_stat(Store *s, Str path, Entry *out, Diag *diag);
+// The names in a folder, in byte order; none if there is no such folder.
+MUST_USE bool store_list(Store *s, Str folder, Arena *arena, Strs *out, Diag *diag);
+MUST_USE bool store_make_folder(Store *s, Str folder, Diag *diag);
+
+typedef enum { MOVE_IF_ABSENT, MOVE_REPLACING } MoveMode;
+// Moves a file or a folder into a folder that exists.
+MUST_USE bool store_move(Store *s, Str from, Str to, MoveMode mode, bool *moved, Diag *diag);
+// Removes a file, or a folder with all that it holds, if it is there. This is not durable.
+MUST_USE bool store_remove(Store *s, Str path, Diag *diag);
+// Removes `folder` and then its parents while they are empty and longer than `kept`.
+void store_prune(Store *s, Str folder, Str kept);
+
+typedef enum { LOCK_SHARED, LOCK_EXCLUSIVE } LockMode;
+typedef enum { LOCK_TAKEN, LOCK_BUSY, LOCK_NO_FOLDER } LockResult;
+// Locks a folder, without waiting, until `arena` closes or the process dies.
+MUST_USE bool store_lock(Store *s, Str folder, LockMode mode, Arena *arena, LockResult *out,
+                         Diag *diag);
+// Makes a folder under `parent` and locks it, to show that its owner lives.
+MUST_USE bool store_claim_folder(Store *s, Str parent, Arena *arena, Str *out, Diag *diag);
+// The claimed folders under `parent` whose owners are gone, now locked by `arena`.
+MUST_USE bool store_abandoned_folders(Store *s, Str parent, Arena *arena, Strs *out, Diag *diag);
+
+// A name for a place that holds in a process with other mounts: a lake path inside the lake, and
+// a file: URL outside it. Two paths that lead to one place have one address.
+MUST_USE bool store_address(Store *s, Str path, Arena *arena, Str *out, Diag *diag);
+// A lake path for an address, which need not be under any mount. No script can spell it.
+Str store_path_at(Arena *arena, Str address);

@@ -1,0 +1,16 @@
+#include "delta/types.h"
+
+Type delta_stored_type(Type declared) {
+    Type stored = {.kind = declared.kind};
+    switch (declared.kind) {
+    case TYPE_UINT8: stored.kind = TYPE_INT16; break;
+    case TYPE_UINT16:
+    case TYPE_CHAR: stored.kind = TYPE_INT32; break;
+    case TYPE_UINT32: stored.kind = TYPE_INT64; break;
+    case TYPE_UINT64: stored = DECIMAL(20, 0); break;
+    case TYPE_DECIMAL: stored = DECIMAL(declared.precision, declared.scale); break;
+    case TYPE_GUID: stored.kind = TYPE_STRING; break;
+    default: break;
+    }
+    return type_nullable(stored, declared.nullable);
+}

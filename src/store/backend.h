@@ -1,0 +1,33 @@
+// What a kind of storage provides. Tests wrap one of these to rehearse failures.
+// Names are the back end's own, such as absolute file names. Each call gives 0 or an errno value.
+#pragma once
+
+#include "store/store.h"
+
+typedef enum {
+    OPEN_READ,
+    OPEN_NEW,       // For writing; the name must be free.
+    OPEN_NAMELESS,  // For both, in the named folder.
+} OpenMode;
+
+typedef struct Backend Backend;
+struct Backend {
+    // Follows symbolic links, as far as the name exists.
+    int (*real_name)(Backend *b, const char *name, Arena *arena, Str *out);
+    int (*stat)(Backend *b, const char *name, Entry *out);
+    int (*list)(Backend *b, const char *folder, Arena *arena, Strs *out);
+    int (*open)(Backend *b, const char *name, OpenMode mode, int *handle, Entry *entry);
+    int (*read)(Backend *b, int handle, uint64_t offset, void *out, size_t size);
+    // `lasting` bytes will be synced, so they may as well start for the disk now.
+    int (*write)(Backend *b, int handle, uint64_t offset, Str bytes, bool lasting);
+    int (*sync)(Backend *b, int handle);
+    int (*lock)(Backend *b, int handle, LockMode mode);
+    void (*close)(Backend *b, int handle);
+    int (*make_folder)(Backend *b, const char *name);
+    int (*move)(Backend *b, const char *from, const char *to, MoveMode mode);
+    int (*remove)(Backend *b, const char *name);  // A file, a link or an empty folder.
+};
+
+Backend *local_backend(void);
+// Sends all later calls to `backend`.
+void store_set_backend(Store *s, Backend *backend);

@@ -1,0 +1,172 @@
+// The back end for this machine's file systems.
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "store/backend.h"
+#include "store/path.h"
+
+#define UNUSED __attribute__((unused))
+
+enum { WRITE_BACK_ALIGNMENT = 64 << 10 };
+
+static int outcome(long result) { return result < 0 ? errno : 0; }
+
+static int local_real_name(UNUSED Backend *b, const char *name, Arena *arena, Str *out) {
+    Str whole = str_from(name), existing = whole;
+    char real[PATH_MAX];
+    while (!realpath(str_to_c(arena, existing), real)) {
+        if ((errno != ENOENT && errno != ENOTDIR) || existing.len <= 1) return errno;
+        existing = path_parent(existing);
+    }
+    Str rest = str_slice(whole, existing.len, whole.len);
+    if (str_starts_with(rest, STR("/"))) rest = str_slice(rest, 1, rest.len);
+    *out = path_join(arena, str_copy(arena, str_from(real)), rest);
+    return 0;
+}
+
+static Entry entry_from(const struct stat *status) {
+    EntryKind kind = S_ISDIR(status->st_mode) ? ENTRY_FOLDER : ENTRY_OTHER;
+    return (Entry){.kind = S_ISREG(status->st_mode) ? ENTRY_FILE : kind,
+                   .size = status->st_size,
+                   .modified_ns = status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec,
+                   .volume = status->st_dev};
+}
+
+static int local_stat(UNUSED Backend *b, const char *name, Entry *out) {
+    struct statx mount;
+    struct stat status;
+    if (lstat(name, &status)) return errno;
+    *out = entry_from(&status);
+    out->writable = !access(name, W_OK);
+    // Two mounts of one device are two volumes to rename(2).
+    if (!statx(AT_FDCWD, name, 0, STATX_MNT_ID, &mount) && (mount.stx_mask & STATX_MNT_ID)) {
+        out->volume ^= (uint64_t)mount.stx_mnt_id << 32;
+    }
+    return 0;
+}
+
+static int local_list(UNUSED Backend *b, const char *folder, Arena *arena, Strs *out) {
+    DIR *stream = opendir(folder);
+    if (!stream) return errno;
+    const struct dirent *entry;
+    while (errno = 0, (entry = readdir(stream))) {
+        Str name = str_from(entry->d_name);
+        if (!str_is(name, ".") && !str_is(name, "..")) APPEND(arena, out, str_copy(arena, name));
+    }
+    int error = errno;
+    closedir(stream);
+    return error;
+}
+
+// For file systems without O_TMPFILE.
+static int open_and_unlink(const char *folder) {
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%s/.tarn-XXXXXX", folder);
+    int descriptor = mkostemp(name, O_CLOEXEC);
+    if (descriptor >= 0) unlink(name);
+    return descriptor;
+}
+
+static int local_open(UNUSED Backend *b, const char *name, OpenMode mode, int *handle,
+                      Entry *entry) {
+    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+    static const int flags[] = {[OPEN_READ] = O_RDONLY | O_NONBLOCK,
+                                [OPEN_NEW] = O_WRONLY | O_CREAT | O_EXCL,
+                                [OPEN_NAMELESS] = O_RDWR | O_TMPFILE};
+    int descriptor = open(name, flags[mode] | O_CLOEXEC, 0666);
+    if (descriptor < 0 && mode == OPEN_NAMELESS) descriptor = open_and_unlink(name);
+    if (descriptor < 0) return errno;
+    struct stat status;
+    int error = entry ? outcome(fstat(descriptor, &status)) : 0;
+    if (error) {
+        close(descriptor);
+        return error;
+    }
+    if (entry) *entry = entry_from(&status);
+    *handle = descriptor;
+    return 0;
+}
+
+static int local_read(UNUSED Backend *b, int handle, uint64_t offset, void *out, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = TEMP_FAILURE_RETRY(
+            pread(handle, (char *)out + done, size - done, (off_t)(offset + done)));
+        if (count <= 0) return count ? errno : ENODATA;
+        done += count;
+    }
+    return 0;
+}
+
+// The ragged ends are left out: a neighbouring write would wait for them, and dirty them again.
+static void start_write_back(int handle, uint64_t offset, size_t size) {
+    uint64_t mask = WRITE_BACK_ALIGNMENT - 1;
+    uint64_t from = (offset + mask) & ~mask, to = (offset + size) & ~mask;
+    if (from < to) sync_file_range(handle, (off_t)from, (off_t)(to - from), SYNC_FILE_RANGE_WRITE);
+}
+
+static int local_write(UNUSED Backend *b, int handle, uint64_t offset, Str bytes, bool lasting) {
+    for (size_t done = 0; done < bytes.len;) {
+        ssize_t count = TEMP_FAILURE_RETRY(
+            pwrite(handle, bytes.ptr + done, bytes.len - done, (off_t)(offset + done)));
+        if (count < 0) return errno;
+        done += count;
+    }
+    if (lasting) start_write_back(handle, offset, bytes.len);
+    return 0;
+}
+
+static int local_sync(UNUSED Backend *b, int handle) {
+    int error = outcome(fsync(handle));
+    return error == EINVAL ? 0 : error;  // Some file systems have nothing to sync for a folder.
+}
+
+static int local_lock(UNUSED Backend *b, int handle, LockMode mode) {
+    return outcome(flock(handle, LOCK_NB | (mode == LOCK_SHARED ? LOCK_SH : LOCK_EX)));
+}
+
+static void local_close(UNUSED Backend *b, int handle) { close(handle); }
+
+static int local_make_folder(UNUSED Backend *b, const char *name) {
+    return outcome(mkdir(name, 0777));
+}
+
+static int move_if_absent(const char *from, const char *to) {
+    int error = outcome(renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE));
+    if (error != EINVAL && error != ENOSYS) return error;
+    // Network file systems lack the flag. A folder never replaces one that holds something.
+    struct stat status;
+    if (!stat(from, &status) && S_ISDIR(status.st_mode)) return outcome(rename(from, to));
+    return link(from, to) ? errno : outcome(unlink(from));
+}
+
+static int local_move(UNUSED Backend *b, const char *from, const char *to, MoveMode mode) {
+    if (mode == MOVE_IF_ABSENT) return move_if_absent(from, to);
+    struct stat replaced;  // A private file stays private.
+    if (!stat(to, &replaced)) chmod(from, replaced.st_mode & 0777);
+    return outcome(rename(from, to));
+}
+
+static int local_remove(UNUSED Backend *b, const char *name) { return outcome(remove(name)); }
+
+Backend *local_backend(void) {
+    static Backend backend = {.real_name = local_real_name,
+                              .stat = local_stat,
+                              .list = local_list,
+                              .open = local_open,
+                              .read = local_read,
+                              .write = local_write,
+                              .sync = local_sync,
+                              .lock = local_lock,
+                              .close = local_close,
+                              .make_folder = local_make_folder,
+                              .move = local_move,
+                              .remove = local_remove};
+    return &backend;
+}

@@ -1,0 +1,85 @@
+#include "store/path.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "base/runtime.h"
+
+Str path_join(Arena *arena, Str folder, Str name) {
+    if (!name.len) return folder;
+    const char *separator = str_ends_with(folder, STR("/")) ? "" : "/";
+    return str_format(arena, "%.*s%s%.*s", STR_ARG(folder), separator, STR_ARG(name));
+}
+
+Str path_temporary(Arena *arena, Str folder) {
+    Str id = random_uuid(arena);
+    return path_join(arena, folder, str_format(arena, TEMPORARY_PREFIX "%.*s", STR_ARG(id)));
+}
+
+Str path_name(Str path) {
+    size_t start = path.len;
+    while (start && path.ptr[start - 1] != '/') start--;
+    return str_slice(path, start, path.len);
+}
+
+Str path_parent(Str path) {
+    size_t end = path.len - path_name(path).len;
+    return str_slice(path, 0, end > 1 ? end - 1 : end);
+}
+
+bool path_within(Str path, Str folder) {
+    if (!str_starts_with(path, folder)) return false;
+    return path.len == folder.len || str_is(folder, "/") || path.ptr[folder.len] == '/';
+}
+
+Str path_next_step(Str *rest) {
+    size_t end = 0;
+    while (end < rest->len && rest->ptr[end] != '/') end++;
+    Str step = str_slice(*rest, 0, end);
+    *rest = str_slice(*rest, MIN(end + 1, rest->len), rest->len);
+    return step;
+}
+
+bool path_normalize(Arena *arena, Str path, Str *out) {
+    Builder normal = {.arena = arena};
+    while (path.len) {
+        Str step = path_next_step(&path);
+        if (str_is(step, "..")) {
+            if (!normal.len) return false;
+            normal.len -= path_name(builder_str(&normal)).len + 1;
+        } else if (step.len && !str_is(step, ".")) {
+            builder_char(&normal, '/');
+            builder_add(&normal, step);
+        }
+    }
+    *out = normal.len ? builder_str(&normal) : STR("/");
+    return true;
+}
+
+Str percent_encode(Arena *arena, Str text, const char *kept) {
+    Builder encoded = {.arena = arena};
+    for (size_t i = 0; i < text.len; i++) {
+        unsigned char c = text.ptr[i];
+        if (c && c < 0x80 && (isalnum(c) || strchr(kept, c))) {
+            builder_char(&encoded, (char)c);
+        } else {
+            builder_format(&encoded, "%%%02X", c);
+        }
+    }
+    return builder_str(&encoded);
+}
+
+Str percent_decode(Arena *arena, Str text) {
+    char *decoded = arena_alloc(arena, text.len + 1);
+    size_t len = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        const unsigned char *at = (const unsigned char *)text.ptr + i;
+        if (*at == '%' && i + 2 < text.len && isxdigit(at[1]) && isxdigit(at[2])) {
+            decoded[len++] = (char)strtol((char[]){(char)at[1], (char)at[2], 0}, NULL, 16);
+            i += 2;
+        } else {
+            decoded[len++] = (char)*at;
+        }
+    }
+    return (Str){decoded, len};
+}
