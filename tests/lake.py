@@ -1,0 +1,77 @@
+"""A lake in a folder, driven through the tarn program as a user would."""
+
+import json
+import os
+import subprocess
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+# A zone far from UTC shows any use of local time. A sanitizer's report must not pass for status 1.
+ENVIRONMENT = {
+    "TZ": "America/New_York",
+    "ASAN_OPTIONS": "exitcode=99",
+    "UBSAN_OPTIONS": "halt_on_error=1:exitcode=99",
+}
+
+
+class Lake:
+    def __init__(self, tarn: Path, folder: Path) -> None:
+        self.tarn, self.folder = tarn, folder
+        self.path = folder / "lake"
+        self.path.mkdir()
+        self.environment = {**os.environ, **ENVIRONMENT, "TARN_LAKE": str(self.path)}
+
+    def file(self, name: str) -> Path:
+        """The place of a script's path, such as "/in/a.csv"."""
+        return self.path / name.lstrip("/")
+
+    def write(self, name: str, content: str | bytes) -> Path:
+        target = self.file(name)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(content.encode() if isinstance(content, str) else content)
+        return target
+
+    def table(self, name: str, database: str = "master", schema: str = "dbo") -> Path:
+        return self.path / "catalog" / database / schema / name
+
+    def script(self, text: str) -> Path:
+        path = self.folder / "script.usql"
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def run(self, *arguments: str | Path, status: int = 0) -> subprocess.CompletedProcess[str]:
+        """Runs any tarn command, and requires the exit status."""
+        done = subprocess.run(
+            [self.tarn, *arguments],
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=600,
+        )
+        if done.returncode != status:
+            raise AssertionError(f"exit status {done.returncode}, not {status}:\n{done.stderr}")
+        return done
+
+    def usql(self, text: str, *options: str) -> dict[str, int]:
+        """Runs a job that must succeed, and returns the totals of its record."""
+        record = self.folder / "stats.json"
+        self.run("run", self.script(text), "--stats", record, *options)
+        totals: dict[str, int] = json.loads(record.read_text())["totals"]
+        return totals
+
+    def usql_error(self, text: str, *options: str, status: int = 1) -> str:
+        """Runs a job that must fail, and returns its messages."""
+        return self.run("run", self.script(text), *options, status=status).stderr
+
+    def rows(self, query: str, *options: str) -> list[tuple[Any, ...]]:
+        """The result of a T-SQL query. Numbers with a point are Decimal, and times are text."""
+        printed = self.run("sql", query, "--format", "json", *options).stdout
+        found: list[tuple[Any, ...]] = json.loads(
+            printed,
+            parse_float=Decimal,
+            object_pairs_hook=lambda pairs: tuple(value for _, value in pairs),
+        )
+        return found
