@@ -12,7 +12,9 @@ const Expr *expr_new(Arena *arena, Expr shape) {
     shape.has_aggregate = f && f->aggregate;
     shape.varies = f && f->varies;
     shape.has_column = shape.kind == EXPR_COLUMN;
+    shape.size = shape.kind != EXPR_CONSTANT;
     EACH (arg, shape.args) {
+        shape.size += MIN((*arg)->size, UINT32_MAX - shape.size);
         shape.can_fail |= (*arg)->can_fail;
         shape.has_aggregate |= (*arg)->has_aggregate;
         shape.varies |= (*arg)->varies;
@@ -126,4 +128,13 @@ const Expr *expr_rewrite(Arena *arena, const Expr *e, Replacer *replace, void *c
         shape.args.items[i] = arg;
     }
     return shape.args.items == e->args.items ? e : expr_new(arena, shape);
+}
+
+Exprs expr_conjuncts(Arena *arena, const Expr *e) {
+    return !e ? (Exprs){0} : e->kind == EXPR_AND ? e->args : EXPRS(arena, e);
+}
+
+const Expr *expr_unwidened(const Expr *e) {
+    while (e->kind == EXPR_CALL && e->function->widens) e = e->args.items[0];
+    return e;
 }

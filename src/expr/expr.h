@@ -42,6 +42,7 @@ struct Expr {
     bool distinct;  // Of an aggregate.
     // Derived from the whole subtree.
     bool can_fail, has_column, has_aggregate, varies;
+    uint32_t size;  // Its nodes other than constants, up to UINT32_MAX.
 };
 
 // EXPRS(arena, a, b, c)
@@ -77,6 +78,11 @@ static inline bool expr_is_foldable(const Expr *e) {
 // Rebuilds `e` from the top down. `replace` gives a subtree's replacement, or null to look inside.
 typedef const Expr *Replacer(void *context, const Expr *e);
 const Expr *expr_rewrite(Arena *arena, const Expr *e, Replacer *replace, void *context);
+
+// The operands of an AND, or `e` alone; none if `e` is null.
+Exprs expr_conjuncts(Arena *arena, const Expr *e);
+// `e` without the widening casts around it.
+const Expr *expr_unwidened(const Expr *e);
 
 // Computes constants for the layers below `engine`, which implements this.
 typedef struct Evaluator Evaluator;
