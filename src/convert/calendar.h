@@ -8,6 +8,8 @@
 #define HOUR_US (60 * MINUTE_US)
 #define DAY_US (24 * HOUR_US)
 
+enum { DAYS_FROM_MARCH_0_TO_1970 = 719468 };
+
 typedef struct {
     int year, month, day, hour, minute, second, microsecond;
 } Civil;
@@ -15,8 +17,20 @@ typedef struct {
 extern const char *const month_names[12];   // "January"
 extern const char *const weekday_names[7];  // From "Sunday".
 
-int days_in_month(int year, int month);
-int32_t days_from_civil(int year, int month, int day);  // Since 1970.
+static inline int days_in_month(int year, int month) {
+    static const uint8_t days[12] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    if (month != 2) return days[month - 1];
+    return 28 + (year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
+}
+
+// Since 1970, for a year from 1. Years are counted from March, which puts the leap day last.
+static inline int32_t days_from_civil(int year, int month, int day) {
+    static const uint16_t since_march[12] = {306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275};
+    uint32_t years = (uint32_t)(year - (month <= 2)), centuries = years / 100;
+    uint32_t days = 365 * years + years / 4 - centuries + centuries / 4 + since_march[month - 1];
+    return (int32_t)days + day - 1 - DAYS_FROM_MARCH_0_TO_1970;
+}
+
 int32_t days_from_timestamp(int64_t us);
 int weekday_from_days(int32_t days);  // Sunday is 0.
 Civil civil_from_timestamp(int64_t us);

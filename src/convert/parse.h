@@ -13,17 +13,27 @@ typedef enum {
 
 static inline bool parse_succeeded(ParseResult result) { return result <= PARSE_ROUNDED; }
 
+static inline bool is_digit_byte(char c) { return c >= '0' && c <= '9'; }
+static inline bool is_blank_byte(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+Str trim_blanks(Str text);
+
 typedef enum {
-    NUMBER_THOUSANDS = 1,  // Commas before the point, as Decimal.Parse takes.
-    NUMBER_HALF_AWAY = 2,  // Round halves away from zero, as T-SQL does, and not to even.
+    NUMBER_THOUSANDS = 1,   // Commas before the point, as Decimal.Parse takes.
+    NUMBER_HALF_AWAY = 2,   // Round halves away from zero, as T-SQL does, and not to even.
+    NUMBER_D_EXPONENT = 4,  // 1D2 is 1E2, as in a data file.
+    NUMBER_EXPONENT = 8,    // A decimal may have one too.
 } NumberStyle;
 
 ParseResult parse_integer(Str text, Type type, Int128 *out);
 ParseResult parse_decimal(Str text, Type type, NumberStyle style, Int128 *unscaled);
 // For a float or a double. Takes an exponent, Infinity and NaN.
 ParseResult parse_real(Str text, Type type, NumberStyle style, double *out);
+// The float or double nearest to digits * 10^exponent, for an exponent within EXACT_EXPONENT of 0.
+enum { EXACT_EXPONENT = 27 };
+double real_from_digits(uint64_t digits, int exponent, TypeKind kind);
 ParseResult parse_bool(Str text, bool *out);
 // As DateTime.Parse in en-US: ISO 8601, M/d/yyyy and month names. An offset converts to UTC.
+// Text with no year is invalid, where .NET would take the clock's.
 ParseResult parse_timestamp(Str text, int64_t *us);
 ParseResult parse_guid(Str text, char out[36]);
 // `out` has room for text.len / 2 bytes.

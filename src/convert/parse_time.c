@@ -1,0 +1,179 @@
+// DateTime.Parse in en-US. The text is a date, a time and a zone, whose parts are told apart by
+// their shapes: a number before ':', AM or PM starts the time, and one of 3 or 4 digits is a year.
+#include <strings.h>
+
+#include "convert/calendar.h"
+#include "convert/parse.h"
+
+typedef struct {
+    int value, digits;
+} Number;
+
+typedef struct {
+    const char *at, *end;
+    Number date[3];
+    int date_count;
+    int named_month, named_weekday;  // From 1; 0 if absent.
+    bool has_time, has_zone, rounded;
+    int hour, minute, second;
+    int64_t fraction_us, offset_us;
+} Reading;
+
+static char peek(const Reading *r) { return r->at < r->end ? *r->at : '\0'; }
+static bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
+
+static bool take(Reading *r, char c) {
+    TRY(peek(r) == c);
+    r->at++;
+    return true;
+}
+
+static void skip_blanks(Reading *r) {
+    while (is_blank_byte(peek(r))) r->at++;
+}
+
+// Takes the first `size` letters of `word`, in any case, if no other letter follows them.
+static bool take_letters(Reading *r, const char *word, size_t size) {
+    TRY((size_t)(r->end - r->at) >= size && !strncasecmp(r->at, word, size));
+    TRY(r->at + size == r->end || !is_letter(r->at[size]));
+    r->at += size;
+    return true;
+}
+
+static bool take_word(Reading *r, const char *word) { return take_letters(r, word, strlen(word)); }
+
+static bool take_name(Reading *r, const char *const *names, int count, int *number) {
+    for (int i = 0; i < count && !*number; i++) {
+        if (!take_word(r, names[i]) && !take_letters(r, names[i], 3)) continue;
+        *number = i + 1;
+        return true;
+    }
+    return false;
+}
+
+static bool take_number(Reading *r, int most_digits, Number *out) {
+    *out = (Number){0};
+    for (; is_digit_byte(peek(r)); r->at++) {
+        TRY(++out->digits <= most_digits);
+        out->value = out->value * 10 + (*r->at - '0');
+    }
+    return out->digits > 0;
+}
+
+// .NET rounds to seven places, of which six are kept.
+static bool read_fraction(Reading *r) {
+    int64_t eight_places = 0;
+    int places = 0;
+    for (; is_digit_byte(peek(r)); r->at++, places = MIN(places + 1, 8)) {
+        if (places < 8) eight_places = eight_places * 10 + (*r->at - '0');
+        r->rounded |= places >= 6 && *r->at != '0';
+    }
+    r->fraction_us = (eight_places * (int64_t)power_of_ten(8 - places) + 5) / 100;
+    return places > 0;
+}
+
+// offset = sign (hours [":" minutes] | hhmm)
+static bool read_offset(Reading *r) {
+    int sign = *r->at++ == '-' ? -1 : 1;
+    Number hours, minutes = {0};
+    TRY(!r->has_zone && take_number(r, 4, &hours));
+    if (hours.digits > 2) {
+        minutes.value = hours.value % 100;
+        hours.value /= 100;
+    } else if (take(r, ':')) {
+        TRY(take_number(r, 2, &minutes));
+    }
+    r->has_zone = true;
+    r->offset_us = sign * (hours.value * HOUR_US + minutes.value * MINUTE_US);
+    return minutes.value < 60 && hours.value * 60 + minutes.value <= 14 * 60;
+}
+
+// time = hour [":" minute [":" second ["." fraction]]] ["AM" | "PM"] [offset], after the hour
+static bool read_time(Reading *r, Number hour) {
+    Number minute = {0}, second = {0};
+    TRY(!r->has_time && hour.digits <= 2);
+    if (take(r, ':')) TRY(take_number(r, 2, &minute));
+    if (take(r, ':')) TRY(take_number(r, 2, &second));
+    if (second.digits && take(r, '.')) TRY(read_fraction(r));
+    skip_blanks(r);
+    if (take_word(r, "AM")) {
+        TRY(hour.value <= 12);
+        hour.value %= 12;
+    } else if (take_word(r, "PM") && hour.value < 12) {
+        hour.value += 12;
+    }
+    r->has_time = true;
+    r->hour = hour.value;
+    r->minute = minute.value;
+    r->second = second.value;
+    skip_blanks(r);
+    return (peek(r) != '+' && peek(r) != '-') || read_offset(r);
+}
+
+static bool time_follows(Reading ahead) {
+    skip_blanks(&ahead);
+    return peek(&ahead) == ':' || take_word(&ahead, "AM") || take_word(&ahead, "PM");
+}
+
+// One mark may join a part of the date to the next.
+static bool skip_date_mark(Reading *r) {
+    skip_blanks(r);
+    if (!take(r, '/') && !take(r, '-') && !take(r, '.')) return true;
+    skip_blanks(r);
+    return is_digit_byte(peek(r)) || is_letter(peek(r));
+}
+
+static bool read_number(Reading *r) {
+    Number number;
+    TRY(take_number(r, 4, &number));
+    if (time_follows(*r)) return read_time(r, number);
+    TRY(r->date_count < 3);
+    r->date[r->date_count++] = number;
+    if (r->date_count + !!r->named_month < 3) return skip_date_mark(r);
+    skip_blanks(r);
+    return (peek(r) != '+' && peek(r) != '-') || read_offset(r);
+}
+
+static bool read_part(Reading *r) {
+    if (is_digit_byte(peek(r))) return read_number(r);
+    if (take(r, ',')) return true;
+    if (r->date_count && take_word(r, "T")) {
+        Number hour;
+        return take_number(r, 2, &hour) && peek(r) == ':' && read_time(r, hour);
+    }
+    if (!r->has_zone && (take_word(r, "Z") || take_word(r, "GMT"))) return r->has_zone = true;
+    if (take_name(r, month_names, 12, &r->named_month)) return skip_date_mark(r);
+    return take_name(r, weekday_names, 7, &r->named_weekday);
+}
+
+static bool is_year(Number n) { return n.digits > 2; }
+
+// The year comes first if it looks like one, and else last; the month comes before the day.
+static bool arrange_date(const Reading *r, Civil *civil) {
+    int parts = r->date_count + !!r->named_month;
+    TRY(parts == 2 || parts == 3);
+    bool year_first = is_year(r->date[0]);
+    Number year = r->date[year_first ? 0 : r->date_count - 1];
+    const Number *rest = r->date + year_first;
+    TRY(parts == 3 || is_year(year));
+    for (int i = 0; i < r->date_count - 1; i++) TRY(!is_year(rest[i]));
+    civil->year = is_year(year) ? year.value : year.value + (year.value < 30 ? 2000 : 1900);
+    civil->month = r->named_month ? r->named_month : rest++->value;
+    civil->day = parts == 3 ? rest->value : 1;
+    return true;
+}
+
+ParseResult parse_timestamp(Str text, int64_t *us) {
+    if (!text.len) return PARSE_INVALID;
+    Reading r = {.at = text.ptr, .end = text.ptr + text.len};
+    for (skip_blanks(&r); r.at < r.end; skip_blanks(&r)) {
+        if (!read_part(&r)) return PARSE_INVALID;
+    }
+    Civil civil = {.hour = r.hour, .minute = r.minute, .second = r.second};
+    if (!arrange_date(&r, &civil) || !timestamp_from_civil(civil, us)) return PARSE_INVALID;
+    if (r.named_weekday && r.named_weekday - 1 != weekday_from_days(days_from_timestamp(*us)))
+        return PARSE_INVALID;
+    *us += r.fraction_us - r.offset_us;
+    if (*us < type_min(TYPE(TIMESTAMP)) || *us > type_max(TYPE(TIMESTAMP))) return PARSE_OVERFLOW;
+    return r.rounded ? PARSE_ROUNDED : PARSE_OK;
+}
