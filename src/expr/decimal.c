@@ -1,0 +1,194 @@
+#include "expr/decimal.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_DIGITS = 38 };
+
+// What was cut off a quotient, as a share of its last unit.
+typedef enum { REST_NONE, REST_BELOW_HALF, REST_HALF, REST_ABOVE_HALF } Rest;
+
+// A result before rounding, as a sign and 256 bits.
+typedef struct {
+    UInt128 high, low;
+    bool negative;
+    Rest rest;
+} Exact;
+
+static UInt128 magnitude(Int128 n) { return n < 0 ? -(UInt128)n : (UInt128)n; }
+static Exact exact_from(Int128 n) { return (Exact){.low = magnitude(n), .negative = n < 0}; }
+
+static inline Exact product(UInt128 a, UInt128 b) {
+    uint64_t a_low = (uint64_t)a, a_high = a >> 64, b_low = (uint64_t)b, b_high = b >> 64;
+    UInt128 low = (UInt128)a_low * b_low;
+    UInt128 first = (UInt128)a_high * b_low + (low >> 64);
+    UInt128 second = (UInt128)a_low * b_high + (uint64_t)first;
+    return (Exact){.high = (UInt128)a_high * b_high + (first >> 64) + (second >> 64),
+                   .low = second << 64 | (uint64_t)low};
+}
+
+// False past 256 bits.
+static bool scale_up(Exact *x, int digits) {
+    for (; digits > 0; digits -= MOST_DIGITS) {
+        UInt128 factor = power_of_ten(MIN(digits, MOST_DIGITS)), high;
+        Exact low = product(x->low, factor);
+        TRY(!__builtin_mul_overflow(x->high, factor, &high));
+        TRY(!__builtin_add_overflow(high, low.high, &x->high));
+        x->low = low.low;
+    }
+    return true;
+}
+
+// Brings one more 64-bit digit down into `remainder`, and gives the quotient's next digit.
+static uint64_t divide_digit(UInt128 *remainder, uint64_t digit, UInt128 divisor) {
+    if (!(*remainder >> 64)) {
+        UInt128 dividend = *remainder << 64 | digit;
+        uint64_t quotient = dividend < divisor ? 0 : (uint64_t)(dividend / divisor);
+        *remainder = dividend - quotient * divisor;
+        return quotient;
+    }
+    // Knuth's algorithm D, whose test is exact for a divisor of two digits.
+    int shift = __builtin_clzll((uint64_t)(divisor >> 64));
+    UInt128 shifted_digit = (UInt128)digit << shift;
+    UInt128 top = *remainder << shift | shifted_digit >> 64;
+    uint64_t first = (uint64_t)(divisor << shift >> 64), second = (uint64_t)(divisor << shift);
+    uint64_t quotient = top >> 64 >= first ? UINT64_MAX : (uint64_t)(top / first);
+    UInt128 left = top - (UInt128)quotient * first;
+    while (!(left >> 64) && (UInt128)quotient * second > (left << 64 | (uint64_t)shifted_digit)) {
+        quotient--;
+        left += first;
+    }
+    *remainder = (*remainder << 64 | digit) - quotient * divisor;
+    return quotient;
+}
+
+// Gives the remainder. If `x` has a rest already, the divisor must be even.
+static UInt128 divide(Exact *x, UInt128 divisor) {
+    UInt128 remainder = x->high < divisor ? x->high : x->high % divisor;
+    x->high = x->high < divisor ? 0 : x->high / divisor;
+    UInt128 upper = divide_digit(&remainder, (uint64_t)(x->low >> 64), divisor);
+    x->low = upper << 64 | divide_digit(&remainder, (uint64_t)x->low, divisor);
+    if (2 * remainder == divisor) {
+        x->rest = x->rest ? REST_ABOVE_HALF : REST_HALF;
+    } else if (remainder || x->rest) {
+        x->rest = 2 * remainder > divisor ? REST_ABOVE_HALF : REST_BELOW_HALF;
+    }
+    return remainder;
+}
+
+static bool rounds_away(const Exact *x, Rounding rounding) {
+    switch (rounding) {
+    case ROUND_HALF_EVEN: return x->rest + (x->low & 1) > REST_HALF;
+    case ROUND_HALF_AWAY: return x->rest >= REST_HALF;
+    case ROUND_FLOOR: return x->rest && x->negative;
+    case ROUND_CEILING: return x->rest && !x->negative;
+    default: return false;
+    }
+}
+
+// Multiplies by 10^digits and rounds to a whole number of at most `precision` digits.
+static bool finish(Exact *x, int digits, int precision, Rounding rounding, Int128 *out) {
+    if (digits > 0) TRY(scale_up(x, digits));
+    for (; digits < 0; digits += MOST_DIGITS) divide(x, power_of_ten(MIN(-digits, MOST_DIGITS)));
+    bool away = rounds_away(x, rounding);
+    if (x->high || x->low >= (UInt128)power_of_ten(precision) - away) return false;
+    *out = x->negative ? -(Int128)(x->low + away) : (Int128)(x->low + away);
+    return true;
+}
+
+static Exact at_scale(Decimal a, int scale) {
+    Exact x = product(magnitude(a.unscaled), power_of_ten(scale - a.scale));
+    x.negative = a.unscaled < 0;
+    return x;
+}
+
+static bool is_smaller(const Exact *a, const Exact *b) {
+    return a->high < b->high || (a->high == b->high && a->low < b->low);
+}
+
+bool decimal_add(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *out) {
+    if (a.scale == to.scale && b.scale == to.scale) {
+        return !__builtin_add_overflow(a.unscaled, b.unscaled, out) &&
+               magnitude(*out) < (UInt128)power_of_ten(to.precision);
+    }
+    int scale = MAX(a.scale, b.scale);
+    Exact x = at_scale(a, scale), y = at_scale(b, scale);
+    Exact *sum = is_smaller(&x, &y) ? &y : &x, *other = sum == &x ? &y : &x;
+    if (x.negative == y.negative) {
+        sum->high += other->high + __builtin_add_overflow(sum->low, other->low, &sum->low);
+    } else {
+        sum->high -= other->high + __builtin_sub_overflow(sum->low, other->low, &sum->low);
+    }
+    return finish(sum, to.scale - scale, to.precision, rounding, out);
+}
+
+bool decimal_subtract(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *out) {
+    return decimal_add(a, decimal_negate(b), to, rounding, out);
+}
+
+bool decimal_multiply(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *out) {
+    Exact x = product(magnitude(a.unscaled), magnitude(b.unscaled));
+    x.negative = (a.unscaled < 0) != (b.unscaled < 0);
+    return finish(&x, to.scale - a.scale - b.scale, to.precision, rounding, out);
+}
+
+bool decimal_divide(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *out) {
+    assert(b.unscaled);
+    int digits = to.scale + b.scale - a.scale;
+    Exact x = {.low = magnitude(a.unscaled), .negative = (a.unscaled < 0) != (b.unscaled < 0)};
+    TRY(scale_up(&x, digits));  // Past 256 bits, the quotient has more than 38 digits.
+    divide(&x, magnitude(b.unscaled));
+    return finish(&x, MIN(digits, 0), to.precision, rounding, out);
+}
+
+bool decimal_remainder(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *out) {
+    assert(b.unscaled);
+    int scale = MAX(a.scale, b.scale);
+    Exact x = at_scale(a, scale), y = at_scale(b, scale);
+    if (!is_smaller(&x, &y)) {  // Only one was scaled up, so the smaller has 38 digits at most.
+        UInt128 remainder = divide(&x, y.low);
+        x = (Exact){.low = remainder, .negative = a.unscaled < 0};
+    }
+    return finish(&x, to.scale - scale, to.precision, rounding, out);
+}
+
+bool decimal_rescale(Decimal a, Type to, Rounding rounding, Int128 *out) {
+    Exact x = exact_from(a.unscaled);
+    return finish(&x, to.scale - a.scale, to.precision, rounding, out);
+}
+
+bool decimal_round(Decimal a, int places, Type to, Rounding rounding, Int128 *out) {
+    if (places >= a.scale) return decimal_rescale(a, to, rounding, out);
+    Exact x = exact_from(a.unscaled);
+    TRY(finish(&x, places - a.scale, MOST_DIGITS, rounding, out));
+    x = exact_from(*out);
+    return finish(&x, to.scale - places, to.precision, rounding, out);
+}
+
+double decimal_to_real(Decimal a) {
+    if (!a.unscaled) return 0;
+    UInt128 n = magnitude(a.unscaled), divisor = power_of_ten(a.scale);
+    // With the dividend's top bit at 255, the quotient has more bits than rounding needs.
+    int shift = n >> 64 ? __builtin_clzll((uint64_t)(n >> 64)) : 64 + __builtin_clzll((uint64_t)n);
+    Exact x = {.high = n << shift};
+    bool inexact = divide(&x, divisor);
+    int spare = x.high >> 64 ? 128 : 64;
+    UInt128 top = spare == 128 ? x.high : x.high << 64 | x.low >> 64;
+    inexact |= spare == 128 ? x.low != 0 : (uint64_t)x.low != 0;
+    double real = ldexp((double)(top | inexact), spare - 128 - shift);
+    return a.unscaled < 0 ? -real : real;
+}
+
+bool decimal_from_real(double real, int digits, Type to, Rounding rounding, Int128 *out) {
+    TRY(isfinite(real));
+    char text[64];
+    snprintf(text, sizeof text, "%.*e", digits - 1, fabs(real));
+    Exact x = {.negative = real < 0};
+    const char *c = text;
+    for (; *c != 'e'; c++) {
+        if (*c != '.') x.low = 10 * x.low + (*c - '0');
+    }
+    int exponent = (int)strtol(c + 1, NULL, 10) - (digits - 1);
+    return finish(&x, to.scale + exponent, to.precision, rounding, out);
+}
