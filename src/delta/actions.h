@@ -1,0 +1,32 @@
+// Data files and metadata, to and from the actions of a commit. Results are new references.
+#pragma once
+
+#include "delta/data_file.h"
+#include "delta/log.h"
+#include "delta/schema.h"
+
+// The file that the body of an `add` describes. It borrows from `add`. `table` is for messages.
+MUST_USE bool delta_read_add(Arena *arena, const DeltaSchema *schema, const json_t *add, Str table,
+                             DataFile *out, Diag *diag);
+MUST_USE bool delta_read_files(Arena *arena, const DeltaSchema *schema,
+                               const DeltaSnapshot *snapshot, Str table, DataFiles *out,
+                               Diag *diag);
+
+json_t *delta_add_action(Arena *arena, const DeltaSchema *schema, const DataFile *file);
+// Takes away what the body of an `add` gave.
+json_t *delta_remove_action(const json_t *add);
+// The body of a `metaData` with no columns yet. It keeps the id of `replaced`, which may be null,
+// so that other engines' open handles go on working.
+json_t *delta_new_metadata(Arena *arena, const json_t *replaced);
+
+typedef struct {
+    const char *operation;
+    Str job;  // Tells the commit from every other.
+    int64_t lake_commit;
+    bool blind_append;
+} CommitInfo;
+json_t *delta_commit_info_action(const CommitInfo *info);
+bool delta_is_commit_of(const json_t *actions, Str job);
+
+// The actions that take a table back to `before`, the version that `actions` followed.
+json_t *delta_undo_actions(Arena *arena, const DeltaSnapshot *before, const json_t *actions);

@@ -1,0 +1,79 @@
+#include "delta/checkpoint.h"
+
+#include <inttypes.h>
+
+#include "base/runtime.h"
+#include "convert/calendar.h"
+#include "delta/protocol.h"
+#include "parquet/records.h"
+#include "store/path.h"
+
+enum { CHECKPOINT_INTERVAL = 10, DEFAULT_RETENTION_DAYS = 7 };
+
+// clang-format off
+#define LEAF(name, kind) {name, FIELD_##kind, NULL}
+#define GROUP(name, ...) {name, FIELD_STRUCT, (const Field[]){__VA_ARGS__, {0}}}
+
+static const Field checkpoint_fields[] = {
+    GROUP("txn", LEAF("appId", STRING), LEAF("version", INT64), LEAF("lastUpdated", INT64)),
+    GROUP("add", LEAF("path", STRING), LEAF("partitionValues", STRING_MAP), LEAF("size", INT64),
+          LEAF("modificationTime", INT64), LEAF("dataChange", BOOLEAN), LEAF("stats", STRING),
+          LEAF("tags", STRING_MAP)),
+    GROUP("remove", LEAF("path", STRING), LEAF("deletionTimestamp", INT64),
+          LEAF("dataChange", BOOLEAN), LEAF("extendedFileMetadata", BOOLEAN),
+          LEAF("partitionValues", STRING_MAP), LEAF("size", INT64)),
+    GROUP("metaData", LEAF("id", STRING), LEAF("name", STRING), LEAF("description", STRING),
+          GROUP("format", LEAF("provider", STRING), LEAF("options", STRING_MAP)),
+          LEAF("schemaString", STRING), LEAF("partitionColumns", STRING_LIST),
+          LEAF("configuration", STRING_MAP), LEAF("createdTime", INT64)),
+    GROUP("protocol", LEAF("minReaderVersion", INT32), LEAF("minWriterVersion", INT32),
+          LEAF("readerFeatures", STRING_LIST), LEAF("writerFeatures", STRING_LIST)),
+    {0},
+};
+// clang-format on
+
+bool delta_checkpoint_due(const DeltaSnapshot *snapshot) {
+    return snapshot->version + 1 - snapshot->checkpoint_version >= CHECKPOINT_INTERVAL;
+}
+
+// Tombstones keep a vacuum from files that readers may still need. Where a table sets its own
+// retention, all of them stay.
+static bool has_expired(const DeltaSnapshot *snapshot, const json_t *tombstone) {
+    if (delta_property(snapshot, "delta.deletedFileRetentionDuration").len) return false;
+    int64_t deleted_ms = json_integer_value(json_object_get(tombstone, "deletionTimestamp"));
+    return deleted_ms < (clock_now_us() - DEFAULT_RETENTION_DAYS * DAY_US) / 1000;
+}
+
+static void add_row(json_t *rows, const char *kind, json_t *body) {
+    json_array_append_new(rows, json_pack("{s:O}", kind, body));
+}
+
+static json_t *checkpoint_rows(Arena *arena, const DeltaSnapshot *snapshot) {
+    json_t *rows = json_owned(arena, json_array());
+    add_row(rows, "protocol", snapshot->protocol);
+    add_row(rows, "metaData", snapshot->metadata);
+    EACH_MEMBER (member, snapshot->transactions) add_row(rows, "txn", member_value(member));
+    EACH_MEMBER (member, snapshot->files) add_row(rows, "add", member_value(member));
+    EACH_MEMBER (member, snapshot->tombstones) {
+        json_t *tombstone = member_value(member);
+        if (!has_expired(snapshot, tombstone)) add_row(rows, "remove", tombstone);
+    }
+    return rows;
+}
+
+bool delta_write_checkpoint(const DeltaLog *log, Arena *arena, Diag *diag) {
+    DeltaSnapshot snapshot;
+    TRY(delta_load(log, LATEST_VERSION, arena, &snapshot, diag));
+    TRY(delta_check_access(&snapshot, ACCESS_LOG, path_parent(log->folder), diag));
+    json_t *rows = checkpoint_rows(arena, &snapshot);
+    Str path = str_format(arena, "%.*s/%020" PRId64 ".checkpoint.parquet", STR_ARG(log->folder),
+                          snapshot.version);
+    Str bytes = parquet_from_records(arena, checkpoint_fields, rows);
+    bool created;
+    TRY(store_create(log->store, path, bytes, &created, diag));
+    if (!created) return true;
+    Str pointer = str_format(arena, "{\"version\":%" PRId64 ",\"size\":%zu}\n", snapshot.version,
+                             json_array_size(rows));
+    Str pointer_path = path_join(arena, log->folder, STR("_last_checkpoint"));
+    return store_replace(log->store, pointer_path, pointer, diag);
+}

@@ -1,0 +1,44 @@
+#include "delta/json.h"
+
+static void release(void *json) { json_decref(json); }
+
+json_t *json_owned(Arena *arena, json_t *json) {
+    if (json) arena_defer(arena, release, json);
+    return json;
+}
+
+json_t *json_parse(Arena *arena, Str text) {
+    return json_owned(arena, json_loadb(text.ptr, text.len, JSON_ALLOW_NUL, NULL));
+}
+
+static int append_text(const char *text, size_t size, void *builder) {
+    builder_add(builder, (Str){text, size});
+    return 0;
+}
+
+Str json_to_text(Arena *arena, const json_t *json) {
+    Builder text = {.arena = arena};
+    json_dump_callback(json, append_text, &text, JSON_COMPACT | JSON_ENCODE_ANY);
+    return builder_str(&text);
+}
+
+json_t *json_of_str(Str text) { return json_stringn(text.len ? text.ptr : "", text.len); }
+
+Str json_as_str(const json_t *json) {
+    return json_is_string(json) ? (Str){json_string_value(json), json_string_length(json)}
+                                : STR("");
+}
+
+Str json_get_str(const json_t *object, const char *key) {
+    return json_as_str(json_object_get(object, key));
+}
+
+json_t *json_find(const json_t *object, Str key) {
+    return json_object_getn(object, key.len ? key.ptr : "", key.len);
+}
+
+void json_put(json_t *object, Str key, json_t *value) {
+    json_object_setn_new_nocheck(object, key.len ? key.ptr : "", key.len, value);
+}
+
+bool json_same(const json_t *a, const json_t *b) { return a == b || json_equal(a, b); }

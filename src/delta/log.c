@@ -1,0 +1,251 @@
+#include "delta/log.h"
+
+#include <inttypes.h>
+
+#include "convert/parse.h"
+#include "store/path.h"
+
+enum { VERSION_DIGITS = 20, PART_DIGITS = 10 };
+
+typedef struct {
+    int64_t version, expected_parts;
+    Strs parts;
+} Checkpoint;
+
+typedef struct {
+    int64_t latest;
+    LIST(Checkpoint) checkpoints;  // Oldest first.
+    bool has_v2_checkpoint;
+} Listing;
+
+Str delta_commit_path(Arena *arena, Str log_folder, int64_t version) {
+    return str_format(arena, "%.*s/%020" PRId64 ".json", STR_ARG(log_folder), version);
+}
+
+static bool take_text(Str *rest, Str text) {
+    if (!str_starts_with(*rest, text)) return false;
+    *rest = str_slice(*rest, text.len, rest->len);
+    return true;
+}
+
+static bool take_number(Str *rest, size_t digits, int64_t *out) {
+    Int128 number;
+    if (rest->len < digits) return false;
+    TRY(parse_integer(str_slice(*rest, 0, digits), TYPE(INT64), &number) == PARSE_OK);
+    *rest = str_slice(*rest, digits, rest->len);
+    *out = (int64_t)number;
+    return number >= 0 && number < LATEST_VERSION;
+}
+
+// Writers that split one version's checkpoint differently leave their parts interleaved.
+static Checkpoint *find_checkpoint(Listing *listing, int64_t version, int64_t parts, Arena *arena) {
+    for (size_t i = listing->checkpoints.count; i--;) {
+        Checkpoint *checkpoint = &listing->checkpoints.items[i];
+        if (checkpoint->version != version) break;
+        if (checkpoint->expected_parts == parts && (int64_t)checkpoint->parts.count < parts) {
+            return checkpoint;
+        }
+    }
+    APPEND(arena, &listing->checkpoints, (Checkpoint){.version = version, .expected_parts = parts});
+    return &listing->checkpoints.items[listing->checkpoints.count - 1];
+}
+
+// name = version (".json" | ".checkpoint" ["." part "." parts] ".parquet")
+static void note_name(Listing *listing, Str name, Arena *arena) {
+    Str rest = name;
+    int64_t version, part, parts = 1;
+    if (!take_number(&rest, VERSION_DIGITS, &version)) return;
+    if (str_is(rest, ".json")) listing->latest = MAX(listing->latest, version);
+    if (!take_text(&rest, STR(".checkpoint."))) return;
+    bool classic = str_is(rest, "parquet");
+    if (classic || (take_number(&rest, PART_DIGITS, &part) && take_text(&rest, STR(".")) &&
+                    take_number(&rest, PART_DIGITS, &parts) && str_is(rest, ".parquet"))) {
+        Checkpoint *checkpoint = find_checkpoint(listing, version, parts, arena);
+        APPEND(arena, &checkpoint->parts, name);
+        if ((int64_t)checkpoint->parts.count < parts) return;
+    } else if (str_ends_with(name, STR(".json")) || str_ends_with(name, STR(".parquet"))) {
+        listing->has_v2_checkpoint = true;
+    } else {
+        return;
+    }
+    listing->latest = MAX(listing->latest, version);
+}
+
+// The folder is listed, rather than probed from _last_checkpoint, so that a gap can't hide the
+// commits behind it.
+static MUST_USE bool list_log(const DeltaLog *log, Arena *arena, Listing *out, Diag *diag) {
+    Strs names;
+    *out = (Listing){.latest = NO_VERSION};
+    TRY(store_list(log->store, log->folder, arena, &names, diag));
+    EACH (name, names) note_name(out, *name, arena);
+    return true;
+}
+
+bool delta_latest_version(const DeltaLog *log, Arena *arena, int64_t *out, Diag *diag) {
+    Arena *scratch = arena_open(arena);
+    Listing listing;
+    bool ok = list_log(log, scratch, &listing, diag);
+    *out = listing.latest;
+    arena_close(scratch);
+    return ok;
+}
+
+static bool is_blank(Str line) { return !line.len || str_is(line, "\r"); }
+
+bool delta_read_commit(const DeltaLog *log, int64_t version, Arena *arena, json_t **out,
+                       Diag *diag) {
+    Str path = delta_commit_path(arena, log->folder, version), text;
+    TRY(store_read(log->store, path, arena, &text, diag));
+    *out = json_owned(arena, json_array());
+    for (size_t start = 0, number = 1; start < text.len; number++) {
+        const char *end = memchr(text.ptr + start, '\n', text.len - start);
+        Str line = str_slice(text, start, end ? (size_t)(end - text.ptr) : text.len);
+        start += line.len + 1;
+        if (is_blank(line)) continue;
+        json_t *action = json_parse(arena, line);
+        if (!json_is_object(action)) {
+            return FAIL(diag, E_CORRUPT, NOWHERE, "line %zu of %.*s is not a JSON object", number,
+                        STR_ARG(path));
+        }
+        json_array_append(*out, action);
+    }
+    return json_array_size(*out) || FAIL(diag, E_CORRUPT, NOWHERE, "%.*s is empty", STR_ARG(path));
+}
+
+Str delta_commit_text(Arena *arena, const json_t *actions) {
+    Builder text = {.arena = arena};
+    EACH_JSON (action, actions) {
+        builder_add(&text, json_to_text(arena, action));
+        builder_char(&text, '\n');
+    }
+    return builder_str(&text);
+}
+
+// A checkpoint's row has every kind, all but one of them null.
+static json_t *action_body(const json_t *action, const char *kind) {
+    json_t *body = json_object_get(action, kind);
+    return json_is_object(body) ? body : NULL;
+}
+
+json_t *delta_find_action(const json_t *actions, const char *kind) {
+    EACH_JSON (action, actions) {
+        json_t *body = action_body(action, kind);
+        if (body) return body;
+    }
+    return NULL;
+}
+
+Str delta_property(const DeltaSnapshot *snapshot, const char *key) {
+    return json_get_str(json_object_get(snapshot->metadata, "configuration"), key);
+}
+
+typedef struct {
+    DeltaSnapshot *snapshot;
+    Arena *arena, *scratch;
+    Str source;  // For messages.
+} Replay;
+
+static void move_file(Replay *r, json_t *body, json_t *from, json_t *to) {
+    Str path = percent_decode(r->scratch, json_get_str(body, "path"));
+    json_object_deln(from, path.ptr, path.len);
+    json_put(to, path, json_incref(body));
+}
+
+static void apply_action(Replay *r, const json_t *action) {
+    DeltaSnapshot *s = r->snapshot;
+    json_t *body;
+    if ((body = action_body(action, "add"))) move_file(r, body, s->tombstones, s->files);
+    if ((body = action_body(action, "remove"))) move_file(r, body, s->files, s->tombstones);
+    if ((body = action_body(action, "metaData"))) {
+        s->metadata = json_owned(r->arena, json_incref(body));
+    }
+    if ((body = action_body(action, "protocol"))) {
+        s->protocol = json_owned(r->arena, json_incref(body));
+    }
+    if ((body = action_body(action, "txn"))) {
+        json_put(s->transactions, json_get_str(body, "appId"), json_incref(body));
+    }
+}
+
+static bool apply_checkpoint_row(void *context, Str row, Diag *diag) {
+    Replay *r = context;
+    json_t *action = json_parse(r->scratch, row);
+    if (action) apply_action(r, action);
+    arena_reset(r->scratch);
+    return action || FAIL(diag, E_CORRUPT, NOWHERE, "%.*s has a damaged row", STR_ARG(r->source));
+}
+
+static MUST_USE bool apply_checkpoint(const DeltaLog *log, const Checkpoint *checkpoint, Replay *r,
+                                      Diag *diag) {
+    EACH (part, checkpoint->parts) {
+        Str local;
+        r->source = path_join(r->arena, log->folder, *part);
+        TRY(store_local_path(log->store, r->source, r->arena, &local, diag));
+        TRY(log->reader->read_json(log->reader, local, apply_checkpoint_row, r, diag));
+    }
+    r->snapshot->checkpoint_version = checkpoint->version;
+    return true;
+}
+
+static MUST_USE bool apply_commit(const DeltaLog *log, int64_t version, Replay *r, Diag *diag) {
+    json_t *actions;
+    if (!delta_read_commit(log, version, r->scratch, &actions, diag)) {
+        if (diag->code != E_NOT_FOUND) return false;
+        return FAIL(diag, E_CORRUPT, NOWHERE, "version %" PRId64 " is missing from the log %.*s",
+                    version, STR_ARG(log->folder));
+    }
+    // A commit's actions have no order, and one that removes and adds a path leaves it in place.
+    EACH_JSON (action, actions) {
+        if (action_body(action, "remove")) apply_action(r, action);
+    }
+    EACH_JSON (action, actions) {
+        if (!action_body(action, "remove")) apply_action(r, action);
+    }
+    arena_reset(r->scratch);
+    return true;
+}
+
+// Starts from `checkpoint`, or from the first commit if that is null.
+static MUST_USE bool replay(const DeltaLog *log, const Checkpoint *checkpoint, int64_t version,
+                            Replay *r, Diag *diag) {
+    *r->snapshot = (DeltaSnapshot){.version = version,
+                                   .files = json_owned(r->arena, json_object()),
+                                   .tombstones = json_owned(r->arena, json_object()),
+                                   .transactions = json_owned(r->arena, json_object())};
+    if (checkpoint) TRY(apply_checkpoint(log, checkpoint, r, diag));
+    for (int64_t next = checkpoint ? checkpoint->version + 1 : 0; next <= version; next++) {
+        TRY(apply_commit(log, next, r, diag));
+    }
+    if (version == NO_VERSION || (r->snapshot->protocol && r->snapshot->metadata)) return true;
+    return FAIL(diag, E_CORRUPT, NOWHERE, "the log %.*s has no %s action", STR_ARG(log->folder),
+                r->snapshot->protocol ? "metaData" : "protocol");
+}
+
+static const Checkpoint *newest_checkpoint(const Listing *listing, int64_t version) {
+    const Checkpoint *newest = NULL;
+    EACH (checkpoint, listing->checkpoints) {
+        bool whole = (int64_t)checkpoint->parts.count == checkpoint->expected_parts;
+        if (whole && checkpoint->version <= version) newest = checkpoint;
+    }
+    return newest;
+}
+
+bool delta_load(const DeltaLog *log, int64_t version, Arena *arena, DeltaSnapshot *out,
+                Diag *diag) {
+    Listing listing;
+    TRY(list_log(log, arena, &listing, diag));
+    version = MIN(version, listing.latest);
+    Replay r = {.snapshot = out, .arena = arena, .scratch = arena_open(arena)};
+    const Checkpoint *checkpoint = newest_checkpoint(&listing, version);
+    if (replay(log, checkpoint, version, &r, diag)) return true;
+    // A checkpoint is only a short cut: the commits may still tell what a damaged one can't.
+    Diag ignored;
+    if (checkpoint && diag->code != E_CANCELLED) {
+        checkpoint = newest_checkpoint(&listing, checkpoint->version - 1);
+        if (replay(log, checkpoint, version, &r, &ignored)) return true;
+    }
+    if (!listing.has_v2_checkpoint) return false;
+    return FAIL(diag, E_UNSUPPORTED, NOWHERE,
+                "reading %.*s needs the Delta feature v2Checkpoint, which is not supported",
+                STR_ARG(path_parent(log->folder)));
+}

@@ -1,0 +1,43 @@
+// delta: one table's log, as PROTOCOL.md in delta-io/delta defines it. This file replays it.
+// Invariants:
+//   1. A snapshot holds every commit up to its version. A gap in the log is an error.
+//   2. Actions are kept as their writers spelled them, so that a checkpoint loses nothing.
+#pragma once
+
+#include "base/parquet_reader.h"
+#include "delta/json.h"
+#include "store/store.h"
+
+#define DELTA_LOG_NAME "_delta_log"
+#define NO_VERSION INT64_C(-1)
+#define LATEST_VERSION INT64_MAX
+
+typedef struct {
+    Store *store;
+    ParquetReader *reader;
+    Str folder;  // The log's own, as a lake path.
+} DeltaLog;
+
+typedef struct {
+    int64_t version;             // NO_VERSION if there is no table.
+    int64_t checkpoint_version;  // Of the checkpoint that it started from, or 0.
+    json_t *protocol, *metadata;
+    json_t *files, *tombstones;  // `add` and `remove` actions, by decoded path.
+    json_t *transactions;        // `txn` actions, by application.
+} DeltaSnapshot;
+
+Str delta_commit_path(Arena *arena, Str log_folder, int64_t version);
+// NO_VERSION if the folder holds no commit and no checkpoint.
+MUST_USE bool delta_latest_version(const DeltaLog *log, Arena *arena, int64_t *out, Diag *diag);
+// The table at `version`, or at its latest version if that is lower.
+MUST_USE bool delta_load(const DeltaLog *log, int64_t version, Arena *arena, DeltaSnapshot *out,
+                         Diag *diag);
+
+// A commit is an array of actions, each an object with one member, such as "add".
+MUST_USE bool delta_read_commit(const DeltaLog *log, int64_t version, Arena *arena, json_t **out,
+                                Diag *diag);
+Str delta_commit_text(Arena *arena, const json_t *actions);
+// The body of the first action of a kind, or null.
+json_t *delta_find_action(const json_t *actions, const char *kind);
+// A table property; empty if it is not set.
+Str delta_property(const DeltaSnapshot *snapshot, const char *key);

@@ -1,0 +1,183 @@
+#include "delta/schema.h"
+
+#include "convert/parse.h"
+#include "delta/types.h"
+
+enum { MOST_DECIMAL_DIGITS = 38 };
+
+// The first name of a kind is the one that tarn writes.
+static const struct {
+    const char *name;
+    TypeKind kind;
+} primitives[] = {
+    {"boolean", TYPE_BOOL},  {"byte", TYPE_INT8},           {"short", TYPE_INT16},
+    {"integer", TYPE_INT32}, {"long", TYPE_INT64},          {"float", TYPE_FLOAT},
+    {"double", TYPE_DOUBLE}, {"date", TYPE_DATE},           {"string", TYPE_STRING},
+    {"binary", TYPE_BINARY}, {"timestamp", TYPE_TIMESTAMP}, {"timestamp_ntz", TYPE_TIMESTAMP},
+};
+
+// decimal = "decimal(" precision "," scale ")"
+static bool parse_decimal_type(Str name, Type *out) {
+    Str prefix = STR("decimal(");
+    const char *comma = memchr(name.ptr, ',', name.len);
+    if (!comma || !str_starts_with(name, prefix) || !str_ends_with(name, STR(")"))) return false;
+    size_t middle = comma - name.ptr;
+    Int128 precision, scale;
+    TRY(parse_integer(str_slice(name, prefix.len, middle), TYPE(UINT8), &precision) == PARSE_OK);
+    TRY(parse_integer(str_slice(name, middle + 1, name.len - 1), TYPE(UINT8), &scale) == PARSE_OK);
+    *out = DECIMAL(precision, scale);
+    return precision >= 1 && precision <= MOST_DECIMAL_DIGITS && scale <= precision;
+}
+
+static bool parse_stored_type(Str name, Type *out) {
+    for (size_t i = 0; i < COUNT_OF(primitives); i++) {
+        *out = (Type){.kind = primitives[i].kind};
+        if (str_is(name, primitives[i].name)) return true;
+    }
+    return parse_decimal_type(name, out);
+}
+
+static json_t *stored_type_name(Type stored) {
+    for (size_t i = 0; i < COUNT_OF(primitives); i++) {
+        if (primitives[i].kind == stored.kind) return json_string(primitives[i].name);
+    }
+    assert(stored.kind == TYPE_DECIMAL);
+    return json_sprintf("decimal(%d,%d)", stored.precision, stored.scale);
+}
+
+// A note that no longer fits the stored type was left behind by another engine's change.
+static Type declared_type(Type stored, const json_t *notes) {
+    for (TypeKind kind = TYPE_BOOL; kind <= TYPE_BINARY; kind++) {
+        Type declared = kind == stored.kind ? stored : (Type){.kind = kind};
+        if (!str_is(json_get_str(notes, "tarn.type"), type_name(declared))) continue;
+        declared.flavor = json_integer_value(json_object_get(notes, "tarn.flavor"));
+        declared.length = (int32_t)json_integer_value(json_object_get(notes, "tarn.length"));
+        if (declared.length >= 0 && type_same(delta_stored_type(declared), stored)) return declared;
+    }
+    return stored;
+}
+
+static bool read_field(const json_t *field, Column *out) {
+    Type stored;
+    out->name = json_get_str(field, "name");
+    TRY(parse_stored_type(json_get_str(field, "type"), &stored));
+    out->type = declared_type(stored, json_object_get(field, "metadata"));
+    out->type.nullable = !json_is_false(json_object_get(field, "nullable"));
+    return true;
+}
+
+static json_t *write_field(const Column *column) {
+    Type type = column->type, stored = delta_stored_type(type);
+    json_t *notes = json_object();
+    if (!type_same(type, stored)) {
+        json_object_set_new(notes, "tarn.type", json_string(type_name(type)));
+    }
+    if (type.flavor) json_object_set_new(notes, "tarn.flavor", json_integer(type.flavor));
+    if (type.length) json_object_set_new(notes, "tarn.length", json_integer(type.length));
+    return json_pack("{s:o,s:o,s:b,s:o}", "name", json_of_str(column->name), "type",
+                     stored_type_name(stored), "nullable", type.nullable, "metadata", notes);
+}
+
+json_t *delta_schema_fields(Arena *arena, const json_t *metadata) {
+    return json_object_get(json_parse(arena, json_get_str(metadata, "schemaString")), "fields");
+}
+
+int delta_find_column(Columns columns, Str name) {
+    for (size_t i = 0; i < columns.count; i++) {
+        if (str_equal(columns.items[i].name, name)) return (int)i;
+    }
+    return -1;
+}
+
+static MUST_USE bool refuse_field(const json_t *field, Str table, Diag *diag) {
+    const json_t *type = json_object_get(field, "type");
+    Str name = json_is_object(type) ? json_get_str(type, "type") : json_as_str(type);
+    return FAIL(diag, E_UNSUPPORTED, NOWHERE,
+                "column %s of the table %.*s has the Delta type %s, which is not supported",
+                diag_show(json_get_str(field, "name")).text, STR_ARG(table), diag_show(name).text);
+}
+
+bool delta_read_schema(Arena *arena, const json_t *metadata, Str table, DeltaSchema *out,
+                       Diag *diag) {
+    *out = (DeltaSchema){0};
+    EACH_JSON (field, delta_schema_fields(arena, metadata)) {
+        if (!read_field(field, PUSH(arena, &out->columns))) return refuse_field(field, table, diag);
+    }
+    bool sound = out->columns.count > 0;
+    EACH_JSON (name, json_object_get(metadata, "partitionColumns")) {
+        int column = delta_find_column(out->columns, json_as_str(name));
+        sound = sound && column >= 0 && !ints_contain(out->partition_columns, column);
+        APPEND(arena, &out->partition_columns, column);
+    }
+    return sound ||
+           FAIL(diag, E_CORRUPT, NOWHERE, "the table %.*s has a damaged schema", STR_ARG(table));
+}
+
+static MUST_USE bool check_column(const DeltaSchema *schema, int index, Diag *diag) {
+    const Column *column = &schema->columns.items[index];
+    Shown name = diag_show(column->name);
+    if (!column->name.len || memchr(column->name.ptr, 0, column->name.len)) {
+        return FAIL(diag, E_INVALID, NOWHERE, "%s can't be the name of a table's column",
+                    name.text);
+    }
+    bool partitions = ints_contain(schema->partition_columns, index);
+    if (!type_is_storable(column->type) || (partitions && column->type.kind == TYPE_BINARY)) {
+        return FAIL(diag, E_UNSUPPORTED, NOWHERE, "%s %s can't have the type %s",
+                    partitions ? "the partition column" : "a table's column", name.text,
+                    type_name(column->type));
+    }
+    for (int i = 0; i < index; i++) {
+        Str earlier = schema->columns.items[i].name;
+        if (!str_equal_fold(earlier, column->name)) continue;
+        return FAIL(diag, E_NAME_TAKEN, NOWHERE,
+                    "the columns %s and %s differ only in case, so a table can't have both",
+                    diag_show(earlier).text, name.text);
+    }
+    return true;
+}
+
+bool delta_check_schema(const DeltaSchema *schema, Diag *diag) {
+    for (size_t i = 0; i < schema->columns.count; i++) TRY(check_column(schema, (int)i, diag));
+    return schema->partition_columns.count < schema->columns.count ||
+           FAIL(diag, E_INVALID, NOWHERE, "a table needs a column that is not a partition column");
+}
+
+static bool same_column(const Column *a, const Column *b) {
+    return str_equal(a->name, b->name) && type_same(a->type, b->type) &&
+           a->type.nullable == b->type.nullable;
+}
+
+static json_t *field_for(const Column *column, const json_t *old_fields) {
+    EACH_JSON (field, old_fields) {
+        Column old;
+        if (!str_equal(json_get_str(field, "name"), column->name)) continue;
+        if (read_field(field, &old) && same_column(&old, column)) return json_incref(field);
+    }
+    return write_field(column);
+}
+
+void delta_write_schema(Arena *arena, const DeltaSchema *schema, json_t *metadata) {
+    const json_t *old_fields = delta_schema_fields(arena, metadata);
+    json_t *fields = json_array(), *partition_names = json_array();
+    EACH (column, schema->columns) json_array_append_new(fields, field_for(column, old_fields));
+    EACH (index, schema->partition_columns) {
+        json_array_append_new(partition_names, json_of_str(schema->columns.items[*index].name));
+    }
+    json_t *root = json_owned(arena, json_pack("{s:s,s:o}", "type", "struct", "fields", fields));
+    if (!json_equal(fields, old_fields)) {
+        json_object_set_new(metadata, "schemaString", json_of_str(json_to_text(arena, root)));
+    }
+    json_object_set_new(metadata, "partitionColumns", partition_names);
+}
+
+bool delta_same_schema(const DeltaSchema *a, const DeltaSchema *b) {
+    TRY(a->columns.count == b->columns.count);
+    TRY(a->partition_columns.count == b->partition_columns.count);
+    for (size_t i = 0; i < a->columns.count; i++) {
+        TRY(same_column(&a->columns.items[i], &b->columns.items[i]));
+    }
+    for (size_t i = 0; i < a->partition_columns.count; i++) {
+        TRY(a->partition_columns.items[i] == b->partition_columns.items[i]);
+    }
+    return true;
+}

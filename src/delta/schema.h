@@ -1,0 +1,25 @@
+// A table's columns, to and from its `metaData` action.
+#pragma once
+
+#include "base/diag.h"
+#include "base/type.h"
+#include "delta/json.h"
+
+typedef struct {
+    Columns columns;  // With their declared types.
+    Ints partition_columns;
+} DeltaSchema;
+
+// `table` is for messages.
+MUST_USE bool delta_read_schema(Arena *arena, const json_t *metadata, Str table, DeltaSchema *out,
+                                Diag *diag);
+// The array of fields, as stored; null if it is damaged.
+json_t *delta_schema_fields(Arena *arena, const json_t *metadata);
+
+// Fails if Delta can't hold such a table.
+MUST_USE bool delta_check_schema(const DeltaSchema *schema, Diag *diag);
+// Columns that `metadata` already has keep what other engines noted about them.
+void delta_write_schema(Arena *arena, const DeltaSchema *schema, json_t *metadata);
+
+bool delta_same_schema(const DeltaSchema *a, const DeltaSchema *b);
+int delta_find_column(Columns columns, Str name);  // -1 if there is none.
