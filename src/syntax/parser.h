@@ -1,0 +1,146 @@
+// The cursor over a script's tokens, and the grammar that both languages share.
+// A *phrase* is keywords or symbols in a row, as in "IF NOT EXISTS". *Words* are alternatives, as
+// in "ROW ROWS". Blanks separate both.
+#pragma once
+
+#include "syntax/lexer.h"
+
+typedef struct Parser Parser;
+
+// An operator that follows an operand.
+typedef struct {
+    const char *phrase;
+    int level;  // A higher one binds tighter.
+    Operator op;
+    // Parses what follows the phrase into `node`, which holds the left operand. Its operands are
+    // of `level` or above. Absent for a plain operator that groups to the left.
+    bool (*rest)(Parser *p, int level, Node *node);
+} Infix;
+
+// Valid syntax that tarn cannot run.
+typedef struct {
+    const char *phrase;
+    const char *what;  // For the message, if the phrase itself won't do.
+} Refusal;
+
+// What differs between the languages.
+typedef struct {
+    Scanner *scan;
+    bool ignores_case;
+    const Infix *infixes;  // Ends with an empty row.
+    const char *query_words, *join_words, *join_hints;
+
+    bool (*statements)(Parser *p, Statements *out);
+    // What an infix may follow, with its own prefixes and suffixes.
+    bool (*operand)(Parser *p, Node **out);
+    // An operand of a set operation, if it is not in parentheses.
+    bool (*simple_query)(Parser *p, Query *out);
+    // What follows UNION, INTERSECT or EXCEPT.
+    bool (*set_options)(Parser *p, SetTerm *term);
+    bool (*query)(Parser *p, Query **out);
+    bool (*select_item)(Parser *p, SelectItem *out);
+    // An item of FROM, with its alias.
+    bool (*source)(Parser *p, FromItem *out);
+    // Adds a hint to the syntax error at the cursor, if it is a common mistake.
+    void (*explain)(Parser *p);
+} Grammar;
+
+struct Parser {
+    Arena *arena;
+    Diag *diag;
+    const Grammar *grammar;
+    const Token *token, *first, *last;
+    const Diag *scan_failure;  // What TOKEN_ERROR stands for.
+    int depth;
+};
+
+MUST_USE bool parse_script(Arena *arena, const Script *script, const Grammar *grammar,
+                           Statements *out, Diag *diag);
+
+// The cursor: parser.c
+
+// Both stop at the ends of the script.
+const Token *peek(const Parser *p, ptrdiff_t ahead);
+const Token *advance(Parser *p);
+bool at_ahead(const Parser *p, ptrdiff_t ahead, const char *phrase);
+bool at_any_ahead(const Parser *p, ptrdiff_t ahead, const char *words);
+static inline bool at(const Parser *p, const char *phrase) { return at_ahead(p, 0, phrase); }
+static inline bool at_any(const Parser *p, const char *words) { return at_any_ahead(p, 0, words); }
+bool take(Parser *p, const char *phrase);
+bool take_any(Parser *p, const char *words);
+MUST_USE bool expect(Parser *p, const char *phrase);
+
+static inline bool token_is_name(const Token *token) {
+    return token->kind == TOKEN_QUOTED_NAME || (token->kind == TOKEN_WORD && !token->reserved);
+}
+static inline Name token_name(const Token *token) { return (Name){token->name, token->pos}; }
+
+void report_unexpected(Parser *p, const char *wanted);
+// Fails with a syntax error at the cursor: "expected `wanted`, but found ...".
+static inline bool unexpected(Parser *p, const char *wanted) {
+    report_unexpected(p, wanted);
+    return false;
+}
+// Fails with E_UNSUPPORTED at the cursor.
+static inline bool refuse(Parser *p, const char *what) {
+    return FAIL(p->diag, E_UNSUPPORTED, p->token->pos, "tarn does not support %s yet", what);
+}
+// Fails if the cursor is at one of `refusals`, which end with an empty row.
+MUST_USE bool refuse_any(Parser *p, const Refusal *refusals);
+
+// Every rule that recurses does so between these. A failure need not leave.
+MUST_USE bool parser_enter(Parser *p);
+static inline void parser_leave(Parser *p) { p->depth--; }
+// Fails if a subtree of `depth` is too deep for the cursor's place.
+MUST_USE bool parser_check_depth(Parser *p, int depth, Pos pos);
+
+MUST_USE bool parse_name(Parser *p, Name *out);
+MUST_USE bool parse_names(Parser *p, Names *out);
+MUST_USE bool parse_names_in_parentheses(Parser *p, Names *out);
+MUST_USE bool parse_dotted_name(Parser *p, Names *out);
+MUST_USE bool skip_parentheses(Parser *p);
+
+// Expressions: expression.c
+
+Node *node_new(Parser *p, NodeKind kind, Pos pos);
+Node *node_literal(Parser *p, Value value, Pos pos);
+// Takes the token at the cursor as the node's name.
+Node *node_named(Parser *p, NodeKind kind);
+MUST_USE bool node_add(Parser *p, Node *node, Node *operand);
+// Replaces `*node` with a new one that has it as its first operand.
+MUST_USE bool node_wrap(Parser *p, NodeKind kind, Pos pos, Node **node);
+
+MUST_USE bool parse_expression(Parser *p, Node **out);
+MUST_USE bool parse_expressions(Parser *p, Nodes *out);
+// Adds to `node` an operand whose operators are all of `level` or above.
+MUST_USE bool parse_operand(Parser *p, int level, Node *node);
+MUST_USE bool parse_prefix(Parser *p, Operator op, int operand_level, Node **out);
+MUST_USE bool parse_case(Parser *p, Node **out);
+MUST_USE bool parse_member(Parser *p, Node **node);
+// `argument` adds one operand to the call.
+MUST_USE bool parse_arguments(Parser *p, bool (*argument)(Parser *p, Node *call), Node *call);
+
+// For `Infix.rest`.
+MUST_USE bool parse_in(Parser *p, int level, Node *node);
+MUST_USE bool parse_between(Parser *p, int level, Node *node);
+MUST_USE bool parse_like(Parser *p, int level, Node *node);
+MUST_USE bool parse_is_null(Parser *p, int level, Node *node);
+
+// Queries: query.c and from.c
+
+Query *query_new(Parser *p, QueryKind kind);
+// Whether a query starts `ahead` of the cursor, in any number of parentheses.
+bool at_query(const Parser *p, ptrdiff_t ahead);
+bool at_set_operator(const Parser *p, ptrdiff_t ahead);
+MUST_USE bool parse_query_in_parentheses(Parser *p, Query **out);
+MUST_USE bool parse_set_operations(Parser *p, Query **out);
+// From the select list to HAVING.
+MUST_USE bool parse_select_body(Parser *p, Select *out);
+MUST_USE bool parse_values(Parser *p, Query *out);
+MUST_USE bool parse_ordering(Parser *p, Ordering *out);
+// Where an ORDER BY that follows `*query` belongs. It may wrap the query in another.
+Ordering *query_ordering(Parser *p, Query **query, bool in_parentheses);
+// Takes ASC or DESC if it is there, and says whether it was DESC.
+bool take_direction(Parser *p);
+MUST_USE bool skip_query_hints(Parser *p);
+MUST_USE bool parse_from(Parser *p, Select *out);
