@@ -89,12 +89,13 @@ def test_partition_values(lake, reader, sample):
 
 @for_each([sample for sample in SAMPLES if sample.type != "byte[]"])
 def test_statistics_never_hide_a_row(lake, reader, sample):
-    """Each value has its own file, so it is both of that file's bounds."""
+    """Each value has its own file, beside a row that bounds must leave out: a NaN or a null."""
+    unbounded = "NaN" if "NaN" in sample.texts else None
     columns = f"{sample.column} {sample.nullable_type}"
     texts = [text for text in sample.texts if text != "NaN"]
     lake.usql(create("T", columns))
     for id, text in enumerate(texts):
-        rows = extract(lake, columns, [(id, text), (-1 - id, None)])
+        rows = extract(lake, columns, [(id, text), (-1 - id, unbounded)])
         lake.usql(rows + "INSERT INTO T SELECT * FROM @rows;")
     for id, text in enumerate(texts):
         value = pa.scalar(sample.parse(text), sample.stored)
