@@ -16,6 +16,13 @@ typedef struct {
 #define NOWHERE ((Pos){0})
 
 typedef struct {
+    int line, column;  // From 1, in characters; 0 for NOWHERE.
+    Str text;          // The line, without its end.
+    size_t offset;     // In `text`.
+} Location;
+Location pos_locate(Pos pos);
+
+typedef struct {
     ErrorCode code;
     Pos pos;
     char message[1024];  // Starts in lower case, with no full stop.

@@ -49,3 +49,10 @@ Vector vector_new(Arena *arena, Type type, size_t rows) {
                     .data = arena_alloc(arena, rows * type_width(type)),
                     .valid = memset(arena_alloc(arena, mask_bytes), 0xFF, mask_bytes)};
 }
+
+bool vector_has_null(const Vector *v, size_t rows) {
+    if (!v->valid) return false;
+    uint64_t all = rows % 64 ? v->valid[rows / 64] | UINT64_MAX << rows % 64 : UINT64_MAX;
+    for (size_t word = 0; word < rows / 64; word++) all &= v->valid[word];
+    return all != UINT64_MAX;
+}

@@ -54,6 +54,8 @@ static inline Str vector_text(const Vector *v, size_t row) {
     return cell_str((const Cell *)v->data + row);
 }
 
+bool vector_has_null(const Vector *v, size_t rows);
+
 // These take any width, and so are slower than indexing `data`. Text stays borrowed.
 Int128 vector_integer(const Vector *v, size_t row);
 void vector_set_integer(Vector *v, size_t row, Int128 n);  // Keeps the low bits.

@@ -1,0 +1,164 @@
+// Binds a job's statements in order, and those that only steer the binding.
+#include <utf8proc.h>
+
+#include "bind/binder.h"
+#include "convert/parse.h"
+
+static MUST_USE bool bind_statements(Binder *b, Statements statements);
+
+static bool declares(const Statement *s, Str name) {
+    return s->kind == STATEMENT_DECLARE &&
+           str_equal(str_slice(s->name.items[0].text, 1, s->name.items[0].text.len), name);
+}
+
+bool statements_declare(Statements statements, Str name) {
+    EACH (s, statements) {
+        if (declares(s, name)) return true;
+        EACH (branch, s->branches) {
+            if (statements_declare(branch->body, name)) return true;
+        }
+    }
+    return false;
+}
+
+// A char is set as itself.
+static bool parse_setting(Binder *b, Str text, Type type, Value *out) {
+    if (type.kind == TYPE_CHAR) {
+        int32_t point;
+        ssize_t size = utf8proc_iterate((const uint8_t *)text.ptr, (ssize_t)text.len, &point);
+        *out = value_integer(type, point);
+        return size > 0 && (size_t)size == text.len && point <= UINT16_MAX;
+    }
+    return type_is_storable(type) && parse_succeeded(parse_value(b->arena, text, type, out));
+}
+
+static bool bind_setting(Binder *b, const Statement *s, const Setting *setting, Value *out) {
+    Type type = s->type;
+    if (type.kind == TYPE_NULL) {
+        const Expr *initial;
+        TRY(bind_value(b, NULL, s->value, &initial));
+        type = initial->type;
+    }
+    if (parse_setting(b, setting->value, type, out)) return true;
+    Str name = b->language->type_name(b->arena, type);
+    return FAIL(b->diag, E_USAGE, s->name.items[0].pos,
+                "--set %.*s: %s is not a value of type %.*s", STR_ARG(setting->name),
+                diag_show(setting->value).text, STR_ARG(name));
+}
+
+static bool bind_declare(Binder *b, const Statement *s) {
+    Name name = s->name.items[0];
+    const Variable *earlier = variable_find(b, name.text);
+    if (earlier && earlier->value && s->external) return true;
+    if (earlier) {
+        diag_set(b->diag, E_NAME_TAKEN, name.pos, "%.*s is declared already", STR_ARG(name.text));
+        diag_hint(b->diag, "DECLARE EXTERNAL gives way to an earlier declaration.");
+        return false;
+    }
+    const Setting *setting = NULL;
+    EACH (candidate, b->environment->settings) {
+        if (declares(s, candidate->name)) setting = candidate;
+    }
+    Value value;
+    TRY(setting ? bind_setting(b, s, setting, &value)
+                : bind_constant(b, s->value, s->type, &value));
+    if (value.type.kind == TYPE_NULL)
+        return FAIL(b->diag, E_TYPE_MISMATCH, name.pos, "%.*s needs a type, as null has none",
+                    STR_ARG(name.text));
+    APPEND(b->arena, &b->variables,
+           (Variable){.name = name.text, .value = expr_constant(b->arena, value, name.pos)});
+    return true;
+}
+
+static bool bind_rowset(Binder *b, const Statement *s) {
+    Name name = s->name.items[0];
+    const Variable *earlier = variable_find(b, name.text);
+    if (earlier && earlier->value)
+        return FAIL(b->diag, E_NAME_TAKEN, name.pos, "%.*s is a value, and cannot become a rowset",
+                    STR_ARG(name.text));
+    Rel *rows;
+    TRY(bind_query(b, s->query, &rows));
+    APPEND(b->arena, &b->variables, (Variable){.name = name.text, .rows = rows});
+    return true;
+}
+
+// The other options only steered the original's optimizer and previews.
+static bool bind_option(Binder *b, const Statement *s) {
+    if (!str_is(s->name.items[0].text, "@@InternalDebug")) return true;
+    Value value;
+    Str flag = STR("EmptyStringAsNullWhenQuoting:on");
+    TRY(bind_constant(b, s->value, NULLABLE(STRING), &value));
+    b->empty_string_is_null |=
+        !value.null && memmem(value.text.ptr, value.text.len, flag.ptr, flag.len);
+    return true;
+}
+
+static bool bind_using(Binder *b, const Statement *s) {
+    Builder name = {.arena = b->arena};
+    EACH (part, s->name) builder_format(&name, "%s%.*s", name.len ? "." : "", STR_ARG(part->text));
+    APPEND(b->arena, &b->typer.usings, (Using){s->alias.text, builder_str(&name)});
+    return true;
+}
+
+static bool bind_if(Binder *b, const Statement *s) {
+    EACH (branch, s->branches) {
+        const Expr *condition;
+        Value truth = value_integer(TYPE(BOOL), true);
+        if (branch->condition)
+            TRY(bind_condition(b, NULL, branch->condition, &condition) &&
+                evaluate(b, condition, &truth));
+        if (!truth.null && truth.integer) return bind_statements(b, branch->body);
+    }
+    return true;
+}
+
+static bool bind_result(Binder *b, const Statement *s) {
+    Write write = {.kind = WRITE_RESULT, .pos = s->pos};
+    TRY(bind_query(b, s->query, &write.rows));
+    APPEND(b->arena, &b->job->writes, write);
+    return true;
+}
+
+static bool bind_statements(Binder *b, Statements statements) {
+    static BindStatement *const binders[STATEMENT_KINDS] = {
+        [STATEMENT_DECLARE] = bind_declare,
+        [STATEMENT_ASSIGN] = bind_rowset,
+        [STATEMENT_SET_OPTION] = bind_option,
+        [STATEMENT_USING] = bind_using,
+        [STATEMENT_IF] = bind_if,
+        [STATEMENT_SELECT] = bind_result,
+        [STATEMENT_OUTPUT] = bind_output,
+        [STATEMENT_USE_DATABASE] = bind_use,
+        [STATEMENT_USE_SCHEMA] = bind_use,
+        [STATEMENT_CREATE_DATABASE] = bind_create_namespace,
+        [STATEMENT_CREATE_SCHEMA] = bind_create_namespace,
+        [STATEMENT_CREATE_TABLE] = bind_create_table,
+        [STATEMENT_CREATE_INDEX] = bind_create_index,
+        [STATEMENT_STATISTICS] = bind_statistics,
+        [STATEMENT_DROP_DATABASE] = bind_drop,
+        [STATEMENT_DROP_SCHEMA] = bind_drop,
+        [STATEMENT_DROP_TABLE] = bind_drop,
+        [STATEMENT_ADD_PARTITIONS] = bind_add_partitions,
+        [STATEMENT_DROP_PARTITIONS] = bind_drop_partitions,
+        [STATEMENT_ADD_COLUMNS] = bind_add_columns,
+        [STATEMENT_DROP_COLUMNS] = bind_drop_columns,
+        [STATEMENT_REBUILD] = bind_rebuild,
+        [STATEMENT_TRUNCATE] = bind_truncate,
+        [STATEMENT_INSERT] = bind_insert,
+    };
+    EACH (s, statements) TRY(diag_at(b->diag, s->pos, binders[s->kind](b, s)));
+    return true;
+}
+
+bool bind_job(Arena *arena, Environment *environment, Statements statements, Job *out, Diag *diag) {
+    *out = (Job){.maker.arena = arena};
+    Binder b = {.arena = arena,
+                .diag = diag,
+                .environment = environment,
+                .language = environment->language,
+                .transaction = environment->transaction,
+                .job = out,
+                .maker = &out->maker};
+    typer_connect(&b);
+    return bind_statements(&b, statements);
+}

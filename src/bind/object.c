@@ -1,0 +1,98 @@
+// Finds the databases, schemas and tables that a script names.
+#include "bind/binder.h"
+
+static const char *const level_names[] = {
+    [LEVEL_DATABASE] = "database", [LEVEL_SCHEMA] = "schema", [LEVEL_TABLE] = "table"};
+
+static Str *part(ObjectName *name, Level level) {
+    return level == LEVEL_DATABASE ? &name->database
+           : level == LEVEL_SCHEMA ? &name->schema
+                                   : &name->table;
+}
+
+Str object_text(Arena *arena, ObjectName name) {
+    Builder text = {.arena = arena};
+    for (Level level = LEVEL_DATABASE; level <= LEVEL_TABLE && part(&name, level)->len; level++) {
+        builder_format(&text, "%s%.*s", text.len ? "." : "", STR_ARG(*part(&name, level)));
+    }
+    return builder_str(&text);
+}
+
+// Left out, a part is the current one; left empty, as in `db..t`, it is `dbo`.
+static Name written_part(Binder *b, Names written, Level whole, Level level) {
+    size_t from_end = whole - level + 1;
+    if (from_end > written.count)
+        return (Name){*part(&b->environment->place, level), written.items[0].pos};
+    Name name = written.items[written.count - from_end];
+    return name.text.len ? name : (Name){STR("dbo"), written.items[0].pos};
+}
+
+static bool object_missing(Binder *b, ObjectName parent, Level level, Name name, Strs siblings) {
+    Str place = object_text(b->arena, parent);
+    diag_set(b->diag, E_UNKNOWN_OBJECT, name.pos, "no %s named '%.*s' in %.*s", level_names[level],
+             STR_ARG(name.text), STR_ARG(place.len ? place : STR("the lake")));
+    if (!siblings.count || level == LEVEL_DATABASE)
+        diag_hint(b->diag, "Check the name and --lake, or create it first.");
+    Nearest nearest = {.wanted = name.text};
+    EACH (sibling, siblings) nearest_offer(&nearest, *sibling);
+    diag_suggest(b->diag, &nearest);
+    return false;
+}
+
+// With a null `exists`, the object must exist.
+bool bind_object(Binder *b, Names written, Level whole, ObjectName *out, bool *exists) {
+    if (written.count > whole) {
+        return FAIL(b->diag, E_INVALID, written.items[0].pos, "too many parts for the name of a %s",
+                    level_names[whole]);
+    }
+    *out = (ObjectName){0};
+    for (Level level = LEVEL_DATABASE; level <= whole; level++) {
+        Name name = written_part(b, written, whole, level);
+        Strs siblings;
+        TRY(diag_at(b->diag, name.pos, catalog_list(b->transaction, *out, &siblings, b->diag)));
+        const Str *found = NULL;
+        EACH (sibling, siblings) {
+            if (names_match(b, *sibling, name.text)) found = sibling;
+        }
+        if (!found && (level < whole || !exists))
+            return object_missing(b, *out, level, name, siblings);
+        *part(out, level) = found ? *found : name.text;
+        if (exists) *exists = found;
+    }
+    return true;
+}
+
+bool bind_existing(Binder *b, Names written, Level level, ObjectName *out) {
+    return bind_object(b, written, level, out, NULL);
+}
+
+bool bind_table(Binder *b, Names written, const Table **out) {
+    ObjectName name;
+    TRY(bind_existing(b, written, LEVEL_TABLE, &name));
+    return diag_at(b->diag, written.items[0].pos,
+                   catalog_open_table(b->transaction, name, out, b->diag));
+}
+
+TableState *table_state(Binder *b, const Table *table) {
+    EACH (state, b->tables) {
+        if (str_equal(state->folder, table->folder)) return state;
+    }
+    TableState *state = PUSH(b->arena, &b->tables);
+    state->folder = table->folder;
+    return state;
+}
+
+// Each mention scans for itself, so that it can skip files of its own. All scans of a table have
+// the same fields, by which the planner can tell that two joins have the same inputs.
+Rel *table_scan(Binder *b, const Table *table, Pos pos) {
+    Rel scan = {.kind = REL_TABLE, .pos = pos, .table = table};
+    EACH (earlier, b->scans) {
+        if ((*earlier)->table != table) continue;
+        scan.fields = (*earlier)->fields;
+        return rel_new(b->maker, scan, NULL, NULL);
+    }
+    EACH (column, table->columns)
+        APPEND(b->arena, &scan.fields, rel_field(b->maker, column->name, column->type));
+    APPEND(b->arena, &b->scans, rel_new(b->maker, scan, NULL, NULL));
+    return b->scans.items[b->scans.count - 1];
+}

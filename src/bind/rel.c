@@ -1,0 +1,139 @@
+#include "bind/rel.h"
+
+Field rel_field(RelMaker *m, Str name, Type type) { return (Field){++m->last_id, name, type}; }
+
+Rel *rel_new(RelMaker *m, Rel shape, Rel *left, Rel *right) {
+    if (left) APPEND(m->arena, &shape.inputs, left);
+    if (right) APPEND(m->arena, &shape.inputs, right);
+    EACH (input, shape.inputs) shape.depth = MAX(shape.depth, (*input)->depth + 1);
+    if (!shape.pos.script && shape.inputs.count) shape.pos = shape.inputs.items[0]->pos;
+    return CLONE(m->arena, shape);
+}
+
+bool rel_is_renaming(const Rel *rel) {
+    if (rel->kind != REL_PROJECT) return false;
+    EACH (e, rel->exprs) TRY((*e)->kind == EXPR_COLUMN);
+    return true;
+}
+
+Rel *rel_project(RelMaker *m, Rel *input, Exprs exprs, Fields fields) {
+    if (!fields.count) {
+        EACH (e, exprs) APPEND(m->arena, &fields, rel_field(m, STR(""), (*e)->type));
+    }
+    if (rel_is_renaming(input)) {
+        Exprs direct = {0};
+        EACH (e, exprs)
+            APPEND(m->arena, &direct, expr_substitute(m->arena, *e, input->fields, input->exprs));
+        exprs = direct;
+        input = input->inputs.items[0];
+    }
+    return rel_new(m, (Rel){.kind = REL_PROJECT, .fields = fields, .exprs = exprs}, input, NULL);
+}
+
+Rel *rel_rename(RelMaker *m, Rel *input) {
+    Fields fields = {0};
+    EACH (field, input->fields) APPEND(m->arena, &fields, rel_field(m, field->name, field->type));
+    return rel_project(m, input, fields_exprs(m->arena, input->fields), fields);
+}
+
+const Expr *rel_extend(RelMaker *m, Rel **input, const Expr *value) {
+    Fields fields = {0};
+    EACH (field, (*input)->fields) APPEND(m->arena, &fields, *field);
+    Exprs exprs = fields_exprs(m->arena, fields);
+    Field added = rel_field(m, STR(""), value->type);
+    APPEND(m->arena, &fields, added);
+    APPEND(m->arena, &exprs, value);
+    *input = rel_project(m, *input, exprs, fields);
+    return field_expr(m->arena, added);
+}
+
+Rel *rel_filter(RelMaker *m, Rel *input, const Expr *condition) {
+    return rel_new(m, (Rel){.kind = REL_FILTER, .fields = input->fields, .condition = condition},
+                   input, NULL);
+}
+
+static void add_fields(Arena *arena, Fields *to, Fields from, bool may_be_missing) {
+    EACH (field, from) {
+        APPEND(arena, to, *field);
+        to->items[to->count - 1].type.nullable |= may_be_missing;
+    }
+}
+
+Rel *rel_join(RelMaker *m, JoinKind kind, Rel *left, Rel *right, JoinKeys keys,
+              const Expr *condition) {
+    Rel join = {.kind = REL_JOIN, .join = kind, .keys = keys, .condition = condition};
+    add_fields(m->arena, &join.fields, left->fields, kind == JOIN_FULL);
+    if (kind != JOIN_LEFT_SEMI && kind != JOIN_LEFT_ANTI) {
+        add_fields(m->arena, &join.fields, right->fields, kind != JOIN_INNER);
+    }
+    return rel_new(m, join, left, right);
+}
+
+Rel *rel_set(RelMaker *m, RelKind kind, Rels inputs) {
+    Rel set = {.kind = kind, .inputs = inputs};
+    EACH (field, inputs.items[0]->fields)
+        APPEND(m->arena, &set.fields, rel_field(m, field->name, field->type));
+    EACH (input, inputs) {
+        for (size_t i = 0; i < set.fields.count; i++) {
+            set.fields.items[i].type.nullable |= (*input)->fields.items[i].type.nullable;
+        }
+    }
+    return rel_new(m, set, NULL, NULL);
+}
+
+int fields_find(Fields fields, int id) {
+    // Ids are mostly consecutive, which keeps wide tables linear.
+    size_t guess = fields.count ? (size_t)(id - fields.items[0].id) : 0;
+    if (guess < fields.count && fields.items[guess].id == id) return (int)guess;
+    for (size_t i = 0; i < fields.count; i++) {
+        if (fields.items[i].id == id) return (int)i;
+    }
+    return -1;
+}
+
+const Expr *field_expr(Arena *arena, Field field) {
+    if (field.type.kind == TYPE_NULL) return expr_constant(arena, value_null(field.type), NOWHERE);
+    return expr_column(arena, field.id, field.type, NOWHERE);
+}
+
+Exprs fields_exprs(Arena *arena, Fields fields) {
+    Exprs exprs = {0};
+    EACH (field, fields) APPEND(arena, &exprs, field_expr(arena, *field));
+    return exprs;
+}
+
+Columns fields_columns(Arena *arena, Fields fields) {
+    Columns columns = {0};
+    EACH (field, fields) {
+        APPEND(
+            arena, &columns,
+            (Column){field->name, field->type.kind == TYPE_NULL ? NULLABLE(INT32) : field->type});
+    }
+    return columns;
+}
+
+bool expr_is_over(const Expr *e, Fields fields) {
+    if (e->kind == EXPR_COLUMN) return fields_find(fields, e->column) >= 0;
+    EACH (arg, e->args) TRY(!(*arg)->has_column || expr_is_over(*arg, fields));
+    return true;
+}
+
+typedef struct {
+    Arena *arena;
+    Fields fields;
+    Exprs values;
+} Substitution;
+
+static const Expr *substitute_column(void *context, const Expr *e) {
+    const Substitution *s = context;
+    if (!e->has_column) return e;
+    int place = e->kind == EXPR_COLUMN ? fields_find(s->fields, e->column) : -1;
+    if (place < 0) return NULL;
+    const Expr *value = s->values.items[place];
+    return expr_retype(s->arena, value,
+                       type_nullable(e->type, e->type.nullable || value->type.nullable));
+}
+
+const Expr *expr_substitute(Arena *arena, const Expr *e, Fields fields, Exprs values) {
+    return expr_rewrite(arena, e, substitute_column, &(Substitution){arena, fields, values});
+}

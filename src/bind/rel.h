@@ -1,0 +1,104 @@
+// The typed relational tree. A rowset that is used twice is one node with two parents.
+// Invariants:
+//   1. An expression refers only to the fields of its node's inputs, by id.
+//   2. The two inputs of a join have no id in common.
+#pragma once
+
+#include "catalog/catalog.h"
+#include "expr/expr.h"
+#include "text/reader.h"
+
+typedef struct {
+    int id;
+    Str name;  // Empty for an unnamed column.
+    Type type;
+} Field;
+typedef LIST(Field) Fields;
+
+typedef enum {
+    REL_VALUES,   // rows
+    REL_TABLE,    // table
+    REL_EXTRACT,  // files, dialect
+    REL_PROJECT,  // exprs, one for each field
+    REL_FILTER,   // condition
+    REL_JOIN,     // join, keys, condition (may be null); the fields are the inputs' own
+    REL_GROUP,    // exprs: `key_count` keys, then aggregates
+    REL_SORT,     // order, offset, fetch
+    // These match their inputs' fields by position, and keep duplicates.
+    REL_UNION,
+    REL_INTERSECT,
+    REL_EXCEPT,
+} RelKind;
+
+typedef struct {
+    const Expr *sides[2];
+    bool nulls_match;
+} JoinKey;
+typedef LIST(JoinKey) JoinKeys;
+
+typedef struct {
+    const Expr *value;
+    bool descending, nulls_first;
+} SortKey;
+typedef LIST(SortKey) SortKeys;
+
+enum { FETCH_ALL = -1 };
+
+typedef struct Rel Rel;
+typedef LIST(Rel *) Rels;
+struct Rel {
+    RelKind kind;
+    Pos pos;
+    Fields fields;
+    Rels inputs;
+    int depth;
+
+    LIST(Exprs) rows;
+    const Table *table;
+    InFiles files;
+    TextDialect dialect;
+    Exprs exprs;
+    size_t key_count;
+    const Expr *condition;
+    JoinKind join;  // JOIN_INNER, JOIN_LEFT, JOIN_FULL, JOIN_LEFT_SEMI or JOIN_LEFT_ANTI.
+    JoinKeys keys;
+    SortKeys order;
+    int64_t offset, fetch;
+
+    struct Notes *notes;  // The planner's.
+};
+
+// Makes nodes, and gives out ids that are unique in a job.
+typedef struct {
+    Arena *arena;
+    int last_id;
+} RelMaker;
+
+Field rel_field(RelMaker *m, Str name, Type type);
+// Copies `shape`; `left` and `right` may be null, and follow the inputs that it has.
+Rel *rel_new(RelMaker *m, Rel shape, Rel *left, Rel *right);
+// `fields` may be empty, for new unnamed ones.
+Rel *rel_project(RelMaker *m, Rel *input, Exprs exprs, Fields fields);
+// The same rows under new ids.
+Rel *rel_rename(RelMaker *m, Rel *input);
+// The input's fields and then a new one, for which it gives an expression.
+const Expr *rel_extend(RelMaker *m, Rel **input, const Expr *value);
+Rel *rel_filter(RelMaker *m, Rel *input, const Expr *condition);
+Rel *rel_join(RelMaker *m, JoinKind kind, Rel *left, Rel *right, JoinKeys keys,
+              const Expr *condition);
+// The fields take the first input's names, and are nullable where any input's is.
+Rel *rel_set(RelMaker *m, RelKind kind, Rels inputs);
+
+// Whether it only picks and renames its input's fields.
+bool rel_is_renaming(const Rel *rel);
+
+// The field's place, or -1.
+int fields_find(Fields fields, int id);
+const Expr *field_expr(Arena *arena, Field field);
+Exprs fields_exprs(Arena *arena, Fields fields);
+// A column of bare nulls is an int.
+Columns fields_columns(Arena *arena, Fields fields);
+// Whether every column of `e` is one of `fields`.
+bool expr_is_over(const Expr *e, Fields fields);
+// `e` with each of `fields` replaced by the expression in its place.
+const Expr *expr_substitute(Arena *arena, const Expr *e, Fields fields, Exprs values);

@@ -1,0 +1,153 @@
+// Finds the columns and variables that expressions name.
+#include "bind/binder.h"
+
+bool names_match(const Binder *b, Str a, Str c) {
+    return b->language->names_ignore_case ? str_equal_fold(a, c) : str_equal(a, c);
+}
+
+void scope_add(Binder *b, Scope *scope, Strs qualifier, Fields fields) {
+    EACH (field, fields) {
+        APPEND(b->arena, &scope->columns,
+               (Visible){qualifier, field->name, field_expr(b->arena, *field)});
+    }
+}
+
+// What is written must be the end of the source's name.
+bool qualifier_matches(const Binder *b, Strs qualifier, Names written) {
+    if (written.count > qualifier.count) return false;
+    const Str *end = qualifier.items + qualifier.count - written.count;
+    for (size_t i = 0; i < written.count; i++) {
+        TRY(!written.items[i].text.len || names_match(b, written.items[i].text, end[i]));
+    }
+    return true;
+}
+
+// Gives up to two columns with the name, from the nearest scope that has any.
+static size_t find_columns(const Binder *b, Names name, const Visible *found[2]) {
+    Names qualifier = {name.items, name.count - 1, 0};
+    size_t count = 0;
+    for (const Scope *scope = b->scope; scope && !count; scope = scope->outer) {
+        EACH (column, scope->columns) {
+            if (count < 2 && names_match(b, column->name, name.items[name.count - 1].text) &&
+                qualifier_matches(b, column->qualifier, qualifier)) {
+                found[count++] = column;
+            }
+        }
+    }
+    return count;
+}
+
+static bool is_column(Typer *t, Names name) {
+    const Visible *found[2];
+    return find_columns((Binder *)t, name, found) > 0;
+}
+
+static bool no_such_column(Binder *b, Name name, const Nearest *nearest) {
+    diag_set(b->diag, E_UNKNOWN_COLUMN, name.pos, "no column named '%.*s'", STR_ARG(name.text));
+    diag_suggest(b->diag, nearest);
+    return false;
+}
+
+static bool column_missing(Binder *b, Names name) {
+    Name last = name.items[name.count - 1];
+    Names qualifier = {name.items, name.count - 1, 0};
+    Nearest nearest = {.wanted = last.text};
+    Builder in_sight = {.arena = b->arena};
+    for (const Scope *scope = b->scope; scope; scope = scope->outer) {
+        EACH (column, scope->columns) {
+            if (!qualifier_matches(b, column->qualifier, qualifier)) continue;
+            nearest_offer(&nearest, column->name);
+            if (in_sight.len > 150) continue;
+            builder_format(&in_sight, "%s%.*s", in_sight.len ? ", " : "", STR_ARG(column->name));
+            if (in_sight.len > 150) builder_add(&in_sight, STR(" and so on"));
+        }
+    }
+    if (qualifier.count && !in_sight.len) {
+        return FAIL(b->diag, E_UNKNOWN_COLUMN, name.items[0].pos, "nothing in FROM is named '%.*s'",
+                    STR_ARG(name.items[name.count - 2].text));
+    }
+    no_such_column(b, last, &nearest);
+    if (!nearest.best.len && in_sight.len)
+        diag_hint(b->diag, "The columns here are %.*s.", STR_ARG(in_sight));
+    return false;
+}
+
+static bool column(Typer *t, Names name, const Expr **out) {
+    Binder *b = (Binder *)t;
+    const Visible *found[2];
+    size_t count = find_columns(b, name, found);
+    if (!count) return column_missing(b, name);
+    if (count > 1) {
+        diag_set(b->diag, E_AMBIGUOUS_COLUMN, name.items[0].pos,
+                 "more than one column is named '%.*s'", STR_ARG(found[0]->name));
+        diag_hint(b->diag, "Put its rowset's alias before it, as in a.%.*s.",
+                  STR_ARG(found[0]->name));
+        return false;
+    }
+    Expr placed = *found[0]->value;
+    placed.pos = name.items[0].pos;
+    *out = CLONE(b->arena, placed);
+    return true;
+}
+
+const Variable *variable_find(const Binder *b, Str name) {
+    for (size_t i = b->variables.count; i--;) {
+        if (names_match(b, b->variables.items[i].name, name)) return &b->variables.items[i];
+    }
+    return NULL;
+}
+
+bool variable_missing(Binder *b, Name name) {
+    Nearest nearest = {.wanted = name.text};
+    EACH (variable, b->variables) nearest_offer(&nearest, variable->name);
+    diag_set(b->diag, E_UNKNOWN_VARIABLE, name.pos, "no variable named '%.*s'", STR_ARG(name.text));
+    diag_hint(b->diag, "A variable is declared or assigned before it is used.");
+    diag_suggest(b->diag, &nearest);
+    return false;
+}
+
+static bool variable(Typer *t, Name name, const Expr **out) {
+    Binder *b = (Binder *)t;
+    const Variable *found = variable_find(b, name.text);
+    if (!found) return variable_missing(b, name);
+    if (!found->value) {
+        diag_set(b->diag, E_TYPE_MISMATCH, name.pos, "%.*s is a rowset, not a value",
+                 STR_ARG(name.text));
+        diag_hint(b->diag, "Join it in FROM, and name one of its columns.");
+        return false;
+    }
+    *out = expr_constant(b->arena, found->value->value, name.pos);
+    return true;
+}
+
+void typer_connect(Binder *b) {
+    b->typer = (Typer){.arena = b->arena,
+                       .diag = b->diag,
+                       .evaluator = b->environment->evaluator,
+                       .now_us = b->environment->now_us,
+                       .is_column = is_column,
+                       .column = column,
+                       .variable = variable};
+}
+
+bool bind_column_name(Binder *b, Columns columns, Name name, int *out) {
+    for (*out = 0; *out < (int)columns.count; ++*out) {
+        if (names_match(b, columns.items[*out].name, name.text)) return true;
+    }
+    Nearest nearest = {.wanted = name.text};
+    EACH (candidate, columns) nearest_offer(&nearest, candidate->name);
+    return no_such_column(b, name, &nearest);
+}
+
+bool check_distinct_names(Binder *b, Fields fields, Pos pos) {
+    EACH (field, fields) {
+        for (const Field *earlier = fields.items; earlier < field; earlier++) {
+            if (!field->name.len || !names_match(b, earlier->name, field->name)) continue;
+            diag_set(b->diag, E_AMBIGUOUS_COLUMN, pos, "two columns are named '%.*s'",
+                     STR_ARG(field->name));
+            diag_hint(b->diag, "Give one of them another name.");
+            return false;
+        }
+    }
+    return true;
+}

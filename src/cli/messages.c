@@ -1,0 +1,56 @@
+#include "cli/messages.h"
+
+#include <stdio.h>
+#include <utf8proc.h>
+
+// Of a long line, only this much is shown on each side of the caret.
+enum { CONTEXT_BYTES = 70 };
+
+static size_t character_start(Str line, size_t at) {
+    while (at && at < line.len && (line.ptr[at] & 0xC0) == 0x80) at--;
+    return at;
+}
+
+// Prints the text with control characters as blanks, and gives its width.
+static int print_plain(Str text) {
+    int width = 0;
+    while (text.len) {
+        int32_t point;
+        ssize_t size = utf8proc_iterate((const uint8_t *)text.ptr, (ssize_t)text.len, &point);
+        bool is_plain = size > 0 && utf8proc_category(point) != UTF8PROC_CATEGORY_CC;
+        size = MAX(size, 1);
+        fprintf(stderr, "%.*s", is_plain ? (int)size : 1, is_plain ? text.ptr : " ");
+        width += is_plain ? utf8proc_charwidth(point) : 1;
+        text = str_slice(text, (size_t)size, text.len);
+    }
+    return width;
+}
+
+static void print_excerpt(Location at) {
+    size_t from =
+        character_start(at.text, at.offset > CONTEXT_BYTES ? at.offset - CONTEXT_BYTES : 0);
+    size_t to = character_start(at.text, MIN(at.offset + CONTEXT_BYTES, at.text.len));
+    int margin = fprintf(stderr, "%5d |", at.line);
+    int indent =
+        fprintf(stderr, from ? " ..." : " ") + print_plain(str_slice(at.text, from, at.offset));
+    print_plain(str_slice(at.text, at.offset, to));
+    fprintf(stderr, "%s\n%*s%*s^\n", to < at.text.len ? "..." : "", margin, "|", indent, "");
+}
+
+void print_error(const Diag *diag, bool numbered) {
+    Location at = pos_locate(diag->pos);
+    if (diag->pos.script) {
+        fprintf(stderr, "%.*s:%d:%d: error", STR_ARG(diag->pos.script->name), at.line, at.column);
+    } else {
+        fputs("tarn: error", stderr);
+    }
+    if (numbered && error_tsql_number(diag->code))
+        fprintf(stderr, " %d", error_tsql_number(diag->code));
+    fputs(": ", stderr);
+    print_plain(str_from(diag->message));
+    fputc('\n', stderr);
+    if (diag->pos.script) print_excerpt(at);
+    if (*diag->hint) fprintf(stderr, "hint: %s\n", diag->hint);
+}
+
+void print_warning(const char *message) { fprintf(stderr, "tarn: warning: %s\n", message); }

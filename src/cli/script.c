@@ -1,0 +1,89 @@
+#include "cli/script.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdio.h>
+
+enum { LARGEST_SCRIPT_MB = 256 };
+
+static bool read_all(Arena *arena, Str name, FILE *file, Str *out, Diag *diag) {
+    Builder text = {.arena = arena};
+    for (size_t got; (got = fread(builder_reserve(&text, BUFSIZ), 1, BUFSIZ, file));) {
+        text.len += got;
+        if (text.len >> 20 >= LARGEST_SCRIPT_MB)
+            return FAIL(diag, E_LIMIT, NOWHERE, "%.*s is over the limit of %d MB for a script",
+                        STR_ARG(name), LARGEST_SCRIPT_MB);
+    }
+    *out = builder_str(&text);
+    return !ferror(file) ||
+           FAIL(diag, E_USAGE, NOWHERE, "cannot read %.*s: %s", STR_ARG(name), strerror(errno));
+}
+
+static bool read_file(Arena *arena, Script *script, Diag *diag) {
+    if (str_is(script->name, "-")) {
+        script->name = STR("<stdin>");
+        return read_all(arena, script->name, stdin, &script->text, diag);
+    }
+    FILE *file = fopen(str_to_c(arena, script->name), "rbe");
+    if (!file)
+        return FAIL(diag, E_USAGE, NOWHERE, "cannot open %.*s: %s", STR_ARG(script->name),
+                    strerror(errno));
+    bool ok = read_all(arena, script->name, file, &script->text, diag);
+    fclose(file);
+    return ok;
+}
+
+static bool decode(Arena *arena, Script *script, Diag *diag) {
+    Str raw = script->text;
+    bool is_utf16 = str_starts_with(raw, STR("\xFF\xFE")) || str_starts_with(raw, STR("\xFE\xFF"));
+    if (str_starts_with(raw, STR("\xEF\xBB\xBF"))) raw = str_slice(raw, 3, raw.len);
+    size_t room = 2 * raw.len;
+    char *from = (char *)raw.ptr, *text = arena_alloc(arena, room + 1), *to = text;
+    iconv_t converter = iconv_open("UTF-8", is_utf16 ? "UTF-16" : "UTF-8");
+    bool ok = iconv(converter, &from, &raw.len, &to, &room) != (size_t)-1;
+    iconv_close(converter);
+    script->text = (Str){text, (size_t)(to - text)};
+    const char *zero = memchr(text, 0, script->text.len);
+    if (ok && !zero) return true;
+    if (zero) script->text.len = (size_t)(zero - text);
+    diag_set(diag, E_SYNTAX, (Pos){script, (uint32_t)script->text.len},
+             "the script is not %s text from here on", is_utf16 ? "UTF-16" : "UTF-8");
+    diag_hint(diag, "Save it as UTF-8, or as UTF-16 with a byte order mark.");
+    return false;
+}
+
+static bool has_extension(Str name, Str extension) {
+    return name.len >= extension.len &&
+           str_equal_fold(str_slice(name, name.len - extension.len, name.len), extension);
+}
+
+static bool choose_dialect(const Options *options, Str name, Dialect *out, Diag *diag) {
+    *out = options->has_dialect                ? options->dialect
+           : has_extension(name, STR(".usql")) ? DIALECT_USQL
+                                               : DIALECT_TSQL;
+    if (options->has_dialect || *out == DIALECT_USQL || has_extension(name, STR(".sql")))
+        return true;
+    diag_set(diag, E_USAGE, NOWHERE, "the name %s does not tell the script's language",
+             diag_show(name).text);
+    diag_hint(diag, "End it in .usql or .sql, or give --dialect usql or --dialect tsql.");
+    return false;
+}
+
+bool scripts_load(Arena *arena, const Options *options, LoadedScripts *out, Diag *diag) {
+    size_t count = options->arguments.count;
+    *out = (LoadedScripts){NEW_ARRAY(arena, LoadedScript, count), count, count};
+    for (size_t i = 0; i < count; i++) {
+        LoadedScript *loaded = &out->items[i];
+        Str argument = options->arguments.items[i];
+        if (options->command == COMMAND_SQL) {
+            *loaded = (LoadedScript){{STR("<sql>"), argument},
+                                     options->has_dialect ? options->dialect : DIALECT_TSQL};
+        } else {
+            loaded->script.name = argument;
+            TRY(choose_dialect(options, argument, &loaded->dialect, diag) &&
+                read_file(arena, &loaded->script, diag));
+        }
+        TRY(decode(arena, &loaded->script, diag));
+    }
+    return true;
+}

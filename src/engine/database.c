@@ -1,0 +1,139 @@
+// Starts and stops DuckDB, runs statements on it, and translates its failures.
+#include <stdio.h>
+
+#include "engine/internal.h"
+
+static bool translate(Request *r, duckdb_result *result, Diag *diag) {
+    TRY(runtime_check(r->engine->runtime, diag));
+    if (atomic_load(&r->failed)) {
+        *diag = r->failure;
+        return false;
+    }
+    const char *text = duckdb_result_error(result), *colon = strstr(text, "Error: ");
+    const char *cause = colon ? colon + strlen("Error: ") : text;
+    int length = (int)strcspn(cause, "\n");
+    switch (duckdb_result_error_type(result)) {
+    case DUCKDB_ERROR_OUT_OF_MEMORY:
+        budget_exhausted("a join, grouping or sort", diag);
+        return false;
+    case DUCKDB_ERROR_OUT_OF_RANGE:
+    case DUCKDB_ERROR_DECIMAL:
+        return FAIL(diag, E_OVERFLOW, NOWHERE, "an aggregate overflows its type");
+    case DUCKDB_ERROR_IO:
+        return FAIL(diag, E_STORAGE, NOWHERE,
+                    "cannot read a table's file or write a spill file: %.*s", length, cause);
+    case DUCKDB_ERROR_PERMISSION:
+        return FAIL(diag, E_BAD_PATH, NOWHERE, "a table's file lies outside the lake");
+    case DUCKDB_ERROR_CONVERSION:
+        if (!strstr(cause, "arquet"))
+            return FAIL(diag, E_OVERFLOW, NOWHERE, "a value does not fit its type: %.*s", length,
+                        cause);
+        // Falls through.
+    case DUCKDB_ERROR_INVALID:
+    case DUCKDB_ERROR_INVALID_INPUT:
+        return FAIL(diag, E_CORRUPT, NOWHERE,
+                    "a table's file is damaged, or does not fit the table: %.*s", length, cause);
+    default:
+        if (strstr(cause, "depth") || strstr(cause, "stack"))
+            return FAIL(diag, E_LIMIT, NOWHERE, "the query is nested too deeply");
+        diag_set(diag, E_INTERNAL, NOWHERE, "tarn generated a query that its engine refused: %.*s",
+                 length, cause);
+        diag_hint(diag, "This is a fault in tarn. Please report it with the script.");
+        return false;
+    }
+}
+
+static void destroy_result(void *result) { duckdb_destroy_result(result); }
+
+bool request_run(Request *r, duckdb_result **out, Diag *diag) {
+    Engine *engine = r->engine;
+    TRY(runtime_check(engine->runtime, diag));
+    *out = NEW(r->arena, duckdb_result);
+    arena_defer(r->arena, destroy_result, *out);
+    engine->running = r;
+    duckdb_state state =
+        duckdb_query(engine->connection, str_to_c(r->arena, builder_str(&r->sql)), *out);
+    engine->running = NULL;
+    return state == DuckDBSuccess || translate(r, *out, diag);
+}
+
+const char *request_fail(Request *r, const Diag *diag, Pos pos) {
+    if (!atomic_exchange(&r->failed, true)) {
+        r->failure = *diag;
+        diag_at(&r->failure, pos, false);
+    }
+    return "stopped by tarn";
+}
+
+duckdb_data_chunk result_next(duckdb_result *result, duckdb_data_chunk previous) {
+    duckdb_destroy_data_chunk(&previous);
+    return duckdb_fetch_chunk(*result);
+}
+
+bool engine_execute(Engine *engine, const char *sql, Diag *diag) {
+    Arena *arena = arena_open(NULL);
+    Request r = {.engine = engine, .arena = arena, .sql.arena = arena};
+    SQL(&r, "%s", sql);
+    duckdb_result *result;
+    bool ok = request_run(&r, &result, diag);
+    arena_close(arena);
+    return ok;
+}
+
+static void stop(void *argument) {
+    Engine *engine = argument;
+    duckdb_connection connection = atomic_exchange(&engine->connection, NULL);
+    duckdb_disconnect(&connection);
+    duckdb_close(&engine->database);
+}
+
+static bool open_database(Engine *engine, Diag *diag) {
+    char threads[16];
+    snprintf(threads, sizeof threads, "%d", engine->runtime->threads);
+    const char *const options[][2] = {
+        {"threads", threads},
+        {"autoinstall_known_extensions", "false"},
+        {"autoload_known_extensions", "false"},
+        {"enable_external_file_cache", "false"},
+        {"max_expression_depth", "100000"},     // The parsers and the binder bound it.
+        {"preserve_insertion_order", "false"},  // Or a source feeds a query on one thread.
+    };
+    duckdb_config config;
+    duckdb_connection connection = NULL;
+    bool ok = duckdb_create_config(&config) == DuckDBSuccess;
+    for (size_t i = 0; ok && i < COUNT_OF(options); i++)
+        ok = duckdb_set_config(config, options[i][0], options[i][1]) == DuckDBSuccess;
+    ok = ok && duckdb_open_ext(NULL, &engine->database, config, NULL) == DuckDBSuccess &&
+         duckdb_connect(engine->database, &connection) == DuckDBSuccess;
+    duckdb_destroy_config(&config);
+    atomic_store(&engine->connection, connection);
+    arena_defer(engine->arena, stop, engine);
+    return ok || FAIL(diag, E_INTERNAL, NOWHERE, "cannot start DuckDB");
+}
+
+static bool confine(Engine *engine, Diag *diag) {
+    Str tables, scratch;
+    TRY(store_local_path(engine->store, STR(CATALOG_FOLDER), engine->arena, &tables, diag));
+    TRY(store_scratch_folder(engine->store, &scratch, diag) &&
+        store_local_path(engine->store, scratch, engine->arena, &scratch, diag));
+    Builder sql = {.arena = engine->arena};
+    builder_add(&sql, STR("SET TimeZone = 'UTC'; SET temp_directory = "));
+    sql_string(&sql, str_format(engine->arena, "%.*s/engine", STR_ARG(scratch)));
+    builder_add(&sql, STR("; SET allowed_directories = ["));
+    sql_string(&sql, tables);
+    builder_add(&sql, STR("]; SET enable_external_access = false"));
+    return engine_execute(engine, str_to_c(engine->arena, builder_str(&sql)), diag);
+}
+
+bool engine_start(Engine *engine, Diag *diag) {
+    if (engine->started) return true;
+    TRY((engine->connection || open_database(engine, diag)) && confine(engine, diag));
+    register_source_function(engine);
+    register_sink_function(engine);
+    return engine->started = true;
+}
+
+void engine_interrupt(Engine *engine) {
+    duckdb_connection connection = atomic_load(&engine->connection);
+    if (connection) duckdb_interrupt(connection);
+}

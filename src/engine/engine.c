@@ -1,0 +1,124 @@
+// The engine's services: constants, checkpoints and pipelines.
+#include <stdio.h>
+
+#include "engine/internal.h"
+
+static Request *request_open(Engine *engine) {
+    Arena *arena = arena_open(NULL);
+    return CLONE(arena, (Request){.engine = engine, .arena = arena, .sql.arena = arena});
+}
+
+static bool fetch_values(Request *r, Arena *arena, Exprs exprs, Value *out, Diag *diag) {
+    SQL(r, "SELECT ");
+    sql_exprs(r, exprs);
+    duckdb_result *result;
+    TRY(request_run(r, &result, diag));
+    duckdb_data_chunk chunk = result_next(result, NULL);
+    for (size_t i = 0; i < exprs.count; i++) {
+        Vector column = vector_of(duckdb_data_chunk_get_vector(chunk, i), exprs.items[i]->type);
+        out[i] = value_copy(arena, vector_get(&column, 0));
+    }
+    duckdb_destroy_data_chunk(&chunk);
+    return true;
+}
+
+static bool evaluate(Evaluator *evaluator, Arena *arena, Exprs exprs, Value *out, Diag *diag) {
+    enum { MOST_AT_ONCE = 200 };  // DuckDB plans a wide list in more than linear time.
+    Engine *engine = (Engine *)evaluator;
+    bool ok = engine_start(engine, diag);
+    for (size_t done = 0; ok && done < exprs.count; done += MOST_AT_ONCE) {
+        Request *r = request_open(engine);
+        ok = fetch_values(r, arena,
+                          (Exprs){exprs.items + done, MIN(exprs.count - done, MOST_AT_ONCE), 0},
+                          out + done, diag);
+        arena_close(r->arena);
+    }
+    return ok;
+}
+
+static bool visit_json(Request *r, Str path, JsonRowVisitor *visit, void *context, Diag *diag) {
+    SQL(r, "SELECT to_json(r)::VARCHAR FROM read_parquet(");
+    sql_path(&r->sql, path);
+    SQL(r, ", hive_partitioning = false) AS r");
+    duckdb_result *result;
+    TRY(request_run(r, &result, diag));
+    bool ok = true;
+    for (duckdb_data_chunk chunk = NULL; (chunk = result_next(result, chunk));) {
+        Vector rows = vector_of(duckdb_data_chunk_get_vector(chunk, 0), TYPE(STRING));
+        for (size_t row = 0; ok && row < duckdb_data_chunk_get_size(chunk); row++)
+            ok = visit(context, vector_text(&rows, row), diag);
+    }
+    return ok;
+}
+
+static bool read_json(ParquetReader *reader, Str path, JsonRowVisitor *visit, void *context,
+                      Diag *diag) {
+    Engine *engine = (Engine *)((char *)reader - offsetof(Engine, parquet_reader));
+    TRY(engine_start(engine, diag));
+    Request *r = request_open(engine);
+    bool ok = visit_json(r, path, visit, context, diag);
+    arena_close(r->arena);
+    return ok;
+}
+
+Engine *engine_open(Arena *arena, Runtime *runtime, Store *store) {
+    return CLONE(arena, (Engine){.evaluator = {evaluate},
+                                 .parquet_reader = {read_json},
+                                 .arena = arena_open(arena),
+                                 .runtime = runtime,
+                                 .store = store});
+}
+
+Evaluator *engine_evaluator(Engine *engine) { return &engine->evaluator; }
+ParquetReader *engine_parquet_reader(Engine *engine) { return &engine->parquet_reader; }
+
+// DuckDB's share of the memory in eighths: it needs little while rows only pass through.
+static size_t engine_eighths(const Pipeline *pipeline) {
+    bool holds_rows = false, fills_table = false;
+    EACH (node, pipeline->nodes) {
+        RelKind kind = (*node)->kind;
+        holds_rows |= (*node)->notes->consumers > 1 || (kind >= REL_JOIN && kind != REL_UNION);
+    }
+    EACH (tap, pipeline->taps) {
+        EACH (outlet, tap->outlets) fills_table |= outlet->write->kind == WRITE_TABLE;
+    }
+    return holds_rows ? (fills_table ? 5 : 6) : 2;
+}
+
+bool engine_prepare(Engine *engine, const Pipeline *pipeline, Diag *diag) {
+    TRY(engine_start(engine, diag));
+    Runtime *runtime = engine->runtime;
+    size_t own_bytes = runtime->memory_bytes / 8 * engine_eighths(pipeline);
+    runtime->budget.limit = runtime->memory_bytes - own_bytes;
+    // A filter that gathers small batches would mix the splits of a file.
+    bool keeps_splits = false;
+    EACH (tap, pipeline->taps) keeps_splits |= tap->order == ROWS_IN_FILE_ORDER;
+    char sql[128];
+    snprintf(sql, sizeof sql, "SET memory_limit = '%zuB'; SET enable_caching_operators = %s",
+             own_bytes, keeps_splits ? "false" : "true");
+    return engine_execute(engine, sql, diag);
+}
+
+// DuckDB may drop a call whose value it can do without, so each sink's rows are counted twice.
+static bool check_counts(Request *r, duckdb_result *result, Diag *diag) {
+    uint64_t expected = 0, delivered = 0;
+    for (duckdb_data_chunk chunk = NULL; (chunk = result_next(result, chunk));) {
+        const int64_t *counts = duckdb_vector_get_data(duckdb_data_chunk_get_vector(chunk, 0));
+        for (size_t row = 0; row < duckdb_data_chunk_get_size(chunk); row++)
+            expected += (uint64_t)counts[row];
+    }
+    EACH (site, r->sinks) delivered += (*site)->rows;
+    return expected == delivered ||
+           FAIL(diag, E_INTERNAL, NOWHERE, "the writers got %llu rows of %llu",
+                (unsigned long long)delivered, (unsigned long long)expected);
+}
+
+bool engine_run(Engine *engine, const Pipeline *pipeline, Endpoints endpoints, Diag *diag) {
+    Request *r = request_open(engine);
+    r->busy_workers = NEW_ARRAY(r->arena, atomic_bool, (size_t)engine->runtime->threads);
+    duckdb_result *result;
+    bool ok = sql_pipeline(r, pipeline, endpoints, diag) && request_run(r, &result, diag) &&
+              check_counts(r, result, diag);
+    arena_close(r->arena);
+    return ok;
+}

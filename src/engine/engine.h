@@ -1,0 +1,31 @@
+// engine: runs plans on an embedded DuckDB, with tarn's sources, sinks and kernels plugged in.
+// The only folder that includes duckdb.h.
+// Invariants:
+//   1. All SQL is generated from typed trees, with generated names and one function for values.
+//   2. DuckDB loads no extensions, and reaches only the lake's tables and the scratch folder.
+//   3. DuckDB's messages are translated before a user sees them.
+#pragma once
+
+#include "base/parquet_reader.h"
+#include "plan/plan.h"
+
+typedef struct Engine Engine;
+
+// DuckDB starts when it is first needed, and stops when `arena` closes.
+Engine *engine_open(Arena *arena, Runtime *runtime, Store *store);
+Evaluator *engine_evaluator(Engine *engine);
+ParquetReader *engine_parquet_reader(Engine *engine);
+
+// Where a pipeline's rows come from and go.
+typedef struct {
+    Source **sources;  // One for each node; null but for an EXTRACT.
+    Sink **sinks;      // One for each outlet, tap by tap.
+} Endpoints;
+
+// Shares the memory limit between DuckDB and the runtime's budget, before endpoints are opened.
+MUST_USE bool engine_prepare(Engine *engine, const Pipeline *pipeline, Diag *diag);
+// Passes every row to its sinks. The caller finishes the endpoints.
+MUST_USE bool engine_run(Engine *engine, const Pipeline *pipeline, Endpoints endpoints, Diag *diag);
+
+// Stops the running query soon. Any thread may call it, after setting the runtime's `cancelled`.
+void engine_interrupt(Engine *engine);

@@ -1,0 +1,94 @@
+// What the files of `engine` share.
+#pragma once
+
+#include <duckdb.h>
+#include <pthread.h>
+
+#include "engine/engine.h"
+
+typedef struct {
+    Source *source;
+    Fields fields;
+    Pos pos;
+    pthread_mutex_t lock;
+    // For each lane, the split that it is in or a lower one; INT64_MAX once it has ended.
+    LIST(int64_t) lane_splits;
+    int64_t latest_split;
+    Arena *arena;  // Used under `lock`.
+} SourceSite;
+
+typedef struct {
+    Sink *sink;
+    Exprs values;
+    Pos pos;
+    RowOrder order;
+    atomic_uint_fast64_t rows;
+} SinkSite;
+
+// One statement for DuckDB. Its text names callbacks by their place in these lists.
+typedef struct {
+    Engine *engine;
+    Arena *arena;
+    Builder sql;
+    Exprs kernels;
+    LIST(SourceSite *) sources;
+    LIST(SinkSite *) sinks;
+    atomic_bool *busy_workers;
+    atomic_bool failed;
+    Diag failure;  // The first that a callback reported.
+} Request;
+
+struct Engine {
+    Evaluator evaluator;  // First, so that its callback can find the engine.
+    ParquetReader parquet_reader;
+    Arena *arena;
+    Runtime *runtime;
+    Store *store;
+    duckdb_database database;
+    _Atomic(duckdb_connection) connection;
+    Strs kernel_functions;  // Those registered so far.
+    bool started;
+    Request *running;
+};
+
+// database.c
+MUST_USE bool engine_start(Engine *engine, Diag *diag);
+// The result lives until the request's arena closes.
+MUST_USE bool request_run(Request *request, duckdb_result **out, Diag *diag);
+MUST_USE bool engine_execute(Engine *engine, const char *sql, Diag *diag);
+// Keeps a callback's failure, if it is the first. Gives the text to hand to DuckDB.
+const char *request_fail(Request *request, const Diag *diag, Pos pos);
+// The result's next chunk, which lives until the next call; null at the end.
+duckdb_data_chunk result_next(duckdb_result *result, duckdb_data_chunk previous);
+
+// types.c
+Str sql_type(Arena *arena, Type type);
+duckdb_logical_type logical_type(Type type);  // The caller destroys it.
+Vector vector_of(duckdb_vector vector, Type type);
+void sql_value(Builder *sql, const Value *value);
+void sql_string(Builder *sql, Str text);
+// A file name, which DuckDB would otherwise read as a pattern.
+void sql_path(Builder *sql, Str path);
+
+// kernels.c, source.c, sink.c
+// Gives the name of the function that runs kernels with this result, registering it if need be.
+Str kernel_function(Request *r, Type result, bool is_volatile);
+void register_function(Engine *engine, const char *name, Type result, bool is_volatile,
+                       duckdb_scalar_function_t run);
+// A callback's first argument is its site, and the rest have the types of `args`.
+size_t site_of(duckdb_data_chunk input);
+Vector *site_arguments(Arena *arena, duckdb_data_chunk input, Exprs args);
+void register_source_function(Engine *engine);
+void register_sink_function(Engine *engine);
+// The place of the batch that this thread last took from a source.
+Order current_source_order(void);
+
+// sql_expr.c, sql_scan.c, sql_rel.c
+void sql_expr(Request *r, const Expr *e);
+// For a place that asks only whether `e` is true.
+void sql_condition(Request *r, const Expr *e);
+void sql_exprs(Request *r, Exprs exprs);
+MUST_USE bool sql_scan(Request *r, const Rel *scan, Diag *diag);
+MUST_USE bool sql_pipeline(Request *r, const Pipeline *pipeline, Endpoints endpoints, Diag *diag);
+
+#define SQL(r, ...) builder_format(&(r)->sql, __VA_ARGS__)

@@ -1,0 +1,102 @@
+// Runs sources as a parallel DuckDB table function: `source(site)`.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "engine/internal.h"
+
+typedef struct {
+    void *lane;
+    size_t number;
+    Batch batch;
+} Lane;
+
+// A batch goes from its source to its sinks without leaving the thread.
+static _Thread_local Order latest_order;
+
+Order current_source_order(void) { return latest_order; }
+
+static void bind_source(duckdb_bind_info info) {
+    Request *r = ((Engine *)duckdb_bind_get_extra_info(info))->running;
+    duckdb_value place = duckdb_bind_get_parameter(info, 0);
+    SourceSite *site = r->sources.items[duckdb_get_int32(place)];
+    duckdb_destroy_value(&place);
+    for (size_t i = 0; i < site->fields.count; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "c%d", site->fields.items[i].id);
+        duckdb_logical_type type = logical_type(site->fields.items[i].type);
+        duckdb_bind_add_result_column(info, name, type);
+        duckdb_destroy_logical_type(&type);
+    }
+    duckdb_bind_set_cardinality(info, site->source->estimated_rows, false);
+    duckdb_bind_set_bind_data(info, site, NULL);
+}
+
+static void start_source(duckdb_init_info info) {
+    const SourceSite *site = duckdb_init_get_bind_data(info);
+    duckdb_init_set_max_threads(info, MAX(site->source->most_lanes, 1));
+}
+
+static void open_lane(duckdb_init_info info) {
+    SourceSite *site = duckdb_init_get_bind_data(info);
+    pthread_mutex_lock(&site->lock);
+    Ints wanted = {0};
+    for (size_t i = 0; i < duckdb_init_get_column_count(info); i++)
+        APPEND(site->arena, &wanted, (int)duckdb_init_get_column_index(info, i));
+    Lane *lane =
+        CLONE(site->arena, (Lane){site->source->open_lane(site->source, wanted),
+                                  site->lane_splits.count,
+                                  {NEW_ARRAY(site->arena, Vector, wanted.count), wanted.count, 0}});
+    for (size_t i = 0; i < wanted.count; i++)
+        lane->batch.columns[i].type = site->fields.items[wanted.items[i]].type;
+    APPEND(site->arena, &site->lane_splits, site->latest_split);
+    pthread_mutex_unlock(&site->lock);
+    duckdb_init_set_init_data(info, lane, NULL);
+}
+
+// Every batch that the lane gave before this one has reached its sinks.
+static Order note_split(SourceSite *site, const Lane *lane, int64_t split) {
+    Order order = {split, split};
+    pthread_mutex_lock(&site->lock);
+    site->lane_splits.items[lane->number] = split;
+    if (lane->batch.rows) site->latest_split = MAX(site->latest_split, split);
+    EACH (other, site->lane_splits) order.settled = MIN(order.settled, *other);
+    pthread_mutex_unlock(&site->lock);
+    return order;
+}
+
+static void read_source(duckdb_function_info info, duckdb_data_chunk output) {
+    Request *r = ((Engine *)duckdb_function_get_extra_info(info))->running;
+    SourceSite *site = duckdb_function_get_bind_data(info);
+    Lane *lane = duckdb_function_get_local_init_data(info);
+    for (size_t i = 0; i < lane->batch.column_count; i++) {
+        Vector *column = &lane->batch.columns[i];
+        duckdb_vector vector = duckdb_data_chunk_get_vector(output, i);
+        if (column->type.nullable) duckdb_vector_ensure_validity_writable(vector);
+        *column = vector_of(vector, column->type);
+    }
+    int64_t split = 0;
+    Diag diag;
+    if (!runtime_check(r->engine->runtime, &diag) ||
+        !site->source->read(site->source, lane->lane, &lane->batch, &split, &diag)) {
+        duckdb_function_set_error(info, request_fail(r, &diag, site->pos));
+        return;
+    }
+    latest_order = note_split(site, lane, lane->batch.rows ? split : INT64_MAX);
+    duckdb_data_chunk_set_size(output, lane->batch.rows);
+}
+
+void register_source_function(Engine *engine) {
+    duckdb_table_function function = duckdb_create_table_function();
+    duckdb_logical_type place = logical_type(TYPE(INT32));
+    duckdb_table_function_set_name(function, "source");
+    duckdb_table_function_add_parameter(function, place);
+    duckdb_table_function_set_extra_info(function, engine, NULL);
+    duckdb_table_function_supports_projection_pushdown(function, true);
+    duckdb_table_function_set_bind(function, bind_source);
+    duckdb_table_function_set_init(function, start_source);
+    duckdb_table_function_set_local_init(function, open_lane);
+    duckdb_table_function_set_function(function, read_source);
+    duckdb_register_table_function(engine->connection, function);
+    duckdb_destroy_logical_type(&place);
+    duckdb_destroy_table_function(&function);
+}

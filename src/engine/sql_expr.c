@@ -1,0 +1,160 @@
+// Writes a typed expression as DuckDB's SQL. Whatever can fail is a volatile kernel, which DuckDB
+// neither moves nor shares, and is guarded by CASE, the only operator that is surely lazy.
+#include "engine/internal.h"
+
+static void sql_list(Request *r, Exprs exprs, size_t from, const char *separator) {
+    for (size_t i = from; i < exprs.count; i++) {
+        if (i > from) SQL(r, "%s", separator);
+        sql_expr(r, exprs.items[i]);
+    }
+}
+
+void sql_exprs(Request *r, Exprs exprs) { sql_list(r, exprs, 0, ", "); }
+
+// Fills in a template, as `Function.sql` describes it.
+static void sql_template(Request *r, const char *template, const Expr *e) {
+    for (const char *c = template; *c; c++) {
+        if (*c != '$') {
+            builder_char(&r->sql, *c);
+            continue;
+        }
+        switch (*++c) {
+        case '*': sql_exprs(r, e->args); break;
+        case 'T': builder_add(&r->sql, sql_type(r->arena, e->type)); break;
+        case 'D': builder_add(&r->sql, e->distinct ? STR("DISTINCT ") : STR("")); break;
+        default: sql_expr(r, e->args.items[*c - '1']);
+        }
+    }
+}
+
+static void sql_call(Request *r, const Expr *e) {
+    if (e->function->sql) {
+        sql_template(r, e->function->sql, e);
+        return;
+    }
+    Str name = kernel_function(r, e->type, e->can_fail || e->varies);
+    SQL(r, "%.*s(%zu%s", STR_ARG(name), r->kernels.count, e->args.count ? ", " : "");
+    APPEND(r->arena, &r->kernels, e);
+    sql_template(r, "$*)", e);
+}
+
+static void sql_compare(Request *r, const Expr *e, bool only_truth) {
+    static const char *const templates[] = {
+        [OP_EQUAL] = "$1 = $2",       [OP_NOT_EQUAL] = "$1 <> $2", [OP_LESS] = "$1 < $2",
+        [OP_LESS_EQUAL] = "$1 <= $2", [OP_GREATER] = "$1 > $2",    [OP_GREATER_EQUAL] = "$1 >= $2",
+    };
+    int nullable = e->args.items[0]->type.nullable + e->args.items[1]->type.nullable;
+    bool null_can_be_true = e->op == OP_NOT_EQUAL || (e->op == OP_EQUAL && nullable == 2);
+    if (!e->two_valued || !nullable || (only_truth && !null_can_be_true)) {
+        sql_template(r, templates[e->op], e);
+    } else if (e->op == OP_EQUAL || e->op == OP_NOT_EQUAL) {
+        sql_template(r, e->op == OP_EQUAL ? "$1 IS NOT DISTINCT FROM $2" : "$1 IS DISTINCT FROM $2",
+                     e);
+    } else {
+        SQL(r, "(");
+        sql_template(r, templates[e->op], e);
+        SQL(r, ") IS TRUE");
+    }
+}
+
+static void sql_in(Request *r, const Expr *e, bool only_truth) {
+    bool has_null = false;
+    for (size_t i = 1; i < e->args.count; i++) {
+        has_null |= e->args.items[i]->type.nullable &&
+                    (e->args.items[i]->kind != EXPR_CONSTANT || e->args.items[i]->value.null);
+    }
+    if (e->two_valued && has_null && e->args.items[0]->type.nullable) {
+        // Lists compare their nulls as values.
+        SQL(r, "list_contains([");
+        for (size_t i = 1; i < e->args.count; i++) {
+            SQL(r, i > 1 ? ", [" : "[");
+            sql_expr(r, e->args.items[i]);
+            SQL(r, "]");
+        }
+        sql_template(r, "], [$1])", e);
+    } else {
+        sql_template(r, "($1 IN (", e);
+        sql_list(r, e->args, 1, ", ");
+        SQL(r, e->two_valued && !only_truth && (has_null || e->args.items[0]->type.nullable)
+                   ? ")) IS TRUE"
+                   : "))");
+    }
+}
+
+static bool guards_failure(const Expr *e) {
+    for (size_t i = 1; i < e->args.count; i++) {
+        if (e->args.items[i]->can_fail) return true;
+    }
+    return false;
+}
+
+static void sql_logic(Request *r, const Expr *e, bool only_truth) {
+    bool is_and = e->kind == EXPR_AND;
+    if (!guards_failure(e)) {
+        EACH (arg, e->args) {
+            if (arg > e->args.items) SQL(r, is_and ? " AND " : " OR ");
+            only_truth ? sql_condition(r, *arg) : sql_expr(r, *arg);
+        }
+        return;
+    }
+    SQL(r, "CASE");
+    EACH (arg, e->args) {
+        SQL(r, " WHEN ");
+        sql_expr(r, *arg);
+        SQL(r, !is_and      ? " THEN true"
+               : only_truth ? " IS NOT TRUE THEN false"
+                            : " IS FALSE THEN false");
+    }
+    EACH (arg, e->args) {
+        if (only_truth || !(*arg)->type.nullable) continue;
+        SQL(r, " WHEN ");
+        sql_expr(r, *arg);
+        SQL(r, " IS NULL THEN NULL");
+    }
+    SQL(r, is_and ? " ELSE true END" : " ELSE false END");
+}
+
+// `kind` is EXPR_CASE, or EXPR_COALESCE where later operands can fail.
+static void sql_case(Request *r, const Expr *e) {
+    bool coalesces = e->kind == EXPR_COALESCE;
+    SQL(r, "CASE");
+    for (size_t i = 0; i + 1 < e->args.count; i++) {
+        SQL(r, " WHEN ");
+        coalesces ? sql_expr(r, e->args.items[i]) : sql_condition(r, e->args.items[i++]);
+        SQL(r, coalesces ? " IS NOT NULL THEN " : " THEN ");
+        sql_expr(r, e->args.items[i]);
+    }
+    SQL(r, " ELSE ");
+    sql_expr(r, e->args.items[e->args.count - 1]);
+    SQL(r, " END");
+}
+
+// With `only_truth`, false and null may stand for each other, which lets scans use the test.
+static void sql_any(Request *r, const Expr *e, bool only_truth) {
+    if (e->kind == EXPR_COLUMN) {
+        SQL(r, "c%d", e->column);
+        return;
+    }
+    if (e->kind == EXPR_CONSTANT) {
+        sql_value(&r->sql, &e->value);
+        return;
+    }
+    SQL(r, "(");
+    switch (e->kind) {
+    case EXPR_CALL: sql_call(r, e); break;
+    case EXPR_COMPARE: sql_compare(r, e, only_truth); break;
+    case EXPR_IN: sql_in(r, e, only_truth); break;
+    case EXPR_IS_NULL: sql_template(r, "$1 IS NULL", e); break;
+    case EXPR_NOT: sql_template(r, "NOT $1", e); break;
+    case EXPR_AND:
+    case EXPR_OR: sql_logic(r, e, only_truth); break;
+    case EXPR_COALESCE:
+        guards_failure(e) ? sql_case(r, e) : sql_template(r, "coalesce($*)", e);
+        break;
+    default: sql_case(r, e);
+    }
+    SQL(r, ")");
+}
+
+void sql_expr(Request *r, const Expr *e) { sql_any(r, e, false); }
+void sql_condition(Request *r, const Expr *e) { sql_any(r, e, true); }

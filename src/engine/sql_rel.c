@@ -1,0 +1,214 @@
+// Writes a pipeline as one DuckDB query. Field n is the column `cn`, and shared node n is `rn`.
+#include "engine/internal.h"
+
+typedef struct {
+    Request *request;
+    const Pipeline *pipeline;
+    Endpoints endpoints;
+    Diag *diag;
+} Writer;
+
+static MUST_USE bool sql_rel(const Writer *w, const Rel *rel);
+
+static void sql_names(Request *r, Fields fields) {
+    EACH (field, fields) SQL(r, "%sc%d", field == fields.items ? "" : ", ", field->id);
+}
+
+// The node as an item of FROM.
+static bool sql_input(const Writer *w, const Rel *rel) {
+    if (rel->notes->consumers > 1) {
+        SQL(w->request, "r%d", rel->notes->number);
+        return true;
+    }
+    SQL(w->request, "(");
+    TRY(sql_rel(w, rel));
+    SQL(w->request, ")");
+    return true;
+}
+
+static bool sql_from(const Writer *w, const Rel *rel) {
+    SQL(w->request, " FROM ");
+    return sql_input(w, rel->inputs.items[0]);
+}
+
+static void sql_select(Request *r, Exprs exprs, Fields fields) {
+    for (size_t i = 0; i < fields.count; i++) {
+        SQL(r, i ? ", " : "SELECT ");
+        sql_expr(r, exprs.items[i]);
+        SQL(r, " AS c%d", fields.items[i].id);
+    }
+    if (!fields.count) SQL(r, "SELECT 1");
+}
+
+static void sql_values(Request *r, const Rel *rel) {
+    if (rel->rows.count == 1) {
+        sql_select(r, rel->rows.items[0], rel->fields);
+        return;
+    }
+    EACH (row, rel->rows) {
+        SQL(r, row == rel->rows.items ? "SELECT * FROM (VALUES (" : "), (");
+        sql_exprs(r, *row);
+    }
+    SQL(r, ")) AS v(");
+    sql_names(r, rel->fields);
+    SQL(r, ")");
+}
+
+static void sql_extract(const Writer *w, const Rel *rel) {
+    Request *r = w->request;
+    size_t place = 0;
+    while (w->pipeline->nodes.items[place] != rel) place++;
+    SQL(r, "SELECT * FROM source(%zu)", r->sources.count);
+    APPEND(r->arena, &r->sources,
+           CLONE(r->arena, (SourceSite){.source = w->endpoints.sources[place],
+                                        .fields = rel->fields,
+                                        .pos = rel->pos,
+                                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                                        .arena = arena_open(r->arena)}));
+}
+
+// DuckDB moves a filter to wherever its columns are, but leaves a volatile projection in place.
+// So from the first test that can fail, the condition is computed as a column.
+static bool sql_filter(const Writer *w, const Rel *rel) {
+    Request *r = w->request;
+    Exprs tests = expr_conjuncts(r->arena, rel->condition), safe = {tests.items, 0, 0};
+    while (safe.count < tests.count && !tests.items[safe.count]->can_fail &&
+           !tests.items[safe.count]->varies)
+        safe.count++;
+    Exprs guarded = {tests.items + safe.count, tests.count - safe.count, 0};
+    if (guarded.count) {
+        SQL(r, "SELECT * EXCLUDE (keep) FROM (SELECT *, ");
+        sql_condition(r, expr_logic(r->arena, EXPR_AND, guarded));
+        SQL(r, " AS keep");
+    } else {
+        SQL(r, "SELECT *");
+    }
+    TRY(sql_from(w, rel));
+    SQL(r, " WHERE ");
+    sql_condition(r, expr_logic(r->arena, EXPR_AND, safe));
+    if (guarded.count) SQL(r, ") WHERE keep");
+    return true;
+}
+
+static bool sql_join(const Writer *w, const Rel *rel) {
+    static const char *const kinds[] = {[JOIN_INNER] = "INNER",
+                                        [JOIN_LEFT] = "LEFT",
+                                        [JOIN_FULL] = "FULL",
+                                        [JOIN_LEFT_SEMI] = "SEMI",
+                                        [JOIN_LEFT_ANTI] = "ANTI"};
+    Request *r = w->request;
+    SQL(r, "SELECT *");
+    TRY(sql_from(w, rel));
+    SQL(r, " %s JOIN ", kinds[rel->join]);
+    TRY(sql_input(w, rel->inputs.items[1]));
+    SQL(r, " ON ");
+    EACH (key, rel->keys) {
+        sql_expr(r, key->sides[0]);
+        SQL(r, key->nulls_match ? " IS NOT DISTINCT FROM " : " = ");
+        sql_expr(r, key->sides[1]);
+        SQL(r, " AND ");
+    }
+    sql_condition(r, rel->condition ? rel->condition : expr_bool(r->arena, true));
+    return true;
+}
+
+static bool sql_group(const Writer *w, const Rel *rel) {
+    sql_select(w->request, rel->exprs, rel->fields);
+    TRY(sql_from(w, rel));
+    for (size_t i = 0; i < rel->key_count; i++)
+        SQL(w->request, "%s%zu", i ? ", " : " GROUP BY ", i + 1);
+    if (!rel->key_count) SQL(w->request, " GROUP BY ()");
+    return true;
+}
+
+// Only below an OFFSET does a sort survive, and hand on its rows in order.
+static bool sql_sort(const Writer *w, const Rel *rel) {
+    Request *r = w->request;
+    SQL(r, "SELECT *");
+    TRY(sql_from(w, rel));
+    EACH (key, rel->order) {
+        SQL(r, key == rel->order.items ? " ORDER BY " : ", ");
+        sql_expr(r, key->value);
+        SQL(r, " %s NULLS %s", key->descending ? "DESC" : "ASC",
+            key->nulls_first ? "FIRST" : "LAST");
+    }
+    if (rel->fetch != FETCH_ALL) SQL(r, " LIMIT %lld", (long long)rel->fetch);
+    SQL(r, " OFFSET %lld", (long long)rel->offset);
+    return true;
+}
+
+// Halving keeps a union of thousands of inputs shallow.
+static bool sql_set_inputs(const Writer *w, const char *operator, Rel * const * inputs,
+                           size_t count) {
+    SQL(w->request, count == 1 ? "(SELECT * FROM " : "(");
+    if (count == 1) {
+        TRY(sql_input(w, *inputs));
+    } else {
+        TRY(sql_set_inputs(w, operator, inputs, count / 2));
+        SQL(w->request, " %s ALL ", operator);
+        TRY(sql_set_inputs(w, operator, inputs + count / 2, count - count / 2));
+    }
+    SQL(w->request, ")");
+    return true;
+}
+
+static bool sql_set(const Writer *w, const Rel *rel, const char *operator) {
+    SQL(w->request, "SELECT * FROM ");
+    TRY(sql_set_inputs(w, operator, rel->inputs.items, rel->inputs.count));
+    SQL(w->request, " AS s(");
+    sql_names(w->request, rel->fields);
+    SQL(w->request, ")");
+    return true;
+}
+
+static bool sql_rel(const Writer *w, const Rel *rel) {
+    switch (rel->kind) {
+    case REL_VALUES: sql_values(w->request, rel); return true;
+    case REL_TABLE: return diag_at(w->diag, rel->pos, sql_scan(w->request, rel, w->diag));
+    case REL_EXTRACT: sql_extract(w, rel); return true;
+    case REL_PROJECT: sql_select(w->request, rel->exprs, rel->fields); return sql_from(w, rel);
+    case REL_FILTER: return sql_filter(w, rel);
+    case REL_JOIN: return sql_join(w, rel);
+    case REL_GROUP: return sql_group(w, rel);
+    case REL_SORT: return sql_sort(w, rel);
+    case REL_UNION: return sql_set(w, rel, "UNION");
+    case REL_INTERSECT: return sql_set(w, rel, "INTERSECT");
+    default: return sql_set(w, rel, "EXCEPT");
+    }
+}
+
+// Gives the number of rows that the tap's sinks took. Each stands directly in a count of its own.
+static bool sql_tap(const Writer *w, const Tap *tap) {
+    Request *r = w->request;
+    EACH (outlet, tap->outlets) {
+        size_t place = r->sinks.count;
+        APPEND(r->arena, &r->sinks,
+               CLONE(r->arena, (SinkSite){.sink = w->endpoints.sinks[place],
+                                          .values = outlet->values,
+                                          .pos = outlet->write->pos,
+                                          .order = tap->order}));
+        SQL(r, "%scount(sink(%zu, ", outlet == tap->outlets.items ? "SELECT list_sum([" : ", ",
+            place);
+        sql_exprs(r, outlet->values);
+        SQL(r, "))");
+    }
+    SQL(r, "])::BIGINT FROM ");
+    return sql_input(w, tap->rows);
+}
+
+bool sql_pipeline(Request *r, const Pipeline *pipeline, Endpoints endpoints, Diag *diag) {
+    Writer w = {r, pipeline, endpoints, diag};
+    const char *separator = "WITH";
+    EACH (node, pipeline->nodes) {
+        if ((*node)->notes->consumers == 1) continue;
+        SQL(r, "%s r%d AS MATERIALIZED (", separator, (*node)->notes->number);
+        TRY(sql_rel(&w, *node));
+        SQL(r, ") ");
+        separator = ",";
+    }
+    EACH (tap, pipeline->taps) {
+        if (tap > pipeline->taps.items) SQL(r, " UNION ALL ");
+        TRY(sql_tap(&w, tap));
+    }
+    return true;
+}

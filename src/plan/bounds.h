@@ -1,0 +1,20 @@
+// Reasons about a condition without the rows.
+#pragma once
+
+#include "bind/rel.h"
+
+// What is known about some rows: a partition's, a bucket's or a file's.
+typedef struct {
+    Arena *arena;
+    Fields fields;
+    const ColumnStats *stats;  // One for each field, or null.
+    int64_t rows;              // -1 if unknown.
+    Exprs settled;             // Conditions that are the same for every row...
+    const Value *answers;      // ...and their values, or null if those are not known.
+} Bounds;
+
+// False only if `condition` is true for none of the rows.
+bool may_hold(const Bounds *bounds, const Expr *condition);
+
+// Lists all the values of `field` for which `condition` can be true. False if they are not known.
+bool possible_values(Arena *arena, const Expr *condition, Field field, Values *out);

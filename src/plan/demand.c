@@ -1,0 +1,96 @@
+// Carries conditions down to the scans, to eliminate by. Filters stay where they are, so leaving
+// a condition out is always right.
+#include "plan/passes.h"
+
+// Substitution can double a condition at every step.
+enum { LARGEST_DEMAND = 4000 };
+
+// What `e` implies about `fields` alone; null for nothing.
+static const Expr *implied(Arena *arena, const Expr *e, Fields fields) {
+    if (!e) return NULL;
+    if (e->kind != EXPR_AND && e->kind != EXPR_OR) {
+        return !e->varies && e->size <= LARGEST_DEMAND && expr_is_over(e, fields) ? e : NULL;
+    }
+    Exprs parts = {0};
+    size_t size = 0;
+    EACH (arg, e->args) {
+        const Expr *part = size < LARGEST_DEMAND ? implied(arena, *arg, fields) : NULL;
+        if (!part && e->kind == EXPR_OR) return NULL;
+        if (!part) continue;
+        APPEND(arena, &parts, part);
+        size += part->size;
+    }
+    return parts.count ? expr_logic(arena, e->kind, parts) : NULL;
+}
+
+static const Expr *both(Arena *arena, const Expr *a, const Expr *b) {
+    return a && b ? expr_logic(arena, EXPR_AND, EXPRS(arena, a, b)) : a ? a : b;
+}
+
+// The demand on `fields`, in terms of the `values` that they come from.
+static const Expr *through(Arena *arena, const Expr *demand, Fields fields, Exprs values) {
+    demand = implied(arena, demand, fields);
+    return demand ? expr_substitute(arena, demand, fields, values) : NULL;
+}
+
+static void give(Arena *arena, const Rel *input, const Expr *demand) {
+    demand = implied(arena, demand, input->fields);
+    if (demand) APPEND(arena, &input->notes->demands, demand);
+    input->notes->all_demanded |= !demand;
+}
+
+// What holds for one side's keys holds for the keys that they match.
+static const Expr *across(Arena *arena, const Rel *join, int from, const Expr *demand) {
+    Fields keys = {0};
+    Exprs matches = {0};
+    EACH (key, join->keys) {
+        const Expr *own = key->sides[from];
+        if (own->kind != EXPR_COLUMN || type_is_real(own->type)) continue;
+        APPEND(arena, &keys, (Field){.id = own->column, .type = own->type});
+        APPEND(arena, &matches, key->sides[!from]);
+    }
+    return through(arena, demand, keys, matches);
+}
+
+// A row may go only where that turns no match into a row with a missing side.
+static void pass_to_join(Arena *arena, const Rel *join, const Expr *demand) {
+    const Rel *left = join->inputs.items[0], *right = join->inputs.items[1];
+    const Expr *on_left = NULL, *on_right = NULL;
+    if (join->join != JOIN_FULL) {
+        on_left = demand;
+        on_right = both(arena, join->condition, across(arena, join, 0, demand));
+    }
+    if (join->join == JOIN_INNER) {
+        on_left = both(arena, on_left, across(arena, join, 1, demand));
+        on_right = both(arena, on_right, demand);
+    }
+    give(arena, left, on_left);
+    give(arena, right, on_right);
+}
+
+const Expr *demand_of(Arena *arena, const Rel *rel) {
+    return rel->notes->all_demanded ? NULL : expr_logic(arena, EXPR_OR, rel->notes->demands);
+}
+
+void pass_demands(Arena *arena, const Rel *rel) {
+    const Expr *demand = demand_of(arena, rel);
+    if (rel->kind == REL_JOIN) {
+        pass_to_join(arena, rel, demand);
+        return;
+    }
+    EACH (input, rel->inputs) {
+        const Expr *passed;
+        switch (rel->kind) {
+        case REL_FILTER: passed = both(arena, rel->condition, demand); break;
+        case REL_PROJECT: passed = through(arena, demand, rel->fields, rel->exprs); break;
+        case REL_GROUP:
+            passed =
+                through(arena, demand, (Fields){rel->fields.items, rel->key_count, 0}, rel->exprs);
+            break;
+        case REL_SORT: passed = rel->offset || rel->fetch != FETCH_ALL ? NULL : demand; break;
+        default:
+            passed = through(arena, demand, rel->fields, fields_exprs(arena, (*input)->fields));
+        }
+        give(arena, *input, passed);
+    }
+}

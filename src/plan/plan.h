@@ -1,0 +1,75 @@
+// plan: decides what a job reads, what it computes once, where its rows move, and which queries
+// run it. README.md works an example through.
+#pragma once
+
+#include "bind/bind.h"
+
+typedef struct {
+    int64_t first, end;
+} RowRange;
+
+typedef struct {
+    const DataFile *file;
+    LIST(RowRange) ranges;  // None for the whole file.
+} ScanFile;
+
+// What is left of a table after partition, bucket and file elimination.
+typedef struct {
+    LIST(ScanFile) files;
+    uint64_t rows, partitions, buckets;
+} Scan;
+
+// Rows with equal values in `ids` lie together, at a place that `scheme` decides.
+typedef struct {
+    Ints ids;
+    uint64_t scheme;
+} Placement;
+
+typedef enum { EXCHANGE_NONE, EXCHANGE_REDISTRIBUTE, EXCHANGE_BROADCAST } Exchange;
+
+// What the planner knows about a node.
+typedef struct Notes {
+    int number;     // Inputs have lower numbers than their consumers.
+    int consumers;  // With more than one, the node is computed once and kept.
+    int visit;
+
+    // The consumers' conditions: rows for which none is true can change no result.
+    Exprs demands;
+    bool all_demanded;
+    Scan scan;
+
+    bool in_one_place;
+    LIST(Placement) placements;
+    Exchange exchanges[2];  // On the way from each input.
+    double estimated_rows;
+} Notes;
+
+typedef struct {
+    const Write *write;
+    Exprs values;  // Over the tap's rows.
+} Outlet;
+
+typedef enum {
+    ROWS_UNORDERED,
+    ROWS_SORTED,        // They come from a sort.
+    ROWS_IN_FILE_ORDER  // They stream from one EXTRACT.
+} RowOrder;
+
+// Writes that take the same rows, in one pass.
+typedef struct {
+    Rel *rows;
+    RowOrder order;
+    LIST(Outlet) outlets;
+} Tap;
+
+// Taps that share rowsets run together.
+typedef struct {
+    LIST(Tap) taps;
+    Rels nodes;  // Inputs first.
+} Pipeline;
+
+typedef struct {
+    LIST(Pipeline) pipelines;
+} Plan;
+
+void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *out);
