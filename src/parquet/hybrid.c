@@ -1,0 +1,65 @@
+#include "parquet/hybrid.h"
+
+#include "parquet/plain.h"
+#include "parquet/thrift.h"
+
+// Bits are packed in groups of eight numbers. A run is worth its headers from two groups on.
+enum { GROUP = 8, LEAST_RUN = 2 * GROUP };
+
+static void put_header(Buffer *out, size_t header) {
+    char *start = buffer_reserve(out, VARINT_MOST_BYTES);
+    out->len += (size_t)(varint_write(start, header) - start);
+}
+
+void hybrid_repeat(Buffer *out, uint16_t number, size_t count, int bits) {
+    put_header(out, count << 1);
+    buffer_add(out, (Str){(const char *)&number, bits > 8 ? 2 : 1});
+}
+
+static inline uint64_t pack_four(const uint16_t *numbers, int bits) {
+    const uint64_t even = 0x0000FFFF0000FFFF;
+    uint64_t four = load_64(numbers);
+    uint64_t pairs = (four & even) | (four >> 16 & even) << bits;
+    return (uint32_t)pairs | pairs >> 32 << 2 * bits;
+}
+
+// Writes 16 bytes, of which `bits` count.
+static inline void pack_group(char *out, const uint16_t *numbers, int bits) {
+    uint64_t first = pack_four(numbers, bits), second = pack_four(numbers + 4, bits);
+    uint64_t low = first | second << (4 * bits - 1) << 1, high = second >> (64 - 4 * bits);
+    memcpy(out, &low, sizeof low);
+    memcpy(out + sizeof low, &high, sizeof high);
+}
+
+static void put_packed(Buffer *out, const uint16_t *numbers, size_t count, int bits) {
+    size_t groups = (count + GROUP - 1) / GROUP, whole = count / GROUP;
+    put_header(out, groups << 1 | 1);
+    char *place = buffer_extend(out, groups * bits);
+    for (size_t i = 0; i < whole; i++) pack_group(place + i * bits, numbers + i * GROUP, bits);
+    uint16_t last[GROUP] = {0};
+    memcpy(last, numbers + whole * GROUP, count % GROUP * sizeof *last);
+    pack_group(place + whole * bits, last, bits);
+}
+
+static inline bool group_is_all(const uint16_t *numbers, uint16_t number) {
+    uint64_t four = number * (uint64_t)0x0001000100010001;
+    return !((load_64(numbers) ^ four) | (load_64(numbers + 4) ^ four));
+}
+
+static inline bool starts_run(const uint16_t *numbers) {
+    return group_is_all(numbers, *numbers) & group_is_all(numbers + GROUP, *numbers);
+}
+
+void hybrid_encode(Buffer *out, const uint16_t *numbers, size_t count, int bits) {
+    for (size_t done = 0; done < count;) {
+        size_t run = done;
+        while (run + LEAST_RUN <= count && !starts_run(numbers + run)) run += GROUP;
+        if (run + LEAST_RUN > count) run = count;
+        if (run > done) put_packed(out, numbers + done, run - done, bits);
+        if (run == count) return;
+        done = run + LEAST_RUN;
+        while (done + GROUP <= count && group_is_all(numbers + done, numbers[run])) done += GROUP;
+        while (done < count && numbers[done] == numbers[run]) done++;
+        hybrid_repeat(out, numbers[run], done - run, bits);
+    }
+}

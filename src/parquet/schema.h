@@ -1,0 +1,48 @@
+// A Parquet file's tree of fields, and how tarn's types are stored in it.
+#pragma once
+
+#include "base/type.h"
+
+// These two have the format's numbers.
+typedef enum { REQUIRED, OPTIONAL, REPEATED } Repetition;
+typedef enum {
+    PHYSICAL_BOOLEAN = 0,
+    PHYSICAL_INT32 = 1,
+    PHYSICAL_INT64 = 2,
+    PHYSICAL_FLOAT = 4,
+    PHYSICAL_DOUBLE = 5,
+    PHYSICAL_BYTES = 6,
+    PHYSICAL_FIXED_BYTES = 7,  // Always a decimal of 16 bytes, big-endian.
+} Physical;
+
+typedef enum { SHAPE_LEAF, SHAPE_STRUCT, SHAPE_MAP, SHAPE_LIST } Shape;
+
+typedef struct SchemaNode SchemaNode;
+struct SchemaNode {
+    Str name;
+    Repetition repetition;
+    Shape shape;
+    Type type;           // Of a leaf: a type that Delta has.
+    SchemaNode *parent;  // Null at the top.
+    // `schema_add` fills the rest.
+    int children;
+    uint16_t definition_level, repetition_level;
+};
+
+// A zeroed one is empty.
+typedef struct {
+    LIST(SchemaNode *) nodes, leaves;
+    int children;
+} ParquetSchema;
+
+// Nodes are added depth first.
+SchemaNode *schema_add(Arena *arena, ParquetSchema *schema, SchemaNode node);
+
+Physical physical_type(Type type);
+// Bytes for one plain value: a whole one for a boolean, and 0 where the length varies.
+size_t physical_width(Type type);
+
+// Between the machine's byte order and that of PHYSICAL_FIXED_BYTES, either way.
+static inline UInt128 swap_128(UInt128 n) {
+    return (UInt128)__builtin_bswap64((uint64_t)n) << 64 | __builtin_bswap64((uint64_t)(n >> 64));
+}

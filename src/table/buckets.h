@@ -1,0 +1,24 @@
+// Gives the rows of one insert their buckets, also where that must wait until all have arrived:
+// under ROUND ROBIN, and while the layout is not settled.
+#pragma once
+
+#include "table/router.h"
+#include "table/row_format.h"
+#include "table/sorter.h"
+
+typedef struct Buckets Buckets;
+
+Buckets *buckets_open(Arena *arena, Runtime *runtime, const Table *table, const Layout *layout,
+                      const RowFormat *format);
+// What the sorter must do to the groups from `buckets_assign`, if anything. Its context is `b`.
+Regroup *buckets_regroup(const Buckets *b);
+// Gives the group of each routed row, in `arena`. `sizes` are those of the packed rows.
+const uint32_t *buckets_assign(Buckets *b, int worker, const Routed *routed, const size_t *sizes,
+                               Arena *arena);
+
+// After the last row: settles what `latest`, the insert's layout as it now is, leaves open. The
+// result lives in `results`.
+MUST_USE bool buckets_settle(Buckets *b, const Layout *latest, Sorter *sorter, Tuples partitions,
+                             Arena *results, const Layout **out, Diag *diag);
+// Takes all rows in order. Under ROUND ROBIN, gives each bucket an equal run of their partition.
+void buckets_share_out(Buckets *b, RowRefs sorted);

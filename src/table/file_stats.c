@@ -1,0 +1,37 @@
+#include "table/file_stats.h"
+
+static ColumnStats merge_chunks(RowGroups groups, size_t leaf) {
+    ColumnStats stats = {0};
+    bool unbounded = false;
+    EACH (group, groups) {
+        const ChunkSummary *chunk = &group->chunks[leaf];
+        const Bounds *bounds = &chunk->bounds;
+        stats.nulls += (int64_t)chunk->nulls;
+        if (bounds->min.null) continue;
+        if (!stats.has_min || value_compare(&bounds->min, &stats.min) < 0) stats.min = bounds->min;
+        if (!stats.has_min || value_compare(&bounds->max, &stats.max) > 0) stats.max = bounds->max;
+        stats.has_min = true;
+        unbounded |= bounds->max.null;
+    }
+    stats.has_max = stats.has_min && !unbounded;
+    return stats;
+}
+
+const ColumnStats *file_stats(Arena *arena, const DataFile *file, RowGroups groups,
+                              const RowFormat *format, Ints partition_columns) {
+    ColumnStats *all = NEW_ARRAY(arena, ColumnStats, format->columns.count + file->partition.count);
+    for (size_t leaf = 0; leaf < format->columns.count; leaf++) {
+        const StoredColumn *column = &format->columns.items[leaf];
+        ColumnStats stats = merge_chunks(groups, leaf);
+        stats.min.type = stats.max.type = column->declared;
+        stats.min = value_copy(arena, stats.min);
+        stats.max = value_copy(arena, stats.max);
+        all[column->column] = stats;
+    }
+    for (size_t i = 0; i < file->partition.count; i++) {
+        Value value = file->partition.items[i];
+        all[partition_columns.items[i]] =
+            (ColumnStats){!value.null, !value.null, value, value, value.null ? file->rows : 0};
+    }
+    return all;
+}

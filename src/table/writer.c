@@ -1,0 +1,169 @@
+#include "table/writer.h"
+
+#include <pthread.h>
+
+#include "table/buckets.h"
+#include "table/output.h"
+#include "table/pack.h"
+
+// A Parquet page's size is a signed 32-bit number.
+enum { MOST_ROW_BYTES = 1 << 30 };
+
+typedef struct {
+    Arena *arena, *batch_arena;
+    uint64_t rows_received, rows_kept;
+} Worker;
+
+typedef struct {
+    Sink sink;
+    Arena *results, *arena;
+    Runtime *runtime;
+    TableTarget target;
+    RowFormat format;
+    Worker *workers;
+    Packer **packers;
+    // The first rows set up the rest, since only then are the layout and the budget known.
+    pthread_mutex_t lock;
+    Router *router;
+    Buckets *buckets;
+    Sorter *sorter;
+    Output *output;
+} TableWriter;
+
+static bool start_writer(TableWriter *w, Diag *diag) {
+    const Layout *layout = insert_layout(w->target.insert);
+    TRY(router_open(arena_open(w->arena), w->runtime, &w->target, layout, &w->router, diag));
+    w->buckets = buckets_open(w->arena, w->runtime, w->target.table, layout, &w->format);
+    w->sorter = sorter_open(w->arena, w->runtime, w->target.store, w->format.key.is_long,
+                            buckets_regroup(w->buckets), w->buckets);
+    return true;
+}
+
+static bool start_worker(TableWriter *w, int index, Diag *diag) {
+    Worker *worker = &w->workers[index];
+    pthread_mutex_lock(&w->lock);
+    bool ok = w->sorter || start_writer(w, diag);
+    worker->arena = arena_open(w->arena);
+    pthread_mutex_unlock(&w->lock);
+    TRY(ok);
+    worker->batch_arena = arena_open(worker->arena);
+    w->packers[index] = packer_open(worker->arena, w->runtime, &w->format, index);
+    return true;
+}
+
+static bool has_null(const Vector *vector, size_t rows) {
+    if (!vector->valid) return false;
+    uint64_t missing = rows % 64 ? ~vector->valid[rows / 64] << (64 - rows % 64) : 0;
+    for (size_t i = 0; i < rows / 64; i++) missing |= ~vector->valid[i];
+    return missing;
+}
+
+static bool check_nulls(const Table *table, const Batch *batch, Diag *diag) {
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const Column *column = &table->columns.items[i];
+        if (!column->type.nullable && has_null(&batch->columns[i], batch->rows))
+            return FAIL(diag, E_NULL_VALUE, NOWHERE, "column '%.*s' of table '%.*s' can't be null",
+                        STR_ARG(column->name), STR_ARG(table->name.table));
+    }
+    return true;
+}
+
+// A row is held, unpacked, compressed and encoded all at once.
+static bool check_row_size(const TableWriter *w, size_t bytes, Diag *diag) {
+    if (bytes > MOST_ROW_BYTES)
+        return FAIL(diag, E_LIMIT, NOWHERE, "a row of table '%.*s' takes more than 1 GB",
+                    STR_ARG(w->target.table->name.table));
+    if (bytes <= w->runtime->budget.limit / 4) return true;
+    budget_exhausted("a row of this size", diag);
+    return false;
+}
+
+static bool pack_rows(TableWriter *w, int worker, const Routed *routed, Diag *diag) {
+    size_t count = routed->selection.count;
+    const size_t *sizes = packer_measure(w->packers[worker], routed->selection);
+    const uint32_t *groups =
+        buckets_assign(w->buckets, worker, routed, sizes, w->workers[worker].batch_arena);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        size_t bytes = 0;
+        while (end < count && bytes < PARCEL_BYTES) bytes += sizes[end++];
+        TRY(check_row_size(w, sizes[end - 1], diag));
+        RowRefs refs;
+        TRY(sorter_add(w->sorter, worker, end - first, bytes, &refs, diag));
+        packer_write(w->packers[worker], first, refs, (char *)(refs.items + refs.count));
+        for (size_t i = 0; i < refs.count; i++) refs.items[i].group = groups[first + i];
+    }
+    return true;
+}
+
+static bool write_batch(Sink *sink, int index, const Batch *batch, Order order, Diag *diag) {
+    (void)order;
+    TableWriter *w = (TableWriter *)sink;
+    Worker *worker = &w->workers[index];
+    assert(batch->rows <= BATCH_ROWS && batch->column_count == w->target.table->columns.count);
+    if (!batch->rows) return true;
+    TRY(runtime_check(w->runtime, diag) && check_nulls(w->target.table, batch, diag));
+    if (!w->packers[index]) TRY(start_worker(w, index, diag));
+    arena_reset(worker->batch_arena);
+    Routed routed;
+    TRY(router_route(w->router, batch, worker->batch_arena, &routed, diag));
+    worker->rows_received += batch->rows;
+    worker->rows_kept += routed.selection.count;
+    return pack_rows(w, index, &routed, diag);
+}
+
+static bool write_sorted(void *writer, RowRefs rows, Diag *diag) {
+    TableWriter *w = writer;
+    buckets_share_out(w->buckets, rows);
+    return output_write(w->output, rows, diag);
+}
+
+static bool write_files(TableWriter *w, const Layout **layout, DataFiles *files, Diag *diag) {
+    packers_publish(w->packers, w->arena, w->runtime, &w->format);
+    for (int i = 0; i < w->runtime->threads; i++) {
+        if (w->workers[i].arena) arena_close(w->workers[i].arena);
+    }
+    Tuples partitions = router_partitions(w->router);
+    TRY(sorter_seal(w->sorter, diag));
+    TRY(buckets_settle(w->buckets, *layout, w->sorter, partitions, w->results, layout, diag));
+    w->output =
+        output_open(w->arena, w->results, w->runtime, &w->target, *layout, &w->format, partitions);
+    return sorter_drain(w->sorter, write_sorted, w, diag) && output_finish(w->output, files, diag);
+}
+
+static bool finish(Sink *sink, Diag *diag) {
+    TableWriter *w = (TableWriter *)sink;
+    for (int i = 0; i < w->runtime->threads; i++) {
+        sink->rows_received += w->workers[i].rows_received;
+        sink->rows_written += w->workers[i].rows_kept;
+    }
+    const Layout *layout = insert_layout(w->target.insert);
+    DataFiles files = {0};
+    bool ok = !sink->rows_written || write_files(w, &layout, &files, diag);
+    arena_close(w->arena);
+    TRY(ok);
+    sink->files_written = files.count;
+    EACH (file, files) sink->bytes_written += file->size;
+    insert_finish(w->target.insert, files, layout);
+    return true;
+}
+
+bool table_writer_open(Arena *arena, Runtime *runtime, const TableTarget *target, Sink **out,
+                       Diag *diag) {
+    const Table *table = target->table;
+    if (table->layout.partition_columns.count == table->columns.count)
+        return FAIL(diag, E_UNSUPPORTED, NOWHERE,
+                    "table '%.*s' has only partition columns, which Delta Lake can't store",
+                    STR_ARG(table->name.table));
+    TableWriter *w = NEW(arena, TableWriter);
+    *w = (TableWriter){.sink = {.write = write_batch, .finish = finish},
+                       .results = arena,
+                       .arena = arena_open(arena),
+                       .runtime = runtime,
+                       .target = *target,
+                       .format = row_format_make(arena, table->columns, &table->layout),
+                       .workers = NEW_ARRAY(arena, Worker, runtime->threads),
+                       .packers = NEW_ARRAY(arena, Packer *, runtime->threads),
+                       .lock = PTHREAD_MUTEX_INITIALIZER};
+    *out = &w->sink;
+    return true;
+}
