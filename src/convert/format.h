@@ -11,6 +11,10 @@ char *format_integer(char *out, Int128 n);
 char *format_decimal(char *out, Int128 unscaled, int scale, bool trim);
 // As .NET's "R": 15 digits (a float: 7) if they read back as the same value, else 17 (9).
 char *format_real(char *out, double real, TypeKind kind);
+// The fewest digits that read back as the same value, laid out as by `format_real`.
+char *format_real_shortest(char *out, double real, TypeKind kind);
+// The UTF-8 of a UTF-16 unit; half a surrogate pair is U+FFFD.
+char *format_char(char *out, uint16_t unit);
 char *format_date(char *out, int32_t days);  // yyyy-MM-dd
 // yyyy-MM-dd, `separator`, HH:mm:ss and `places` digits of fraction, up to 7. With places -1 the
 // fraction has as many as it needs.

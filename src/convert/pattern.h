@@ -11,3 +11,5 @@ MUST_USE bool pattern_format_timespan(Builder *out, int64_t us, Str pattern);
 
 // As DateTime.ParseExact. False if the text does not fit.
 MUST_USE bool pattern_parse_timestamp(Str text, Str pattern, int64_t *us);
+// The same with a given clock, which supplies the date or the year where the text has none.
+MUST_USE bool pattern_parse_timestamp_on(Str text, Str pattern, int64_t now_us, int64_t *us);

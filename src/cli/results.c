@@ -1,0 +1,71 @@
+#include "cli/results.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+#include "cli/results_format.h"
+
+typedef struct {
+    Sink sink;
+    FILE *out;
+    pthread_mutex_t lock;  // Guards the rest.
+    Arena *arena;          // For what `finish` releases.
+    Printer *printer;
+    Builder text;
+} Results;
+
+static bool report_failure(Diag *diag) {
+    return FAIL(diag, E_STORAGE, NOWHERE, "can't print the results: %s", strerror(errno));
+}
+
+static bool print_text(Results *r, Diag *diag) {
+    Str text = builder_str(&r->text);
+    r->text.len = 0;
+    return fwrite(text.ptr, 1, text.len, r->out) == text.len || report_failure(diag);
+}
+
+static bool print_batch(Results *r, const Batch *batch, Diag *diag) {
+    for (size_t row = 0; row < batch->rows; row += TILE_ROWS) {
+        Tile tile = tile_at(batch, row);
+        r->printer->add_tile(r->printer, batch, tile, &r->text);
+        r->printer->rows += tile.count;
+        TRY(print_text(r, diag));
+    }
+    r->sink.rows_received += batch->rows;
+    return true;
+}
+
+static bool write_batch(Sink *sink, int worker, const Batch *batch, Order order, Diag *diag) {
+    (void)worker;
+    (void)order;
+    Results *r = (Results *)sink;
+    pthread_mutex_lock(&r->lock);
+    bool ok = print_batch(r, batch, diag);
+    pthread_mutex_unlock(&r->lock);
+    return ok;
+}
+
+static bool finish(Sink *sink, Diag *diag) {
+    Results *r = (Results *)sink;
+    r->printer->end(r->printer, &r->text);
+    bool ok = print_text(r, diag) && (fflush(r->out) == 0 || report_failure(diag));
+    arena_close(r->arena);
+    return ok;
+}
+
+Sink *results_open(Arena *arena, ResultFormat format, Columns columns, FILE *out) {
+    static Printer *(*const openers[])(Arena *, Columns) = {
+        [RESULTS_TABLE] = table_printer_open,
+        [RESULTS_CSV] = csv_printer_open,
+        [RESULTS_JSON] = json_printer_open,
+    };
+    Results *r = NEW(arena, Results);
+    Arena *own = arena_open(arena);
+    *r = (Results){.sink = {.write = write_batch, .finish = finish},
+                   .out = out,
+                   .lock = PTHREAD_MUTEX_INITIALIZER,
+                   .arena = own,
+                   .printer = openers[format](own, columns),
+                   .text.arena = own};
+    return &r->sink;
+}

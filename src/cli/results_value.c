@@ -1,0 +1,29 @@
+#include "cli/results_format.h"
+#include "convert/format.h"
+
+static char *format_fixed_size(char *out, const Value *value, char time_separator) {
+    switch (value->type.kind) {
+    case TYPE_BOOL: return stpcpy(out, value->integer ? "true" : "false");
+    case TYPE_FLOAT:
+    case TYPE_DOUBLE: return format_real_shortest(out, value->real, value->type.kind);
+    case TYPE_DECIMAL: return format_decimal(out, value->integer, value->type.scale, false);
+    case TYPE_CHAR: return format_char(out, (uint16_t)value->integer);
+    case TYPE_DATE: return format_date(out, (int32_t)value->integer);
+    case TYPE_TIMESTAMP: return format_timestamp(out, (int64_t)value->integer, time_separator, -1);
+    default: return format_integer(out, value->integer);
+    }
+}
+
+void result_add_value(Builder *out, const Vector *vector, size_t row, char time_separator) {
+    Value value = vector_get(vector, row);
+    if (value.type.kind == TYPE_BINARY) {
+        builder_add(out, STR("0x"));
+        char *start = builder_reserve(out, 2 * value.text.len);
+        out->len += format_hex(start, value.text) - start;
+    } else if (type_has_cells(value.type)) {
+        builder_add(out, value.text);
+    } else {
+        char *start = builder_reserve(out, FORMAT_BYTES);
+        out->len += format_fixed_size(start, &value, time_separator) - start;
+    }
+}

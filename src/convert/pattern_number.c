@@ -1,0 +1,134 @@
+// Standard numeric format strings: a letter and up to two digits of precision.
+#include <ctype.h>
+#include <math.h>
+
+#include "convert/format_real.h"
+#include "convert/pattern.h"
+#include "convert/pattern_digits.h"
+
+enum { NO_PRECISION = -1 };
+
+typedef struct {
+    char letter;  // Upper case.
+    bool lower_case;
+    int precision;
+} Standard;
+
+static bool read_standard(Str pattern, Standard *out) {
+    if (!pattern.len) pattern = STR("G");
+    unsigned char letter = pattern.ptr[0];
+    if (!isalpha(letter) || pattern.len > 3) return false;
+    *out = (Standard){(char)toupper(letter), islower(letter), pattern.len > 1 ? 0 : NO_PRECISION};
+    for (size_t i = 1; i < pattern.len; i++) {
+        if (!isdigit((unsigned char)pattern.ptr[i])) return false;
+        out->precision = 10 * out->precision + (pattern.ptr[i] - '0');
+    }
+    return true;
+}
+
+static int precision_or(Standard format, int usual) {
+    return format.precision == NO_PRECISION ? usual : format.precision;
+}
+
+static void add_unsigned(Builder *out, const Numeral *n, int places, bool grouped) {
+    if (n->point <= 0) builder_char(out, '0');
+    for (int i = 0; i < n->point; i++) {
+        if (grouped && i && (n->point - i) % 3 == 0) builder_char(out, ',');
+        builder_char(out, numeral_digit(n, i));
+    }
+    if (places > 0) builder_char(out, '.');
+    for (int i = 0; i < places; i++) builder_char(out, numeral_digit(n, n->point + i));
+}
+
+// F, N, C and P.
+static void add_fixed(Builder *out, Numeral n, Standard format) {
+    int places = precision_or(format, 2);
+    if (format.letter == 'P' && n.count) n.point += 2;
+    numeral_round(&n, n.point + places);
+    bool currency = format.letter == 'C';
+    if (n.negative) builder_char(out, currency ? '(' : '-');
+    if (currency) builder_char(out, '$');
+    add_unsigned(out, &n, places, format.letter != 'F');
+    if (currency && n.negative) builder_char(out, ')');
+    if (format.letter == 'P') builder_add(out, STR(" %"));
+}
+
+static void add_scientific(Builder *out, Numeral n, int places, Standard format) {
+    int exponent = n.count ? n.point - 1 : 0, signed_width = format.letter == 'E' ? 4 : 3;
+    n.point = 1;
+    if (n.negative) builder_char(out, '-');
+    add_unsigned(out, &n, places, false);
+    builder_format(out, "%c%+0*d", format.lower_case ? 'e' : 'E', signed_width, exponent);
+}
+
+static void add_exponential(Builder *out, const Value *number, Standard format) {
+    int places = precision_or(format, 6);
+    Numeral n = numeral_from(number, places >= real_precision(number->type.kind).usual);
+    numeral_round(&n, places + 1);
+    add_scientific(out, n, places, format);
+}
+
+static void add_general(Builder *out, const Value *number, Standard format) {
+    int usual = real_precision(number->type.kind).usual, precision = format.precision;
+    Numeral n = numeral_from(number, precision > usual);
+    if (precision <= 0) precision = type_is_real(number->type) ? usual : FORMAT_BYTES;
+    numeral_round(&n, precision);
+    bool always_fixed = number->type.kind == TYPE_DECIMAL && format.precision == NO_PRECISION;
+    if (!always_fixed && (n.point > precision || n.point < -3)) {
+        add_scientific(out, n, n.count - 1, format);
+        return;
+    }
+    if (n.negative) builder_char(out, '-');
+    add_unsigned(out, &n, n.count - n.point, false);
+}
+
+// D and X.
+static void add_integer(Builder *out, const Value *number, Standard format) {
+    int width = MAX(format.precision, 1);
+    unsigned long long bits = (uint64_t)number->integer;
+    if (format.letter == 'X') {
+        bits &= UINT64_MAX >> (64 - 8 * type_width(number->type));
+        builder_format(out, format.lower_case ? "%0*llx" : "%0*llX", width, bits);
+    } else {
+        bool negative = number->integer < 0;
+        builder_format(out, "%s%0*llu", negative ? "-" : "", width, negative ? -bits : bits);
+    }
+}
+
+static void add_round_trip(Builder *out, const Value *number) {
+    char text[FORMAT_BYTES];
+    builder_add(out, (Str){text, format_real(text, number->real, number->type.kind) - text});
+}
+
+static bool add_standard(Builder *out, const Value *number, Standard format) {
+    switch (format.letter) {
+    case 'C':
+    case 'F':
+    case 'N':
+    case 'P': add_fixed(out, numeral_from(number, false), format); return true;
+    case 'E': add_exponential(out, number, format); return true;
+    case 'G': add_general(out, number, format); return true;
+    case 'D':
+    case 'X':
+        if (!type_is_integer(number->type)) return false;
+        add_integer(out, number, format);
+        return true;
+    case 'R':
+        if (!type_is_real(number->type)) return false;
+        add_round_trip(out, number);
+        return true;
+    default: return false;
+    }
+}
+
+bool pattern_format_number(Builder *out, const Value *number, Str pattern) {
+    Standard format;
+    if (type_is_real(number->type) && !isfinite(number->real)) {
+        add_round_trip(out, number);
+    } else if (read_standard(pattern, &format)) {
+        return add_standard(out, number, format);
+    } else {
+        numeral_format_custom(out, numeral_from(number, false), pattern);
+    }
+    return true;
+}

@@ -1,0 +1,108 @@
+// Formats DateTime and TimeSpan values.
+#include "convert/calendar.h"
+#include "convert/digits.h"
+#include "convert/format.h"
+#include "convert/pattern.h"
+#include "convert/pattern_token.h"
+
+static void add_padded(Builder *out, uint64_t n, int width) {
+    char text[FORMAT_BYTES];
+    Str digits = {text, digits_unsigned(text, n) - text};
+    for (int i = (int)digits.len; i < width; i++) builder_char(out, '0');
+    builder_add(out, digits);
+}
+
+// 'f' keeps trailing zeros, and 'F' drops them.
+static bool add_fraction(Builder *out, int microseconds, TimeToken field) {
+    if (field.count > FRACTION_DIGITS) return false;
+    char text[FORMAT_BYTES];
+    digits_padded(text, 100 * microseconds);
+    size_t count = field.count;
+    while (field.byte == 'F' && count && text[count - 1] == '0') count--;
+    builder_add(out, (Str){text, count});
+    return true;
+}
+
+static void add_name(Builder *out, const char *name, int count) {
+    builder_add(out, (Str){name, count == 3 ? 3 : strlen(name)});
+}
+
+static void add_timestamp_field(Builder *out, int64_t us, const Civil *civil, TimeToken field) {
+    int count = field.count, width = MIN(count, 2);
+    if (field.byte == 'd' && count > 2) {
+        add_name(out, weekday_names[weekday_from_days(days_from_timestamp(us))], count);
+        return;
+    }
+    if (field.byte == 'M' && count > 2) {
+        add_name(out, month_names[civil->month - 1], count);
+        return;
+    }
+    switch (field.byte) {
+    case 'y': add_padded(out, count > 2 ? civil->year : civil->year % 100, count); break;
+    case 'M': add_padded(out, civil->month, width); break;
+    case 'd': add_padded(out, civil->day, width); break;
+    case 'H': add_padded(out, civil->hour, width); break;
+    case 'h': add_padded(out, (civil->hour + 11) % 12 + 1, width); break;
+    case 'm': add_padded(out, civil->minute, width); break;
+    case 's': add_padded(out, civil->second, width); break;
+    case 't': builder_add(out, (Str){civil->hour < 12 ? "AM" : "PM", width}); break;
+    case 'g': builder_add(out, STR("A.D.")); break;
+    case 'z': builder_add(out, (Str){"+00:00", count > 2 ? 6 : 1 + count}); break;
+    default: break;  // 'K' is empty, since a value has no Kind.
+    }
+}
+
+bool pattern_format_timestamp(Builder *out, int64_t us, Str pattern) {
+    Civil civil = civil_from_timestamp(us);
+    TimeTokens tokens = timestamp_tokens(pattern);
+    size_t start = out->len;
+    for (TimeToken token; time_tokens_next(&tokens, &token);) {
+        size_t before = out->len;
+        if (token.kind != TIME_FIELD) {
+            builder_char(out, token.byte);
+        } else if (token.byte == 'f' || token.byte == 'F') {
+            TRY(add_fraction(out, civil.microsecond, token));
+            // A fraction with no digits takes its point with it.
+            if (out->len == before && before > start && out->ptr[before - 1] == '.') out->len--;
+        } else {
+            add_timestamp_field(out, us, &civil, token);
+        }
+    }
+    return !tokens.invalid;
+}
+
+static bool add_timespan_field(Builder *out, uint64_t us, TimeToken field) {
+    enum { MOST_DAY_DIGITS = 8 };
+    switch (field.byte) {
+    case 'd': add_padded(out, us / DAY_US, field.count); return field.count <= MOST_DAY_DIGITS;
+    case 'h': add_padded(out, us / HOUR_US % 24, field.count); return field.count <= 2;
+    case 'm': add_padded(out, us / MINUTE_US % 60, field.count); return field.count <= 2;
+    case 's': add_padded(out, us / SECOND_US % 60, field.count); return field.count <= 2;
+    default: return add_fraction(out, (int)(us % SECOND_US), field);
+    }
+}
+
+// A custom format has no sign, and its literals must be quoted.
+static bool add_custom_timespan(Builder *out, uint64_t us, Str pattern) {
+    TimeTokens tokens = {.rest = pattern, .letters = "dhmsfF"};
+    for (TimeToken token; time_tokens_next(&tokens, &token);) {
+        if (token.kind == TIME_OTHER) return false;
+        if (token.kind == TIME_LITERAL) builder_char(out, token.byte);
+        if (token.kind == TIME_FIELD) TRY(add_timespan_field(out, us, token));
+    }
+    return !tokens.invalid;
+}
+
+bool pattern_format_timespan(Builder *out, int64_t us, Str pattern) {
+    uint64_t length = us < 0 ? -(uint64_t)us : (uint64_t)us;
+    if (pattern.len > 1) return add_custom_timespan(out, length, pattern);
+    char letter = pattern.len ? pattern.ptr[0] : 'c';
+    if (!letter || !strchr("ctTgG", letter)) return false;
+    if (us < 0) builder_char(out, '-');
+    if (letter == 'G') return add_custom_timespan(out, length, STR("d':'hh':'mm':'ss'.'fffffff"));
+    bool brief = letter == 'g';
+    if (length >= DAY_US) TRY(add_custom_timespan(out, length, brief ? STR("d':'") : STR("d'.'")));
+    TRY(add_custom_timespan(out, length, brief ? STR("h':'mm':'ss") : STR("hh':'mm':'ss")));
+    if (length % SECOND_US == 0) return true;
+    return add_custom_timespan(out, length, brief ? STR("'.'FFFFFFF") : STR("'.'fffffff"));
+}

@@ -1,0 +1,28 @@
+// Protects fields from being misread, by quotes and by a dialect's escape character.
+#pragma once
+
+#include "text/dialect.h"
+#include "text/fields.h"
+#include "text/mark.h"
+
+typedef enum {
+    QUOTE_NEVER,
+    QUOTE_IF_NEEDED,  // A field that is empty, or holds a delimiter or a quote.
+    QUOTE_ALWAYS,
+} QuoteRule;
+
+typedef struct {
+    QuoteRule rule;
+    Str escape, null_text;
+    Str specials[MOST_STOPS];  // What a field can't hold as it is.
+    char stops[MOST_STOPS];    // Their first bytes.
+    size_t special_count;
+    MarkKernel *mark;
+} Quoter;
+
+// Borrows the dialect's strings.
+Quoter quoter_make(const TextDialect *dialect, QuoteRule rule, Cpu cpu);
+// Whether it could change a field that is made of these bytes and is not empty.
+bool quoter_minds(const Quoter *quoter, const char *alphabet);
+// Ignores the text of null fields. `scratch` is overwritten.
+void quoter_apply(const Quoter *quoter, const Fields *raw, Builder *scratch, Fields *out);

@@ -1,0 +1,76 @@
+#include "text/rows.h"
+
+struct RowFormatter {
+    Columns columns;
+    TextDialect dialect;
+    Speller *spell;
+    Quoter text_quoter, value_quoter;
+    const Quoter **quoters;  // For each column; null where nothing can need protecting.
+    Fields *fields, raw;
+    Builder scratch;
+};
+
+static const Quoter *pick_quoter(const RowFormatter *f, Type type, RowStyle style) {
+    bool is_text = type.kind == TYPE_STRING || (type.kind == TYPE_CHAR && f->dialect.char_as_text);
+    const Quoter *quoter = is_text ? &f->text_quoter : &f->value_quoter;
+    const char *alphabet = style.alphabet(type, &f->dialect);
+    return (alphabet ? quoter_minds(quoter, alphabet) : quoter->special_count) ? quoter : NULL;
+}
+
+RowFormatter *row_formatter_open(Arena *arena, Columns columns, const TextDialect *dialect,
+                                 RowStyle style, Cpu cpu) {
+    assert(columns.count && dialect->delimiter.len);
+    RowFormatter *f = NEW(arena, RowFormatter);
+    *f = (RowFormatter){
+        .columns = columns,
+        .dialect = *dialect,
+        .spell = style.spell,
+        .text_quoter = quoter_make(dialect, dialect->quoting ? style.text_rule : QUOTE_NEVER, cpu),
+        .value_quoter = quoter_make(dialect, dialect->quoting ? QUOTE_IF_NEEDED : QUOTE_NEVER, cpu),
+        .quoters = NEW_ARRAY(arena, const Quoter *, columns.count),
+        .fields = NEW_ARRAY(arena, Fields, columns.count),
+        .raw.bytes.arena = arena,
+        .scratch.arena = arena,
+    };
+    if (!dialect->row_delimiter.len) f->dialect.row_delimiter = STR("\r\n");
+    for (size_t i = 0; i < columns.count; i++) {
+        f->quoters[i] = pick_quoter(f, columns.items[i].type, style);
+        f->fields[i].bytes.arena = arena;
+    }
+    return f;
+}
+
+static void spell_and_quote(RowFormatter *f, const Vector *vector, Tile tile, const Quoter *quoter,
+                            Fields *out) {
+    f->spell(vector, tile, &f->dialect, quoter ? &f->raw : out);
+    if (quoter) quoter_apply(quoter, &f->raw, &f->scratch, out);
+}
+
+static void join(const RowFormatter *f, Builder *out) {
+    fields_join(f->fields, f->columns.count, f->dialect.delimiter, f->dialect.row_delimiter, out);
+}
+
+void row_formatter_add_header(RowFormatter *f, Builder *out) {
+    for (size_t i = 0; i < f->columns.count; i++) {
+        Cell name = cell_make(f->columns.items[i].name);
+        Vector vector = {.type = TYPE(STRING), .data = &name};
+        spell_and_quote(f, &vector, (Tile){.count = 1}, &f->text_quoter, &f->fields[i]);
+    }
+    join(f, out);
+}
+
+void row_formatter_add_tile(RowFormatter *f, const Batch *batch, Tile tile, Builder *out) {
+    assert(batch->column_count == f->columns.count);
+    for (size_t i = 0; i < f->columns.count; i++) {
+        spell_and_quote(f, &batch->columns[i], tile, f->quoters[i], &f->fields[i]);
+    }
+    join(f, out);
+}
+
+size_t row_formatter_bytes(const RowFormatter *f) {
+    size_t size = f->raw.bytes.capacity + f->scratch.capacity;
+    for (size_t i = 0; i < f->columns.count; i++) {
+        size += sizeof(Fields) + f->fields[i].bytes.capacity;
+    }
+    return size;
+}
