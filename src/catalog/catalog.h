@@ -46,9 +46,11 @@ MUST_USE bool catalog_open_table(Transaction *t, ObjectName name, const Table **
 MUST_USE bool catalog_create_namespace(Transaction *t, ObjectName name, Diag *diag);
 MUST_USE bool catalog_create_table(Transaction *t, ObjectName name, Columns columns,
                                    const Layout *layout, const Table **out, Diag *diag);
-// A database, schema or table, with all that it holds.
+// A database, schema or table, with all that it holds; not `master`, nor a `dbo` alone.
 MUST_USE bool catalog_drop(Transaction *t, ObjectName name, Diag *diag);
-// Gives the table a new definition, and keeps its files.
+// Gives the table a new definition, and keeps its files. Here and at creation, the lists in
+// `columns` and `layout` are borrowed until the commit, and the catalog decides `buckets` and
+// `boundaries`.
 MUST_USE bool catalog_alter_table(Transaction *t, const Table *table, Columns columns,
                                   const Layout *layout, const Table **out, Diag *diag);
 // Removes the rows of one partition, or with a null `partition` all rows, those of this
@@ -57,7 +59,7 @@ MUST_USE bool catalog_truncate(Transaction *t, const Table *table, const Values 
                                Diag *diag);
 
 // Notes that the job's result depends on these partitions (null: on the whole table), so that
-// another job's commit to them is a conflict.
+// another job's commit to them is a conflict if this job changes the table.
 void catalog_note_read(Transaction *t, const Table *table, const Tuples *partitions);
 
 // An insert takes its place among the transaction's changes when it is compiled, and gets its

@@ -75,5 +75,6 @@ bool delta_write_checkpoint(const DeltaLog *log, Arena *arena, Diag *diag) {
     Str pointer = str_format(arena, "{\"version\":%" PRId64 ",\"size\":%zu}\n", snapshot.version,
                              json_array_size(rows));
     Str pointer_path = path_join(arena, log->folder, STR("_last_checkpoint"));
-    return store_replace(log->store, pointer_path, pointer, diag);
+    return store_put(log->store, pointer_path, pointer, log->folder, MOVE_REPLACING, &created,
+                     diag);
 }

@@ -170,14 +170,20 @@ void delta_write_schema(Arena *arena, const DeltaSchema *schema, json_t *metadat
     json_object_set_new(metadata, "partitionColumns", partition_names);
 }
 
-bool delta_same_schema(const DeltaSchema *a, const DeltaSchema *b) {
-    TRY(a->columns.count == b->columns.count);
-    TRY(a->partition_columns.count == b->partition_columns.count);
-    for (size_t i = 0; i < a->columns.count; i++) {
-        TRY(same_column(&a->columns.items[i], &b->columns.items[i]));
+bool delta_schema_extends(const DeltaSchema *longer, const DeltaSchema *shorter) {
+    TRY(longer->columns.count >= shorter->columns.count);
+    TRY(longer->partition_columns.count == shorter->partition_columns.count);
+    for (size_t i = 0; i < longer->columns.count; i++) {
+        const Column *column = &longer->columns.items[i];
+        TRY(i < shorter->columns.count ? same_column(column, &shorter->columns.items[i])
+                                       : column->type.nullable);
     }
-    for (size_t i = 0; i < a->partition_columns.count; i++) {
-        TRY(a->partition_columns.items[i] == b->partition_columns.items[i]);
+    for (size_t i = 0; i < longer->partition_columns.count; i++) {
+        TRY(longer->partition_columns.items[i] == shorter->partition_columns.items[i]);
     }
     return true;
+}
+
+bool delta_same_schema(const DeltaSchema *a, const DeltaSchema *b) {
+    return a->columns.count == b->columns.count && delta_schema_extends(a, b);
 }

@@ -58,7 +58,8 @@ bool delta_parse_value(Arena *arena, Str text, Type type, Value *out) {
 
 json_t *delta_value_json(Arena *arena, const Value *value) {
     if (value->null) return json_null();
-    return json_of_str(type_has_cells(value->type) ? value->text : delta_value_text(arena, value));
+    return json_of_str(value->type.kind == TYPE_STRING ? value->text
+                                                       : delta_value_text(arena, value));
 }
 
 json_t *delta_tuple_json(Arena *arena, Values tuple) {

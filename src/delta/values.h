@@ -3,7 +3,7 @@
 
 #include "delta/schema.h"
 
-// `value` is not null, and not binary.
+// `value` is not null. Binary comes out as hexadecimal, which is not how Delta spells it.
 Str delta_value_text(Arena *arena, const Value *value);
 MUST_USE bool delta_parse_value(Arena *arena, Str text, Type type, Value *out);
 

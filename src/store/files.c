@@ -171,9 +171,9 @@ bool store_read(Store *s, Str path, Arena *arena, Str *out, Diag *diag) {
 }
 
 // The file is never finished, so closing its arena removes it unless it has moved.
-static MUST_USE bool write_and_move(Store *s, Str path, Str bytes, MoveMode mode, Arena *arena,
-                                    bool *moved, Diag *diag) {
-    Str temporary = path_temporary(arena, path_parent(path));
+static MUST_USE bool write_and_move(Store *s, Str path, Str bytes, Str via, MoveMode mode,
+                                    Arena *arena, bool *moved, Diag *diag) {
+    Str temporary = path_temporary(arena, via);
     OutFile *file;
     TRY(store_make_folder(s, path_parent(path), diag));
     TRY(store_new_file(s, temporary, arena, &file, diag));
@@ -183,19 +183,14 @@ static MUST_USE bool write_and_move(Store *s, Str path, Str bytes, MoveMode mode
     return store_move(s, temporary, path, mode, moved, diag);
 }
 
-static MUST_USE bool put(Store *s, Str path, Str bytes, MoveMode mode, bool *moved, Diag *diag) {
+bool store_put(Store *s, Str path, Str bytes, Str via, MoveMode mode, bool *moved, Diag *diag) {
     Arena *arena = arena_open(NULL);
     *moved = false;
-    bool ok = write_and_move(s, path, bytes, mode, arena, moved, diag);
+    bool ok = write_and_move(s, path, bytes, via, mode, arena, moved, diag);
     arena_close(arena);
     return ok;
 }
 
 bool store_create(Store *s, Str path, Str bytes, bool *created, Diag *diag) {
-    return put(s, path, bytes, MOVE_IF_ABSENT, created, diag);
-}
-
-bool store_replace(Store *s, Str path, Str bytes, Diag *diag) {
-    bool moved;
-    return put(s, path, bytes, MOVE_REPLACING, &moved, diag);
+    return store_put(s, path, bytes, path_parent(path), MOVE_IF_ABSENT, created, diag);
 }

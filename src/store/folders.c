@@ -12,13 +12,10 @@ bool is_missing(int error) { return error == ENOENT || error == ENOTDIR; }
 
 bool succeeded(int error, const char *verb, Str path, Diag *diag) {
     if (!error) return true;
-    if (path_within(path, STR(OUTSIDE_FOLDER))) {
-        path = str_slice(path, STR(OUTSIDE_FOLDER).len, path.len);
-    }
     char buffer[128];
     const char *reason =
         error == ENODATA ? "it is shorter than it was" : strerror_r(error, buffer, sizeof buffer);
-    diag_set(diag, E_STORAGE, NOWHERE, "can't %s %s: %s", verb, diag_show(path).text, reason);
+    diag_set(diag, E_STORAGE, NOWHERE, "can't %s %s: %s", verb, show_path(path).text, reason);
     if (error == ENOSPC || error == EDQUOT) diag_hint(diag, "The disk is full.");
     if (error == EMFILE) diag_hint(diag, "Raise the limit on open files with ulimit -n.");
     return false;
@@ -40,7 +37,7 @@ int make_folders(Store *s, Str name, Arena *arena, int *made) {
 int sync_folders(Store *s, Str name, int parents, Arena *arena) {
     int handle,
         error = s->backend->open(s->backend, str_to_c(arena, name), OPEN_READ, &handle, NULL);
-    if (error) return error;
+    if (error) return error == EACCES ? 0 : error;  // A drop box can't be opened, only written to.
     error = s->backend->sync(s->backend, handle);
     s->backend->close(s->backend, handle);
     return error || !parents ? error : sync_folders(s, path_parent(name), parents - 1, arena);
@@ -83,6 +80,15 @@ bool store_make_folder(Store *s, Str folder, Diag *diag) {
     return ok;
 }
 
+bool store_sync_folder(Store *s, Str folder, int parents, Diag *diag) {
+    Arena *arena = arena_open(NULL);
+    Str name;
+    bool ok = store_local_path(s, folder, arena, &name, diag) &&
+              succeeded(sync_folders(s, name, parents, arena), "write", folder, diag);
+    arena_close(arena);
+    return ok;
+}
+
 bool store_move(Store *s, Str from, Str to, MoveMode mode, bool *moved, Diag *diag) {
     Arena *arena = arena_open(NULL);
     const char *source, *target;
@@ -112,9 +118,10 @@ static int remove_tree(Store *s, Str name, Arena *arena) {
 
 bool store_remove(Store *s, Str path, Diag *diag) {
     Arena *arena = arena_open(NULL);
-    Str name;
-    bool ok = store_local_path(s, path, arena, &name, diag) &&
-              succeeded(remove_tree(s, name, arena), "remove", path, diag);
+    Str folder;
+    bool ok = store_local_path(s, path_parent(path), arena, &folder, diag) &&
+              succeeded(remove_tree(s, path_join(arena, folder, path_name(path)), arena), "remove",
+                        path, diag);
     arena_close(arena);
     return ok;
 }

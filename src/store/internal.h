@@ -6,8 +6,10 @@
 #include "store/backend.h"
 #include "store/path.h"
 
-// Paths under this one stand for the machine's own names. Scripts can't spell them.
-#define OUTSIDE_FOLDER SYSTEM_FOLDER "/outside"
+// Paths that scripts can't spell: the lake without its mounts, and the machine's own names.
+#define DIRECT_FOLDER SYSTEM_FOLDER "/direct"
+#define INSIDE_FOLDER DIRECT_FOLDER "/lake"
+#define OUTSIDE_FOLDER DIRECT_FOLDER "/machine"
 
 typedef struct {
     Str prefix;  // A lake path. For a URL or a drive, its first step is the account.
@@ -35,6 +37,8 @@ struct Store {
 MUST_USE bool locate(Store *s, Str path, Arena *arena, const char **name, Diag *diag);
 // Passes an error of 0 as true, and reports any other as "can't `verb` `path`".
 MUST_USE bool succeeded(int error, const char *verb, Str path, Diag *diag);
+// A path as its user knows it.
+Shown show_path(Str path);
 bool is_missing(int error);
 
 // Makes a folder and its parents, and adds the number made to `made`.

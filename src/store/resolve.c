@@ -6,6 +6,8 @@
 
 #include "store/internal.h"
 
+#define FILE_URL "file://"
+
 // A path as written, taken apart. `account` is empty for a plain path.
 typedef struct {
     Str account, path;
@@ -140,14 +142,14 @@ bool locate(Store *s, Str path, Arena *arena, const char **name, Diag *diag) {
         return true;
     }
     const Mount *mount = find_mount(s, path);
-    Str real = mount ? rebase(arena, path, mount->prefix, mount->root)
-                     : rebase(arena, path, STR("/"), s->root);
+    Str top = path_within(path, STR(INSIDE_FOLDER)) ? STR(INSIDE_FOLDER) : STR("/");
+    Str real = rebase(arena, path, mount ? mount->prefix : top, mount ? mount->root : s->root);
     int error = s->backend->real_name(s->backend, str_to_c(arena, real), arena, &real);
     TRY(succeeded(error, "reach", path, diag));
     *name = str_to_c(arena, real);
     if (is_inside(s, real)) return true;
     diag_set(diag, E_BAD_PATH, NOWHERE, "a symbolic link on the path %s leads outside the lake",
-             diag_show(path).text);
+             show_path(path).text);
     diag_hint(diag, "To reach another folder, use --mount PREFIX=DIR.");
     return false;
 }
@@ -162,18 +164,35 @@ bool store_local_path(Store *s, Str path, Arena *arena, Str *out, Diag *diag) {
 bool store_address(Store *s, Str path, Arena *arena, Str *out, Diag *diag) {
     Str name;
     TRY(store_local_path(s, path, arena, &name, diag));
-    if (path_within(name, s->root)) {
-        *out = rebase(arena, name, s->root, STR("/"));
-        if (!find_mount(s, *out) || is_reserved(*out)) return true;
-    }
-    *out = str_format(arena, "file://%.*s", STR_ARG(name));
+    *out = path_within(name, s->root) ? rebase(arena, name, s->root, STR("/"))
+                                      : str_format(arena, FILE_URL "%.*s", STR_ARG(name));
     return true;
 }
 
 Str store_path_at(Arena *arena, Str address) {
-    Str scheme, name;
-    if (!split_url(address, &scheme, &name)) return address;
-    return rebase(arena, name, STR("/"), STR(OUTSIDE_FOLDER));
+    if (path_within(address, STR(SYSTEM_FOLDER))) return address;
+    if (!str_starts_with(address, STR(FILE_URL))) {
+        return rebase(arena, address, STR("/"), STR(INSIDE_FOLDER));
+    }
+    return rebase(arena, address, STR(FILE_URL), STR(OUTSIDE_FOLDER));
+}
+
+bool store_is_address(Str text) {
+    if (str_starts_with(text, STR(FILE_URL))) text = str_slice(text, STR(FILE_URL).len, text.len);
+    Arena *arena = arena_open(NULL);
+    Str normal;
+    bool ok = path_normalize(arena, text, &normal) && str_equal(normal, text) &&
+              !memchr(text.ptr, 0, text.len) && !path_within(text, STR(DIRECT_FOLDER));
+    arena_close(arena);
+    return ok;
+}
+
+Shown show_path(Str path) {
+    Str tops[] = {STR(INSIDE_FOLDER), STR(OUTSIDE_FOLDER)};
+    for (size_t i = 0; i < COUNT_OF(tops); i++) {
+        if (path_within(path, tops[i])) return diag_show(str_slice(path, tops[i].len, path.len));
+    }
+    return diag_show(path);
 }
 
 static const Alias *find_clash(Aliases aliases, Spelling spelling) {
@@ -225,7 +244,7 @@ bool store_resolve(Store *s, Str written, PathUse use, Arena *arena, Str *path, 
         *path = spelling.path;
         TRY(note_alias(s, spelling, written, use, diag));
     }
-    if (path_within(*path, STR(OUTSIDE_FOLDER))) {
+    if (path_within(*path, STR(DIRECT_FOLDER))) {
         return FAIL(diag, E_BAD_PATH, NOWHERE, "the path %s is reserved", diag_show(written).text);
     }
     return use == PATH_INPUT || check_output(s, *path, written, arena, diag);
@@ -269,10 +288,14 @@ static MUST_USE bool add_mount(Store *s, Str option, Diag *diag) {
     return find_root(s, place, "--mount", &mount->root, diag);
 }
 
+static void close_arena(void *arena) { arena_close(arena); }
+
 bool store_open(Arena *arena, Str lake, Strs mounts, Store **out, Diag *diag) {
     Store *s = *out = NEW(arena, Store);
     s->backend = local_backend();
-    s->arena = arena_open(arena);
+    // A child of `arena` would close before the clean-ups that still need the store.
+    s->arena = arena_open(NULL);
+    arena_defer(arena, close_arena, s->arena);
     pthread_mutex_init(&s->mutex, NULL);
     TRY(find_root(s, lake, "--lake", &s->root, diag));
     EACH (mount, mounts) TRY(add_mount(s, *mount, diag));

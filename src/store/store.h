@@ -54,8 +54,6 @@ MUST_USE bool spill_read(SpillFile *file, uint64_t offset, void *out, size_t siz
 
 MUST_USE bool store_read(Store *s, Str path, Arena *arena, Str *out, Diag *diag);
 MUST_USE bool store_create(Store *s, Str path, Str bytes, bool *created, Diag *diag);
-// Like `store_create`, but takes the place of a file that is there.
-MUST_USE bool store_replace(Store *s, Str path, Str bytes, Diag *diag);
 
 typedef enum { ENTRY_MISSING, ENTRY_FILE, ENTRY_FOLDER, ENTRY_OTHER } EntryKind;
 typedef struct {
@@ -69,11 +67,16 @@ MUST_USE bool store_stat(Store *s, Str path, Entry *out, Diag *diag);
 // The names in a folder, in byte order; none if there is no such folder.
 MUST_USE bool store_list(Store *s, Str folder, Arena *arena, Strs *out, Diag *diag);
 MUST_USE bool store_make_folder(Store *s, Str folder, Diag *diag);
+// Makes the names in a folder durable, and in `parents` of the folders above it.
+MUST_USE bool store_sync_folder(Store *s, Str folder, int parents, Diag *diag);
 
 typedef enum { MOVE_IF_ABSENT, MOVE_REPLACING } MoveMode;
 // Moves a file or a folder into a folder that exists.
 MUST_USE bool store_move(Store *s, Str from, Str to, MoveMode mode, bool *moved, Diag *diag);
-// Removes a file, or a folder with all that it holds, if it is there. This is not durable.
+// Writes a whole file in the folder `via`, where a killed process may leave it, and moves it.
+MUST_USE bool store_put(Store *s, Str path, Str bytes, Str via, MoveMode mode, bool *moved,
+                        Diag *diag);
+// Removes a file, a link, or a folder with all that it holds, if it is there. This is not durable.
 MUST_USE bool store_remove(Store *s, Str path, Diag *diag);
 // Removes `folder` and then its parents while they are empty and longer than `kept`.
 void store_prune(Store *s, Str folder, Str kept);
@@ -83,7 +86,7 @@ typedef enum { LOCK_TAKEN, LOCK_BUSY, LOCK_NO_FOLDER } LockResult;
 // Locks a folder, without waiting, until `arena` closes or the process dies.
 MUST_USE bool store_lock(Store *s, Str folder, LockMode mode, Arena *arena, LockResult *out,
                          Diag *diag);
-// Makes a folder under `parent` and locks it, to show that its owner lives.
+// Makes a folder under `parent` and locks it, to show that its owner lives. It is not durable.
 MUST_USE bool store_claim_folder(Store *s, Str parent, Arena *arena, Str *out, Diag *diag);
 // The claimed folders under `parent` whose owners are gone, now locked by `arena`.
 MUST_USE bool store_abandoned_folders(Store *s, Str parent, Arena *arena, Strs *out, Diag *diag);
@@ -93,3 +96,4 @@ MUST_USE bool store_abandoned_folders(Store *s, Str parent, Arena *arena, Strs *
 MUST_USE bool store_address(Store *s, Str path, Arena *arena, Str *out, Diag *diag);
 // A lake path for an address, which need not be under any mount. No script can spell it.
 Str store_path_at(Arena *arena, Str address);
+bool store_is_address(Str text);

@@ -1,0 +1,163 @@
+#include "catalog/journal.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "store/path.h"
+
+enum { LAKE_FORMAT = 1, FIRST_WAIT_US = 200, LONGEST_WAIT_US = 5000 };
+
+static const char *const step_names[STEP_KINDS] = {"commit", "drop", "output"};
+
+DeltaLog lake_table_log(const Lake *lake, Arena *arena, Str table_folder) {
+    return (DeltaLog){lake->store, lake->reader,
+                      path_join(arena, table_folder, STR(DELTA_LOG_NAME))};
+}
+
+Str journal_job_folder(Arena *arena, Str job) { return path_join(arena, STR(STAGING_FOLDER), job); }
+
+// It polls, so that Ctrl-C ends the wait.
+bool journal_lock(const Lake *lake, LockMode mode, Arena *arena, bool *locked, Diag *diag) {
+    for (int wait_us = FIRST_WAIT_US;; wait_us = MIN(2 * wait_us, LONGEST_WAIT_US)) {
+        LockResult result;
+        TRY(store_lock(lake->store, STR(JOURNAL_FOLDER), mode, arena, &result, diag));
+        *locked = result == LOCK_TAKEN;
+        if (result != LOCK_BUSY) return true;
+        TRY(runtime_check(lake->runtime, diag));
+        usleep(wait_us);
+    }
+}
+
+static Str record_path(Arena *arena, int64_t number) {
+    return str_format(arena, JOURNAL_FOLDER "/%020" PRId64 ".json", number);
+}
+
+static MUST_USE bool record_exists(const Lake *lake, int64_t number, Arena *arena, bool *out,
+                                   Diag *diag) {
+    Entry entry;
+    TRY(store_stat(lake->store, record_path(arena, number), &entry, diag));
+    *out = entry.kind != ENTRY_MISSING;
+    return true;
+}
+
+// A file's name need not be UTF-8, as JSON must.
+static json_t *address_json(Arena *arena, Str address) {
+    return json_of_str(percent_encode(arena, address, "-_./=: "));
+}
+
+static json_t *step_json(Arena *arena, const Step *step) {
+    json_t *json =
+        json_pack("{s:s,s:o,s:o}", "kind", step_names[step->kind], "target",
+                  address_json(arena, step->target), "held", address_json(arena, step->held));
+    json_object_update_new(
+        json, step->kind == STEP_OUTPUT
+                  ? json_pack("{s:I,s:I}", "replacedSize", step->replaced_size, "replacedTime",
+                              step->replaced_ns)
+                  : json_pack("{s:I,s:i}", "version", step->version, "tolerance", step->tolerance));
+    return json;
+}
+
+static Str record_text(Arena *arena, const Record *record) {
+    json_t *steps = json_array();
+    EACH (step, record->steps) json_array_append_new(steps, step_json(arena, step));
+    json_t *json =
+        json_pack("{s:i,s:o,s:b,s:O,s:o}", "format", LAKE_FORMAT, "job", json_of_str(record->job),
+                  "undoes", record->undoes, "namespaces", record->namespaces, "steps", steps);
+    Str text = json_to_text(arena, json_owned(arena, json));
+    return str_format(arena, "%.*s\n", STR_ARG(text));
+}
+
+// A record from a copied or damaged lake must not move anything but what tarn staged.
+static bool step_is_sound(const Step *step) {
+    TRY(store_is_address(step->target) && store_is_address(step->held) && step->version >= 0);
+    bool in_catalog = path_within(step->target, STR(CATALOG_FOLDER));
+    TRY(in_catalog == (step->kind != STEP_OUTPUT));
+    TRY(!path_within(step->target, STR(SYSTEM_FOLDER)));
+    if (step->kind == STEP_DROP) return path_within(step->held, STR(DROPPED_FOLDER));
+    if (path_within(step->held, STR(STAGING_FOLDER))) return step->target.ptr[0] == '/';
+    return str_starts_with(path_name(step->held), STR(TEMPORARY_PREFIX)) &&
+           path_within(step->held, path_parent(step->target));
+}
+
+static bool parse_step(Arena *arena, const json_t *json, Step *out) {
+    *out = (Step){.target = percent_decode(arena, json_get_str(json, "target")),
+                  .held = percent_decode(arena, json_get_str(json, "held")),
+                  .version = json_integer_value(json_object_get(json, "version")),
+                  .tolerance = json_integer_value(json_object_get(json, "tolerance")),
+                  .replaced_size = json_integer_value(json_object_get(json, "replacedSize")),
+                  .replaced_ns = json_integer_value(json_object_get(json, "replacedTime"))};
+    for (; out->kind < STEP_KINDS; out->kind++) {
+        if (str_is(json_get_str(json, "kind"), step_names[out->kind])) return step_is_sound(out);
+    }
+    return false;
+}
+
+static bool parse_record(Arena *arena, const json_t *json, Record *out) {
+    out->job = json_get_str(json, "job");
+    out->undoes = json_is_true(json_object_get(json, "undoes"));
+    out->namespaces = json_object_get(json, "namespaces");
+    EACH_JSON (step, json_object_get(json, "steps")) {
+        TRY(parse_step(arena, step, PUSH(arena, &out->steps)));
+    }
+    return out->job.len && str_equal(percent_encode(arena, out->job, "-"), out->job) &&
+           json_is_object(out->namespaces) && out->number > out->undoes;
+}
+
+bool journal_read(const Lake *lake, int64_t number, Arena *arena, Record *out, Diag *diag) {
+    *out = (Record){.number = number};
+    if (!number) {
+        out->namespaces = json_owned(arena, json_object());
+        return true;
+    }
+    Str path = record_path(arena, number), text;
+    TRY(store_read(lake->store, path, arena, &text, diag));
+    const json_t *json = json_parse(arena, text);
+    json_int_t format = json_integer_value(json_object_get(json, "format"));
+    if (format > LAKE_FORMAT) {
+        diag_set(diag, E_UNSUPPORTED, NOWHERE,
+                 "the lake has format %lld, and this tarn knows formats up to %d", format,
+                 LAKE_FORMAT);
+        diag_hint(diag, "A newer tarn has written to it. Use that one.");
+        return false;
+    }
+    return (format > 0 && parse_record(arena, json, out)) ||
+           FAIL(diag, E_CORRUPT, NOWHERE, "the lake's log record %.*s is damaged", STR_ARG(path));
+}
+
+// Numbers have no gaps, so doubling and then halving finds the last without listing them all.
+bool journal_read_last(const Lake *lake, Arena *arena, Record *out, Diag *diag) {
+    int64_t present = 0, absent = 0;
+    while (!absent || absent - present > 1) {
+        int64_t number = absent ? present + (absent - present) / 2 : 2 * present + 1;
+        bool exists;
+        TRY(record_exists(lake, number, arena, &exists, diag));
+        *(exists ? &present : &absent) = number;
+    }
+    return journal_read(lake, present, arena, out, diag);
+}
+
+bool journal_catch_up(const Lake *lake, Arena *arena, Records *records, Diag *diag) {
+    for (;;) {
+        int64_t next = records->items[records->count - 1].number + 1;
+        bool exists;
+        Record record;
+        TRY(record_exists(lake, next, arena, &exists, diag));
+        if (!exists) return true;
+        TRY(journal_read(lake, next, arena, &record, diag));
+        APPEND(arena, records, record);
+    }
+}
+
+bool journal_append(const Lake *lake, const Record *record, Arena *arena, bool *landed,
+                    Diag *diag) {
+    Str path = record_path(arena, record->number);
+    Str via = journal_job_folder(arena, record->job);
+    if (store_put(lake->store, path, record_text(arena, record), via, MOVE_IF_ABSENT, landed,
+                  diag)) {
+        return *landed || FAIL(diag, E_CONFLICT, NOWHERE,
+                               "another job committed at the same moment, without the lake's lock");
+    }
+    Diag ignored;
+    if (!record_exists(lake, record->number, arena, landed, &ignored)) *landed = true;
+    return false;
+}

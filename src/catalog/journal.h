@@ -1,0 +1,58 @@
+// The lake's own log, _tarn/log: one record for each commit, numbered from 1.
+// Invariants:
+//   1. Creating record N is the commit point. All that it names is durable before that.
+//   2. Record N is created only once N - 1 is published, or by the record that undoes N - 1.
+//   3. Writers hold the log's exclusive lock, and readers of names and logs its shared one.
+#pragma once
+
+#include "base/runtime.h"
+#include "delta/log.h"
+
+#define JOURNAL_FOLDER SYSTEM_FOLDER "/log"
+#define STAGING_FOLDER SYSTEM_FOLDER "/staging"
+#define DROPPED_FOLDER SYSTEM_FOLDER "/dropped"
+
+typedef struct {
+    Runtime *runtime;
+    Store *store;
+    ParquetReader *reader;
+} Lake;
+
+// In the order of publication: a commit can be undone, and the others can't.
+typedef enum { STEP_COMMIT, STEP_DROP, STEP_OUTPUT, STEP_KINDS } StepKind;
+
+// Which commits of another engine a table's commit may still be placed after.
+typedef enum { AFTER_NONE, AFTER_DATA_CHANGES, AFTER_ANY } Tolerance;
+
+// One move. Whether it has happened shows in whether `held` is there.
+typedef struct {
+    StepKind kind;
+    Str target;       // The address of a table's folder, or of an output.
+    Str held;         // The address of a staged file, or of the place for a dropped log.
+    int64_t version;  // The first version of the table that the job did not see.
+    Tolerance tolerance;
+    int64_t replaced_size, replaced_ns;  // Of the file that an output replaces; 0 if none.
+} Step;
+
+typedef struct {
+    int64_t number;
+    Str job;             // Also names its folder in STAGING_FOLDER.
+    bool undoes;         // It takes back the record before it.
+    json_t *namespaces;  // As they are afterwards: {database: {schema: true}}.
+    LIST(Step) steps;
+} Record;
+typedef LIST(Record) Records;
+
+DeltaLog lake_table_log(const Lake *lake, Arena *arena, Str table_folder);
+Str journal_job_folder(Arena *arena, Str job);
+
+// Waits for the lock, which `arena` then holds. A lake with no log has nothing to lock.
+MUST_USE bool journal_lock(const Lake *lake, LockMode mode, Arena *arena, bool *locked, Diag *diag);
+// Record 0 stands for the empty lake.
+MUST_USE bool journal_read(const Lake *lake, int64_t number, Arena *arena, Record *out, Diag *diag);
+MUST_USE bool journal_read_last(const Lake *lake, Arena *arena, Record *out, Diag *diag);
+// Appends the records that follow the last in `records`.
+MUST_USE bool journal_catch_up(const Lake *lake, Arena *arena, Records *records, Diag *diag);
+// Even on failure, `*landed` is true if the record may be there.
+MUST_USE bool journal_append(const Lake *lake, const Record *record, Arena *arena, bool *landed,
+                             Diag *diag);

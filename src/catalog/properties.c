@@ -1,0 +1,225 @@
+#include "catalog/properties.h"
+
+#include "convert/parse.h"
+#include "delta/values.h"
+
+#define LAYOUT "tarn.layout"
+#define BUCKETS "tarn.buckets"
+#define PARTITIONS "tarn.partitions"
+
+enum { MOST_BUCKETS = 1 << 20 };
+
+static const char *const property_names[] = {LAYOUT, BUCKETS, PARTITIONS};
+static const char *const distribution_names[] = {
+    [DISTRIBUTION_NONE] = "none",
+    [DISTRIBUTION_HASH] = "hash",
+    [DISTRIBUTION_DIRECT_HASH] = "direct hash",
+    [DISTRIBUTION_RANGE] = "range",
+    [DISTRIBUTION_ROUND_ROBIN] = "round robin",
+};
+
+void layout_unsettle(Layout *layout) {
+    layout->buckets = layout->distribution == DISTRIBUTION_RANGE ? 0 : layout->declared_buckets;
+    layout->boundaries = (Tuples){0};
+}
+
+static json_t *key_json(Key key, Columns columns) {
+    json_t *parts = json_array();
+    EACH (part, key) {
+        json_t *name = json_of_str(columns.items[part->column].name);
+        json_array_append_new(
+            parts, json_pack("{s:o,s:b}", "column", name, "descending", part->descending));
+    }
+    return parts;
+}
+
+static json_t *tuples_json(Arena *arena, Tuples tuples) {
+    json_t *array = json_array();
+    EACH (tuple, tuples) json_array_append_new(array, delta_tuple_json(arena, *tuple));
+    return array;
+}
+
+json_t *properties_from_layout(Arena *arena, const Layout *layout, Columns columns) {
+    json_t *properties = json_owned(arena, json_object());
+    if (layout->distribution || layout->clustered.count) {
+        json_object_set_new(
+            properties, LAYOUT,
+            json_pack("{s:o,s:o,s:s,s:o,s:i}", "index", json_of_str(layout->index_name),
+                      "clustered", key_json(layout->clustered, columns), "distribution",
+                      distribution_names[layout->distribution], "key",
+                      key_json(layout->distribution_key, columns), "into",
+                      layout->declared_buckets));
+    }
+    Layout unsettled = *layout;
+    layout_unsettle(&unsettled);
+    if (layout->distribution && layout->buckets != unsettled.buckets) {
+        json_object_set_new(properties, BUCKETS,
+                            json_pack("{s:i,s:o}", "count", layout->buckets, "boundaries",
+                                      tuples_json(arena, layout->boundaries)));
+    }
+    if (layout->declares_partitions && layout->partition_columns.count) {
+        json_object_set_new(properties, PARTITIONS, tuples_json(arena, layout->partitions));
+    }
+    return properties;
+}
+
+json_t *properties_from_metadata(Arena *arena, const json_t *metadata) {
+    const json_t *configuration = json_object_get(metadata, "configuration");
+    json_t *properties = json_owned(arena, json_object());
+    for (size_t i = 0; i < COUNT_OF(property_names); i++) {
+        json_t *value = json_parse(arena, json_get_str(configuration, property_names[i]));
+        if (value) json_object_set(properties, property_names[i], value);
+    }
+    return properties;
+}
+
+void properties_store(Arena *arena, const json_t *properties, json_t *metadata) {
+    json_t *configuration = json_object();
+    json_object_update(configuration, json_object_get(metadata, "configuration"));
+    for (size_t i = 0; i < COUNT_OF(property_names); i++) {
+        const json_t *value = json_object_get(properties, property_names[i]);
+        if (value) {
+            json_put(configuration, str_from(property_names[i]),
+                     json_of_str(json_to_text(arena, value)));
+        } else {
+            json_object_del(configuration, property_names[i]);
+        }
+    }
+    json_object_set_new(metadata, "configuration", configuration);
+}
+
+static bool read_key(Arena *arena, const json_t *parts, Columns columns, Key *out) {
+    EACH_JSON (part, parts) {
+        int column = delta_find_column(columns, json_get_str(part, "column"));
+        TRY(column >= 0);
+        APPEND(arena, out, (KeyColumn){column, json_is_true(json_object_get(part, "descending"))});
+    }
+    return true;
+}
+
+static bool read_bucket_count(const json_t *json, int *out) {
+    json_int_t count = json_integer_value(json);
+    *out = (int)count;
+    return count >= 0 && count <= MOST_BUCKETS;
+}
+
+static bool read_declaration(Arena *arena, const json_t *json, Columns columns, Layout *out) {
+    out->index_name = json_get_str(json, "index");
+    for (size_t i = 0; i < COUNT_OF(distribution_names); i++) {
+        if (str_is(json_get_str(json, "distribution"), distribution_names[i]))
+            out->distribution = i;
+    }
+    TRY(read_key(arena, json_object_get(json, "clustered"), columns, &out->clustered));
+    TRY(read_key(arena, json_object_get(json, "key"), columns, &out->distribution_key));
+    TRY(read_bucket_count(json_object_get(json, "into"), &out->declared_buckets));
+    Key key = out->distribution_key;
+    if (out->distribution == DISTRIBUTION_DIRECT_HASH) {
+        return key.count == 1 && type_is_integer(columns.items[key.items[0].column].type);
+    }
+    return key.count || !out->distribution || out->distribution == DISTRIBUTION_ROUND_ROBIN;
+}
+
+static bool read_value(Arena *arena, const json_t *json, Type type, Value *out) {
+    *out = value_null(type);
+    if (json_is_null(json)) return true;
+    if (type.kind == TYPE_BINARY) return !parse_value(arena, json_as_str(json), type, out);
+    return delta_parse_value(arena, json_as_str(json), type, out);
+}
+
+static bool read_tuples(Arena *arena, const json_t *array, Columns columns, Ints places,
+                        Tuples *out) {
+    Tuples tuples = {0};
+    EACH_JSON (json, array) {
+        TRY(json_array_size(json) == places.count);
+        Values *tuple = PUSH(arena, &tuples);
+        for (size_t i = 0; i < places.count; i++) {
+            Type type = columns.items[places.items[i]].type;
+            TRY(read_value(arena, json_array_get(json, i), type, PUSH(arena, tuple)));
+        }
+    }
+    *out = tuples;
+    return json_is_array(array);
+}
+
+static bool read_settlement(Arena *arena, const json_t *json, Columns columns, Layout *layout) {
+    Ints places = {0};
+    EACH (part, layout->distribution_key) APPEND(arena, &places, part->column);
+    const json_t *boundaries = json_object_get(json, "boundaries");
+    return layout->distribution &&
+           read_bucket_count(json_object_get(json, "count"), &layout->buckets) &&
+           read_tuples(arena, boundaries, columns, places, &layout->boundaries) &&
+           layout->boundaries.count < (size_t)layout->buckets;
+}
+
+Layout properties_layout(Arena *arena, const json_t *properties, const DeltaSchema *schema) {
+    Layout layout = {0};
+    Columns columns = schema->columns;
+    if (!read_declaration(arena, json_object_get(properties, LAYOUT), columns, &layout)) {
+        layout = (Layout){0};
+    }
+    if (!read_settlement(arena, json_object_get(properties, BUCKETS), columns, &layout)) {
+        layout_unsettle(&layout);
+    }
+    layout.partition_columns = schema->partition_columns;
+    layout.declares_partitions =
+        read_tuples(arena, json_object_get(properties, PARTITIONS), columns,
+                    schema->partition_columns, &layout.partitions);
+    return layout;
+}
+
+static bool differ(const json_t *a, const json_t *b, const char *name) {
+    return !json_same(json_object_get(a, name), json_object_get(b, name));
+}
+
+static void take_property(const json_t *from, json_t *to, const char *name) {
+    json_t *value = json_object_get(from, name);
+    if (value) {
+        json_object_set(to, name, value);
+    } else {
+        json_object_del(to, name);
+    }
+}
+
+// The declared partitions, by their text.
+static json_t *partition_set(Arena *arena, const json_t *properties) {
+    json_t *set = json_owned(arena, json_object());
+    EACH_JSON (tuple, json_object_get(properties, PARTITIONS)) {
+        json_put(set, json_to_text(arena, tuple), json_incref(tuple));
+    }
+    return set;
+}
+
+static void merge_partitions(Arena *arena, const json_t *before, const json_t *after,
+                             json_t *theirs) {
+    const json_t *old = partition_set(arena, before), *new = partition_set(arena, after);
+    const json_t *others = partition_set(arena, theirs);
+    json_t *merged = json_array();
+    EACH_MEMBER (member, others) {
+        bool dropped = json_find(old, member_key(member)) && !json_find(new, member_key(member));
+        if (!dropped) json_array_append(merged, member_value(member));
+    }
+    EACH_MEMBER (member, new) {
+        if (json_find(others, member_key(member)) || json_find(old, member_key(member))) continue;
+        json_array_append(merged, member_value(member));
+    }
+    json_object_set_new(theirs, PARTITIONS, merged);
+}
+
+bool properties_merge(Arena *arena, const json_t *stored, const json_t *before, const json_t *after,
+                      json_t *theirs) {
+    bool redeclared = differ(before, after, LAYOUT);
+    if (redeclared && differ(stored, theirs, LAYOUT)) return false;
+    // Of two first inserts the earlier settles the layout; the later one's files carry another id.
+    bool settled_by_others = differ(stored, theirs, LAYOUT) || differ(stored, theirs, BUCKETS);
+    if (redeclared || (differ(before, after, BUCKETS) && !settled_by_others)) {
+        take_property(after, theirs, BUCKETS);
+    }
+    if (redeclared) take_property(after, theirs, LAYOUT);
+    if (!differ(before, after, PARTITIONS)) return true;
+    if (differ(stored, theirs, PARTITIONS)) {
+        merge_partitions(arena, before, after, theirs);
+    } else {
+        take_property(after, theirs, PARTITIONS);
+    }
+    return true;
+}

@@ -1,0 +1,178 @@
+#include "catalog/publish.h"
+
+#include "catalog/staging.h"
+#include "delta/actions.h"
+#include "store/path.h"
+
+typedef struct {
+    const Lake *lake;
+    const Record *record;
+    Arena *arena;
+    Diag *diag;
+} Publisher;
+
+static MUST_USE bool exists(Publisher *p, Str address, bool *out) {
+    Entry entry;
+    TRY(store_stat(p->lake->store, store_path_at(p->arena, address), &entry, p->diag));
+    *out = entry.kind != ENTRY_MISSING;
+    return true;
+}
+
+// The folder was made before the commit point, but a failed job may have pruned it since.
+static MUST_USE bool move(Publisher *p, Str from, Str to, MoveMode mode, bool *moved) {
+    Store *store = p->lake->store;
+    from = store_path_at(p->arena, from);
+    to = store_path_at(p->arena, to);
+    return store_make_folder(store, path_parent(to), p->diag) &&
+           store_move(store, from, to, mode, moved, p->diag);
+}
+
+static bool tolerates(const Step *step, const json_t *actions) {
+    if (step->tolerance == AFTER_ANY) return true;
+    if (delta_find_action(actions, "metaData") || delta_find_action(actions, "protocol")) {
+        return false;
+    }
+    return step->tolerance == AFTER_DATA_CHANGES ||
+           !(delta_find_action(actions, "add") || delta_find_action(actions, "remove"));
+}
+
+typedef enum { PLACE_FREE, PLACE_TAKEN_BY_STEP, PLACE_REFUSED } Placing;
+
+// Walks the commits that the job did not see, to find the version that is or can be the step's.
+static MUST_USE bool find_place(Publisher *p, const Step *step, int64_t *version, Placing *out) {
+    DeltaLog log = lake_table_log(p->lake, p->arena, step->target);
+    int64_t latest;
+    TRY(delta_latest_version(&log, p->arena, &latest, p->diag));
+    *out = PLACE_REFUSED;
+    if (latest < step->version - 1) return true;  // Someone has removed the table.
+    for (*version = step->version; *version <= latest; ++*version) {
+        json_t *actions;
+        if (!delta_read_commit(&log, *version, p->arena, &actions, p->diag)) {
+            return p->diag->code == E_NOT_FOUND;  // It has expired, so what it did is unknown.
+        }
+        if (delta_is_commit_of(actions, p->record->job)) {
+            *out = PLACE_TAKEN_BY_STEP;
+            return true;
+        }
+        if (!tolerates(step, actions)) return true;
+    }
+    *out = PLACE_FREE;
+    return true;
+}
+
+static MUST_USE bool publish_commit(Publisher *p, const Step *step, bool fresh, bool *refused) {
+    DeltaLog log = lake_table_log(p->lake, p->arena, step->target);
+    int64_t version = step->version;
+    Placing placing = PLACE_FREE;
+    for (bool moved = false; !moved; fresh = false) {
+        if (!fresh) TRY(find_place(p, step, &version, &placing));
+        if (placing != PLACE_FREE) break;
+        Str path = delta_commit_path(p->arena, log.folder, version);
+        TRY(move(p, step->held, path, MOVE_IF_ABSENT, &moved));
+    }
+    *refused = placing == PLACE_REFUSED && !p->record->undoes;
+    return true;
+}
+
+static MUST_USE bool publish_drop(Publisher *p, const Step *step) {
+    Str log = lake_table_log(p->lake, p->arena, step->target).folder;
+    bool there, moved;
+    TRY(exists(p, log, &there));
+    return !there || move(p, log, step->held, MOVE_IF_ABSENT, &moved);
+}
+
+static MUST_USE bool publish_output(Publisher *p, const Step *step) {
+    Entry entry;
+    TRY(store_stat(p->lake->store, store_path_at(p->arena, step->target), &entry, p->diag));
+    bool moved, unchanged = (int64_t)entry.size == step->replaced_size &&
+                            entry.modified_ns == step->replaced_ns;
+    if (unchanged || entry.kind == ENTRY_MISSING) {
+        return move(p, step->held, step->target, MOVE_REPLACING, &moved);
+    }
+    runtime_warn(p->lake->runtime,
+                 "%s has changed since the job that outputs it committed, and is left as it is",
+                 diag_show(step->target).text);
+    return true;
+}
+
+static MUST_USE bool stage_undo(Publisher *p, const Step *step, Staging *staging, Record *undo) {
+    int64_t version;
+    Placing placing;
+    TRY(find_place(p, step, &version, &placing));
+    if (placing != PLACE_TAKEN_BY_STEP) return true;
+    Step *inverse = PUSH(p->arena, &undo->steps);
+    if (!version) return staging_drop_step(staging, step->target, 1, inverse, p->diag);
+
+    DeltaLog log = lake_table_log(p->lake, p->arena, step->target);
+    DeltaSnapshot before;
+    json_t *done;
+    TRY(delta_load(&log, version - 1, p->arena, &before, p->diag));
+    TRY(delta_read_commit(&log, version, p->arena, &done, p->diag));
+    json_t *actions = json_owned(p->arena, delta_undo_actions(p->arena, &before, done));
+    CommitInfo info = {"RESTORE", undo->job, undo->number, .blind_append = false};
+    json_array_insert_new(actions, 0, delta_commit_info_action(&info));
+    TRY(staging_commit_step(staging, step->target, version + 1, actions, inverse, p->diag));
+    inverse->tolerance = AFTER_ANY;
+    return true;
+}
+
+// Takes back the steps before `refused`, which are all commits, with a record of its own.
+static MUST_USE bool undo_record(Publisher *p, const Step *refused) {
+    Record before, undo = {.number = p->record->number + 1, .undoes = true};
+    TRY(journal_read(p->lake, p->record->number - 1, p->arena, &before, p->diag));
+    undo.namespaces = before.namespaces;
+    Staging *staging = staging_open(p->arena, p->lake);
+    TRY(staging_claim(staging, &undo.job, p->diag));
+    for (const Step *step = p->record->steps.items; step < refused; step++) {
+        TRY(stage_undo(p, step, staging, &undo));
+    }
+    bool landed;
+    Str never;
+    return staging_append(staging, &undo, &landed, p->diag) &&
+           publish(p->lake, &undo, true, p->arena, &never, p->diag);
+}
+
+static MUST_USE bool publish_step(Publisher *p, const Step *step, bool fresh, bool *refused) {
+    bool held;
+    TRY(exists(p, step->held, &held));
+    if (step->kind == STEP_DROP) return held || publish_drop(p, step);
+    if (!held) return true;
+    return step->kind == STEP_COMMIT ? publish_commit(p, step, fresh, refused)
+                                     : publish_output(p, step);
+}
+
+bool publish(const Lake *lake, const Record *record, bool fresh, Arena *arena, Str *refused,
+             Diag *diag) {
+    Publisher p = {lake, record, arena, diag};
+    *refused = (Str){0};
+    EACH (step, record->steps) {
+        bool step_refused = false;
+        TRY(publish_step(&p, step, fresh, &step_refused));
+        if (!step_refused) continue;
+        TRY(undo_record(&p, step));
+        *refused = step->target;
+        break;
+    }
+    staging_remove(lake, journal_job_folder(arena, record->job));
+    return true;
+}
+
+bool publish_is_pending(const Lake *lake, const Record *record, Arena *arena, bool *out,
+                        Diag *diag) {
+    Publisher p = {lake, record, arena, diag};
+    *out = false;
+    return !record->number || exists(&p, journal_job_folder(arena, record->job), out);
+}
+
+bool publish_recover(const Lake *lake, const Record *last, Arena *arena, Diag *diag) {
+    bool pending;
+    Str refused = {0};
+    TRY(publish_is_pending(lake, last, arena, &pending, diag));
+    if (pending) TRY(publish(lake, last, false, arena, &refused, diag));
+    if (refused.len) {
+        runtime_warn(lake->runtime,
+                     "an interrupted job was undone: another engine has changed %.*s",
+                     STR_ARG(refused));
+    }
+    return true;
+}

@@ -1,0 +1,230 @@
+#include "catalog/staging.h"
+
+#include <pthread.h>
+
+#include "store/path.h"
+
+// A file in the job's folder with this prefix holds the address of one staged elsewhere.
+#define NOTE_PREFIX "elsewhere-"
+
+enum { LONGEST_SHOWN_NAME = 200 };
+
+// The folders from `leaf` up to, but not with, `kept`.
+typedef struct {
+    Str leaf, kept;
+} MadeFolders;
+
+struct Staging {
+    const Lake *lake;
+    Arena *arena;
+    Str folder;  // Empty until it is claimed.
+    uint64_t volume;
+    int files;
+    LIST(MadeFolders) made;
+    bool kept;
+
+    pthread_mutex_t mutex;  // Guards the rest.
+    Arena *data_arena;
+    json_t *data_files;  // By lake path: whether the commit names it.
+};
+
+static MUST_USE bool remove_with_notes(Store *store, Str folder, Arena *arena, Diag *diag) {
+    Strs names;
+    TRY(store_list(store, folder, arena, &names, diag));
+    EACH (name, names) {
+        if (!str_starts_with(*name, STR(NOTE_PREFIX))) continue;
+        Str address;
+        TRY(store_read(store, path_join(arena, folder, *name), arena, &address, diag));
+        if (store_is_address(address) &&
+            str_starts_with(path_name(address), STR(TEMPORARY_PREFIX))) {
+            TRY(store_remove(store, store_path_at(arena, address), diag));
+        }
+    }
+    return store_remove(store, folder, diag);
+}
+
+void staging_remove(const Lake *lake, Str folder) {
+    Arena *arena = arena_open(NULL);
+    Diag ignored;
+    (void)!remove_with_notes(lake->store, folder, arena, &ignored);
+    arena_close(arena);
+}
+
+static void remove_data_files(Staging *s) {
+    Diag ignored;
+    EACH_MEMBER (file, s->data_files) {
+        if (s->kept && json_is_true(member_value(file))) continue;
+        if (!store_remove(s->lake->store, member_key(file), &ignored)) continue;
+        store_prune(s->lake->store, path_parent(member_key(file)), STR("/"));
+    }
+}
+
+static void close_staging(void *argument) {
+    Staging *s = argument;
+    remove_data_files(s);
+    if (!s->kept && s->folder.len) staging_remove(s->lake, s->folder);
+    for (size_t i = s->made.count; !s->kept && i--;) {
+        store_prune(s->lake->store, s->made.items[i].leaf, s->made.items[i].kept);
+    }
+    json_decref(s->data_files);
+    arena_close(s->data_arena);
+    arena_close(s->arena);
+}
+
+Staging *staging_open(Arena *arena, const Lake *lake) {
+    Staging *s = CLONE(arena, (Staging){.lake = lake,
+                                        .arena = arena_open(NULL),
+                                        .data_arena = arena_open(NULL),
+                                        .data_files = json_object()});
+    pthread_mutex_init(&s->mutex, NULL);
+    arena_defer(arena, close_staging, s);
+    return s;
+}
+
+// The nearest thing at or above `path` that exists; an empty path if the lake does not.
+static MUST_USE bool find_existing(Staging *s, Str *path, Entry *entry, Diag *diag) {
+    for (;; *path = path_parent(*path)) {
+        TRY(store_stat(s->lake->store, *path, entry, diag));
+        if (entry->kind != ENTRY_MISSING) return true;
+        if (path->len <= 1) break;
+    }
+    path->len = 0;
+    return true;
+}
+
+static MUST_USE bool note_missing_folders(Staging *s, Str folder, Diag *diag) {
+    Str kept = folder;
+    Entry entry;
+    TRY(find_existing(s, &kept, &entry, diag));
+    if (kept.len < folder.len) APPEND(s->arena, &s->made, (MadeFolders){folder, kept});
+    return true;
+}
+
+// The last record's folder may hold what is still to be published. No dead job adds a record, so
+// the log is read after the folders are locked.
+static MUST_USE bool sweep(Staging *s, Arena *arena, Diag *diag) {
+    Strs abandoned;
+    Record last;
+    TRY(store_abandoned_folders(s->lake->store, STR(STAGING_FOLDER), arena, &abandoned, diag));
+    if (abandoned.count) TRY(journal_read_last(s->lake, arena, &last, diag));
+    EACH (folder, abandoned) {
+        if (!str_equal(path_name(*folder), last.job)) staging_remove(s->lake, *folder);
+    }
+    return true;
+}
+
+static MUST_USE bool claim(Staging *s, Diag *diag) {
+    Arena *locks = arena_open(s->arena);
+    bool swept = sweep(s, locks, diag);
+    arena_close(locks);
+    TRY(swept && note_missing_folders(s, STR(STAGING_FOLDER), diag));
+    Entry entry;
+    Str folder;
+    TRY(store_claim_folder(s->lake->store, STR(STAGING_FOLDER), s->arena, &folder, diag));
+    s->folder = folder;
+    TRY(store_stat(s->lake->store, folder, &entry, diag));
+    s->volume = entry.volume;
+    return true;
+}
+
+bool staging_claim(Staging *s, Str *job, Diag *diag) {
+    TRY(s->folder.len || claim(s, diag));
+    *job = path_name(s->folder);
+    return true;
+}
+
+// Gives the nearest folder above `address` that exists.
+static MUST_USE bool check_room(Staging *s, Str address, Entry *folder, Diag *diag) {
+    Str path = path_parent(store_path_at(s->arena, address));
+    TRY(find_existing(s, &path, folder, diag));
+    if (folder->kind == ENTRY_FOLDER && folder->writable) return true;
+    if (folder->kind == ENTRY_FOLDER) {
+        return FAIL(diag, E_STORAGE, NOWHERE, "can't write %s: its folder is read-only",
+                    diag_show(address).text);
+    }
+    return FAIL(diag, E_BAD_PATH, NOWHERE, "can't write %s: %s is a file, not a folder",
+                diag_show(address).text, diag_show(path_name(path)).text);
+}
+
+bool staging_make_room(Staging *s, Str address, Diag *diag) {
+    Str folder = path_parent(store_path_at(s->arena, address));
+    Entry entry;
+    TRY(check_room(s, address, &entry, diag) && note_missing_folders(s, folder, diag));
+    return store_make_folder(s->lake->store, folder, diag);
+}
+
+static Str next_name(Staging *s, const char *prefix, Str name) {
+    if (name.len > LONGEST_SHOWN_NAME) name.len = 0;
+    return str_format(s->arena, "%.*s/%s%d-%.*s", STR_ARG(s->folder), prefix, ++s->files,
+                      STR_ARG(name));
+}
+
+bool staging_place(Staging *s, Str address, Str *held, Diag *diag) {
+    Str job;
+    Entry folder;
+    TRY(staging_claim(s, &job, diag) && check_room(s, address, &folder, diag));
+    if (address.ptr[0] == '/' && folder.volume == s->volume) {
+        *held = next_name(s, "", path_name(address));
+        return true;
+    }
+    bool created;
+    *held = path_temporary(s->arena, path_parent(address));
+    Str note = next_name(s, NOTE_PREFIX, path_name(address));
+    return store_create(s->lake->store, note, *held, &created, diag) &&
+           staging_make_room(s, address, diag);
+}
+
+bool staging_commit_step(Staging *s, Str table_folder, int64_t version, const json_t *actions,
+                         Step *out, Diag *diag) {
+    *out = (Step){STEP_COMMIT, table_folder, .version = version};
+    Str log = lake_table_log(s->lake, s->arena, table_folder).folder;
+    Str address = delta_commit_path(s->arena, log, version);
+    TRY(staging_place(s, address, &out->held, diag) && staging_make_room(s, address, diag));
+    Arena *arena = arena_open(s->arena);
+    OutFile *file;
+    bool ok = store_new_file(s->lake->store, store_path_at(arena, out->held), arena, &file, diag) &&
+              out_file_write(file, 0, delta_commit_text(arena, actions), diag) &&
+              out_file_finish(file, diag);
+    arena_close(arena);
+    return ok;
+}
+
+bool staging_drop_step(Staging *s, Str table_folder, int64_t version, Step *out, Diag *diag) {
+    Str held =
+        str_format(s->arena, DROPPED_FOLDER "/%.*s-%d", STR_ARG(path_name(s->folder)), ++s->files);
+    *out = (Step){STEP_DROP, table_folder, held, .version = version};
+    Str log = lake_table_log(s->lake, s->arena, table_folder).folder;
+    Entry folder;
+    // Moving a folder writes to it as well as to its parent.
+    TRY(check_room(s, delta_commit_path(s->arena, log, version), &folder, diag));
+    TRY(check_room(s, log, &folder, diag));
+    if (folder.volume == s->volume) return staging_make_room(s, held, diag);
+    return FAIL(diag, E_UNSUPPORTED, NOWHERE,
+                "dropping %.*s is not supported: it is on another file system than _tarn",
+                STR_ARG(table_folder));
+}
+
+Str staging_data_file(Staging *s, Str table_folder, Str prefix) {
+    pthread_mutex_lock(&s->mutex);
+    Str id = random_uuid(s->data_arena);
+    Str relative =
+        str_format(s->data_arena, "%.*spart-%.*s.snappy.parquet", STR_ARG(prefix), STR_ARG(id));
+    json_put(s->data_files, path_join(s->data_arena, table_folder, relative), json_false());
+    pthread_mutex_unlock(&s->mutex);
+    return relative;
+}
+
+void staging_use_data_file(Staging *s, Str table_folder, Str relative) {
+    json_put(s->data_files, path_join(s->arena, table_folder, relative), json_true());
+}
+
+bool staging_append(Staging *s, const Record *record, bool *landed, Diag *diag) {
+    *landed = false;
+    // A first commit also makes sure of _tarn, the lake's folder and its name.
+    int parents = record->number == 1 ? 3 : 0;
+    TRY(store_sync_folder(s->lake->store, STR(STAGING_FOLDER), parents, diag));
+    if (!record->undoes) TRY(runtime_check(s->lake->runtime, diag));
+    bool ok = journal_append(s->lake, record, s->arena, landed, diag);
+    s->kept = *landed;
+    return ok;
+}

@@ -1,0 +1,36 @@
+// The files and folders that a job has made and no commit names yet.
+// Invariants:
+//   1. Unless they are kept, they go when the arena closes.
+//   2. If the process dies, the next writer removes all but the data files in tables' folders.
+#pragma once
+
+#include "catalog/journal.h"
+
+typedef struct Staging Staging;
+
+// Touches no storage until it is used.
+Staging *staging_open(Arena *arena, const Lake *lake);
+// Makes the job's folder if need be, and gives its name.
+MUST_USE bool staging_claim(Staging *s, Str *job, Diag *diag);
+// The address for a new file that one move will take to `address`.
+MUST_USE bool staging_place(Staging *s, Str address, Str *held, Diag *diag);
+// Makes the folder that a file will be moved into, and checks that it can be.
+MUST_USE bool staging_make_room(Staging *s, Str address, Diag *diag);
+
+// These prepare all that needs space for a step that follows a table's `version` - 1.
+MUST_USE bool staging_commit_step(Staging *s, Str table_folder, int64_t version,
+                                  const json_t *actions, Step *out, Diag *diag);
+MUST_USE bool staging_drop_step(Staging *s, Str table_folder, int64_t version, Step *out,
+                                Diag *diag);
+
+// Names a new data file under `prefix` in a table's folder, relative to the folder. Thread-safe.
+Str staging_data_file(Staging *s, Str table_folder, Str prefix);
+// Says that the commit will name this file.
+void staging_use_data_file(Staging *s, Str table_folder, Str relative);
+
+// Makes all that was staged durable and appends `record`. Even on failure, `*landed` is true if
+// the record may be there; what it names is then kept.
+MUST_USE bool staging_append(Staging *s, const Record *record, bool *landed, Diag *diag);
+
+// Removes a job's folder, and the files that it staged elsewhere. What fails is left for later.
+void staging_remove(const Lake *lake, Str folder);
