@@ -1,0 +1,28 @@
+// A file's bytes as a stream of UTF-8: inflated, with no byte order mark, and transcoded.
+// Bytes that the file's encoding forbids come out as invalid UTF-8, so that the reader, which
+// checks all text, can name their line.
+#pragma once
+
+#include "store/store.h"
+
+typedef struct Decoder Decoder;
+
+// Part of the stream.
+typedef struct {
+    size_t size;
+    bool last;
+    bool deferred;  // Its bytes are yet to be read from the file, at `offset`.
+    uint64_t offset;
+} Piece;
+enum { SMALLEST_PIECE_BYTES = 8 };
+
+// A byte order mark overrules `code_page`.
+MUST_USE bool decoder_open(Arena *arena, InFile *file, int code_page, Decoder **out, Diag *diag);
+int decoder_code_page(const Decoder *decoder);
+// Takes the next piece, of up to `room` bytes. That of a plain file is deferred, so that threads
+// which take turns here can read at once.
+MUST_USE bool decoder_take(Decoder *decoder, char *out, size_t room, Piece *piece, Diag *diag);
+// Reads a piece if it was deferred. Any thread may call it.
+MUST_USE bool piece_complete(InFile *file, Piece piece, char *out, Diag *diag);
+
+bool is_gzip_name(Str path);

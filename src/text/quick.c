@@ -1,0 +1,246 @@
+// Eight characters are taken at a time, as a little-endian word. A fault is noted in a flag and
+// not by a branch, since nulls and signs come in no pattern that a processor could learn.
+#include "text/quick.h"
+
+#include "convert/calendar.h"
+#include "convert/parse.h"
+
+#define INLINE __attribute__((always_inline)) static inline
+#define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+enum { MOST_DIGITS = 19 };  // That always fit 64 bits.
+
+static const uint64_t tens[MOST_DIGITS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
+                                               1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
+                                               1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
+
+INLINE uint64_t load(const void *at) {
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return word;
+}
+
+// Masks for the first and the last `count` bytes of a word.
+static const uint8_t byte_masks[24] = {[8] = 255, 255, 255, 255, 255, 255, 255, 255};
+INLINE uint64_t first_bytes(size_t count) { return load(byte_masks + 16 - count); }
+INLINE uint64_t last_bytes(size_t count) { return load(byte_masks + count); }
+
+// The top bit of each byte that is more than 9.
+INLINE uint64_t over_nine(uint64_t word) {
+    return ((word + EVERY_BYTE(0x76)) | word) & EVERY_BYTE(0x80);
+}
+
+// Each byte becomes the two-digit number that starts there.
+INLINE uint64_t pair_digits(uint64_t digits) { return digits * 10 + (digits >> 8); }
+
+// The value of the `count` digits before `end`, up to eight.
+INLINE uint64_t read_eight(const char *end, size_t count, uint64_t *faults) {
+    uint64_t word = (load(end - 8) ^ EVERY_BYTE('0')) & last_bytes(count);
+    *faults |= over_nine(word);
+    word = (pair_digits(word) & 0x00FF00FF00FF00FF) * (100 << 16 | 1) >> 16;
+    return (word & 0x0000FFFF0000FFFF) * (UINT64_C(10000) << 32 | 1) >> 32;
+}
+
+INLINE uint64_t read_digits(const char *end, size_t count, uint64_t *faults) {
+    if (LIKELY(count <= 8)) return read_eight(end, count, faults);
+    uint64_t value =
+        read_eight(end, 8, faults) + read_eight(end - 8, MIN(count - 8, 8), faults) * tens[8];
+    if (count <= 16) return value;
+    *faults |= count > MOST_DIGITS;
+    return value + read_eight(end - 16, MIN(count - 16, 8), faults) * tens[16];
+}
+
+// Takes off a minus sign. An empty field is followed by a delimiter, which may look like one.
+INLINE Str unsigned_field(const Fields *fields, size_t i, bool *negative) {
+    const char *start = fields->text + fields->start[i];
+    *negative = (*start == '-') & (fields->size[i] > 0);
+    return (Str){start + *negative, fields->size[i] - *negative};
+}
+
+INLINE void store_integer(void *out, size_t i, size_t width, Int128 value) {
+    memcpy((char *)out + i * width, &value, width);
+}
+
+INLINE uint64_t integers_of_width(const Fields *fields, Type type, size_t width, void *out) {
+    // The least value of a signed type, which has no positive twin, is left to the general parser.
+    uint64_t most = (uint64_t)type_max(type), left = 0;
+    bool is_unsigned = type_is_unsigned(type);
+    for (size_t i = fields->count; i-- > 0;) {
+        bool negative;
+        Str digits = unsigned_field(fields, i, &negative);
+        uint64_t faults = 0, value = read_digits(digits.ptr + digits.len, digits.len, &faults);
+        store_integer(out, i, width, (value ^ -(uint64_t)negative) + negative);
+        left = 2 * left + ((faults != 0) | !digits.len | (value > most) | (negative & is_unsigned));
+    }
+    return left;
+}
+
+static uint64_t quick_integers(const Fields *fields, Type type, void *out) {
+    switch (type_width(type)) {
+    case 1: return integers_of_width(fields, type, 1, out);
+    case 2: return integers_of_width(fields, type, 2, out);
+    case 4: return integers_of_width(fields, type, 4, out);
+    default: return integers_of_width(fields, type, 8, out);
+    }
+}
+
+// digits ["." digits]
+typedef struct {
+    uint64_t whole, fraction, faults;
+    size_t whole_digits, places;
+    bool negative;
+} Fixed;
+
+INLINE size_t count_leading_digits(Str text) {
+    uint64_t others;
+    size_t at = 0;
+    while (!(others = over_nine(load(text.ptr + at) ^ EVERY_BYTE('0'))) && at < 16) at += 8;
+    return MIN(at + (others ? (size_t)__builtin_ctzll(others) / 8 : 8), text.len);
+}
+
+INLINE Fixed read_fixed(const Fields *fields, size_t i) {
+    Fixed n = {0};
+    Str text = unsigned_field(fields, i, &n.negative);
+    n.whole_digits = count_leading_digits(text);
+    bool has_point = n.whole_digits < text.len;
+    n.places = text.len - n.whole_digits - has_point;
+    n.faults = (!n.whole_digits) | (has_point & (text.ptr[n.whole_digits] != '.'));
+    n.whole = read_digits(text.ptr + n.whole_digits, n.whole_digits, &n.faults);
+    n.fraction = read_digits(text.ptr + text.len, n.places, &n.faults);
+    return n;
+}
+
+INLINE uint64_t decimals_of_width(const Fields *fields, Type type, size_t width, void *out) {
+    size_t scale = type.scale, most_whole_digits = type.precision - scale;
+    uint64_t left = 0;
+    for (size_t i = fields->count; i-- > 0;) {
+        Fixed n = read_fixed(fields, i);
+        UInt128 value =
+            (UInt128)n.whole * tens[scale] + n.fraction * tens[scale - MIN(n.places, scale)];
+        store_integer(out, i, width, (Int128)((value ^ -(UInt128)n.negative) + n.negative));
+        left = 2 * left +
+               ((n.faults != 0) | (n.places > scale) | (n.whole_digits > most_whole_digits));
+    }
+    return left;
+}
+
+static uint64_t quick_decimals(const Fields *fields, Type type, void *out) {
+    switch (type_width(type)) {
+    case 2: return decimals_of_width(fields, type, 2, out);
+    case 4: return decimals_of_width(fields, type, 4, out);
+    case 8: return decimals_of_width(fields, type, 8, out);
+    default: return decimals_of_width(fields, type, 16, out);
+    }
+}
+
+static uint64_t quick_reals(const Fields *fields, Type type, void *out) {
+    static const double signs[2] = {1, -1};
+    uint64_t left = 0;
+    for (size_t i = fields->count; i-- > 0;) {
+        Fixed n = read_fixed(fields, i);
+        bool bad = (n.faults != 0) | ((n.whole ? n.whole_digits : 0) + n.places > MOST_DIGITS);
+        size_t places = bad ? 0 : n.places;
+        uint64_t digits = n.whole * tens[places] + n.fraction;
+        // Where both are exact as doubles, the division rounds once.
+        double real = type.kind == TYPE_DOUBLE && digits < UINT64_C(1) << 53
+                          ? (double)(int64_t)digits / (double)tens[places]
+                          : real_from_digits(digits, -(int)places, type.kind);
+        if (type.kind == TYPE_DOUBLE) {
+            ((double *)out)[i] = real * signs[n.negative];
+        } else {
+            ((float *)out)[i] = (float)(real * signs[n.negative]);
+        }
+        left = 2 * left + bad;
+    }
+    return left;
+}
+
+// Reads eight characters in the shape of `zeros`, as in "00:00:00", and pairs their digits.
+INLINE uint64_t read_shape(const char *at, const char zeros[8], uint64_t *faults) {
+    uint64_t shape = load(zeros), word = load(at) ^ shape;
+    uint64_t marks = (over_nine(shape ^ EVERY_BYTE('0')) >> 7) * 0xFF;
+    *faults |= over_nine(word) | (word & marks);
+    return pair_digits(word);
+}
+
+INLINE int byte_at(uint64_t word, int place) { return (uint8_t)(word >> 8 * place); }
+
+// yyyy-MM-dd
+INLINE bool read_date(const char *text, int64_t *days) {
+    uint64_t faults = 0, date = read_shape(text + 2, "00-00-00", &faults);
+    int year = (int)read_eight(text + 2, 2, &faults) * 100 + byte_at(date, 0);
+    int month = byte_at(date, 3), day = byte_at(date, 6);
+    TRY(!faults && year && month >= 1 && month <= 12 && day >= 1);
+    *days = days_from_civil(year, month, day);
+    return day <= 28 || day <= days_in_month(year, month);
+}
+
+// ("T" | " ") HH:mm:ss ["." digits] ["Z"], with nothing but 0 as a seventh place.
+INLINE bool read_time_of_day(Str text, int64_t *us) {
+    uint64_t faults = 0, time = read_shape(text.ptr + 1, "00:00:00", &faults);
+    int hour = byte_at(time, 0), minute = byte_at(time, 3), second = byte_at(time, 6);
+    *us = ((hour * 60 + minute) * 60 + second) * SECOND_US;
+    if (text.len != 9) {
+        TRY(text.len > 9);
+        size_t size = text.len - (text.ptr[text.len - 1] == 'Z');
+        if (size == 17 && text.ptr[16] == '0') size--;
+        TRY(size == 9 || (size > 10 && size <= 16 && text.ptr[9] == '.'));
+        if (size > 9)
+            *us += (int64_t)(read_eight(text.ptr + size, size - 10, &faults) * tens[16 - size]);
+    }
+    return !faults && (text.ptr[0] == 'T' || text.ptr[0] == ' ') && hour < 24 && minute < 60 &&
+           second < 60;
+}
+
+static uint64_t quick_timestamps(const Fields *fields, Type type, void *out) {
+    (void)type;
+    uint64_t left = 0;
+    for (size_t i = fields->count; i-- > 0;) {
+        Str text = {fields->text + fields->start[i], fields->size[i]};
+        int64_t days = 0, us = 0;
+        bool ok = text.len >= 10 && read_date(text.ptr, &days) &&
+                  (text.len == 10 || read_time_of_day(str_slice(text, 10, text.len), &us));
+        ((int64_t *)out)[i] = days * DAY_US + us;
+        left = 2 * left + !ok;
+    }
+    return left;
+}
+
+static uint64_t quick_bools(const Fields *fields, Type type, void *out) {
+    (void)type;
+    uint64_t left = 0;
+    for (size_t i = fields->count; i-- > 0;) {
+        uint64_t lower = (load(fields->text + fields->start[i]) | EVERY_BYTE(0x20)) &
+                         first_bytes(MIN(fields->size[i], 8));
+        ((bool *)out)[i] = lower == load("true\0\0\0");
+        left = 2 * left + ((lower != load("true\0\0\0")) & (lower != load("false\0\0")));
+    }
+    return left;
+}
+
+// As `cell_make`, with no branch on the length.
+static uint64_t quick_strings(const Fields *fields, Type type, void *out) {
+    (void)type;
+    for (size_t i = 0; i < fields->count; i++) {
+        const char *text = fields->text + fields->start[i];
+        uint64_t size = fields->size[i], prefix = MIN(size, 4);
+        uint64_t tail = load(text + 4) & first_bytes(MIN(size - prefix, 8));
+        uint64_t is_long = -(uint64_t)(size > CELL_INLINE_BYTES);
+        uint64_t *cell = (uint64_t *)out + 2 * i;
+        cell[0] = size | (load(text) & first_bytes(prefix)) << 32;
+        cell[1] = (tail & ~is_long) | ((uintptr_t)text & is_long);
+    }
+    return 0;
+}
+
+QuickConverter *quick_select(Type type) {
+    if (type_is_integer(type)) return quick_integers;
+    if (type_is_real(type)) return quick_reals;
+    switch (type.kind) {
+    case TYPE_DECIMAL: return type.scale <= MOST_DIGITS ? quick_decimals : NULL;
+    case TYPE_TIMESTAMP: return quick_timestamps;
+    case TYPE_BOOL: return quick_bools;
+    case TYPE_STRING: return quick_strings;
+    default: return NULL;
+    }
+}
