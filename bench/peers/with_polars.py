@@ -11,22 +11,28 @@ from bench.peers import Variants
 
 Engine = Literal["streaming", "in-memory"]
 ENGINES: tuple[Engine, ...] = ("streaming", "in-memory")
-TYPES = {
+# With a stated format, times convert several times faster than the CSV reader converts them.
+TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
+TEXT_TYPES = {
     "int": pl.Int32(),
     "long": pl.Int64(),
     "double": pl.Float64(),
     "decimal": pl.Decimal(38, 18),
     "string": pl.String(),
-    "DateTime": pl.Datetime("us"),
+    "DateTime": pl.String(),
 }
 
 
 def scan_source(source: Source) -> pl.LazyFrame:
-    return pl.scan_csv(
+    rows = pl.scan_csv(
         source.glob,
-        schema={column.name: TYPES[column.plain_type] for column in source.columns},
+        schema={column.name: TEXT_TYPES[column.plain_type] for column in source.columns},
         quote_char='"' if source.quoting else None,
         empty_string_is_null=False,
+    )
+    times = pl.col([column.name for column in source.columns if column.plain_type == "DateTime"])
+    return rows.with_columns(
+        times.str.to_datetime(TIME_FORMAT, time_unit="us", strict=False, cache=False)
     )
 
 
@@ -63,7 +69,13 @@ def row_order(table: Table) -> pl.Expr:
 
 
 def sink_text(rows: pl.LazyFrame, out: Path) -> pl.LazyFrame:
-    return rows.sink_csv(out / TEXT, include_header=False, maintain_order=False, lazy=True)
+    return rows.sink_csv(
+        out / TEXT,
+        include_header=False,
+        datetime_format=TIME_FORMAT,
+        maintain_order=False,
+        lazy=True,
+    )
 
 
 def sink_parquet(rows: pl.LazyFrame, target: Path | pl.PartitionBy) -> pl.LazyFrame:
