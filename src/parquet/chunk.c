@@ -21,6 +21,7 @@ typedef struct {
     CodedValues coded;
     Buffer *out;
     size_t uncompressed_bytes;
+    Compressor plain_compressor, code_compressor;
 } Chunk;
 
 // A place between two records.
@@ -41,7 +42,9 @@ ChunkEncoder *chunk_encoder_open(Arena *arena, Budget *budget) {
 static void put_page(Chunk *chunk, PageType type, size_t count, Str levels, Str body) {
     ChunkEncoder *encoder = chunk->encoder;
     encoder->compressed.len = encoder->header.len = 0;
-    compress_page(&encoder->compressed, levels, body);
+    bool has_codes = type == DATA_PAGE && chunk->coded.codes;
+    compress_page(has_codes ? &chunk->code_compressor : &chunk->plain_compressor,
+                  &encoder->compressed, levels, body);
 
     Thrift *t = &(Thrift){.out = &encoder->header};
     thrift_begin(t, THRIFT_NO_FIELD);  // PageHeader
@@ -50,7 +53,6 @@ static void put_page(Chunk *chunk, PageType type, size_t count, Str levels, Str 
     thrift_i32(t, 3, (int32_t)encoder->compressed.len);
     thrift_begin(t, type == DATA_PAGE ? 5 : 7);
     thrift_i32(t, 1, (int32_t)count);
-    bool has_codes = type == DATA_PAGE && chunk->coded.codes;
     thrift_i32(t, 2, has_codes ? ENCODING_RLE_DICTIONARY : ENCODING_PLAIN);
     if (type == DATA_PAGE) {
         thrift_i32(t, 3, ENCODING_RLE);  // Definition levels.
@@ -127,7 +129,13 @@ static Mark page_end(const Chunk *chunk, Mark from) {
 
 ChunkSummary chunk_encode(ChunkEncoder *encoder, const SchemaNode *leaf, const ColumnValues *values,
                           Arena *arena, Buffer *out) {
-    Chunk chunk = {encoder, leaf, values, value_coder_run(&encoder->coder, values), out, 0};
+    Chunk chunk = {
+        encoder,
+        leaf,
+        values,
+        value_coder_run(&encoder->coder, values),
+        out,
+        .plain_compressor.holds_decimals = physical_type(leaf->type) == PHYSICAL_FIXED_BYTES};
     const PlainList *list = chunk.coded.list;
     ChunkSummary summary = {
         .level_count = values->level_count,

@@ -1,7 +1,14 @@
-// Compresses a page in Snappy's format.
+// Compresses pages in Snappy's format (format_description.txt in google/snappy), but only as far
+// as that pays: a reader needs the format throughout a chunk, but it can hold bytes as they are.
 #pragma once
 
 #include "base/buffer.h"
 
-// Appends one Snappy block that holds `head` and then `body`. Both lie in Buffers.
-void compress_page(Buffer *out, Str head, Str body);
+// What has been learnt about one kind of page. Start it zeroed.
+typedef struct {
+    bool holds_decimals;  // Of 16 bytes each, big-endian.
+    int skipped_blocks;   // To be stored as they are before the next try.
+} Compressor;
+
+// Appends one page that holds `head` and then `body`. Both lie in Buffers.
+void compress_page(Compressor *compressor, Buffer *out, Str head, Str body);

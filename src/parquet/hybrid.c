@@ -1,18 +1,13 @@
 #include "parquet/hybrid.h"
 
 #include "parquet/plain.h"
-#include "parquet/thrift.h"
+#include "parquet/varint.h"
 
 // Bits are packed in groups of eight numbers. A run is worth its headers from two groups on.
 enum { GROUP = 8, LEAST_RUN = 2 * GROUP };
 
-static void put_header(Buffer *out, size_t header) {
-    char *start = buffer_reserve(out, VARINT_MOST_BYTES);
-    out->len += (size_t)(varint_write(start, header) - start);
-}
-
 void hybrid_repeat(Buffer *out, uint16_t number, size_t count, int bits) {
-    put_header(out, count << 1);
+    varint_append(out, count << 1);
     buffer_add(out, (Str){(const char *)&number, bits > 8 ? 2 : 1});
 }
 
@@ -33,7 +28,7 @@ static inline void pack_group(char *out, const uint16_t *numbers, int bits) {
 
 static void put_packed(Buffer *out, const uint16_t *numbers, size_t count, int bits) {
     size_t groups = (count + GROUP - 1) / GROUP, whole = count / GROUP;
-    put_header(out, groups << 1 | 1);
+    varint_append(out, groups << 1 | 1);
     char *place = buffer_extend(out, groups * bits);
     for (size_t i = 0; i < whole; i++) pack_group(place + i * bits, numbers + i * GROUP, bits);
     uint16_t last[GROUP] = {0};

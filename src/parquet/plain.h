@@ -50,7 +50,9 @@ static inline void plain_end_value(PlainList *list) {
 
 // Both places are in Buffers, whose slack lets short values go without a call.
 static inline void copy_with_slack(char *to, const char *from, size_t size) {
-    if (LIKELY(size <= 32)) {
+    if (size <= 16) {
+        memcpy(to, from, 16);
+    } else if (size <= 32) {
         memcpy(to, from, 32);
     } else {
         memcpy(to, from, size);

@@ -1,5 +1,7 @@
 #include "parquet/thrift.h"
 
+#include "parquet/varint.h"
+
 enum { THRIFT_TRUE = 1, THRIFT_FALSE = 2, THRIFT_I8 = 3, THRIFT_I64 = 6, THRIFT_LIST = 9 };
 enum { LONG_LIST = 15 };
 

@@ -25,12 +25,3 @@ void thrift_list(Thrift *t, int field, ThriftElement element, size_t count);
 void thrift_begin(Thrift *t, int field);
 void thrift_end(Thrift *t);
 void thrift_empty_struct(Thrift *t, int field);
-
-enum { VARINT_MOST_BYTES = 10 };
-
-// Seven bits a byte, lowest first. Gives the end.
-static inline char *varint_write(char *out, uint64_t value) {
-    for (; value >= 0x80; value >>= 7) *out++ = (char)(value | 0x80);
-    *out++ = (char)value;
-    return out;
-}

@@ -48,13 +48,16 @@ Buckets *buckets_open(Arena *arena, Runtime *runtime, const Table *table, const 
     return b;
 }
 
-static void tally_rows(Buffer *tallies, const Routed *routed, const size_t *sizes) {
-    for (size_t i = 0; i < routed->selection.count; i++) {
-        size_t needed = (routed->partitions[i] + 1) * sizeof(Tally), had = tallies->len;
+void buckets_tally(Buckets *b, int worker, RowRefs rows) {
+    if (!b->settles && b->layout.distribution != DISTRIBUTION_ROUND_ROBIN) return;
+    Buffer *tallies = &b->tallies[worker];
+    EACH (ref, rows) {
+        size_t partition = group_partition(ref->group);
+        size_t needed = (partition + 1) * sizeof(Tally), had = tallies->len;
         if (needed > had) memset(buffer_extend(tallies, needed - had), 0, needed - had);
-        Tally *tally = (Tally *)tallies->ptr + routed->partitions[i];
+        Tally *tally = (Tally *)tallies->ptr + partition;
         tally->rows++;
-        tally->bytes += sizes[i];
+        tally->bytes += ref->size;
     }
 }
 
@@ -69,18 +72,13 @@ static Tally partition_tally(const Buckets *b, size_t partition) {
     return sum;
 }
 
-const uint32_t *buckets_assign(Buckets *b, int worker, const Routed *routed, const size_t *sizes,
-                               Arena *arena) {
+void buckets_assign(const Buckets *b, Routed *routed, Arena *arena) {
     const Layout *layout = &b->layout;
     Selection kept = routed->selection;
-    if (b->settles || layout->distribution == DISTRIBUTION_ROUND_ROBIN)
-        tally_rows(&b->tallies[worker], routed, sizes);
+    if (!layout->buckets || !layout->distribution_key.count) return;
     uint16_t *buckets = NEW_ARRAY(arena, uint16_t, kept.count);
-    if (layout->buckets && layout->distribution_key.count)
-        buckets_of_rows(layout, kept.columns, kept.rows, kept.count, buckets);
-    uint32_t *groups = NEW_ARRAY(arena, uint32_t, kept.count);
-    for (size_t i = 0; i < kept.count; i++) groups[i] = group_of(routed->partitions[i], buckets[i]);
-    return groups;
+    buckets_of_rows(layout, kept.columns, kept.rows, kept.count, buckets);
+    for (size_t i = 0; i < kept.count; i++) routed->groups[i] |= buckets[i];
 }
 
 static Value column_of_row(const Buckets *b, const RowRef *ref, int column) {

@@ -12,9 +12,10 @@ Buckets *buckets_open(Arena *arena, Runtime *runtime, const Table *table, const 
                       const RowFormat *format);
 // What the sorter must do to the groups from `buckets_assign`, if anything. Its context is `b`.
 Regroup *buckets_regroup(const Buckets *b);
-// Gives the group of each routed row, in `arena`. `sizes` are those of the packed rows.
-const uint32_t *buckets_assign(Buckets *b, int worker, const Routed *routed, const size_t *sizes,
-                               Arena *arena);
+// Adds the buckets to the rows' groups, as far as they are known yet.
+void buckets_assign(const Buckets *b, Routed *routed, Arena *arena);
+// Takes note of every row once it is packed.
+void buckets_tally(Buckets *b, int worker, RowRefs rows);
 
 // After the last row: settles what `latest`, the insert's layout as it now is, leaves open. The
 // result lives in `results`.

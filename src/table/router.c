@@ -178,7 +178,7 @@ bool router_route(Router *router, const Batch *batch, Arena *arena, Routed *out,
             partition = router->stray_partition;
         }
         rows[kept] = (uint16_t)row;
-        partitions[kept++] = partition;
+        partitions[kept++] = group_of(partition, 0);
     }
     *out = (Routed){{moved ? moved : batch->columns, rows, kept}, partitions};
     return true;

@@ -9,7 +9,7 @@ typedef struct Router Router;
 // The rows of a batch that are kept, with a moved row's partition columns overwritten.
 typedef struct {
     Selection selection;
-    const uint32_t *partitions;  // For each, an index into `router_partitions`.
+    uint32_t *groups;  // For each. Its partition is an index into `router_partitions`.
 } Routed;
 
 // The router has the use of `arena`.

@@ -8,6 +8,7 @@
 
 // A Parquet page's size is a signed 32-bit number.
 enum { MOST_ROW_BYTES = 1 << 30 };
+enum { HUDDLES = 1024 };
 
 typedef struct {
     Arena *arena, *batch_arena;
@@ -78,11 +79,31 @@ static bool check_row_size(const TableWriter *w, size_t bytes, Diag *diag) {
     return false;
 }
 
+static inline size_t huddle_of(uint32_t group) {
+    return (group_partition(group) * 61 + group_bucket(group)) % HUDDLES;
+}
+
+// Packing a group's rows side by side makes gathering them later touch far fewer pages.
+static void huddle_groups(Routed *routed, Arena *arena) {
+    size_t count = routed->selection.count;
+    uint16_t places[HUDDLES + 1] = {0};
+    for (size_t i = 0; i < count; i++) places[huddle_of(routed->groups[i]) + 1]++;
+    for (size_t i = 1; i < HUDDLES; i++) places[i] += places[i - 1];
+    uint16_t *rows = NEW_ARRAY(arena, uint16_t, count);
+    uint32_t *groups = NEW_ARRAY(arena, uint32_t, count);
+    for (size_t i = 0; i < count; i++) {
+        size_t place = places[huddle_of(routed->groups[i])]++;
+        rows[place] = routed->selection.rows[i];
+        groups[place] = routed->groups[i];
+    }
+    routed->selection.rows = rows;
+    routed->groups = groups;
+}
+
 static bool pack_rows(TableWriter *w, int worker, const Routed *routed, Diag *diag) {
     size_t count = routed->selection.count;
     const size_t *sizes = packer_measure(w->packers[worker], routed->selection);
-    const uint32_t *groups =
-        buckets_assign(w->buckets, worker, routed, sizes, w->workers[worker].batch_arena);
+
     for (size_t first = 0, end = 0; first < count; first = end) {
         size_t bytes = 0;
         while (end < count && bytes < PARCEL_BYTES) bytes += sizes[end++];
@@ -90,7 +111,8 @@ static bool pack_rows(TableWriter *w, int worker, const Routed *routed, Diag *di
         RowRefs refs;
         TRY(sorter_add(w->sorter, worker, end - first, bytes, &refs, diag));
         packer_write(w->packers[worker], first, refs, (char *)(refs.items + refs.count));
-        for (size_t i = 0; i < refs.count; i++) refs.items[i].group = groups[first + i];
+        for (size_t i = 0; i < refs.count; i++) refs.items[i].group = routed->groups[first + i];
+        buckets_tally(w->buckets, worker, refs);
     }
     return true;
 }
@@ -108,6 +130,8 @@ static bool write_batch(Sink *sink, int index, const Batch *batch, Order order, 
     TRY(router_route(w->router, batch, worker->batch_arena, &routed, diag));
     worker->rows_received += batch->rows;
     worker->rows_kept += routed.selection.count;
+    buckets_assign(w->buckets, &routed, worker->batch_arena);
+    huddle_groups(&routed, worker->batch_arena);
     return pack_rows(w, index, &routed, diag);
 }
 
