@@ -12,15 +12,15 @@ enum {
 static size_t own_start(const Chunker *chunker) { return MARGIN_BYTES + chunker->chunk_bytes / 2; }
 
 void chunk_init(Chunk *chunk, Budget *budget) {
-    ReadBuffer empty = {.budget = budget};
+    Buffer empty = {.budget = budget};
     RowIndex index = {.rows = empty, .ends = empty};
     *chunk = (Chunk){.buffer = empty, .unescaped = empty, .head = index, .body = index};
 }
 
 void chunk_free(Chunk *chunk) {
-    ReadBuffer *buffers[] = {&chunk->buffer,    &chunk->unescaped, &chunk->head.rows,
-                             &chunk->head.ends, &chunk->body.rows, &chunk->body.ends};
-    for (size_t i = 0; i < COUNT_OF(buffers); i++) read_buffer_free(buffers[i]);
+    Buffer *buffers[] = {&chunk->buffer,    &chunk->unescaped, &chunk->head.rows,
+                         &chunk->head.ends, &chunk->body.rows, &chunk->body.ends};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_release(buffers[i]);
     chunk_init(chunk, chunk->buffer.budget);
 }
 
@@ -39,13 +39,12 @@ static void forget_rows(Chunk *chunk) {
 void cursor_close(Cursor *cursor) {
     if (cursor->arena) arena_close(cursor->arena);
     cursor->arena = NULL;
-    read_buffer_free(&cursor->carry);
 }
 
 static bool open_cursor(Chunker *chunker, Cursor *cursor, Diag *diag) {
     const TextDialect *dialect = &chunker->grammar.dialect;
     cursor->arena = arena_open(NULL);
-    cursor->carry.budget = &chunker->runtime->budget;
+    buffer_open(&cursor->carry, cursor->arena, &chunker->runtime->budget);
     cursor->rows_to_skip = dialect->skip_rows;
     TRY(decoder_open(cursor->arena, cursor->file, dialect->code_page, &cursor->decoder, diag));
     cursor->code_page = decoder_code_page(cursor->decoder);
@@ -60,16 +59,16 @@ bool chunk_claim(Chunker *chunker, Cursor *cursor, Chunk *chunk, Diag *diag) {
     chunk->number = cursor->claimed++;
     cursor->exhausted = true;
     if (!chunk->number) TRY(open_cursor(chunker, cursor, diag));
-    TRY(read_buffer_reserve(&chunk->buffer, size, diag));
-    TRY(decoder_take(cursor->decoder, (char *)chunk->buffer.data + start, chunker->chunk_bytes,
+    TRY(reserve_for_text(&chunk->buffer, size, diag));
+    TRY(decoder_take(cursor->decoder, chunk->buffer.ptr + start, chunker->chunk_bytes,
                      &chunk->piece, diag));
     cursor->exhausted = chunk->piece.last;
     return true;
 }
 
 static void end_text(Chunk *chunk, size_t end) {
-    memset((char *)chunk->buffer.data + end, PADDING_BYTE, PADDING_BYTES);
-    chunk->passage = (Passage){.text = {chunk->buffer.data, end}, .final = chunk->piece.last};
+    memset(chunk->buffer.ptr + end, PADDING_BYTE, PADDING_BYTES);
+    chunk->passage = (Passage){.text = {chunk->buffer.ptr, end}, .final = chunk->piece.last};
 }
 
 // The first place from `start` that is not validly encoded, or `end`.
@@ -89,8 +88,7 @@ static size_t first_whole_character(const Chunker *chunker, const Chunk *chunk) 
 // at the first byte. That is mostly wrong, but it falls into step within a row or two.
 static bool work_ahead(Chunker *chunker, Chunk *chunk, Diag *diag) {
     size_t start = own_start(chunker), end = start + chunk->piece.size;
-    TRY(piece_complete(chunk->cursor->file, chunk->piece, (char *)chunk->buffer.data + start,
-                       diag));
+    TRY(piece_complete(chunk->cursor->file, chunk->piece, chunk->buffer.ptr + start, diag));
     end_text(chunk, end);
     chunk->invalid = find_invalid(chunker, chunk, first_whole_character(chunker, chunk), end);
     row_index_reset(&chunk->body, start);
@@ -99,21 +97,19 @@ static bool work_ahead(Chunker *chunker, Chunk *chunk, Diag *diag) {
 }
 
 static bool add_to_carry(Cursor *cursor, Str text, Diag *diag) {
-    if (text.len > LONGEST_ROW_BYTES - cursor->carry_size)
+    if (text.len > LONGEST_ROW_BYTES - cursor->carry.len)
         return FAIL(diag, E_LIMIT, NOWHERE, "the row is longer than 2 GB");
-    TRY(read_buffer_reserve(&cursor->carry, cursor->carry_size + text.len, diag));
-    if (text.len) memcpy((char *)cursor->carry.data + cursor->carry_size, text.ptr, text.len);
-    cursor->carry_size += text.len;
+    TRY(reserve_for_text(&cursor->carry, cursor->carry.len + text.len, diag));
+    buffer_add(&cursor->carry, text);
     return true;
 }
 
 // Puts a short carry just before the chunk's own bytes.
 static void prepend_carry(Chunker *chunker, Chunk *chunk) {
     const Cursor *cursor = chunk->cursor;
-    size_t start = own_start(chunker) - cursor->carry_size,
+    size_t start = own_start(chunker) - cursor->carry.len,
            checked = first_whole_character(chunker, chunk);
-    if (cursor->carry_size)
-        memcpy((char *)chunk->buffer.data + start, cursor->carry.data, cursor->carry_size);
+    if (cursor->carry.len) memcpy(chunk->buffer.ptr + start, cursor->carry.ptr, cursor->carry.len);
     size_t invalid = find_invalid(chunker, chunk, start, checked);
     if (invalid < checked) chunk->invalid = invalid;
     row_index_reset(&chunk->head, start);
@@ -122,9 +118,9 @@ static void prepend_carry(Chunker *chunker, Chunk *chunk) {
 // Makes a long carry, which already ends with the chunk's own bytes, the whole text.
 static bool adopt_carry(Chunker *chunker, Chunk *chunk, Diag *diag) {
     const Cursor *cursor = chunk->cursor;
-    size_t end = MARGIN_BYTES + cursor->carry_size;
-    TRY(read_buffer_reserve(&chunk->buffer, end + PADDING_BYTES, diag));
-    memcpy((char *)chunk->buffer.data + MARGIN_BYTES, cursor->carry.data, cursor->carry_size);
+    size_t end = MARGIN_BYTES + cursor->carry.len;
+    TRY(reserve_for_text(&chunk->buffer, end + PADDING_BYTES, diag));
+    memcpy(chunk->buffer.ptr + MARGIN_BYTES, cursor->carry.ptr, cursor->carry.len);
     end_text(chunk, end);
     chunk->invalid = find_invalid(chunker, chunk, MARGIN_BYTES, end);
     row_index_reset(&chunk->head, MARGIN_BYTES);
@@ -135,7 +131,7 @@ static bool adopt_carry(Chunker *chunker, Chunk *chunk, Diag *diag) {
 // Scans from the true start until it meets a good row of the body, and gives that row; from there
 // on both scans agree. Gives null if they never meet, and the head then has all the rows.
 static bool scan_head(Chunker *chunker, Chunk *chunk, const Row **met, Diag *diag) {
-    const Row *rows = chunk->body.rows.data;
+    const Row *rows = index_rows(&chunk->body);
     for (size_t i = 0; i < chunk->body.row_count; i++) {
         if (!row_is_good(&rows[i]) || rows[i].start < chunk->head.next) continue;
         TRY(scan_rows(&chunker->grammar, chunk->passage, rows[i].start, &chunk->head, diag));
@@ -152,6 +148,8 @@ static bool look_into_quote(Chunker *chunker, Chunk *chunk, Diag *diag) {
     const Grammar *grammar = &chunker->grammar;
     size_t unfinished = chunk->passage.text.len - chunk->head.next;
     if (!chunk->head.in_quote || unfinished < LONG_ROW_CHUNKS * chunker->chunk_bytes) return true;
+    // It may be the first half of an empty field.
+    if (chunk->passage.text.ptr[scan_horizon(grammar, chunk->passage) - 1] == '"') return true;
     if (!cursor->lookahead)
         TRY(lookahead_open(cursor->arena, chunker->runtime, grammar, cursor->file,
                            &cursor->lookahead, diag));
@@ -164,7 +162,7 @@ static bool look_into_quote(Chunker *chunker, Chunk *chunk, Diag *diag) {
 
 // Blank lines are bad rows only if something follows them, so they wait in the carry.
 static void hold_back_blank_rows(RowIndex *index) {
-    const Row *rows = index->rows.data;
+    const Row *rows = index_rows(index);
     while (index->row_count && rows[index->row_count - 1].first_end == BLANK_ROW) {
         index->next = rows[--index->row_count].start;
         index->next_line = rows[index->row_count].line;
@@ -173,8 +171,7 @@ static void hold_back_blank_rows(RowIndex *index) {
 
 static RowRange range_from(const RowIndex *index, const Row *first, int64_t first_line) {
     if (!index->row_count) return (RowRange){0};
-    return (RowRange){first, (const Row *)index->rows.data + index->row_count, index->ends.data,
-                      first_line};
+    return (RowRange){first, index_rows(index) + index->row_count, index_ends(index), first_line};
 }
 
 static void cut_at_invalid(Chunk *chunk) {
@@ -192,7 +189,7 @@ static bool settle_rows(Chunk *chunk, const Row *met, Diag *diag) {
     Cursor *cursor = chunk->cursor;
     RowIndex *head = &chunk->head, *last = met ? &chunk->body : head;
     hold_back_blank_rows(last);
-    chunk->ranges[0] = range_from(head, head->rows.data, cursor->lines + 1);
+    chunk->ranges[0] = range_from(head, index_rows(head), cursor->lines + 1);
     if (met) {
         cursor->lines += (int64_t)head->next_line - met->line;
         chunk->ranges[1] = range_from(last, met, cursor->lines + 1);
@@ -203,26 +200,26 @@ static bool settle_rows(Chunk *chunk, const Row *met, Diag *diag) {
         cursor->rows_to_skip--;
 
     Str text = chunk->passage.text;
-    cursor->carry_size = 0;
+    cursor->carry.len = 0;
     cursor->retry_size = 2 * (text.len - last->next);
     TRY(add_to_carry(cursor, str_slice(text, last->next, text.len), diag));
     chunk->has_quotes = head->has_quotes || last->has_quotes;
     chunk->has_doubled_quotes = head->has_doubled_quotes || last->has_doubled_quotes;
     chunk->has_escapes = head->has_escapes || last->has_escapes;
     return !(chunk->has_doubled_quotes || chunk->has_escapes) ||
-           read_buffer_reserve(&chunk->unescaped, text.len, diag);
+           reserve_for_text(&chunk->unescaped, text.len, diag);
 }
 
 static bool take_turn(Chunker *chunker, Chunk *chunk, Diag *diag) {
     Cursor *cursor = chunk->cursor;
     Str own = str_slice(chunk->passage.text, own_start(chunker), chunk->passage.text.len);
     cursor->decoded_size += own.len;
-    if (cursor->carry_size <= own_start(chunker) - MARGIN_BYTES) {
+    if (cursor->carry.len <= own_start(chunker) - MARGIN_BYTES) {
         prepend_carry(chunker, chunk);
     } else {
         TRY(add_to_carry(cursor, own, diag));
         // Scanning a long row again only when it has doubled keeps time linear.
-        if (cursor->carry_size < cursor->retry_size && !chunk->piece.last) return true;
+        if (cursor->carry.len < cursor->retry_size && !chunk->piece.last) return true;
         TRY(adopt_carry(chunker, chunk, diag));
     }
     const Row *met = NULL;

@@ -34,9 +34,9 @@ typedef struct {
 
     // For the chunk whose turn it is.
     size_t turn;
-    bool broken;       // An earlier chunk failed.
-    ReadBuffer carry;  // The text after the last whole row.
-    size_t carry_size, retry_size;
+    bool broken;   // An earlier chunk failed.
+    Buffer carry;  // The text after the last whole row.
+    size_t retry_size;
     uint64_t decoded_size;
     int64_t lines, rows_to_skip;
     Lookahead *lookahead;
@@ -53,10 +53,10 @@ typedef struct {
     Cursor *cursor;
     size_t number;  // In its file.
     Piece piece;
-    ReadBuffer buffer;
-    ReadBuffer unescaped;  // Room for each field at its own place, if any needs unescaping.
-    Passage passage;       // Some bytes before each row are readable too.
-    RowIndex head, body;   // Scanned in its turn, and ahead of it.
+    Buffer buffer;
+    Buffer unescaped;     // Room for each field at its own place, if any needs unescaping.
+    Passage passage;      // Some bytes before each row are readable too.
+    RowIndex head, body;  // Scanned in its turn, and ahead of it.
     RowRange ranges[2];
     bool has_quotes, has_doubled_quotes, has_escapes;
     // If not 0, the rows stop before the one at this line, whose encoding is wrong at `invalid`.

@@ -17,8 +17,7 @@ typedef struct {
 Extractor extractor_new(Arena *arena, const Grammar *grammar, Columns columns, Ints wanted) {
     Target *targets = NEW_ARRAY(arena, Target, columns.count);
     for (size_t i = 0; i < columns.count; i++) {
-        targets[i] = (Target){
-            .column = columns.items[i], .quick = quick_select(columns.items[i].type), .place = -1};
+        targets[i] = (Target){.column = columns.items[i], .place = -1};
     }
     for (size_t i = 0; i < wanted.count; i++) targets[wanted.items[i]].place = (int)i;
     return (Extractor){.grammar = grammar, .targets = targets, .values = arena_open(arena)};
@@ -48,9 +47,12 @@ static void list_fields(const Extractor *e, const Tile *tile, size_t column, Fie
     fields->text = tile->chunk->passage.text.ptr;
     fields->count = tile->count;
     for (size_t i = 0; i < tile->count; i++) {
-        uint32_t start = column ? tile->ends[i][column - 1] + gap : tile->starts[i];
-        fields->start[i] = start;
-        fields->size[i] = tile->ends[i][column] - start;
+        fields->start[i] = column ? tile->ends[i][column - 1] + gap : tile->starts[i];
+        fields->size[i] = tile->ends[i][column] - fields->start[i];
+    }
+    for (size_t i = tile->count; i % FIELDS_AT_ONCE; i++) {
+        fields->start[i] = tile->starts[0];
+        fields->size[i] = 0;
     }
 }
 
@@ -138,7 +140,7 @@ static Marks mark_fields(const TextDialect *dialect, const Chunk *chunk, Type ty
 static Str field_value(const Extractor *e, const Chunk *chunk, const Fields *fields, Marks marks,
                        size_t i) {
     Str text = field_text(fields, i);
-    char *room = chunk->unescaped.data;
+    char *room = chunk->unescaped.ptr;
     if (marks.doubled >> i & 1) text = undouble_quotes(text, room + fields->start[i]);
     if (marks.escaped >> i & 1) text = remove_escapes(e->grammar, text, room + fields->start[i]);
     return text;
@@ -156,7 +158,7 @@ static ParseResult parse_field(const Extractor *e, Str text, Type type, Value *o
 // For a field that the quick converter left. False if it is bad, which `field->result` explains.
 static bool convert_field(Extractor *e, Target *target, BadField *field, Vector *out, size_t i) {
     Type type = target->column.type;
-    bool null = field->is_null_escape || (!field->text.len && type.kind != TYPE_STRING);
+    bool null = field->is_null_escape || !field->text.len;
     if (!null) {
         Value value;
         field->result = parse_field(e, field->text, type, &value);
@@ -181,12 +183,15 @@ static bool convert_column(Extractor *e, Tile *tile, size_t column, Vector *out,
     Fields fields;
     list_fields(e, tile, column, &fields);
     Marks marks = mark_fields(&e->grammar->dialect, tile->chunk, type, &fields);
-    uint64_t left =
-        target->quick ? target->quick(&fields, type, out->data) : tile_bits(tile->count);
+    uint64_t left = quick_convert(&fields, type, e->grammar->cpu, out->data);
     for (left |= marks.null | marks.doubled | marks.escaped; left; left &= left - 1) {
         size_t i = __builtin_ctzll(left);
         if (!fields.size[i] && type.nullable && type.kind != TYPE_STRING) {
             vector_set_null(out, i);
+            continue;
+        }
+        if (type.kind == TYPE_STRING && !(marks.null >> i & 1)) {
+            ((Cell *)out->data)[i] = cell_make(field_value(e, tile->chunk, &fields, marks, i));
             continue;
         }
         BadField field = {.column = &target->column,

@@ -7,7 +7,7 @@
 
 typedef struct {
     Column column;
-    QuickConverter *quick;
+
     int place;         // In the batch; negative if the column is only checked.
     uint64_t rounded;  // Values that lost digits.
 } Target;

@@ -1,18 +1,13 @@
-// Eight characters are taken at a time, as a little-endian word. A fault is noted in a flag and
-// not by a branch, since nulls and signs come in no pattern that a processor could learn.
+// Eight characters are taken at a time, as a little-endian word. Signs and lengths are handled
+// without branches, since they come in no pattern that a processor could learn.
 #include "text/quick.h"
 
 #include "convert/calendar.h"
 #include "convert/parse.h"
+#include "text/short_numbers.h"
 
 #define INLINE __attribute__((always_inline)) static inline
 #define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
-enum { MOST_DIGITS = 19 };  // That always fit 64 bits.
-
-static const uint64_t tens[MOST_DIGITS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
-                                               1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
-                                               1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
 
 INLINE uint64_t load(const void *at) {
     uint64_t word;
@@ -57,31 +52,22 @@ INLINE Str unsigned_field(const Fields *fields, size_t i, bool *negative) {
     return (Str){start + *negative, fields->size[i] - *negative};
 }
 
-INLINE void store_integer(void *out, size_t i, size_t width, Int128 value) {
-    memcpy((char *)out + i * width, &value, width);
-}
-
-INLINE uint64_t integers_of_width(const Fields *fields, Type type, size_t width, void *out) {
-    // The least value of a signed type, which has no positive twin, is left to the general parser.
-    uint64_t most = (uint64_t)type_max(type), left = 0;
+// The least value of a signed type, which has no positive twin, is left to the general parser.
+static uint64_t quick_integers(const Fields *fields, uint64_t left, Type type, void *out) {
+    uint64_t most = (uint64_t)type_max(type);
+    size_t width = type_width(type);
     bool is_unsigned = type_is_unsigned(type);
-    for (size_t i = fields->count; i-- > 0;) {
+    for (uint64_t rest = left; rest; rest &= rest - 1) {
+        size_t i = __builtin_ctzll(rest);
+        if (!fields->size[i]) continue;
         bool negative;
         Str digits = unsigned_field(fields, i, &negative);
         uint64_t faults = 0, value = read_digits(digits.ptr + digits.len, digits.len, &faults);
         store_integer(out, i, width, (value ^ -(uint64_t)negative) + negative);
-        left = 2 * left + ((faults != 0) | !digits.len | (value > most) | (negative & is_unsigned));
+        if (!faults && digits.len && value <= most && !(negative & is_unsigned))
+            left ^= rest & -rest;
     }
     return left;
-}
-
-static uint64_t quick_integers(const Fields *fields, Type type, void *out) {
-    switch (type_width(type)) {
-    case 1: return integers_of_width(fields, type, 1, out);
-    case 2: return integers_of_width(fields, type, 2, out);
-    case 4: return integers_of_width(fields, type, 4, out);
-    default: return integers_of_width(fields, type, 8, out);
-    }
 }
 
 // digits ["." digits]
@@ -110,47 +96,36 @@ INLINE Fixed read_fixed(const Fields *fields, size_t i) {
     return n;
 }
 
-INLINE uint64_t decimals_of_width(const Fields *fields, Type type, size_t width, void *out) {
-    size_t scale = type.scale, most_whole_digits = type.precision - scale;
-    uint64_t left = 0;
-    for (size_t i = fields->count; i-- > 0;) {
+static uint64_t quick_decimals(const Fields *fields, uint64_t left, Type type, void *out) {
+    size_t scale = type.scale, most_whole_digits = type.precision - scale, width = type_width(type);
+    if (scale > MOST_DIGITS) return left;
+    for (uint64_t rest = left; rest; rest &= rest - 1) {
+        size_t i = __builtin_ctzll(rest);
+        if (!fields->size[i]) continue;
         Fixed n = read_fixed(fields, i);
-        UInt128 value =
-            (UInt128)n.whole * tens[scale] + n.fraction * tens[scale - MIN(n.places, scale)];
+        if (n.faults || n.places > scale || n.whole_digits > most_whole_digits) continue;
+        UInt128 value = (UInt128)n.whole * tens[scale] + n.fraction * tens[scale - n.places];
         store_integer(out, i, width, (Int128)((value ^ -(UInt128)n.negative) + n.negative));
-        left = 2 * left +
-               ((n.faults != 0) | (n.places > scale) | (n.whole_digits > most_whole_digits));
+        left ^= rest & -rest;
     }
     return left;
 }
 
-static uint64_t quick_decimals(const Fields *fields, Type type, void *out) {
-    switch (type_width(type)) {
-    case 2: return decimals_of_width(fields, type, 2, out);
-    case 4: return decimals_of_width(fields, type, 4, out);
-    case 8: return decimals_of_width(fields, type, 8, out);
-    default: return decimals_of_width(fields, type, 16, out);
-    }
-}
-
-static uint64_t quick_reals(const Fields *fields, Type type, void *out) {
+static uint64_t quick_reals(const Fields *fields, uint64_t left, Type type, void *out) {
     static const double signs[2] = {1, -1};
-    uint64_t left = 0;
-    for (size_t i = fields->count; i-- > 0;) {
+    for (uint64_t rest = left; rest; rest &= rest - 1) {
+        size_t i = __builtin_ctzll(rest);
+        if (!fields->size[i]) continue;
         Fixed n = read_fixed(fields, i);
-        bool bad = (n.faults != 0) | ((n.whole ? n.whole_digits : 0) + n.places > MOST_DIGITS);
-        size_t places = bad ? 0 : n.places;
-        uint64_t digits = n.whole * tens[places] + n.fraction;
-        // Where both are exact as doubles, the division rounds once.
-        double real = type.kind == TYPE_DOUBLE && digits < UINT64_C(1) << 53
-                          ? (double)(int64_t)digits / (double)tens[places]
-                          : real_from_digits(digits, -(int)places, type.kind);
+        if (n.faults || (n.whole ? n.whole_digits : 0) + n.places > MOST_DIGITS) continue;
+        uint64_t digits = n.whole * tens[n.places] + n.fraction;
+        double real = real_from_digits(digits, -(int)n.places, type.kind) * signs[n.negative];
         if (type.kind == TYPE_DOUBLE) {
-            ((double *)out)[i] = real * signs[n.negative];
+            ((double *)out)[i] = real;
         } else {
-            ((float *)out)[i] = (float)(real * signs[n.negative]);
+            ((float *)out)[i] = (float)real;
         }
-        left = 2 * left + bad;
+        left ^= rest & -rest;
     }
     return left;
 }
@@ -192,8 +167,7 @@ INLINE bool read_time_of_day(Str text, int64_t *us) {
            second < 60;
 }
 
-static uint64_t quick_timestamps(const Fields *fields, Type type, void *out) {
-    (void)type;
+static uint64_t quick_timestamps(const Fields *fields, void *out) {
     uint64_t left = 0;
     for (size_t i = fields->count; i-- > 0;) {
         Str text = {fields->text + fields->start[i], fields->size[i]};
@@ -206,8 +180,7 @@ static uint64_t quick_timestamps(const Fields *fields, Type type, void *out) {
     return left;
 }
 
-static uint64_t quick_bools(const Fields *fields, Type type, void *out) {
-    (void)type;
+static uint64_t quick_bools(const Fields *fields, void *out) {
     uint64_t left = 0;
     for (size_t i = fields->count; i-- > 0;) {
         uint64_t lower = (load(fields->text + fields->start[i]) | EVERY_BYTE(0x20)) &
@@ -219,8 +192,7 @@ static uint64_t quick_bools(const Fields *fields, Type type, void *out) {
 }
 
 // As `cell_make`, with no branch on the length.
-static uint64_t quick_strings(const Fields *fields, Type type, void *out) {
-    (void)type;
+static uint64_t quick_strings(const Fields *fields, void *out) {
     for (size_t i = 0; i < fields->count; i++) {
         const char *text = fields->text + fields->start[i];
         uint64_t size = fields->size[i], prefix = MIN(size, 4);
@@ -233,14 +205,19 @@ static uint64_t quick_strings(const Fields *fields, Type type, void *out) {
     return 0;
 }
 
-QuickConverter *quick_select(Type type) {
-    if (type_is_integer(type)) return quick_integers;
-    if (type_is_real(type)) return quick_reals;
+static uint64_t quick_numbers(const Fields *fields, Type type, Cpu cpu, void *out) {
+    uint64_t left = short_numbers(fields, type, cpu, out);
+    if (!left) return 0;
+    if (type.kind == TYPE_DECIMAL) return quick_decimals(fields, left, type, out);
+    return (type_is_real(type) ? quick_reals : quick_integers)(fields, left, type, out);
+}
+
+uint64_t quick_convert(const Fields *fields, Type type, Cpu cpu, void *out) {
+    if (type_is_number(type)) return quick_numbers(fields, type, cpu, out);
     switch (type.kind) {
-    case TYPE_DECIMAL: return type.scale <= MOST_DIGITS ? quick_decimals : NULL;
-    case TYPE_TIMESTAMP: return quick_timestamps;
-    case TYPE_BOOL: return quick_bools;
-    case TYPE_STRING: return quick_strings;
-    default: return NULL;
+    case TYPE_TIMESTAMP: return quick_timestamps(fields, out);
+    case TYPE_BOOL: return quick_bools(fields, out);
+    case TYPE_STRING: return quick_strings(fields, out);
+    default: return tile_bits(fields->count);
     }
 }

@@ -5,7 +5,7 @@
 // The scanner is built twice, with and without the bit instructions that come with AVX2.
 #define INLINE __attribute__((always_inline)) static inline
 
-enum { WINDOW_BLOCKS = 64, ENDS_AT_ONCE = 12 };
+enum { WINDOW_BLOCKS = 64, ENDS_AT_ONCE = 12, ALWAYS_GRANTED_BYTES = 16 << 20 };
 
 // Masks for a run of blocks that is small enough to stay in the first cache.
 typedef struct {
@@ -75,13 +75,16 @@ static void fill_window(const Grammar *grammar, const char *text, size_t blocks,
 static Tokens resolve_tokens(const Grammar *grammar, Str text, size_t base, Tokens t) {
     const TextDialect *d = &grammar->dialect;
     uint64_t done = bits_below(t.covered > base ? t.covered - base : 0), hidden = done;
+    uint64_t escaped_breaks = 0;
     uint64_t walked = t.escapes | t.breaks | (grammar->delimiters_overlap ? t.delimiters : 0);
     for (; (walked &= ~done); done = bits_below(t.covered - base)) {
         uint64_t bit = lowest_bit(walked);
         size_t at = base + first_place(walked);
         if (t.escapes & bit) {
             at += d->escape.len;
-            t.covered = at + grammar_protected(grammar, str_slice(text, at, text.len));
+            Str next = str_slice(text, at, text.len);
+            t.covered = at + grammar_protected(grammar, next);
+            if (grammar_row_end(grammar, next)) escaped_breaks |= bit;
         } else {
             t.covered = at + (t.breaks & bit ? MAX(d->row_delimiter.len, 1) : d->delimiter.len);
         }
@@ -89,7 +92,7 @@ static Tokens resolve_tokens(const Grammar *grammar, Str text, size_t base, Toke
     }
     t.breaks &= ~hidden;
     t.delimiters &= ~hidden & ~t.breaks;
-    if (grammar->row_ends_overlap) t.line_ends = t.breaks;
+    if (grammar->row_ends_overlap) t.line_ends = t.breaks | escaped_breaks;
     return t;
 }
 
@@ -207,11 +210,23 @@ INLINE void list_places(uint64_t mask, uint32_t base, uint32_t *out) {
     } while (mask);
 }
 
+bool reserve_for_text(Buffer *buffer, size_t size, Diag *diag) {
+    if (size <= buffer->capacity) return true;
+    const Budget *budget = buffer->budget;
+    size_t growth = MAX(size - buffer->capacity, buffer->capacity / 2);
+    if (size > ALWAYS_GRANTED_BYTES && atomic_load(&budget->used) + growth > budget->limit) {
+        budget_exhausted("so long a row", diag);
+        return false;
+    }
+    buffer_grow(buffer, size);
+    return true;
+}
+
 // Room for a window's worth of rows and fields.
 static bool make_room(RowIndex *index, size_t end_count, Diag *diag) {
     enum { MOST = WINDOW_BLOCKS * BLOCK_BYTES + ENDS_AT_ONCE };
-    return read_buffer_reserve(&index->rows, (index->row_count + MOST) * sizeof(Row), diag) &&
-           read_buffer_reserve(&index->ends, (end_count + MOST) * sizeof(uint32_t), diag);
+    return reserve_for_text(&index->rows, (index->row_count + MOST) * sizeof(Row), diag) &&
+           reserve_for_text(&index->ends, (end_count + MOST) * sizeof(uint32_t), diag);
 }
 
 typedef enum { RUN_ON, RUN_DONE, RUN_BAD_ROW, RUN_FAILED } Run;
@@ -225,7 +240,7 @@ INLINE Run add_rows(const Lexer *lexer, Block block, size_t ends, uint32_t lines
         if (UNLIKELY(end_count - index->end_count != lexer->grammar->width ||
                      (block.misclosed & so_far)))
             return RUN_BAD_ROW;
-        ((Row *)index->rows.data)[index->row_count++] =
+        index_rows(index)[index->row_count++] =
             (Row){index->next, index->next_line, (uint32_t)index->end_count};
         index->end_count = end_count;
         index->next =
@@ -245,7 +260,7 @@ INLINE Run add_good_rows(Lexer *lexer, size_t stop, RowIndex *index, Diag *diag)
         if (lexer->next_in_window == lexer->window_blocks && !make_room(index, ends, diag))
             return RUN_FAILED;
         Block block = next_block(lexer);
-        list_places(block.field_ends, (uint32_t)block.base, (uint32_t *)index->ends.data + ends);
+        list_places(block.field_ends, (uint32_t)block.base, index_ends(index) + ends);
         Run run = add_rows(lexer, block, ends, lines, stop, index);
         if (run != RUN_ON) return run;
         ends += count_bits(block.field_ends);
@@ -291,7 +306,7 @@ bool scan_rows(const Grammar *grammar, Passage passage, size_t stop, RowIndex *i
         Line line;
         if (run != RUN_BAD_ROW) return run == RUN_DONE;
         if (!scan_line(grammar, passage, index->next, &line)) break;
-        ((Row *)index->rows.data)[index->row_count++] =
+        index_rows(index)[index->row_count++] =
             (Row){index->next, index->next_line, line.text.len ? BAD_ROW : BLANK_ROW};
         index->next = after_row_end(grammar, passage.text, index->next + line.text.len);
         index->next_line += line.line_ends;

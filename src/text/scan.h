@@ -5,9 +5,9 @@
 //   3. A row of the wrong width, or whose quotes don't close properly, is its first line alone.
 #pragma once
 
+#include "base/buffer.h"
 #include "text/dialect.h"
 #include "text/find.h"
-#include "text/read_buffer.h"
 
 enum {
     LONGEST_DELIMITER = 32,
@@ -55,13 +55,20 @@ typedef struct {
 static inline bool row_is_good(const Row *row) { return row->first_end < BAD_ROW; }
 
 typedef struct {
-    ReadBuffer rows, ends;  // Of Row, and of uint32_t: the place after each field.
+    Buffer rows, ends;  // Of Row, and of uint32_t: the place after each field.
     size_t row_count, end_count;
     uint32_t next, next_line;  // Of the row after the last.
     bool has_quotes;           // Some field may be quoted.
     bool has_doubled_quotes, has_escapes;
     bool in_quote;  // The scan met the horizon inside quotes.
 } RowIndex;
+
+static inline Row *index_rows(const RowIndex *index) { return (Row *)index->rows.ptr; }
+static inline uint32_t *index_ends(const RowIndex *index) { return (uint32_t *)index->ends.ptr; }
+
+// Gives a buffer `size` bytes in all. Only a very long row can make this exceed the budget and
+// fail.
+MUST_USE bool reserve_for_text(Buffer *buffer, size_t size, Diag *diag);
 
 // Empties the index, to scan from `start`.
 void row_index_reset(RowIndex *index, size_t start);

@@ -1,0 +1,391 @@
+// The parallel reader against a byte-at-a-time one, on random text that is cut at random points.
+#include <iconv.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "text/reader.h"
+
+// After the headers that it relies on.
+#include <cmocka.h>
+#include <isa-l/igzip_lib.h>
+
+enum { ROUNDS = 1500, MOST_LANES = 4, MOST_WIDTH = 4, MOST_SPLITS = 1 << 14 };
+
+static unsigned seed;
+static size_t pick(size_t count) { return (size_t)rand_r(&seed) % count; }
+#define PICK(...) \
+    str_from(((const char *[]){__VA_ARGS__})[pick(COUNT_OF(((const char *[]){__VA_ARGS__})))])
+
+// Rows are compared in this form: each field followed by \1, with \2 for null.
+typedef struct {
+    Builder rows;
+    uint64_t rejected;
+    Str error;  // How the message starts.
+} Outcome;
+
+typedef struct {
+    const TextDialect *dialect;
+    Str rest;
+    int lines;
+} Simple;
+
+static bool take(Simple *s, Str token) {
+    TRY(token.len && str_starts_with(s->rest, token));
+    s->rest = str_slice(s->rest, token.len, s->rest.len);
+    return true;
+}
+
+static bool take_row_end(Simple *s) {
+    Str custom = s->dialect->row_delimiter;
+    TRY(custom.len ? take(s, custom)
+                   : take(s, STR("\r\n")) || take(s, STR("\r")) || take(s, STR("\n")));
+    s->lines++;
+    return true;
+}
+
+static bool at_field_end(Simple s) {
+    return !s.rest.len || take_row_end(&s) || take(&s, s.dialect->delimiter);
+}
+
+static void copy_character(Simple *s, Builder *out) {
+    bool escaped = take(s, s->dialect->escape);
+    const char *start = s->rest.ptr;
+    if (take_row_end(s) || take(s, s->dialect->delimiter) || take(s, s->dialect->escape)) {
+        builder_add(out, (Str){start, (size_t)(s->rest.ptr - start)});
+    } else if (!escaped) {
+        builder_char(out, *start);
+        s->rest = str_slice(s->rest, 1, s->rest.len);
+    } else if (take(s, STR("n")) || take(s, STR("r"))) {
+        builder_char(out, *start == 'n' ? '\n' : '\r');
+    }
+}
+
+static bool read_field(Simple *s, Builder *out) {
+    const char *start = s->rest.ptr;
+    size_t before = out->len;
+    if (s->dialect->quoting && take(s, STR("\""))) {
+        for (;;) {
+            TRY(s->rest.len);
+            if (take(s, STR("\"\""))) {
+                builder_char(out, '"');
+            } else if (take(s, STR("\""))) {
+                return at_field_end(*s);
+            } else {
+                copy_character(s, out);
+            }
+        }
+    }
+    while (!at_field_end(*s)) copy_character(s, out);
+    Str null = s->dialect->null_escape;
+    if (null.ptr && str_equal(null, (Str){start, (size_t)(s->rest.ptr - start)})) {
+        out->len = before;
+        builder_char(out, '\2');
+    }
+    return true;
+}
+
+static bool read_row(Simple *s, size_t width, Builder *out) {
+    for (size_t fields = 1; fields <= width; fields++) {
+        TRY(read_field(s, out));
+        builder_char(out, '\1');
+        if (!s->rest.len || take_row_end(s)) return fields == width;
+        take(s, s->dialect->delimiter);
+    }
+    return false;
+}
+
+static bool only_blank_lines(Simple s) {
+    while (take_row_end(&s)) continue;
+    return !s.rest.len;
+}
+
+static void read_simply(Str path, Str text, const TextDialect *dialect, size_t width,
+                        Outcome *out) {
+    Simple s = {dialect, text, 0};
+    for (int64_t row = 0; s.rest.len && (width == 1 || !only_blank_lines(s)); row++) {
+        Simple start = s;
+        size_t before = out->rows.len;
+        bool good = read_row(&s, width, &out->rows), skipped = row < dialect->skip_rows;
+        if (!good) {
+            for (s = start; s.rest.len && !take_row_end(&s);) copy_character(&s, &out->rows);
+        }
+        if (!good || skipped) out->rows.len = before;
+        if (good || skipped) continue;
+        out->rejected++;
+        if (!dialect->silent && !out->error.len)
+            out->error =
+                str_format(out->rows.arena, "%.*s, line %d:", STR_ARG(path), start.lines + 1);
+    }
+}
+
+typedef struct {
+    Arena *arena;
+    Runtime runtime;
+    Store *store;
+    InFiles files;
+    Source *source;
+    Arena *lane_arenas[MOST_LANES];
+    Builder *splits;
+} Trial;
+
+static Trial *open_trial(void) {
+    Arena *arena = arena_open(NULL);
+    Trial *t =
+        CLONE(arena, (Trial){.arena = arena, .splits = NEW_ARRAY(arena, Builder, MOST_SPLITS)});
+    runtime_init(&t->runtime);
+    for (int i = 0; i < MOST_LANES; i++) t->lane_arenas[i] = arena_open(arena);
+    Diag diag;
+    assert_true(store_open(arena, STR("/nonexistent/lake"), (Strs){0}, &t->store, &diag));
+    return t;
+}
+
+static Str add_file(Trial *t, Str bytes) {
+    Diag diag;
+    Str folder, local;
+    assert_true(store_scratch_folder(t->store, &folder, &diag));
+    Str path = str_format(t->arena, "%.*s/%zu.csv", STR_ARG(folder), t->files.count);
+    assert_true(store_local_path(t->store, path, t->arena, &local, &diag));
+    FILE *file = fopen(str_to_c(t->arena, local), "we");  // The store would sync, which is slow.
+    assert_int_equal(fwrite(bytes.ptr, 1, bytes.len, file), bytes.len);
+    fclose(file);
+    assert_true(store_open_file(t->store, path, t->arena, PUSH(t->arena, &t->files), &diag));
+    return path;
+}
+
+static void open_source(Trial *t, const TextDialect *dialect, Type type, size_t width,
+                        size_t chunk_bytes) {
+    Columns columns = {0};
+    while (columns.count < width) APPEND(t->arena, &columns, (Column){STR("c"), type});
+    Diag diag;
+    assert_true(text_reader_open_chunked(t->arena, &t->runtime, t->files, columns, dialect,
+                                         chunk_bytes, &t->source, &diag));
+}
+
+static void *open_lane(Trial *t, Arena *arena, Batch *batch) {
+    Columns columns = t->source->columns;
+    *batch = (Batch){NEW_ARRAY(arena, Vector, columns.count), columns.count, 0};
+    for (size_t i = 0; i < columns.count; i++)
+        batch->columns[i] = vector_new(arena, columns.items[i].type, BATCH_ROWS);
+    return t->source->open_lane(t->source, (Ints){(int[]){0, 1, 2, 3}, columns.count, MOST_WIDTH});
+}
+
+static bool drain_lane(void *context, size_t index, int worker, Diag *diag) {
+    (void)worker;
+    Trial *t = context;
+    Batch batch;
+    void *lane = open_lane(t, t->lane_arenas[index], &batch);
+    for (int64_t split;;) {
+        TRY(t->source->read(t->source, lane, &batch, &split, diag));
+        if (!batch.rows) return true;
+        assert(split < MOST_SPLITS);
+        Builder *out = &t->splits[split];
+        out->arena = t->lane_arenas[index];
+        for (size_t row = 0; row < batch.rows; row++) {
+            for (Vector *v = batch.columns; v < batch.columns + batch.column_count; v++) {
+                builder_add(out, vector_is_null(v, row) ? STR("\2") : vector_text(v, row));
+                builder_char(out, '\1');
+                v->valid[row / 64] |= (uint64_t)1 << row % 64;
+            }
+        }
+    }
+}
+
+static void expect_outcome(Trial *t, const Outcome *expected) {
+    Diag diag = {0};
+    bool ok = runtime_parallel(&t->runtime, (size_t)MIN(t->runtime.threads, MOST_LANES), drain_lane,
+                               t, &diag);
+    if (expected->error.len) diag.message[expected->error.len] = '\0';
+    assert_string_equal(diag.message, str_to_c(t->arena, expected->error));
+    if (!ok) return;
+    t->source->finish(t->source);
+    Builder rows = {.arena = t->arena};
+    for (int i = 0; i < MOST_SPLITS; i++) {
+        if (t->splits[i].len) builder_add(&rows, builder_str(&t->splits[i]));
+    }
+    assert_string_equal(str_to_c(t->arena, builder_str(&rows)),
+                        str_to_c(t->arena, builder_str(&expected->rows)));
+    assert_int_equal(t->source->rows_rejected, expected->rejected);
+    assert_int_equal(t->source->files_read, t->files.count);
+    assert_int_equal(atomic_load(&t->runtime.budget.used), 0);
+}
+
+static TextDialect random_dialect(void) {
+    return (TextDialect){.delimiter = PICK(",", ",", "§", "||"),
+                         .row_delimiter = PICK("", "", "", ";", "\r\n", ";;", "¶"),
+                         .quoting = pick(4),
+                         .escape = PICK("", "", "\\", "œ"),
+                         .null_escape = pick(4) ? (Str){0} : PICK("", "a", "\\n"),
+                         .code_page = CODE_PAGE_UTF8,
+                         .skip_rows = pick(3) ? 0 : (int64_t)pick(9),
+                         .silent = pick(3)};
+}
+
+static Str random_row_end(const TextDialect *d) {
+    return d->row_delimiter.len ? d->row_delimiter : PICK("\n", "\r\n", "\r");
+}
+
+static void add_field(Builder *out, const TextDialect *d) {
+    bool quoted = d->quoting && pick(2);
+    if (quoted) builder_char(out, '"');
+    for (size_t left = pick(30) ? pick(6) : pick(300); left; left--) {
+        if (!pick(8)) builder_add(out, d->escape);
+        Str special = pick(2) ? d->delimiter : pick(2) ? random_row_end(d) : STR("\"\"");
+        builder_add(
+            out, quoted && !pick(4) ? special : PICK("a", "n", "r", "é", "😀", "plain text", " "));
+    }
+    if (quoted) builder_char(out, '"');
+}
+
+// Well-formed rows, with noise between their fields.
+static Str random_text(Arena *arena, const TextDialect *d, size_t width) {
+    Builder out = {.arena = arena};
+    size_t calm = 1 + pick(pick(2) ? 10 : 600);
+    for (size_t field = 1, count = pick(60) * width; field <= count; field++) {
+        add_field(&out, d);
+        while (!pick(calm + 1)) {
+            Str noise[] = {STR("\""), d->delimiter, d->escape, random_row_end(d),
+                           PICK("|", ";", "\n", "\r")};
+            builder_add(&out, noise[pick(COUNT_OF(noise))]);
+        }
+        if (field < count) builder_add(&out, field % width ? d->delimiter : random_row_end(d));
+    }
+    while (pick(2)) builder_add(&out, random_row_end(d));
+    return builder_str(&out);
+}
+
+static Str gzip_in_two_members(Arena *arena, Str text) {
+    Builder out = {.arena = arena};
+    size_t cut = pick(text.len + 1);
+    for (int i = 0; i < 2; i++) {
+        Str part = i ? str_slice(text, cut, text.len) : str_slice(text, 0, cut);
+        struct isal_zstream *stream = NEW(arena, struct isal_zstream);
+        isal_deflate_stateless_init(stream);
+        stream->gzip_flag = IGZIP_GZIP;
+        stream->next_in = (uint8_t *)part.ptr;
+        stream->avail_in = (uint32_t)part.len;
+        stream->avail_out = (uint32_t)part.len + 1024;
+        stream->next_out = (uint8_t *)builder_reserve(&out, stream->avail_out);
+        assert_int_equal(isal_deflate_stateless(stream), COMP_OK);
+        out.len += stream->total_out;
+    }
+    return builder_str(&out);
+}
+
+static Str utf16_with_mark(Arena *arena, Str text) {
+    size_t size = 2 * text.len + 2, room = size;
+    char *start = arena_alloc(arena, size), *next = start;
+    iconv_t converter = iconv_open("UTF-16", "UTF-8");
+    assert_int_equal(iconv(converter, (char **)&text.ptr, &text.len, &next, &room), 0);
+    iconv_close(converter);
+    return (Str){start, size - room};
+}
+
+static void test_any_cut_gives_the_simple_readers_rows(void **state) {
+    (void)state;
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        seed = round;
+        Trial *t = open_trial();
+        t->runtime.threads = 1 + (int)pick(MOST_LANES);
+        t->runtime.cpu.avx2 &= pick(2);
+        TextDialect dialect = random_dialect();
+        size_t width = 1 + pick(MOST_WIDTH);
+        Outcome expected = {.rows = {.arena = t->arena}};
+        for (size_t files = pick(3) ? 1 : pick(5); files; files--) {
+            Str text = random_text(t->arena, &dialect, width), bytes = text;
+            if (!pick(5)) bytes = utf16_with_mark(t->arena, bytes);
+            if (!pick(5)) bytes = gzip_in_two_members(t->arena, bytes);
+            read_simply(add_file(t, bytes), text, &dialect, width, &expected);
+        }
+        open_source(t, &dialect, NULLABLE(STRING), width, 8 + pick((size_t)4 << pick(12)));
+        expect_outcome(t, &expected);
+        arena_close(t->arena);
+    }
+}
+
+static const TextDialect csv = {
+    .delimiter = {",", 1}, .quoting = true, .code_page = CODE_PAGE_UTF8};
+
+static Str repeat(Arena *arena, Str before, Str text, size_t count, Str after) {
+    Builder out = {.arena = arena};
+    builder_add(&out, before);
+    while (count--) builder_add(&out, text);
+    builder_add(&out, after);
+    return builder_str(&out);
+}
+
+static void test_invalid_bytes_are_found_at_any_cut(void **state) {
+    (void)state;
+    for (unsigned round = 0; round < ROUNDS / 10; round++) {
+        seed = round;
+        Trial *t = open_trial();
+        size_t good = pick(200);
+        Str bad = PICK("\x80", "\xE2\x82", "\xC0\xAF", "\xED\xA0\x80", "é\xA9\xA9\xA9\xA9");
+        Str tail = repeat(t->arena, bad, STR("\né€"), pick(2) * pick(200), STR(""));
+        Str path = add_file(t, repeat(t->arena, STR(""), STR("€😀\n"), good, tail));
+        open_source(t, &csv, NULLABLE(STRING), 1, 8 + pick(600));
+        expect_outcome(t, &(Outcome){.error = str_format(t->arena, "%.*s, line %zu: byte",
+                                                         STR_ARG(path), good + 1)});
+        arena_close(t->arena);
+    }
+}
+
+// The first lane is never called again, and its bad row is in a batch that it has yet to give.
+static void test_first_error_is_found_in_a_paused_lane(void **state) {
+    (void)state;
+    for (int in_own_file = 0; in_own_file < 2; in_own_file++) {
+        Trial *t = open_trial();
+        Str rest = repeat(t->arena, STR("first\n"), STR("later\n"), 4000, STR(""));
+        Str path =
+            add_file(t, repeat(t->arena, STR(""), STR("1\n"), in_own_file ? 9000 : 3000, rest));
+        if (in_own_file) add_file(t, STR("other\n"));
+        open_source(t, &csv, TYPE(INT32), 1, 8192);
+        Batch batch;
+        int64_t split;
+        Diag diag;
+        assert_true(
+            t->source->read(t->source, open_lane(t, t->arena, &batch), &batch, &split, &diag));
+        assert_false(
+            t->source->read(t->source, open_lane(t, t->arena, &batch), &batch, &split, &diag));
+        Str expected = str_format(t->arena, "%.*s, line %d, column c: \"first\" is not an int",
+                                  STR_ARG(path), in_own_file ? 9001 : 3001);
+        assert_string_equal(diag.message, str_to_c(t->arena, expected));
+        arena_close(t->arena);
+    }
+}
+
+static void test_unclosed_quote_does_not_keep_the_file(void **state) {
+    (void)state;
+    Trial *t = open_trial();
+    t->runtime.budget.limit = 0;
+    Str path = add_file(t, repeat(t->arena, STR("a,b\nc,\"open\n"), STR("0123456789,0123456789\n"),
+                                  1 << 20, STR("")));
+    open_source(t, &csv, NULLABLE(STRING), 2, 1 << 16);
+    expect_outcome(
+        t, &(Outcome){.error = str_format(t->arena, "%.*s, line 2: the quote", STR_ARG(path))});
+    arena_close(t->arena);
+}
+
+static void test_row_beyond_the_budget_is_an_error(void **state) {
+    (void)state;
+    Trial *t = open_trial();
+    t->runtime.budget.limit = 0;
+    Str path =
+        add_file(t, repeat(t->arena, STR("a\n"), STR("twenty bytes of text"), 1 << 20, STR("")));
+    open_source(t, &csv, NULLABLE(STRING), 1, 1 << 16);
+    expect_outcome(t, &(Outcome){.error = str_format(t->arena, "%.*s, line 2: not enough memory",
+                                                     STR_ARG(path))});
+    arena_close(t->arena);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_any_cut_gives_the_simple_readers_rows),
+        cmocka_unit_test(test_invalid_bytes_are_found_at_any_cut),
+        cmocka_unit_test(test_first_error_is_found_in_a_paused_lane),
+        cmocka_unit_test(test_unclosed_quote_does_not_keep_the_file),
+        cmocka_unit_test(test_row_beyond_the_budget_is_an_error),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
