@@ -77,10 +77,12 @@ static size_t engine_eighths(const Pipeline *pipeline) {
     bool holds_rows = false, fills_table = false;
     EACH (node, pipeline->nodes) {
         RelKind kind = (*node)->kind;
-        holds_rows |= (*node)->notes->consumers > 1 || (kind >= REL_JOIN && kind != REL_UNION);
+        holds_rows |= (*node)->notes->consumers > 1 ||
+                      (kind >= REL_JOIN && kind != REL_UNION && !(*node)->notes->is_own_join);
     }
     EACH (tap, pipeline->taps) {
-        EACH (outlet, tap->outlets) fills_table |= outlet->write->kind == WRITE_TABLE;
+        EACH (outlet, tap->outlets)
+            fills_table |= !outlet->write || outlet->write->kind == WRITE_TABLE;
     }
     return holds_rows ? (fills_table ? 5 : 6) : 2;
 }

@@ -1,4 +1,6 @@
 // Writes a pipeline as one DuckDB query. Field n is the column `cn`, and shared node n is `rn`.
+#include <limits.h>
+
 #include "engine/internal.h"
 
 typedef struct {
@@ -54,14 +56,15 @@ static void sql_values(Request *r, const Rel *rel) {
     SQL(r, ")");
 }
 
-static void sql_extract(const Writer *w, const Rel *rel) {
+// The source's columns are `fields`.
+static void sql_source(const Writer *w, const Rel *rel, Fields fields) {
     Request *r = w->request;
     size_t place = 0;
     while (w->pipeline->nodes.items[place] != rel) place++;
-    SQL(r, "SELECT * FROM source(%zu)", r->sources.count);
+    SQL(r, " FROM source(%zu)", r->sources.count);
     APPEND(r->arena, &r->sources,
            CLONE(r->arena, (SourceSite){.source = w->endpoints.sources[place],
-                                        .fields = rel->fields,
+                                        .fields = fields,
                                         .pos = rel->pos,
                                         .lock = PTHREAD_MUTEX_INITIALIZER,
                                         .arena = arena_open(r->arena)}));
@@ -90,6 +93,29 @@ static bool sql_filter(const Writer *w, const Rel *rel) {
     return true;
 }
 
+// Its source has what its inputs passed to it. The other fields are unused, and null.
+static void sql_own_join(const Writer *w, const Rel *rel) {
+    Arena *arena = w->request->arena;
+    Fields passed = {0};
+    Exprs values = {0};
+    for (int side = 0; side < 2; side++) {
+        EACH (e, rel->notes->join_inputs[side]) {
+            bool is_field = (*e)->kind == EXPR_COLUMN && fields_find(passed, (*e)->column) < 0;
+            APPEND(arena, &passed,
+                   (Field){.id = is_field ? (*e)->column : INT_MAX - (int)passed.count,
+                           .type = type_nullable((*e)->type, true)});
+        }
+    }
+    EACH (field, rel->fields) {
+        bool is_passed = fields_find(passed, field->id) >= 0;
+        APPEND(arena, &values,
+               is_passed ? field_expr(arena, *field)
+                         : expr_constant(arena, value_null(field->type), NOWHERE));
+    }
+    sql_select(w->request, values, rel->fields);
+    sql_source(w, rel, passed);
+}
+
 static bool sql_join(const Writer *w, const Rel *rel) {
     static const char *const kinds[] = {[JOIN_INNER] = "INNER",
                                         [JOIN_LEFT] = "LEFT",
@@ -97,6 +123,10 @@ static bool sql_join(const Writer *w, const Rel *rel) {
                                         [JOIN_LEFT_SEMI] = "SEMI",
                                         [JOIN_LEFT_ANTI] = "ANTI"};
     Request *r = w->request;
+    if (rel->notes->is_own_join) {
+        sql_own_join(w, rel);
+        return true;
+    }
     SQL(r, "SELECT *");
     TRY(sql_from(w, rel));
     SQL(r, " %s JOIN ", kinds[rel->join]);
@@ -165,7 +195,10 @@ static bool sql_rel(const Writer *w, const Rel *rel) {
     switch (rel->kind) {
     case REL_VALUES: sql_values(w->request, rel); return true;
     case REL_TABLE: return diag_at(w->diag, rel->pos, sql_scan(w->request, rel, w->diag));
-    case REL_EXTRACT: sql_extract(w, rel); return true;
+    case REL_EXTRACT:
+        SQL(w->request, "SELECT *");
+        sql_source(w, rel, rel->fields);
+        return true;
     case REL_PROJECT: sql_select(w->request, rel->exprs, rel->fields); return sql_from(w, rel);
     case REL_FILTER: return sql_filter(w, rel);
     case REL_JOIN: return sql_join(w, rel);
@@ -185,7 +218,7 @@ static bool sql_tap(const Writer *w, const Tap *tap) {
         APPEND(r->arena, &r->sinks,
                CLONE(r->arena, (SinkSite){.sink = w->endpoints.sinks[place],
                                           .values = outlet->values,
-                                          .pos = outlet->write->pos,
+                                          .pos = outlet->pos,
                                           .order = tap->order}));
         SQL(r, "%scount(sink(%zu, ", outlet == tap->outlets.items ? "SELECT list_sum([" : ", ",
             place);

@@ -17,14 +17,6 @@ bool connection_open(Arena *arena, Runtime *runtime, const ConnectionOptions *op
     return true;
 }
 
-static bool run_plan(Connection *c, Arena *arena, const Plan *plan, JobRecord *record, Diag *diag) {
-    EACH (pipeline, plan->pipelines) {
-        Pos pos = pipeline->taps.items[0].outlets.items[0].write->pos;
-        TRY(diag_at(diag, pos, run_pipeline(c, arena, pipeline, record, diag)));
-    }
-    return true;
-}
-
 // `*place` is where names start from; USE changes it.
 static bool run_job(Connection *c, Arena *arena, const Language *language, Statements statements,
                     ObjectName *place, JobRecord *record, Diag *diag) {

@@ -14,6 +14,5 @@ struct Connection {
     Record record;
 };
 
-// Opens the pipeline's files and writers, runs it, and notes what it did in `job`.
-MUST_USE bool run_pipeline(Connection *c, Arena *arena, const Pipeline *pipeline, JobRecord *job,
-                           Diag *diag);
+// Runs each pipeline, and notes what it did in `job`. What the commit needs lives in `arena`.
+MUST_USE bool run_plan(Connection *c, Arena *arena, const Plan *plan, JobRecord *job, Diag *diag);

@@ -1,5 +1,6 @@
-// Runs one pipeline: opens its readers and writers, passes the rows, and counts them.
+// Runs a plan: opens each pipeline's sources and sinks, passes the rows, and counts them.
 #include "exec/internal.h"
+#include "join/join.h"
 
 typedef struct {
     Connection *connection;
@@ -8,10 +9,28 @@ typedef struct {
     Arena *arena;      // For the rest.
     LIST(Source *) sources;
     LIST(Sink *) sinks;
-    LIST(const Write *) writes;
+    LIST(const Outlet *) outlets;
+    Join **joins;  // By their nodes' numbers, from the first side's pipeline on.
 } Run;
 
+static Join *join_for(Run *run, const Rel *node) {
+    Join **join = &run->joins[node->notes->number];
+    if (*join) return *join;
+    Arena *arena = run->job_arena;
+    bool *nulls_match = NEW_ARRAY(arena, bool, node->keys.count);
+    for (size_t i = 0; i < node->keys.count; i++) nulls_match[i] = node->keys.items[i].nulls_match;
+    JoinShape shape = {.key_count = node->keys.count,
+                       .nulls_match = nulls_match,
+                       .estimated_rows = (uint64_t)node->notes->estimated_rows};
+    for (int side = 0; side < 2; side++) {
+        EACH (e, node->notes->join_inputs[side])
+            APPEND(arena, &shape.sides[side], (Column){.type = (*e)->type});
+    }
+    return *join = join_open(arena, run->connection->runtime, run->connection->store, &shape);
+}
+
 static bool open_source(Run *run, const Rel *node, Source **out, Diag *diag) {
+    if (node->notes->is_own_join) *out = join_source(join_for(run, node));
     if (node->kind != REL_EXTRACT) return true;
     Columns columns = fields_columns(run->arena, node->fields);
     return diag_at(diag, node->pos,
@@ -19,8 +38,13 @@ static bool open_source(Run *run, const Rel *node, Source **out, Diag *diag) {
                                     &node->dialect, out, diag));
 }
 
-static bool open_sink(Run *run, const Write *write, Sink **out, Diag *diag) {
+static bool open_sink(Run *run, const Outlet *outlet, Sink **out, Diag *diag) {
     Connection *c = run->connection;
+    const Write *write = outlet->write;
+    if (!write) {
+        *out = join_sink(join_for(run, outlet->join), outlet->side);
+        return true;
+    }
     switch (write->kind) {
     case WRITE_TEXT: return text_writer_open(run->arena, c->runtime, &write->text, out, diag);
     case WRITE_TABLE:
@@ -37,9 +61,9 @@ static bool open_endpoints(Run *run, Diag *diag) {
         TRY(open_source(run, *node, PUSH(run->arena, &run->sources), diag));
     EACH (tap, run->pipeline->taps) {
         EACH (outlet, tap->outlets) {
-            APPEND(run->arena, &run->writes, outlet->write);
-            TRY(diag_at(diag, outlet->write->pos,
-                        open_sink(run, outlet->write, PUSH(run->arena, &run->sinks), diag)));
+            APPEND(run->arena, &run->outlets, outlet);
+            TRY(diag_at(diag, outlet->pos,
+                        open_sink(run, outlet, PUSH(run->arena, &run->sinks), diag)));
         }
     }
     return true;
@@ -62,7 +86,7 @@ static void record_node(Run *run, JobRecord *job, const Rel *node, const Source 
         counts[PARTITIONS_READ] = scan->partitions;
         counts[BUCKETS_READ] = scan->buckets;
     }
-    if (source) {
+    if (node->kind == REL_EXTRACT) {
         uint64_t *counts =
             add_step(run, job, STEP_EXTRACT, in_file_path(node->files.items[0]), node->pos)->counts;
         counts[ROWS_READ] = source->rows_read;
@@ -77,7 +101,7 @@ static void record_node(Run *run, JobRecord *job, const Rel *node, const Source 
 }
 
 static void record_write(Run *run, JobRecord *job, const Write *write, const Sink *sink) {
-    if (write->kind == WRITE_RESULT) return;
+    if (!write || write->kind == WRITE_RESULT) return;
     uint64_t *counts = add_step(run, job, write->kind == WRITE_TEXT ? STEP_OUTPUT : STEP_INSERT,
                                 write->name, write->pos)
                            ->counts;
@@ -94,20 +118,31 @@ static bool finish_endpoints(Run *run, JobRecord *job, Diag *diag) {
     }
     for (size_t i = 0; i < run->sinks.count; i++) {
         Sink *sink = run->sinks.items[i];
-        TRY(diag_at(diag, run->writes.items[i]->pos, sink->finish(sink, diag)));
-        record_write(run, job, run->writes.items[i], sink);
+        TRY(diag_at(diag, run->outlets.items[i]->pos, sink->finish(sink, diag)));
+        record_write(run, job, run->outlets.items[i]->write, sink);
     }
     return true;
 }
 
-bool run_pipeline(Connection *c, Arena *arena, const Pipeline *pipeline, JobRecord *job,
-                  Diag *diag) {
-    Run run = {
-        .connection = c, .pipeline = pipeline, .job_arena = arena, .arena = arena_open(arena)};
-    bool ok =
-        engine_prepare(c->engine, pipeline, diag) && open_endpoints(&run, diag) &&
-        engine_run(c->engine, pipeline, (Endpoints){run.sources.items, run.sinks.items}, diag) &&
-        finish_endpoints(&run, job, diag);
-    arena_close(run.arena);
-    return ok;
+static bool run_pipeline(Run *run, JobRecord *job, Diag *diag) {
+    Engine *engine = run->connection->engine;
+    return engine_prepare(engine, run->pipeline, diag) && open_endpoints(run, diag) &&
+           engine_run(engine, run->pipeline, (Endpoints){run->sources.items, run->sinks.items},
+                      diag) &&
+           finish_endpoints(run, job, diag);
+}
+
+bool run_plan(Connection *c, Arena *arena, const Plan *plan, JobRecord *job, Diag *diag) {
+    Join **joins = NEW_ARRAY(arena, Join *, plan->node_count);
+    EACH (pipeline, plan->pipelines) {
+        Run run = {.connection = c,
+                   .pipeline = pipeline,
+                   .job_arena = arena,
+                   .arena = arena_open(arena),
+                   .joins = joins};
+        bool ok = run_pipeline(&run, job, diag);
+        arena_close(run.arena);
+        TRY(diag_at(diag, pipeline->taps.items[0].outlets.items[0].pos, ok));
+    }
+    return true;
 }

@@ -39,12 +39,14 @@ static bool may_have_values(const Bounds *bounds, ColumnStats stats) {
 static int compare_bound(const Bounds *bounds, bool known, Value bound, Value constant,
                          int unknown) {
     if (!known) return unknown;
-    if (type_is_number(bound.type) && type_is_number(constant.type)) {
+    if (type_widens(bound.type, constant.type)) {
         const Expr *wide =
             expr_widen(bounds->arena, expr_constant(bounds->arena, bound, NOWHERE), constant.type);
         return value_compare(&wide->value, &constant);
     }
-    return bound.type.kind == constant.type.kind ? value_compare(&bound, &constant) : unknown;
+    bool is_alike =
+        bound.type.kind == constant.type.kind && bound.type.scale == constant.type.scale;
+    return is_alike ? value_compare(&bound, &constant) : unknown;
 }
 
 static bool test_may_be(const Bounds *bounds, Test test, bool truth) {

@@ -1,9 +1,9 @@
-// Runs the passes, and groups a job's writes into pipelines.
+// Runs the passes over the nodes that a job's writes need.
 #include "plan/passes.h"
 
 typedef struct {
     Arena *arena;
-    LIST(Tap) taps;
+    Taps taps;
     Rels nodes;  // Inputs first.
     int visit;
 } Planner;
@@ -11,7 +11,8 @@ typedef struct {
 static void visit(Planner *p, Rel *rel) {
     if (!rel->notes) rel->notes = NEW(p->arena, Notes);
     if (rel->notes->visit != p->visit) {
-        *rel->notes = (Notes){.visit = p->visit};
+        *rel->notes =
+            (Notes){.visit = p->visit, .live = NEW_ARRAY(p->arena, bool, rel->fields.count)};
         EACH (input, rel->inputs) visit(p, *input);
         rel->notes->number = (int)p->nodes.count;
         APPEND(p->arena, &p->nodes, rel);
@@ -30,7 +31,9 @@ static Tap tap_for(Arena *arena, const Write *write) {
     Tap tap = {.rows = write->rows};
     if (tap.rows->kind == REL_UNION && tap.rows->inputs.count == 1)
         tap.rows = tap.rows->inputs.items[0];
-    APPEND(arena, &tap.outlets, (Outlet){write, fields_exprs(arena, tap.rows->fields)});
+    APPEND(arena, &tap.outlets,
+           (Outlet){
+               .write = write, .pos = write->pos, .values = fields_exprs(arena, tap.rows->fields)});
     return tap;
 }
 
@@ -53,44 +56,6 @@ static void gather_taps(Planner *p) {
     p->taps.count = count;
 }
 
-static RowOrder order_of(const Rel *rel) {
-    while (rel->notes->consumers == 1 && (rel->kind == REL_PROJECT || rel->kind == REL_FILTER))
-        rel = rel->inputs.items[0];
-    if (rel->notes->consumers > 1) return ROWS_UNORDERED;
-    return rel->kind == REL_SORT      ? ROWS_SORTED
-           : rel->kind == REL_EXTRACT ? ROWS_IN_FILE_ORDER
-                                      : ROWS_UNORDERED;
-}
-
-static int root_of(int *parents, const Rel *rel) {
-    int n = rel->notes->number;
-    while (parents[n] != n) n = parents[n] = parents[parents[n]];
-    return n;
-}
-
-// One pipeline for each set of connected nodes, in the order of their first writes.
-static void cut_pipelines(Planner *p, Plan *plan) {
-    int *parents = NEW_ARRAY(p->arena, int, p->nodes.count);
-    size_t *pipeline_of = NEW_ARRAY(p->arena, size_t, p->nodes.count);  // From 1.
-    EACH (node, p->nodes) {
-        int number = (*node)->notes->number;
-        parents[number] = number;
-        EACH (input, (*node)->inputs) parents[root_of(parents, *input)] = number;
-    }
-    EACH (tap, p->taps) {
-        size_t *place = &pipeline_of[root_of(parents, tap->rows)];
-        if (!*place) {
-            PUSH(p->arena, &plan->pipelines);
-            *place = plan->pipelines.count;
-        }
-        tap->order = order_of(tap->rows);
-        APPEND(p->arena, &plan->pipelines.items[*place - 1].taps, *tap);
-    }
-    EACH (node, p->nodes)
-        APPEND(p->arena, &plan->pipelines.items[pipeline_of[root_of(parents, *node)] - 1].nodes,
-               *node);
-}
-
 void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *out) {
     Planner p = {.arena = job->maker.arena};
     EACH (write, job->writes) APPEND(p.arena, &p.taps, tap_for(p.arena, write));
@@ -102,12 +67,17 @@ void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *ou
     gather_taps(&p);
     survey(&p);
 
-    EACH (tap, p.taps) tap->rows->notes->all_demanded = true;
-    for (size_t i = p.nodes.count; i--;) pass_demands(p.arena, p.nodes.items[i]);
+    EACH (tap, p.taps) {
+        tap->rows->notes->all_demanded = true;
+        EACH (outlet, tap->outlets) keep_live(tap->rows, outlet->values);
+    }
+    for (size_t i = p.nodes.count; i--;) {
+        pass_demands(p.arena, p.nodes.items[i]);
+        pass_live(p.nodes.items[i]);
+    }
     EACH (node, p.nodes) {
         if ((*node)->kind == REL_TABLE) eliminate(p.arena, *node, transaction, evaluator);
         place_rows(p.arena, *node);
     }
-    *out = (Plan){0};
-    cut_pipelines(&p, out);
+    *out = cut_pipelines(p.arena, p.taps, p.nodes);
 }

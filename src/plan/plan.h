@@ -33,6 +33,11 @@ typedef struct Notes {
     int consumers;  // With more than one, the node is computed once and kept.
     int visit;
 
+    bool *live;  // For each field, whether anything uses it.
+    // For a join that `join/` runs, apart from its inputs: what each passes to it, keys first.
+    bool is_own_join;
+    Exprs join_inputs[2];
+
     // The consumers' conditions: rows for which none is true can change no result.
     Exprs demands;
     bool all_demanded;
@@ -44,8 +49,12 @@ typedef struct Notes {
     double estimated_rows;
 } Notes;
 
+// A write, or else one side of a join.
 typedef struct {
     const Write *write;
+    const Rel *join;
+    int side;
+    Pos pos;
     Exprs values;  // Over the tap's rows.
 } Outlet;
 
@@ -69,7 +78,8 @@ typedef struct {
 } Pipeline;
 
 typedef struct {
-    LIST(Pipeline) pipelines;
+    LIST(Pipeline) pipelines;  // In the order to run them.
+    size_t node_count;
 } Plan;
 
 void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *out);

@@ -1,0 +1,166 @@
+// Deals one side's rows out to partitions, and spills them when memory runs short.
+#include "join/internal.h"
+
+enum {
+    LARGEST_SLAB_BYTES = 16 << 20,
+    LARGEST_CHUNK_BYTES = 16 << 10,
+    SMALLEST_CHUNK_BYTES = 1 << 10,
+    LARGEST_SPILLED_BYTES = 256 << 10,
+    TILE_ROWS = 256,  // Packed together, while their places are in the cache.
+};
+
+// Where a partition's next row goes.
+typedef struct {
+    char *next, *end;
+} Cursor;
+
+// One worker's rows. Chunks are cut from slabs, which are spilled whole.
+struct Dealer {
+    Arena *arena, *slab_arena;
+    LIST(Buffer *) slabs;
+    Cursor *cursors;
+    Partition *partitions;
+    size_t chunk_bytes;
+};
+
+// The rest of the budget is for the writers that the joined rows go to.
+static size_t join_share(const Runtime *runtime) { return runtime->budget.limit / 5 * 2; }
+
+static Dealer *dealer_open(Join *join) {
+    pthread_mutex_lock(&join->lock);
+    Arena *arena = arena_open(join->arena);
+    pthread_mutex_unlock(&join->lock);
+    size_t chunk_bytes =
+        join_share(join->runtime) / 8 / (size_t)join->runtime->threads / join->partition_count;
+    return CLONE(arena, (Dealer){.arena = arena,
+                                 .slab_arena = arena_open(arena),
+                                 .cursors = NEW_ARRAY(arena, Cursor, join->partition_count),
+                                 .partitions = NEW_ARRAY(arena, Partition, join->partition_count),
+                                 .chunk_bytes = MAX(MIN(chunk_bytes, LARGEST_CHUNK_BYTES),
+                                                    SMALLEST_CHUNK_BYTES)});
+}
+
+static void close_chunk(Dealer *d, size_t partition) {
+    Partition *p = &d->partitions[partition];
+    if (!d->cursors[partition].next) return;
+    Chunk *chunk = &p->chunks.items[p->chunks.count - 1];
+    chunk->size = (size_t)(d->cursors[partition].next - chunk->bytes);
+    p->size += chunk->size;
+    d->cursors[partition] = (Cursor){0};
+}
+
+// Slabs double in size, so that a small join stays small.
+static void open_chunk(Join *join, Dealer *d, size_t partition, size_t row_bytes) {
+    close_chunk(d, partition);
+    size_t size = MAX(row_bytes, d->chunk_bytes) + BUFFER_SLACK;
+    Buffer *slab = d->slabs.count ? d->slabs.items[d->slabs.count - 1] : NULL;
+    if (!slab || slab->len + size + BUFFER_SLACK > slab->capacity) {
+        size_t usual = MIN(slab ? 2 * slab->capacity : 0,
+                           MIN(LARGEST_SLAB_BYTES, 2 * d->chunk_bytes * join->partition_count));
+        slab = NEW(d->slab_arena, Buffer);
+        buffer_open(slab, d->slab_arena, &join->runtime->budget);
+        buffer_grow(slab, MAX(usual, size + BUFFER_SLACK));
+        APPEND(d->slab_arena, &d->slabs, slab);
+    }
+    char *bytes = buffer_extend(slab, size);
+    APPEND(d->arena, &d->partitions[partition].chunks, (Chunk){.bytes = bytes});
+    d->cursors[partition] = (Cursor){bytes, bytes + size - BUFFER_SLACK};
+}
+
+static bool spill_file(Join *join, SpillFile **out, Diag *diag) {
+    pthread_mutex_lock(&join->lock);
+    bool ok = join->spill || store_new_spill(join->store, join->arena, &join->spill, diag);
+    *out = join->spill;
+    pthread_mutex_unlock(&join->lock);
+    return ok;
+}
+
+// Each partition's chunks in memory become one on disk.
+static bool spill_partitions(Join *join, Dealer *d, Buffer *gathered, Diag *diag) {
+    SpillFile *file;
+    TRY(spill_file(join, &file, diag));
+    for (size_t i = 0; i < join->partition_count; i++) {
+        close_chunk(d, i);
+        Partition *p = &d->partitions[i];
+        size_t first = p->chunks.count;
+        while (first && p->chunks.items[first - 1].bytes) first--;
+        size_t kept = first;
+        for (size_t n = first; n < p->chunks.count; n++) {
+            buffer_add(gathered, (Str){p->chunks.items[n].bytes, p->chunks.items[n].size});
+            if (n + 1 < p->chunks.count && gathered->len < LARGEST_SPILLED_BYTES) continue;
+            Chunk spilled = {.size = gathered->len};
+            TRY(spill_append(file, buffer_str(gathered), &spilled.offset, diag));
+            p->chunks.items[kept++] = spilled;
+            gathered->len = 0;
+        }
+        p->chunks.count = kept;
+    }
+    return true;
+}
+
+static bool spill_if_short(Join *join, Dealer *d, Diag *diag) {
+    Budget *budget = &join->runtime->budget;
+    if (atomic_load(&budget->used) <= join_share(join->runtime)) return true;
+    size_t held = 0;
+    EACH (slab, d->slabs) held += (*slab)->len;
+    if (held < join_share(join->runtime) / 4 / (size_t)join->runtime->threads) return true;
+    Buffer *gathered = NEW(d->slab_arena, Buffer);
+    buffer_open(gathered, d->slab_arena, budget);
+    TRY(spill_partitions(join, d, gathered, diag));
+    arena_reset(d->slab_arena);
+    memset(&d->slabs, 0, sizeof d->slabs);
+    return true;
+}
+
+static bool deal_batch(Sink *sink, int worker, const Batch *batch, Order order, Diag *diag) {
+    (void)order;
+    Side *side = (Side *)sink;
+    Join *join = side->join;
+    Dealer *d =
+        side->dealers[worker] ? side->dealers[worker] : (side->dealers[worker] = dealer_open(join));
+    uint64_t hashes[BATCH_ROWS];
+    RowHeader headers[BATCH_ROWS];
+    char *places[BATCH_ROWS];
+    if (!measure_rows(join, &side->layout, batch, hashes, headers))
+        return FAIL(diag, E_LIMIT, NOWHERE, "a row of a join is over the limit of 2 GB");
+    for (size_t first = 0; first < batch->rows; first += TILE_ROWS) {
+        size_t end = MIN(first + TILE_ROWS, batch->rows);
+        for (size_t row = first; row < end; row++) {
+            size_t partition = (hashes[row] >> 32) & (join->partition_count - 1),
+                   size = headers[row].size;
+            Cursor *cursor = &d->cursors[partition];
+            if (UNLIKELY((size_t)(cursor->end - cursor->next) < size))
+                open_chunk(join, d, partition, size);
+            places[row] = cursor->next;
+            cursor->next += size;
+            d->partitions[partition].rows++;
+            __builtin_prefetch(cursor->next, 1);
+            __builtin_prefetch(cursor->next + 64, 1);
+        }
+        pack_rows(&side->layout, batch, first, end, headers, places);
+    }
+    return spill_if_short(join, d, diag);
+}
+
+static bool gather_partitions(Sink *sink, Diag *diag) {
+    (void)diag;
+    Side *side = (Side *)sink;
+    Join *join = side->join;
+    side->partitions = NEW_ARRAY(join->arena, Partition, join->partition_count);
+    for (int worker = 0; worker < join->runtime->threads; worker++) {
+        Dealer *d = side->dealers[worker];
+        for (size_t i = 0; d && i < join->partition_count; i++) {
+            close_chunk(d, i);
+            Partition *whole = &side->partitions[i];
+            EACH (chunk, d->partitions[i].chunks) APPEND(join->arena, &whole->chunks, *chunk);
+            whole->size += d->partitions[i].size;
+            whole->rows += d->partitions[i].rows;
+        }
+    }
+    return true;
+}
+
+void side_connect(Side *side) {
+    side->sink = (Sink){.write = deal_batch, .finish = gather_partitions};
+    side->dealers = NEW_ARRAY(side->join->arena, Dealer *, (size_t)side->join->runtime->threads);
+}

@@ -1,0 +1,213 @@
+// Joins the partitions: indexes the smaller side of each, and streams the other past it. A side
+// too large for a lane's memory is taken in several passes, each over a range of hashes.
+#include "join/internal.h"
+
+typedef struct {
+    const char *row;
+    uint32_t hash;
+    uint32_t next : 31;  // In its chain, from 1.
+    uint32_t matched : 1;
+} Indexed;
+
+typedef struct {
+    Join *join;
+    Ints wanted;
+    Buffer loaded, streamed, entry_bytes, head_bytes;
+
+    size_t partition, pass, passes;
+    int indexed;  // The side.
+    Indexed *entries;
+    size_t entry_count;
+    uint32_t *heads, head_mask;
+
+    // Where the last batch stopped.
+    size_t chunk;
+    Str rest;         // Of the streamed chunk.
+    const char *row;  // The streamed row whose chain is being followed.
+    uint32_t link;
+    bool row_matched;
+    size_t leftover;  // The next entry to check for having no match.
+
+    const char *pairs[2][BATCH_ROWS];
+    size_t count;
+} Lane;
+
+static bool in_pass(const Lane *lane, RowHeader header) {
+    return (uint64_t)header.hash * lane->passes >> 32 == lane->pass;
+}
+
+static const char *take_row(Str *rows) {
+    const char *row = rows->ptr;
+    *rows = str_slice(*rows, row_header(row).size, rows->len);
+    return row;
+}
+
+static bool read_chunk(Lane *lane, const Chunk *chunk, Str *out, Diag *diag) {
+    *out = (Str){chunk->bytes, chunk->size};
+    if (chunk->bytes) return true;
+    out->ptr = buffer_reuse(&lane->streamed, chunk->size);
+    return spill_read(lane->join->spill, chunk->offset, lane->streamed.ptr, chunk->size, diag);
+}
+
+static void add_entries(Lane *lane, Str rows) {
+    while (rows.len) {
+        __builtin_prefetch(rows.ptr + 512);
+        const char *row = take_row(&rows);
+        RowHeader header = row_header(row);
+        if (in_pass(lane, header))
+            *(Indexed *)buffer_extend(&lane->entry_bytes, sizeof(Indexed)) =
+                (Indexed){.row = row, .hash = header.hash};
+    }
+}
+
+static void link_entries(Lane *lane) {
+    lane->entries = (Indexed *)lane->entry_bytes.ptr;
+    lane->entry_count = lane->entry_bytes.len / sizeof(Indexed);
+    size_t heads = 1;
+    while (heads < 4 * lane->entry_count && heads <= INT32_MAX) heads *= 2;
+    lane->heads = memset(buffer_reuse(&lane->head_bytes, heads * sizeof(uint32_t)), 0,
+                         heads * sizeof(uint32_t));
+    lane->head_mask = (uint32_t)(heads - 1);
+    for (size_t i = 0; i < lane->entry_count; i++) {
+        Indexed *entry = &lane->entries[i];
+        entry->next = lane->heads[entry->hash & lane->head_mask];
+        if (!row_header(entry->row).unmatchable)
+            lane->heads[entry->hash & lane->head_mask] = (uint32_t)i + 1;
+    }
+}
+
+static bool index_pass(Lane *lane, Diag *diag) {
+    lane->loaded.len = lane->entry_bytes.len = lane->chunk = lane->leftover = 0;
+    EACH (chunk, lane->join->sides[lane->indexed].partitions[lane->partition].chunks) {
+        Str rows;
+        TRY(read_chunk(lane, chunk, &rows, diag));
+        if (chunk->bytes) add_entries(lane, rows);
+        while (!chunk->bytes && rows.len) {
+            const char *row = take_row(&rows);
+            if (in_pass(lane, row_header(row)))
+                buffer_add(&lane->loaded, (Str){row, row_header(row).size});
+        }
+    }
+    add_entries(lane, buffer_str(&lane->loaded));
+    link_entries(lane);
+    return true;
+}
+
+// Leaves `passes` 0 when no partition is left.
+static bool next_pass(Lane *lane, Diag *diag) {
+    Join *join = lane->join;
+    if (++lane->pass >= lane->passes) {
+        lane->pass = lane->passes = 0;
+        lane->partition = atomic_fetch_add(&join->next_partition, 1);
+        if (lane->partition >= join->partition_count) return true;
+        lane->indexed = join->sides[1].partitions[lane->partition].size <=
+                        join->sides[0].partitions[lane->partition].size;
+        const Partition *p = &join->sides[lane->indexed].partitions[lane->partition];
+        size_t needed = p->size + p->rows * (sizeof(Indexed) + 8 * sizeof(uint32_t));
+        lane->passes =
+            1 + needed / (join->runtime->budget.limit / 8 / (size_t)join->runtime->threads);
+    }
+    return runtime_check(join->runtime, diag) && index_pass(lane, diag);
+}
+
+static void emit(Lane *lane, const char *indexed, const char *streamed) {
+    lane->pairs[lane->indexed][lane->count] = indexed;
+    lane->pairs[!lane->indexed][lane->count++] = streamed;
+}
+
+// Follows the current row's chain, unless the batch fills first.
+static void follow_chain(Lane *lane) {
+    uint32_t hash = row_header(lane->row).hash;
+    while (lane->link && lane->count < BATCH_ROWS) {
+        Indexed *entry = &lane->entries[lane->link - 1];
+        lane->link = entry->next;
+        if (entry->hash != hash || !(lane->indexed ? keys_equal(lane->join, lane->row, entry->row)
+                                                   : keys_equal(lane->join, entry->row, lane->row)))
+            continue;
+        entry->matched = lane->row_matched = true;
+        emit(lane, entry->row, lane->row);
+    }
+    if (lane->link) return;
+    if (!lane->row_matched) emit(lane, NULL, lane->row);
+    lane->row = NULL;
+}
+
+static void match_rows(Lane *lane) {
+    while (lane->count < BATCH_ROWS && (lane->row || lane->rest.len)) {
+        if (!lane->row) {
+            __builtin_prefetch(lane->rest.ptr + 512);
+            const char *row = take_row(&lane->rest);
+            RowHeader header = row_header(row);
+            if (!in_pass(lane, header)) continue;
+            lane->row = row;
+            lane->row_matched = false;
+            lane->link = header.unmatchable ? 0 : lane->heads[header.hash & lane->head_mask];
+        }
+        follow_chain(lane);
+    }
+}
+
+// A batch points into the lane's buffers, so it ends before they are loaded again.
+static bool fill_pairs(Lane *lane, Diag *diag) {
+    for (lane->count = 0; lane->count < BATCH_ROWS;) {
+        const Partition *streamed =
+            lane->passes ? &lane->join->sides[!lane->indexed].partitions[lane->partition] : NULL;
+        if (lane->row || lane->rest.len) {
+            match_rows(lane);
+        } else if (streamed && lane->chunk < streamed->chunks.count) {
+            if (lane->count && !streamed->chunks.items[lane->chunk].bytes) break;
+            TRY(read_chunk(lane, &streamed->chunks.items[lane->chunk++], &lane->rest, diag));
+        } else if (lane->leftover < lane->entry_count) {
+            const Indexed *entry = &lane->entries[lane->leftover++];
+            if (!entry->matched) emit(lane, entry->row, NULL);
+        } else {
+            if (lane->count) break;
+            TRY(next_pass(lane, diag));
+            if (!lane->passes) break;
+        }
+    }
+    return true;
+}
+
+static bool read_pairs(Source *source, void *state, Batch *batch, int64_t *split, Diag *diag) {
+    Join *join = (Join *)source;
+    Lane *lane = state;
+    TRY(fill_pairs(lane, diag));
+    size_t left_count = join->sides[0].layout.slots.count;
+    for (size_t i = 0; i < lane->wanted.count; i++) {
+        size_t column = (size_t)lane->wanted.items[i];
+        int side = column >= left_count;
+        unpack_column(&join->sides[side].layout.slots.items[column - (side ? left_count : 0)],
+                      lane->pairs[side], lane->count, &batch->columns[i]);
+    }
+    batch->rows = lane->count;
+    *split = (int64_t)lane->partition;
+    return true;
+}
+
+static void *open_lane(Source *source, Ints wanted) {
+    Join *join = (Join *)source;
+    pthread_mutex_lock(&join->lock);
+    Lane *lane = NEW(join->arena, Lane);
+    lane->join = join;
+    lane->wanted = wanted;
+    Buffer *buffers[] = {&lane->loaded, &lane->streamed, &lane->entry_bytes, &lane->head_bytes};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        buffer_open(buffers[i], join->arena, &join->runtime->budget);
+    pthread_mutex_unlock(&join->lock);
+    return lane;
+}
+
+// The writers need the memory next.
+static void release_rows(Source *source) {
+    Join *join = (Join *)source;
+    arena_reset(join->arena);
+}
+
+void source_connect(Join *join) {
+    join->source = (Source){.estimated_rows = join->shape.estimated_rows / 2,
+                            .most_lanes = join->partition_count,
+                            .open_lane = open_lane,
+                            .read = read_pairs,
+                            .finish = release_rows};
+}
