@@ -17,6 +17,17 @@
     X(E_TYPE_MISMATCH, 1, 206)    \
     X(E_INVALID, 1, 0)            \
     X(E_CONVERSION, 1, 245)       \
+    X(E_NO_CONVERSION, 1, 529)    \
+    X(E_OPERAND_TYPE, 1, 8117)    \
+    X(E_NOT_A_CONDITION, 1, 4145) \
+    X(E_BAD_NUMBER, 1, 8114)      \
+    X(E_BAD_DATE, 1, 241)         \
+    X(E_BAD_GUID, 1, 8169)        \
+    X(E_BAD_LENGTH, 1, 537)       \
+    X(E_DOMAIN, 1, 3623)          \
+    X(E_DATE_RANGE, 1, 242)       \
+    X(E_DATE_OVERFLOW, 1, 517)    \
+    X(E_SPAN_OVERFLOW, 1, 535)    \
     X(E_OVERFLOW, 1, 8115)        \
     X(E_DIVIDE_BY_ZERO, 1, 8134)  \
     X(E_NULL_VALUE, 1, 515)       \

@@ -62,3 +62,10 @@ size_t utf16_encode(int32_t point, uint16_t units[2]);
 // `count` units from `start`, or with SIZE_MAX all that follow; false if they are not all there.
 // The result borrows from `s`, unless half a pair at an end has to become U+FFFD.
 MUST_USE bool utf16_slice(Arena *arena, Str s, size_t start, size_t count, Str *out);
+
+// If `*point` and `low` are a surrogate pair, makes `*point` their character.
+static inline bool utf16_join(int32_t *point, int32_t low) {
+    TRY((*point & ~0x3FF) == 0xD800 && (low & ~0x3FF) == 0xDC00);
+    *point = 0x10000 + ((*point & 0x3FF) << 10) + (low & 0x3FF);
+    return true;
+}

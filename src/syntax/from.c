@@ -7,9 +7,10 @@ static const Refusal source_operators[] = {
 static bool parse_joins(Parser *p, Select *out, bool after_comma);
 
 static bool at_join(const Parser *p) {
-    return !at(p, "OUTER UNION") &&
-           (at_any(p, "INNER LEFT RIGHT FULL CROSS OUTER") || at_any(p, p->grammar->join_hints) ||
-            at_any(p, p->grammar->join_words));
+    if (at_any(p, "INNER LEFT RIGHT FULL CROSS OUTER")) return !at(p, "OUTER UNION");
+    ptrdiff_t hints = 0;
+    while (at_any_ahead(p, hints, p->grammar->join_hints)) hints++;
+    return at_any_ahead(p, hints, p->grammar->join_words);
 }
 
 // source = "(" source joins ")" | the language's source

@@ -107,6 +107,15 @@ bool refuse_any(Parser *p, const Refusal *refusals) {
     return true;
 }
 
+bool hint_mistake(Parser *p, const Mistake *mistakes) {
+    for (const Mistake *mistake = mistakes; mistake->phrase; mistake++) {
+        if (!at_ahead(p, mistake->ahead, mistake->phrase)) continue;
+        diag_hint(p->diag, "%s", mistake->hint);
+        return true;
+    }
+    return false;
+}
+
 bool parser_check_depth(Parser *p, int depth, Pos pos) {
     if (p->depth + depth <= MOST_DEPTH) return true;
     diag_set(p->diag, E_LIMIT, pos, "this is nested more than %d levels deep", MOST_DEPTH);

@@ -23,6 +23,12 @@ typedef struct {
     const char *what;  // For the message, if the phrase itself won't do.
 } Refusal;
 
+// A habit from another language, and what to write instead.
+typedef struct {
+    ptrdiff_t ahead;  // Where the phrase starts, from the unexpected token.
+    const char *phrase, *hint;
+} Mistake;
+
 // What differs between the languages.
 typedef struct {
     Scanner *scan;
@@ -83,10 +89,13 @@ static inline bool unexpected(Parser *p, const char *wanted) {
 }
 // Fails with E_UNSUPPORTED at the cursor.
 static inline bool refuse(Parser *p, const char *what) {
-    return FAIL(p->diag, E_UNSUPPORTED, p->token->pos, "tarn does not support %s yet", what);
+    return fail_unsupported(p->diag, p->token->pos, what);
 }
 // Fails if the cursor is at one of `refusals`, which end with an empty row.
 MUST_USE bool refuse_any(Parser *p, const Refusal *refusals);
+
+// Gives the hint of the first of `mistakes`, which end with an empty row, that is at the cursor.
+bool hint_mistake(Parser *p, const Mistake *mistakes);
 
 // Every rule that recurses does so between these. A failure need not leave.
 MUST_USE bool parser_enter(Parser *p);

@@ -1,12 +1,12 @@
 // C#'s literals: numbers, characters, and plain, verbatim and interpolated strings.
 #include <ctype.h>
 #include <math.h>
-#include <utf8proc.h>
 
 #include "convert/parse.h"
+#include "expr/unicode.h"
 #include "usql/parse_rules.h"
 
-enum { REPLACEMENT_CHARACTER = 0xFFFD, LAST_UNIT = 0xFFFF, LAST_POINT = 0x10FFFF };
+enum { LAST_UNIT = 0xFFFF, LAST_POINT = 0x10FFFF };
 
 static bool fail_number(Lexer *l, ErrorCode code, size_t start, const char *problem) {
     return FAIL(l->diag, code, lexer_pos(l, start), "the number %s %s",
@@ -48,12 +48,7 @@ static bool add_real(Lexer *l, size_t start, Str digits, Type type) {
 
 static bool add_decimal(Lexer *l, size_t start, Str digits) {
     Value value = {.type = DECIMAL(38, 18)};
-    ParseResult result = parse_decimal(digits, value.type, 0, &value.integer);
-    if (result == PARSE_INVALID) {
-        return FAIL(l->diag, E_UNSUPPORTED, lexer_pos(l, start),
-                    "tarn does not support an exponent in a decimal literal yet");
-    }
-    if (result == PARSE_OVERFLOW) {
+    if (!parse_succeeded(parse_decimal(digits, value.type, NUMBER_EXPONENT, &value.integer))) {
         return fail_number(l, E_OVERFLOW, start, "overflows decimal, which stays below 1e20");
     }
     lexer_add_literal(l, start, value);
@@ -131,20 +126,14 @@ bool usql_scan_char(Lexer *l) {
     return true;
 }
 
-// Joins escapes that make a surrogate pair. UTF-8 cannot hold half of one.
+// Joins two escapes that make a surrogate pair.
 static bool scan_code_point(Lexer *l, int32_t *point) {
-    enum { HIGH = 0xD800, LOW = 0xDC00, PAST_LOW = 0xE000 };
     TRY(scan_element(l, point));
-    if (*point < HIGH || *point >= PAST_LOW) return true;
+    if (!utf16_is_surrogate(*point)) return true;
     size_t second = l->at;
     int32_t low;
     TRY(scan_element(l, &low));
-    if (*point < LOW && low >= LOW && low < PAST_LOW) {
-        *point = LAST_UNIT + 1 + ((*point - HIGH) << 10) + (low - LOW);
-    } else {
-        *point = REPLACEMENT_CHARACTER;
-        l->at = second;
-    }
+    if (!utf16_join(point, low)) l->at = second;
     return true;
 }
 
@@ -162,7 +151,7 @@ static bool scan_text_character(Lexer *l, StringScan *s) {
     } else {
         TRY(scan_code_point(l, &point));
     }
-    s->text.len += (size_t)utf8proc_encode_char(point, (uint8_t *)builder_reserve(&s->text, 4));
+    builder_point(&s->text, point);
     return true;
 }
 

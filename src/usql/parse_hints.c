@@ -3,10 +3,7 @@
 
 #include "usql/parse_rules.h"
 
-static const struct {
-    ptrdiff_t ahead;  // Where the phrase starts, from the unexpected token.
-    const char *phrase, *hint;
-} mistakes[] = {
+static const Mistake mistakes[] = {
     {0, "--", "Comments start with //, or lie between /* and */."},
     {0, "=", "Compare with ==, as in C#."},
     {0, "<>", "Write != for 'not equal', as in C#."},
@@ -18,6 +15,7 @@ static const struct {
     {0, "UPDATE", "U-SQL has no UPDATE. Read the table, TRUNCATE it, and INSERT the new rows."},
     {0, "DELETE", "U-SQL has no DELETE. Read the table, TRUNCATE it, and INSERT the rest."},
     {0, "NOT NULL", "A type such as int is never null, and int? may be."},
+    {0},
 };
 
 static bool hint_capitals(Parser *p, const Token *token) {
@@ -31,12 +29,7 @@ static bool hint_capitals(Parser *p, const Token *token) {
 }
 
 void usql_explain(Parser *p) {
-    for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
-        if (at_ahead(p, mistakes[i].ahead, mistakes[i].phrase)) {
-            diag_hint(p->diag, "%s", mistakes[i].hint);
-            return;
-        }
-    }
+    if (hint_mistake(p, mistakes)) return;
     // A keyword in lower case may have been taken for a name just before.
     if (!hint_capitals(p, p->token) && !p->token->reserved) hint_capitals(p, peek(p, -1));
 }

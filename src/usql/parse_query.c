@@ -13,13 +13,16 @@ bool usql_parse_column_def(Parser *p, ColumnDef *out) {
     return !at(p, "= FILE") || refuse(p, "FILE property columns");
 }
 
-// extract = "EXTRACT" column_def { "," column_def } "FROM" expressions "USING" expression
+// extract = "EXTRACT" column_def { "," column_def } [ "," ] "FROM" expressions
+//           "USING" expression
 static bool parse_extract(Parser *p, Extract *out) {
+    static const Refusal promises[] = {{"REQUIRED", NULL}, {"SORTED BY", NULL}, {0}};
     TRY(expect(p, "EXTRACT"));
     do {
         TRY(usql_parse_column_def(p, PUSH(p->arena, &out->columns)));
-    } while (take(p, ","));
+    } while (take(p, ",") && !at(p, "FROM"));
     TRY((take(p, "FROM") || unexpected(p, "',' or 'FROM'")) && parse_expressions(p, &out->paths));
+    TRY(refuse_any(p, promises));
     return expect(p, "USING") && parse_expression(p, &out->extractor);
 }
 
@@ -69,6 +72,7 @@ static bool parse_select(Parser *p, Select *out) {
 static bool parse_named_rowset(Parser *p, Query *out) {
     const Token *start = p->token;
     out->kind = QUERY_NAMED;
+    if (at(p, "SAMPLE") && peek(p, 1)->kind == TOKEN_VARIABLE) return refuse(p, "SAMPLE");
     if (at(p, "EXTERNAL") && token_is_name(peek(p, 1))) return refuse(p, "EXTERNAL data sources");
     if (start->kind == TOKEN_VARIABLE) {
         APPEND(p->arena, &out->name, token_name(advance(p)));

@@ -15,6 +15,7 @@ static bool parse_variable(Parser *p, TokenKind kind, const char *wanted, Statem
 static bool parse_declare(Parser *p, Statement *out) {
     out->external = take(p, "EXTERNAL");
     out->constant = take(p, "CONST");
+    if (p->token->kind == TOKEN_SYSTEM_VARIABLE) return refuse(p, "declaring system variables");
     TRY(parse_variable(p, TOKEN_VARIABLE, "a variable, such as @name", out));
     if (p->token->kind == TOKEN_WORD) TRY(usql_parse_type(p, &out->type));
     return expect(p, "=") && parse_expression(p, &out->value);
@@ -60,6 +61,7 @@ static bool parse_if(Parser *p, Statement *out) {
 static bool parse_output(Parser *p, Statement *out) {
     TRY(usql_parse_rowset(p, &out->query) && expect(p, "TO") && parse_expression(p, &out->value));
     if (at(p, "ORDER")) TRY(parse_ordering(p, &out->ordering));
+    if (at(p, "EXPIRATION")) return refuse(p, "EXPIRATION");
     return expect(p, "USING") && parse_expression(p, &out->outputter) && skip_query_hints(p);
 }
 
@@ -111,6 +113,7 @@ static bool refuse_statement(Parser *p) {
         {"DROP INDEX", NULL},
         {"DEPLOY RESOURCE", NULL},
         {"IMPORT PACKAGE", NULL},
+        {"RENAME TABLE", NULL},
         {"RAISE", NULL},
         {0},
     };

@@ -1,0 +1,113 @@
+// Finds a function's row, and types a call by it.
+#include "tsql/builtin.h"
+
+static const Builtin *const tables[] = {tsql_aggregates,       tsql_choices,
+                                        tsql_date_functions,   tsql_math_functions,
+                                        tsql_search_functions, tsql_string_functions};
+
+// The rest of Synapse's functions, which are not mistakes.
+static const char unsupported_functions[] =
+    "APP_NAME APPROX_COUNT_DISTINCT APPROX_PERCENTILE_CONT APPROX_PERCENTILE_DISC BINARY_CHECKSUM "
+    "BIT_COUNT CHECKSUM CHECKSUM_AGG COL_LENGTH COL_NAME COLLATIONPROPERTY COLUMNPROPERTY COMPRESS "
+    "CONTEXT_INFO CUME_DIST CURRENT_DATE CURRENT_USER DATABASEPROPERTYEX DATE_BUCKET DATETRUNC "
+    "DATETIME2FROMPARTS DATETIMEFROMPARTS DATETIMEOFFSETFROMPARTS DB_ID DB_NAME DECOMPRESS "
+    "DENSE_RANK DIFFERENCE ERROR_LINE ERROR_MESSAGE ERROR_NUMBER ERROR_PROCEDURE ERROR_SEVERITY "
+    "ERROR_STATE FIRST_VALUE FORMAT FORMATMESSAGE GET_BIT GREATEST GROUPING GROUPING_ID "
+    "HAS_DBACCESS "
+    "HASHBYTES HOST_NAME IDENT_CURRENT IDENT_INCR IDENT_SEED INDEX_COL INDEXPROPERTY IS_MEMBER "
+    "IS_ROLEMEMBER IS_SRVROLEMEMBER ISDATE ISJSON ISNUMERIC JSON_ARRAY JSON_MODIFY JSON_OBJECT "
+    "JSON_PATH_EXISTS JSON_QUERY JSON_VALUE LAG LAST_VALUE LEAD LEAST LEFT_SHIFT NEWID NTILE "
+    "OBJECT_DEFINITION OBJECT_ID OBJECT_NAME OBJECT_SCHEMA_NAME OBJECTPROPERTY OBJECTPROPERTYEX "
+    "ORIGINAL_LOGIN PARSENAME PERCENT_RANK PERCENTILE_CONT PERCENTILE_DISC QUOTENAME RAND RANK "
+    "RIGHT_SHIFT ROW_NUMBER ROWCOUNT_BIG SCHEMA_ID SCHEMA_NAME SCOPE_IDENTITY SERVERPROPERTY "
+    "SESSION_CONTEXT SESSION_ID SESSION_USER SET_BIT SMALLDATETIMEFROMPARTS SOUNDEX "
+    "SQL_VARIANT_PROPERTY STATS_DATE STR STRING_AGG STRING_ESCAPE SUSER_ID SUSER_NAME SUSER_SID "
+    "SUSER_SNAME SWITCHOFFSET SYSDATETIMEOFFSET SYSTEM_USER TIMEFROMPARTS TODATETIMEOFFSET "
+    "TRANSLATE TYPE_ID TYPE_NAME TYPEPROPERTY USER USER_ID USER_NAME XACT_STATE";
+
+static bool find_builtin(Typer *t, Name name, const Builtin **out) {
+    Nearest nearest = {.wanted = name.text};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        for (*out = tables[i]; (*out)->parameters; ++*out) {
+            if (words_contain((*out)->function.name, name.text, true)) return true;
+        }
+    }
+    if (words_contain(unsupported_functions, name.text, true)) {
+        Str what = str_format(t->arena, "the function %.*s", STR_ARG(name.text));
+        return fail_unsupported(t->diag, name.pos, what.ptr);
+    }
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        for (const Builtin *row = tables[i]; row->parameters; row++) {
+            nearest_offer(&nearest, str_from(row->function.name));
+        }
+    }
+    diag_set(t->diag, E_UNKNOWN_FUNCTION, name.pos, "no function named '%.*s'", STR_ARG(name.text));
+    diag_suggest(t->diag, &nearest);
+    return false;
+}
+
+static bool check_count(Typer *t, const Builtin *builtin, size_t count, Pos pos) {
+    const char *parameters = builtin->parameters;
+    size_t least = strcspn(parameters, "|+");
+    size_t most = strchr(parameters, '+') ? SIZE_MAX : strlen(parameters) - !!parameters[least];
+    if (count >= least && count <= most) return true;
+    size_t bound = count < least ? least : most;
+    return FAIL(t->diag, E_ARGUMENT_COUNT, pos, "%s takes %s%zu argument%s, not %zu",
+                builtin->function.name,
+                least == most   ? ""
+                : count < least ? "at least "
+                                : "at most ",
+                bound, bound == 1 ? "" : "s", count);
+}
+
+static Type parameter_type(char parameter, Type given) {
+    switch (parameter) {
+    case 'i': return TYPE(INT32);
+    case 'l': return TYPE(INT64);
+    case 'f': return TYPE(DOUBLE);
+    case 'n':
+        if (given.kind == TYPE_DECIMAL || given.kind == TYPE_INT64) return given;
+        return type_is_integer(given) || given.kind == TYPE_NULL ? TYPE(INT32) : TYPE(DOUBLE);
+    case 't': return tsql_is_temporal(given) ? given : DATETIME;
+    case 'd':
+        if (tsql_is_temporal(given)) return given;
+        return given.kind == TYPE_STRING ? TYPE(TIMESTAMP) : DATETIME;
+    default: return given;
+    }
+}
+
+static bool type_argument(Typer *t, char parameter, const Node *node, const Expr **out) {
+    if (parameter == 'c') return tsql_condition(t, node, out);
+    if (parameter == 'p') return tsql_date_part(t, node, out);
+    TRY(tsql_operand(t, node, out));
+    if (parameter == 's' || (parameter == 'b' && (*out)->type.kind != TYPE_BINARY))
+        return tsql_to_text(t, *out, out);
+    return tsql_convert(t, *out, parameter_type(parameter, (*out)->type), node->pos, out);
+}
+
+static bool type_arguments(Typer *t, const Node *node, Invocation *call) {
+    const char *parameter = call->builtin->parameters;
+    for (size_t i = 1; i < node->operands.count; i++) {
+        const Node *argument = node->operands.items[i];
+        parameter += *parameter == '|';
+        if (*parameter == '*' && argument->kind == NODE_STAR && !argument->operands.count) break;
+        TRY(type_argument(t, *parameter, argument, PUSH(t->arena, &call->args)));
+        parameter += parameter[1] != '+';
+    }
+    return true;
+}
+
+bool tsql_builtin_call(Typer *t, const Node *node, const Expr **out) {
+    Invocation call = {.distinct = node->distinct, .pos = node->pos};
+    TRY(find_builtin(t, node->operands.items[0]->name, &call.builtin));
+    const Builtin *builtin = call.builtin;
+    if (call.distinct && !builtin->function.aggregate) {
+        return FAIL(t->diag, E_SYNTAX, node->pos, "only an aggregate takes DISTINCT");
+    }
+    TRY(check_count(t, builtin, node->operands.count - 1, node->pos) &&
+        type_arguments(t, node, &call));
+    if (builtin->build) return builtin->build(t, call, out);
+    Type type = builtin->type_of ? builtin->type_of(call.args) : builtin->type;
+    *out = tsql_call(t, &builtin->function, type, call.args, node->pos);
+    return true;
+}

@@ -1,0 +1,46 @@
+// T-SQL's built-in functions. Each is a row in the table of its subject.
+#pragma once
+
+#include "tsql/typing.h"
+
+typedef struct Builtin Builtin;
+
+// A call whose arguments are typed and converted.
+typedef struct {
+    const Builtin *builtin;
+    Exprs args;
+    bool distinct;
+    Pos pos;
+} Invocation;
+
+struct Builtin {
+    Function function;
+    // One letter for each parameter. Those after "|" are optional, and "+" repeats the last.
+    //   v  any value      *  any value, or a star, which gives no argument
+    //   s  string         b  string or binary
+    //   i  int            l  bigint
+    //   f  float          n  int, bigint, decimal or float
+    //   c  condition      p  the name of a date part, which becomes an int
+    //   d  date or time   t  the same, but a string becomes a datetime, not a datetime2
+    const char *parameters;
+    // The result's type is one of these two, unless `build` makes the whole expression.
+    Type type;
+    Type (*type_of)(Exprs args);
+    bool (*build)(Typer *t, Invocation call, const Expr **out);
+};
+
+// Each ends with an empty row.
+extern const Builtin tsql_aggregates[], tsql_choices[], tsql_date_functions[],
+    tsql_math_functions[], tsql_search_functions[], tsql_string_functions[];
+
+MUST_USE bool tsql_builtin_call(Typer *t, const Node *node, const Expr **out);
+
+// functions_date.c
+MUST_USE bool tsql_date_part(Typer *t, const Node *node, const Expr **out);
+
+// functions_string.c: "+" of strings or binaries
+MUST_USE bool tsql_concatenate(Typer *t, Exprs args, Pos pos, const Expr **out);
+// A string that is `max` if the first argument is, and otherwise as long as one can be.
+Type tsql_grown_type(Exprs args);
+// Fails if a result has grown beyond what any type holds.
+MUST_USE bool tsql_check_size(Call *call, UInt128 bytes);

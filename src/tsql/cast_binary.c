@@ -1,0 +1,145 @@
+// Conversions to and from binary, with the bytes that Synapse gives.
+#include "convert/format.h"
+#include "convert/parse.h"
+#include "expr/unicode.h"
+#include "tsql/cast.h"
+
+enum { STYLE_HEX_PREFIXED = 1, STYLE_HEX = 2, GUID_BYTES = 16, GUID_LENGTH = 36 };
+
+// Where code page 1252 differs from Latin-1: the bytes from 0x80.
+static const uint16_t code_page[32] = {
+    0x20AC, 0x0081, 0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021, 0x02C6, 0x2030, 0x0160,
+    0x2039, 0x0152, 0x008D, 0x017D, 0x008F, 0x0090, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022,
+    0x2013, 0x2014, 0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0x009D, 0x017E, 0x0178};
+
+int32_t tsql_code_page_point(uint8_t byte) {
+    return byte >= 0x80 && byte < 0xA0 ? code_page[byte - 0x80] : byte;
+}
+
+int tsql_code_page_byte(int32_t point) {
+    if (point <= 0xFF && tsql_code_page_point((uint8_t)point) == point) return point;
+    for (size_t i = 0; i < COUNT_OF(code_page); i++) {
+        if (code_page[i] == point) return 0x80 + (int)i;
+    }
+    return -1;
+}
+
+// A varchar that the code page cannot hold is UTF-8.
+void tsql_encode(Builder *out, Str text, Type type) {
+    size_t start = out->len;
+    for (Str rest = text; rest.len;) {
+        int32_t point = utf8_take(&rest);
+        if (tsql_is_unicode(type)) {
+            uint16_t units[2];
+            builder_add(out, (Str){(char *)units, utf16_encode(point, units) * sizeof *units});
+        } else if (tsql_code_page_byte(point) >= 0) {
+            builder_char(out, (char)tsql_code_page_byte(point));
+        } else {
+            out->len = start;
+            builder_add(out, text);
+            return;
+        }
+    }
+}
+
+static int32_t unit_at(Str bytes, size_t offset) {
+    int32_t low = offset < bytes.len ? (uint8_t)bytes.ptr[offset] : 0;
+    return offset + 1 < bytes.len ? low | (uint8_t)bytes.ptr[offset + 1] << 8 : low;
+}
+
+static void decode(Builder *out, Str bytes, Type type) {
+    bool unicode = tsql_is_unicode(type);
+    for (size_t i = 0; i < bytes.len; i += 1 + unicode) {
+        int32_t point = unicode ? unit_at(bytes, i) : tsql_code_page_point((uint8_t)bytes.ptr[i]);
+        if (utf16_join(&point, unit_at(bytes, i + 2))) i += 2;
+        builder_point(out, point);
+    }
+}
+
+static void add_hex(Builder *out, Str bytes) {
+    format_hex(builder_reserve(out, 2 * bytes.len), bytes);
+    out->len += 2 * bytes.len;
+}
+
+// A short target takes whole bytes only.
+static void binary_to_text(Cast cast, Str bytes) {
+    if (cast.style < STYLE_HEX_PREFIXED) {
+        decode(cast.text, bytes, cast.to);
+        return;
+    }
+    if (cast.style == STYLE_HEX_PREFIXED) builder_add(cast.text, STR("0x"));
+    add_hex(cast.text, bytes);
+    if (cast.to.length) cast.text->len = MIN(cast.text->len, (size_t)cast.to.length / 2 * 2);
+}
+
+static bool text_to_binary(Cast cast, const Value *from) {
+    Str text = from->text;
+    if (cast.style < STYLE_HEX_PREFIXED) {
+        tsql_encode(cast.text, text, from->type);
+        return true;
+    }
+    if (cast.style == STYLE_HEX_PREFIXED) {
+        TRY(str_starts_with(text, STR("0x")) || str_starts_with(text, STR("0X")));
+        text = str_slice(text, 2, text.len);
+    }
+    return parse_hex(text, builder_reserve(cast.text, text.len), &cast.text->len) == PARSE_OK;
+}
+
+// Where each byte of a uniqueidentifier is in its text. The first three groups are little-endian.
+static const uint8_t guid_offsets[GUID_BYTES] = {6,  4,  2,  0,  11, 9,  16, 14,
+                                                 19, 21, 24, 26, 28, 30, 32, 34};
+
+static void guid_to_binary(Builder *out, Str guid) {
+    for (size_t i = 0, size; i < GUID_BYTES; i++, out->len++) {
+        parse_hex((Str){guid.ptr + guid_offsets[i], 2}, builder_reserve(out, 1), &size);
+    }
+}
+
+static void binary_to_guid(Builder *out, Str bytes) {
+    char text[GUID_LENGTH];
+    memset(text, '-', sizeof text);
+    for (size_t i = 0; i < GUID_BYTES; i++) {
+        format_hex(text + guid_offsets[i], (Str){i < bytes.len ? bytes.ptr + i : "", 1});
+    }
+    builder_map_case(out, (Str){text, sizeof text}, CASE_LOWER);
+}
+
+// Integers are big-endian, and are padded and cut on the left.
+static void integer_to_binary(Cast cast, const Value *from) {
+    size_t width = type_width(from->type), room = (size_t)cast.to.length;
+    size_t size = cast.to.flavor & FLAVOR_FIXED ? room : MIN(width, room ?: width);
+    while (size--) builder_char(cast.text, size < width ? (char)(from->integer >> 8 * size) : 0);
+}
+
+static Int128 binary_to_integer(Type to, Str bytes) {
+    size_t width = type_width(to);
+    Int128 n = 0;
+    for (size_t i = bytes.len - MIN(bytes.len, width); i < bytes.len; i++) {
+        n = n << 8 | (uint8_t)bytes.ptr[i];
+    }
+    if (to.kind == TYPE_BOOL) return n != 0;
+    return n > type_max(to) ? n - ((Int128)1 << 8 * width) : n;
+}
+
+ErrorCode tsql_cast_binary(Cast cast, const Value *from, Value *out) {
+    TypeKind kind = from->type.kind;
+    if (tsql_is_whole(cast.to)) {
+        out->integer = binary_to_integer(cast.to, from->text);
+        return E_NONE;
+    }
+    if (cast.to.kind == TYPE_STRING) {
+        binary_to_text(cast, from->text);
+    } else if (cast.to.kind == TYPE_GUID) {
+        binary_to_guid(cast.text, from->text);
+    } else if (kind == TYPE_BINARY) {
+        builder_add(cast.text, from->text);
+    } else if (kind == TYPE_GUID) {
+        guid_to_binary(cast.text, from->text);
+    } else if (kind != TYPE_STRING) {
+        integer_to_binary(cast, from);
+    } else if (!text_to_binary(cast, from)) {
+        return E_BAD_NUMBER;
+    }
+    out->text = builder_str(cast.text);
+    return E_NONE;
+}

@@ -1,0 +1,133 @@
+// Comparisons, IN and LIKE.
+#include "expr/decimal.h"
+#include "expr/like.h"
+#include "expr/unicode.h"
+#include "tsql/typing.h"
+
+// Gives a constant number the type of what it is compared with, if that keeps its value, so that
+// a column stays bare and its statistics can prune.
+static const Expr *adapt_constant(Typer *t, const Expr *e, Type to) {
+    if (e->kind != EXPR_CONSTANT || e->value.null || !tsql_is_exact(e->type) ||
+        !tsql_is_exact(to)) {
+        return e;
+    }
+    Decimal number = {e->value.integer, e->type.scale};
+    Int128 low, high, most = to.kind == TYPE_BOOL ? 1 : type_max(to);
+    if (!decimal_rescale(number, tsql_as_decimal(to), ROUND_FLOOR, &low) ||
+        !decimal_rescale(number, tsql_as_decimal(to), ROUND_CEILING, &high) || low != high ||
+        low < type_min(to) || low > most) {
+        return e;
+    }
+    return expr_constant(t->arena, value_integer(type_nullable(to, false), low), e->pos);
+}
+
+// Nothing is cut, padded or rounded to be compared.
+static bool convert_to_compare(Typer *t, Type type, const Expr **e) {
+    TypeKind kind = (*e)->type.kind;
+    if (kind == type.kind && kind != TYPE_DECIMAL) return true;
+    if (kind == TYPE_DATE || type.kind == TYPE_STRING) {
+        type = (Type){.kind = type.kind, .flavor = type.flavor & FLAVOR_NARROW};
+    }
+    return tsql_convert(t, *e, type, (*e)->pos, e);
+}
+
+static bool decimal_order_kernel(Call *call) {
+    Type common = DECIMAL(MOST_PRECISION, MAX(call->args[0].type.scale, call->args[1].type.scale));
+    EACH_ROW (row, call) {
+        Decimal a = vector_decimal(&call->args[0], row), b = vector_decimal(&call->args[1], row);
+        Int128 x, y;
+        // Only the one with the lesser scale can overflow, and it is then the further from zero.
+        if (!decimal_rescale(a, common, ROUND_TO_ZERO, &x)) {
+            x = a.unscaled, y = 0;
+        } else if (!decimal_rescale(b, common, ROUND_TO_ZERO, &y)) {
+            x = 0, y = b.unscaled;
+        }
+        RESULT(call, int32_t)[row] = (x > y) - (x < y);
+    }
+    return true;
+}
+
+static const Function decimal_order = {
+    .name = "comparison", .kernel = decimal_order_kernel, .safe = true};
+
+static bool loses_digits(Type from, Type to) {
+    return tsql_is_exact(from) && to.kind == TYPE_DECIMAL && from.scale > to.scale;
+}
+
+bool tsql_compare(Typer *t, Operator op, const Expr *a, const Expr *b, Pos pos, const Expr **out) {
+    b = adapt_constant(t, b, a->type);
+    a = adapt_constant(t, a, b->type);
+    Type type;
+    TRY(tsql_unite(t, a->type, b->type, pos, &type));
+    if (loses_digits(a->type, type) || loses_digits(b->type, type)) {
+        a = tsql_call(t, &decimal_order, TYPE(INT32), EXPRS(t->arena, a, b), pos);
+        b = expr_constant(t->arena, value_integer(TYPE(INT32), 0), pos);
+    } else {
+        TRY(convert_to_compare(t, type, &a) && convert_to_compare(t, type, &b));
+    }
+    bool ordering = op != OP_EQUAL && op != OP_NOT_EQUAL;
+    *out = expr_compare(t->arena, op, false, tsql_key(t, a, ordering), tsql_key(t, b, ordering));
+    return true;
+}
+
+// Each value is compared on its own. Those that leave the subject alike share one list.
+bool tsql_in(Typer *t, Exprs args, Pos pos, const Expr **out) {
+    Exprs list = {0}, tests = {0};
+    for (size_t i = 1; i < args.count; i++) {
+        const Expr *test;
+        TRY(tsql_compare(t, OP_EQUAL, args.items[0], args.items[i], pos, &test));
+        if (!list.count) APPEND(t->arena, &list, test->args.items[0]);
+        if (expr_equal(list.items[0], test->args.items[0])) {
+            APPEND(t->arena, &list, test->args.items[1]);
+        } else {
+            APPEND(t->arena, &tests, test);
+        }
+    }
+    APPEND(t->arena, &tests, expr_in(t->arena, false, list));
+    *out = expr_logic(t->arena, EXPR_OR, tests);
+    return true;
+}
+
+static bool read_escape(Call *call, size_t row, int32_t *out) {
+    *out = NO_ESCAPE;
+    if (call->arg_count < 3) return true;
+    Str rest = call_text(call, 2, row);
+    if (rest.len) *out = utf8_take(&rest);
+    return (*out != NO_ESCAPE && !rest.len) ||
+           FAIL(call->diag, E_BAD_ARGUMENT, NOWHERE, "ESCAPE needs one character, not %s",
+                diag_show(call_text(call, 2, row)).text);
+}
+
+// Unless a side is Unicode, the pattern may leave any of the value's trailing blanks unmatched.
+static bool matches(const Like *like, Str text, size_t pattern_length, bool unicode) {
+    if (like_match(like, text)) return true;
+    size_t shortest = unicode ? text.len : without_trailing_blanks(text).len;
+    for (size_t len = shortest; len < text.len && len <= shortest + pattern_length; len++) {
+        if (like_match(like, (Str){text.ptr, len})) return true;
+    }
+    return false;
+}
+
+static bool like_kernel(Call *call) {
+    bool unicode = tsql_is_unicode(call->args[0].type) || tsql_is_unicode(call->args[1].type);
+    const Like *like = NULL;
+    Str compiled = {0};
+    int32_t compiled_escape = NO_ESCAPE, escape;
+    EACH_ROW (row, call) {
+        Str pattern = call_text(call, 1, row);
+        TRY(read_escape(call, row, &escape));
+        if (!like || escape != compiled_escape || !str_equal(pattern, compiled)) {
+            like = like_compile(call->arena, compiled = pattern, compiled_escape = escape, true);
+        }
+        RESULT(call, bool)[row] = matches(like, call_text(call, 0, row), pattern.len, unicode);
+    }
+    return true;
+}
+
+bool tsql_like(Typer *t, Exprs args, Pos pos, const Expr **out) {
+    static const Function plain = {.name = "LIKE", .kernel = like_kernel, .safe = true};
+    static const Function escaped = {.name = "LIKE", .kernel = like_kernel};
+    EACH (arg, args) TRY(tsql_to_text(t, *arg, arg));
+    *out = tsql_call(t, args.count > 2 ? &escaped : &plain, TYPE(BOOL), args, pos);
+    return true;
+}

@@ -1,0 +1,58 @@
+// Functions that pick one of their arguments, and evaluate only what they must.
+#include "tsql/builtin.h"
+
+static const Expr *first_not_null(Typer *t, Type type, Invocation call) {
+    type.nullable = true;
+    EACH (arg, call.args) type.nullable &= (*arg)->type.nullable;
+    return expr_coalesce(t->arena, type, call.args, call.pos);
+}
+
+static bool build_coalesce(Typer *t, Invocation call, const Expr **out) {
+    Type type;
+    TRY(tsql_unite_values(t, call.args, call.pos, &type));
+    *out = first_not_null(t, type, call);
+    return true;
+}
+
+static bool build_isnull(Typer *t, Invocation call, const Expr **out) {
+    Type type = call.args.items[0]->type;
+    if (type.kind == TYPE_NULL) return build_coalesce(t, call, out);
+    TRY(tsql_convert(t, call.args.items[1], type, call.pos, &call.args.items[1]));
+    *out = first_not_null(t, type, call);
+    return true;
+}
+
+static const Expr *bare_null(Typer *t, Pos pos) {
+    return expr_constant(t->arena, value_null(TYPE(NULL)), pos);
+}
+
+static bool build_nullif(Typer *t, Invocation call, const Expr **out) {
+    const Expr *value = call.args.items[0], *equal;
+    return tsql_compare(t, OP_EQUAL, value, call.args.items[1], call.pos, &equal) &&
+           tsql_case(t, EXPRS(t->arena, equal, bare_null(t, call.pos), value), call.pos, out);
+}
+
+static bool build_iif(Typer *t, Invocation call, const Expr **out) {
+    return tsql_case(t, call.args, call.pos, out);
+}
+
+static bool build_choose(Typer *t, Invocation call, const Expr **out) {
+    Exprs branches = {0};
+    for (size_t i = 1; i < call.args.count; i++) {
+        const Expr *index = expr_constant(t->arena, value_integer(TYPE(INT32), i), call.pos);
+        APPEND(t->arena, &branches,
+               expr_compare(t->arena, OP_EQUAL, false, call.args.items[0], index));
+        APPEND(t->arena, &branches, call.args.items[i]);
+    }
+    APPEND(t->arena, &branches, bare_null(t, call.pos));
+    return tsql_case(t, branches, call.pos, out);
+}
+
+const Builtin tsql_choices[] = {
+    {{.name = "COALESCE"}, "vv+", .build = build_coalesce},
+    {{.name = "ISNULL"}, "vv", .build = build_isnull},
+    {{.name = "NULLIF"}, "vv", .build = build_nullif},
+    {{.name = "IIF"}, "cvv", .build = build_iif},
+    {{.name = "CHOOSE"}, "iv+", .build = build_choose},
+    {.parameters = NULL},
+};

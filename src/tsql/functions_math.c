@@ -1,0 +1,184 @@
+// Mathematical functions. Those that take any number keep its kind and its scale.
+#include <math.h>
+
+#include "expr/decimal.h"
+#include "tsql/builtin.h"
+#include "tsql/cast.h"
+
+static Type same_type(Exprs args) { return args.items[0]->type; }
+
+static Type whole_type(Exprs args) {
+    Type type = same_type(args);
+    type.scale = 0;
+    return type;
+}
+
+static Type widest_type(Exprs args) {
+    Type type = same_type(args);
+    if (type.kind == TYPE_DECIMAL) type.precision = MOST_PRECISION;
+    return type;
+}
+
+static Type angle_type(Exprs args) {
+    return same_type(args).kind == TYPE_DECIMAL ? DECIMAL(MOST_PRECISION, 18) : same_type(args);
+}
+
+static bool set_exact(Call *call, size_t row, Int128 n) {
+    if (n < type_min(call->result.type) || n > type_max(call->result.type))
+        return tsql_overflow(call);
+    vector_set_integer(&call->result, row, n);
+    return true;
+}
+
+// Converts to the result's type as CAST does.
+static bool set_real(Call *call, size_t row, double real) {
+    if (isnan(real)) {
+        return FAIL(call->diag, E_DOMAIN, NOWHERE, "%s is not defined for this argument",
+                    call->function->name);
+    }
+    Value from = value_real(TYPE(DOUBLE), real), to;
+    if (tsql_cast_value((Cast){.to = call->result.type}, &from, &to)) return tsql_overflow(call);
+    vector_set(&call->result, row, &to);
+    return true;
+}
+
+static double real_argument(const Call *call, size_t index, size_t row) {
+    const Vector *v = &call->args[index];
+    return type_is_real(v->type) ? ARG(call, index, double)[row]
+                                 : decimal_to_real(vector_decimal(v, row));
+}
+
+enum { ABSOLUTE, SIGN };
+
+static bool sign_kernel(Call *call) {
+    Type type = call->result.type;
+    bool absolute = call->function->variant == ABSOLUTE;
+    EACH_ROW (row, call) {
+        if (type_is_real(type)) {
+            double x = ARG(call, 0, double)[row];
+            TRY(set_real(call, row, absolute ? fabs(x) : (x > 0) - (x < 0)));
+        } else {
+            Int128 n = vector_integer(&call->args[0], row);
+            TRY(set_exact(call, row,
+                          ((n > 0) - (n < 0)) * (absolute ? n : power_of_ten(type.scale))));
+        }
+    }
+    return true;
+}
+
+static double round_real(double x, int places, Rounding rounding) {
+    double unit = pow(10, fabs((double)places)), scaled = places < 0 ? x / unit : x * unit;
+    if (!(fabs(scaled) < 0x1p52)) return x;
+    double whole = rounding == ROUND_FLOOR     ? floor(scaled)
+                   : rounding == ROUND_CEILING ? ceil(scaled)
+                   : rounding == ROUND_TO_ZERO ? trunc(scaled)
+                                               : round(scaled);
+    return whole == 0 ? 0 : places < 0 ? whole * unit : whole / unit;
+}
+
+// The variant is the rounding. ROUND's third argument, unless it is 0, makes it cut.
+static bool round_kernel(Call *call) {
+    Type type = call->result.type;
+    EACH_ROW (row, call) {
+        int places = call->arg_count > 1 ? ARG(call, 1, int32_t)[row] : 0;
+        bool cuts = call->arg_count > 2 && ARG(call, 2, int32_t)[row];
+        Rounding rounding = cuts ? ROUND_TO_ZERO : (Rounding)call->function->variant;
+        if (type_is_real(type)) {
+            TRY(set_real(call, row, round_real(ARG(call, 0, double)[row], places, rounding)));
+            continue;
+        }
+        Int128 n = 0;
+        if (places >= -MOST_PRECISION &&
+            !decimal_round(vector_decimal(&call->args[0], row), MIN(places, type.scale),
+                           tsql_as_decimal(type), rounding, &n)) {
+            return tsql_overflow(call);
+        }
+        TRY(set_exact(call, row, n));
+    }
+    return true;
+}
+
+static bool power_kernel(Call *call) {
+    EACH_ROW (row, call) {
+        double base = real_argument(call, 0, row), exponent = ARG(call, 1, double)[row];
+        TRY(set_real(call, row, base == 0 && exponent < 0 ? NAN : pow(base, exponent)));
+    }
+    return true;
+}
+
+static double natural_log(double x) { return x > 0 ? log(x) : NAN; }
+static double common_log(double x) { return x > 0 ? log10(x) : NAN; }
+static double square(double x) { return x * x; }
+static double cotangent(double x) { return x != 0 ? 1 / tan(x) : NAN; }
+static double degrees(double x) { return x * (180 / M_PI); }
+static double radians(double x) { return x * (M_PI / 180); }
+
+// Defines the kernel that applies a function of one double.
+#define REAL_KERNEL(apply)                                                                 \
+    static bool apply##_kernel(Call *call) {                                               \
+        EACH_ROW (row, call) TRY(set_real(call, row, apply(real_argument(call, 0, row)))); \
+        return true;                                                                       \
+    }
+REAL_KERNEL(sqrt)
+REAL_KERNEL(square)
+REAL_KERNEL(exp)
+REAL_KERNEL(common_log)
+REAL_KERNEL(sin)
+REAL_KERNEL(cos)
+REAL_KERNEL(tan)
+REAL_KERNEL(cotangent)
+REAL_KERNEL(asin)
+REAL_KERNEL(acos)
+REAL_KERNEL(atan)
+REAL_KERNEL(degrees)
+REAL_KERNEL(radians)
+
+static bool log_kernel(Call *call) {
+    EACH_ROW (row, call) {
+        double divisor = call->arg_count > 1 ? natural_log(ARG(call, 1, double)[row]) : 1;
+        TRY(set_real(call, row,
+                     divisor != 0 ? natural_log(ARG(call, 0, double)[row]) / divisor : NAN));
+    }
+    return true;
+}
+
+static bool angle_kernel(Call *call) {
+    EACH_ROW (row, call) {
+        double y = ARG(call, 0, double)[row], x = ARG(call, 1, double)[row];
+        TRY(set_real(call, row, x != 0 || y != 0 ? atan2(y, x) : NAN));
+    }
+    return true;
+}
+
+static bool pi_kernel(Call *call) {
+    EACH_ROW (row, call) RESULT(call, double)[row] = M_PI;
+    return true;
+}
+
+#define GIVES_FLOAT .type = {.kind = TYPE_DOUBLE}
+
+const Builtin tsql_math_functions[] = {
+    {{"ABS", .kernel = sign_kernel, .variant = ABSOLUTE}, "n", .type_of = same_type},
+    {{"SIGN", .kernel = sign_kernel, .variant = SIGN}, "n", .type_of = widest_type},
+    {{"ROUND", .kernel = round_kernel, .variant = ROUND_HALF_AWAY}, "ni|i", .type_of = same_type},
+    {{"FLOOR", .kernel = round_kernel, .variant = ROUND_FLOOR}, "n", .type_of = whole_type},
+    {{"CEILING", .kernel = round_kernel, .variant = ROUND_CEILING}, "n", .type_of = whole_type},
+    {{"POWER", .kernel = power_kernel}, "nf", .type_of = widest_type},
+    {{"DEGREES", .kernel = degrees_kernel}, "n", .type_of = angle_type},
+    {{"RADIANS", .kernel = radians_kernel}, "n", .type_of = angle_type},
+    {{"SQRT", .kernel = sqrt_kernel}, "f", GIVES_FLOAT},
+    {{"SQUARE", .kernel = square_kernel}, "f", GIVES_FLOAT},
+    {{"EXP", .kernel = exp_kernel}, "f", GIVES_FLOAT},
+    {{"LOG", .kernel = log_kernel}, "f|f", GIVES_FLOAT},
+    {{"LOG10", .kernel = common_log_kernel}, "f", GIVES_FLOAT},
+    {{"SIN", .kernel = sin_kernel}, "f", GIVES_FLOAT},
+    {{"COS", .kernel = cos_kernel}, "f", GIVES_FLOAT},
+    {{"TAN", .kernel = tan_kernel}, "f", GIVES_FLOAT},
+    {{"COT", .kernel = cotangent_kernel}, "f", GIVES_FLOAT},
+    {{"ASIN", .kernel = asin_kernel}, "f", GIVES_FLOAT},
+    {{"ACOS", .kernel = acos_kernel}, "f", GIVES_FLOAT},
+    {{"ATAN", .kernel = atan_kernel}, "f", GIVES_FLOAT},
+    {{"ATN2", .kernel = angle_kernel}, "ff", GIVES_FLOAT},
+    {{"PI", .kernel = pi_kernel}, "", GIVES_FLOAT},
+    {.parameters = NULL},
+};
