@@ -7,13 +7,15 @@ typedef struct {
     RowFormatter *formatter;
 } CsvPrinter;
 
-static void spell(const Vector *vector, Tile tile, const TextDialect *dialect, Fields *out) {
-    (void)dialect;
-    fields_start(out, vector, tile, 0);
-    for (size_t row = 0; row < tile.count; row++) {
-        if (!fields_is_null(out, row)) result_add_value(&out->bytes, vector, tile.first + row, ' ');
-        fields_end_row(out, row);
-    }
+static void add_value(Builder *out, const Vector *vector, size_t row, const void *context) {
+    (void)context;
+    result_add_value(out, vector, row, ' ');
+}
+
+static void spell(const Vector *vector, Tile tile, const TextDialect *dialect, Cpu cpu,
+                  Fields *out) {
+    (void)cpu;
+    fields_build(out, vector, tile, dialect->null_escape, add_value, NULL);
 }
 
 static const char *alphabet(Type type, const TextDialect *dialect) {

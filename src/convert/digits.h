@@ -40,11 +40,14 @@ static inline char *digits_leading(char *out, uint32_t n) {
     return digits_store(out, digits >> 8 * zeros) - zeros;
 }
 
+static inline int digits_trailing_zeros(uint64_t digits) {
+    return digits ? __builtin_ctzll(__builtin_bswap64(digits)) / 8 : 8;
+}
+
 // Eight digits less their trailing zeros, which are stored all the same.
 static inline char *digits_trailing(char *out, uint32_t n) {
     uint64_t digits = digits_spread(n);
-    // A digit takes four bits, so the shift loses none, and leaves a bit to count up to.
-    return digits_store(out, digits) - (__builtin_clzll(digits << 1 | 1) + 1) / 8;
+    return digits_store(out, digits) - digits_trailing_zeros(digits);
 }
 
 static inline char *digits_unsigned(char *out, uint64_t n) {
@@ -63,6 +66,7 @@ static inline char *digits_sign(char *out, bool negative) {
     return out + negative;
 }
 
-static inline char *digits_signed(char *out, int64_t n) {
-    return digits_unsigned(digits_sign(out, n < 0), n < 0 ? -(uint64_t)n : (uint64_t)n);
+// One bit for each of eight bytes that are 0 or 1.
+static inline uint8_t digits_gather_flags(uint64_t flags) {
+    return (uint8_t)(flags * UINT64_C(0x0102040810204080) >> 56);
 }

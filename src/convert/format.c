@@ -86,26 +86,43 @@ static char *format_three_pairs(char *out, uint64_t a, uint64_t b, uint64_t c, c
     return out + 8;
 }
 
-static char *format_civil_date(char *out, const Civil *civil) {
-    unsigned year = civil->year;
-    digits_store(out, digits_from_pairs(year / 100));
-    return format_three_pairs(out + 2, year % 100, civil->month, civil->day, '-');
+// A column's dates are mostly from a few years, so each thread remembers those that it spelled.
+typedef struct {
+    char text[12];  // Starts with a zero byte until it is used.
+    int32_t days;
+} KnownDate;
+static _Thread_local KnownDate known_dates[2048];
+
+static __attribute__((noinline)) void learn_date(KnownDate *known, int32_t days) {
+    Civil civil = civil_from_timestamp(days * DAY_US);
+    unsigned year = civil.year;
+    digits_store(known->text, digits_from_pairs(year / 100));
+    format_three_pairs(known->text + 2, year % 100, civil.month, civil.day, '-');
+    known->days = days;
 }
 
-char *format_date(char *out, int32_t days) {
-    Civil civil = civil_from_timestamp(days * DAY_US);
-    return format_civil_date(out, &civil);
+static inline char *copy_date(char *out, int32_t days) {
+    KnownDate *known = &known_dates[(uint32_t)days % COUNT_OF(known_dates)];
+    if (known->days != days || !known->text[0]) learn_date(known, days);
+    memcpy(out, known->text, sizeof known->text);
+    return out + strlen("yyyy-MM-dd");
 }
+
+char *format_date(char *out, int32_t days) { return copy_date(out, days); }
 
 char *format_timestamp(char *out, int64_t us, char separator, int places) {
-    Civil civil = civil_from_timestamp(us);
-    out = format_civil_date(out, &civil);
+    // Counting from before the year 1 lets the divisions be unsigned.
+    enum { EARLIER_DAYS = 1 << 20, DAY_SECONDS = 24 * 60 * 60 };
+    uint64_t since = (uint64_t)us + EARLIER_DAYS * DAY_US, seconds = since / SECOND_US;
+    uint32_t time = seconds % DAY_SECONDS, minutes = time / 60, fraction = since % SECOND_US;
+    out = copy_date(out, (int32_t)(seconds / DAY_SECONDS) - EARLIER_DAYS);
     *out++ = separator;
-    out = format_three_pairs(out, civil.hour, civil.minute, civil.second, ':');
-    if (places == 0 || (places < 0 && !civil.microsecond)) return out;
+    out = format_three_pairs(out, minutes / 60, minutes % 60, time % 60, ':');
+    if (places == 0 || (places < 0 && !fraction)) return out;
     *out++ = '.';
-    char *trimmed = digits_trailing(out, 100 * civil.microsecond);
-    return places < 0 ? trimmed : out + places;
+    if (places < 0) return digits_trailing(out, 100 * fraction);
+    digits_store(out, fraction ? digits_spread(100 * fraction) : 0);
+    return out + places;
 }
 
 char *format_hex(char *out, Str bytes) {

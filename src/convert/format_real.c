@@ -126,26 +126,27 @@ RealDigits real_digits(double real, TypeKind kind, int precision) {
     return normalize(&s, kind, round_to(&s, kind, precision));
 }
 
-// Without trailing zeros, which are stored all the same.
-static inline char *write_digits(char *out, uint64_t digits) {
-    uint32_t middle = digits / TEN_TO_8 % TEN_TO_8, last = digits % TEN_TO_8;
-    *out = (char)('0' + digits / TEN_TO_16);
-    char *middle_end = digits_trailing(out + 1, middle), *end = digits_trailing(out + 9, last);
-    return last ? end : middle_end;
-}
-
 // As the "G" format with `precision` digits does.
-static char *lay_out(char *out, RealDigits real, int precision) {
+static inline char *lay_out(char *out, RealDigits real, int precision) {
+    uint64_t high = real.digits / TEN_TO_8, first = (uint32_t)high / TEN_TO_8;
+    uint64_t middle = digits_spread(high - first * TEN_TO_8);
+    uint64_t last = digits_spread(real.digits % TEN_TO_8);
+    int count = (last ? 17 : 9) - digits_trailing_zeros(last ? last : middle);
     bool scientific = real.exponent >= precision || real.exponent < -4;
-    if (!scientific && real.exponent < 0) {
-        memcpy(out, "0.000", 5);
-        return write_digits(out + 1 - real.exponent, real.digits);
-    }
-    int before_point = scientific ? 1 : real.exponent + 1;
-    char *end = write_digits(out, real.digits), *point = out + before_point;
-    memmove(point + 1, point, 16);
-    *point = '.';
-    end = end > point ? end + 1 : point;
+    bool below_one = !scientific && real.exponent < 0;
+    digits_store(out, 0);
+    out[1] = '.';
+    out += below_one ? 1 - real.exponent : 0;
+    *out = (char)('0' + first);
+    digits_store(digits_store(out + 1, middle), last);
+    if (below_one) return out + count;
+
+    // The digits after the point are stored again, one place on.
+    int whole = scientific ? 1 : real.exponent + 1;
+    UInt128 fraction = ((UInt128)last << 64 | middle) >> 8 * ((whole - 1) % 16);
+    out[whole] = '.';
+    digits_store(digits_store(out + whole + 1, (uint64_t)fraction), (uint64_t)(fraction >> 64));
+    char *end = out + (count > whole ? count + 1 : whole);
     if (!scientific) return end;
     end = stpcpy(end, real.exponent < 0 ? "E-0" : "E+0") - (abs(real.exponent) >= 10);
     return digits_leading(end, abs(real.exponent));
@@ -159,20 +160,34 @@ static char *format_special(char *out, double real) {
     return stpcpy(out, isnan(real) ? "NaN" : real < 0 ? "-Infinity" : "Infinity");
 }
 
-SPECIALIZED char *format_round_trip(char *out, double real, TypeKind kind) {
+SPECIALIZED void round_trip(double real, TypeKind kind, RoundTrip *out) {
     RealPrecision precision = real_precision(kind);
     Scaled s = scale(real, kind);
     uint64_t usual = round_to(&s, kind, precision.usual), most = round_to(&s, kind, precision.most);
     bool enough = reads_back(&s, usual);
-    return lay_out(out, normalize(&s, kind, enough ? usual : most),
-                   enough ? precision.usual : precision.most);
+    out->rounded = normalize(&s, kind, enough ? usual : most);
+    out->precision = enough ? precision.usual : precision.most;
+}
+
+void real_round_trip(double real, TypeKind kind, RoundTrip *out) {
+    out->real = real;
+    if (!has_digits(real)) return;
+    if (kind == TYPE_FLOAT) {
+        round_trip(fabs(real), TYPE_FLOAT, out);
+    } else {
+        round_trip(fabs(real), TYPE_DOUBLE, out);
+    }
+}
+
+char *format_round_trip(char *out, const RoundTrip *real) {
+    if (!has_digits(real->real)) return format_special(out, real->real);
+    return lay_out(digits_sign(out, real->real < 0), real->rounded, real->precision);
 }
 
 char *format_real(char *out, double real, TypeKind kind) {
-    if (!has_digits(real)) return format_special(out, real);
-    out = digits_sign(out, real < 0);
-    return kind == TYPE_FLOAT ? format_round_trip(out, fabs(real), TYPE_FLOAT)
-                              : format_round_trip(out, fabs(real), TYPE_DOUBLE);
+    RoundTrip rounded = {0};
+    real_round_trip(real, kind, &rounded);
+    return format_round_trip(out, &rounded);
 }
 
 char *format_real_shortest(char *out, double real, TypeKind kind) {

@@ -1,4 +1,4 @@
-// The decimal digits of floats and doubles, for format strings.
+// The decimal digits of floats and doubles.
 #pragma once
 
 #include "base/type.h"
@@ -19,3 +19,13 @@ typedef struct {
 
 // Rounds a finite, positive value to `precision` digits, at most its kind's `most`.
 RealDigits real_digits(double real, TypeKind kind, int precision);
+
+typedef struct {
+    double real;
+    RealDigits rounded;  // With `precision`, unset for zero, NaN and the infinities.
+    int precision;
+} RoundTrip;
+
+// The two halves of `format_real`.
+void real_round_trip(double real, TypeKind kind, RoundTrip *out);
+char *format_round_trip(char *out, const RoundTrip *real);

@@ -144,7 +144,8 @@ static void add_part(Layout *l, Part part) {
         add_digits_down_to(l, l->shape.point - ++l->placeholders_seen);
     } else if (part.kind == PART_POINT) {
         add_digits_down_to(l, 0);
-        if (!l->point_seen && shows_place(l, -1)) builder_char(l->out, '.');
+        bool has_fraction = l->shape.point < l->shape.placeholders && shows_place(l, -1);
+        if (!l->point_seen && has_fraction) builder_char(l->out, '.');
         l->point_seen = true;
     } else if (part.kind == PART_EXPONENT && !l->exponent_seen) {
         add_exponent(l, part.text);

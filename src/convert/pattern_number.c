@@ -1,4 +1,4 @@
-// Standard numeric format strings: a letter and up to two digits of precision.
+// Standard numeric format strings: a letter and a precision up to 99.
 #include <ctype.h>
 #include <math.h>
 
@@ -17,10 +17,10 @@ typedef struct {
 static bool read_standard(Str pattern, Standard *out) {
     if (!pattern.len) pattern = STR("G");
     unsigned char letter = pattern.ptr[0];
-    if (!isalpha(letter) || pattern.len > 3) return false;
+    if (!isalpha(letter)) return false;
     *out = (Standard){(char)toupper(letter), islower(letter), pattern.len > 1 ? 0 : NO_PRECISION};
     for (size_t i = 1; i < pattern.len; i++) {
-        if (!isdigit((unsigned char)pattern.ptr[i])) return false;
+        if (!isdigit((unsigned char)pattern.ptr[i]) || out->precision >= 10) return false;
         out->precision = 10 * out->precision + (pattern.ptr[i] - '0');
     }
     return true;

@@ -1,5 +1,7 @@
 // Text is written a tile at a time: each column's fields for up to 64 rows are spelled in one
 // tight loop, and then joined into rows while they are still in the cache.
+// Values of a fixed size go into fixed slots. Packed, each would have to wait for the length of the
+// one before, which measured twice as slow.
 #pragma once
 
 #include "base/vector.h"
@@ -19,24 +21,26 @@ static inline Tile tile_at(const Batch *batch, size_t first) {
 
 // One column of a tile. Start one as `(Fields){.bytes.arena = arena}`.
 typedef struct {
-    Builder bytes;
+    Builder bytes;  // Holds the fields that are not null, in order, and perhaps with gaps.
+    Builder null_text;
+    bool spaced;  // Each field has a spare byte on either side.
     size_t count;
     uint64_t nulls;
-    size_t starts[TILE_ROWS + 1];  // Field i ends where field i + 1 starts.
+    size_t most_bytes;  // At least the sum of the fields' lengths.
+    Str items[TILE_ROWS];
 } Fields;
 
-// Empties `fields` for a tile of `vector`, and gives the place for its `size` bytes.
-char *fields_start(Fields *fields, const Vector *vector, Tile tile, size_t size);
+uint64_t tile_nulls(const Vector *vector, Tile tile);
 
-static inline bool fields_is_null(const Fields *fields, size_t row) {
-    return fields->nulls >> row & 1;
-}
+// Empties `fields`, and gives the place for the `size` bytes that it then has.
+char *fields_start(Fields *fields, size_t count, uint64_t nulls, size_t size);
+// Makes each null `null_text`.
+void fields_end(Fields *fields, Str null_text);
 
-// For a field that was appended to `bytes`.
-static inline void fields_end_row(Fields *fields, size_t row) {
-    builder_reserve(&fields->bytes, FIELD_PADDING);
-    fields->starts[row + 1] = fields->bytes.len;
-}
+// The slow way to do both, for text whose size is not known: `add` appends a row that is not null.
+typedef void FieldAdder(Builder *out, const Vector *vector, size_t row, const void *context);
+void fields_build(Fields *fields, const Vector *vector, Tile tile, Str null_text, FieldAdder *add,
+                  const void *context);
 
 // Both sides must be padded. Most fields then take one copy of a fixed size.
 static inline char *copy_padded(char *out, const char *from, size_t size) {

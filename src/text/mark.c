@@ -1,5 +1,7 @@
 #include "text/mark.h"
 
+#include "convert/digits.h"
+
 // Shaped so that a compiler can vectorize the comparisons.
 static size_t mark_portable(const char *text, size_t blocks, const char stops[MOST_STOPS],
                             uint64_t *masks) {
@@ -13,7 +15,7 @@ static size_t mark_portable(const char *text, size_t blocks, const char stops[MO
         for (int i = 0; i < MARK_BLOCK_BYTES; i += 8) {
             uint64_t eight;
             memcpy(&eight, hits + i, sizeof eight);
-            masks[b] |= (eight * UINT64_C(0x0102040810204080) >> 56) << i;  // A bit from each byte.
+            masks[b] |= (uint64_t)digits_gather_flags(eight) << i;
         }
         count += __builtin_popcountll(masks[b]);
     }

@@ -9,10 +9,7 @@ static void add_special(Quoter *q, Str special) {
 static bool is_line_end(char byte) { return byte == '\r' || byte == '\n'; }
 
 Quoter quoter_make(const TextDialect *dialect, QuoteRule rule, Cpu cpu) {
-    Quoter q = {.rule = rule,
-                .escape = dialect->escape,
-                .null_text = dialect->null_escape.ptr ? dialect->null_escape : STR(""),
-                .mark = mark_select(cpu)};
+    Quoter q = {.rule = rule, .escape = dialect->escape, .mark = mark_select(cpu)};
     if (rule != QUOTE_NEVER) add_special(&q, STR("\""));
     if (!q.escape.len && rule != QUOTE_IF_NEEDED) return q;
     if (q.escape.len) add_special(&q, q.escape);
@@ -51,13 +48,12 @@ static inline size_t next_stop(Stops *s) {
     return position;
 }
 
-static Stops find_stops(const Quoter *q, Str text, Builder *scratch, size_t *count) {
-    size_t blocks = text.len / MARK_BLOCK_BYTES + 1;
-    scratch->len = 0;
+static Stops find_stops(const Quoter *q, Builder *text, Builder *scratch, size_t *count) {
+    size_t blocks = text->len / MARK_BLOCK_BYTES + 1;
     uint64_t *masks = (void *)builder_reserve(scratch, blocks * sizeof *masks);
-    *count = q->mark(text.ptr, blocks, q->stops, masks);
-    if (!q->special_count) memset(masks, 0, blocks * sizeof *masks);
-    masks[blocks - 1] |= UINT64_C(1) << text.len % MARK_BLOCK_BYTES;
+    memset(text->ptr + text->len, 0, MARK_BLOCK_BYTES);  // Old quotes there would count.
+    *count = q->special_count ? q->mark(text->ptr, blocks, q->stops, masks) : 0;
+    masks[blocks - 1] |= UINT64_C(1) << text->len % MARK_BLOCK_BYTES;
     return (Stops){masks, masks[0], 0};
 }
 
@@ -74,37 +70,62 @@ static char *escape_first_byte(const Quoter *q, char *out, Str rest) {
     return out + 1;
 }
 
-void quoter_apply(const Quoter *q, const Fields *raw, Builder *scratch, Fields *out) {
-    const char *text = raw->bytes.ptr;
-    size_t rows = raw->count, size = raw->starts[rows], stop_count;
-    Stops stops = find_stops(q, (Str){text, size}, scratch, &stop_count);
-    size += stop_count * MAX(q->escape.len, 1) + rows * MAX(q->null_text.len, 2);
-    out->bytes.len = 0;
-    out->count = rows;
-    char *start = builder_reserve(&out->bytes, size + FIELD_PADDING), *end = start;
-    QuoteRule rule = q->rule;
-    uint64_t nulls = raw->nulls;
-    for (size_t row = 0, at = 0, stop = next_stop(&stops); row < rows; row++) {
-        size_t limit = raw->starts[row + 1];
-        if (nulls >> row & 1) {
-            while (stop < limit) stop = next_stop(&stops);
-            if (q->null_text.len) end = mempcpy(end, q->null_text.ptr, q->null_text.len);
-        } else {
-            bool quoted =
-                rule == QUOTE_ALWAYS || (rule == QUOTE_IF_NEEDED && (stop < limit || at == limit));
-            *end = '"';
-            end += quoted;
-            for (; stop < limit; at = stop + 1, stop = next_stop(&stops)) {
-                end = copy_padded(end, text + at, stop - at);
-                end = quoted && text[stop] == '"'
-                          ? mempcpy(end, "\"\"", 2)
-                          : escape_first_byte(q, end, (Str){text + stop, limit - stop});
-            }
-            end = copy_padded(end, text + at, limit - at);
-            *end = '"';
-            end += quoted;
-        }
-        at = limit;
-        out->starts[row + 1] = end - start;
+static uint64_t rows_not_null(const Fields *fields) {
+    return ~fields->nulls & UINT64_MAX >> (TILE_ROWS - fields->count);
+}
+
+static void quote_in_place(Fields *fields) {
+    for (uint64_t left = rows_not_null(fields); left; left &= left - 1) {
+        Str *field = &fields->items[__builtin_ctzll(left)];
+        char *start = (char *)field->ptr - 1;
+        size_t length = field->len + 2;
+        *field = (Str){start, length};
+        start[0] = start[length - 1] = '"';
     }
+}
+
+// Moves the fields to `end`.
+static void rewrite(const Quoter *q, Fields *fields, Stops stops, char *end) {
+    const char *text = fields->bytes.ptr;
+    QuoteRule rule = q->rule;
+    size_t stop = next_stop(&stops);
+    for (uint64_t left = rows_not_null(fields); left; left &= left - 1) {
+        Str *field = &fields->items[__builtin_ctzll(left)];
+        size_t at = field->ptr - text, limit = at + field->len;
+        while (stop < at) stop = next_stop(&stops);
+        bool quoted =
+            rule == QUOTE_ALWAYS || (rule == QUOTE_IF_NEEDED && (stop < limit || at == limit));
+        char *start = end;
+        *end = '"';
+        end += quoted;
+        for (; stop < limit; at = stop + 1, stop = next_stop(&stops)) {
+            end = copy_padded(end, text + at, stop - at);
+            end = quoted && text[stop] == '"'
+                      ? mempcpy(end, "\"\"", 2)
+                      : escape_first_byte(q, end, (Str){text + stop, limit - stop});
+        }
+        end = copy_padded(end, text + at, limit - at);
+        *end = '"';
+        end += quoted;
+        *field = (Str){start, end - start};
+    }
+}
+
+void quoter_apply(const Quoter *q, Fields *fields, QuoteScratch *scratch) {
+    size_t stop_count;
+    Stops stops = find_stops(q, &fields->bytes, &scratch->masks, &stop_count);
+    size_t growth = stop_count * MAX(q->escape.len, 1) + 2 * fields->count;
+    fields->most_bytes += growth;
+    if (!stop_count && q->rule == QUOTE_NEVER) return;
+    if (!stop_count && q->rule == QUOTE_ALWAYS && fields->spaced) {
+        quote_in_place(fields);
+        return;
+    }
+    Builder moved = scratch->spare;
+    size_t size = fields->bytes.len + growth;
+    rewrite(q, fields, stops, builder_reserve(&moved, size + FIELD_PADDING));
+    moved.len = size;
+    scratch->spare = fields->bytes;
+    scratch->spare.len = 0;
+    fields->bytes = moved;
 }

@@ -13,7 +13,7 @@ typedef enum {
 
 typedef struct {
     QuoteRule rule;
-    Str escape, null_text;
+    Str escape;
     Str specials[MOST_STOPS];  // What a field can't hold as it is.
     char stops[MOST_STOPS];    // Their first bytes.
     size_t special_count;
@@ -24,5 +24,10 @@ typedef struct {
 Quoter quoter_make(const TextDialect *dialect, QuoteRule rule, Cpu cpu);
 // Whether it could change a field that is made of these bytes and is not empty.
 bool quoter_minds(const Quoter *quoter, const char *alphabet);
-// Ignores the text of null fields. `scratch` is overwritten.
-void quoter_apply(const Quoter *quoter, const Fields *raw, Builder *scratch, Fields *out);
+
+typedef struct {
+    Builder masks, spare;
+} QuoteScratch;
+
+// Leaves the nulls as they are.
+void quoter_apply(const Quoter *quoter, Fields *fields, QuoteScratch *scratch);

@@ -4,10 +4,11 @@ struct RowFormatter {
     Columns columns;
     TextDialect dialect;
     Speller *spell;
+    Cpu cpu;
     Quoter text_quoter, value_quoter;
     const Quoter **quoters;  // For each column; null where nothing can need protecting.
-    Fields *fields, raw;
-    Builder scratch;
+    Fields *fields;
+    QuoteScratch scratch;
 };
 
 static const Quoter *pick_quoter(const RowFormatter *f, Type type, RowStyle style) {
@@ -25,12 +26,12 @@ RowFormatter *row_formatter_open(Arena *arena, Columns columns, const TextDialec
         .columns = columns,
         .dialect = *dialect,
         .spell = style.spell,
+        .cpu = cpu,
         .text_quoter = quoter_make(dialect, dialect->quoting ? style.text_rule : QUOTE_NEVER, cpu),
         .value_quoter = quoter_make(dialect, dialect->quoting ? QUOTE_IF_NEEDED : QUOTE_NEVER, cpu),
         .quoters = NEW_ARRAY(arena, const Quoter *, columns.count),
         .fields = NEW_ARRAY(arena, Fields, columns.count),
-        .raw.bytes.arena = arena,
-        .scratch.arena = arena,
+        .scratch = {.masks.arena = arena, .spare.arena = arena},
     };
     if (!dialect->row_delimiter.len) f->dialect.row_delimiter = STR("\r\n");
     for (size_t i = 0; i < columns.count; i++) {
@@ -42,8 +43,8 @@ RowFormatter *row_formatter_open(Arena *arena, Columns columns, const TextDialec
 
 static void spell_and_quote(RowFormatter *f, const Vector *vector, Tile tile, const Quoter *quoter,
                             Fields *out) {
-    f->spell(vector, tile, &f->dialect, quoter ? &f->raw : out);
-    if (quoter) quoter_apply(quoter, &f->raw, &f->scratch, out);
+    f->spell(vector, tile, &f->dialect, f->cpu, out);
+    if (quoter) quoter_apply(quoter, out, &f->scratch);
 }
 
 static void join(const RowFormatter *f, Builder *out) {
@@ -68,7 +69,7 @@ void row_formatter_add_tile(RowFormatter *f, const Batch *batch, Tile tile, Buil
 }
 
 size_t row_formatter_bytes(const RowFormatter *f) {
-    size_t size = f->raw.bytes.capacity + f->scratch.capacity;
+    size_t size = f->scratch.masks.capacity + f->scratch.spare.capacity;
     for (size_t i = 0; i < f->columns.count; i++) {
         size += sizeof(Fields) + f->fields[i].bytes.capacity;
     }

@@ -4,7 +4,8 @@
 #include "text/quote.h"
 
 // Fills `out` with a column's values, not yet quoted.
-typedef void Speller(const Vector *vector, Tile tile, const TextDialect *dialect, Fields *out);
+typedef void Speller(const Vector *vector, Tile tile, const TextDialect *dialect, Cpu cpu,
+                     Fields *out);
 
 typedef struct {
     Speller *spell;

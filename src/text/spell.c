@@ -1,9 +1,10 @@
 #include "text/spell.h"
 
 #include "convert/calendar.h"
-#include "convert/digits.h"
 #include "convert/format.h"
+#include "convert/format_real.h"
 #include "convert/pattern.h"
+#include "text/spell_numbers.h"
 
 static bool has_time_pattern(const TextDialect *dialect) {
     Str pattern = dialect->time_pattern;
@@ -23,41 +24,45 @@ const char *spell_alphabet(Type type, const TextDialect *dialect) {
     }
 }
 
-static inline char *spell_null(char *out, Str null_text) {
-    return null_text.len ? mempcpy(out, null_text.ptr, null_text.len) : out;
-}
-
-// One loop for each layout. `spelling` writes the value `*item` at `end`, and gives the new end.
-#define SPELL_EACH(type, spelling)                                     \
-    do {                                                               \
-        const type *item = (const type *)vector->data + tile.first;    \
-        uint64_t nulls = out->nulls;                                   \
-        char *end = start;                                             \
-        for (size_t row = 1; row <= tile.count; row++, item++) {       \
-            end = nulls & 1 ? spell_null(end, null_text) : (spelling); \
-            nulls >>= 1;                                               \
-            out->starts[row] = end - start;                            \
-        }                                                              \
-    } while (0)
-
 static inline char *spell_cell(char *out, const Cell *cell) {
     if (cell->len > CELL_INLINE_BYTES) return mempcpy(out, cell->ptr, cell->len);
     memcpy(out, cell->bytes, CELL_INLINE_BYTES);
     return out + cell->len;
 }
 
-static void spell_cells(const Vector *vector, Tile tile, Str null_text, Fields *out) {
-    size_t size = 0;
-    for (size_t row = tile.first; row < tile.first + tile.count; row++) {
-        size += vector_is_null(vector, row) ? null_text.len : vector_text(vector, row).len;
+// Short strings stay in copies of their cells, whose lengths are the space between them.
+static void spell_short_strings(const Cell *cells, size_t count, uint64_t nulls, Fields *out) {
+    size_t size = count * sizeof(Cell);
+    char *copies = memcpy(fields_start(out, count, nulls, size), cells, size);
+    for (size_t row = 0; row < count; row++) {
+        out->items[row] =
+            (Str){copies + row * sizeof(Cell) + offsetof(Cell, bytes), cells[row].len};
+    }
+}
+
+static void spell_cells(const Vector *vector, Tile tile, Fields *out) {
+    enum { SPACE = 2 };
+    const Cell *cells = (const Cell *)vector->data + tile.first;
+    uint64_t nulls = tile_nulls(vector, tile);
+    size_t size = 0, longest = 0;
+    for (size_t row = 0; row < tile.count; row++) {
+        size_t length = nulls >> row & 1 ? 0 : cells[row].len;
+        size += SPACE + length;
+        longest = MAX(longest, length);
     }
     bool hex = vector->type.kind == TYPE_BINARY;
-    char *start = fields_start(out, vector, tile, hex ? 2 * size : size);
-    if (hex) {
-        SPELL_EACH(Cell, format_hex(end, cell_str(item)));
+    if (!hex && longest <= CELL_INLINE_BYTES) {
+        spell_short_strings(cells, tile.count, nulls, out);
     } else {
-        SPELL_EACH(Cell, spell_cell(end, item));
+        char *end = fields_start(out, tile.count, nulls, hex ? 2 * size : size);
+        for (size_t row = 0; row < tile.count; row++) {
+            char *start = (char *)memset(end, 0, SPACE) + SPACE;
+            const Cell *cell = nulls >> row & 1 ? &(const Cell){0} : &cells[row];
+            end = hex ? format_hex(start, cell_str(cell)) : spell_cell(start, cell);
+            out->items[row] = (Str){start, end - start};
+        }
     }
+    out->spaced = true;
 }
 
 static inline char *spell_bool(char *out, bool value) {
@@ -66,50 +71,44 @@ static inline char *spell_bool(char *out, bool value) {
     return out + 5 - value;
 }
 
-static void spell_fixed_size(const Vector *vector, Tile tile, const TextDialect *dialect,
-                             Fields *out) {
-    enum { ROUND_TRIP_PLACES = 7 };
-    Str null_text = dialect->null_escape;
-    Type type = vector->type;
-    char *start = fields_start(out, vector, tile, tile.count * MAX(FORMAT_BYTES, null_text.len));
-    if (type.kind == TYPE_DECIMAL && type_width(type) == sizeof(Wide)) {
-        SPELL_EACH(Wide, format_decimal(end, *item, type.scale, true));
-        return;
+// `spelling` writes `*item` at `slot`, in no more than `slot_bytes`, and gives its end.
+#define SPELL_EACH(type, values, slot_bytes, spelling)                                \
+    do {                                                                              \
+        const type *item = (values);                                                  \
+        uint64_t nulls = tile_nulls(vector, tile);                                    \
+        char *slot = fields_start(out, tile.count, nulls, tile.count * (slot_bytes)); \
+        for (size_t row = 0; row < tile.count; row++, item++, slot += (slot_bytes)) { \
+            if (!(nulls >> row & 1)) out->items[row] = (Str){slot, (spelling)-slot};  \
+        }                                                                             \
+    } while (0)
+
+// Rounding goes first for the whole tile, so that its long chains of arithmetic overlap.
+static void spell_reals(const Vector *vector, Tile tile, Fields *out) {
+    RoundTrip rounded[TILE_ROWS];
+    bool is_float = vector->type.kind == TYPE_FLOAT;
+    for (size_t row = 0; row < tile.count; row++) {
+        size_t at = tile.first + row;
+        double real = vector_is_null(vector, at) ? 0
+                      : is_float                 ? ((const float *)vector->data)[at]
+                                                 : ((const double *)vector->data)[at];
+        real_round_trip(real, vector->type.kind, &rounded[row]);
     }
-    if (type.kind == TYPE_CHAR && dialect->char_as_text) {
-        SPELL_EACH(uint16_t, format_char(end, *item));
-        return;
-    }
-    switch (type.kind) {
-    case TYPE_BOOL: SPELL_EACH(bool, spell_bool(end, *item)); break;
-    case TYPE_INT8: SPELL_EACH(int8_t, digits_signed(end, *item)); break;
-    case TYPE_UINT8: SPELL_EACH(uint8_t, digits_unsigned(end, *item)); break;
-    case TYPE_INT16: SPELL_EACH(int16_t, digits_signed(end, *item)); break;
-    case TYPE_CHAR:
-    case TYPE_UINT16: SPELL_EACH(uint16_t, digits_unsigned(end, *item)); break;
-    case TYPE_UINT32: SPELL_EACH(uint32_t, digits_unsigned(end, *item)); break;
-    case TYPE_INT64: SPELL_EACH(int64_t, digits_signed(end, *item)); break;
-    case TYPE_UINT64: SPELL_EACH(uint64_t, digits_unsigned(end, *item)); break;
-    case TYPE_FLOAT: SPELL_EACH(float, format_real(end, *item, TYPE_FLOAT)); break;
-    case TYPE_DOUBLE: SPELL_EACH(double, format_real(end, *item, TYPE_DOUBLE)); break;
-    case TYPE_TIMESTAMP:
-        SPELL_EACH(int64_t, format_timestamp(end, *item, 'T', ROUND_TRIP_PLACES));
-        break;
-    default: SPELL_EACH(int32_t, digits_signed(end, *item)); break;
-    }
+    SPELL_EACH(RoundTrip, rounded, 32, format_round_trip(slot, item));
 }
 
-static void add_uncommon(Builder *out, const Vector *vector, size_t row, Str time_pattern) {
-    Int128 n = vector_integer(vector, row);
-    if (vector->type.kind == TYPE_DECIMAL) {
-        char *start = builder_reserve(out, FORMAT_BYTES);
-        out->len += format_decimal(start, n, vector->type.scale, true) - start;
-        return;
+static void spell_fixed_size(const Vector *vector, Tile tile, Fields *out) {
+    enum { PLACES = 7 };  // As in the "O" format.
+    int scale = vector->type.scale;
+    const void *data = (const char *)vector->data + tile.first * type_width(vector->type);
+    switch (vector->type.kind) {
+    case TYPE_BOOL: SPELL_EACH(bool, data, 8, spell_bool(slot, *item)); break;
+    case TYPE_CHAR: SPELL_EACH(uint16_t, data, 4, format_char(slot, *item)); break;
+    case TYPE_DECIMAL: SPELL_EACH(Wide, data, 48, format_decimal(slot, *item, scale, true)); break;
+    case TYPE_TIMESTAMP:
+        SPELL_EACH(int64_t, data, 32, format_timestamp(slot, *item, 'T', PLACES));
+        break;
+    default: spell_reals(vector, tile, out); break;
     }
-    int64_t us = (int64_t)n * (vector->type.kind == TYPE_DATE ? DAY_US : 1);
-    bool valid = pattern_format_timestamp(out, us, time_pattern.len ? time_pattern : STR("O"));
-    assert(valid);
-    (void)valid;
 }
 
 // Times with a pattern, and the types that only other engines' tables have.
@@ -118,25 +117,32 @@ static bool is_uncommon(Type type, const TextDialect *dialect) {
            (type.kind == TYPE_DECIMAL && type_width(type) < sizeof(Wide));
 }
 
-static void spell_uncommon(const Vector *vector, Tile tile, const TextDialect *dialect,
-                           Fields *out) {
-    fields_start(out, vector, tile, 0);
-    for (size_t row = 0; row < tile.count; row++) {
-        if (fields_is_null(out, row)) {
-            builder_add(&out->bytes, dialect->null_escape);
-        } else {
-            add_uncommon(&out->bytes, vector, tile.first + row, dialect->time_pattern);
-        }
-        fields_end_row(out, row);
+static void add_uncommon(Builder *out, const Vector *vector, size_t row, const void *dialect) {
+    Int128 n = vector_integer(vector, row);
+    if (vector->type.kind == TYPE_DECIMAL) {
+        char *start = builder_reserve(out, FORMAT_BYTES);
+        out->len += format_decimal(start, n, vector->type.scale, true) - start;
+        return;
     }
+    Str pattern = ((const TextDialect *)dialect)->time_pattern;
+    int64_t us = (int64_t)n * (vector->type.kind == TYPE_DATE ? DAY_US : 1);
+    bool valid = pattern_format_timestamp(out, us, pattern.len ? pattern : STR("O"));
+    assert(valid);
+    (void)valid;
 }
 
-void spell_column(const Vector *vector, Tile tile, const TextDialect *dialect, Fields *out) {
-    if (type_has_cells(vector->type)) {
-        spell_cells(vector, tile, dialect->null_escape, out);
-    } else if (is_uncommon(vector->type, dialect)) {
-        spell_uncommon(vector, tile, dialect, out);
-    } else {
-        spell_fixed_size(vector, tile, dialect, out);
+void spell_column(const Vector *vector, Tile tile, const TextDialect *dialect, Cpu cpu,
+                  Fields *out) {
+    Type type = vector->type;
+    if (is_uncommon(type, dialect)) {
+        fields_build(out, vector, tile, dialect->null_escape, add_uncommon, dialect);
+        return;
     }
+    if (type_has_cells(type)) {
+        spell_cells(vector, tile, out);
+    } else if ((type.kind == TYPE_CHAR && dialect->char_as_text) ||
+               !spell_numbers(vector, tile, cpu, out)) {
+        spell_fixed_size(vector, tile, out);
+    }
+    fields_end(out, dialect->null_escape);
 }
