@@ -61,7 +61,7 @@ static bool take_number(Reading *r, int most_digits, Number *out) {
 }
 
 // .NET rounds to seven places, of which six are kept.
-static bool read_fraction(Reading *r) {
+static void read_fraction(Reading *r) {
     int64_t eight_places = 0;
     int places = 0;
     for (; is_digit_byte(peek(r)); r->at++, places = MIN(places + 1, 8)) {
@@ -69,7 +69,6 @@ static bool read_fraction(Reading *r) {
         r->rounded |= places >= 6 && *r->at != '0';
     }
     r->fraction_us = (eight_places * (int64_t)power_of_ten(8 - places) + 5) / 100;
-    return places > 0;
 }
 
 // offset = sign (hours [":" minutes] | hhmm)
@@ -88,13 +87,19 @@ static bool read_offset(Reading *r) {
     return minutes.value < 60 && hours.value * 60 + minutes.value <= 14 * 60;
 }
 
+static bool read_after_colon(Reading *r, Number *out) {
+    skip_blanks(r);
+    if (!take(r, ':')) return true;
+    skip_blanks(r);
+    return take_number(r, 2, out);
+}
+
 // time = hour [":" minute [":" second ["." fraction]]] ["AM" | "PM"] [offset], after the hour
 static bool read_time(Reading *r, Number hour) {
     Number minute = {0}, second = {0};
     TRY(!r->has_time && hour.digits <= 2);
-    if (take(r, ':')) TRY(take_number(r, 2, &minute));
-    if (take(r, ':')) TRY(take_number(r, 2, &second));
-    if (second.digits && take(r, '.')) TRY(read_fraction(r));
+    TRY(read_after_colon(r, &minute) && read_after_colon(r, &second));
+    if (second.digits && take(r, '.')) read_fraction(r);
     skip_blanks(r);
     if (take_word(r, "AM")) {
         TRY(hour.value <= 12);
@@ -130,6 +135,7 @@ static bool read_number(Reading *r) {
     TRY(r->date_count < 3);
     r->date[r->date_count++] = number;
     if (r->date_count + !!r->named_month < 3) return skip_date_mark(r);
+    take(r, '.');
     skip_blanks(r);
     return (peek(r) != '+' && peek(r) != '-') || read_offset(r);
 }
@@ -152,7 +158,7 @@ static bool is_year(Number n) { return n.digits > 2; }
 static bool arrange_date(const Reading *r, Civil *civil) {
     int parts = r->date_count + !!r->named_month;
     TRY(parts == 2 || parts == 3);
-    bool year_first = is_year(r->date[0]);
+    bool year_first = is_year(r->date[0]) || (r->named_month && r->date[0].value > 31);
     Number year = r->date[year_first ? 0 : r->date_count - 1];
     const Number *rest = r->date + year_first;
     TRY(parts == 3 || is_year(year));

@@ -46,9 +46,14 @@ static void list_fields(const Extractor *e, const Tile *tile, size_t column, Fie
     uint32_t gap = (uint32_t)e->grammar->dialect.delimiter.len;
     fields->text = tile->chunk->passage.text.ptr;
     fields->count = tile->count;
-    for (size_t i = 0; i < tile->count; i++) {
-        fields->start[i] = column ? tile->ends[i][column - 1] + gap : tile->starts[i];
-        fields->size[i] = tile->ends[i][column] - fields->start[i];
+    for (size_t i = 0; column && i < tile->count; i++) {
+        const uint32_t *end = tile->ends[i] + column;
+        fields->start[i] = end[-1] + gap;
+        fields->size[i] = end[0] - end[-1] - gap;
+    }
+    for (size_t i = 0; !column && i < tile->count; i++) {
+        fields->start[i] = tile->starts[i];
+        fields->size[i] = tile->ends[i][0] - tile->starts[i];
     }
     for (size_t i = tile->count; i % FIELDS_AT_ONCE; i++) {
         fields->start[i] = tile->starts[0];

@@ -4,7 +4,7 @@
 
 #include "convert/calendar.h"
 #include "convert/parse.h"
-#include "text/short_numbers.h"
+#include "text/quick_avx2.h"
 
 #define INLINE __attribute__((always_inline)) static inline
 #define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
@@ -167,15 +167,15 @@ INLINE bool read_time_of_day(Str text, int64_t *us) {
            second < 60;
 }
 
-static uint64_t quick_timestamps(const Fields *fields, void *out) {
-    uint64_t left = 0;
-    for (size_t i = fields->count; i-- > 0;) {
+static uint64_t quick_timestamps(const Fields *fields, uint64_t left, int64_t *out) {
+    for (uint64_t rest = left; rest; rest &= rest - 1) {
+        size_t i = __builtin_ctzll(rest);
         Str text = {fields->text + fields->start[i], fields->size[i]};
-        int64_t days = 0, us = 0;
-        bool ok = text.len >= 10 && read_date(text.ptr, &days) &&
-                  (text.len == 10 || read_time_of_day(str_slice(text, 10, text.len), &us));
-        ((int64_t *)out)[i] = days * DAY_US + us;
-        left = 2 * left + !ok;
+        int64_t days, us = 0;
+        if (text.len < 10 || !read_date(text.ptr, &days)) continue;
+        if (text.len > 10 && !read_time_of_day(str_slice(text, 10, text.len), &us)) continue;
+        out[i] = days * DAY_US + us;
+        left ^= rest & -rest;
     }
     return left;
 }
@@ -193,31 +193,41 @@ static uint64_t quick_bools(const Fields *fields, void *out) {
 
 // As `cell_make`, with no branch on the length.
 static uint64_t quick_strings(const Fields *fields, void *out) {
-    for (size_t i = 0; i < fields->count; i++) {
-        const char *text = fields->text + fields->start[i];
-        uint64_t size = fields->size[i], prefix = MIN(size, 4);
-        uint64_t tail = load(text + 4) & first_bytes(MIN(size - prefix, 8));
-        uint64_t is_long = -(uint64_t)(size > CELL_INLINE_BYTES);
-        uint64_t *cell = (uint64_t *)out + 2 * i;
-        cell[0] = size | (load(text) & first_bytes(prefix)) << 32;
-        cell[1] = (tail & ~is_long) | ((uintptr_t)text & is_long);
+    enum { LONG = CELL_INLINE_BYTES + 1 };
+    // By size: the bytes of a cell's two words that hold text, and those that hold its address.
+#define FIRST(count) ((count) <= 0 ? 0 : UINT64_MAX >> (64 - 8 * MIN(MAX(count, 1), 8)))
+#define SHORT(size) \
+    { FIRST(size) << 32, FIRST(size - 4), 0 }
+    static const struct {
+        uint64_t prefix, tail, address;
+    } masks[LONG + 1] = {SHORT(0),  SHORT(1),
+                         SHORT(2),  SHORT(3),
+                         SHORT(4),  SHORT(5),
+                         SHORT(6),  SHORT(7),
+                         SHORT(8),  SHORT(9),
+                         SHORT(10), SHORT(11),
+                         SHORT(12), {FIRST(4) << 32, 0, UINT64_MAX}};
+    const char *base = fields->text;
+    uint64_t *cell = out;
+    for (size_t i = 0, count = fields->count; i < count; i++, cell += 2) {
+        const char *text = base + fields->start[i];
+        size_t size = fields->size[i], row = MIN(size, LONG);
+        cell[0] = size | (load(text - 4) & masks[row].prefix);
+        cell[1] = (load(text + 4) & masks[row].tail) | ((uintptr_t)text & masks[row].address);
     }
     return 0;
 }
 
-static uint64_t quick_numbers(const Fields *fields, Type type, Cpu cpu, void *out) {
-    uint64_t left = short_numbers(fields, type, cpu, out);
-    if (!left) return 0;
-    if (type.kind == TYPE_DECIMAL) return quick_decimals(fields, left, type, out);
-    return (type_is_real(type) ? quick_reals : quick_integers)(fields, left, type, out);
-}
-
 uint64_t quick_convert(const Fields *fields, Type type, Cpu cpu, void *out) {
-    if (type_is_number(type)) return quick_numbers(fields, type, cpu, out);
+    uint64_t left = quick_avx2(fields, type, cpu, out);
+    if (!left) return 0;
+    if (type_is_integer(type)) return quick_integers(fields, left, type, out);
+    if (type_is_real(type)) return quick_reals(fields, left, type, out);
     switch (type.kind) {
-    case TYPE_TIMESTAMP: return quick_timestamps(fields, out);
+    case TYPE_DECIMAL: return quick_decimals(fields, left, type, out);
+    case TYPE_TIMESTAMP: return quick_timestamps(fields, left, out);
     case TYPE_BOOL: return quick_bools(fields, out);
     case TYPE_STRING: return quick_strings(fields, out);
-    default: return tile_bits(fields->count);
+    default: return left;
     }
 }

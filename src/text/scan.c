@@ -41,7 +41,8 @@ INLINE uint64_t bits_below(size_t count) {
 }
 INLINE uint64_t lowest_bit(uint64_t mask) { return mask & -mask; }
 INLINE uint64_t up_to_lowest(uint64_t mask) { return mask ^ (mask - 1); }  // All, if there is none.
-INLINE uint32_t first_place(uint64_t mask) { return mask ? __builtin_ctzll(mask) : 64; }
+// 63 if there is none: a test for that would become a branch.
+INLINE uint32_t first_place(uint64_t mask) { return __builtin_ctzll(mask | (uint64_t)1 << 63); }
 INLINE uint32_t count_bits(uint64_t mask) { return __builtin_popcountll(mask); }
 
 // Sets each bit that has an odd number of bits at or below it.

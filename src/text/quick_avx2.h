@@ -1,5 +1,6 @@
-// The first and fastest try at a column of numbers: those of up to 16 characters, four at a time.
-// It needs AVX2. The word-at-a-time converters of quick.c take whatever it leaves.
+// The first and fastest try at a column: numbers of up to 16 characters and ISO times, four at
+// once. The word-at-a-time converters of quick.c take whatever it leaves, which without AVX2 is
+// all.
 #pragma once
 
 #include "text/quick.h"
@@ -21,4 +22,4 @@ static inline void store_integer(void *out, size_t i, size_t width, Int128 value
 }
 
 // As `quick_convert`.
-uint64_t short_numbers(const Fields *fields, Type type, Cpu cpu, void *out);
+uint64_t quick_avx2(const Fields *fields, Type type, Cpu cpu, void *out);
