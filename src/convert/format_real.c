@@ -9,6 +9,7 @@
 
 #include "convert/digits.h"
 #include "convert/format.h"
+#include "convert/limbs.h"
 
 // The callers pass constant precisions, which turns the divisions into multiplications.
 #define SPECIALIZED static inline __attribute__((always_inline))
@@ -36,9 +37,8 @@ typedef struct {
     uint64_t whole;
     bool half;  // The fraction is a half or more.
     // The rest is known only if `exact`. Numbers from `least` to `greatest`, in units of
-    // 2^-shift, read back as the value.
+    // 2^-64, read back as the value.
     bool exact;
-    int shift;
     UInt128 least, greatest;
 } Scaled;
 
@@ -62,22 +62,18 @@ static bool reads_back_with_libc(double real, TypeKind kind, uint64_t digits, in
 SPECIALIZED bool scale_exactly(Scaled *s, uint64_t mantissa, int twos, int most) {
     int k = most - 1 - s->exponent;
     if (k < 0 || k > MOST_FIVES) return false;
-    // Two more bits, so that a quarter of the gap between values is whole.
-    int shift = 2 - twos - k;
-    uint64_t quarter_gap = powers_of_five[k];
-    if (shift < 1) {
-        quarter_gap <<= 1 - shift;
-        shift = 1;
-    }
-    UInt128 value = (UInt128)(4 * mantissa) * quarter_gap;
-    uint64_t halves = (uint64_t)(value >> (shift - 1));
+    // The power of two is shared out between the factors, so that the point falls at bit 64.
+    int spare_bits = 63 - (k * 1217359 >> 19);  // 1217359 / 2^19 is log2(5).
+    uint64_t fives = powers_of_five[k] << spare_bits;
+    int shift = 64 + twos + k - spare_bits;
+    UInt128 value = (UInt128)(mantissa << shift) * fives;
     // The gap below a power of two is half as wide. A tie reads back as the even mantissa.
-    uint64_t above = 2 * quarter_gap, below = mantissa & (mantissa - 1) ? above : quarter_gap;
-    s->whole = halves / 2;
-    s->half = halves % 2;
-    s->shift = shift;
-    s->least = value - (below - mantissa % 2);
-    s->greatest = value + (above - mantissa % 2);
+    UInt128 above = (UInt128)(UINT64_C(1) << shift) * (fives / 2);
+    UInt128 below = mantissa & (mantissa - 1) ? above : above / 2;
+    s->whole = (uint64_t)(value >> 64);
+    s->half = (uint64_t)value >> 63;
+    s->least = value - below + mantissa % 2;
+    s->greatest = value + above - mantissa % 2;
     return true;
 }
 
@@ -112,7 +108,7 @@ SPECIALIZED bool reads_back(const Scaled *s, uint64_t rounded) {
         int exponent = s->exponent + 1 - real_precision(s->kind).most;
         return reads_back_with_libc(s->real, s->kind, rounded, exponent);
     }
-    return ((UInt128)rounded << s->shift) - s->least <= s->greatest - s->least;
+    return ((UInt128)rounded << 64) - s->least <= s->greatest - s->least;
 }
 
 SPECIALIZED RealDigits normalize(const Scaled *s, TypeKind kind, uint64_t rounded) {
@@ -126,30 +122,39 @@ RealDigits real_digits(double real, TypeKind kind, int precision) {
     return normalize(&s, kind, round_to(&s, kind, precision));
 }
 
-// As the "G" format with `precision` digits does.
-static inline char *lay_out(char *out, RealDigits real, int precision) {
-    uint64_t high = real.digits / TEN_TO_8, first = (uint32_t)high / TEN_TO_8;
-    uint64_t middle = digits_spread(high - first * TEN_TO_8);
-    uint64_t last = digits_spread(real.digits % TEN_TO_8);
-    int count = (last ? 17 : 9) - digits_trailing_zeros(last ? last : middle);
-    bool scientific = real.exponent >= precision || real.exponent < -4;
-    bool below_one = !scientific && real.exponent < 0;
-    digits_store(out, 0);
-    out[1] = '.';
-    out += below_one ? 1 - real.exponent : 0;
-    *out = (char)('0' + first);
-    digits_store(digits_store(out + 1, middle), last);
-    if (below_one) return out + count;
+// A value on its way to text. Its first digit is apart, so that the others make two limbs.
+typedef struct {
+    int exponent, precision;
+    char first;
+} Head;
 
-    // The digits after the point are stored again, one place on.
-    int whole = scientific ? 1 : real.exponent + 1;
-    UInt128 fraction = ((UInt128)last << 64 | middle) >> 8 * ((whole - 1) % 16);
+SPECIALIZED Head split_digits(RealDigits real, int precision, uint32_t limbs[2]) {
+    uint32_t high = (uint32_t)(real.digits / TEN_TO_8);
+    limbs[0] = high % TEN_TO_8;
+    limbs[1] = real.digits % TEN_TO_8;
+    return (Head){real.exponent, precision, (char)('0' + high / TEN_TO_8)};
+}
+
+// As the "G" format does. `tail` is the 16 other digits, and as many more bytes may be read.
+SPECIALIZED char *lay_out(char *out, Head head, const char *tail, const uint8_t nonzero[2]) {
+    int count = 32 - __builtin_clz(1U | nonzero[0] << 1 | nonzero[1] << 9);
+    bool scientific = head.exponent >= head.precision || head.exponent < -4;
+    if (!scientific && head.exponent < 0) {
+        memcpy(out, "0.000000", 8);
+        out += 1 - head.exponent;
+        *out = head.first;
+        memcpy(out + 1, tail, 16);
+        return out + count;
+    }
+    int whole = scientific ? 1 : head.exponent + 1;
+    *out = head.first;
+    memcpy(out + 1, tail, 16);
     out[whole] = '.';
-    digits_store(digits_store(out + whole + 1, (uint64_t)fraction), (uint64_t)(fraction >> 64));
+    memcpy(out + whole + 1, tail + whole - 1, 16);
     char *end = out + (count > whole ? count + 1 : whole);
     if (!scientific) return end;
-    end = stpcpy(end, real.exponent < 0 ? "E-0" : "E+0") - (abs(real.exponent) >= 10);
-    return digits_leading(end, abs(real.exponent));
+    memcpy(end, head.exponent < 0 ? "E-0" : "E+0", 4);
+    return digits_leading(end + 2 + (abs(head.exponent) < 10), abs(head.exponent));
 }
 
 static bool has_digits(double real) { return isfinite(real) && real != 0; }
@@ -160,34 +165,58 @@ static char *format_special(char *out, double real) {
     return stpcpy(out, isnan(real) ? "NaN" : real < 0 ? "-Infinity" : "Infinity");
 }
 
-SPECIALIZED void round_trip(double real, TypeKind kind, RoundTrip *out) {
-    RealPrecision precision = real_precision(kind);
-    Scaled s = scale(real, kind);
-    uint64_t usual = round_to(&s, kind, precision.usual), most = round_to(&s, kind, precision.most);
-    bool enough = reads_back(&s, usual);
-    out->rounded = normalize(&s, kind, enough ? usual : most);
-    out->precision = enough ? precision.usual : precision.most;
-}
+// Rounding comes first for all the values, so that their long chains of arithmetic overlap.
+typedef struct {
+    Head heads[MOST_REALS];
+    uint32_t limbs[2 * MOST_REALS + LIMBS_AT_ONCE];
+} Rounded;
 
-void real_round_trip(double real, TypeKind kind, RoundTrip *out) {
-    out->real = real;
-    if (!has_digits(real)) return;
-    if (kind == TYPE_FLOAT) {
-        round_trip(fabs(real), TYPE_FLOAT, out);
-    } else {
-        round_trip(fabs(real), TYPE_DOUBLE, out);
+SPECIALIZED void round_for_round_trip(const double *reals, size_t count, TypeKind kind,
+                                      Rounded *out) {
+    RealPrecision precision = real_precision(kind);
+    for (size_t i = 0; i < count; i++) {
+        Scaled s = scale(has_digits(reals[i]) ? fabs(reals[i]) : 1, kind);
+        uint64_t usual = round_to(&s, kind, precision.usual);
+        bool enough = reads_back(&s, usual);
+        RealDigits digits =
+            normalize(&s, kind, enough ? usual : round_to(&s, kind, precision.most));
+        out->heads[i] =
+            split_digits(digits, enough ? precision.usual : precision.most, out->limbs + 2 * i);
     }
 }
 
-char *format_round_trip(char *out, const RoundTrip *real) {
-    if (!has_digits(real->real)) return format_special(out, real->real);
-    return lay_out(digits_sign(out, real->real < 0), real->rounded, real->precision);
+static void lay_out_all(const double *reals, size_t count, Rounded *rounded, Cpu cpu, char *slot,
+                        Str *texts) {
+    char digits[COUNT_OF(rounded->limbs) * LIMB_DIGITS];
+    uint8_t nonzero[COUNT_OF(rounded->limbs)];
+    // One more group of limbs than is needed gives `lay_out` bytes to read past the last.
+    memset(rounded->limbs + 2 * count, 0, LIMBS_AT_ONCE * sizeof(uint32_t));
+    size_t limb_count = (2 * count / LIMBS_AT_ONCE + 1) * LIMBS_AT_ONCE;
+    limbs_select(cpu)(rounded->limbs, limb_count, digits, nonzero);
+    for (size_t i = 0; i < count; i++, slot += REAL_SLOT_BYTES) {
+        char *end = has_digits(reals[i])
+                        ? lay_out(digits_sign(slot, reals[i] < 0), rounded->heads[i],
+                                  digits + 2 * i * LIMB_DIGITS, nonzero + 2 * i)
+                        : format_special(slot, reals[i]);
+        texts[i] = (Str){slot, end - slot};
+    }
+}
+
+void format_reals(const double *reals, size_t count, TypeKind kind, Cpu cpu, char *slots,
+                  Str *texts) {
+    Rounded rounded;
+    if (kind == TYPE_FLOAT) {
+        round_for_round_trip(reals, count, TYPE_FLOAT, &rounded);
+    } else {
+        round_for_round_trip(reals, count, TYPE_DOUBLE, &rounded);
+    }
+    lay_out_all(reals, count, &rounded, cpu, slots, texts);
 }
 
 char *format_real(char *out, double real, TypeKind kind) {
-    RoundTrip rounded = {0};
-    real_round_trip(real, kind, &rounded);
-    return format_round_trip(out, &rounded);
+    Str text;
+    format_reals(&real, 1, kind, (Cpu){0}, out, &text);
+    return out + text.len;
 }
 
 char *format_real_shortest(char *out, double real, TypeKind kind) {
@@ -199,5 +228,9 @@ char *format_real_shortest(char *out, double real, TypeKind kind) {
     int precision = normal ? limits.usual - 1 : 1;
     while (precision < limits.most && !reads_back(&s, round_to(&s, kind, precision))) precision++;
     RealDigits digits = normalize(&s, kind, round_to(&s, kind, precision));
-    return lay_out(digits_sign(out, real < 0), digits, MAX(precision, limits.usual));
+    Rounded rounded;
+    rounded.heads[0] = split_digits(digits, MAX(precision, limits.usual), rounded.limbs);
+    Str text;
+    lay_out_all(&real, 1, &rounded, (Cpu){0}, out, &text);
+    return out + text.len;
 }

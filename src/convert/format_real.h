@@ -1,6 +1,7 @@
 // The decimal digits of floats and doubles.
 #pragma once
 
+#include "base/runtime.h"
 #include "base/type.h"
 
 // .NET works with the `usual` number of digits, or with `most`, which tell all values apart.
@@ -20,12 +21,9 @@ typedef struct {
 // Rounds a finite, positive value to `precision` digits, at most its kind's `most`.
 RealDigits real_digits(double real, TypeKind kind, int precision);
 
-typedef struct {
-    double real;
-    RealDigits rounded;  // With `precision`, unset for zero, NaN and the infinities.
-    int precision;
-} RoundTrip;
+enum { MOST_REALS = 64, REAL_SLOT_BYTES = 32 };
 
-// The two halves of `format_real`.
-void real_round_trip(double real, TypeKind kind, RoundTrip *out);
-char *format_round_trip(char *out, const RoundTrip *real);
+// As `format_real`, but faster, for up to MOST_REALS. Each text goes in its own slot, and the last
+// slot has room for FORMAT_BYTES.
+void format_reals(const double *reals, size_t count, TypeKind kind, Cpu cpu, char *slots,
+                  Str *texts);

@@ -72,9 +72,9 @@ static inline char *spell_bool(char *out, bool value) {
 }
 
 // `spelling` writes `*item` at `slot`, in no more than `slot_bytes`, and gives its end.
-#define SPELL_EACH(type, values, slot_bytes, spelling)                                \
+#define SPELL_EACH(type, slot_bytes, spelling)                                        \
     do {                                                                              \
-        const type *item = (values);                                                  \
+        const type *item = (const type *)vector->data + tile.first;                   \
         uint64_t nulls = tile_nulls(vector, tile);                                    \
         char *slot = fields_start(out, tile.count, nulls, tile.count * (slot_bytes)); \
         for (size_t row = 0; row < tile.count; row++, item++, slot += (slot_bytes)) { \
@@ -82,33 +82,29 @@ static inline char *spell_bool(char *out, bool value) {
         }                                                                             \
     } while (0)
 
-// Rounding goes first for the whole tile, so that its long chains of arithmetic overlap.
-static void spell_reals(const Vector *vector, Tile tile, Fields *out) {
-    RoundTrip rounded[TILE_ROWS];
-    bool is_float = vector->type.kind == TYPE_FLOAT;
-    for (size_t row = 0; row < tile.count; row++) {
-        size_t at = tile.first + row;
-        double real = vector_is_null(vector, at) ? 0
-                      : is_float                 ? ((const float *)vector->data)[at]
-                                                 : ((const double *)vector->data)[at];
-        real_round_trip(real, vector->type.kind, &rounded[row]);
-    }
-    SPELL_EACH(RoundTrip, rounded, 32, format_round_trip(slot, item));
-}
-
 static void spell_fixed_size(const Vector *vector, Tile tile, Fields *out) {
     enum { PLACES = 7 };  // As in the "O" format.
     int scale = vector->type.scale;
-    const void *data = (const char *)vector->data + tile.first * type_width(vector->type);
     switch (vector->type.kind) {
-    case TYPE_BOOL: SPELL_EACH(bool, data, 8, spell_bool(slot, *item)); break;
-    case TYPE_CHAR: SPELL_EACH(uint16_t, data, 4, format_char(slot, *item)); break;
-    case TYPE_DECIMAL: SPELL_EACH(Wide, data, 48, format_decimal(slot, *item, scale, true)); break;
-    case TYPE_TIMESTAMP:
-        SPELL_EACH(int64_t, data, 32, format_timestamp(slot, *item, 'T', PLACES));
-        break;
-    default: spell_reals(vector, tile, out); break;
+    case TYPE_BOOL: SPELL_EACH(bool, 8, spell_bool(slot, *item)); break;
+    case TYPE_CHAR: SPELL_EACH(uint16_t, 4, format_char(slot, *item)); break;
+    case TYPE_DECIMAL: SPELL_EACH(Wide, 48, format_decimal(slot, *item, scale, true)); break;
+    default: SPELL_EACH(int64_t, 32, format_timestamp(slot, *item, 'T', PLACES)); break;
     }
+}
+
+static void spell_reals(const Vector *vector, Tile tile, Cpu cpu, Fields *out) {
+    _Static_assert((int)TILE_ROWS <= MOST_REALS, "a tile takes one call");
+    double reals[TILE_ROWS];
+    uint64_t nulls = tile_nulls(vector, tile);
+    bool is_float = vector->type.kind == TYPE_FLOAT;
+    for (size_t row = 0, at = tile.first; row < tile.count; row++, at++) {
+        double real =
+            is_float ? ((const float *)vector->data)[at] : ((const double *)vector->data)[at];
+        reals[row] = nulls >> row & 1 ? 1 : real;
+    }
+    char *slots = fields_start(out, tile.count, nulls, tile.count * REAL_SLOT_BYTES);
+    format_reals(reals, tile.count, vector->type.kind, cpu, slots, out->items);
 }
 
 // Times with a pattern, and the types that only other engines' tables have.
@@ -140,6 +136,8 @@ void spell_column(const Vector *vector, Tile tile, const TextDialect *dialect, C
     }
     if (type_has_cells(type)) {
         spell_cells(vector, tile, out);
+    } else if (type_is_real(type)) {
+        spell_reals(vector, tile, cpu, out);
     } else if ((type.kind == TYPE_CHAR && dialect->char_as_text) ||
                !spell_numbers(vector, tile, cpu, out)) {
         spell_fixed_size(vector, tile, out);

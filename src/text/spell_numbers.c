@@ -4,7 +4,7 @@
 #include "text/spell_numbers.h"
 
 #include "convert/digits.h"
-#include "text/limbs.h"
+#include "convert/limbs.h"
 
 enum { MOST_LIMBS = 3 };
 #define TEN_TO_7 (TEN_TO_8 / 10)

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "convert/format.h"
+#include "convert/limbs.h"
 #include "sandbox.h"
 #include "text/deflate.h"
-#include "text/limbs.h"
 #include "text/mark.h"
 #include "text/spell.h"
 #include "text/writer.h"

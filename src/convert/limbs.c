@@ -1,4 +1,4 @@
-#include "text/limbs.h"
+#include "convert/limbs.h"
 
 #include "convert/digits.h"
 
