@@ -85,7 +85,9 @@ static void put_blocks(Compressor *compressor, Buffer *out, Str bytes) {
         size_t start = out->len;
         (compressor->holds_decimals ? put_decimals : put_searched)(out, block);
         // Saving less than a seventh is not worth the writer's time, nor every reader's.
-        if (7 * (out->len - start) > 6 * block.len) compressor->skipped_blocks = SKIPPED_BLOCKS;
+        bool saved_little = 7 * (out->len - start) > 6 * block.len;
+        bool is_remnant = done && block.len < BLOCK_BYTES;
+        if (saved_little && !is_remnant) compressor->skipped_blocks = SKIPPED_BLOCKS;
     }
 }
 

@@ -53,7 +53,8 @@ static inline void copy_with_slack(char *to, const char *from, size_t size) {
     if (size <= 16) {
         memcpy(to, from, 16);
     } else if (size <= 32) {
-        memcpy(to, from, 32);
+        memcpy(to, from, 16);
+        memcpy(to + size - 16, from + size - 16, 16);
     } else {
         memcpy(to, from, size);
     }

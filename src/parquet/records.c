@@ -2,12 +2,9 @@
 
 #include "parquet/footer.h"
 
-// From a leaf up to the top.
-typedef LIST(const SchemaNode *) Steps;
-
 // The levels and values of one leaf, as in Google's Dremel paper.
 typedef struct {
-    Steps steps;
+    LIST(const SchemaNode *) groups;  // That hold the leaf, innermost first.
     Buffer definitions, repetitions;
     PlainList plain;
 } Stripe;
@@ -74,7 +71,8 @@ static void add_leaf(Stripe *stripe, const SchemaNode *leaf, const json_t *json,
 }
 
 // Maps and lists hold only strings, so nothing repeats twice.
-static void add_members(Stripe *stripe, const SchemaNode *leaf, json_t *container) {
+static void add_members(Stripe *stripe, const SchemaNode *entries, const SchemaNode *leaf,
+                        json_t *container) {
     size_t index = 0;
     const char *key;
     json_t *member;
@@ -87,14 +85,14 @@ static void add_members(Stripe *stripe, const SchemaNode *leaf, json_t *containe
             add_leaf(stripe, leaf, member, index++ > 0);
         }
     }
-    if (!index) add_levels(stripe, leaf->parent->definition_level - 1, 0);
+    if (!index) add_levels(stripe, entries->definition_level - 1, 0);
 }
 
 static void add_record(Stripe *stripe, const SchemaNode *leaf, json_t *json) {
-    for (size_t i = stripe->steps.count; i-- > 0;) {
-        const SchemaNode *step = stripe->steps.items[i];
+    for (size_t i = stripe->groups.count; i-- > 0;) {
+        const SchemaNode *step = stripe->groups.items[i];
         if (step->repetition == REPEATED) {
-            add_members(stripe, leaf, json);
+            add_members(stripe, step, leaf, json);
             return;
         }
         json = json_object_getn(json, step->name.ptr, step->name.len);
@@ -103,14 +101,14 @@ static void add_record(Stripe *stripe, const SchemaNode *leaf, json_t *json) {
             return;
         }
     }
-    add_leaf(stripe, leaf, json, 0);
+    add_leaf(stripe, leaf, json_object_getn(json, leaf->name.ptr, leaf->name.len), 0);
 }
 
 static ColumnValues stripe_of(Arena *arena, Budget *budget, const SchemaNode *leaf,
                               const json_t *rows) {
     Stripe *stripe = NEW(arena, Stripe);
-    for (const SchemaNode *step = leaf; step; step = step->parent)
-        APPEND(arena, &stripe->steps, step);
+    for (const SchemaNode *group = leaf->parent; group; group = group->parent)
+        APPEND(arena, &stripe->groups, group);
     buffer_open(&stripe->definitions, arena, budget);
     buffer_open(&stripe->repetitions, arena, budget);
     plain_open(&stripe->plain, arena, budget, physical_width(leaf->type));

@@ -42,9 +42,10 @@ static void code_until(Dictionary *dictionary, const PlainList *plain, uint16_t 
 static bool looks_repetitive(const Dictionary *dictionary, const PlainList *plain, size_t done,
                              size_t most) {
     if (done > 2 * dictionary->values.count) return true;
-    size_t hits = 0;
+    assert(done < plain->count);
+    size_t hits = 0, rest = plain->count - done;
     for (uint64_t i = 0; i < TRIAL_PROBES; i++) {
-        size_t index = done + (i * 0x9E3779B97F4A7C15 >> 32) % (plain->count - done);
+        size_t index = done + (i * 0x9E3779B97F4A7C15 >> 32) % rest;
         hits += *dictionary_probe(dictionary, plain_at(plain, index), plain->width) != 0;
     }
     return 4 * hits * most >= 3 * dictionary->values.count * TRIAL_PROBES;

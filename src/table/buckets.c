@@ -169,6 +169,7 @@ void buckets_share_out(Buckets *b, RowRefs sorted) {
         if (partition != b->sharing_partition) b->shared_rows = 0;
         b->sharing_partition = partition;
         uint64_t rows = partition_tally(b, partition).rows;
+        assert(rows > b->shared_rows);
         uint64_t bucket = (b->shared_rows * count + phase) / rows;
         uint64_t end = MIN(((bucket + 1) * rows - phase + count - 1) / count, rows);
         size_t run = MIN(end - b->shared_rows, sorted.count - i);

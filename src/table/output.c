@@ -9,9 +9,11 @@
 // Bytes are those of packed rows, about three times what reaches the disk.
 enum {
     ROW_GROUP_ROWS = 128 << 10,
+    LEAST_ROW_GROUP_BYTES = 256 << 10,
     MOST_ROW_GROUP_BYTES = 32 << 20,
     FILE_BYTES = 256 << 20,
     MOST_OPEN_FILES = 64,
+    MOST_OPEN_CHUNKS = 16 << 10,  // Their summaries wait in memory for the footer.
     SYNCING_THREADS = 16,  // They only wait, and a file system commits waiting syncs together.
 };
 
@@ -52,6 +54,7 @@ struct Output {
     size_t row_group_bytes;
     Encoder *encoders;
     LIST(OpenFile *) open_files;
+    size_t open_chunks;
     LIST(Piece) pieces;
     atomic_size_t next_piece;
     pthread_mutex_t lock;  // For `placed_groups` and sizes.
@@ -62,6 +65,8 @@ struct Output {
 Output *output_open(Arena *arena, Arena *results, Runtime *runtime, const TableTarget *target,
                     const Layout *layout, const RowFormat *format, Tuples partitions) {
     bool has_buckets = layout->distribution != DISTRIBUTION_NONE;
+    // Encoding takes up to four times a row group's bytes, and gets a quarter of the budget.
+    size_t affordable_bytes = runtime->budget.limit / 16 / runtime->threads;
     Output *o = NEW(arena, Output);
     *o = (Output){
         .arena = arena,
@@ -72,8 +77,7 @@ Output *output_open(Arena *arena, Arena *results, Runtime *runtime, const TableT
         .layout_id = has_buckets ? layout_id(layout, target->table->columns) : 0,
         .format = format,
         .partitions = partitions,
-        // Encoding takes up to four times a row group's bytes, and gets a quarter of the budget.
-        .row_group_bytes = MIN(runtime->budget.limit / 16 / runtime->threads, MOST_ROW_GROUP_BYTES),
+        .row_group_bytes = MAX(MIN(affordable_bytes, MOST_ROW_GROUP_BYTES), LEAST_ROW_GROUP_BYTES),
         .encoders = NEW_ARRAY(arena, Encoder, runtime->threads),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .placed = PTHREAD_COND_INITIALIZER};
@@ -147,12 +151,13 @@ static bool close_files(Output *o, Diag *diag) {
         APPEND(o->results, &o->files, file->data);
         arena_close(file->arena);
     }
-    o->open_files.count = 0;
+    o->open_files.count = o->open_chunks = 0;
     return true;
 }
 
 static bool open_file(Output *o, Values partition, OpenFile **out, Diag *diag) {
-    if (o->open_files.count == MOST_OPEN_FILES) TRY(close_files(o, diag));
+    if (o->open_files.count == MOST_OPEN_FILES || o->open_chunks > MOST_OPEN_CHUNKS)
+        TRY(close_files(o, diag));
     Arena *arena = arena_open(o->arena);
     OpenFile *file = *out = CLONE(arena, (OpenFile){.arena = arena});
     DataFile *data = &file->data;
@@ -208,18 +213,25 @@ static void note_stretch(Output *o, OpenFile *file, uint32_t group, Stretch stre
 
 // A row group is whole buckets of one partition, or a part of one bucket that is too large.
 static size_t fill_row_group(Output *o, OpenFile *file, RowRefs rows) {
-    uint32_t partition = group_partition(rows.items->group);
-    size_t count = 0, bytes = 0;
-    while (count < rows.count && bytes < o->row_group_bytes &&
-           group_partition(rows.items[count].group) == partition) {
-        RowRefs rest = {rows.items + count, rows.count - count};
-        Stretch stretch = measure_group(rest, ROW_GROUP_ROWS - count, o->row_group_bytes - bytes);
-        if (count && !stretch.ends_group) break;
-        note_stretch(o, file, rest.items->group, stretch);
-        count += stretch.rows;
-        bytes += stretch.bytes;
+    uint32_t group = rows.items->group;
+    bool is_part = file->data.rows && file->last_group == group;
+    // A bucket may run over by half, rather than leave a sliver.
+    size_t longest = ROW_GROUP_ROWS + ROW_GROUP_ROWS / 2;
+    bool ends_soon = rows.count <= longest || rows.items[longest].group != group;
+    Stretch all = measure_group(rows, ends_soon ? longest : ROW_GROUP_ROWS, o->row_group_bytes);
+    note_stretch(o, file, group, all);
+    while (!is_part && all.rows < MIN(rows.count, ROW_GROUP_ROWS) &&
+           all.bytes < o->row_group_bytes) {
+        RowRefs rest = {rows.items + all.rows, rows.count - all.rows};
+        if (group_partition(rest.items->group) != group_partition(group)) break;
+        Stretch next =
+            measure_group(rest, ROW_GROUP_ROWS - all.rows, o->row_group_bytes - all.bytes);
+        if (!next.ends_group) break;
+        note_stretch(o, file, rest.items->group, next);
+        all.rows += next.rows;
+        all.bytes += next.bytes;
     }
-    return count;
+    return all.rows;
 }
 
 bool output_write(Output *o, RowRefs rows, Diag *diag) {
@@ -233,6 +245,7 @@ bool output_write(Output *o, RowRefs rows, Diag *diag) {
             file->arena, &file->groups,
             (RowGroup){.rows = count,
                        .chunks = NEW_ARRAY(file->arena, ChunkSummary, o->format->columns.count)});
+        o->open_chunks += o->format->columns.count;
         rows = (RowRefs){rows.items + count, rows.count - count};
     }
     return write_pieces(o, diag);

@@ -8,7 +8,7 @@ enum { BUCKET_BITS = 12, MOST_PARTITIONS = 1 << (32 - BUCKET_BITS) };
 // Rows are ordered by group, then by their normalized clustered key. Where that can be longer than
 // eight bytes ("long keys"), each row ends with all of it, and then its length as a uint32_t.
 typedef struct {
-    uint64_t key;    // The first eight bytes.
+    uint64_t key;    // The first eight bytes, as a number.
     uint32_t group;  // The partition's number, then the bucket.
     uint32_t size;
     union {

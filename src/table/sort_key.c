@@ -91,17 +91,16 @@ void sort_key_append(const SortKey *key, const Vector *columns, size_t row, Buff
 
 void sort_key_words(const SortKey *key, Selection selection, uint64_t *words) {
     memset(words, 0, selection.count * sizeof *words);
-    size_t shift = 64;
     EACH (each, key->parts) {
         const KeyPart part = *each;
         const Vector column = selection.columns[part.column];
-        shift -= 8 * (part.nullable + part.width);
+        // A part that fills the word is the only one, and has nothing to shift.
+        size_t value_bits = 8 * part.width % 64, part_bits = 8 * (part.nullable + part.width) % 64;
         for (size_t i = 0; i < selection.count; i++) {
             size_t row = selection.rows[i];
             bool is_null = part.nullable && vector_is_null(&column, row);
-            words[i] |=
-                (is_null ? (uint64_t)1 << 8 * part.width : ordered_bits(&part, &column, row))
-                << shift;
+            uint64_t bits = is_null ? (uint64_t)1 << value_bits : ordered_bits(&part, &column, row);
+            words[i] = words[i] << part_bits | bits;
         }
     }
 }

@@ -114,6 +114,7 @@ static void unpack_tile(Unpacker *unpacker, RowRefs rows, size_t first) {
         tile.literals[i] = tile.starts[i] + format->fixed_bytes;
     }
     size_t ahead = first + tile.count, end = MIN(ahead + TILE_ROWS, rows.count);
+    assert(format->columns.count);
     size_t share = TILE_ROWS / format->columns.count + 1;
     for (size_t c = 0; c < format->columns.count; c++) {
         for (size_t stop = MIN(ahead + share, end); ahead < stop; ahead++)
