@@ -1,6 +1,5 @@
 // DateTime.Parse in en-US. The text is a date, a time and a zone, whose parts are told apart by
 // their shapes: a number before ':', AM or PM starts the time, and one of 3 or 4 digits is a year.
-#include <strings.h>
 
 #include "convert/calendar.h"
 #include "convert/parse.h"
@@ -33,14 +32,17 @@ static void skip_blanks(Reading *r) {
 }
 
 // Takes the first `size` letters of `word`, in any case, if no other letter follows them.
-static bool take_letters(Reading *r, const char *word, size_t size) {
-    TRY((size_t)(r->end - r->at) >= size && !strncasecmp(r->at, word, size));
+static inline bool take_letters(Reading *r, const char *word, size_t size) {
+    TRY((size_t)(r->end - r->at) >= size);
+    for (size_t i = 0; i < size; i++) TRY((r->at[i] | 0x20) == (word[i] | 0x20));
     TRY(r->at + size == r->end || !is_letter(r->at[size]));
     r->at += size;
     return true;
 }
 
-static bool take_word(Reading *r, const char *word) { return take_letters(r, word, strlen(word)); }
+static inline bool take_word(Reading *r, const char *word) {
+    return take_letters(r, word, strlen(word));
+}
 
 static bool take_name(Reading *r, const char *const *names, int count, int *number) {
     for (int i = 0; i < count && !*number; i++) {
@@ -51,13 +53,16 @@ static bool take_name(Reading *r, const char *const *names, int count, int *numb
     return false;
 }
 
-static bool take_number(Reading *r, int most_digits, Number *out) {
-    *out = (Number){0};
-    for (; is_digit_byte(peek(r)); r->at++) {
-        TRY(++out->digits <= most_digits);
-        out->value = out->value * 10 + (*r->at - '0');
+static inline bool take_number(Reading *r, int most_digits, Number *out) {
+    Number n = {0};
+    const char *at = r->at;
+    for (; at < r->end && is_digit_byte(*at); at++) {
+        TRY(++n.digits <= most_digits);
+        n.value = n.value * 10 + (*at - '0');
     }
-    return out->digits > 0;
+    r->at = at;
+    *out = n;
+    return n.digits > 0;
 }
 
 // .NET rounds to seven places, of which six are kept.
@@ -115,7 +120,8 @@ static bool read_time(Reading *r, Number hour) {
     return (peek(r) != '+' && peek(r) != '-') || read_offset(r);
 }
 
-static bool time_follows(Reading ahead) {
+static bool time_follows(const Reading *r) {
+    Reading ahead = {.at = r->at, .end = r->end};
     skip_blanks(&ahead);
     return peek(&ahead) == ':' || take_word(&ahead, "AM") || take_word(&ahead, "PM");
 }
@@ -131,7 +137,7 @@ static bool skip_date_mark(Reading *r) {
 static bool read_number(Reading *r) {
     Number number;
     TRY(take_number(r, 4, &number));
-    if (time_follows(*r)) return read_time(r, number);
+    if (time_follows(r)) return read_time(r, number);
     TRY(r->date_count < 3);
     r->date[r->date_count++] = number;
     if (r->date_count + !!r->named_month < 3) return skip_date_mark(r);

@@ -115,8 +115,8 @@ static void hint_at_value(const Grammar *grammar, const BadField *field, Diag *d
 
 bool fail_bad_field(const Grammar *grammar, const Chunk *chunk, const BadField *field, Diag *diag) {
     Type type = field->column->type;
-    const char *name = type_name(type),
-               *article = strchr("is", name[0]) && name[1] != 'h' ? "an" : "a";
+    const char *name = type_name(type);
+    const char *article = type.kind == TYPE_INT32 || type.kind == TYPE_INT8 ? "an" : "a";
     Shown shown = diag_show(field->text);
     bool null = field->is_null_escape || !field->text.len;
     if (null) {

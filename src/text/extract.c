@@ -138,7 +138,7 @@ static Marks mark_fields(const TextDialect *dialect, const Chunk *chunk, Type ty
     uint64_t quoted = chunk->has_quotes ? strip_quotes(fields) : 0;
     if (chunk->has_doubled_quotes) marks.doubled = fields_holding(fields, quoted, '"');
     if (chunk->has_escapes)
-        marks.escaped = fields_holding(fields, tile_bits(fields->count), dialect->escape.ptr[0]);
+        marks.escaped = fields_holding(fields, bits_below(fields->count), dialect->escape.ptr[0]);
     return marks;
 }
 

@@ -4,11 +4,9 @@
 
 #include "base/runtime.h"
 #include "base/vector.h"
+#include "text/find.h"
 
 enum { TILE_ROWS = 64, FIELDS_AT_ONCE = 4 };
-
-// A bit for each of `count` rows, from 1 to TILE_ROWS.
-static inline uint64_t tile_bits(size_t count) { return UINT64_MAX >> (TILE_ROWS - count); }
 
 // Fields of one column, with no quotes around them. 32 bytes on both sides of each are readable.
 // So are those of any fields that it takes to round `count` up to FIELDS_AT_ONCE.

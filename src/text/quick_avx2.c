@@ -115,7 +115,7 @@ INLINE uint64_t read_numbers(const Fields *fields, ShortLimits limits, bool poin
         _mm256_storeu_si256((void *)&out->digits[i], value);
         left |= signs(bad) << i;
     }
-    return left & tile_bits(fields->count);
+    return left & bits_below(fields->count);
 }
 
 INLINE void store_integers(const ShortNumbers *n, size_t count, size_t width, void *restrict out) {
@@ -224,7 +224,7 @@ AVX2 static uint64_t iso_timestamps(const Fields *fields, int64_t *out) {
         left |= signs(bad) << i;
     }
     memcpy(out, us, fields->count * sizeof *us);
-    return left & tile_bits(fields->count);
+    return left & bits_below(fields->count);
 }
 #endif
 
@@ -237,5 +237,5 @@ uint64_t quick_avx2(const Fields *fields, Type type, Cpu cpu, void *out) {
         return short_decimals(fields, type, out);
 #endif
     (void)type, (void)cpu, (void)out;
-    return tile_bits(fields->count);
+    return bits_below(fields->count);
 }

@@ -36,9 +36,6 @@ typedef struct {
     uint64_t quotes_seen, doubled_seen, escapes_seen;
 } Lexer;
 
-INLINE uint64_t bits_below(size_t count) {
-    return count < 64 ? ((uint64_t)1 << count) - 1 : UINT64_MAX;
-}
 INLINE uint64_t lowest_bit(uint64_t mask) { return mask & -mask; }
 INLINE uint64_t up_to_lowest(uint64_t mask) { return mask ^ (mask - 1); }  // All, if there is none.
 // 63 if there is none: a test for that would become a branch.

@@ -113,7 +113,7 @@ static void check_tile(Arena *arena, Type type) {
     fields.text = text.ptr;
     Vector got = vector_new(arena, type, fields.count), expected = vector_new(arena, type, 1);
     uint64_t left = quick_convert(&fields, type, pick_cpu(), got.data);
-    assert_int_equal(left & (plain | ~tile_bits(fields.count)), 0);
+    assert_int_equal(left & (plain | ~bits_below(fields.count)), 0);
     for (size_t i = 0; i < fields.count; i++) {
         Value value;
         if (left >> i & 1) continue;
