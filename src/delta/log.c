@@ -242,7 +242,8 @@ bool delta_load(const DeltaLog *log, int64_t version, Arena *arena, DeltaSnapsho
     Diag ignored;
     if (checkpoint && diag->code != E_CANCELLED) {
         checkpoint = newest_checkpoint(&listing, checkpoint->version - 1);
-        if (replay(log, checkpoint, version, &r, &ignored)) return true;
+        if (checkpoint && replay(log, checkpoint, version, &r, &ignored)) return true;
+        if (replay(log, NULL, version, &r, &ignored)) return true;
     }
     if (!listing.has_v2_checkpoint) return false;
     return FAIL(diag, E_UNSUPPORTED, NOWHERE,

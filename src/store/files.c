@@ -4,7 +4,7 @@
 
 #include "store/internal.h"
 
-enum { CLOSED = -1, MOST_OPEN_ATTEMPTS = 10 };
+enum { CLOSED = -1, MOST_OPEN_ATTEMPTS = 10, EARLY_SYNC_BYTES = 16 << 20 };
 
 typedef struct {
     Store *store;
@@ -22,6 +22,15 @@ struct OutFile {
     const char *name;
     int folders_made;
     bool finished;
+
+    // Write-back only reaches the device's cache. A thread syncs a large file while it grows, so
+    // that the last sync has little to flush.
+    pthread_mutex_t mutex;
+    uint64_t unsynced_bytes;
+    bool syncing;  // `syncer` is still to be joined.
+    atomic_bool synced;
+    pthread_t syncer;
+    int sync_error;  // The system reports it only once.
 };
 
 struct SpillFile {
@@ -91,15 +100,48 @@ bool in_file_read(InFile *file, uint64_t offset, void *out, size_t size, Diag *d
     return read_file(&file->open, offset, out, size, diag);
 }
 
+static void *sync_file(void *argument) {
+    OutFile *file = argument;
+    Backend *b = file->open.store->backend;
+    if (!file->sync_error) file->sync_error = b->sync(b, file->open.handle);
+    file->synced = true;
+    return NULL;
+}
+
+static void await_early_sync(OutFile *file) {
+    if (file->syncing) pthread_join(file->syncer, NULL);
+    file->syncing = false;
+}
+
+static void sync_early(OutFile *file, size_t written) {
+    pthread_mutex_lock(&file->mutex);
+    file->unsynced_bytes += written;
+    if (file->unsynced_bytes >= EARLY_SYNC_BYTES && (!file->syncing || file->synced)) {
+        await_early_sync(file);
+        file->unsynced_bytes = 0;
+        file->synced = false;
+        file->syncing = !pthread_create(&file->syncer, NULL, sync_file, file);
+    }
+    pthread_mutex_unlock(&file->mutex);
+}
+
+static int sync_whole(OutFile *file) {
+    await_early_sync(file);
+    sync_file(file);
+    return file->sync_error;
+}
+
 static void discard_unfinished(void *argument) {
     OutFile *file = argument;
     Backend *b = file->open.store->backend;
+    await_early_sync(file);
     close_file(&file->open);
     if (!file->finished) b->remove(b, file->name);
 }
 
 bool store_new_file(Store *s, Str path, Arena *arena, OutFile **out, Diag *diag) {
     OutFile *file = *out = CLONE(arena, (OutFile){.open = {s, str_copy(arena, path), CLOSED}});
+    pthread_mutex_init(&file->mutex, NULL);
     TRY(locate(s, path, arena, &file->name, diag));
     int error;
     // Another process may prune the folder while it is still empty.
@@ -117,12 +159,13 @@ bool store_new_file(Store *s, Str path, Arena *arena, OutFile **out, Diag *diag)
 bool out_file_write(OutFile *file, uint64_t offset, Str bytes, Diag *diag) {
     Backend *b = file->open.store->backend;
     int error = b->write(b, file->open.handle, offset, bytes, true);
+    if (!error) sync_early(file, bytes.len);
     return succeeded(error, "write", file->open.path, diag);
 }
 
 bool out_file_finish(OutFile *file, Diag *diag) {
     Store *s = file->open.store;
-    int error = s->backend->sync(s->backend, file->open.handle);
+    int error = sync_whole(file);
     close_file(&file->open);
     Arena *arena = arena_open(NULL);
     Str folder = path_parent(str_from(file->name));
@@ -179,7 +222,7 @@ static MUST_USE bool write_and_move(Store *s, Str path, Str bytes, Str via, Move
     TRY(store_new_file(s, temporary, arena, &file, diag));
     file->open.path = path;
     TRY(out_file_write(file, 0, bytes, diag));
-    TRY(succeeded(s->backend->sync(s->backend, file->open.handle), "write", path, diag));
+    TRY(succeeded(sync_whole(file), "write", path, diag));
     return store_move(s, temporary, path, mode, moved, diag);
 }
 

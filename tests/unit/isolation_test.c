@@ -1,0 +1,123 @@
+// What two jobs that overlap see of each other, and when the later one to commit is refused.
+#include "trial_job.h"
+
+#define SETUP "+d +d.dbo.t +d.dbo.u @d.dbo.t/1 @d.dbo.t/2 d.dbo.t/1=1"
+#define BEFORE "d.dbo{t[1 2](1=1) u[]()} master.dbo{}"
+#define TABLES(text) "d.dbo{" text "} master.dbo{}"
+
+// `slow` begins first and commits last. With a `refusal`, it fails and the lake is as `quick` left
+// it.
+static const struct {
+    const char *slow, *quick, *lake, *refusal;
+} races[] = {
+    {"d.dbo.t/1=2", "d.dbo.t/1=3", .lake = TABLES("t[1 2](1=1 1=2 1=3) u[]()")},
+    {"d.dbo.t/1=2", "!d.dbo.t", .lake = TABLES("t[1 2](1=2) u[]()")},
+    {"d.dbo.t/1=2", "-d.dbo.t +d.dbo.t", .lake = TABLES("t[1](1=2) u[]()")},
+    {"?d.dbo.t/1 !d.dbo.t/1", "d.dbo.t/2=3", .lake = TABLES("t[1 2](2=3) u[]()")},
+    {"?d.dbo.t d.dbo.u/1=2", "!d.dbo.t", .lake = TABLES("t[1 2]() u[1](1=2)")},
+    {"@d.dbo.t/3", "@d.dbo.t/4", .lake = TABLES("t[1 2 3 4](1=1) u[]()")},
+    {"+e", "+f", .lake = "d.dbo{t[1 2](1=1) u[]()} e.dbo{} f.dbo{} master.dbo{}"},
+    {"?d.dbo.t d.dbo.t/2=2", "d.dbo.t/1=3", .refusal = "changed d.dbo.t"},
+    {"?d.dbo.t/2 d.dbo.t/2=2", "d.dbo.t/2=3", .refusal = "changed d.dbo.t"},
+    {"?d.dbo.t/1 d.dbo.t/2=2", "!d.dbo.t/1", .refusal = "changed d.dbo.t"},
+    {"!d.dbo.u d.dbo.u/1=2", "!d.dbo.u d.dbo.u/1=3", .refusal = "changed d.dbo.u"},
+    {"-d.dbo.t", "d.dbo.t/1=3", .refusal = "changed d.dbo.t"},
+    {"d.dbo.t/1=2 /x=1", "-d.dbo.t", .refusal = "dropped d.dbo.t"},
+    {"+d.dbo.v", "+d.dbo.v", .refusal = "created d.dbo.v"},
+    {"+d.dbo.v", "+d.dbo.V", .refusal = "created d.dbo.v"},
+    {"+e", "+E", .refusal = "created e"},
+    {"+d.dbo.v", "-d", .refusal = "dropped d"},
+    {"-d", "+d.dbo.v", .refusal = "created a table in d"},
+};
+
+static void test_races(void **state) {
+    Sandbox *box = *state;
+    for (size_t i = 0; i < COUNT_OF(races); i++) {
+        sandbox_empty(box);
+        trial_run(box, SETUP);
+        TrialJob *slow = trial_open(box);
+        assert_succeeds(box, trial_begin(slow));
+        trial_run(box, races[i].quick);
+        const char *expected = races[i].refusal ? trial_lake(box) : races[i].lake;
+        assert_succeeds(box, trial_steps(slow, races[i].slow));
+        if (races[i].refusal) {
+            assert_fails(box, trial_commit(slow), E_CONFLICT, races[i].refusal);
+        } else {
+            assert_succeeds(box, trial_commit(slow));
+        }
+        trial_close(slow);
+        assert_string_equal(trial_lake(box), expected);
+    }
+}
+
+static void test_a_table_opened_late_is_as_the_job_began(void **state) {
+    Sandbox *box = *state;
+    TrialJob *first = trial_open(box), *second = trial_open(box);
+    assert_succeeds(box, trial_begin(first));
+    trial_run(box, SETUP);
+    assert_succeeds(box, trial_begin(second));
+    for (int i = 0; i < 12; i++) trial_run(box, "d.dbo.t/2=2 d.dbo.u/2=2");
+    trial_run(box, "-d.dbo.t +d.s +d.s.v +e");
+    trial_run(box, "+d.dbo.t d.dbo.t/5=5");
+    trial_run(box, "-d");
+    assert_string_equal(trial_view(first), "master.dbo{}");
+    assert_string_equal(trial_view(second), BEFORE);
+    trial_close(first);
+    trial_close(second);
+}
+
+static int buckets_of_u(Sandbox *box) {
+    TrialJob *job = trial_open(box);
+    const Table *table = NULL;
+    ObjectName name = {STR("d"), STR("dbo"), STR("u")};
+    assert_succeeds(
+        box, trial_begin(job) && catalog_open_table(job->transaction, name, &table, job->diag));
+    int buckets = table ? table->layout.buckets : -1;
+    trial_close(job);
+    return buckets;
+}
+
+static void test_the_first_insert_to_commit_settles_the_layout_until_truncate(void **state) {
+    Sandbox *box = *state;
+    trial_run(box, SETUP);
+    TrialJob *slow = trial_open(box);
+    assert_succeeds(box, trial_begin(slow) && trial_steps(slow, "d.dbo.u/1=2"));
+    trial_run(box, "d.dbo.u/1=3 d.dbo.u/1=4");
+    assert_succeeds(box, trial_commit(slow));
+    trial_close(slow);
+    assert_int_equal(buckets_of_u(box), 3);
+    trial_run(box, "!d.dbo.u/1");
+    assert_int_equal(buckets_of_u(box), 3);
+    trial_run(box, "d.dbo.u/1=5 !d.dbo.u");
+    assert_int_equal(buckets_of_u(box), 0);
+}
+
+static void test_a_job_that_changes_nothing_writes_nothing(void **state) {
+    Sandbox *box = *state;
+    trial_run(box, "+d +d.dbo.t d.dbo.t/1=1 -d");
+    assert_int_equal(sandbox_count(box, "lake/"), 0);
+    trial_run(box, SETUP);
+    int entries = sandbox_count(box, "");
+    trial_run(box, "?d.dbo.t !d.dbo.t/2 d.dbo.u/1=1 !d.dbo.u +d.s -d.s");
+    assert_int_equal(sandbox_count(box, ""), entries);
+}
+
+static void test_a_newer_format_is_refused(void **state) {
+    Sandbox *box = *state;
+    trial_run(box, SETUP);
+    sandbox_write(box, "lake/_tarn/log/00000000000000000002.json", "{\"format\":2}");
+    TrialJob *job = trial_open(box);
+    assert_fails(box, trial_begin(job), E_UNSUPPORTED, "format 2");
+    trial_close(job);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SANDBOX_TEST(test_races),
+        SANDBOX_TEST(test_a_table_opened_late_is_as_the_job_began),
+        SANDBOX_TEST(test_the_first_insert_to_commit_settles_the_layout_until_truncate),
+        SANDBOX_TEST(test_a_job_that_changes_nothing_writes_nothing),
+        SANDBOX_TEST(test_a_newer_format_is_refused),
+    };
+    return cmocka_run_group_tests_name("isolation", tests, NULL, NULL);
+}
