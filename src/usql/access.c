@@ -1,0 +1,163 @@
+// Chains such as `T.name?.Split(',')[0]` and `System.Math.Abs(x)`: finds the column, variable or
+// class that a chain starts with, and applies the remaining steps to it.
+#include "usql/classes.h"
+
+// db.schema.table.column, and System.Globalization.CultureInfo
+enum { MOST_NAME_PARTS = 4 };
+
+typedef struct {
+    LIST(const Node *) steps;  // The root, then each member, call and index from left to right.
+    size_t next;
+    const Expr *value;  // So far; null while it is just the class `owner`.
+    ClassId owner;
+    Exprs stops;  // For each `?.`, the test that makes the whole chain null.
+} Chain;
+
+static void add_steps(Arena *arena, Chain *chain, const Node *node) {
+    if (node->kind == NODE_MEMBER || node->kind == NODE_CALL || node->kind == NODE_INDEX) {
+        add_steps(arena, chain, node->operands.items[0]);
+    }
+    APPEND(arena, &chain->steps, node);
+}
+
+static bool step_is(const Chain *chain, size_t index, NodeKind kind) {
+    return index < chain->steps.count && chain->steps.items[index]->kind == kind;
+}
+
+// The dotted name that the chain starts with, short of a method's name.
+static Names leading_names(Arena *arena, const Chain *chain) {
+    Names names = {0};
+    APPEND(arena, &names, chain->steps.items[0]->name);
+    for (size_t i = 1; step_is(chain, i, NODE_MEMBER) && !step_is(chain, i + 1, NODE_CALL); i++) {
+        if (chain->steps.items[i]->conditional) break;
+        APPEND(arena, &names, chain->steps.items[i]->name);
+    }
+    return names;
+}
+
+static Names first_names(Names names, size_t count) {
+    return (Names){names.items, MIN(count, names.count), 0};
+}
+
+static Str join_names(Arena *arena, Names names) {
+    Builder text = {.arena = arena};
+    EACH (name, names) {
+        if (name != names.items) builder_char(&text, '.');
+        builder_add(&text, name->text);
+    }
+    return builder_str(&text);
+}
+
+// `name` with a USING alias at its start spelled out.
+static Str without_alias(const Site *at, Str name) {
+    const char *dot = memchr(name.ptr, '.', name.len);
+    Str first = {name.ptr, dot ? (size_t)(dot - name.ptr) : name.len};
+    EACH (using, at->typer->usings) {
+        if (!str_equal(using->alias, first)) continue;
+        return str_format(at->arena, "%.*s%.*s", STR_ARG(using->name),
+                          STR_ARG(str_slice(name, first.len, name.len)));
+    }
+    return name;
+}
+
+static bool refuse_code(const Site *at, Str name) {
+    diag_set(at->diag, E_UNSUPPORTED, at->pos, "%.*s is not supported yet", STR_ARG(name));
+    diag_hint(at->diag,
+              "tarn runs no .NET assemblies; docs/expressions.md lists what is built in.");
+    return false;
+}
+
+// A name that is no column and no class is a misspelt column, unless it looks like code.
+static bool refuse_names(const Site *at, Chain *chain, Names names) {
+    Str first = names.items[0].text;
+    bool is_code = names.count < chain->steps.count || names.count > 1;
+    is_code &= is_missing_type(first) || !str_equal(without_alias(at, first), first);
+    if (step_is(chain, names.count, NODE_MEMBER) && step_is(chain, names.count + 1, NODE_CALL)) {
+        Name method = chain->steps.items[names.count]->name;
+        is_code |= !is_instance_member(method.text);
+        if (is_code) APPEND(at->arena, &names, method);
+    }
+    if (is_code) return refuse_code(at, without_alias(at, join_names(at->arena, names)));
+    while (names.count > 2 && is_instance_member(names.items[names.count - 1].text)) names.count--;
+    chain->next = names.count;
+    return at->typer->column(at->typer, names, &chain->value);
+}
+
+static bool start_at_name(const Site *at, Chain *chain) {
+    Typer *t = at->typer;
+    Names names = leading_names(at->arena, chain);
+    size_t most = MIN(names.count, MOST_NAME_PARTS);
+    for (chain->next = most; chain->next; chain->next--) {
+        Names column = first_names(names, chain->next);
+        if (t->is_column(t, column)) return t->column(t, column, &chain->value);
+    }
+    chain->next = 1;
+    if (step_is(chain, 0, NODE_VARIABLE)) return t->variable(t, names.items[0], &chain->value);
+    for (; chain->next <= most && step_is(chain, chain->next, NODE_MEMBER); chain->next++) {
+        Str name = join_names(at->arena, first_names(names, chain->next));
+        chain->owner = class_find(without_alias(at, name));
+        if (chain->owner) return true;
+    }
+    return refuse_names(at, chain, names);
+}
+
+static bool start_chain(const Site *at, Chain *chain) {
+    const Node *root = chain->steps.items[0];
+    Site there = site_at(at, root->pos);
+    if (root->kind == NODE_NAME && step_is(chain, 1, NODE_CALL)) {
+        chain->next = 2;
+        return type_aggregate(&there, chain->steps.items[1], &chain->value);
+    }
+    if (root->kind != NODE_NAME && root->kind != NODE_VARIABLE) {
+        chain->next = 1;
+        return type_node(at, root, &chain->value);
+    }
+    TRY(start_at_name(&there, chain));
+    if (chain->value) chain->value = to_csharp(&there, chain->value);
+    return true;
+}
+
+static bool stop_at_null(const Site *at, Chain *chain) {
+    TRY(check_repeatable(at, chain->value));
+    APPEND(at->arena, &chain->stops, expr_is_null(at->arena, chain->value));
+    if (!type_is_reference(chain->value->type)) chain->value = unwrap(at, chain->value);
+    return true;
+}
+
+static bool take_step(const Site *outer, Chain *chain) {
+    const Node *step = chain->steps.items[chain->next++];
+    Site at = site_at(outer, step->kind == NODE_MEMBER ? step->name.pos : step->pos);
+    if (step->kind == NODE_CALL) return REFUSE(&at, E_TYPE_MISMATCH, "only a method can be called");
+    if (step->conditional && chain->value) TRY(stop_at_null(&at, chain));
+    Access access = {.owner = chain->value ? class_of(chain->value->type) : chain->owner,
+                     .receiver = chain->value,
+                     .name = step->kind == NODE_INDEX ? STR(INDEXER) : step->name.text};
+    if (step->kind == NODE_MEMBER && step_is(chain, chain->next, NODE_CALL)) {
+        step = chain->steps.items[chain->next++];
+    }
+    access.called = step->kind != NODE_MEMBER;
+    TRY(type_operands(&at, step, 1, &access.args));
+    return type_member(&at, &access, &chain->value);
+}
+
+bool type_access(const Site *at, const Node *node, const Expr **out) {
+    Chain chain = {0};
+    add_steps(at->arena, &chain, node);
+    TRY(start_chain(at, &chain));
+    while (chain.next < chain.steps.count) TRY(take_step(at, &chain));
+    *out = chain.value;
+    if (!chain.stops.count) return true;
+    assert(chain.value);
+    Value null = value_null(chain.value->type);
+    const Expr *stopped = expr_logic(at->arena, EXPR_OR, chain.stops);
+    Exprs args = EXPRS(at->arena, stopped, site_constant(at, null), chain.value);
+    *out = expr_case(at->arena, null.type, args, at->pos);
+    return true;
+}
+
+bool type_new(const Site *at, const Node *node, const Expr **out) {
+    Str name = without_alias(at, node->name.text);
+    Access access = {.owner = class_find(name), .name = STR(CONSTRUCTOR), .called = true};
+    if (!access.owner) return refuse_code(at, name);
+    return type_operands(at, node, 0, &access.args) && type_member(at, &access, out);
+}

@@ -1,0 +1,78 @@
+// The kernels and helpers that operators and several classes share.
+#pragma once
+
+#include "expr/function.h"
+#include "usql/typing.h"
+
+// `return THROW(call, code, format, ...);`
+#define THROW(call, code, ...) FAIL((call)->diag, code, NOWHERE, __VA_ARGS__)
+
+static inline int32_t call_int(const Call *call, size_t index, size_t row) {
+    return ARG(call, index, int32_t)[row];
+}
+static inline bool call_has(const Call *call, size_t index, TypeKind kind) {
+    return index < call->arg_count && call->args[index].type.kind == kind;
+}
+// A null string or array is empty.
+static inline Str call_text_or_empty(const Call *call, size_t index, size_t row) {
+    return vector_is_null(&call->args[index], row) ? STR("") : call_text(call, index, row);
+}
+static inline void call_set_value(Call *call, size_t row, const Value *value) {
+    if (type_has_cells(value->type) && !value->null) {
+        call_set_text(call, row, value->text);
+    } else {
+        vector_set(&call->result, row, value);
+    }
+}
+// Moves what was built into the result, and empties the builder for the next row.
+static inline void call_take_text(Call *call, size_t row, Builder *text) {
+    call_set_text(call, row, builder_str(text));
+    text->len = 0;
+}
+
+// arithmetic.c: `op` on two operands of the promoted `type`, of which `right` is the second.
+const Function *arithmetic_function(Operator op, Type type, bool checked, const Expr *right);
+
+// numbers.c: between numbers, chars, bools and enumerations.
+extern const Function wrapping_cast;  // Neither side is a decimal, or the result is a real.
+extern const Function checked_cast;
+extern const Function rounding_cast;  // Checked, and takes halves to even.
+
+// members_time.c: + and - of times and spans.
+#define MOST_TIMESPAN_US (INT64_MAX / 10)
+extern const Function time_add, time_subtract;
+
+// members_format.c
+extern const Function concatenation;
+Kernel to_string;
+// An argument for a message.
+const char *call_show(const Call *call, size_t index, size_t row);
+// Fails if a string would grow past what one row may hold.
+MUST_USE bool check_text_size(Call *call, size_t bytes);
+MUST_USE bool add_padding(Call *call, Builder *text, int32_t point, size_t count);
+
+// members_array.c. An array's elements lie end to end, and one with a cell follows its length.
+Type array_type(Type element);
+Type array_element(Type array);
+MUST_USE bool type_array(const Site *at, Type element, Exprs items, const Expr **out);
+void array_add_text(Builder *array, Str text);
+// Takes the first element off `array`, which is not empty.
+Value array_take(Str *array, Type element);
+bool chars_contain(Str chars, int32_t unit);
+
+// members_convert.c: reads the first argument as the result's type.
+Kernel parse_kernel;
+
+// members_value.c
+Kernel compare_values;
+
+// members_string.c. The receiver is the string.
+bool refuse_range(Call *call, size_t row);
+// The part that the argument at `first`, and a count after it if there is one, select.
+MUST_USE bool call_slice(Call *call, size_t row, size_t first, Str *out);
+// An argument that is a string or a char.
+Str call_needle(const Call *call, size_t index, size_t row, Builder *scratch);
+
+// collation.c: orders strings as en-US does, or by their UTF-16 units.
+int compare_in_culture(Str a, Str b);
+int compare_ordinal(Str a, Str b);

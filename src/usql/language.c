@@ -1,0 +1,73 @@
+// What `bind` sees of U-SQL.
+#include "usql/classes.h"
+#include "usql/parser.h"
+
+static Site site_open(Typer *t, Pos pos) {
+    return (Site){.typer = t, .arena = t->arena, .diag = t->diag, .pos = pos};
+}
+
+static bool value(Typer *t, const Node *node, const Expr **out) {
+    Site at = site_open(t, node->pos);
+    return type_node(&at, node, out);
+}
+
+static bool condition(Typer *t, const Node *node, const Expr **out) {
+    Site at = site_open(t, node->pos);
+    return type_node(&at, node, out) && convert_implicitly(&at, *out, TYPE(BOOL), out);
+}
+
+static bool assign(Typer *t, const Expr *e, Type to, Pos pos, const Expr **out) {
+    Site at = site_open(t, pos);
+    if (type_same(e->type, to) && (to.nullable || !e->type.nullable)) {
+        *out = expr_retype(t->arena, e, to);
+        return true;
+    }
+    TRY(convert_implicitly(&at, to_csharp(&at, e), csharp_type(to), out));
+    *out = from_csharp(&at, *out, to);
+    return true;
+}
+
+static bool unite(Typer *t, Type a, Type b, Pos pos, Type *out) {
+    if (!type_same(a, b)) {
+        a = csharp_type(a);
+        b = csharp_type(b);
+    }
+    // Neither of int and uint converts to the other, yet 1 and 3000000000 belong in one column.
+    const Type candidates[] = {a, b, TYPE(INT32), TYPE(INT64)};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+        *out = type_nullable(candidates[i], a.nullable || b.nullable);
+        if (type_converts(a, *out) && type_converts(b, *out)) return true;
+    }
+    diag_set(t->diag, E_TYPE_MISMATCH, pos, "one column cannot hold both %s and %s",
+             csharp_name(t->arena, a), csharp_name(t->arena, b));
+    diag_hint(t->diag, "Convert one of them to the other's type.");
+    return false;
+}
+
+static const Expr *key(Typer *t, const Expr *e, bool ordering) {
+    (void)t, (void)ordering;
+    return e;
+}
+
+static Str spelled_type(Arena *arena, Type type) { return str_from(csharp_name(arena, type)); }
+
+Value usql_default_value(Type type) {
+    if (type.nullable) return value_null(type);
+    if (type.kind == TYPE_GUID)
+        return value_text(type, STR("00000000-0000-0000-0000-000000000000"));
+    if (type_has_cells(type)) return value_text(type, STR(""));
+    if (type_is_real(type)) return value_real(type, 0);
+    bool is_time = type.kind == TYPE_TIMESTAMP || type.kind == TYPE_DATE;
+    return value_integer(type, is_time ? type_min(type) : 0);
+}
+
+const Language usql_language = {
+    .parse = usql_parse,
+    .value = value,
+    .condition = condition,
+    .assign = assign,
+    .unite = unite,
+    .key = key,
+    .type_name = spelled_type,
+    .needs_column_names = true,
+};

@@ -1,0 +1,214 @@
+// Math, and the members of the numeric types.
+#include <float.h>
+#include <math.h>
+
+#include "expr/decimal.h"
+#include "usql/classes.h"
+#include "usql/kernels.h"
+
+enum { MOST_REAL_PLACES = 15, MOST_DECIMAL_PLACES = 28 };
+
+#define REAL_KERNEL(name, expression)                               \
+    static bool name(Call *call) {                                  \
+        EACH_ROW (row, call) {                                      \
+            double x = ARG(call, 0, double)[row];                   \
+            double y = ARG(call, call->arg_count - 1, double)[row]; \
+            (void)y;                                                \
+            RESULT(call, double)[row] = (expression);               \
+        }                                                           \
+        return true;                                                \
+    }
+REAL_KERNEL(real_acos, acos(x))
+REAL_KERNEL(real_asin, asin(x))
+REAL_KERNEL(real_atan, atan(x))
+REAL_KERNEL(real_atan2, atan2(x, y))
+REAL_KERNEL(real_ceiling, ceil(x))
+REAL_KERNEL(real_cos, cos(x))
+REAL_KERNEL(real_cosh, cosh(x))
+REAL_KERNEL(real_exp, exp(x))
+REAL_KERNEL(real_floor, floor(x))
+REAL_KERNEL(real_log, log(x))
+REAL_KERNEL(real_log10, log10(x))
+REAL_KERNEL(real_log_base, y == 1 || (x != 1 && (y == 0 || isinf(y))) ? NAN : log(x) / log(y))
+REAL_KERNEL(real_pow, isunordered(x, y) ? NAN : pow(x, y))
+REAL_KERNEL(real_remainder, remainder(x, y))
+REAL_KERNEL(real_sin, sin(x))
+REAL_KERNEL(real_sinh, sinh(x))
+REAL_KERNEL(real_sqrt, sqrt(x))
+REAL_KERNEL(real_tan, tan(x))
+REAL_KERNEL(real_tanh, tanh(x))
+REAL_KERNEL(real_truncate, trunc(x))
+
+static bool refuse_overflow(Call *call, size_t row) {
+    return THROW(call, E_OVERFLOW, "overflow: %s of %s is outside the range of %s",
+                 call->function->name, call_show(call, 0, row), type_name(call->result.type));
+}
+
+static double round_real(double x, int places, Rounding rounding) {
+    if (fabs(x) >= 1e16) return x;
+    double scale = (double)power_of_ten(places);
+    return (rounding == ROUND_HALF_AWAY ? round(x * scale) : nearbyint(x * scale)) / scale;
+}
+
+// Takes optional places and MidpointRounding. The variant is the rounding without the latter.
+static bool round_number(Call *call) {
+    Type type = call->result.type;
+    int most = type_is_real(type) ? MOST_REAL_PLACES : MOST_DECIMAL_PLACES;
+    size_t last = call->arg_count - 1;
+    EACH_ROW (row, call) {
+        int places = call_has(call, 1, TYPE_INT32) ? call_int(call, 1, row) : 0;
+        if (places < 0 || places > most) {
+            return THROW(call, E_BAD_ARGUMENT, "Round takes 0 to %d places, not %d", most, places);
+        }
+        bool away = call_has(call, last, TYPE_ENUM) && call_int(call, last, row);
+        Rounding rounding = away ? ROUND_HALF_AWAY : call->function->variant;
+        Int128 n;
+        if (type_is_real(type)) {
+            RESULT(call, double)[row] = round_real(ARG(call, 0, double)[row], places, rounding);
+        } else if (decimal_round(vector_decimal(&call->args[0], row), places, type, rounding, &n)) {
+            RESULT(call, Wide)[row] = n;
+        } else {
+            return refuse_overflow(call, row);
+        }
+    }
+    return true;
+}
+
+static bool absolute(Call *call) {
+    EACH_ROW (row, call) {
+        Value x = vector_get(&call->args[0], row);
+        if (type_is_real(x.type)) {
+            x.real = fabs(x.real);
+        } else if (x.integer < 0) {
+            x.integer = -x.integer;
+            if (x.integer > type_max(x.type)) return refuse_overflow(call, row);
+        }
+        vector_set(&call->result, row, &x);
+    }
+    return true;
+}
+
+static bool is_nan(const Value *x) { return type_is_real(x->type) && isnan(x->real); }
+
+static bool sign(Call *call) {
+    Value zero = usql_default_value(call->args[0].type);
+    EACH_ROW (row, call) {
+        Value x = vector_get(&call->args[0], row);
+        if (is_nan(&x)) return THROW(call, E_BAD_ARGUMENT, "NaN has no sign");
+        RESULT(call, int32_t)[row] = value_compare(&x, &zero);
+    }
+    return true;
+}
+
+// The variant is 1 for Max and -1 for Min. NaN wins both.
+static bool extreme(Call *call) {
+    EACH_ROW (row, call) {
+        Value a = vector_get(&call->args[0], row), b = vector_get(&call->args[1], row);
+        bool first =
+            is_nan(&a) || (!is_nan(&b) && value_compare(&a, &b) == call->function->variant);
+        vector_set(&call->result, row, first ? &a : &b);
+    }
+    return true;
+}
+
+#define UNARY(name, kernel_) STATIC(CS_DOUBLE, name, (CS_DOUBLE), .kernel = (kernel_), .safe = true)
+#define BINARY(name, kernel_) \
+    STATIC(CS_DOUBLE, name, (CS_DOUBLE, CS_DOUBLE), .kernel = (kernel_), .safe = true)
+#define ROUNDING(name, rounding, type, ...) \
+    STATIC(type, name, (type, __VA_ARGS__), .kernel = round_number, .variant = ROUND_##rounding)
+#define ROUND_OVERLOADS(type)                                                         \
+    ROUNDING("Round", HALF_EVEN, type, ), ROUNDING("Round", HALF_EVEN, type, CS_INT), \
+        ROUNDING("Round", HALF_EVEN, type, CS_MIDPOINT_ROUNDING),                     \
+        ROUNDING("Round", HALF_EVEN, type, CS_INT, CS_MIDPOINT_ROUNDING)
+#define DECIMAL_ROUNDINGS                                                    \
+    ROUND_OVERLOADS(CS_DECIMAL), ROUNDING("Ceiling", CEILING, CS_DECIMAL, ), \
+        ROUNDING("Floor", FLOOR, CS_DECIMAL, ), ROUNDING("Truncate", TO_ZERO, CS_DECIMAL, )
+
+const Member math_members[] = {
+    STATIC(CS_NUMBER, "Abs", (CS_NUMBER), .kernel = absolute),
+    STATIC(CS_INT, "Sign", (CS_NUMBER), .kernel = sign),
+    STATIC(CS_NUMBER, "Max", (CS_NUMBER, CS_NUMBER), .kernel = extreme, .variant = 1, .safe = true),
+    STATIC(CS_NUMBER, "Min", (CS_NUMBER, CS_NUMBER), .kernel = extreme, .variant = -1,
+           .safe = true),
+    ROUND_OVERLOADS(CS_DOUBLE),
+    UNARY("Ceiling", real_ceiling),
+    UNARY("Floor", real_floor),
+    UNARY("Truncate", real_truncate),
+    DECIMAL_ROUNDINGS,
+    UNARY("Sqrt", real_sqrt),
+    BINARY("Pow", real_pow),
+    UNARY("Exp", real_exp),
+    UNARY("Log", real_log),
+    BINARY("Log", real_log_base),
+    UNARY("Log10", real_log10),
+    BINARY("IEEERemainder", real_remainder),
+    UNARY("Sin", real_sin),
+    UNARY("Cos", real_cos),
+    UNARY("Tan", real_tan),
+    UNARY("Asin", real_asin),
+    UNARY("Acos", real_acos),
+    UNARY("Atan", real_atan),
+    BINARY("Atan2", real_atan2),
+    UNARY("Sinh", real_sinh),
+    UNARY("Cosh", real_cosh),
+    UNARY("Tanh", real_tanh),
+    CONSTANT(CS_DOUBLE, "PI", M_PI),
+    CONSTANT(CS_DOUBLE, "E", M_E),
+    {0},
+};
+
+static Value limit(Type type, int side) {
+    if (type_is_real(type))
+        return value_real(type, side * (type.kind == TYPE_FLOAT ? FLT_MAX : DBL_MAX));
+    if (type.kind == TYPE_TIMESPAN) return value_integer(type, side * MOST_TIMESPAN_US);
+    return value_integer(type, side < 0 ? type_min(type) : type_max(type));
+}
+
+const Expr *expand_least(const Site *at, Type result, Exprs args) {
+    (void)args;
+    return site_constant(at, limit(result, -1));
+}
+
+const Expr *expand_greatest(const Site *at, Type result, Exprs args) {
+    (void)args;
+    return site_constant(at, limit(result, 1));
+}
+
+const Member number_members[] = {
+    STATIC(CS_SELF, "Parse", (CS_STRING), .kernel = parse_kernel, .required = 1),
+    STATIC(CS_SELF, "Parse", (CS_STRING, CS_CULTURE), .kernel = parse_kernel, .required = 1,
+           .sees_null = true),
+    EXPANDED(STATIC_PROPERTY, CS_SELF, "MinValue", (), expand_least),
+    EXPANDED(STATIC_PROPERTY, CS_SELF, "MaxValue", (), expand_greatest),
+    {0},
+};
+
+static const Expr *epsilon(const Site *at, Type result, Exprs args) {
+    (void)args;
+    return site_constant(
+        at, value_real(result, result.kind == TYPE_FLOAT ? FLT_TRUE_MIN : DBL_TRUE_MIN));
+}
+
+const Member real_members[] = {
+    STATIC(CS_BOOL, "IsNaN", (CS_SELF), .sql = "isnan($1)"),
+    STATIC(CS_BOOL, "IsInfinity", (CS_SELF), .sql = "isinf($1)"),
+    STATIC(CS_BOOL, "IsPositiveInfinity", (CS_SELF), .sql = "$1 = CAST('inf' AS FLOAT)"),
+    STATIC(CS_BOOL, "IsNegativeInfinity", (CS_SELF), .sql = "$1 = CAST('-inf' AS FLOAT)"),
+    CONSTANT(CS_SELF, "NaN", NAN),
+    CONSTANT(CS_SELF, "PositiveInfinity", INFINITY),
+    CONSTANT(CS_SELF, "NegativeInfinity", -INFINITY),
+    EXPANDED(STATIC_PROPERTY, CS_SELF, "Epsilon", (), epsilon),
+    {0},
+};
+
+const Member decimal_members[] = {
+    DECIMAL_ROUNDINGS,
+    EXPANDED(STATIC_METHOD, CS_DECIMAL, CONSTRUCTOR, (CS_NUMBER), expand_cast),
+    EXPANDED(STATIC_METHOD, CS_INT, "ToInt32", (CS_DECIMAL), expand_cast),
+    EXPANDED(STATIC_METHOD, CS_LONG, "ToInt64", (CS_DECIMAL), expand_cast),
+    EXPANDED(STATIC_METHOD, CS_DOUBLE, "ToDouble", (CS_DECIMAL), expand_cast),
+    CONSTANT(CS_SELF, "Zero", 0),
+    CONSTANT(CS_SELF, "One", 1),
+    CONSTANT(CS_SELF, "MinusOne", -1),
+    {0},
+};

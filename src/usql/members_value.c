@@ -1,0 +1,144 @@
+// The members of every value type, of Nullable, and of bool, char and Guid.
+#include <math.h>
+#include <utf8proc.h>
+
+#include "base/runtime.h"
+#include "expr/unicode.h"
+#include "usql/classes.h"
+#include "usql/kernels.h"
+
+const Expr *expand_cast(const Site *at, Type result, Exprs args) {
+    return convert(at, args.items[0], result);
+}
+
+const Expr *expand_default(const Site *at, Type result, Exprs args) {
+    (void)args;
+    Value value = usql_default_value(type_nullable(result, false));
+    value.type = result;
+    return site_constant(at, value);
+}
+
+// Unlike ==, this finds NaN equal to itself, and values of two types different.
+static const Expr *equals(const Site *at, Type result, Exprs args) {
+    const Expr *a = args.items[0], *b = args.items[1];
+    if (is_null_constant(b)) return expr_is_null(at->arena, a);
+    bool boxed = a->type.nullable || b->type.nullable;
+    if (!(boxed ? type_same(a->type, b->type) : value_converts(b, a->type))) {
+        return expand_default(at, result, args);
+    }
+    return expr_compare(at->arena, OP_EQUAL, true, a, convert(at, b, a->type));
+}
+
+bool compare_values(Call *call) {
+    Type type = call->args[0].type;
+    bool subtracts = is_arithmetic(type) && type_width(type) < sizeof(int32_t);
+    EACH_ROW (row, call) {
+        Value a = vector_get(&call->args[0], row), b = vector_get(&call->args[1], row);
+        int order = subtracts ? (int)(a.integer - b.integer) : value_compare(&a, &b);
+        if (!subtracts) order = (order > 0) - (order < 0);
+        bool has_nan = type_is_real(type) && isunordered(a.real, b.real);  // It is the least here.
+        RESULT(call, int32_t)[row] = has_nan ? -order : order;
+    }
+    return true;
+}
+
+const Member value_members[] = {
+    METHOD(CS_STRING, "ToString", (), .kernel = to_string, .safe = true),
+    METHOD(CS_STRING, "ToString", (CS_CULTURE), .kernel = to_string, .sees_null = true,
+           .safe = true),
+    METHOD(CS_INT, "CompareTo", (CS_SELF), .kernel = compare_values, .safe = true),
+    EXPANDED(METHOD, CS_BOOL, "Equals", (CS_OBJECT), equals),
+    {0},
+};
+
+static const Expr *has_value(const Site *at, Type result, Exprs args) {
+    (void)result;
+    return expr_not(at->arena, expr_is_null(at->arena, args.items[0]));
+}
+
+static const Expr *value_of(const Site *at, Type result, Exprs args) {
+    (void)result;
+    return unwrap(at, args.items[0]);
+}
+
+const Expr *value_or_default(const Site *at, Type result, Exprs args) {
+    const Expr *other = args.count > 1 ? args.items[1] : expand_default(at, result, args);
+    return expr_coalesce(at->arena, result, EXPRS(at->arena, args.items[0], other), at->pos);
+}
+
+const Member nullable_members[] = {
+    EXPANDED(PROPERTY, CS_BOOL, "HasValue", (), has_value),
+    EXPANDED(PROPERTY, CS_SELF, "Value", (), value_of),
+    EXPANDED(METHOD, CS_SELF, "GetValueOrDefault", (), value_or_default),
+    EXPANDED(METHOD, CS_SELF, "GetValueOrDefault", (CS_SELF), value_or_default),
+    METHOD(CS_STRING, "ToString", (), .kernel = to_string, .sees_null = true, .safe = true),
+    EXPANDED(METHOD, CS_BOOL, "Equals", (CS_OBJECT), equals),
+    {0},
+};
+
+const Member bool_members[] = {
+    STATIC(CS_SELF, "Parse", (CS_STRING), .kernel = parse_kernel, .required = 1),
+    {0},
+};
+
+// The variant has a bit for each Unicode category that passes, or none for white space.
+static bool char_is(Call *call) {
+    int categories = call->function->variant;
+    EACH_ROW (row, call) {
+        uint16_t c = ARG(call, 0, uint16_t)[row];
+        RESULT(call, bool)
+        [row] = categories ? categories >> utf8proc_category(c) & 1 : unicode_is_space(c);
+    }
+    return true;
+}
+
+static bool char_case(Call *call) {
+    EACH_ROW (row, call) {
+        RESULT(call, uint16_t)
+        [row] = unicode_map_case(ARG(call, 0, uint16_t)[row], call->function->variant);
+    }
+    return true;
+}
+
+#define CATEGORIES(first, last) ((2 << UTF8PROC_CATEGORY_##last) - (1 << UTF8PROC_CATEGORY_##first))
+#define CHAR_TEST(name, categories) \
+    STATIC(CS_BOOL, name, (CS_CHAR), .kernel = char_is, .variant = (categories), .safe = true)
+#define CHAR_CASE(name, to) \
+    STATIC(CS_CHAR, name, (CS_CHAR), .kernel = char_case, .variant = (to), .safe = true)
+
+const Member char_members[] = {
+    CHAR_TEST("IsControl", CATEGORIES(CC, CC)),
+    CHAR_TEST("IsDigit", CATEGORIES(ND, ND)),
+    CHAR_TEST("IsLetter", CATEGORIES(LU, LO)),
+    CHAR_TEST("IsLetterOrDigit", CATEGORIES(LU, LO) | CATEGORIES(ND, ND)),
+    CHAR_TEST("IsLower", CATEGORIES(LL, LL)),
+    CHAR_TEST("IsNumber", CATEGORIES(ND, NO)),
+    CHAR_TEST("IsPunctuation", CATEGORIES(PC, PO)),
+    CHAR_TEST("IsSeparator", CATEGORIES(ZS, ZP)),
+    CHAR_TEST("IsSymbol", CATEGORIES(SM, SO)),
+    CHAR_TEST("IsUpper", CATEGORIES(LU, LU)),
+    CHAR_TEST("IsWhiteSpace", 0),
+    CHAR_CASE("ToLower", CASE_LOWER),
+    CHAR_CASE("ToLowerInvariant", CASE_LOWER),
+    CHAR_CASE("ToUpper", CASE_UPPER),
+    CHAR_CASE("ToUpperInvariant", CASE_UPPER),
+    STATIC(CS_STRING, "ToString", (CS_CHAR), .kernel = to_string, .safe = true),
+    STATIC(CS_SELF, "Parse", (CS_STRING), .kernel = parse_kernel, .required = 1),
+    EXPANDED(STATIC_PROPERTY, CS_SELF, "MinValue", (), expand_least),
+    EXPANDED(STATIC_PROPERTY, CS_SELF, "MaxValue", (), expand_greatest),
+    {0},
+};
+
+static bool new_guid(Call *call) {
+    EACH_ROW (row, call) call_set_text(call, row, random_uuid(call->arena));
+    return true;
+}
+
+const Member guid_members[] = {
+    STATIC(CS_SELF, "Parse", (CS_STRING), .kernel = parse_kernel, .required = 1),
+    STATIC(CS_SELF, CONSTRUCTOR, (CS_STRING), .kernel = parse_kernel, .required = 1),
+    STATIC(CS_SELF, "NewGuid", (), .kernel = new_guid, .safe = true, .varies = true),
+    EXPANDED(STATIC_METHOD, CS_SELF, CONSTRUCTOR, (), expand_default),
+    EXPANDED(STATIC_PROPERTY, CS_SELF, "Empty", (), expand_default),
+    {0},
+};
