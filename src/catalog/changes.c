@@ -150,6 +150,7 @@ static MUST_USE bool add_metadata(Transaction *t, const Object *object, const De
     json_t *metadata =
         json_owned(arena, table->created ? delta_new_metadata(arena, old) : json_copy(old));
     if (!table->created) {
+        assert(object->base);
         const json_t *after = properties, *before = table_properties(arena, object->opened);
         const json_t *stored = properties_from_metadata(arena, object->base->metadata);
         properties = properties_from_metadata(arena, old);

@@ -92,7 +92,7 @@ static MUST_USE bool find_existing(Staging *s, Str *path, Entry *entry, Diag *di
     return true;
 }
 
-static MUST_USE bool note_missing_folders(Staging *s, Str folder, Diag *diag) {
+bool staging_expect_folder(Staging *s, Str folder, Diag *diag) {
     Str kept = folder;
     Entry entry;
     TRY(find_existing(s, &kept, &entry, diag));
@@ -117,7 +117,7 @@ static MUST_USE bool claim(Staging *s, Diag *diag) {
     Arena *locks = arena_open(s->arena);
     bool swept = sweep(s, locks, diag);
     arena_close(locks);
-    TRY(swept && note_missing_folders(s, STR(STAGING_FOLDER), diag));
+    TRY(swept && staging_expect_folder(s, STR(STAGING_FOLDER), diag));
     Entry entry;
     Str folder;
     TRY(store_claim_folder(s->lake->store, STR(STAGING_FOLDER), s->arena, &folder, diag));
@@ -149,7 +149,7 @@ static MUST_USE bool check_room(Staging *s, Str address, Entry *folder, Diag *di
 bool staging_make_room(Staging *s, Str address, Diag *diag) {
     Str folder = path_parent(store_path_at(s->arena, address));
     Entry entry;
-    TRY(check_room(s, address, &entry, diag) && note_missing_folders(s, folder, diag));
+    TRY(check_room(s, address, &entry, diag) && staging_expect_folder(s, folder, diag));
     return store_make_folder(s->lake->store, folder, diag);
 }
 
@@ -220,8 +220,8 @@ void staging_use_data_file(Staging *s, Str table_folder, Str relative) {
 
 bool staging_append(Staging *s, const Record *record, bool *landed, Diag *diag) {
     *landed = false;
-    // A first commit also makes sure of _tarn, the lake's folder and its name.
-    int parents = record->number == 1 ? 3 : 0;
+    // Up to _tarn, and at the first commit the lake's folder and its name too.
+    int parents = record->number == 1 ? 3 : 1;
     TRY(store_sync_folder(s->lake->store, STR(STAGING_FOLDER), parents, diag));
     if (!record->undoes) TRY(runtime_check(s->lake->runtime, diag));
     bool ok = journal_append(s->lake, record, s->arena, landed, diag);

@@ -14,6 +14,8 @@ Staging *staging_open(Arena *arena, const Lake *lake);
 MUST_USE bool staging_claim(Staging *s, Str *job, Diag *diag);
 // The address for a new file that one move will take to `address`.
 MUST_USE bool staging_place(Staging *s, Str address, Str *held, Diag *diag);
+// Says that `folder` may be made, so that it goes again if the job fails.
+MUST_USE bool staging_expect_folder(Staging *s, Str folder, Diag *diag);
 // Makes the folder that a file will be moved into, and checks that it can be.
 MUST_USE bool staging_make_room(Staging *s, Str address, Diag *diag);
 

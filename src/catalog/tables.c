@@ -114,8 +114,18 @@ static void remove_rows(Transaction *t, Object *object, const Values *partition)
     if (!partition) object->era++;
 }
 
+// A log that can't be replayed can still be moved away.
+static MUST_USE bool load_for_drop(Transaction *t, Object *table, Diag *diag) {
+    if (snapshot_load(t, table, diag)) return true;
+    if (diag->code != E_CORRUPT && diag->code != E_UNSUPPORTED) return false;
+    DeltaLog log = lake_table_log(&t->lake, t->arena, table->folder);
+    DeltaSnapshot *base = NEW(t->arena, DeltaSnapshot);
+    table->base = base;
+    return delta_latest_version(&log, t->arena, &base->version, diag);
+}
+
 bool table_drop(Transaction *t, Object *table, Diag *diag) {
-    if (table->existed) TRY(snapshot_load(t, table, diag));
+    if (table->existed) TRY(load_for_drop(t, table, diag));
     remove_rows(t, table, NULL);
     track(t, table);
     return true;
@@ -202,6 +212,7 @@ void catalog_note_read(Transaction *t, const Table *table, const Tuples *partiti
 bool catalog_begin_insert(Transaction *t, const Table *table, Insert **out, Diag *diag) {
     Object *object = object_of(t, table);
     TRY(check_access(t, object, ACCESS_ADD, diag));
+    if (!object->existed) TRY(staging_expect_folder(t->staging, object->folder, diag));
     table = object->table;
     *out = CLONE(t->arena,
                  (Insert){t, object, table_schema(table), table->layout, .era = object->era});

@@ -72,7 +72,11 @@ static MUST_USE bool check_version(const json_t *protocol, const char *key, int 
                                    Diag *diag) {
     json_int_t version = json_integer_value(json_object_get(protocol, key));
     if (version >= 1 && version <= newest) return true;
-    return FAIL(diag, version < 1 ? E_CORRUPT : E_UNSUPPORTED, NOWHERE,
+    if (version < 1) {
+        return FAIL(diag, E_CORRUPT, NOWHERE, "the log of the table %.*s is damaged",
+                    STR_ARG(table));
+    }
+    return FAIL(diag, E_UNSUPPORTED, NOWHERE,
                 "the table %.*s has Delta's %s %lld, and tarn knows 1 to %d", STR_ARG(table), key,
                 version, newest);
 }

@@ -210,7 +210,8 @@ static void remove_scratch(void *argument) {
     Store *s = argument;
     Diag ignored;
     Str parent = path_parent(s->scratch);
-    if (store_remove(s, s->scratch, &ignored)) store_prune(s, parent, path_parent(parent));
+    Str kept = path_within(parent, STR(OUTSIDE_FOLDER)) ? path_parent(parent) : STR("/");
+    if (store_remove(s, s->scratch, &ignored)) store_prune(s, parent, kept);
 }
 
 static MUST_USE bool make_scratch(Store *s, Diag *diag) {

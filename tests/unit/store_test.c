@@ -11,7 +11,7 @@ static bool resolve(Sandbox *box, Store *store, const char *written, PathUse use
 }
 
 static void assert_leads_to(Sandbox *box, Store *store, const char *written, const char *place) {
-    Str path, name;
+    Str path, name = {0};
     assert_succeeds(box, resolve(box, store, written, PATH_INPUT, &path) &&
                              store_local_path(store, path, box->arena, &name, &box->diag));
     assert_string_equal(str_to_c(box->arena, name), sandbox_name(box, place));

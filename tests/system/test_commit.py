@@ -1,0 +1,228 @@
+"""Jobs are all or nothing among other processes, signals, full disks and other engines."""
+
+import json
+import random
+import resource
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+from deltalake import DeltaTable, write_deltalake
+
+LOAD = """
+@r = EXTRACT n int FROM "/in.csv" USING Extractors.Csv();
+INSERT INTO A SELECT * FROM @r;
+INSERT INTO B SELECT * FROM @r;
+OUTPUT @r TO "/out/copy.csv" USING Outputters.Csv();
+"""
+LOAD_ROWS = 300_000
+COUNTS = "SELECT COUNT(*) FROM A UNION ALL SELECT COUNT(*) FROM B"
+
+
+def create(name):
+    return f"CREATE TABLE {name} (n int, INDEX i CLUSTERED (n) DISTRIBUTED BY HASH (n));"
+
+
+def start(lake, text, **options):
+    with tempfile.NamedTemporaryFile("w", dir=lake.folder, suffix=".usql", delete=False) as script:
+        script.write(text)
+    command = [lake.tarn, "run", script.name]
+    return subprocess.Popen(
+        command, env=lake.environment, stderr=subprocess.PIPE, text=True, **options
+    )
+
+
+def finish(process):
+    messages = process.communicate(timeout=120)[1]
+    return process.returncode, messages
+
+
+def files(folder):
+    return sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+
+
+def numbers(values):
+    return pa.table({"n": pa.array(values, pa.int32())})
+
+
+def values_in_delta_rs(table):
+    return sorted(DeltaTable(table).to_pyarrow_dataset().to_table()["n"].to_pylist())
+
+
+def wait_for_staging(lake, process):
+    while process.poll() is None and not list(lake.path.glob("_tarn/staging/*")):
+        time.sleep(0.001)
+
+
+@pytest.fixture
+def loadable(lake):
+    values = random.Random(1).sample(range(10**9), LOAD_ROWS)
+    lake.write("/in.csv", "".join(f"{n}\n" for n in values))
+    lake.write("/out/copy.csv", "old\n")
+    lake.usql(create("A") + create("B"))
+    return lake
+
+
+def test_appends_never_conflict_and_readers_see_whole_jobs(lake):
+    lake.usql(create("A") + create("B"))
+    jobs = [
+        start(lake, f"INSERT INTO A VALUES ({n}); INSERT INTO B VALUES ({n});") for n in range(12)
+    ]
+    while any(job.poll() is None for job in jobs):
+        in_a, in_b = lake.rows(COUNTS)
+        assert in_a == in_b
+    assert [finish(job)[0] for job in jobs] == [0] * 12
+    assert values_in_delta_rs(lake.table("B")) == list(range(12))
+
+
+def test_no_update_is_lost(lake):
+    lake.usql(create("A") + "INSERT INTO A VALUES (0);")
+    increment = "@r = SELECT n + 1 AS n FROM A; TRUNCATE TABLE A; INSERT INTO A SELECT * FROM @r;"
+    results = [finish(job) for job in [start(lake, increment) for _ in range(8)]]
+    refusals = [messages for status, messages in results if status]
+    assert all("conflict" in messages for messages in refusals)
+    assert lake.rows("SELECT n FROM A") == [(8 - len(refusals),)]
+    assert len(refusals) < 8
+
+
+def test_a_killed_job_happens_wholly_or_not_at_all(loadable):
+    lake, loaded = loadable, 0
+    for delay_ms in (0, 5, 10, 20, 30, 45, 60, 80, 120, 200):
+        lake.write("/out/copy.csv", "old\n")
+        job = start(lake, LOAD)
+        wait_for_staging(lake, job)
+        time.sleep(delay_ms / 1000)
+        job.kill()
+        finish(job)
+        counts = lake.rows(COUNTS)
+        if lake.file("/out/copy.csv").read_text() != "old\n":
+            loaded += LOAD_ROWS
+        assert counts == [(loaded,), (loaded,)]
+    lake.usql(LOAD)
+    assert not list(lake.path.glob("_tarn/staging/*"))
+
+
+def test_ctrl_c_leaves_nothing_behind(loadable):
+    lake = loadable
+    before = files(lake.path)
+    endless = """
+    @pairs = SELECT COUNT(*) AS c FROM @r AS x CROSS JOIN @r AS y WHERE (x.n ^ y.n) == 7;
+    OUTPUT @pairs TO "/out/pairs.csv" USING Outputters.Csv();
+    """
+    job = start(lake, LOAD + endless)
+    wait_for_staging(lake, job)
+    time.sleep(0.3)
+    job.send_signal(signal.SIGINT)
+    assert finish(job)[0] != 0
+    assert files(lake.path) == before
+    assert lake.file("/out/copy.csv").read_text() == "old\n"
+
+
+def test_a_write_that_finds_no_room_leaves_nothing_behind(loadable):
+    lake = loadable
+    before = files(lake.path)
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    status, messages = finish(start(lake, LOAD, preexec_fn=limit_file_size))
+    assert (status, "can't write" in messages) == (1, True), messages
+    assert files(lake.path) == before
+    assert lake.file("/out/copy.csv").read_text() == "old\n"
+
+
+def test_outputs_reach_a_mount_on_another_file_system(lake):
+    if not Path("/dev/shm").is_dir():
+        pytest.skip("there is no second file system")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as far:
+        script = """
+        @r = SELECT 1 / n AS n FROM (VALUES (DIVISOR)) AS V(n);
+        OUTPUT @r TO "/far/day/a.csv" USING Outputters.Csv();
+        """
+        lake.usql_error(script.replace("DIVISOR", "0"), "--mount", f"/far={far}")
+        assert not list(Path(far).iterdir())
+        lake.usql(script.replace("DIVISOR", "1"), "--mount", f"/far={far}")
+        assert files(Path(far)) == [Path("day/a.csv")]
+        assert Path(far, "day/a.csv").read_text() == "1\n"
+
+
+def test_a_mount_parts_two_accounts(lake):
+    lake.write("/a.csv", "1\n")
+    script = """
+    @r = EXTRACT n int FROM "adl://live.azuredatalakestore.net/a.csv" USING Extractors.Csv();
+    @more = SELECT n + 1 AS n FROM @r;
+    OUTPUT @more TO "adl://copy.azuredatalakestore.net/a.csv" USING Outputters.Csv();
+    """
+    lake.usql(script, "--mount", f"adl://copy.azuredatalakestore.net={lake.folder}/copy")
+    assert lake.file("/a.csv").read_text() == "1\n"
+    assert (lake.folder / "copy/a.csv").read_text() == "2\n"
+
+
+def test_a_query_creates_no_lake(lake):
+    lake.path.rmdir()
+    assert lake.rows("SELECT COUNT(*) FROM (VALUES (1), (2)) AS V(n)") == [(2,)]
+    assert not lake.path.exists()
+
+
+def test_delta_rs_and_tarn_append_at_once(lake):
+    # The first insert settles the layout, and delta-rs gives up at a change of metadata.
+    lake.usql(create("A") + "INSERT INTO A VALUES (0);")
+    jobs = [start(lake, f"INSERT INTO A VALUES ({n});") for n in range(1, 8)]
+    for n in range(8, 16):
+        write_deltalake(lake.table("A"), numbers([n]), mode="append")
+    assert [finish(job)[0] for job in jobs] == [0] * 7
+    assert values_in_delta_rs(lake.table("A")) == list(range(16))
+    assert lake.rows("SELECT n FROM A ORDER BY n") == [(n,) for n in range(16)]
+
+
+def test_checkpoints_carry_files_tags_and_layout(lake):
+    lake.usql(create("A"))
+    for n in range(21):
+        lake.usql(("TRUNCATE TABLE A;" if n == 15 else "") + f"INSERT INTO A VALUES ({n});")
+    log = lake.table("A") / "_delta_log"
+    assert json.loads((log / "_last_checkpoint").read_text())["version"] == 20
+    for commit in sorted(log.glob("*.json"))[:20]:
+        commit.unlink()
+    assert values_in_delta_rs(lake.table("A")) == list(range(15, 21))
+    totals = lake.usql('OUTPUT (SELECT * FROM A WHERE n == 17) TO "/a.csv" USING Outputters.Csv();')
+    assert (totals["files_read"], totals["buckets_read"]) == (1, 1)
+
+
+def test_tables_outlive_the_lakes_own_log(lake):
+    lake.usql("CREATE DATABASE d;" + create("d.dbo.A") + "INSERT INTO d.dbo.A VALUES (1);")
+    shutil.rmtree(lake.file("/_tarn"))
+    lake.usql("INSERT INTO d.dbo.A VALUES (2);")
+    assert lake.rows("SELECT n FROM d.dbo.A ORDER BY n") == [(1,), (2,)]
+
+
+def test_a_gap_in_a_log_is_an_error_but_the_table_can_be_dropped(lake):
+    lake.usql(create("A"))
+    for n in range(2):
+        lake.usql(f"INSERT INTO A VALUES ({n});")
+    (lake.table("A") / "_delta_log" / f"{1:020}.json").unlink()
+    assert "version 1 is missing" in lake.usql_error("INSERT INTO A VALUES (2);")
+    lake.usql("DROP TABLE A;")
+    lake.usql(create("A"))
+    assert lake.rows("SELECT n FROM A") == []
+
+
+def test_what_a_table_forbids_or_tarn_lacks_is_refused_by_name(lake):
+    write_deltalake(lake.table("A"), numbers([1]), configuration={"delta.appendOnly": "true"})
+    lake.usql("INSERT INTO A VALUES (2);")
+    assert "appendOnly" in lake.usql_error("TRUNCATE TABLE A;")
+    DeltaTable(lake.table("A")).alter.add_constraint({"positive": "n > 0"})
+    assert "checkConstraints" in lake.usql_error("INSERT INTO A VALUES (3);", status=3)
+    assert lake.rows("SELECT n FROM A ORDER BY n") == [(1,), (2,)]
+
+    vectors = {"delta.enableDeletionVectors": "true"}
+    write_deltalake(lake.table("B"), numbers([1]), configuration=vectors)
+    assert "Delta feature" in lake.run("sql", "SELECT * FROM B", status=3).stderr
+    write_deltalake(lake.table("C"), pa.table({"list": [[1]]}))
+    assert '"array"' in lake.run("sql", "SELECT * FROM C", status=3).stderr
+    lake.usql("DROP TABLE B; DROP TABLE C;")
+    assert not list(lake.path.glob("catalog/master/dbo/[BC]/_delta_log"))
