@@ -13,10 +13,12 @@ from decimal import Decimal
 from itertools import accumulate, pairwise
 from urllib.parse import unquote
 
+import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
+from deltalake import write_deltalake
 
 
 def integers(bits, signed=True):
@@ -238,6 +240,23 @@ def test_a_moved_row_is_hashed_by_its_new_partition_value(lake):
     assert sorted((int(file.partition[0]), file.runs) for file in written) == [
         (p, [[p, 0, 1010 if p == 7 else 10]]) for p in range(200)
     ]
+
+
+def test_another_engines_table_takes_any_partition_but_the_empty_string(lake):
+    write_deltalake(lake.table("T"), pa.table({"p": ["old"], "k": [0]}), partition_by=["p"])
+    statement = "INSERT INTO T ON INTEGRITY VIOLATION IGNORE VALUES {};"
+    lake.usql(statement.format('("a/b=c", 1L), ((string) null, 2L), ("old", 3L)'))
+    assert "'p' can't hold an empty string" in lake.usql_error(statement.format('("", 4L)'))
+    read = pl.read_delta(str(lake.table("T"))).sort("k")
+    assert read["p"].to_list() == ["old", "a/b=c", None, "old"]
+
+
+def test_rows_of_megabytes_spill_on_many_threads(lake):
+    rows = [(k * 7 % 60, f"{k:02}" * 1_000_000) for k in range(60)]
+    layout = "(k) DISTRIBUTED BY ROUND ROBIN INTO 2"
+    insert(lake, "k int, s string", layout, rows, "--memory", "150MB", "--threads", "5")
+    [file] = files(lake)
+    assert [*zip(*file.rows.to_pydict().values(), strict=True)] == sorted(rows)
 
 
 SPILLED_ROWS = 300_000
