@@ -73,15 +73,16 @@ def inflate_one_member(data):
 )
 def test_random_rows_read_back(lake, encoding, codec):
     rows = write_input(lake)
-    using = f"USING Outputters.Csv(encoding: Encoding.{encoding});\n"
-    totals = lake.usql(
-        f'{EXTRACT}OUTPUT @rows TO "/out.csv" {using}OUTPUT @rows TO "/out.csv.gz" {using}'
+    using = f"USING Outputters.Csv(encoding: Encoding.{encoding});"
+    written = sum(
+        lake.usql(f'{EXTRACT}OUTPUT @rows TO "{path}" {using}')["bytes_written"]
+        for path in ("/out.csv", "/out.csv.gz")
     )
     plain, packed = lake.file("/out.csv").read_bytes(), lake.file("/out.csv.gz").read_bytes()
     expected = [(*row[:-1], row[-1].encode(codec, "replace").decode(codec)) for row in rows]
     assert parse(plain.decode(codec)) == expected
     assert parse(inflate_one_member(packed).decode(codec)) == expected
-    assert totals["bytes_written"] == len(plain) + len(packed)
+    assert written == len(plain) + len(packed)
 
 
 @pytest.mark.parametrize("quoting", ["true", "false"])
@@ -105,14 +106,13 @@ def test_empty_gzip_is_valid(lake):
 def test_order_is_kept_on_millions_of_rows(lake):
     lines = [b'%d,"row"\r\n' % (n * 7919 % 3_000_000) for n in range(3_000_000)]
     lake.write("/in.csv", b"".join(lines))
-    lake.usql(
-        '@rows = EXTRACT n int, s string FROM "/in.csv" USING Extractors.Csv();\n'
-        'OUTPUT @rows TO "/same.csv" USING Outputters.Csv();\n'
-        'OUTPUT (SELECT * FROM @rows WHERE n % 10 == 0) TO "/some.csv.gz" USING Outputters.Csv();\n'
-        'OUTPUT @rows TO "/sorted.csv" ORDER BY n USING Outputters.Csv();',
-        "--threads",
-        "2",
-    )
+    extract = '@rows = EXTRACT n int, s string FROM "/in.csv" USING Extractors.Csv();'
+    for output in (
+        '@rows TO "/same.csv"',
+        '(SELECT * FROM @rows WHERE n % 10 == 0) TO "/some.csv.gz"',
+        '@rows TO "/sorted.csv" ORDER BY n',
+    ):
+        lake.usql(f"{extract}\nOUTPUT {output} USING Outputters.Csv();", "--threads", "2")
     assert lake.file("/same.csv").read_bytes().splitlines(keepends=True) == lines
     some = inflate_one_member(lake.file("/some.csv.gz").read_bytes())
     assert some.splitlines(keepends=True) == [line for line in lines if b"0," in line]
