@@ -141,12 +141,14 @@ def test_outputs_reach_a_mount_on_another_file_system(lake):
         pytest.skip("there is no second file system")
     with tempfile.TemporaryDirectory(dir="/dev/shm") as far:
         script = """
-        @r = SELECT 1 / n AS n FROM (VALUES (DIVISOR)) AS V(n);
+        @r = EXTRACT n int FROM "/in.csv" USING Extractors.Csv();
         OUTPUT @r TO "/far/day/a.csv" USING Outputters.Csv();
         """
-        lake.usql_error(script.replace("DIVISOR", "0"), "--mount", f"/far={far}")
+        lake.write("/in.csv", "one\n")
+        lake.usql_error(script, "--mount", f"/far={far}")
         assert not list(Path(far).iterdir())
-        lake.usql(script.replace("DIVISOR", "1"), "--mount", f"/far={far}")
+        lake.write("/in.csv", "1\n")
+        lake.usql(script, "--mount", f"/far={far}")
         assert files(Path(far)) == [Path("day/a.csv")]
         assert Path(far, "day/a.csv").read_text() == "1\n"
 
