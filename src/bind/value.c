@@ -22,6 +22,9 @@ static const Expr *fold_constant(void *context, const Expr *e) {
                : e;
 }
 
+// An operator that uses its operand twice doubles an expression each time it is nested.
+enum { LARGEST_EXPRESSION = 200000 };
+
 typedef bool Typing(Typer *t, const Node *node, const Expr **out);
 
 // Outside any scope the caller wants a constant, and computes it whole.
@@ -30,6 +33,12 @@ static bool bind_with(Binder *b, Typing *typing, const Scope *scope, const Node 
     b->scope = scope;
     bool ok = diag_at(b->diag, node->pos, typing(&b->typer, node, out));
     b->scope = NULL;
+    if (ok && (*out)->size > LARGEST_EXPRESSION) {
+        diag_set(b->diag, E_LIMIT, node->pos, "this expression expands to more than %d operations",
+                 LARGEST_EXPRESSION);
+        diag_hint(b->diag, "Compute a part of it in an earlier rowset or a derived table.");
+        return false;
+    }
     if (ok && scope) *out = expr_rewrite(b->arena, *out, fold_constant, b);
     return ok;
 }

@@ -121,6 +121,8 @@ static bool confine(Engine *engine, Diag *diag) {
     sql_string(&sql, str_format(engine->arena, "%.*s/engine", STR_ARG(scratch)));
     builder_add(&sql, STR("; SET allowed_directories = ["));
     sql_string(&sql, tables);
+    builder_add(&sql, STR(", "));
+    sql_path(&sql, tables);  // A file's name is checked both as a pattern and as a match.
     builder_add(&sql, STR("]; SET enable_external_access = false"));
     return engine_execute(engine, str_to_c(engine->arena, builder_str(&sql)), diag);
 }

@@ -20,6 +20,13 @@ const Expr *expr_new(Arena *arena, Expr shape) {
         shape.varies |= (*arg)->varies;
         shape.has_column |= (*arg)->has_column;
     }
+    // To be lazy, these are written with their operands twice.
+    bool is_logic = shape.kind == EXPR_AND || shape.kind == EXPR_OR;
+    if (shape.can_fail && (shape.kind == EXPR_COALESCE || (is_logic && shape.type.nullable))) {
+        size_t repeated =
+            shape.size - (is_logic ? 0 : shape.args.items[shape.args.count - 1]->size);
+        shape.size += MIN(repeated, UINT32_MAX - shape.size);
+    }
     return CLONE(arena, shape);
 }
 

@@ -42,7 +42,7 @@ struct Expr {
     bool distinct;  // Of an aggregate.
     // Derived from the whole subtree.
     bool can_fail, has_column, has_aggregate, varies;
-    uint32_t size;  // Its nodes other than constants, up to UINT32_MAX.
+    uint32_t size;  // Its nodes when written out, but for constants; at most UINT32_MAX.
 };
 
 // EXPRS(arena, a, b, c)
