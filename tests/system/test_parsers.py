@@ -1,0 +1,56 @@
+"""No script, however deep, long or broken, gets past the parsers as anything but a diagnostic."""
+
+import random
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+DEEP = 20_000
+CASES = Path(__file__).parent.parent / "cases"
+TOO_DEEP = {
+    "parentheses.usql": "DECLARE @n = " + "(" * DEEP + "1" + ")" * DEEP + ";",
+    "sum.usql": "DECLARE @n = 1" + " + 1" * DEEP + ";",
+    "signs.usql": "DECLARE @n = " + "!" * DEEP + "true;",
+    "members.usql": 'DECLARE @s = "a"' + ".Trim()" * DEEP + ";",
+    "conditionals.usql": "DECLARE @n = " + "true ? 1 : " * DEEP + "0;",
+    "strings.usql": "DECLARE @s = " + '$"{' * DEEP + "1" + '}"' * DEEP + ";",
+    "queries.usql": "@r = " + "SELECT * FROM (" * DEEP + "VALUES (1)" + ") AS T(a)" * DEEP + ";",
+    "branches.usql": "IF true THEN " * DEEP + "END;" * DEEP,
+    "joins.sql": "SELECT 1 FROM " + "(" * DEEP + "a CROSS JOIN b" + ")" * DEEP,
+    "calls.sql": "SELECT " + "ABS(" * DEEP + "1" + ")" * DEEP,
+    "tables.sql": "WITH c AS (" * DEEP + "SELECT 1" + ") SELECT 1" * DEEP,
+}
+
+
+@pytest.mark.parametrize("name", TOO_DEEP)
+def test_deep_nesting_is_refused(lake, name):
+    script = lake.write(name, TOO_DEEP[name])
+    assert "nested" in lake.run("run", script, status=1).stderr
+
+
+def test_chains_are_not_nesting(lake):
+    conditions = " OR ".join(f"a == {i}" for i in range(DEEP))
+    unions = " UNION ALL ".join(["SELECT a FROM @t"] * DEEP)
+    # A branch that is not taken is only parsed.
+    lake.usql(f"IF false THEN @r = SELECT a FROM @t WHERE {conditions}; @r = {unions}; END;")
+
+
+@pytest.mark.parametrize(("dialect", "suffix"), [("usql", "usql"), ("tsql", "sql")])
+def test_damaged_scripts_get_diagnostics(lake, dialect, suffix):
+    section = re.compile(rf"^--- {dialect}\n(.*?)(?=^--- |\Z)", re.MULTILINE | re.DOTALL)
+    scripts = [
+        re.findall(r"\w+|\s+|.", script)
+        for case in sorted([*CASES.glob("syntax/*.case"), *CASES.glob("tsql/*.case")])
+        for script in section.findall(case.read_text(encoding="utf-8"))
+    ]
+    chance = random.Random(1)
+    for _ in range(100):
+        tokens = list(chance.choice(scripts))
+        place = chance.randrange(len(tokens))
+        end = chance.choice([place, place + 1, place + 3, len(tokens)])
+        tokens[place:end] = [chance.choice(chance.choice(scripts))]
+        path = lake.write(f"damaged.{suffix}", "".join(tokens))
+        done = subprocess.run([lake.tarn, "run", path], env=lake.environment, capture_output=True)
+        assert done.returncode in (0, 1, 3), "".join(tokens)
