@@ -56,22 +56,22 @@ static bool build_average(const Use *use, const Expr **out) {
            type_binary(use->at, OP_DIVIDE, sum, count, out);
 }
 
-// DuckDB refuses an infinity or NaN here. So it gets the finite values, and the others spoil the
+// DuckDB refuses an infinity or NaN here. So it gets zeros for those, which then spoil the
 // result through the sum of x * 0.
 static bool build_spread(const Use *use, const Expr **out) {
-    static const Function is_finite = {"IsFinite", .sql = "isfinite($1)"};
+    static const Function not_finite = {"IsFinite", .sql = "NOT isfinite($1)"};
     const Site *at = use->at;
-    const Expr *x = convert(at, use->input, TYPE(DOUBLE)), *zero;
+    const Expr *x = convert(at, use->input, TYPE(DOUBLE));
     if (!type_is_real(use->input->type)) {
         *out = accumulate(use, use->function, TYPE(DOUBLE), x);
         return true;
     }
-    Exprs choice = EXPRS(at->arena, lifted_call(at, &is_finite, TYPE(BOOL), EXPRS(at->arena, x)), x,
-                         site_constant(at, value_null(TYPE(DOUBLE))));
-    const Expr *finite = expr_case(at->arena, NULLABLE(DOUBLE), choice, at->pos);
-    TRY(type_binary(at, OP_MULTIPLY, x, site_constant(at, value_real(TYPE(DOUBLE), 0)), &zero));
+    const Expr *zero = site_constant(at, value_real(TYPE(DOUBLE), 0)), *spoiler;
+    const Expr *refused = lifted_call(at, &not_finite, TYPE(BOOL), EXPRS(at->arena, x));
+    const Expr *finite = expr_case(at->arena, x->type, EXPRS(at->arena, refused, zero, x), at->pos);
+    TRY(type_binary(at, OP_MULTIPLY, x, zero, &spoiler));
     return type_binary(at, OP_ADD, accumulate(use, use->function, TYPE(DOUBLE), finite),
-                       accumulate(use, &sum_values, TYPE(DOUBLE), zero), out);
+                       accumulate(use, &sum_values, TYPE(DOUBLE), spoiler), out);
 }
 
 typedef enum { TAKES_ROWS_TOO, TAKES_ANY, TAKES_ORDERED, TAKES_NUMBER } Takes;

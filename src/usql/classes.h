@@ -68,7 +68,7 @@ struct Member {
 
 // A constructor is a static method, and an indexer a method, of these names.
 #define CONSTRUCTOR "new"
-#define INDEXER "[]"
+#define INDEXER "[...]"
 
 #define UNBRACKET(...) __VA_ARGS__
 #define SIGNATURE(form_, result_, parameters_) \

@@ -61,7 +61,7 @@ static bool copy_argument(Call *call) {
 }
 
 const Expr *unwrap(const Site *at, const Expr *e) {
-    static const Function value = {"Value", .kernel = copy_argument, .required = 1};
+    static const Function value = {"a cast or .Value", .kernel = copy_argument, .required = 1};
     if (!e->type.nullable) return e;
     return site_call(at, &value, type_nullable(e->type, false), EXPRS(at->arena, e));
 }

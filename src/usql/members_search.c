@@ -45,10 +45,10 @@ static bool contains(Call *call) {
     EACH_ROW (row, call) {
         search_row(&s, call, row, call_text(call, 0, row));
         RESULT(call, bool)
-        [row] =
-            where == AT_START ? str_starts_with(s.text, s.sought)
-            : where == AT_END ? str_ends_with(s.text, s.sought)
-                              : memmem(s.text.ptr, s.text.len, s.sought.ptr, s.sought.len) != NULL;
+        [row] = where == AT_START ? str_starts_with(s.text, s.sought)
+                : where == AT_END
+                    ? str_ends_with(s.text, s.sought)
+                    : memmem(s.text.ptr, s.text.len, s.sought.ptr, s.sought.len) != NULL;
     }
     return true;
 }

@@ -98,6 +98,7 @@ static bool type_case(const Site *at, const Node *node, Exprs operands, const Ex
 
 static bool type_coalesce(const Site *at, Exprs operands, const Expr **out) {
     const Expr *first = operands.items[0], *second = operands.items[1];
+    if (second->can_fail) TRY(check_repeatable(at, first));
     Type type = first->type;
     if (!value_converts(second, type)) type = second->type;
     if (!type_converts(first->type, type)) return refuse_operands(at, "??", first->type, type);
