@@ -210,7 +210,7 @@ static bool sql_rel(const Writer *w, const Rel *rel) {
     }
 }
 
-// Gives the number of rows that the tap's sinks took. Each stands directly in a count of its own.
+// Gives the number of rows that the tap's sinks took. Each stands in a count of its own.
 static bool sql_tap(const Writer *w, const Tap *tap) {
     Request *r = w->request;
     EACH (outlet, tap->outlets) {
@@ -220,10 +220,11 @@ static bool sql_tap(const Writer *w, const Tap *tap) {
                                           .values = outlet->values,
                                           .pos = outlet->pos,
                                           .order = tap->order}));
-        SQL(r, "%scount(sink(%zu, ", outlet == tap->outlets.items ? "SELECT list_sum([" : ", ",
-            place);
+        SQL(r, "%scount(CASE WHEN ", outlet == tap->outlets.items ? "SELECT list_sum([" : ", ");
+        sql_condition(r, outlet->condition ? outlet->condition : expr_bool(r->arena, true));
+        SQL(r, " THEN sink(%zu, ", place);
         sql_exprs(r, outlet->values);
-        SQL(r, "))");
+        SQL(r, ") END)");
     }
     SQL(r, "])::BIGINT FROM ");
     return sql_input(w, tap->rows);

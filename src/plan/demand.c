@@ -33,7 +33,7 @@ static const Expr *through(Arena *arena, const Expr *demand, Fields fields, Expr
     return demand ? expr_substitute(arena, demand, fields, values) : NULL;
 }
 
-static void give(Arena *arena, const Rel *input, const Expr *demand) {
+void give_demand(Arena *arena, const Rel *input, const Expr *demand) {
     demand = implied(arena, demand, input->fields);
     if (demand) APPEND(arena, &input->notes->demands, demand);
     input->notes->all_demanded |= !demand;
@@ -64,8 +64,8 @@ static void pass_to_join(Arena *arena, const Rel *join, const Expr *demand) {
         on_left = both(arena, on_left, across(arena, join, 1, demand));
         on_right = both(arena, on_right, demand);
     }
-    give(arena, left, on_left);
-    give(arena, right, on_right);
+    give_demand(arena, left, on_left);
+    give_demand(arena, right, on_right);
 }
 
 const Expr *demand_of(Arena *arena, const Rel *rel) {
@@ -91,6 +91,6 @@ void pass_demands(Arena *arena, const Rel *rel) {
         default:
             passed = through(arena, demand, rel->fields, fields_exprs(arena, (*input)->fields));
         }
-        give(arena, *input, passed);
+        give_demand(arena, *input, passed);
     }
 }

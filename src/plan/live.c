@@ -1,27 +1,23 @@
 // Finds the fields of each node that something above it uses.
 #include "plan/passes.h"
 
-static void use(const Rel *input, const Expr *e) {
+void keep_live(const Rel *input, const Expr *e) {
     if (!e || !e->has_column) return;
     int place = e->kind == EXPR_COLUMN ? fields_find(input->fields, e->column) : -1;
     if (place >= 0) input->notes->live[place] = true;
-    EACH (arg, e->args) use(input, *arg);
-}
-
-void keep_live(const Rel *input, Exprs uses) {
-    EACH (e, uses) use(input, *e);
+    EACH (arg, e->args) keep_live(input, *arg);
 }
 
 void pass_live(const Rel *rel) {
     EACH (each, rel->inputs) {
         const Rel *input = *each;
-        use(input, rel->condition);
-        EACH (key, rel->order) use(input, key->value);
-        EACH (key, rel->keys) use(input, key->sides[each - rel->inputs.items]);
+        keep_live(input, rel->condition);
+        EACH (key, rel->order) keep_live(input, key->value);
+        EACH (key, rel->keys) keep_live(input, key->sides[each - rel->inputs.items]);
         for (size_t i = 0; i < rel->fields.count; i++) {
             if (!rel->notes->live[i] && i >= rel->key_count && rel->kind < REL_INTERSECT) continue;
             if (rel->exprs.count) {
-                use(input, rel->exprs.items[i]);
+                keep_live(input, rel->exprs.items[i]);
                 continue;
             }
             int place = rel->kind == REL_JOIN ? fields_find(input->fields, rel->fields.items[i].id)

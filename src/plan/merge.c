@@ -2,8 +2,6 @@
 // keys, into one full outer join.
 #include "plan/passes.h"
 
-enum { LARGEST_INLINED = 1000 };
-
 // The three kinds of row in a full outer join.
 enum { ROWS_MATCHED = 1, ROWS_LEFT_ONLY = 2, ROWS_RIGHT_ONLY = 4, ROWS_ALL = 7 };
 
@@ -16,18 +14,10 @@ typedef struct {
     Exprs values;
 } Arm;
 
-static bool substitute_all(Arena *arena, Exprs exprs, const Rel *project) {
-    EACH (e, exprs) {
-        *e = expr_substitute(arena, *e, project->fields, project->exprs);
-        TRY(!(*e)->varies && (*e)->size <= LARGEST_INLINED);
-    }
-    return true;
-}
-
-static bool inline_project(Arena *arena, Arm *arm, const Rel *project) {
-    EACH (key, arm->keys) TRY(substitute_all(arena, (Exprs){key->sides, 2, 2}, project));
-    return substitute_all(arena, arm->values, project) &&
-           substitute_all(arena, arm->filters, project);
+static bool inline_in_arm(Arena *arena, Arm *arm, const Rel *project) {
+    EACH (key, arm->keys) TRY(inline_project(arena, (Exprs){key->sides, 2, 2}, project));
+    return inline_project(arena, arm->values, project) &&
+           inline_project(arena, arm->filters, project);
 }
 
 static int rows_of(JoinKind kind) {
@@ -44,9 +34,8 @@ static int rows_of(JoinKind kind) {
 static bool read_arm(Arena *arena, Rel *rel, Arm *arm) {
     arm->values = fields_exprs(arena, rel->fields);
     for (; rel->kind != REL_JOIN; rel = rel->inputs.items[0]) {
-        TRY(rel->notes && rel->notes->consumers == 1 &&
-            (rel->kind == REL_PROJECT || rel->kind == REL_FILTER));
-        if (rel->kind == REL_PROJECT) TRY(inline_project(arena, arm, rel));
+        TRY(rel->notes && is_streamed(rel));
+        if (rel->kind == REL_PROJECT) TRY(inline_in_arm(arena, arm, rel));
         Exprs later = arm->filters, own = expr_conjuncts(arena, rel->condition);
         arm->filters = exprs_from(arena, own.items, own.count);
         EACH (filter, later) APPEND(arena, &arm->filters, *filter);
@@ -57,7 +46,7 @@ static bool read_arm(Arena *arena, Rel *rel, Arm *arm) {
     EACH (key, rel->keys) APPEND(arena, &arm->keys, *key);
     for (int side = 0; side < 2; side++) {
         Rel *input = rel->inputs.items[side];
-        TRY(rel_is_renaming(input) && inline_project(arena, arm, input));
+        TRY(rel_is_renaming(input) && inline_in_arm(arena, arm, input));
         arm->sources[side] = input->inputs.items[0];
     }
     EACH (field, arm->sources[0]->fields) TRY(fields_find(arm->sources[1]->fields, field->id) < 0);

@@ -41,8 +41,7 @@ static Tap join_tap(Arena *arena, const Rel *join, int side) {
 }
 
 static RowOrder order_of(const Rel *rel) {
-    while (rel->notes->consumers == 1 && (rel->kind == REL_PROJECT || rel->kind == REL_FILTER))
-        rel = rel->inputs.items[0];
+    while (is_streamed(rel)) rel = rel->inputs.items[0];
     if (rel->notes->consumers > 1) return ROWS_UNORDERED;
     return rel->kind == REL_SORT      ? ROWS_SORTED
            : rel->kind == REL_EXTRACT ? ROWS_IN_FILE_ORDER

@@ -27,35 +27,6 @@ static void survey(Planner *p) {
     EACH (tap, p->taps) visit(p, tap->rows);
 }
 
-static Tap tap_for(Arena *arena, const Write *write) {
-    Tap tap = {.rows = write->rows};
-    if (tap.rows->kind == REL_UNION && tap.rows->inputs.count == 1)
-        tap.rows = tap.rows->inputs.items[0];
-    APPEND(arena, &tap.outlets,
-           (Outlet){
-               .write = write, .pos = write->pos, .values = fields_exprs(arena, tap.rows->fields)});
-    return tap;
-}
-
-// Moves each tap below the projection that only it uses, where it may meet others.
-static void gather_taps(Planner *p) {
-    size_t count = 0;
-    EACH (tap, p->taps) {
-        if (tap->rows->kind == REL_PROJECT && tap->rows->notes->consumers == 1) {
-            tap->outlets.items[0].values = tap->rows->exprs;
-            tap->rows = tap->rows->inputs.items[0];
-        }
-        Tap *same = p->taps.items;
-        while (same < p->taps.items + count && same->rows != tap->rows) same++;
-        if (same < p->taps.items + count) {
-            APPEND(p->arena, &same->outlets, tap->outlets.items[0]);
-        } else {
-            p->taps.items[count++] = *tap;
-        }
-    }
-    p->taps.count = count;
-}
-
 void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *out) {
     Planner p = {.arena = job->maker.arena};
     EACH (write, job->writes) APPEND(p.arena, &p.taps, tap_for(p.arena, write));
@@ -63,13 +34,16 @@ void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *ou
     for (size_t i = p.nodes.count; i--;) {
         if (p.nodes.items[i]->kind == REL_UNION) merge_joins(&job->maker, p.nodes.items[i]);
     }
-    survey(&p);
-    gather_taps(&p);
-    survey(&p);
+    do {
+        survey(&p);
+    } while (gather_taps(p.arena, &p.taps, p.nodes.count));
 
     EACH (tap, p.taps) {
-        tap->rows->notes->all_demanded = true;
-        EACH (outlet, tap->outlets) keep_live(tap->rows, outlet->values);
+        EACH (outlet, tap->outlets) {
+            give_demand(p.arena, tap->rows, outlet->condition);
+            keep_live(tap->rows, outlet->condition);
+            EACH (value, outlet->values) keep_live(tap->rows, *value);
+        }
     }
     for (size_t i = p.nodes.count; i--;) {
         pass_demands(p.arena, p.nodes.items[i]);

@@ -55,7 +55,9 @@ typedef struct {
     const Rel *join;
     int side;
     Pos pos;
-    Exprs values;  // Over the tap's rows.
+    // Over the tap's rows. It takes those for which `condition` is true, or all if that is null.
+    const Expr *condition;
+    Exprs values;
 } Outlet;
 
 typedef enum {

@@ -196,3 +196,19 @@ def test_decimals_neither_overflow_early_nor_pass_through_doubles(big):
     assert product % ROWS == 0
     found = big.file("/sums.csv").read_text().split(",")
     assert [Decimal(text) for text in found] == [Decimal(text) for text in expected]
+
+
+def test_a_file_that_is_split_in_two_keeps_its_order(big):
+    totals = big.usql(
+        SOURCE
+        + """@tagged = SELECT id, text, text == "none" AS bad FROM @rows;
+             OUTPUT (SELECT id FROM @tagged WHERE bad) TO "/bad.csv" USING Outputters.Csv();
+             OUTPUT (SELECT int.Parse(text) AS n FROM @tagged WHERE !bad) TO "/good.csv"
+             USING Outputters.Csv();
+             OUTPUT @rows TO "/copy.csv" USING Outputters.Csv();""",
+        *THREADS,
+    )
+    assert totals["rows_read"] == ROWS
+    assert first_column(big, "/bad.csv") == list(range(0, ROWS, 10))
+    assert first_column(big, "/good.csv") == [i for i in range(ROWS) if i % 10]
+    assert first_column(big, "/copy.csv") == list(range(ROWS))
