@@ -7,6 +7,7 @@
 typedef enum {
     OPEN_READ,
     OPEN_NEW,       // For writing; the name must be free.
+    OPEN_UNCACHED,  // For writing aligned blocks into a file that exists.
     OPEN_NAMELESS,  // For both, in the named folder.
 } OpenMode;
 

@@ -2,9 +2,12 @@
 #include <errno.h>
 #include <stdatomic.h>
 
+#include "store/direct.h"
 #include "store/internal.h"
 
 enum { CLOSED = -1, MOST_OPEN_ATTEMPTS = 10, EARLY_SYNC_BYTES = 16 << 20 };
+// Up to here every file goes through the page cache.
+enum { CACHED_BYTES = 8 * DIRECT_BLOCK_BYTES };
 
 typedef struct {
     Store *store;
@@ -31,6 +34,10 @@ struct OutFile {
     atomic_bool synced;
     pthread_t syncer;
     int sync_error;  // The system reports it only once.
+
+    bool skips_cache;  // Until `direct` has been tried, under `mutex`.
+    Open uncached;
+    Direct *direct;
 };
 
 struct SpillFile {
@@ -131,9 +138,38 @@ static int sync_whole(OutFile *file) {
     return file->sync_error;
 }
 
+static int write_block(void *context, uint64_t offset, Str bytes, bool whole) {
+    OutFile *file = context;
+    Backend *b = file->open.store->backend;
+    int error =
+        b->write(b, whole ? file->uncached.handle : file->open.handle, offset, bytes, !whole);
+    if (!error) sync_early(file, bytes.len);
+    return error;
+}
+
+// Null where the file system can't, too.
+static Direct *direct_for(OutFile *file) {
+    Backend *b = file->open.store->backend;
+    pthread_mutex_lock(&file->mutex);
+    if (file->skips_cache && !b->open(b, file->name, OPEN_UNCACHED, &file->uncached.handle, NULL)) {
+        file->direct = direct_open(write_block, file);
+    }
+    file->skips_cache = false;
+    pthread_mutex_unlock(&file->mutex);
+    return file->direct;
+}
+
+static int close_direct(OutFile *file, bool complete) {
+    int error = file->direct ? direct_close(file->direct, complete) : 0;
+    file->direct = NULL;
+    close_file(&file->uncached);
+    return error;
+}
+
 static void discard_unfinished(void *argument) {
     OutFile *file = argument;
     Backend *b = file->open.store->backend;
+    close_direct(file, false);
     await_early_sync(file);
     close_file(&file->open);
     if (!file->finished) b->remove(b, file->name);
@@ -141,6 +177,7 @@ static void discard_unfinished(void *argument) {
 
 bool store_new_file(Store *s, Str path, Arena *arena, OutFile **out, Diag *diag) {
     OutFile *file = *out = CLONE(arena, (OutFile){.open = {s, str_copy(arena, path), CLOSED}});
+    file->uncached = file->open;
     pthread_mutex_init(&file->mutex, NULL);
     TRY(locate(s, path, arena, &file->name, diag));
     int error;
@@ -156,16 +193,21 @@ bool store_new_file(Store *s, Str path, Arena *arena, OutFile **out, Diag *diag)
     return true;
 }
 
+void out_file_skip_cache(OutFile *file) { file->skips_cache = true; }
+
 bool out_file_write(OutFile *file, uint64_t offset, Str bytes, Diag *diag) {
-    Backend *b = file->open.store->backend;
-    int error = b->write(b, file->open.handle, offset, bytes, true);
-    if (!error) sync_early(file, bytes.len);
+    Direct *direct = offset + bytes.len > CACHED_BYTES ? direct_for(file) : NULL;
+    size_t cached = !direct ? bytes.len : offset < CACHED_BYTES ? CACHED_BYTES - offset : 0;
+    int error = cached ? write_block(file, offset, str_slice(bytes, 0, cached), false) : 0;
+    if (!error && direct)
+        error = direct_add(direct, offset + cached, str_slice(bytes, cached, bytes.len));
     return succeeded(error, "write", file->open.path, diag);
 }
 
 bool out_file_finish(OutFile *file, Diag *diag) {
     Store *s = file->open.store;
-    int error = sync_whole(file);
+    int error = close_direct(file, true);
+    if (!error) error = sync_whole(file);
     close_file(&file->open);
     Arena *arena = arena_open(NULL);
     Str folder = path_parent(str_from(file->name));

@@ -79,6 +79,7 @@ static int local_open(UNUSED Backend *b, const char *name, OpenMode mode, int *h
     // Without O_NONBLOCK, opening a named pipe would wait for a writer.
     static const int flags[] = {[OPEN_READ] = O_RDONLY | O_NONBLOCK,
                                 [OPEN_NEW] = O_WRONLY | O_CREAT | O_EXCL,
+                                [OPEN_UNCACHED] = O_WRONLY | O_DIRECT,
                                 [OPEN_NAMELESS] = O_RDWR | O_TMPFILE};
     int descriptor = open(name, flags[mode] | O_CLOEXEC, 0666);
     if (descriptor < 0 && mode == OPEN_NAMELESS) descriptor = open_and_unlink(name);

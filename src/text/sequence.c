@@ -48,8 +48,9 @@ Sequence *sequence_open(Arena *arena, Runtime *runtime, Store *store, Str path, 
 
 static bool open_file(Sequence *s, Diag *diag) {
     if (s->file) return true;
-    return store_new_file(s->store, s->path, s->arena, &s->file, diag) &&
-           out_file_write(s->file, 0, s->head, diag);
+    TRY(store_new_file(s->store, s->path, s->arena, &s->file, diag));
+    out_file_skip_cache(s->file);
+    return out_file_write(s->file, 0, s->head, diag);
 }
 
 static uint64_t take_place(Sequence *s, uint64_t size, Checksum checksum) {
