@@ -41,7 +41,7 @@ static json_t *tuples_json(Arena *arena, Tuples tuples) {
 
 json_t *properties_from_layout(Arena *arena, const Layout *layout, Columns columns) {
     json_t *properties = json_owned(arena, json_object());
-    if (layout->distribution || layout->clustered.count) {
+    if (layout->declares_partitions || layout->distribution || layout->clustered.count) {
         json_object_set_new(
             properties, LAYOUT,
             json_pack("{s:o,s:o,s:s,s:o,s:i}", "index", json_of_str(layout->index_name),
@@ -163,7 +163,8 @@ Layout properties_layout(Arena *arena, const json_t *properties, const DeltaSche
     layout.partition_columns = schema->partition_columns;
     layout.declares_partitions =
         read_tuples(arena, json_object_get(properties, PARTITIONS), columns,
-                    schema->partition_columns, &layout.partitions);
+                    schema->partition_columns, &layout.partitions) ||
+ (!layout.partition_columns.count && json_object_get(properties, LAYOUT));
     return layout;
 }
 
