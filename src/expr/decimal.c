@@ -65,6 +65,7 @@ static uint64_t divide_digit(UInt128 *remainder, uint64_t digit, UInt128 divisor
 
 // Gives the remainder. If `x` has a rest already, the divisor must be even.
 static UInt128 divide(Exact *x, UInt128 divisor) {
+    assert(divisor);
     UInt128 remainder = x->high < divisor ? x->high : x->high % divisor;
     x->high = x->high < divisor ? 0 : x->high / divisor;
     UInt128 upper = divide_digit(&remainder, (uint64_t)(x->low >> 64), divisor);

@@ -20,9 +20,9 @@ bool call_slice(Call *call, size_t row, size_t first, Str *out) {
     bool counted = call_has(call, first + 1, TYPE_INT32);
     int32_t start = call_int(call, first, row),
             count = counted ? call_int(call, first + 1, row) : 0;
-    return (start >= 0 && count >= 0 &&
-            utf16_slice(call->arena, call_text(call, 0, row), start,
-                        counted ? (size_t)count : SIZE_MAX, out)) ||
+    *out = call_text(call, 0, row);
+    if (start < 0 || count < 0) return refuse_range(call, row);
+    return utf16_slice(call->arena, *out, start, counted ? (size_t)count : SIZE_MAX, out) ||
            refuse_range(call, row);
 }
 
