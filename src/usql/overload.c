@@ -20,8 +20,8 @@ static bool number_type(Exprs args, Type *out) {
 // What `id` stands for in a signature, at this use.
 static bool resolve(const Access *access, ClassId id, Type *out) {
     if (id == CS_NUMBER) return number_type(access->args, out);
-    assert(id != CS_ELEMENT || access->receiver);
     if (id == CS_SELF) id = access->owner;
+    assert(id != CS_ELEMENT || access->receiver);
     *out = id == CS_ELEMENT ? array_element(access->receiver->type) : class_type(id);
     return true;
 }
