@@ -26,7 +26,7 @@ typedef struct {
     Columns columns;  // With their declared types.
     Layout layout;
     DataFiles files;
-    bool created, inserted;  // Earlier in this transaction.
+    bool created;  // Earlier in this transaction.
 } Table;
 
 typedef struct Transaction Transaction;

@@ -60,6 +60,7 @@ bool change_collect(Transaction *t, Object *table, TableChange *out, bool *chang
     *changed = table->existed;
     if (!table->exists) return true;
     Arena *scratch = arena_open(t->arena);
+    table_note_new_partitions(t, table);
     collect_removals(scratch, table, out);
     EACH (insert, table->inserts) TRY(collect_additions(t, *insert, scratch, out, diag));
     out->redefines =

@@ -29,6 +29,7 @@ struct Object {
     const Table *opened;        // As in the snapshot; null until it is needed.
     const Table *table;         // As it is now.
     Region read, removed;       // Of the snapshot's rows.
+    bool was_read;              // Even if no partition passed the filter.
     LIST(Insert *) inserts;
     int era;  // Goes up when what an insert settles stops holding.
 };
@@ -81,6 +82,9 @@ MUST_USE bool conflict(Transaction *t, const Object *object, const char *done, D
 DeltaSchema table_schema(const Table *table);
 bool region_is_empty(const Region *region);
 bool region_holds(Arena *arena, const Region *region, Values partition);
+// A job that reads a table and fills a new partition may rely on having found that one missing, so
+// this counts it as read.
+void table_note_new_partitions(Transaction *t, Object *table);
 MUST_USE bool table_drop(Transaction *t, Object *table, Diag *diag);
 
 // changes.c

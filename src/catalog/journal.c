@@ -8,6 +8,8 @@
 enum { LAKE_FORMAT = 1, FIRST_WAIT_US = 200, LONGEST_WAIT_US = 5000 };
 
 static const char *const step_names[STEP_KINDS] = {"commit", "drop", "output"};
+static const char *const tolerance_names[] = {
+    [AFTER_NONE] = "none", [AFTER_DATA_CHANGES] = "dataChanges", [AFTER_ANY] = "any"};
 
 DeltaLog lake_table_log(const Lake *lake, Arena *arena, Str table_folder) {
     return (DeltaLog){lake->store, lake->reader,
@@ -49,11 +51,11 @@ static json_t *step_json(Arena *arena, const Step *step) {
     json_t *json =
         json_pack("{s:s,s:o,s:o}", "kind", step_names[step->kind], "target",
                   address_json(arena, step->target), "held", address_json(arena, step->held));
-    json_object_update_new(
-        json, step->kind == STEP_OUTPUT
-                  ? json_pack("{s:I,s:I}", "replacedSize", step->replaced_size, "replacedTime",
-                              step->replaced_ns)
-                  : json_pack("{s:I,s:i}", "version", step->version, "tolerance", step->tolerance));
+    json_object_update_new(json, step->kind == STEP_OUTPUT
+                                     ? json_pack("{s:I,s:I}", "replacedSize", step->replaced_size,
+                                                 "replacedTime", step->replaced_ns)
+                                     : json_pack("{s:I,s:s}", "version", step->version, "tolerates",
+                                                 tolerance_names[step->tolerance]));
     return json;
 }
 
@@ -83,9 +85,11 @@ static bool parse_step(Arena *arena, const json_t *json, Step *out) {
     *out = (Step){.target = percent_decode(arena, json_get_str(json, "target")),
                   .held = percent_decode(arena, json_get_str(json, "held")),
                   .version = json_integer_value(json_object_get(json, "version")),
-                  .tolerance = json_integer_value(json_object_get(json, "tolerance")),
                   .replaced_size = json_integer_value(json_object_get(json, "replacedSize")),
                   .replaced_ns = json_integer_value(json_object_get(json, "replacedTime"))};
+    for (size_t i = 0; i < COUNT_OF(tolerance_names); i++) {
+        if (str_is(json_get_str(json, "tolerates"), tolerance_names[i])) out->tolerance = i;
+    }
     for (; out->kind < STEP_KINDS; out->kind++) {
         if (str_is(json_get_str(json, "kind"), step_names[out->kind])) return step_is_sound(out);
     }
@@ -120,8 +124,10 @@ bool journal_read(const Lake *lake, int64_t number, Arena *arena, Record *out, D
         diag_hint(diag, "A newer tarn has written to it. Use that one.");
         return false;
     }
-    return (format > 0 && parse_record(arena, json, out)) ||
-           FAIL(diag, E_CORRUPT, NOWHERE, "the lake's log record %.*s is damaged", STR_ARG(path));
+    if (format > 0 && parse_record(arena, json, out)) return true;
+    diag_set(diag, E_CORRUPT, NOWHERE, "the lake's log record %.*s is damaged", STR_ARG(path));
+    diag_hint(diag, "Restore the file, or move _tarn away: the tables open without it.");
+    return false;
 }
 
 // Numbers have no gaps, so doubling and then halving finds the last without listing them all.

@@ -189,9 +189,20 @@ bool staging_commit_step(Staging *s, Str table_folder, int64_t version, const js
     return ok;
 }
 
+// DATABASE.SCHEMA.TABLE-JOB-N, so that a person can find a table's log.
+static Str dropped_log_path(Staging *s, Str table_folder) {
+    Builder path = {.arena = s->arena};
+    builder_add(&path, STR(DROPPED_FOLDER "/"));
+    Str steps = str_slice(table_folder, STR(CATALOG_FOLDER "/").len, table_folder.len);
+    for (size_t i = 0; i < MIN(steps.len, LONGEST_SHOWN_NAME); i++) {
+        builder_char(&path, steps.ptr[i] == '/' ? '.' : steps.ptr[i]);
+    }
+    builder_format(&path, "-%.*s-%d", STR_ARG(path_name(s->folder)), ++s->files);
+    return builder_str(&path);
+}
+
 bool staging_drop_step(Staging *s, Str table_folder, int64_t version, Step *out, Diag *diag) {
-    Str held =
-        str_format(s->arena, DROPPED_FOLDER "/%.*s-%d", STR_ARG(path_name(s->folder)), ++s->files);
+    Str held = dropped_log_path(s, table_folder);
     *out = (Step){STEP_DROP, table_folder, held, .version = version};
     Str log = lake_table_log(s->lake, s->arena, table_folder).folder;
     Entry folder;

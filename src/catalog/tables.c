@@ -47,11 +47,16 @@ static Table *revise(Transaction *t, Object *object) {
     return table;
 }
 
+static Region region_of(Arena *arena, Tuples partitions) {
+    Region region = {0};
+    EACH (partition, partitions) region_add(arena, &region, partition);
+    return region;
+}
+
 // Other engines add partitions without declaring them.
 static void add_partitions_of_files(Arena *arena, Table *table) {
     if (!table->layout.partition_columns.count) return;
-    Region known = {0};
-    EACH (partition, table->layout.partitions) region_add(arena, &known, partition);
+    Region known = region_of(arena, table->layout.partitions);
     EACH (file, table->files) {
         if (region_holds(arena, &known, file->partition)) continue;
         region_add(arena, &known, &file->partition);
@@ -163,20 +168,20 @@ static MUST_USE bool change_schema(Transaction *t, Object *object, Table *table,
     DeltaSchema old = table_schema(object->table), new = table_schema(table);
     Str label = object_label(t->arena, object);
     TRY(delta_check_schema(&new, diag));
-    if (!has_rows(object)) {
-        table->files = (DataFiles){0};
-        remove_rows(t, object, NULL);  // Rows that another job adds meanwhile would not fit.
-        layout_unsettle(&table->layout);
-        return true;
+    if (delta_schema_extends(&new, &old)) {
+        return !table->files.count ||
+               delta_read_files(t->arena, &new, object->base, label, &table->files, diag);
     }
-    if (!delta_schema_extends(&new, &old)) {
+    if (has_rows(object)) {
         return FAIL(diag, E_UNSUPPORTED, NOWHERE,
                     "changing the columns or the partitioning of %.*s, which has rows, is not "
                     "supported",
                     STR_ARG(label));
     }
-    return !table->files.count ||
-           delta_read_files(t->arena, &new, object->base, label, &table->files, diag);
+    table->files = (DataFiles){0};
+    remove_rows(t, object, NULL);  // Rows that another job adds meanwhile would not fit.
+    layout_unsettle(&table->layout);
+    return true;
 }
 
 bool catalog_alter_table(Transaction *t, const Table *table, Columns columns, const Layout *layout,
@@ -201,12 +206,24 @@ bool catalog_alter_table(Transaction *t, const Table *table, Columns columns, co
 
 void catalog_note_read(Transaction *t, const Table *table, const Tuples *partitions) {
     if (table->created) return;
-    Region *read = &object_of(t, table)->read;
+    Object *object = object_of(t, table);
+    object->was_read = true;
     if (!partitions || !table->layout.partition_columns.count) {
-        region_add(t->arena, read, NULL);
+        region_add(t->arena, &object->read, NULL);
         return;
     }
-    EACH (partition, *partitions) region_add(t->arena, read, partition);
+    EACH (partition, *partitions) region_add(t->arena, &object->read, partition);
+}
+
+void table_note_new_partitions(Transaction *t, Object *table) {
+    if (!table->was_read || table->read.whole) return;
+    Region known = region_of(t->arena, table->opened->layout.partitions);
+    EACH (insert, table->inserts) {
+        EACH (file, (*insert)->files) {
+            if (region_holds(t->arena, &known, file->partition)) continue;
+            region_add(t->arena, &table->read, &file->partition);
+        }
+    }
 }
 
 bool catalog_begin_insert(Transaction *t, const Table *table, Insert **out, Diag *diag) {
@@ -217,7 +234,6 @@ bool catalog_begin_insert(Transaction *t, const Table *table, Insert **out, Diag
     *out = CLONE(t->arena,
                  (Insert){t, object, table_schema(table), table->layout, .era = object->era});
     APPEND(t->arena, &object->inserts, *out);
-    revise(t, object)->inserted = true;
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "delta/json.h"
 
+#include "convert/parse.h"
+
 static void release(void *json) { json_decref(json); }
 
 json_t *json_owned(Arena *arena, json_t *json) {
@@ -9,6 +11,32 @@ json_t *json_owned(Arena *arena, json_t *json) {
 
 json_t *json_parse(Arena *arena, Str text) {
     return json_owned(arena, json_loadb(text.ptr, text.len, JSON_ALLOW_NUL, NULL));
+}
+
+static bool stays_bare(Str word, Quoting quoting) {
+    Int128 number;
+    if (str_is(word, "null")) return true;
+    return quoting == QUOTE_UNUSUAL && (str_is(word, "true") || str_is(word, "false") ||
+                                        parse_integer(word, TYPE(INT64), &number) == PARSE_OK);
+}
+
+json_t *json_parse_quoting(Arena *arena, Str text, Quoting quoting) {
+    Builder out = {.arena = arena};
+    for (size_t start = 0, end; start < text.len; start = end) {
+        end = start + 1;
+        bool quote = false;
+        if (text.ptr[start] == '"') {
+            while (end < text.len && text.ptr[end] != '"') end += text.ptr[end] == '\\' ? 2 : 1;
+            end = MIN(end + 1, text.len);
+        } else if (!strchr("{}[]:, \t\r\n", text.ptr[start])) {
+            while (end < text.len && !strchr("}], \t\r\n", text.ptr[end])) end++;
+            quote = !stays_bare(str_slice(text, start, end), quoting);
+        }
+        if (quote) builder_char(&out, '"');
+        builder_add(&out, str_slice(text, start, end));
+        if (quote) builder_char(&out, '"');
+    }
+    return json_parse(arena, builder_str(&out));
 }
 
 static int append_text(const char *text, size_t size, void *builder) {

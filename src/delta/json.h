@@ -9,6 +9,10 @@
 json_t *json_owned(Arena *arena, json_t *json);
 // Null unless `text` is JSON. The arena owns the result.
 json_t *json_parse(Arena *arena, Str text);
+// Jansson's numbers hold neither a long decimal nor an infinity. This reads bare words and numbers
+// as strings: all but null, or also leaving truth values and the integers of 64 bits.
+typedef enum { QUOTE_ALL, QUOTE_UNUSUAL } Quoting;
+json_t *json_parse_quoting(Arena *arena, Str text, Quoting quoting);
 Str json_to_text(Arena *arena, const json_t *json);
 
 json_t *json_of_str(Str text);        // A new reference.

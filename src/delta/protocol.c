@@ -22,6 +22,7 @@ static const struct {
     {"generatedColumns", ACCESS_ADD, .column_prefix = "delta.generationExpression"},
     {"identityColumns", ACCESS_ADD, .column_prefix = "delta.identity."},
     {"timestampNtz", ACCESS_ADD, .column_type = "timestamp_ntz"},
+    {"char and varchar lengths", ACCESS_ADD, .column_prefix = "__CHAR_VARCHAR_TYPE_STRING"},
     // Readers derive the changes of a commit that only adds and removes whole files.
     {.name = "changeDataFeed"},
     {.name = "vacuumProtocolCheck"},

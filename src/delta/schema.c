@@ -108,6 +108,11 @@ bool delta_read_schema(Arena *arena, const json_t *metadata, Str table, DeltaSch
         int column = delta_find_column(out->columns, json_as_str(name));
         sound = sound && column >= 0 && !ints_contain(out->partition_columns, column);
         APPEND(arena, &out->partition_columns, column);
+        if (!sound || out->columns.items[column].type.kind != TYPE_BINARY) continue;
+        // Engines disagree on how the log spells such a value.
+        return FAIL(diag, E_UNSUPPORTED, NOWHERE,
+                    "the table %.*s has a binary partition column, which is not supported",
+                    STR_ARG(table));
     }
     return sound ||
            FAIL(diag, E_CORRUPT, NOWHERE, "the table %.*s has a damaged schema", STR_ARG(table));

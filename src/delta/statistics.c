@@ -75,26 +75,6 @@ Str delta_write_statistics(Arena *arena, const DeltaSchema *schema, const DataFi
                       file->rows, STR_ARG(least), STR_ARG(greatest), STR_ARG(nulls));
 }
 
-// Puts every bare word and number but null in quotes, so that Jansson keeps all its digits.
-static Str quote_scalars(Arena *arena, Str json) {
-    Builder out = {.arena = arena};
-    for (size_t start = 0, end; start < json.len; start = end) {
-        end = start + 1;
-        bool bare = false;
-        if (json.ptr[start] == '"') {
-            while (end < json.len && json.ptr[end] != '"') end += json.ptr[end] == '\\' ? 2 : 1;
-            end = MIN(end + 1, json.len);
-        } else if (!strchr("{}[]:, \t\r\n", json.ptr[start])) {
-            while (end < json.len && !strchr("}], \t\r\n", json.ptr[end])) end++;
-            bare = !str_is(str_slice(json, start, end), "null");
-        }
-        if (bare) builder_char(&out, '"');
-        builder_add(&out, str_slice(json, start, end));
-        if (bare) builder_char(&out, '"');
-    }
-    return builder_str(&out);
-}
-
 static bool read_bound(Arena *arena, const json_t *json, Type type, Value *out) {
     if (!json_is_string(json) || type.kind == TYPE_BINARY) return false;
     Str text = type_has_cells(type) ? str_copy(arena, json_as_str(json)) : json_as_str(json);
@@ -136,7 +116,7 @@ static void widen(Arena *arena, ColumnStats *stats, Type type) {
 void delta_read_statistics(Arena *arena, const DeltaSchema *schema, Str text, bool exact,
                            DataFile *file) {
     Arena *scratch = arena_open(arena);
-    const json_t *root = json_parse(scratch, quote_scalars(scratch, text));
+    const json_t *root = json_parse_quoting(scratch, text, QUOTE_ALL);
     const json_t *least = json_object_get(root, "minValues");
     const json_t *greatest = json_object_get(root, "maxValues");
     const json_t *nulls = json_object_get(root, "nullCount");

@@ -78,13 +78,8 @@ Str delta_partition_key(Arena *arena, Values partition) {
 bool delta_check_partition(const DeltaSchema *schema, Values partition, Diag *diag) {
     for (size_t i = 0; i < partition.count; i++) {
         const Value *value = &partition.items[i];
-        if (value->null || !type_has_cells(value->type)) continue;
-        if (value->text.len && value->type.kind != TYPE_BINARY) continue;
+        if (value->null || !type_has_cells(value->type) || value->text.len) continue;
         Shown name = diag_show(schema->columns.items[schema->partition_columns.items[i]].name);
-        if (value->text.len) {
-            return FAIL(diag, E_UNSUPPORTED, NOWHERE,
-                        "writing the binary partition column %s is not supported", name.text);
-        }
         diag_set(diag, E_INVALID, NOWHERE, "the partition column %s can't hold the empty string",
                  name.text);
         diag_hint(diag, "Delta Lake reads an empty partition value as null. Use null or a word.");

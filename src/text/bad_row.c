@@ -53,14 +53,21 @@ static bool is_day_first(Str text) {
     return parse_succeeded(parse_timestamp(str_from(swapped), &us));
 }
 
-static const char *number_hint(Str text, Type type) {
+static bool is_real(Str text) {
     double real;
-    if (parse_real(text, TYPE(DOUBLE), 0, &real) == PARSE_OK)
+    return parse_real(text, TYPE(DOUBLE), 0, &real) == PARSE_OK;
+}
+
+static const char *number_hint(Str text, Type type) {
+    if (is_real(text))
         return type_is_integer(type)
                    ? "Declare the column as decimal or double."
                    : "A decimal has only digits and a point. Declare the column as double.";
     const char *comma = memrchr(text.ptr, ',', text.len);
-    if (!comma || !has_digit(text)) return NULL;
+    if (!has_digit(text)) return NULL;
+    if (!comma)
+        return "A number has no unit, brackets or other marks. Extract the column as a string, "
+               "and clean it.";
     Str after = str_slice(text, (size_t)(comma + 1 - text.ptr), text.len);
     if (count_byte(after, '.') || count_byte(text, ',') > 1 ||
         (after.len == 3 && !count_byte(text, '.')))
@@ -95,13 +102,15 @@ static const char *spelling_hint(const TextDialect *dialect, Str text, Type type
 static void hint_at_value(const Grammar *grammar, const BadField *field, Diag *diag) {
     Type type = field->column->type;
     Str text = field->text;
-    bool first = is_first_row(grammar, field->line),
-         named = str_equal_fold(text, field->column->name);
+    bool named = str_equal_fold(text, field->column->name);
+    bool is_word = !has_digit(text) && text.len > 1 && !is_real(text);
+    // Once rows are skipped, only the column's own name suggests that too few were.
+    bool is_header = named ? is_first_row(grammar, field->line) : is_word && field->line == 1;
     const char *hint = spelling_hint(&grammar->dialect, text, type);
     if (is_null_word(text)) {
         diag_hint(diag, "If that means null, pass nullEscape: @\"%.*s\"%s.", STR_ARG(text),
                   type.nullable ? "" : " and make the column nullable");
-    } else if (first && hint != UTF16_HINT && (named || (!has_digit(text) && text.len > 1))) {
+    } else if (is_header && hint != UTF16_HINT) {
         diag_hint(diag, "If this line is a header, pass skipFirstNRows: %lld.",
                   (long long)field->line);
     } else if (named) {
@@ -110,6 +119,10 @@ static void hint_at_value(const Grammar *grammar, const BadField *field, Diag *d
             "This looks like a header. skipFirstNRows skips rows only at the start of each file.");
     } else if (hint) {
         diag_hint(diag, "%s", hint);
+    } else {
+        diag_hint(diag,
+                  "Declare the columns in the file's order. To read bad values as null, make the "
+                  "column nullable and pass silent: true.");
     }
 }
 
@@ -144,6 +157,19 @@ bool fail_bad_field(const Grammar *grammar, const Chunk *chunk, const BadField *
     return false;
 }
 
+static size_t count_unquoted(Str text, char byte) {
+    size_t count = 0, quotes = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        quotes += text.ptr[i] == '"';
+        count += text.ptr[i] == byte && quotes % 2 == 0;
+    }
+    return count;
+}
+
+static bool has_blank_before_quote(const TextDialect *dialect, Str line) {
+    return memmem(line.ptr, line.len, (char[]){dialect->delimiter.ptr[0], ' ', '"'}, 3);
+}
+
 // How to read the line, if another common delimiter would give it the right width.
 static const char *fitting_extractor(const Grammar *grammar, Str line) {
     static const struct {
@@ -154,7 +180,7 @@ static const char *fitting_extractor(const Grammar *grammar, Str line) {
                  {';', "Text(delimiter: ';')"},
                  {'|', "Text(delimiter: '|')"}};
     for (size_t i = 0; i < COUNT_OF(known); i++) {
-        size_t count = count_byte(line, known[i].delimiter);
+        size_t count = count_unquoted(line, known[i].delimiter);
         if (count && count + 1 == grammar->width &&
             known[i].delimiter != grammar->dialect.delimiter.ptr[0])
             return known[i].extractor;
@@ -183,6 +209,9 @@ static void hint_at_shape(const Grammar *grammar, const Line *line, int64_t numb
             "Empty lines are ignored only at the end of a file. Pass silent: true to drop them.");
     } else if (wide && !dialect->quoting && count_byte(line->text, '"')) {
         diag_hint(diag, "If quotes protect delimiters in this file, pass quoting: true.");
+    } else if (wide && has_blank_before_quote(dialect, line->text)) {
+        diag_hint(diag,
+                  "A quote opens a field only as its first character. Remove the blank before it.");
     } else if (line->fields == grammar->width + 1 &&
                str_ends_with(line->text, dialect->delimiter)) {
         diag_hint(diag,

@@ -179,6 +179,25 @@ static bool open_converter(Arena *arena, Decoder *d, Diag *diag) {
     return true;
 }
 
+// Under `silent` and a one-byte encoding, such a file would pass for one with no good row.
+static bool check_is_text(const Decoder *d, Diag *diag) {
+    static const struct {
+        const char *magic, *kind;
+    } containers[] = {{"PK\x03\x04", "a zip archive or an Excel workbook"},
+                      {"\xD0\xCF\x11\xE0", "an Excel workbook"},
+                      {"\x28\xB5\x2F\xFD", "compressed with zstd"},
+                      {"\xFD\x37\x7A\x58", "compressed with xz"}};
+    for (size_t i = 0; i < COUNT_OF(containers); i++) {
+        if (!str_is(d->pending, containers[i].magic)) continue;
+        diag_set(diag, E_CORRUPT, NOWHERE, "%.*s is %s, not text", STR_ARG(in_file_path(d->file)),
+                 containers[i].kind);
+        diag_hint(diag,
+                  "EXTRACT reads delimited text, plain or gzip. Unpack it, or save it as CSV.");
+        return false;
+    }
+    return true;
+}
+
 bool decoder_open(Arena *arena, InFile *file, int code_page, Decoder **out, Diag *diag) {
     Decoder *d = *out = CLONE(arena, (Decoder){.file = file, .code_page = code_page});
     TRY(read_first_bytes(d, diag));
@@ -189,6 +208,7 @@ bool decoder_open(Arena *arena, InFile *file, int code_page, Decoder **out, Diag
         diag_hint(diag, "If it is plain text, take .gz off its name.");
         return false;
     }
+    TRY(check_is_text(d, diag));
     d->pending =
         str_slice(d->pending, encoding_read_mark(d->pending, &d->code_page), d->pending.len);
     if (d->code_page == CODE_PAGE_UTF8 && code_page == CODE_PAGE_ASCII) d->code_page = code_page;

@@ -62,6 +62,8 @@ class Spark:
             "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
             "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
             "spark.sql.session.timeZone": "UTC",
+            # Otherwise filters pass through a calendar that lacks ten days of October 1582.
+            "spark.sql.datetime.java8API.enabled": "true",
             "spark.sql.shuffle.partitions": "1",
             "spark.sql.warehouse.dir": str(scratch / "warehouse"),
             "spark.databricks.delta.snapshotPartitions": "1",

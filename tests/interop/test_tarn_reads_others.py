@@ -1,6 +1,7 @@
 """A Delta table that another engine writes or changes in the catalog's folder is a table too."""
 
 import pyarrow as pa
+from deltalake import DeltaTable, write_deltalake
 
 from engines import remove_commits_before_checkpoint
 from samples import SAMPLES, by_id, create, numbered, padded, read_with_tarn
@@ -84,3 +85,41 @@ def test_taking_turns_on_a_hashed_table(lake, writer):
     require_rows([1, 3, 4, 5, 6, 7])
     lake.usql('TRUNCATE TABLE T; INSERT INTO T VALUES (8, "tree 8");')
     require_rows([8])
+
+
+def test_a_checkpoint_with_typed_statistics(lake):
+    """Neither an infinity nor a 31-digit integer is a number to every JSON parser."""
+    table = lake.table("T")
+    rows = rows_of([1], real=[float("inf")], wide=pa.array([10**30], pa.decimal128(38, 0)))
+    write_deltalake(table, rows, configuration={"delta.checkpoint.writeStatsAsStruct": "true"})
+    write_deltalake(table, rows, mode="append")
+    DeltaTable(table).create_checkpoint()
+    assert remove_commits_before_checkpoint(table) == 1
+    assert lake.rows("SELECT id, wide FROM T") == [(1, 10**30)] * 2
+
+
+def test_a_binary_partition_column_is_refused(lake):
+    """Engines disagree on how the log spells its values."""
+    write_deltalake(lake.table("T"), rows_of([1], code=[b"ab"]), partition_by="code")
+    assert "partition column" in lake.run("sql", "SELECT * FROM T", status=3).stderr
+
+
+def test_a_merge_a_new_column_and_a_vacuum(lake):
+    table = lake.table("T")
+    lake.usql(create("T", "name string") + 'INSERT INTO T VALUES (1, "ash"), (2, "elm");')
+    merge = DeltaTable(table).merge(trees([2, 3]), "old.id = new.id", "new", "old")
+    merge.when_matched_update_all().when_not_matched_insert_all().execute()
+    write_deltalake(table, rows_of([4], name=["yew"], age=[9]), mode="append", schema_mode="merge")
+    assert DeltaTable(table).vacuum(0, dry_run=False, enforce_retention_duration=False)
+    assert lake.rows("SELECT name FROM T WHERE age IS NULL ORDER BY id") == [
+        ("ash",),
+        ("tree 2",),
+        ("tree 3",),
+    ]
+
+
+def test_a_length_that_spark_enforces_is_not_broken(lake):
+    name = pa.field("name", pa.string(), metadata={"__CHAR_VARCHAR_TYPE_STRING": "varchar(6)"})
+    write_deltalake(lake.table("T"), trees([1]).cast(pa.schema([("id", pa.int32()), name])))
+    assert "varchar" in lake.usql_error('INSERT INTO T VALUES (2, "sycamore");', status=3)
+    assert lake.rows("SELECT name FROM T") == [("tree 1",)]

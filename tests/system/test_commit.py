@@ -228,3 +228,33 @@ def test_what_a_table_forbids_or_tarn_lacks_is_refused_by_name(lake):
     assert '"array"' in lake.run("sql", "SELECT * FROM C", status=3).stderr
     lake.usql("DROP TABLE B; DROP TABLE C;")
     assert not list(lake.path.glob("catalog/master/dbo/[BC]/_delta_log"))
+
+
+def test_a_dropped_table_is_restored_by_moving_its_log_back(lake):
+    lake.usql(create("A") + create("B") + "INSERT INTO A VALUES (1);")
+    lake.usql("DROP TABLE A; DROP TABLE B;")
+    [log] = lake.path.glob("_tarn/dropped/master.dbo.A-*")
+    log.rename(lake.table("A") / "_delta_log")
+    assert lake.rows("SELECT n FROM A") == [(1,)]
+
+
+def test_two_jobs_do_not_both_fill_a_partition_that_they_found_missing(lake):
+    lake.usql("""
+    CREATE TABLE P (n int, day int,
+                    INDEX i CLUSTERED (n) PARTITIONED BY (day) DISTRIBUTED BY HASH (n));
+    ALTER TABLE P ADD PARTITION (1);
+    """)
+    load_once = """
+    @seen = SELECT COUNT(*) AS c FROM P WHERE day == 2;
+    ALTER TABLE P ADD IF NOT EXISTS PARTITION (2);
+    INSERT INTO P PARTITION (2) SELECT 5 AS n FROM @seen WHERE c == 0;
+    """
+    results = [finish(job) for job in [start(lake, load_once) for _ in range(6)]]
+    assert all("conflict" in messages for status, messages in results if status)
+    assert lake.rows("SELECT n FROM P") == [(5,)]
+
+
+def test_a_damaged_record_is_named_with_the_way_out(lake):
+    lake.usql(create("A"))
+    lake.write(f"/_tarn/log/{1:020}.json", "{")
+    assert "move _tarn away" in lake.usql_error("INSERT INTO A VALUES (1);")
