@@ -1,6 +1,7 @@
 #include "catalog/journal.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "store/path.h"
@@ -130,15 +131,27 @@ bool journal_read(const Lake *lake, int64_t number, Arena *arena, Record *out, D
     return false;
 }
 
-// Numbers have no gaps, so doubling and then halving finds the last without listing them all.
+static MUST_USE bool list_for_last(const Lake *lake, Arena *arena, int64_t *last, Diag *diag) {
+    Strs names;
+    TRY(store_list(lake->store, STR(JOURNAL_FOLDER), arena, &names, diag));
+    EACH (name, names) {
+        int64_t number = strtoll(str_to_c(arena, *name), NULL, 10);
+        if (str_equal(path_name(record_path(arena, number)), *name)) *last = MAX(*last, number);
+    }
+    return true;
+}
+
+// Doubling and then halving finds the last without listing them all, unless some were removed.
 bool journal_read_last(const Lake *lake, Arena *arena, Record *out, Diag *diag) {
     int64_t present = 0, absent = 0;
+    bool exists;
     while (!absent || absent - present > 1) {
         int64_t number = absent ? present + (absent - present) / 2 : 2 * present + 1;
-        bool exists;
         TRY(record_exists(lake, number, arena, &exists, diag));
         *(exists ? &present : &absent) = number;
     }
+    TRY(record_exists(lake, absent + 1, arena, &exists, diag));
+    if (!present || exists) TRY(list_for_last(lake, arena, &present, diag));
     return journal_read(lake, present, arena, out, diag);
 }
 

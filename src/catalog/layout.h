@@ -3,6 +3,7 @@
 
 #include "base/type.h"
 
+// The numbers are stored in layout ids.
 typedef enum {
     DISTRIBUTION_NONE,  // Another engine's table, or one with no index yet.
     DISTRIBUTION_HASH,

@@ -169,7 +169,8 @@ static void apply_action(Replay *r, const json_t *action) {
 
 static bool apply_checkpoint_row(void *context, Str row, Diag *diag) {
     Replay *r = context;
-    json_t *action = json_parse_quoting(r->scratch, row, QUOTE_UNUSUAL);  // For `stats_parsed`.
+    json_t *action = json_parse(r->scratch, row);
+    if (!action) action = json_parse_quoting(r->scratch, row, QUOTE_UNUSUAL);  // `stats_parsed`
     if (action) apply_action(r, action);
     arena_reset(r->scratch);
     return action || FAIL(diag, E_CORRUPT, NOWHERE, "%.*s has a damaged row", STR_ARG(r->source));

@@ -150,7 +150,9 @@ bool locate(Store *s, Str path, Arena *arena, const char **name, Diag *diag) {
     if (is_inside(s, real)) return true;
     diag_set(diag, E_BAD_PATH, NOWHERE, "a symbolic link on the path %s leads outside the lake",
              show_path(path).text);
-    diag_hint(diag, "To reach another folder, use --mount PREFIX=DIR.");
+    diag_hint(diag, "%s",
+              is_reserved(path) ? "Tables stay in the lake's folder. Link or move the whole lake."
+                                : "To reach another folder, use --mount PREFIX=DIR.");
     return false;
 }
 
@@ -225,9 +227,13 @@ static MUST_USE bool note_alias(Store *s, Spelling spelling, Str written, PathUs
 
 // Judges by where the path leads, since a link or a mount may point into the lake's own folders.
 static MUST_USE bool check_output(Store *s, Str path, Str written, Arena *arena, Diag *diag) {
+    if (str_ends_with(written, STR("/")) || str_ends_with(written, STR("\\"))) {
+        return FAIL(diag, E_BAD_PATH, NOWHERE, "the output %s names a folder, not a file",
+                    diag_show(written).text);
+    }
     Str address;
     TRY(store_address(s, path, arena, &address, diag));
-    if (!is_reserved(address)) return true;
+    if (!is_reserved(path) && !is_reserved(address)) return true;
     diag_set(diag, E_BAD_PATH, NOWHERE, "the output %s would be in catalog/ or _tarn/",
              diag_show(written).text);
     diag_hint(diag, "Those folders hold the lake's tables and its log. Choose another.");

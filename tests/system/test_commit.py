@@ -258,3 +258,23 @@ def test_a_damaged_record_is_named_with_the_way_out(lake):
     lake.usql(create("A"))
     lake.write(f"/_tarn/log/{1:020}.json", "{")
     assert "move _tarn away" in lake.usql_error("INSERT INTO A VALUES (1);")
+
+
+@pytest.mark.parametrize("removed", [[1, 2, 3], [3]])
+def test_only_the_last_record_is_needed(lake, removed):
+    for n in range(1, 6):
+        lake.usql(f"CREATE DATABASE d{n};")
+    for number in removed:
+        lake.file(f"/_tarn/log/{number:020}.json").unlink()
+    lake.usql("CREATE DATABASE d6;")
+    lake.usql("USE d5; USE d6;")
+
+
+def test_a_linked_catalog_takes_no_output_and_stays_inside(lake):
+    output = 'OUTPUT (SELECT * FROM (VALUES (1)) AS V(n)) TO "/catalog/a" USING Outputters.Csv();'
+    lake.file("/tables").mkdir()
+    lake.file("/catalog").symlink_to("tables")
+    assert "would be in catalog/" in lake.usql_error(output)
+    lake.file("/catalog").unlink()
+    lake.file("/catalog").symlink_to(lake.folder)
+    assert "Link or move the whole lake" in lake.usql_error(create("A"))
