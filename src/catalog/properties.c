@@ -164,7 +164,7 @@ Layout properties_layout(Arena *arena, const json_t *properties, const DeltaSche
     layout.declares_partitions =
         read_tuples(arena, json_object_get(properties, PARTITIONS), columns,
                     schema->partition_columns, &layout.partitions) ||
- (!layout.partition_columns.count && json_object_get(properties, LAYOUT));
+        (!layout.partition_columns.count && json_object_get(properties, LAYOUT));
     return layout;
 }
 
