@@ -83,12 +83,19 @@ static bool refuse_names(const Site *at, Chain *chain, Names names) {
     return at->typer->column(at->typer, names, &chain->value);
 }
 
+// As in C#, a column named like a class does not hide its static members: DateTime.Parse(DateTime).
+static bool starts_at_class(const Chain *chain) {
+    return step_is(chain, 1, NODE_MEMBER) && class_find(chain->steps.items[0]->name.text) &&
+           !is_instance_member(chain->steps.items[1]->name.text);
+}
+
 static bool start_at_name(const Site *at, Chain *chain) {
     Typer *t = at->typer;
     Names names = leading_names(at->arena, chain);
     size_t most = MIN(names.count, MOST_NAME_PARTS);
     for (chain->next = most; chain->next; chain->next--) {
         Names column = first_names(names, chain->next);
+        if (chain->next == 1 && starts_at_class(chain)) break;
         if (t->is_column(t, column)) return t->column(t, column, &chain->value);
     }
     chain->next = 1;
@@ -105,6 +112,9 @@ static bool start_chain(const Site *at, Chain *chain) {
     const Node *root = chain->steps.items[0];
     Site there = site_at(at, root->pos);
     if (root->kind == NODE_NAME && step_is(chain, 1, NODE_CALL)) {
+        // The static methods of Object need no class before them.
+        if (str_is(root->name.text, "Equals") || str_is(root->name.text, "ReferenceEquals"))
+            return refuse_code(&there, root->name.text);
         chain->next = 2;
         return type_aggregate(&there, chain->steps.items[1], &chain->value);
     }

@@ -90,15 +90,18 @@ static const Class classes[CS_CLASS_COUNT] = {
                      {datetime_members, formattable_members, value_members},
                      " FromBinary FromFileTime FromFileTimeUtc FromOADate GetDateTimeFormats"
                      " IsDaylightSavingTime Kind ToBinary ToFileTime ToFileTimeUtc ToOADate"
-                     " TryParse TryParseExact "},
+                     " TryParse TryParseExact Parse/3 ParseExact/4 "},
     [CS_STRING] = {"String",
                    "System",
                    {string_members, search_members, format_members},
-                   LINQ "Copy Intern IsInterned IsNormalized Normalize "},
+                   LINQ
+                   "Copy Intern IsInterned IsNormalized Normalize new/1 new/3 Compare/4"
+                   " Compare/5 Compare/6 Compare/7 CompareOrdinal/5 EndsWith/3 Join/4"
+                   " LastIndexOf/3 LastIndexOf/4 LastIndexOfAny/3 StartsWith/3 ToCharArray/2 "},
     [CS_GUID] = {"Guid",
                  "System",
                  {guid_members, formattable_members, value_members},
-                 " ParseExact ToByteArray TryParse TryParseExact "},
+                 " ParseExact ToByteArray TryParse TryParseExact new/4 new/11 "},
     [CS_BYTES] = {NULL, NULL, {array_members}, MISSING_IN_ARRAYS},
     [CS_ARRAY] = {NULL, NULL, {array_members}, MISSING_IN_ARRAYS},
     [CS_TIMESPAN] = {"TimeSpan",
@@ -108,8 +111,8 @@ static const Class classes[CS_CLASS_COUNT] = {
     [CS_ENCODING] = {"Encoding",
                      "System.Text",
                      {encoding_members},
-                     " BodyName CodePage Convert EncodingName GetByteCount GetBytes GetCharCount"
-                     " GetChars GetPreamble GetString ToString WebName "},
+                     " BodyName CodePage Convert EncodingName GetCharCount GetChars GetPreamble"
+                     " ToString WebName GetBytes/3 GetEncoding/3 GetString/3 "},
     [CS_CULTURE] = {"CultureInfo",
                     "System.Globalization",
                     {culture_members},
@@ -123,18 +126,30 @@ static const Class classes[CS_CLASS_COUNT] = {
     [CS_MATH] = {"Math", "System", {math_members}, " BigMul DivRem "},
     [CS_CONVERT] = {"Convert",
                     "System",
-                    {convert_members},
-                    " ChangeType DBNull FromBase64CharArray FromBase64String IsDBNull"
-                    " ToBase64CharArray ToBase64String "},
+                    {convert_members, base64_members},
+                    " ChangeType DBNull FromBase64CharArray IsDBNull ToBase64CharArray"
+                    " ToBase64String/3 "},
+    [CS_BIT_CONVERTER] = {"BitConverter",
+                          "System",
+                          {bit_converter_members},
+                          " DoubleToInt64Bits GetBytes Int64BitsToDouble IsLittleEndian ToBoolean"
+                          " ToChar ToDouble ToInt16 ToInt32 ToInt64 ToSingle ToUInt16 ToUInt32"
+                          " ToUInt64 ToString/2 ToString/3 "},
+    [CS_PATH] = {"Path",
+                 "System.IO",
+                 {path_members},
+                 " AltDirectorySeparatorChar ChangeExtension Combine DirectorySeparatorChar"
+                 " GetDirectoryName GetFullPath GetInvalidFileNameChars GetInvalidPathChars"
+                 " GetPathRoot GetRandomFileName GetTempPath HasExtension IsPathRooted "},
 };
 
 static const Class nullable_class = {"Nullable", "System", {nullable_members}, ""};
 
 static const char missing_types[] =
-    " System Microsoft Newtonsoft SQL SqlArray SqlMap FILE PARTITION Array BitConverter"
-    " CalendarWeekRule DateTimeFormatInfo DateTimeOffset DateTimeStyles DBNull Enum Enumerable"
-    " Environment Nullable NumberFormatInfo NumberStyles Object object Path Random Regex"
-    " RegexOptions StringComparer TimeZone TimeZoneInfo Tuple Uri UriKind ";
+    " System Microsoft Newtonsoft SQL SqlArray SqlMap FILE PARTITION Array CalendarWeekRule"
+    " DateTimeFormatInfo DateTimeOffset DateTimeStyles DBNull Enum Enumerable Environment Nullable"
+    " NumberFormatInfo NumberStyles Object object Random Regex RegexOptions StringComparer Thread"
+    " TimeZone TimeZoneInfo Tuple Uri UriKind ";
 
 const Class *class_get(ClassId id) { return &classes[id]; }
 

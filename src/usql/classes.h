@@ -36,6 +36,8 @@ typedef enum {
     // Static classes.
     CS_MATH,
     CS_CONVERT,
+    CS_BIT_CONVERTER,
+    CS_PATH,
     CS_CLASS_COUNT,
     // These stand only in signatures.
     CS_CHARS,
@@ -97,13 +99,16 @@ struct Member {
 typedef struct {
     const char *name, *namespace;
     const Member *tables[4];  // Each ends with an empty row.
-    const char *missing;      // What .NET has and tarn lacks, with a blank on each side of a name.
+    // What .NET has and tarn lacks, with a blank on each side of a name. `Name/3` stands for the
+    // overloads that take three arguments.
+    const char *missing;
 } Class;
 
 extern const Member value_members[], nullable_members[], number_members[], real_members[],
     decimal_members[], bool_members[], char_members[], guid_members[], string_members[],
     search_members[], format_members[], formattable_members[], array_members[], datetime_members[],
-    timespan_members[], math_members[], convert_members[], encoding_members[];
+    timespan_members[], math_members[], convert_members[], encoding_members[], base64_members[],
+    bit_converter_members[], path_members[];
 
 const Class *class_get(ClassId id);
 const Member *class_next(const Class *class, const Member *member);

@@ -1,4 +1,4 @@
-// Text to values: Parse for every type, the class Convert, and the names of encodings.
+// Text to values: Parse for every type, and the class Convert.
 #include <ctype.h>
 
 #include "convert/parse.h"
@@ -147,48 +147,5 @@ const Member convert_members[] = {
     TO("ToString", CS_STRING, convert_to_string),
     STATIC(CS_STRING, "ToString", (CS_INT, CS_INT), .kernel = format_in_base),
     STATIC(CS_STRING, "ToString", (CS_LONG, CS_INT), .kernel = format_in_base),
-    {0},
-};
-
-static const struct {
-    const char *name;
-    int32_t code_page;
-} encodings[] = {
-    {"utf-8", 65001},       {"utf-7", 65000},       {"utf-16", 1200},       {"utf-16le", 1200},
-    {"unicode", 1200},      {"utf-16be", 1201},     {"utf-32", 12000},      {"utf-32be", 12001},
-    {"us-ascii", 20127},    {"ascii", 20127},       {"iso-8859-1", 28591},  {"latin1", 28591},
-    {"windows-1250", 1250}, {"windows-1251", 1251}, {"windows-1252", 1252}, {"windows-1253", 1253},
-    {"windows-1254", 1254}, {"windows-1255", 1255}, {"windows-1256", 1256}, {"windows-1257", 1257},
-    {"windows-1258", 1258},
-};
-
-static bool get_encoding(Call *call) {
-    bool by_name = call_has(call, 0, TYPE_STRING);
-    EACH_ROW (row, call) {
-        int32_t found = 0;
-        for (size_t i = 0; i < COUNT_OF(encodings); i++) {
-            if (by_name ? str_equal_fold(call_text(call, 0, row), str_from(encodings[i].name))
-                        : call_int(call, 0, row) == encodings[i].code_page) {
-                found = encodings[i].code_page;
-            }
-        }
-        if (!found)
-            return THROW(call, E_UNSUPPORTED, "the encoding %s is not supported",
-                         call_show(call, 0, row));
-        RESULT(call, int32_t)[row] = found;
-    }
-    return true;
-}
-
-const Member encoding_members[] = {
-    CONSTANT(CS_SELF, "UTF8", 65001),
-    CONSTANT(CS_SELF, "UTF7", 65000),
-    CONSTANT(CS_SELF, "Unicode", 1200),
-    CONSTANT(CS_SELF, "BigEndianUnicode", 1201),
-    CONSTANT(CS_SELF, "UTF32", 12000),
-    CONSTANT(CS_SELF, "ASCII", 20127),
-    CONSTANT(CS_SELF, "Default", 1252),
-    STATIC(CS_SELF, "GetEncoding", (CS_INT), .kernel = get_encoding),
-    STATIC(CS_SELF, "GetEncoding", (CS_STRING), .kernel = get_encoding, .required = 1),
     {0},
 };

@@ -39,16 +39,17 @@ static void search_row(Search *s, const Call *call, size_t row, Str text) {
 
 typedef enum { ANYWHERE, AT_START, AT_END } Where;
 
+static bool occurs(Str text, Str sought, Where where) {
+    if (where == ANYWHERE) return memmem(text.ptr, text.len, sought.ptr, sought.len);
+    return where == AT_START ? str_starts_with(text, sought) : str_ends_with(text, sought);
+}
+
 static bool contains(Call *call) {
     Search s = search_open(call);
     Where where = call->function->variant;
     EACH_ROW (row, call) {
         search_row(&s, call, row, call_text(call, 0, row));
-        RESULT(call, bool)
-        [row] = where == AT_START ? str_starts_with(s.text, s.sought)
-                : where == AT_END
-                    ? str_ends_with(s.text, s.sought)
-                    : memmem(s.text.ptr, s.text.len, s.sought.ptr, s.sought.len) != NULL;
+        RESULT(call, bool)[row] = occurs(s.text, s.sought, where);
     }
     return true;
 }

@@ -129,8 +129,15 @@ static bool refuse_arguments(const Site *at, const Class *class, const Access *a
     EACH (arg, access->args) {
         builder_format(&types, "%s%s", types.len ? ", " : "", csharp_name(at->arena, (*arg)->type));
     }
-    diag_set(at->diag, E_TYPE_MISMATCH, at->pos, "%s does not take (%.*s)", member_name(at, access),
-             STR_ARG(builder_str(&types)));
+    const char *name = member_name(at, access);
+    if (class_lacks(class,
+                    str_format(at->arena, "%.*s/%zu", STR_ARG(access->name), access->args.count))) {
+        diag_set(at->diag, E_UNSUPPORTED, at->pos, "%s(%.*s) is not supported yet", name,
+                 STR_ARG(builder_str(&types)));
+    } else {
+        diag_set(at->diag, E_TYPE_MISMATCH, at->pos, "%s does not take (%.*s)", name,
+                 STR_ARG(builder_str(&types)));
+    }
     hint_overloads(at, class, access);
     return false;
 }

@@ -155,12 +155,12 @@ static bool take_literal(Parser *p, Node **out) {
     return true;
 }
 
-// primary = literal | template | variable | name | "(" expression ")" | case | new | checked
-//         | default
+// primary = literal | template | variable | name | [ "CSHARP" ] "(" expression ")" | case | new
+//         | checked | default
 static bool parse_primary(Parser *p, Node **out) {
     if (take_literal(p, out)) return true;
     if (p->token->kind == TOKEN_TEMPLATE) return parse_template(p, out);
-    if (take(p, "(")) return parse_expression(p, out) && expect(p, ")");
+    if (take(p, "(") || take(p, "CSHARP (")) return parse_expression(p, out) && expect(p, ")");
     if (at(p, "CASE")) return parse_case(p, out);
     if (at(p, "new")) return parse_new(p, out);
     if (at(p, "checked (") || at(p, "unchecked (")) return parse_checked(p, out);

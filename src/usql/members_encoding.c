@@ -1,0 +1,114 @@
+// The class Encoding, whose values are Windows code pages.
+#include <errno.h>
+#include <iconv.h>
+
+#include "expr/unicode.h"
+#include "usql/classes.h"
+#include "usql/kernels.h"
+
+// iconv knows each code page by its first name here.
+static const struct {
+    const char *name;
+    int32_t code_page;
+} encodings[] = {
+    {"utf-8", 65001},       {"utf-7", 65000},       {"utf-16le", 1200},     {"utf-16", 1200},
+    {"unicode", 1200},      {"utf-16be", 1201},     {"utf-32le", 12000},    {"utf-32", 12000},
+    {"utf-32be", 12001},    {"us-ascii", 20127},    {"ascii", 20127},       {"iso-8859-1", 28591},
+    {"latin1", 28591},      {"windows-1250", 1250}, {"windows-1251", 1251}, {"windows-1252", 1252},
+    {"windows-1253", 1253}, {"windows-1254", 1254}, {"windows-1255", 1255}, {"windows-1256", 1256},
+    {"windows-1257", 1257}, {"windows-1258", 1258},
+};
+
+static bool get_encoding(Call *call) {
+    bool by_name = call_has(call, 0, TYPE_STRING);
+    EACH_ROW (row, call) {
+        int32_t found = 0;
+        for (size_t i = 0; i < COUNT_OF(encodings); i++) {
+            if (by_name ? str_equal_fold(call_text(call, 0, row), str_from(encodings[i].name))
+                        : call_int(call, 0, row) == encodings[i].code_page) {
+                found = encodings[i].code_page;
+            }
+        }
+        if (!found)
+            return THROW(call, E_UNSUPPORTED, "the encoding %s is not supported",
+                         call_show(call, 0, row));
+        RESULT(call, int32_t)[row] = found;
+    }
+    return true;
+}
+
+typedef struct {
+    iconv_t converter;
+    int32_t code_page;
+    bool decodes;
+} Recoder;
+
+static void close_converter(void *converter) { iconv_close(converter); }
+
+static bool recoder_select(Call *call, Recoder *r, int32_t code_page) {
+    if (r->code_page == code_page) return true;
+    size_t i = 0;
+    while (encodings[i].code_page != code_page) i++;
+    const char *name = encodings[i].name;
+    r->code_page = code_page;
+    r->converter = r->decodes ? iconv_open("utf-8", name) : iconv_open(name, "utf-8");
+    if ((intptr_t)r->converter == -1)
+        return THROW(call, E_UNSUPPORTED, "this machine lacks the encoding %s", name);
+    arena_defer(call->arena, close_converter, r->converter);
+    return true;
+}
+
+// Skips what cannot be converted, and gives what .NET puts in its place.
+static Str skip_bad(const Recoder *r, Str *from, bool is_cut_short) {
+    if (!r->decodes) return utf8_take(from) > UINT16_MAX ? STR("??") : STR("?");
+    bool is_utf16 = r->code_page == 1200 || r->code_page == 1201;
+    bool is_utf32 = r->code_page == 12000 || r->code_page == 12001;
+    size_t unit = is_utf32 ? 4 : is_utf16 ? 2 : 1;
+    *from = str_slice(*from, is_cut_short ? from->len : unit, from->len);
+    return r->code_page == 20127 ? STR("?") : STR("\uFFFD");
+}
+
+static void recode(const Recoder *r, Str from, Builder *out) {
+    size_t room = 8 * from.len + 8;  // UTF-7 needs the most, for a character that stands alone.
+    char *to = builder_reserve(out, room);
+    while (iconv(r->converter, (char **)&from.ptr, &from.len, &to, &room) == (size_t)-1) {
+        Str mark = skip_bad(r, &from, errno == EINVAL);
+        to = mempcpy(to, mark.ptr, mark.len);
+        room -= mark.len;
+    }
+    iconv(r->converter, NULL, NULL, &to, &room);
+    out->len = (size_t)(to - out->ptr);
+}
+
+// GetString, GetBytes or GetByteCount, by the result's type.
+static bool recode_rows(Call *call) {
+    Recoder r = {.decodes = call->result.type.kind == TYPE_STRING};
+    Builder out = {.arena = call->arena};
+    EACH_ROW (row, call) {
+        TRY(recoder_select(call, &r, call_int(call, 0, row)));
+        out.len = 0;
+        recode(&r, call_text(call, 1, row), &out);
+        if (type_has_cells(call->result.type)) {
+            call_set_text(call, row, builder_str(&out));
+        } else {
+            RESULT(call, int32_t)[row] = (int32_t)out.len;
+        }
+    }
+    return true;
+}
+
+const Member encoding_members[] = {
+    CONSTANT(CS_SELF, "UTF8", 65001),
+    CONSTANT(CS_SELF, "UTF7", 65000),
+    CONSTANT(CS_SELF, "Unicode", 1200),
+    CONSTANT(CS_SELF, "BigEndianUnicode", 1201),
+    CONSTANT(CS_SELF, "UTF32", 12000),
+    CONSTANT(CS_SELF, "ASCII", 20127),
+    CONSTANT(CS_SELF, "Default", 1252),
+    STATIC(CS_SELF, "GetEncoding", (CS_INT), .kernel = get_encoding),
+    STATIC(CS_SELF, "GetEncoding", (CS_STRING), .kernel = get_encoding, .required = 1),
+    METHOD(CS_BYTES, "GetBytes", (CS_STRING), .kernel = recode_rows, .required = NO_NULLS),
+    METHOD(CS_INT, "GetByteCount", (CS_STRING), .kernel = recode_rows, .required = NO_NULLS),
+    METHOD(CS_STRING, "GetString", (CS_BYTES), .kernel = recode_rows, .required = NO_NULLS),
+    {0},
+};
