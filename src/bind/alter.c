@@ -5,14 +5,20 @@
 // The table's rows as the script has left them so far; null if there are none.
 static bool current_rows(Binder *b, const Table *table, Pos pos, Rel **out) {
     const TableState *state = table_state(b, table);
-    *out = state->changed ? state->rows : table_scan(b, table, pos);
-    if (!state->changed || state->known) return true;
-    diag_set(b->diag, E_UNSUPPORTED, pos,
-             "%.*s cannot be rewritten after this script has changed some of its rows",
-             STR_ARG(table->name.table));
-    diag_hint(b->diag,
-              "Move the ALTER TABLE before those statements, or into a script of its own.");
-    return false;
+    if (state->unknown) {
+        diag_set(b->diag, E_UNSUPPORTED, pos,
+                 "%.*s cannot be rewritten after this script has emptied some of its partitions or "
+                 "inserted with ON INTEGRITY VIOLATION",
+                 STR_ARG(table->name.table));
+        diag_hint(b->diag,
+                  "Move the ALTER TABLE before those statements, or into a script of its own.");
+        return false;
+    }
+    Rels parts = {0};
+    if (!state->emptied) APPEND(b->arena, &parts, table_scan(b, table, pos));
+    EACH (added, state->added) APPEND(b->arena, &parts, *added);
+    *out = parts.count ? rel_set(b->maker, REL_UNION, parts) : NULL;
+    return true;
 }
 
 static const Expr *value_in(Binder *b, const Rel *rows, Column column) {
@@ -22,22 +28,23 @@ static const Expr *value_in(Binder *b, const Rel *rows, Column column) {
     return expr_constant(b->arena, usql_default_value(column.type), NOWHERE);
 }
 
+static Rel *with_columns(Binder *b, Rel *rows, Columns columns) {
+    Exprs values = {0};
+    EACH (column, columns) APPEND(b->arena, &values, value_in(b, rows, *column));
+    return project_as(b, rows, values.items, columns);
+}
+
 static bool rewrite(Binder *b, const Table *table, Columns columns, Layout layout, Pos pos) {
     Rel *rows;
     TRY(current_rows(b, table, pos, &rows) && truncate_table(b, table, NULL));
+    TableState *state = table_state(b, table);
+    state->before =
+        with_columns(b, state->before ? state->before : table_scan(b, table, pos), columns);
     layout.buckets = layout.distribution == DISTRIBUTION_RANGE ? 0 : layout.declared_buckets;
     layout.boundaries = (Tuples){0};
     TableTarget target = {0};
     TRY(catalog_alter_table(b->transaction, table, columns, &layout, &target.table, b->diag));
-    if (!rows) return true;
-    Exprs values = {0};
-    EACH (column, columns) APPEND(b->arena, &values, value_in(b, rows, *column));
-    rows = project_as(b, rows, values.items, columns);
-    TRY(add_insert(b, target, rows, pos));
-    TableState *state = table_state(b, table);
-    state->rows = rows;
-    state->known = true;
-    return true;
+    return !rows || add_insert(b, target, with_columns(b, rows, columns), pos);
 }
 
 bool bind_rebuild(Binder *b, const Statement *s) {
@@ -58,7 +65,8 @@ bool bind_add_columns(Binder *b, const Statement *s) {
         all_nullable &= column->type.nullable;
     }
     // A column that a file lacks reads as null.
-    if (all_nullable && !table_state(b, table)->changed) {
+    const TableState *state = table_state(b, table);
+    if (all_nullable && !state->added.count && !state->before) {
         return catalog_alter_table(b->transaction, table, columns, &table->layout, &table, b->diag);
     }
     return rewrite(b, table, columns, table->layout, s->pos);

@@ -8,6 +8,7 @@ typedef struct {
     Strs qualifier;  // Its source's alias or full name.
     Str name;
     const Expr *value;
+    int id;  // Of its field, if it comes from FROM.
 } Visible;
 
 // A name is looked for in `outer` only if this scope lacks it.
@@ -27,9 +28,11 @@ typedef struct {
 // What the job has done so far to a table's rows.
 typedef struct {
     Str folder;
-    Rel *rows;      // All its rows, if they are known as one rowset; see `known`.
-    bool changed;   // Rows were added or removed.
-    bool known;     // `rows` is set, or the table is empty.
+    bool inserted;  // By an INSERT, which later reads must not miss.
+    bool emptied;   // The rows that it had before the job are gone.
+    Rels added;     // Since then.
+    bool unknown;   // Partitions were emptied or stray rows handled, so the above is not all.
+    Rel *before;    // After a rewrite: the rows from before the job, with the new columns.
     size_t insert;  // One past the write that a like insert can join, or 0.
 } TableState;
 

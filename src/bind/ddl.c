@@ -95,8 +95,7 @@ bool bind_create_table(Binder *b, const Statement *s) {
     if (!wanted) return true;
     TableTarget target = {0};
     TRY(catalog_create_table(b->transaction, name, columns, &layout, &target.table, b->diag));
-    *table_state(b, target.table) =
-        (TableState){.folder = target.table->folder, .changed = true, .known = true};
+    *table_state(b, target.table) = (TableState){.folder = target.table->folder, .emptied = true};
     return !rows || add_insert(b, target, rows, s->pos);
 }
 

@@ -80,24 +80,41 @@ static Strs qualifier_of(Binder *b, const FromItem *item, const Rel *source) {
         APPEND(b->arena, &qualifier, source->table->name.schema);
         APPEND(b->arena, &qualifier, source->table->name.table);
     } else if (item->source->kind == QUERY_NAMED) {
-        APPEND(b->arena, &qualifier, item->source->name.items[0].text);
+        APPEND(b->arena, &qualifier, item->source->name.items[item->source->name.count - 1].text);
     }
     return qualifier;
 }
 
-static bool bind_source(Binder *b, const FromItem *item, Scope *scope, Rel **out) {
-    TRY(bind_query(b, item->source, out));
-    Strs qualifier = qualifier_of(b, item, *out);
+static MUST_USE bool bind_items(Binder *b, FromItems items, Scope *scope, Rel **out);
+
+static bool check_new_qualifier(Binder *b, const Scope *scope, Strs qualifier, Pos pos) {
     Names written = {0};
     EACH (part, qualifier) APPEND(b->arena, &written, (Name){.text = *part});
     EACH (column, scope->columns) {
         if (!written.count || !qualifier_matches(b, column->qualifier, written)) continue;
-        diag_set(b->diag, E_NAME_TAKEN, item->pos, "FROM has two sources named '%.*s'",
-                 STR_ARG(qualifier.items[qualifier.count - 1]));
+        diag_set(b->diag, E_NAME_TAKEN, pos, "FROM has two sources named '%.*s'",
+                 STR_ARG(written.items[written.count - 1].text));
         diag_hint(b->diag, "Give each an alias of its own with AS.");
         return false;
     }
-    TRY(bind_aliases(b, item->column_aliases, item->pos, out));
+    return true;
+}
+
+// Their conditions see only one another.
+static bool bind_nested(Binder *b, const FromItem *item, Scope *scope, Rel **out) {
+    Scope inner = {0};
+    TRY(bind_items(b, item->nested, &inner, out));
+    EACH (column, inner.columns) TRY(check_new_qualifier(b, scope, column->qualifier, item->pos));
+    EACH (column, inner.columns) APPEND(b->arena, &scope->columns, *column);
+    return true;
+}
+
+static bool bind_source(Binder *b, const FromItem *item, Scope *scope, Rel **out) {
+    if (!item->source) return bind_nested(b, item, scope, out);
+    TRY(bind_query(b, item->source, out));
+    Strs qualifier = qualifier_of(b, item, *out);
+    TRY(check_new_qualifier(b, scope, qualifier, item->pos) &&
+        bind_aliases(b, item->column_aliases, item->pos, out));
     scope_add(b, scope, qualifier, (*out)->fields);
     return true;
 }
@@ -106,24 +123,18 @@ static bool bind_source(Binder *b, const FromItem *item, Scope *scope, Rel **out
 static void follow_join(Binder *b, Scope *scope, Fields fields) {
     size_t kept = 0;
     EACH (column, scope->columns) {
-        int place = fields_find(fields, column->value->column);
-        if (place >= 0) column->value = field_expr(b->arena, fields.items[place]);
-        if (place >= 0 || column->value->kind == EXPR_CONSTANT)
-            scope->columns.items[kept++] = *column;
+        int place = fields_find(fields, column->id);
+        if (place < 0) continue;
+        column->value = field_expr(b->arena, fields.items[place]);
+        scope->columns.items[kept++] = *column;
     }
     scope->columns.count = kept;
 }
 
-bool bind_from(Binder *b, const Select *select, Scope *scope, Rel **out) {
-    if (!select->from.count) {
-        Rel one_row = {.kind = REL_VALUES};
-        PUSH(b->arena, &one_row.rows);
-        *out = rel_new(b->maker, one_row, NULL, NULL);
-        return true;
-    }
-    TRY(bind_source(b, &select->from.items[0], scope, out));
-    for (size_t i = 1; i < select->from.count; i++) {
-        const FromItem *item = &select->from.items[i];
+static bool bind_items(Binder *b, FromItems items, Scope *scope, Rel **out) {
+    TRY(bind_source(b, &items.items[0], scope, out));
+    for (size_t i = 1; i < items.count; i++) {
+        const FromItem *item = &items.items[i];
         Rel *right;
         const Expr *on = NULL;
         TRY(bind_source(b, item, scope, &right));
@@ -131,5 +142,13 @@ bool bind_from(Binder *b, const Select *select, Scope *scope, Rel **out) {
         *out = join_on(b, item->join, *out, right, on);
         follow_join(b, scope, (*out)->fields);
     }
+    return true;
+}
+
+bool bind_from(Binder *b, const Select *select, Scope *scope, Rel **out) {
+    if (select->from.count) return bind_items(b, select->from, scope, out);
+    Rel one_row = {.kind = REL_VALUES};
+    PUSH(b->arena, &one_row.rows);
+    *out = rel_new(b->maker, one_row, NULL, NULL);
     return true;
 }

@@ -44,7 +44,7 @@ static bool not_grouped(Binder *b, const Scope *scope, const Expr *stray) {
                     "with DISTINCT, ORDER BY can use only what the select list has");
     Str name = {0};
     EACH (column, scope->columns) {
-        if (column->value->column == stray->column) name = column->name;
+        if (column->id == stray->column) name = column->name;
     }
     diag_set(b->diag, E_NOT_GROUPED, stray->pos,
              "the column '%.*s' is neither grouped nor aggregated", STR_ARG(name));
@@ -54,15 +54,15 @@ static bool not_grouped(Binder *b, const Scope *scope, const Expr *stray) {
 
 bool bind_grouping(Binder *b, const Scope *scope, Exprs keys, Exprs uses, Rel **rel) {
     Grouping g = {.binder = b, .group.kind = REL_GROUP, .keys = keys};
-    Exprs compared = {0};
-    EACH (key, keys) {
-        APPEND(b->arena, &compared, b->language->key(&b->typer, *key, false));
-        APPEND(b->arena, &g.key_values, output_for(&g, compared.items[compared.count - 1]));
+    const Expr **compared = NEW_ARRAY(b->arena, const Expr *, keys.count);
+    for (size_t i = 0; i < keys.count; i++) {
+        compared[i] = b->language->key(&b->typer, keys.items[i], false);
+        APPEND(b->arena, &g.key_values, output_for(&g, compared[i]));
     }
     g.group.key_count = g.group.exprs.count;
     for (size_t i = 0; i < keys.count; i++) {
         const Expr *key = keys.items[i];
-        if (compared.items[i] == key) continue;
+        if (compared[i] == key) continue;
         g.key_values.items[i] = output_for(
             &g, expr_call(b->arena, &any_value, key->type, EXPRS(b->arena, key), key->pos));
     }

@@ -18,8 +18,8 @@ static bool joins_earlier(Binder *b, const TableState *state, const TableTarget 
 
 bool add_insert(Binder *b, TableTarget target, Rel *rows, Pos pos) {
     TableState *state = table_state(b, target.table);
-    state->changed = true;
-    state->known = false;
+    APPEND(b->arena, &state->added, rows);
+    state->unknown |= target.stray != STRAY_FAILS;
     if (joins_earlier(b, state, &target, rows)) return true;
     target.store = b->environment->store;
     TRY(catalog_begin_insert(b->transaction, target.table, &target.insert, b->diag));
@@ -137,6 +137,7 @@ bool bind_insert(Binder *b, const Statement *s) {
     TRY(bind_source(b, s, listed, &rows, &given));
     for (size_t i = 0; i < places.count; i++) values[places.items[i]] = given.items[i];
     TRY(fill_unlisted(b, table, values, s->pos));
+    table_state(b, table)->inserted = true;
     return add_insert(b, target, project_as(b, rows, values, table->columns), s->pos);
 }
 
@@ -148,8 +149,13 @@ Rel *project_as(Binder *b, Rel *rows, const Expr *const *values, Columns columns
 }
 
 bool truncate_table(Binder *b, const Table *table, const Values *partition) {
-    *table_state(b, table) =
-        (TableState){.folder = table->folder, .changed = true, .known = !partition};
+    TableState *state = table_state(b, table);
+    state->insert = 0;
+    state->unknown = partition;
+    if (!partition) {
+        state->emptied = true;
+        state->added = (Rels){0};
+    }
     return catalog_truncate(b->transaction, table, partition, b->diag);
 }
 

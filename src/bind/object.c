@@ -1,5 +1,6 @@
 // Finds the databases, schemas and tables that a script names.
 #include "bind/binder.h"
+#include "syntax/lexer.h"
 
 static const char *const level_names[] = {
     [LEVEL_DATABASE] = "database", [LEVEL_SCHEMA] = "schema", [LEVEL_TABLE] = "table"};
@@ -28,6 +29,11 @@ static Name written_part(Binder *b, Names written, Level whole, Level level) {
 }
 
 static bool object_missing(Binder *b, ObjectName parent, Level level, Name name, Strs siblings) {
+    if (level == LEVEL_SCHEMA &&
+        words_contain(b->language->view_schemas, name.text, b->language->names_ignore_case)) {
+        return FAIL(b->diag, E_UNSUPPORTED, name.pos,
+                    "the catalog views in %.*s are not supported yet", STR_ARG(name.text));
+    }
     Str place = object_text(b->arena, parent);
     diag_set(b->diag, E_UNKNOWN_OBJECT, name.pos, "no %s named '%.*s' in %.*s", level_names[level],
              STR_ARG(name.text), STR_ARG(place.len ? place : STR("the lake")));

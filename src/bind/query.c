@@ -16,7 +16,8 @@ static bool bind_named(Binder *b, const Query *query, Rel **out) {
         return variable_missing(b, first);
     const Table *table;
     TRY(bind_table(b, query->name, &table));
-    if (table->created || table->inserted) {
+    const TableState *state = table_state(b, table);
+    if (table->created || state->inserted) {
         diag_set(b->diag, E_INVALID, first.pos, "the table %.*s is read after this script %s it",
                  STR_ARG(table->name.table), table->created ? "creates" : "writes to");
         diag_hint(b->diag,
@@ -24,7 +25,7 @@ static bool bind_named(Binder *b, const Query *query, Rel **out) {
                   "the table, or use a second script.");
         return false;
     }
-    *out = table_scan(b, table, first.pos);
+    *out = state->before ? state->before : table_scan(b, table, first.pos);
     return true;
 }
 
@@ -69,7 +70,8 @@ static bool bind_values(Binder *b, const Query *query, Rel **out) {
     Rel values;
     Columns columns = {0};
     TRY(bind_rows(b, query, query->rows.items[0].count, &values));
-    for (size_t i = 0; i < query->rows.items[0].count; i++) {
+    assert(values.rows.count);
+    for (size_t i = 0; i < values.rows.items[0].count; i++) {
         Type type = values.rows.items[0].items[i]->type;
         for (size_t row = 1; row < values.rows.count; row++) {
             Pos pos = query->rows.items[row].items[i]->pos;

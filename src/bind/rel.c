@@ -81,6 +81,11 @@ Rel *rel_set(RelMaker *m, RelKind kind, Rels inputs) {
     return rel_new(m, set, NULL, NULL);
 }
 
+int rel_input_place(const Rel *rel, const Rel *input, size_t place) {
+    if (rel->kind != REL_JOIN) return (int)place;
+    return fields_find(input->fields, rel->fields.items[place].id);
+}
+
 int fields_find(Fields fields, int id) {
     // Ids are mostly consecutive, which keeps wide tables linear.
     size_t guess = fields.count ? (size_t)(id - fields.items[0].id) : 0;

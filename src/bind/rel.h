@@ -92,6 +92,9 @@ Rel *rel_set(RelMaker *m, RelKind kind, Rels inputs);
 // Whether it only picks and renames its input's fields.
 bool rel_is_renaming(const Rel *rel);
 
+// For a node with no `exprs`: the place in `input` that its field at `place` comes from, or -1.
+int rel_input_place(const Rel *rel, const Rel *input, size_t place);
+
 // The field's place, or -1.
 int fields_find(Fields fields, int id);
 const Expr *field_expr(Arena *arena, Field field);

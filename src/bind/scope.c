@@ -8,7 +8,7 @@ bool names_match(const Binder *b, Str a, Str c) {
 void scope_add(Binder *b, Scope *scope, Strs qualifier, Fields fields) {
     EACH (field, fields) {
         APPEND(b->arena, &scope->columns,
-               (Visible){qualifier, field->name, field_expr(b->arena, *field)});
+               (Visible){qualifier, field->name, field_expr(b->arena, *field), field->id});
     }
 }
 

@@ -94,6 +94,7 @@ static bool bind_row_count(Binder *b, const Node *node, int64_t *out) {
 // Sorts by the expressions behind the items, and then computes the items.
 static bool sort_and_project(Binder *b, const Ordering *ordering, Items items, Rel **rel) {
     Rel sort = {.kind = REL_SORT, .fields = (*rel)->fields, .fetch = FETCH_ALL};
+    assert(items.exprs.items);
     for (size_t i = 0; i < ordering->keys.count; i++) {
         const Expr *key = items.exprs.items[items.fields.count + i];
         bool descending = ordering->keys.items[i].descending;

@@ -2,6 +2,7 @@
 #include <utf8proc.h>
 
 #include "bind/binder.h"
+#include "text/scan.h"
 #include "usql/usql.h"
 
 typedef enum { AS_FLAG, AS_COUNT, AS_CHARACTER, AS_TEXT, AS_ENCODING, AS_CHAR_FORMAT } Spelling;
@@ -116,18 +117,6 @@ static bool bind_arguments(Binder *b, const Parameter *parameters, const Node *c
     return true;
 }
 
-// Marks that could be taken for one another would make the file ambiguous.
-static bool check_marks(Binder *b, const TextDialect *d, Pos pos) {
-    bool is_line_end = str_is(d->delimiter, "\r") || str_is(d->delimiter, "\n");
-    const char *clash = NULL;
-    if (d->row_delimiter.len ? str_equal(d->row_delimiter, d->delimiter) : is_line_end)
-        clash = "the delimiter also ends rows";
-    if (str_equal(d->escape, d->delimiter)) clash = "the escape character is also the delimiter";
-    if (d->quoting && (str_is(d->delimiter, "\"") || str_is(d->row_delimiter, "\"")))
-        clash = "a quote cannot be a delimiter while quoting is on";
-    return !clash || FAIL(b->diag, E_BAD_ARGUMENT, pos, "%s", clash);
-}
-
 bool bind_text_dialect(Binder *b, const Node *call, PathUse use, TextDialect *out) {
     const char *class = use == PATH_INPUT ? "Extractors" : "Outputters";
     const Node *member = call->kind == NODE_CALL ? call->operands.items[0] : call;
@@ -147,7 +136,8 @@ bool bind_text_dialect(Binder *b, const Node *call, PathUse use, TextDialect *ou
             use == PATH_INPUT ? extractor_parameters : outputter_parameters;
         TRY(bind_arguments(b, parameters + !formats[i].takes_delimiter, call, out));
         out->empty_string_is_null = b->empty_string_is_null && out->quoting;
-        return check_marks(b, out, call->pos);
+        // Marks that clash would make a file unreadable, so outputters get the reader's check too.
+        return diag_at(b->diag, call->pos, grammar_init(&(Grammar){0}, out, 1, (Cpu){0}, b->diag));
     }
     return FAIL(b->diag, E_UNKNOWN_FUNCTION, member->name.pos,
                 "expected %s.Text(...), Csv(...) or Tsv(...)", class);

@@ -42,9 +42,9 @@ typedef struct {
     // The type as a user would write it.
     Str (*type_name)(Arena *arena, Type type);
 
+    const char *view_schemas;  // Those of the catalog views, with blanks between them.
     bool names_ignore_case;
     bool nulls_sort_lowest;   // Otherwise they sort last in both directions.
     bool needs_column_names;  // Every column of a query has a name of its own.
     bool orders_by_position;  // ORDER BY 2
-    bool numbers_errors;      // Messages carry T-SQL's error number.
 } Language;

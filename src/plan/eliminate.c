@@ -6,8 +6,7 @@
 #include "plan/passes.h"
 
 enum {
-    MOST_KEYS =
-        1 << 16,  // Past this, the combinations of a key's values reach every bucket anyway.
+    MOST_KEYS = 1 << 16,      // Past this, a key's combinations reach every bucket anyway.
     MOST_RANGED_FILES = 100,  // Past this, one scan of whole files beats a range for each.
 };
 
@@ -76,9 +75,9 @@ static void answer_settled(Elimination *e, Evaluator *evaluator) {
 static Tuples keep_partitions(Elimination *e, Evaluator *evaluator) {
     const Layout *layout = &e->table->layout;
     Tuples kept = {0};
-    if (!layout->partitions.count) return kept;
     EACH (values, layout->partitions)
         APPEND(e->arena, &e->partitions, (Partition){.values = *values});
+    if (!e->partitions.items) return kept;
     qsort(e->partitions.items, e->partitions.count, sizeof(Partition), compare_partitions);
     if (e->demand) answer_settled(e, evaluator);
     ColumnStats *stats = unknown_stats(e);

@@ -82,12 +82,15 @@ static bool counterpart(Arena *arena, const Rel *join, int side, const Placement
     return true;
 }
 
+static bool same_placement(Placement a, Placement b) {
+    TRY(a.scheme == b.scheme && a.ids.count == b.ids.count);
+    for (size_t i = 0; i < a.ids.count; i++) TRY(a.ids.items[i] == b.ids.items[i]);
+    return true;
+}
+
 static bool has_placement(const Notes *notes, Placement wanted) {
     EACH (placement, notes->placements) {
-        if (placement->scheme == wanted.scheme && placement->ids.count == wanted.ids.count &&
-            !memcmp(placement->ids.items, wanted.ids.items, wanted.ids.count * sizeof(int))) {
-            return true;
-        }
+        if (same_placement(*placement, wanted)) return true;
     }
     return false;
 }

@@ -20,8 +20,7 @@ void pass_live(const Rel *rel) {
                 keep_live(input, rel->exprs.items[i]);
                 continue;
             }
-            int place = rel->kind == REL_JOIN ? fields_find(input->fields, rel->fields.items[i].id)
-                                              : (int)i;
+            int place = rel_input_place(rel, input, i);
             if (place >= 0) input->notes->live[place] = true;
         }
     }

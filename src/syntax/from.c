@@ -4,7 +4,7 @@
 static const Refusal source_operators[] = {
     {"CROSS APPLY", NULL}, {"OUTER APPLY", NULL}, {"PIVOT", NULL}, {"UNPIVOT", NULL}, {0}};
 
-static bool parse_joins(Parser *p, Select *out, bool after_comma);
+static bool parse_joins(Parser *p, FromItems *out);
 
 static bool at_join(const Parser *p) {
     if (at_any(p, "INNER LEFT RIGHT FULL CROSS OUTER")) return !at(p, "OUTER UNION");
@@ -14,19 +14,25 @@ static bool at_join(const Parser *p) {
 }
 
 // source = "(" source joins ")" | the language's source
-// The list of items leans left, so it can hold joins in parentheses only at its start.
-static bool parse_source(Parser *p, Select *out) {
+static bool parse_source(Parser *p, FromItems *out) {
     if (at(p, "(") && !at_query(p, 1)) {
-        if (out->from.count) return refuse(p, "parentheses around a join on the right of another");
         TRY(expect(p, "(") && parser_enter(p));
-        TRY(parse_source(p, out) && parse_joins(p, out, false) && expect(p, ")"));
+        TRY(parse_source(p, out) && parse_joins(p, out) && expect(p, ")"));
         parser_leave(p);
     } else {
-        FromItem *item = PUSH(p->arena, &out->from);
+        FromItem *item = PUSH(p->arena, out);
         item->pos = p->token->pos;
         TRY(p->grammar->source(p, item));
     }
     return refuse_any(p, source_operators);
+}
+
+static FromItem joined(FromItems items, JoinKind kind, Node *on) {
+    FromItem item = items.items[0];
+    if (items.count > 1) item = (FromItem){.pos = item.pos, .nested = items};
+    item.join = kind;
+    item.on = on;
+    return item;
 }
 
 // join_operator = [ "INNER" | "CROSS" | [ "LEFT" | "RIGHT" | "FULL" ] [ "OUTER" ] ] { hint } "JOIN"
@@ -59,43 +65,37 @@ static bool parse_join_operator(Parser *p, JoinKind *out) {
     return true;
 }
 
+// on = joins "ON" expression
 // In `a JOIN b JOIN c ON x ON y`, only the second ON shows that the first was not forgotten.
-static bool reject_join_without_on(Parser *p) {
+static bool parse_on(Parser *p, FromItems *right, Node **out) {
     const Token *place = p->token;
-    Select ignored = {0};
-    bool nested = at_join(p) && parser_enter(p) && parse_joins(p, &ignored, false) && at(p, "ON");
-    if (!nested && p->token != place && p->diag->code == E_UNSUPPORTED) return false;
+    TRY(parser_enter(p) && parse_joins(p, right));
+    parser_leave(p);
+    if (take(p, "ON")) return parse_expression(p, out) && refuse_any(p, source_operators);
     p->token = place;
-    return nested ? refuse(p, "a join between another and its ON") : unexpected(p, "'ON'");
+    return unexpected(p, "'ON'");
 }
 
-// joins = { join_operator source [ "ON" expression ] }
-static bool parse_joins(Parser *p, Select *out, bool after_comma) {
+// joins = { join_operator source [ on ] }
+static bool parse_joins(Parser *p, FromItems *out) {
     while (at_join(p)) {
         JoinKind kind;
-        TRY(parse_join_operator(p, &kind));
-        // A comma binds looser than JOIN. Only these kinds can tell the difference.
-        if (after_comma && (kind == JOIN_RIGHT || kind == JOIN_FULL || kind == JOIN_RIGHT_SEMI ||
-                            kind == JOIN_RIGHT_ANTI)) {
-            return refuse(p, "a RIGHT or FULL join after a comma in FROM");
-        }
-        TRY(parse_source(p, out));
-        FromItem *item = &out->from.items[out->from.count - 1];
-        item->join = kind;
-        if (kind == JOIN_CROSS) continue;
-        if (!take(p, "ON")) return reject_join_without_on(p);
-        TRY(parse_expression(p, &item->on) && refuse_any(p, source_operators));
+        FromItems right = {0};
+        Node *on = NULL;
+        TRY(parse_join_operator(p, &kind) && parse_source(p, &right));
+        if (kind != JOIN_CROSS) TRY(parse_on(p, &right, &on));
+        APPEND(p->arena, out, joined(right, kind, on));
     }
     return true;
 }
 
 // from = source joins { "," source joins }
 bool parse_from(Parser *p, Select *out) {
-    TRY(parse_source(p, out) && parse_joins(p, out, false));
+    TRY(parse_source(p, &out->from) && parse_joins(p, &out->from));
     while (take(p, ",")) {
-        TRY(parse_source(p, out));
-        out->from.items[out->from.count - 1].join = JOIN_CROSS;
-        TRY(parse_joins(p, out, true));
+        FromItems right = {0};
+        TRY(parse_source(p, &right) && parse_joins(p, &right));
+        APPEND(p->arena, &out->from, joined(right, JOIN_CROSS, NULL));
     }
     return true;
 }

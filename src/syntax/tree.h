@@ -110,14 +110,17 @@ typedef enum { SET_UNION, SET_OUTER_UNION, SET_INTERSECT, SET_EXCEPT } SetKind;
 typedef struct Query Query;
 
 // One item of FROM, with how it joins the items before it. A comma is JOIN_CROSS.
-typedef struct {
+typedef struct FromItem FromItem;
+typedef LIST(FromItem) FromItems;
+struct FromItem {
     Pos pos;
     Query *source;
+    FromItems nested;  // In place of `source`: items that join one another first.
     Name alias;
     Names column_aliases;
     JoinKind join;
     Node *on;
-} FromItem;
+};
 
 typedef struct {
     Node *value;
@@ -127,7 +130,7 @@ typedef struct {
 typedef struct {
     bool distinct;
     LIST(SelectItem) items;
-    LIST(FromItem) from;
+    FromItems from;
     Node *where, *having;
     Nodes group_by;
     Ordering ordering;

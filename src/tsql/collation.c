@@ -104,7 +104,8 @@ static bool binary_key_kernel(Call *call) {
     return true;
 }
 
-const Function tsql_match_key = {.name = "collation", .kernel = match_key_kernel, .safe = true};
+// Strings are matched and grouped by their text in lower case, without trailing blanks.
+static const Function match_key = {.name = "collation", .kernel = match_key_kernel, .safe = true};
 static const Function sort_key = {.name = "collation", .kernel = sort_key_kernel, .safe = true};
 static const Function guid_key = {.name = "collation", .kernel = guid_key_kernel, .safe = true};
 static const Function binary_key = {.name = "collation", .kernel = binary_key_kernel, .safe = true};
@@ -112,10 +113,10 @@ static const Function binary_key = {.name = "collation", .kernel = binary_key_ke
 const Expr *tsql_key(Typer *t, const Expr *e, bool ordering) {
     if (e->type.kind == TYPE_CHAR) e = tsql_native(t, e);
     const Function *key = NULL;
-    if (e->type.kind == TYPE_STRING) key = ordering ? &sort_key : &tsql_match_key;
+    if (e->type.kind == TYPE_STRING) key = ordering ? &sort_key : &match_key;
     if (e->type.kind == TYPE_GUID && ordering) key = &guid_key;
     if (e->type.kind == TYPE_BINARY) key = &binary_key;
     if (!key) return e;
-    Type type = key == &tsql_match_key ? TYPE(STRING) : TYPE(BINARY);
+    Type type = key == &match_key ? TYPE(STRING) : TYPE(BINARY);
     return tsql_call(t, key, type, EXPRS(t->arena, e), e->pos);
 }

@@ -61,14 +61,22 @@ bool tsql_parse_set_options(Parser *p, SetTerm *term) {
            FAIL(p->diag, E_SYNTAX, term->pos, "only U-SQL has OUTER UNION");
 }
 
+static bool reads_table(const Query *query, Str name);
+
+static bool items_read_table(FromItems items, Str name) {
+    EACH (item, items) {
+        if (item->source && reads_table(item->source, name)) return true;
+        if (items_read_table(item->nested, name)) return true;
+    }
+    return false;
+}
+
 static bool reads_table(const Query *query, Str name) {
     EACH (common, query->with) {
         if (str_equal_fold(common->name.text, name)) return false;
         if (reads_table(common->query, name)) return true;
     }
-    EACH (item, query->select.from) {
-        if (reads_table(item->source, name)) return true;
-    }
+    if (items_read_table(query->select.from, name)) return true;
     EACH (term, query->terms) {
         if (reads_table(term->query, name)) return true;
     }
@@ -107,9 +115,7 @@ static bool at_table_hints(const Parser *p) {
 
 static const char *unsupported_table(const Parser *p, Names name) {
     if (at(p, "(") && !at_table_hints(p)) return "table-valued functions";
-    if (str_starts_with(name.items[name.count - 1].text, STR("#"))) return "temporary tables";
-    Str schema = name.count > 1 ? name.items[name.count - 2].text : STR("");
-    return words_contain("sys INFORMATION_SCHEMA", schema, true) ? "catalog views" : NULL;
+    return str_starts_with(name.items[name.count - 1].text, STR("#")) ? "temporary tables" : NULL;
 }
 
 static bool parse_table(Parser *p, Query **out) {

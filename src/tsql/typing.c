@@ -135,8 +135,8 @@ const Language tsql_language = {
     .unite = tsql_unite,
     .key = tsql_key,
     .type_name = tsql_type_name,
+    .view_schemas = "sys INFORMATION_SCHEMA",
     .names_ignore_case = true,
     .nulls_sort_lowest = true,
     .orders_by_position = true,
-    .numbers_errors = true,
 };

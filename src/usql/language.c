@@ -69,5 +69,6 @@ const Language usql_language = {
     .unite = unite,
     .key = key,
     .type_name = spelled_type,
+    .view_schemas = "usql",
     .needs_column_names = true,
 };
