@@ -12,6 +12,7 @@ static bool translate(Request *r, duckdb_result *result, Diag *diag) {
     const char *text = duckdb_result_error(result), *colon = strstr(text, "Error: ");
     const char *cause = colon ? colon + strlen("Error: ") : text;
     int length = (int)strcspn(cause, "\n");
+    Str no_file = STR("No files found that match the pattern ");
     switch (duckdb_result_error_type(result)) {
     case DUCKDB_ERROR_OUT_OF_MEMORY:
         budget_exhausted("a join, grouping or sort", diag);
@@ -20,6 +21,11 @@ static bool translate(Request *r, duckdb_result *result, Diag *diag) {
     case DUCKDB_ERROR_DECIMAL:
         return FAIL(diag, E_OVERFLOW, NOWHERE, "an aggregate overflows its type");
     case DUCKDB_ERROR_IO:
+        if (str_starts_with(str_from(cause), no_file)) {
+            return FAIL(diag, E_CORRUPT, NOWHERE,
+                        "a table's log names a file that is missing: %.*s",
+                        length - (int)no_file.len, cause + no_file.len);
+        }
         return FAIL(diag, E_STORAGE, NOWHERE,
                     "cannot read a table's file or write a spill file: %.*s", length, cause);
     case DUCKDB_ERROR_PERMISSION:
@@ -70,13 +76,15 @@ duckdb_data_chunk result_next(duckdb_result *result, duckdb_data_chunk previous)
     return duckdb_fetch_chunk(*result);
 }
 
-bool engine_execute(Engine *engine, const char *sql, Diag *diag) {
+Request *request_open(Engine *engine) {
     Arena *arena = arena_open(NULL);
-    Request r = {.engine = engine, .arena = arena, .sql.arena = arena};
-    SQL(&r, "%s", sql);
+    return CLONE(arena, (Request){.engine = engine, .arena = arena, .sql.arena = arena});
+}
+
+bool request_execute(Request *r, Diag *diag) {
     duckdb_result *result;
-    bool ok = request_run(&r, &result, diag);
-    arena_close(arena);
+    bool ok = request_run(r, &result, diag);
+    arena_close(r->arena);
     return ok;
 }
 
@@ -116,15 +124,15 @@ static bool confine(Engine *engine, Diag *diag) {
     TRY(store_local_path(engine->store, STR(CATALOG_FOLDER), engine->arena, &tables, diag));
     TRY(store_scratch_folder(engine->store, &scratch, diag) &&
         store_local_path(engine->store, scratch, engine->arena, &scratch, diag));
-    Builder sql = {.arena = engine->arena};
-    builder_add(&sql, STR("SET TimeZone = 'UTC'; SET temp_directory = "));
-    sql_string(&sql, str_format(engine->arena, "%.*s/engine", STR_ARG(scratch)));
-    builder_add(&sql, STR("; SET allowed_directories = ["));
-    sql_string(&sql, tables);
-    builder_add(&sql, STR(", "));
-    sql_path(&sql, tables);  // A file's name is checked both as a pattern and as a match.
-    builder_add(&sql, STR("]; SET enable_external_access = false"));
-    return engine_execute(engine, str_to_c(engine->arena, builder_str(&sql)), diag);
+    Request *r = request_open(engine);
+    SQL(r, "SET TimeZone = 'UTC'; SET temp_directory = ");
+    sql_string(&r->sql, str_format(r->arena, "%.*s/engine", STR_ARG(scratch)));
+    SQL(r, "; SET allowed_directories = [");
+    sql_string(&r->sql, tables);
+    SQL(r, ", ");
+    sql_path(&r->sql, tables);  // A file's name is checked both as a pattern and as a match.
+    SQL(r, "]; SET enable_external_access = false");
+    return request_execute(r, diag);
 }
 
 bool engine_start(Engine *engine, Diag *diag) {

@@ -1,12 +1,5 @@
 // The engine's services: constants, checkpoints and pipelines.
-#include <stdio.h>
-
 #include "engine/internal.h"
-
-static Request *request_open(Engine *engine) {
-    Arena *arena = arena_open(NULL);
-    return CLONE(arena, (Request){.engine = engine, .arena = arena, .sql.arena = arena});
-}
 
 static bool fetch_values(Request *r, Arena *arena, Exprs exprs, Value *out, Diag *diag) {
     SQL(r, "SELECT ");
@@ -72,35 +65,6 @@ Engine *engine_open(Arena *arena, Runtime *runtime, Store *store) {
 Evaluator *engine_evaluator(Engine *engine) { return &engine->evaluator; }
 ParquetReader *engine_parquet_reader(Engine *engine) { return &engine->parquet_reader; }
 
-// DuckDB's share of the memory in eighths: it needs little while rows only pass through.
-static size_t engine_eighths(const Pipeline *pipeline) {
-    bool holds_rows = false, fills_table = false;
-    EACH (node, pipeline->nodes) {
-        RelKind kind = (*node)->kind;
-        holds_rows |= (*node)->notes->consumers > 1 ||
-                      (kind >= REL_JOIN && kind != REL_UNION && !(*node)->notes->is_own_join);
-    }
-    EACH (tap, pipeline->taps) {
-        EACH (outlet, tap->outlets)
-            fills_table |= !outlet->write || outlet->write->kind == WRITE_TABLE;
-    }
-    return holds_rows ? (fills_table ? 5 : 6) : 2;
-}
-
-bool engine_prepare(Engine *engine, const Pipeline *pipeline, Diag *diag) {
-    TRY(engine_start(engine, diag));
-    Runtime *runtime = engine->runtime;
-    size_t own_bytes = runtime->memory_bytes / 8 * engine_eighths(pipeline);
-    runtime->budget.limit = runtime->memory_bytes - own_bytes;
-    // A filter that gathers small batches would mix the splits of a file.
-    bool keeps_splits = false;
-    EACH (tap, pipeline->taps) keeps_splits |= tap->order == ROWS_IN_FILE_ORDER;
-    char sql[128];
-    snprintf(sql, sizeof sql, "SET memory_limit = '%zuB'; SET enable_caching_operators = %s",
-             own_bytes, keeps_splits ? "false" : "true");
-    return engine_execute(engine, sql, diag);
-}
-
 // DuckDB may drop a call whose value it can do without, so each sink's rows are counted twice.
 static bool check_counts(Request *r, duckdb_result *result, Diag *diag) {
     uint64_t expected = 0, delivered = 0;
@@ -115,12 +79,24 @@ static bool check_counts(Request *r, duckdb_result *result, Diag *diag) {
                 (unsigned long long)delivered, (unsigned long long)expected);
 }
 
+// DuckDB does not always say which file is damaged, so this names the tables that it may be in.
+static void name_tables(Request *r, const Pipeline *pipeline, Diag *diag) {
+    Builder names = {.arena = r->arena};
+    EACH (node, pipeline->nodes) {
+        if ((*node)->kind != REL_TABLE) continue;
+        Str name = object_text(r->arena, (*node)->table->name);
+        builder_format(&names, "%s%.*s", names.len ? ", " : "", STR_ARG(name));
+    }
+    diag_hint(diag, "This step reads %.*s.", STR_ARG(builder_str(&names)));
+}
+
 bool engine_run(Engine *engine, const Pipeline *pipeline, Endpoints endpoints, Diag *diag) {
     Request *r = request_open(engine);
     r->busy_workers = NEW_ARRAY(r->arena, atomic_bool, (size_t)engine->runtime->threads);
     duckdb_result *result;
     bool ok = sql_pipeline(r, pipeline, endpoints, diag) && request_run(r, &result, diag) &&
               check_counts(r, result, diag);
+    if (!ok && diag->code == E_CORRUPT && !r->failed) name_tables(r, pipeline, diag);
     arena_close(r->arena);
     return ok;
 }

@@ -53,9 +53,12 @@ struct Engine {
 
 // database.c
 MUST_USE bool engine_start(Engine *engine, Diag *diag);
+// The caller closes its arena.
+Request *request_open(Engine *engine);
 // The result lives until the request's arena closes.
 MUST_USE bool request_run(Request *request, duckdb_result **out, Diag *diag);
-MUST_USE bool engine_execute(Engine *engine, const char *sql, Diag *diag);
+// Runs a request whose result is of no use, and closes it.
+MUST_USE bool request_execute(Request *request, Diag *diag);
 // Keeps a callback's failure, if it is the first. Gives the text to hand to DuckDB.
 const char *request_fail(Request *request, const Diag *diag, Pos pos);
 // The result's next chunk, which lives until the next call; null at the end.

@@ -56,8 +56,8 @@ static void run_kernel(duckdb_function_info info, duckdb_data_chunk input, duckd
 }
 
 size_t site_of(duckdb_data_chunk input) {
-    return (size_t) *
-           (const int32_t *)duckdb_vector_get_data(duckdb_data_chunk_get_vector(input, 0));
+    const int32_t *sites = duckdb_vector_get_data(duckdb_data_chunk_get_vector(input, 0));
+    return (size_t)sites[0];
 }
 
 Vector *site_arguments(Arena *arena, duckdb_data_chunk input, Exprs args) {

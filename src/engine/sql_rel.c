@@ -168,23 +168,22 @@ static bool sql_sort(const Writer *w, const Rel *rel) {
 }
 
 // Halving keeps a union of thousands of inputs shallow.
-static bool sql_set_inputs(const Writer *w, const char *operator, Rel * const * inputs,
-                           size_t count) {
+static bool sql_set_inputs(const Writer *w, const char *keyword, Rel *const *inputs, size_t count) {
     SQL(w->request, count == 1 ? "(SELECT * FROM " : "(");
     if (count == 1) {
         TRY(sql_input(w, *inputs));
     } else {
-        TRY(sql_set_inputs(w, operator, inputs, count / 2));
-        SQL(w->request, " %s ALL ", operator);
-        TRY(sql_set_inputs(w, operator, inputs + count / 2, count - count / 2));
+        TRY(sql_set_inputs(w, keyword, inputs, count / 2));
+        SQL(w->request, " %s ALL ", keyword);
+        TRY(sql_set_inputs(w, keyword, inputs + count / 2, count - count / 2));
     }
     SQL(w->request, ")");
     return true;
 }
 
-static bool sql_set(const Writer *w, const Rel *rel, const char *operator) {
+static bool sql_set(const Writer *w, const Rel *rel, const char *keyword) {
     SQL(w->request, "SELECT * FROM ");
-    TRY(sql_set_inputs(w, operator, rel->inputs.items, rel->inputs.count));
+    TRY(sql_set_inputs(w, keyword, rel->inputs.items, rel->inputs.count));
     SQL(w->request, " AS s(");
     sql_names(w->request, rel->fields);
     SQL(w->request, ")");

@@ -69,26 +69,28 @@ static bool open_endpoints(Run *run, Diag *diag) {
     return true;
 }
 
-static Step *add_step(Run *run, JobRecord *job, StepKind kind, Str name, Pos pos) {
+// Gives the step's counts.
+static uint64_t *add_step(Run *run, JobRecord *job, StepKind kind, Str name, Pos pos) {
     Arena *arena = run->connection->arena;
-    APPEND(arena, &job->steps, (Step){.kind = kind, .name = str_copy(arena, name), .pos = pos});
-    return &job->steps.items[job->steps.count - 1];
+    Step *step = PUSH(arena, &job->steps);
+    *step = (Step){.kind = kind, .name = str_copy(arena, name), .pos = pos};
+    return step->counts;
 }
 
 static void record_node(Run *run, JobRecord *job, const Rel *node, const Source *source) {
     if (node->kind == REL_TABLE) {
         const Scan *scan = &node->notes->scan;
-        uint64_t *counts =
-            add_step(run, job, STEP_SCAN, object_text(run->arena, node->table->name), node->pos)
-                ->counts;
+        Str name = object_text(run->arena, node->table->name);
+        uint64_t *counts = add_step(run, job, STEP_SCAN, name, node->pos);
         counts[ROWS_READ] = scan->rows;
         counts[FILES_READ] = scan->files.count;
         counts[PARTITIONS_READ] = scan->partitions;
         counts[BUCKETS_READ] = scan->buckets;
     }
     if (node->kind == REL_EXTRACT) {
-        uint64_t *counts =
-            add_step(run, job, STEP_EXTRACT, in_file_path(node->files.items[0]), node->pos)->counts;
+        assert(source);
+        Str name = in_file_path(node->files.items[0]);
+        uint64_t *counts = add_step(run, job, STEP_EXTRACT, name, node->pos);
         counts[ROWS_READ] = source->rows_read;
         counts[FILES_READ] = source->files_read;
         counts[ROWS_REJECTED] = source->rows_rejected;
@@ -96,15 +98,14 @@ static void record_node(Run *run, JobRecord *job, const Rel *node, const Source 
     for (int side = 0; side < 2; side++) {
         Exchange exchange = node->notes->exchanges[side];
         Str how = exchange == EXCHANGE_BROADCAST ? STR("broadcast") : STR("redistribute");
-        if (exchange) add_step(run, job, STEP_EXCHANGE, how, node->pos)->counts[EXCHANGES] = 1;
+        if (exchange) add_step(run, job, STEP_EXCHANGE, how, node->pos)[EXCHANGES] = 1;
     }
 }
 
 static void record_write(Run *run, JobRecord *job, const Write *write, const Sink *sink) {
     if (!write || write->kind == WRITE_RESULT) return;
-    uint64_t *counts = add_step(run, job, write->kind == WRITE_TEXT ? STEP_OUTPUT : STEP_INSERT,
-                                write->name, write->pos)
-                           ->counts;
+    StepKind kind = write->kind == WRITE_TEXT ? STEP_OUTPUT : STEP_INSERT;
+    uint64_t *counts = add_step(run, job, kind, write->name, write->pos);
     counts[ROWS_WRITTEN] = sink->rows_written;
     counts[FILES_WRITTEN] = sink->files_written;
     counts[BYTES_WRITTEN] = sink->bytes_written;

@@ -1,0 +1,100 @@
+// Sets DuckDB up for one pipeline: its share of the memory, and the optimizers that it can afford.
+#include "engine/internal.h"
+
+// Past these, one of DuckDB's optimizers takes seconds, and soon hours.
+enum { MOST_FILTERED_SHARES = 8, MOST_REORDERED_JOINS = 24, LARGEST_PUSHED_COLUMN = 2000 };
+
+// DuckDB's share of the memory in eighths: it needs little while rows only pass through.
+static size_t engine_eighths(const Pipeline *pipeline) {
+    bool holds_rows = false, fills_table = false;
+    EACH (node, pipeline->nodes) {
+        RelKind kind = (*node)->kind;
+        holds_rows |= (*node)->notes->consumers > 1 ||
+                      (kind >= REL_JOIN && kind != REL_UNION && !(*node)->notes->is_own_join);
+    }
+    EACH (tap, pipeline->taps) {
+        EACH (outlet, tap->outlets)
+            fills_table |= !outlet->write || outlet->write->kind == WRITE_TABLE;
+    }
+    return holds_rows ? (fills_table ? 5 : 6) : 2;
+}
+
+static size_t number_limit(Rels nodes) {
+    return (size_t)nodes.items[nodes.count - 1]->notes->number + 1;
+}
+
+// DuckDB tries orders for all the joins that are built on one another.
+static bool has_many_joins(Arena *arena, Rels nodes) {
+    size_t *joins = NEW_ARRAY(arena, size_t, number_limit(nodes));
+    EACH (node, nodes) {
+        const Rel *rel = *node;
+        size_t count = rel->kind == REL_JOIN;
+        EACH (input, rel->inputs) count += joins[(*input)->notes->number];
+        if (count > MOST_REORDERED_JOINS && rel->kind == REL_JOIN) return true;
+        if (rel->kind == REL_JOIN || rel->inputs.count == 1) joins[rel->notes->number] = count;
+    }
+    return false;
+}
+
+// The size of `e`, if each of the input's fields is written out at the size in its place.
+static double expanded_size(const Expr *e, Fields fields, const double *sizes) {
+    if (e->kind == EXPR_COLUMN) return sizes[fields_find(fields, e->column)];
+    double size = 1;
+    EACH (arg, e->args) {
+        if ((*arg)->has_column) size += expanded_size(*arg, fields, sizes);
+    }
+    return size;
+}
+
+// `below` has the sizes of the inputs' fields, by node number.
+static double field_size(const Rel *rel, size_t place, double *const *below) {
+    double largest = 1;
+    EACH (input, rel->inputs) {
+        const double *sizes = below[(*input)->notes->number];
+        if (!sizes) continue;  // It runs in another pipeline.
+        if (rel->exprs.count)
+            return expanded_size(rel->exprs.items[place], (*input)->fields, sizes);
+        int source = rel_input_place(rel, *input, place);
+        if (source >= 0) largest = MAX(largest, sizes[source]);
+    }
+    return largest;
+}
+
+// To push a filter down, DuckDB writes out each column that it reads. Rowsets that each use a
+// column of the last twice then double it at every step.
+static bool has_growing_column(Arena *arena, Rels nodes) {
+    double **sizes = NEW_ARRAY(arena, double *, number_limit(nodes));
+    EACH (node, nodes) {
+        const Rel *rel = *node;
+        double *own = sizes[rel->notes->number] = NEW_ARRAY(arena, double, rel->fields.count);
+        for (size_t i = 0; i < rel->fields.count; i++) {
+            own[i] = field_size(rel, i, sizes);
+            if (own[i] > LARGEST_PUSHED_COLUMN) return true;
+        }
+    }
+    return false;
+}
+
+static Str costly_optimizers(Arena *arena, Rels nodes) {
+    size_t shares = 0;
+    EACH (node, nodes) shares += (*node)->notes->consumers > 1;
+    return str_format(arena, "%s%s%s", shares > MOST_FILTERED_SHARES ? "cte_filter_pusher," : "",
+                      has_many_joins(arena, nodes) ? "join_order," : "",
+                      has_growing_column(arena, nodes) ? "filter_pushdown," : "");
+}
+
+bool engine_prepare(Engine *engine, const Pipeline *pipeline, Diag *diag) {
+    TRY(engine_start(engine, diag));
+    Runtime *runtime = engine->runtime;
+    size_t own_bytes = runtime->memory_bytes / 8 * engine_eighths(pipeline);
+    runtime->budget.limit = runtime->memory_bytes - own_bytes;
+    // A filter that gathers small batches would mix the splits of a file.
+    bool keeps_splits = false;
+    EACH (tap, pipeline->taps) keeps_splits |= tap->order == ROWS_IN_FILE_ORDER;
+    Request *r = request_open(engine);
+    Str disabled = costly_optimizers(r->arena, pipeline->nodes);
+    SQL(r, "SET memory_limit = '%zuB'; ", own_bytes);
+    SQL(r, "SET enable_caching_operators = %s; ", keeps_splits ? "false" : "true");
+    SQL(r, "SET disabled_optimizers = '%.*s'", STR_ARG(disabled));
+    return request_execute(r, diag);
+}
