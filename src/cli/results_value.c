@@ -1,5 +1,6 @@
 #include "cli/results_format.h"
 #include "convert/format.h"
+#include "expr/unicode.h"
 
 static char *format_fixed_size(char *out, const Value *value, char time_separator) {
     switch (value->type.kind) {
@@ -20,6 +21,8 @@ void result_add_value(Builder *out, const Vector *vector, size_t row, char time_
         builder_add(out, STR("0x"));
         char *start = builder_reserve(out, 2 * value.text.len);
         out->len += format_hex(start, value.text) - start;
+    } else if (value.type.kind == TYPE_GUID) {
+        builder_map_case(out, value.text, CASE_UPPER);
     } else if (type_has_cells(value.type)) {
         builder_add(out, value.text);
     } else {
