@@ -4,6 +4,8 @@
 #include <iconv.h>
 #include <stdio.h>
 
+#include "expr/unicode.h"
+
 enum { LARGEST_SCRIPT_MB = 256 };
 
 static bool read_all(Arena *arena, Str name, FILE *file, Str *out, Diag *diag) {
@@ -42,7 +44,8 @@ static bool decode(Arena *arena, Script *script, Diag *diag) {
     iconv_t converter = iconv_open("UTF-8", is_utf16 ? "UTF-16" : "UTF-8");
     bool ok = iconv(converter, &from, &raw.len, &to, &room) != (size_t)-1;
     iconv_close(converter);
-    script->text = (Str){text, (size_t)(to - text)};
+    script->text = (Str){text, utf8_valid_size((Str){text, (size_t)(to - text)})};
+    ok &= text + script->text.len == to;
     const char *zero = memchr(text, 0, script->text.len);
     if (ok && !zero) return true;
     if (zero) script->text.len = (size_t)(zero - text);

@@ -4,6 +4,17 @@
 
 enum { SHARP_S = 0xDF, NEXT_LINE = 0x85, PAIR_BYTES = 4 };
 
+size_t utf8_valid_size(Str bytes) {
+    const uint8_t *start = (const uint8_t *)bytes.ptr;
+    size_t done = 0;
+    while (done < bytes.len) {
+        ssize_t size = utf8proc_iterate(start + done, (ssize_t)(bytes.len - done), &(int32_t){0});
+        if (size < 0) break;
+        done += (size_t)size;
+    }
+    return done;
+}
+
 void builder_point(Builder *b, int32_t point) {
     if (utf16_is_surrogate(point)) point = REPLACEMENT_CHARACTER;
     b->len += (size_t)utf8proc_encode_char(point, (uint8_t *)builder_reserve(b, PAIR_BYTES));

@@ -36,6 +36,9 @@ static inline bool text_is_ascii(Str s) {
     return !(bits & 0x8080808080808080);
 }
 
+// How many bytes at the start of `bytes` are valid UTF-8. iconv lets more pass than that.
+size_t utf8_valid_size(Str bytes);
+
 // Half a surrogate pair is added as U+FFFD.
 void builder_point(Builder *b, int32_t point);
 

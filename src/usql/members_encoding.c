@@ -68,7 +68,24 @@ static Str skip_bad(const Recoder *r, Str *from, bool is_cut_short) {
     return r->code_page == 20127 ? STR("?") : STR("\uFFFD");
 }
 
+// Each broken sequence becomes one U+FFFD.
+static void repair_utf8(Str from, Builder *out) {
+    while (true) {
+        size_t size = utf8_valid_size(from);
+        builder_add(out, str_slice(from, 0, size));
+        if (size == from.len) return;
+        builder_point(out, REPLACEMENT_CHARACTER);
+        bool is_lead = !utf8_is_continuation(from.ptr[size++]);
+        while (is_lead && size < from.len && utf8_is_continuation(from.ptr[size])) size++;
+        from = str_slice(from, size, from.len);
+    }
+}
+
 static void recode(const Recoder *r, Str from, Builder *out) {
+    if (r->code_page == 65001) {
+        repair_utf8(from, out);
+        return;
+    }
     size_t room = 8 * from.len + 8;  // UTF-7 needs the most, for a character that stands alone.
     char *to = builder_reserve(out, room);
     while (iconv(r->converter, (char **)&from.ptr, &from.len, &to, &room) == (size_t)-1) {
