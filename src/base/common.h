@@ -22,3 +22,25 @@ __extension__ typedef unsigned __int128 UInt128;
     do {                           \
         if (!(call)) return false; \
     } while (0)
+
+// For a function that is compiled once for each constant width that it is called with.
+#define SPECIALIZED static inline __attribute__((always_inline))
+
+// Unaligned loads.
+static inline uint32_t load_32(const void *place) {
+    uint32_t n;
+    memcpy(&n, place, sizeof n);
+    return n;
+}
+
+static inline uint64_t load_64(const void *place) {
+    uint64_t n;
+    memcpy(&n, place, sizeof n);
+    return n;
+}
+
+static inline UInt128 load_128(const void *place) {
+    UInt128 n;
+    memcpy(&n, place, sizeof n);
+    return n;
+}

@@ -34,6 +34,17 @@ static inline Cell cell_make(Str s) {
     return cell;
 }
 
+// As `cell_make`, without a branch on the length. It reads 12 bytes, however short the text.
+static inline void cell_make_padded(Str text, Cell *cell) {
+    static const uint8_t masks[2 * CELL_INLINE_BYTES] = {255, 255, 255, 255, 255, 255,
+                                                         255, 255, 255, 255, 255, 255};
+    const uint8_t *mask = masks + CELL_INLINE_BYTES - MIN(text.len, CELL_INLINE_BYTES);
+    uint64_t words[2] = {text.len | (uint64_t)(load_32(text.ptr) & load_32(mask)) << 32,
+                         text.len > CELL_INLINE_BYTES ? (uintptr_t)text.ptr
+                                                      : load_64(text.ptr + 4) & load_64(mask + 4)};
+    memcpy(cell, words, sizeof words);
+}
+
 // DuckDB aligns its 128-bit integers to 8 bytes only.
 typedef Int128 Wide __attribute__((aligned(8)));
 

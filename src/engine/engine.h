@@ -18,7 +18,7 @@ ParquetReader *engine_parquet_reader(Engine *engine);
 
 // Where a pipeline's rows come from and go.
 typedef struct {
-    Source **sources;  // One for each node; null but for an EXTRACT or tarn's own join.
+    Source **sources;  // One for each node; null if it has no source.
     Sink **sinks;      // One for each outlet, tap by tap.
 } Endpoints;
 

@@ -2,19 +2,14 @@
 #pragma once
 
 #include <duckdb.h>
-#include <pthread.h>
 
+#include "base/lanes.h"
 #include "engine/engine.h"
 
 typedef struct {
-    Source *source;
+    Lanes *lanes;
     Fields fields;
     Pos pos;
-    pthread_mutex_t lock;
-    // For each lane, the split that it is in or a lower one; INT64_MAX once it has ended.
-    LIST(int64_t) lane_splits;
-    int64_t latest_split;
-    Arena *arena;  // Used under `lock`.
 } SourceSite;
 
 typedef struct {
@@ -31,7 +26,7 @@ typedef struct {
     Arena *arena;
     Builder sql;
     Exprs kernels;
-    LIST(SourceSite *) sources;
+    LIST(SourceSite) sources;
     LIST(SinkSite *) sinks;
     atomic_bool *busy_workers;
     atomic_bool failed;

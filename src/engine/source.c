@@ -1,12 +1,11 @@
 // Runs sources as a parallel DuckDB table function: `source(site)`.
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "engine/internal.h"
 
 typedef struct {
-    void *lane;
-    size_t number;
+    OpenLane lane;
+    Arena *arena;
     Batch batch;
 } Lane;
 
@@ -18,7 +17,7 @@ Order current_source_order(void) { return latest_order; }
 static void bind_source(duckdb_bind_info info) {
     Request *r = ((Engine *)duckdb_bind_get_extra_info(info))->running;
     duckdb_value place = duckdb_bind_get_parameter(info, 0);
-    SourceSite *site = r->sources.items[duckdb_get_int32(place)];
+    SourceSite *site = &r->sources.items[duckdb_get_int32(place)];
     duckdb_destroy_value(&place);
     for (size_t i = 0; i < site->fields.count; i++) {
         char name[16];
@@ -27,41 +26,29 @@ static void bind_source(duckdb_bind_info info) {
         duckdb_bind_add_result_column(info, name, type);
         duckdb_destroy_logical_type(&type);
     }
-    duckdb_bind_set_cardinality(info, site->source->estimated_rows, false);
+    duckdb_bind_set_cardinality(info, site->lanes->source->estimated_rows, false);
     duckdb_bind_set_bind_data(info, site, NULL);
 }
 
 static void start_source(duckdb_init_info info) {
     const SourceSite *site = duckdb_init_get_bind_data(info);
-    duckdb_init_set_max_threads(info, MAX(site->source->most_lanes, 1));
+    duckdb_init_set_max_threads(info, MAX(site->lanes->source->most_lanes, 1));
 }
+
+static void close_lane(void *lane) { arena_close(((Lane *)lane)->arena); }
 
 static void open_lane(duckdb_init_info info) {
     SourceSite *site = duckdb_init_get_bind_data(info);
-    pthread_mutex_lock(&site->lock);
+    Arena *arena = arena_open(NULL);
+    size_t count = duckdb_init_get_column_count(info);
+    Batch batch = {NEW_ARRAY(arena, Vector, count), count, 0};
     Ints wanted = {0};
-    for (size_t i = 0; i < duckdb_init_get_column_count(info); i++)
-        APPEND(site->arena, &wanted, (int)duckdb_init_get_column_index(info, i));
-    Lane *lane =
-        CLONE(site->arena, (Lane){site->source->open_lane(site->source, wanted),
-                                  site->lane_splits.count,
-                                  {NEW_ARRAY(site->arena, Vector, wanted.count), wanted.count, 0}});
-    for (size_t i = 0; i < wanted.count; i++)
-        lane->batch.columns[i].type = site->fields.items[wanted.items[i]].type;
-    APPEND(site->arena, &site->lane_splits, site->latest_split);
-    pthread_mutex_unlock(&site->lock);
-    duckdb_init_set_init_data(info, lane, NULL);
-}
-
-// Every batch that the lane gave before this one has reached its sinks.
-static Order note_split(SourceSite *site, const Lane *lane, int64_t split) {
-    Order order = {split, split};
-    pthread_mutex_lock(&site->lock);
-    site->lane_splits.items[lane->number] = split;
-    if (lane->batch.rows) site->latest_split = MAX(site->latest_split, split);
-    EACH (other, site->lane_splits) order.settled = MIN(order.settled, *other);
-    pthread_mutex_unlock(&site->lock);
-    return order;
+    for (size_t i = 0; i < count; i++) {
+        APPEND(arena, &wanted, (int)duckdb_init_get_column_index(info, i));
+        batch.columns[i].type = site->fields.items[wanted.items[i]].type;
+    }
+    duckdb_init_set_init_data(
+        info, CLONE(arena, (Lane){lanes_add(site->lanes, wanted), arena, batch}), close_lane);
 }
 
 static void read_source(duckdb_function_info info, duckdb_data_chunk output) {
@@ -74,14 +61,12 @@ static void read_source(duckdb_function_info info, duckdb_data_chunk output) {
         if (column->type.nullable) duckdb_vector_ensure_validity_writable(vector);
         *column = vector_of(vector, column->type);
     }
-    int64_t split = 0;
     Diag diag;
-    if (!runtime_check(r->engine->runtime, &diag) ||
-        !site->source->read(site->source, lane->lane, &lane->batch, &split, &diag)) {
+    if (!lanes_read(site->lanes, lane->lane, &lane->batch, &latest_order, &diag)) {
         duckdb_function_set_error(info, request_fail(r, &diag, site->pos));
         return;
     }
-    latest_order = note_split(site, lane, lane->batch.rows ? split : INT64_MAX);
+
     duckdb_data_chunk_set_size(output, lane->batch.rows);
 }
 

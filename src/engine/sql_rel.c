@@ -1,5 +1,4 @@
 // Writes a pipeline as one DuckDB query. Field n is the column `cn`, and shared node n is `rn`.
-#include <limits.h>
 
 #include "engine/internal.h"
 
@@ -56,18 +55,24 @@ static void sql_values(Request *r, const Rel *rel) {
     SQL(r, ")");
 }
 
-// The source's columns are `fields`.
-static void sql_source(const Writer *w, const Rel *rel, Fields fields) {
+// A field that the source lacks is unused, and null.
+static void sql_source(const Writer *w, const Rel *rel) {
     Request *r = w->request;
+    Fields given = rel->notes->source_fields;
+    Exprs values = {0};
+    EACH (field, rel->fields) {
+        bool is_given = fields_find(given, field->id) >= 0;
+        APPEND(r->arena, &values,
+               is_given ? field_expr(r->arena, *field)
+                        : expr_constant(r->arena, value_null(field->type), NOWHERE));
+    }
+    sql_select(r, values, rel->fields);
+    SQL(r, " FROM source(%zu)", r->sources.count);
     size_t place = 0;
     while (w->pipeline->nodes.items[place] != rel) place++;
-    SQL(r, " FROM source(%zu)", r->sources.count);
     APPEND(r->arena, &r->sources,
-           CLONE(r->arena, (SourceSite){.source = w->endpoints.sources[place],
-                                        .fields = fields,
-                                        .pos = rel->pos,
-                                        .lock = PTHREAD_MUTEX_INITIALIZER,
-                                        .arena = arena_open(r->arena)}));
+           (SourceSite){lanes_open(r->arena, r->engine->runtime, w->endpoints.sources[place]),
+                        given, rel->pos});
 }
 
 // DuckDB moves a filter to wherever its columns are, but leaves a volatile projection in place.
@@ -93,29 +98,6 @@ static bool sql_filter(const Writer *w, const Rel *rel) {
     return true;
 }
 
-// Its source has what its inputs passed to it. The other fields are unused, and null.
-static void sql_own_join(const Writer *w, const Rel *rel) {
-    Arena *arena = w->request->arena;
-    Fields passed = {0};
-    Exprs values = {0};
-    for (int side = 0; side < 2; side++) {
-        EACH (e, rel->notes->join_inputs[side]) {
-            bool is_field = (*e)->kind == EXPR_COLUMN && fields_find(passed, (*e)->column) < 0;
-            APPEND(arena, &passed,
-                   (Field){.id = is_field ? (*e)->column : INT_MAX - (int)passed.count,
-                           .type = type_nullable((*e)->type, true)});
-        }
-    }
-    EACH (field, rel->fields) {
-        bool is_passed = fields_find(passed, field->id) >= 0;
-        APPEND(arena, &values,
-               is_passed ? field_expr(arena, *field)
-                         : expr_constant(arena, value_null(field->type), NOWHERE));
-    }
-    sql_select(w->request, values, rel->fields);
-    sql_source(w, rel, passed);
-}
-
 static bool sql_join(const Writer *w, const Rel *rel) {
     static const char *const kinds[] = {[JOIN_INNER] = "INNER",
                                         [JOIN_LEFT] = "LEFT",
@@ -123,10 +105,7 @@ static bool sql_join(const Writer *w, const Rel *rel) {
                                         [JOIN_LEFT_SEMI] = "SEMI",
                                         [JOIN_LEFT_ANTI] = "ANTI"};
     Request *r = w->request;
-    if (rel->notes->is_own_join) {
-        sql_own_join(w, rel);
-        return true;
-    }
+
     SQL(r, "SELECT *");
     TRY(sql_from(w, rel));
     SQL(r, " %s JOIN ", kinds[rel->join]);
@@ -191,13 +170,14 @@ static bool sql_set(const Writer *w, const Rel *rel, const char *keyword) {
 }
 
 static bool sql_rel(const Writer *w, const Rel *rel) {
+    if (rel->notes->source_fields.count) {
+        sql_source(w, rel);
+        return true;
+    }
     switch (rel->kind) {
     case REL_VALUES: sql_values(w->request, rel); return true;
     case REL_TABLE: return diag_at(w->diag, rel->pos, sql_scan(w->request, rel, w->diag));
-    case REL_EXTRACT:
-        SQL(w->request, "SELECT *");
-        sql_source(w, rel, rel->fields);
-        return true;
+
     case REL_PROJECT: sql_select(w->request, rel->exprs, rel->fields); return sql_from(w, rel);
     case REL_FILTER: return sql_filter(w, rel);
     case REL_JOIN: return sql_join(w, rel);

@@ -16,3 +16,8 @@ struct Connection {
 
 // Runs each pipeline, and notes what it did in `job`. What the commit needs lives in `arena`.
 MUST_USE bool run_plan(Connection *c, Arena *arena, const Plan *plan, JobRecord *job, Diag *diag);
+
+// Whether the pipeline's writes take columns of one source as they are.
+bool only_copies(const Pipeline *pipeline);
+MUST_USE bool run_copy(Arena *arena, Runtime *runtime, const Pipeline *pipeline,
+                       Endpoints endpoints, Diag *diag);

@@ -1,6 +1,7 @@
 // Runs a plan: opens each pipeline's sources and sinks, passes the rows, and counts them.
 #include "exec/internal.h"
 #include "join/join.h"
+#include "table/reader.h"
 
 typedef struct {
     Connection *connection;
@@ -31,6 +32,12 @@ static Join *join_for(Run *run, const Rel *node) {
 
 static bool open_source(Run *run, const Rel *node, Source **out, Diag *diag) {
     if (node->notes->is_own_join) *out = join_source(join_for(run, node));
+    if (node->kind == REL_TABLE && node->notes->source_fields.count) {
+        DataFiles files = {0};
+        EACH (kept, node->notes->scan.files) APPEND(run->arena, &files, *kept->file);
+        *out = table_reader_open(run->arena, run->connection->runtime, run->connection->store,
+                                 node->table, files);
+    }
     if (node->kind != REL_EXTRACT) return true;
     Columns columns = fields_columns(run->arena, node->fields);
     return diag_at(diag, node->pos,
@@ -126,11 +133,14 @@ static bool finish_endpoints(Run *run, JobRecord *job, Diag *diag) {
 }
 
 static bool run_pipeline(Run *run, JobRecord *job, Diag *diag) {
-    Engine *engine = run->connection->engine;
-    return engine_prepare(engine, run->pipeline, diag) && open_endpoints(run, diag) &&
-           engine_run(engine, run->pipeline, (Endpoints){run->sources.items, run->sinks.items},
-                      diag) &&
-           finish_endpoints(run, job, diag);
+    Connection *c = run->connection;
+    bool copies = only_copies(run->pipeline);
+    if (copies) c->runtime->budget.limit = c->runtime->memory_bytes / 4 * 3;
+    TRY((copies || engine_prepare(c->engine, run->pipeline, diag)) && open_endpoints(run, diag));
+    Endpoints endpoints = {run->sources.items, run->sinks.items};
+    TRY(copies ? run_copy(run->arena, c->runtime, run->pipeline, endpoints, diag)
+               : engine_run(c->engine, run->pipeline, endpoints, diag));
+    return finish_endpoints(run, job, diag);
 }
 
 bool run_plan(Connection *c, Arena *arena, const Plan *plan, JobRecord *job, Diag *diag) {

@@ -5,12 +5,6 @@
 
 enum { LARGEST_ROW_BYTES = INT32_MAX };
 
-static inline uint32_t load_word(const char *place) {
-    uint32_t offset;
-    memcpy(&offset, place, sizeof offset);
-    return offset;
-}
-
 RowLayout row_layout(Arena *arena, Columns columns) {
     RowLayout layout = {.fixed_bytes = sizeof(RowHeader)};
     size_t previous_text = 0;
@@ -42,7 +36,7 @@ static void hash_key(const Vector *key, size_t rows, uint64_t *hashes) {
         if (vector_is_null(key, row)) {
             value = UINT64_MAX;
         } else if (width == sizeof(uint32_t)) {
-            value = load_word(place);
+            value = load_32(place);
         } else if (width == sizeof value) {
             memcpy(&value, place, sizeof value);
         } else {
@@ -96,9 +90,8 @@ static inline size_t pack_text(const Cell *cell, char *to) {
     return size;
 }
 
-static inline __attribute__((always_inline)) void pack_fixed(const Vector *column, size_t first,
-                                                             size_t end, char *const *places,
-                                                             size_t offset, size_t width) {
+SPECIALIZED void pack_fixed(const Vector *column, size_t first, size_t end, char *const *places,
+                            size_t offset, size_t width) {
     for (size_t row = first; row < end; row++)
         memcpy(places[row] + offset, (const char *)column->data + row * width, width);
 }
@@ -137,8 +130,8 @@ static inline bool slot_is_null(const Slot *slot, const char *row) {
 
 static inline Str slot_bytes(const Slot *slot, const char *row) {
     if (!slot->is_text) return (Str){row + slot->offset, slot->width};
-    uint32_t start = slot->start_offset ? load_word(row + slot->start_offset) : slot->first_start;
-    return (Str){row + start, load_word(row + slot->offset) - start};
+    uint32_t start = slot->start_offset ? load_32(row + slot->start_offset) : slot->first_start;
+    return (Str){row + start, load_32(row + slot->offset) - start};
 }
 
 bool keys_equal(const Join *join, const char *left, const char *right) {
@@ -149,35 +142,21 @@ bool keys_equal(const Join *join, const char *left, const char *right) {
         TRY(is_null == slot_is_null(b, right));
         if (is_null) continue;
         bool is_short = a->width == sizeof(uint32_t) && !a->is_text;
-        TRY(is_short ? load_word(left + a->offset) == load_word(right + b->offset)
+        TRY(is_short ? load_32(left + a->offset) == load_32(right + b->offset)
                      : str_equal(slot_bytes(a, left), slot_bytes(b, right)));
     }
     return true;
 }
 
-// As `cell_make`, without a branch on the length. It reads 12 bytes, however short the text.
-static inline void unpack_text(Str text, Cell *cell) {
-    static const uint8_t masks[2 * CELL_INLINE_BYTES] = {255, 255, 255, 255, 255, 255,
-                                                         255, 255, 255, 255, 255, 255};
-    const char *mask = (const char *)masks + CELL_INLINE_BYTES - MIN(text.len, CELL_INLINE_BYTES);
-    uint64_t tail, tail_mask;
-    memcpy(&tail, text.ptr + 4, sizeof tail);
-    memcpy(&tail_mask, mask + 4, sizeof tail_mask);
-    uint64_t words[2] = {text.len | (uint64_t)(load_word(text.ptr) & load_word(mask)) << 32,
-                         text.len > CELL_INLINE_BYTES ? (uintptr_t)text.ptr : tail & tail_mask};
-    memcpy(cell, words, sizeof words);
-}
-
-static inline __attribute__((always_inline)) void unpack_as(Slot slot, size_t width,
-                                                            const char *const *rows, size_t count,
-                                                            Vector out) {
+SPECIALIZED void unpack_as(Slot slot, size_t width, const char *const *rows, size_t count,
+                           Vector out) {
     for (size_t row = 0; row < count; row++) {
         if (!rows[row] || slot_is_null(&slot, rows[row])) {
             vector_set_null(&out, row);
         } else if (width) {
             memcpy((char *)out.data + row * width, rows[row] + slot.offset, width);
         } else {
-            unpack_text(slot_bytes(&slot, rows[row]), (Cell *)out.data + row);
+            cell_make_padded(slot_bytes(&slot, rows[row]), (Cell *)out.data + row);
         }
     }
 }

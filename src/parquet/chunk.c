@@ -6,7 +6,6 @@
 
 // Pages are small enough to be compressed and copied within the processor's cache.
 enum { PAGE_LEVELS = 32 << 10, PAGE_BYTES = 256 << 10 };
-typedef enum { DATA_PAGE = 0, DICTIONARY_PAGE = 2 } PageType;
 
 struct ChunkEncoder {
     ValueCoder coder;

@@ -9,6 +9,8 @@
 typedef enum { ENCODING_PLAIN = 0, ENCODING_RLE = 3, ENCODING_RLE_DICTIONARY = 8 } Encoding;
 
 // What the footer says of a column chunk. Sizes include the pages' headers.
+typedef enum { DATA_PAGE = 0, DICTIONARY_PAGE = 2 } PageType;
+
 typedef struct {
     size_t level_count, nulls;
     size_t bytes, uncompressed_bytes;

@@ -58,3 +58,36 @@ void hybrid_encode(Buffer *out, const uint16_t *numbers, size_t count, int bits)
         hybrid_repeat(out, numbers[run], done - run, bits);
     }
 }
+
+// Eight numbers take `bits` bytes, and each half of them fits one load.
+static void unpack_groups(const char *bytes, size_t groups, int bits, uint16_t *out) {
+    uint64_t mask = (1U << bits) - 1;
+    for (size_t group = 0; group < groups; group++, bytes += bits, out += 8) {
+        uint64_t low = load_64(bytes), high = load_64(bytes + bits / 2) >> bits % 2 * 4;
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++, low >>= bits, high >>= bits) {
+            out[i] = (uint16_t)(low & mask);
+            out[4 + i] = (uint16_t)(high & mask);
+        }
+    }
+}
+
+bool hybrid_decode(Buffer *out, Str bytes, size_t count, int bits) {
+    TRY(bits >= 1 && bits <= 16);
+    uint16_t *numbers = buffer_reuse(out, count * sizeof *numbers);
+    for (size_t done = 0; done < count;) {
+        uint64_t header;
+        TRY(varint_read(&bytes, &header) && header > 1 && header <= UINT32_MAX);
+        bool is_packed = header & 1;
+        size_t length = header >> 1,
+               size = is_packed ? length * (size_t)bits : ((size_t)bits + 7) / 8;
+        size_t taken = MIN(is_packed ? 8 * length : length, count - done);
+        TRY(size <= bytes.len);
+        if (is_packed) unpack_groups(bytes.ptr, (taken + 7) / 8, bits, numbers + done);
+        uint16_t repeated = (uint16_t)(load_32(bytes.ptr) & ((1U << bits) - 1));
+        for (size_t i = 0; !is_packed && i < taken; i++) numbers[done + i] = repeated;
+        bytes = str_slice(bytes, size, bytes.len);
+        done += taken;
+    }
+    return true;
+}

@@ -10,3 +10,6 @@ static inline int hybrid_bits(size_t most) { return 64 - __builtin_clzll(most | 
 void hybrid_encode(Buffer *out, const uint16_t *numbers, size_t count, int bits);
 // Appends `count` copies of one number.
 void hybrid_repeat(Buffer *out, uint16_t number, size_t count, int bits);
+// Replaces `out` with `count` numbers of uint16_t. `bytes` has a Buffer's slack. False if it is
+// damaged.
+MUST_USE bool hybrid_decode(Buffer *out, Str bytes, size_t count, int bits);

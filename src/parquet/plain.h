@@ -73,30 +73,8 @@ static inline void plain_add_text(PlainList *list, Str text) {
     plain_end_value(list);
 }
 
-// Unaligned loads.
-static inline uint32_t load_32(const void *place) {
-    uint32_t n;
-    memcpy(&n, place, sizeof n);
-    return n;
-}
-
-static inline uint64_t load_64(const void *place) {
-    uint64_t n;
-    memcpy(&n, place, sizeof n);
-    return n;
-}
-
-static inline UInt128 load_128(const void *place) {
-    UInt128 n;
-    memcpy(&n, place, sizeof n);
-    return n;
-}
-
 // The first eight bytes, as a number that sorts like them. `text` has a Buffer's slack.
 static inline uint64_t leading_word(Str text) {
     uint64_t unused = text.len < 8 ? UINT64_MAX >> 8 * text.len : 0;
     return __builtin_bswap64(load_64(text.ptr)) & ~unused;
 }
-
-// For a function that is compiled once for each constant width that it is called with.
-#define SPECIALIZED static inline __attribute__((always_inline))

@@ -1,5 +1,7 @@
 // Cuts a job into pipelines: taps that share a rowset run together, and each input of tarn's own
 // join runs before the join is read.
+#include <limits.h>
+
 #include "plan/passes.h"
 
 typedef struct {
@@ -40,6 +42,38 @@ static Tap join_tap(Arena *arena, const Rel *join, int side) {
     return tap;
 }
 
+// A join's source has what its inputs pass to it. A key that is no field gets an id of its own.
+static void add_join_fields(Arena *arena, Notes *join, int side) {
+    Fields *fields = &join->source_fields;
+    EACH (e, join->join_inputs[side]) {
+        bool is_field = (*e)->kind == EXPR_COLUMN && fields_find(*fields, (*e)->column) < 0;
+        APPEND(arena, fields,
+               (Field){.id = is_field ? (*e)->column : INT_MAX - (int)fields->count,
+                       .type = type_nullable((*e)->type, true)});
+    }
+}
+
+// tarn's reader is the quicker where every row is wanted. DuckDB's can skip row groups, by a
+// filter or by the keys of a join, and reads other engines' files.
+static bool suits_own_scan(const Rel *rel, const Pipeline *pipeline) {
+    TRY(rel->kind == REL_TABLE && rel->notes->all_demanded && rel->notes->scan.files.count);
+    EACH (kept, rel->notes->scan.files) TRY(kept->file->layout_id);
+    return !pipeline->holds_rows;
+}
+
+static void choose_sources(Pipeline *pipeline) {
+    EACH (node, pipeline->nodes) {
+        RelKind kind = (*node)->kind;
+        pipeline->holds_rows |=
+            (*node)->notes->consumers > 1 ||
+            (kind >= REL_JOIN && kind != REL_UNION && !(*node)->notes->is_own_join);
+    }
+    EACH (node, pipeline->nodes) {
+        if ((*node)->kind == REL_EXTRACT || suits_own_scan(*node, pipeline))
+            (*node)->notes->source_fields = (*node)->fields;
+    }
+}
+
 static RowOrder order_of(const Rel *rel) {
     while (is_streamed(rel)) rel = rel->inputs.items[0];
     if (rel->notes->consumers > 1) return ROWS_UNORDERED;
@@ -58,8 +92,10 @@ static void list_pipeline(Cutter *c, const Rel *rows) {
             Tap tap = join_tap(c->arena, *node, side);
             APPEND(c->arena, &c->pipelines[root_of(c, tap.rows)].taps, tap);
             list_pipeline(c, tap.rows);
+            add_join_fields(c->arena, (*node)->notes, side);
         }
     }
+    choose_sources(&c->pipelines[root]);
     APPEND(c->arena, &c->plan.pipelines, c->pipelines[root]);
 }
 

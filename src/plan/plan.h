@@ -34,6 +34,8 @@ typedef struct Notes {
     int visit;
 
     bool *live;  // For each field, whether anything uses it.
+    // The columns of the source that gives its rows; none if DuckDB computes them.
+    Fields source_fields;
     // For a join that `join/` runs, apart from its inputs: what each passes to it, keys first.
     bool is_own_join;
     Exprs join_inputs[2];
@@ -76,7 +78,8 @@ typedef struct {
 // Taps that share rowsets run together.
 typedef struct {
     LIST(Tap) taps;
-    Rels nodes;  // Inputs first.
+    Rels nodes;       // Inputs first.
+    bool holds_rows;  // DuckDB joins, groups, sorts or keeps some.
 } Pipeline;
 
 typedef struct {

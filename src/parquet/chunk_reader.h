@@ -1,0 +1,28 @@
+// Decodes a flat column chunk as tarn writes it: Snappy, version 1 pages, plain or with a
+// dictionary. Each call is false only if the bytes are damaged.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/vector.h"
+#include "parquet/footer_reader.h"
+
+typedef struct {
+    Type type;  // Of the vectors.
+    Leaf leaf;
+    Buffer chunk, page, dictionary_page, dictionary, definitions, codes;
+    Str rest;  // Of the chunk.
+
+    // Of the current page.
+    size_t row, rows, value;
+    bool is_coded, has_nulls;
+    Str plain;  // The values not yet taken.
+} ChunkReader;
+
+void chunk_reader_open(ChunkReader *r, Arena *arena, Budget *budget, Type type);
+// Starts on the bytes that the caller has put in `chunk`.
+void chunk_reader_start(ChunkReader *r, Leaf leaf);
+// Gives the rows left in the page, after moving to the next if there are none. That ends the life
+// of the text that was taken before.
+MUST_USE bool chunk_reader_ready(ChunkReader *r, size_t *rows);
+// Takes at most the rows that are ready.
+MUST_USE bool chunk_reader_take(ChunkReader *r, size_t rows, Vector *out);

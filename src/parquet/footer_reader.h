@@ -1,0 +1,30 @@
+// Finds the column chunks of a flat Parquet file that tarn wrote.
+#pragma once
+
+#include "parquet/schema.h"
+#include "store/store.h"
+
+typedef struct {
+    uint64_t offset, size;
+} ChunkPlace;
+
+typedef struct {
+    uint64_t rows;
+    LIST(ChunkPlace) chunks;  // One for each leaf.
+} GroupPlace;
+
+typedef struct {
+    Str name;
+    Physical physical;
+    bool optional;
+} Leaf;
+
+typedef struct {
+    LIST(Leaf) leaves;
+    LIST(GroupPlace) groups;
+} Footer;
+
+// Every chunk lies inside the file.
+MUST_USE bool footer_read(Arena *arena, InFile *file, Footer *out, Diag *diag);
+// Sets E_CORRUPT, and gives false.
+bool fail_damaged(const InFile *file, Diag *diag);

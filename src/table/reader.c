@@ -1,0 +1,177 @@
+#include "table/reader.h"
+
+#include <pthread.h>
+
+#include "delta/types.h"
+#include "parquet/chunk_reader.h"
+
+// A row group that is yet to be read.
+typedef struct {
+    size_t file, group;
+    int64_t split;
+} Claim;
+
+typedef struct {
+    Source source;
+    Runtime *runtime;
+    Store *store;
+    const Table *table;
+    DataFiles files;
+    pthread_mutex_t lock;  // Guards the rest.
+    Arena *arena;
+    Claim next;
+} Reader;
+
+// Where one wanted column of the open file comes from.
+typedef struct {
+    ChunkReader chunks;
+    int leaf;        // Or -1 if it has one value throughout:
+    Value constant;  // its partition's, or null because it was added later.
+} Feed;
+
+typedef struct {
+    Ints wanted;
+    Feed *feeds;
+    Arena *file_arena;
+    const DataFile *data;
+    InFile *file;
+    Footer footer;
+    int64_t split;
+    uint64_t rows_left;  // In the row group.
+} Lane;
+
+static void *open_lane(Source *source, Ints wanted) {
+    Reader *r = (Reader *)source;
+    pthread_mutex_lock(&r->lock);
+    Lane *lane = CLONE(r->arena, (Lane){wanted, NEW_ARRAY(r->arena, Feed, wanted.count),
+                                        .file_arena = arena_open(r->arena)});
+    for (size_t i = 0; i < wanted.count; i++) {
+        chunk_reader_open(&lane->feeds[i].chunks, r->arena, &r->runtime->budget,
+                          source->columns.items[wanted.items[i]].type);
+    }
+    pthread_mutex_unlock(&r->lock);
+    return lane;
+}
+
+// False if the file does not fit the table.
+static bool find_feed(const Reader *r, const Lane *lane, int place, Feed *feed) {
+    Column column = r->table->columns.items[place];
+    Ints partition_columns = r->table->layout.partition_columns;
+    feed->leaf = -1;
+    feed->constant = value_null(column.type);
+    for (size_t i = 0; i < partition_columns.count; i++) {
+        if (partition_columns.items[i] == place) feed->constant = lane->data->partition.items[i];
+    }
+    EACH (leaf, lane->footer.leaves) {
+        if (!str_equal(leaf->name, column.name)) continue;
+        feed->leaf = (int)(leaf - lane->footer.leaves.items);
+        return leaf->physical == physical_type(delta_stored_type(column.type));
+    }
+    return column.type.nullable || !feed->constant.null;
+}
+
+static bool open_file(const Reader *r, Lane *lane, const DataFile *data, Diag *diag) {
+    if (lane->data == data) return true;
+    arena_reset(lane->file_arena);
+    lane->data = NULL;
+    Str path =
+        str_format(lane->file_arena, "%.*s/%.*s", STR_ARG(r->table->folder), STR_ARG(data->path));
+    TRY(store_open_file(r->store, path, lane->file_arena, &lane->file, diag) &&
+        footer_read(lane->file_arena, lane->file, &lane->footer, diag));
+    lane->data = data;
+    uint64_t rows = 0;
+    EACH (group, lane->footer.groups) rows += group->rows;
+    bool fits = rows && (data->rows < 0 || rows == (uint64_t)data->rows);
+    for (size_t i = 0; fits && i < lane->wanted.count; i++)
+        fits = find_feed(r, lane, lane->wanted.items[i], &lane->feeds[i]);
+    if (!fits) lane->data = NULL;
+    return fits || fail_damaged(lane->file, diag);
+}
+
+// Only a file's footer tells whether its next row group is its last.
+static bool claim_group(Reader *r, Lane *lane, Claim *out, Diag *diag) {
+    pthread_mutex_lock(&r->lock);
+    *out = r->next;
+    bool ended = out->file == r->files.count,
+         ok = ended || open_file(r, lane, &r->files.items[out->file], diag);
+    if (ok && !ended) {
+        bool is_last = out->group + 1 == lane->footer.groups.count;
+        r->next = (Claim){out->file + is_last, is_last ? 0 : out->group + 1, out->split + 1};
+    }
+    pthread_mutex_unlock(&r->lock);
+    return ok;
+}
+
+static bool load_group(Lane *lane, const GroupPlace *group, Diag *diag) {
+    for (Feed *feed = lane->feeds; feed < lane->feeds + lane->wanted.count; feed++) {
+        if (feed->leaf < 0) continue;
+        ChunkPlace chunk = group->chunks.items[feed->leaf];
+        TRY(in_file_read(lane->file, chunk.offset, buffer_reuse(&feed->chunks.chunk, chunk.size),
+                         chunk.size, diag));
+        chunk_reader_start(&feed->chunks, lane->footer.leaves.items[feed->leaf]);
+    }
+    lane->rows_left = group->rows;
+    return true;
+}
+
+static void fill_constant(Vector *out, size_t rows, const Value *value) {
+    if (value->null) {
+        memset(out->valid, 0, (rows + 63) / 64 * sizeof *out->valid);
+        return;
+    }
+    vector_set(out, 0, value);
+    size_t width = type_width(out->type);
+    for (size_t done = 1; done < rows; done *= 2)
+        memcpy((char *)out->data + done * width, out->data, MIN(done, rows - done) * width);
+}
+
+// A batch ends where any column's page does, so that its text stays in place.
+static bool take_batch(Lane *lane, Batch *batch) {
+    batch->rows = MIN(lane->rows_left, BATCH_ROWS);
+    for (size_t i = 0; i < lane->wanted.count; i++) {
+        size_t ready = BATCH_ROWS;
+        TRY(lane->feeds[i].leaf < 0 || chunk_reader_ready(&lane->feeds[i].chunks, &ready));
+        batch->rows = MIN(batch->rows, ready);
+    }
+    for (size_t i = 0; i < lane->wanted.count; i++) {
+        Feed *feed = &lane->feeds[i];
+        if (feed->leaf < 0) fill_constant(&batch->columns[i], batch->rows, &feed->constant);
+        TRY(feed->leaf < 0 || chunk_reader_take(&feed->chunks, batch->rows, &batch->columns[i]));
+    }
+    lane->rows_left -= batch->rows;
+    return true;
+}
+
+static bool read_batch(Source *source, void *state, Batch *batch, int64_t *split, Diag *diag) {
+    Reader *r = (Reader *)source;
+    Lane *lane = state;
+    batch->rows = 0;
+    while (!lane->rows_left) {
+        Claim claim;
+        TRY(claim_group(r, lane, &claim, diag));
+        if (claim.file == r->files.count) return true;
+        lane->split = claim.split;
+        TRY(load_group(lane, &lane->footer.groups.items[claim.group], diag));
+    }
+    *split = lane->split;
+    return take_batch(lane, batch) || fail_damaged(lane->file, diag);
+}
+
+static void release_lanes(Source *source) { arena_reset(((Reader *)source)->arena); }
+
+Source *table_reader_open(Arena *arena, Runtime *runtime, Store *store, const Table *table,
+                          DataFiles files) {
+    Reader *r = CLONE(arena, (Reader){{.columns = table->columns,
+                                       .most_lanes = (size_t)runtime->threads,
+                                       .open_lane = open_lane,
+                                       .read = read_batch,
+                                       .finish = release_lanes},
+                                      runtime,
+                                      store,
+                                      table,
+                                      files,
+                                      PTHREAD_MUTEX_INITIALIZER,
+                                      .arena = arena_open(arena)});
+    EACH (file, files) r->source.estimated_rows += (uint64_t)MAX(file->rows, 0);
+    return &r->source;
+}
