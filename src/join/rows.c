@@ -9,13 +9,17 @@ RowLayout row_layout(Arena *arena, Columns columns) {
     RowLayout layout = {.fixed_bytes = sizeof(RowHeader)};
     size_t previous_text = 0;
     EACH (column, columns) {
-        bool is_text = type_has_cells(column->type);
         Slot slot = {
-            column->type, layout.fixed_bytes, is_text ? sizeof(uint32_t) : type_width(column->type),
-            is_text,      previous_text,      0};
-        if (is_text) APPEND(arena, &layout.texts, (int)layout.slots.count);
-        if (is_text) previous_text = slot.offset;
-        layout.fixed_bytes += slot.width + column->type.nullable;
+            .type = column->type, .offset = layout.fixed_bytes, .width = type_width(column->type)};
+        if (type_has_cells(column->type)) {
+            slot.is_text = true;
+            slot.offset = MAX(slot.offset, CELL_INLINE_BYTES);  // Past what `pack_texts` spoils.
+            slot.width = sizeof(uint32_t);
+            slot.start_offset = previous_text;
+            previous_text = slot.offset;
+            APPEND(arena, &layout.texts, (int)layout.slots.count);
+        }
+        layout.fixed_bytes = slot.offset + slot.width + column->type.nullable;
         APPEND(arena, &layout.slots, slot);
     }
     EACH (slot, layout.slots) slot->first_start = (uint32_t)layout.fixed_bytes;
@@ -96,19 +100,25 @@ SPECIALIZED void pack_fixed(const Vector *column, size_t first, size_t end, char
         memcpy(places[row] + offset, (const char *)column->data + row * width, width);
 }
 
+// A short string may scribble on the first 12 bytes of the next row, which are written later.
+static void pack_texts(Vector column, size_t offset, size_t first, size_t end, char *const *places,
+                       uint32_t *used) {
+    for (size_t row = first; row < end; row++) {
+        uint32_t size = used[row];
+        if (!vector_is_null(&column, row))
+            size += (uint32_t)pack_text((const Cell *)column.data + row, places[row] + size);
+        used[row] = size;
+        memcpy(places[row] + offset, &size, sizeof size);
+    }
+}
+
 void pack_rows(const RowLayout *layout, const Batch *batch, size_t first, size_t end,
                const RowHeader *headers, char *const *places) {
-    for (size_t row = first; row < end; row++) {
-        char *place = places[row];
-        uint32_t used = (uint32_t)layout->fixed_bytes;
-        memcpy(place, &headers[row], sizeof *headers);
-        EACH (i, layout->texts) {
-            const Vector *column = &batch->columns[*i];
-            if (!vector_is_null(column, row))
-                used += (uint32_t)pack_text((const Cell *)column->data + row, place + used);
-            memcpy(place + layout->slots.items[*i].offset, &used, sizeof used);
-        }
-    }
+    uint32_t used[BATCH_ROWS];
+    for (size_t row = first; row < end; row++) used[row] = (uint32_t)layout->fixed_bytes;
+    EACH (i, layout->texts)
+        pack_texts(batch->columns[*i], layout->slots.items[*i].offset, first, end, places, used);
+    for (size_t row = first; row < end; row++) memcpy(places[row], &headers[row], sizeof *headers);
     for (size_t i = 0; i < batch->column_count; i++) {
         const Vector *column = &batch->columns[i];
         Slot slot = layout->slots.items[i];

@@ -42,6 +42,25 @@ SPECIALIZED uint32_t *dictionary_probe(const Dictionary *dictionary, Str value, 
     return &slots[i];
 }
 
+// Starts to load what probes for `count` values of 16 bytes will need. These loops have no branch
+// to wait on, so their misses overlap.
+static inline void dictionary_prefetch(const Dictionary *dictionary, const char *values,
+                                       size_t count) {
+    enum { WIDTH = 16, TOGETHER = 64 };
+    const uint32_t *slots[TOGETHER];
+    for (size_t done = 0; done < count; done += TOGETHER) {
+        size_t some = MIN(count - done, TOGETHER);
+        for (size_t i = 0; i < some; i++) {
+            uint64_t hash = dictionary_hash((Str){values + (done + i) * WIDTH, WIDTH}, WIDTH);
+            __builtin_prefetch(slots[i] = (const uint32_t *)dictionary->slots.ptr +
+                                          (hash >> dictionary->shift));
+        }
+        for (size_t i = 0; i < some; i++)
+            __builtin_prefetch(dictionary->values.bytes.ptr +
+                               (size_t)(*slots[i] - !!*slots[i]) * WIDTH);
+    }
+}
+
 SPECIALIZED uint32_t dictionary_add(Dictionary *dictionary, Str value, size_t width) {
     uint32_t *slot = dictionary_probe(dictionary, value, width);
     return LIKELY(*slot) ? *slot - 1 : dictionary_insert(dictionary, slot, value);

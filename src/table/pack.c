@@ -4,6 +4,7 @@ enum {
     MOST_KNOWN_VALUES = 16000,  // Of one column and worker: beyond it, look-ups leave the cache.
     KNOWN_VALUE_COST_BYTES = 128,
     LEAST_NUMBERED_ROWS = 64,
+    CACHED_VALUES = 256,
 };
 
 // Decimals and short strings are both 16 bytes in a vector, and are looked up as those bytes.
@@ -86,6 +87,8 @@ static void measure_column(Packer *packer, const StoredColumn *column, WideColum
         measure_values(packer, wide, vector, !column->width, false);
         return;
     }
+    if (wide->known.values.count > CACHED_VALUES)
+        dictionary_prefetch(&wide->known, vector.data, count);
     size_t literals = column->width ? measure_values(packer, wide, vector, false, true)
                                     : measure_values(packer, wide, vector, true, true);
     wide->gave_up = literals > MAX(count / 2, LEAST_NUMBERED_ROWS);

@@ -5,7 +5,7 @@
 // The scanner is built twice, with and without the bit instructions that come with AVX2.
 #define INLINE __attribute__((always_inline)) static inline
 
-enum { WINDOW_BLOCKS = 64, ENDS_AT_ONCE = 12, ALWAYS_GRANTED_BYTES = 16 << 20 };
+enum { WINDOW_BLOCKS = 64, FIRST_ENDS = 4, ENDS_AT_ONCE = 8, ALWAYS_GRANTED_BYTES = 16 << 20 };
 
 // Masks for a run of blocks that is small enough to stay in the first cache.
 typedef struct {
@@ -163,7 +163,8 @@ INLINE Block next_block(Lexer *lexer) {
     size_t delimiter_size = grammar->dialect.delimiter.len;
     size_t break_size = MAX(grammar->dialect.row_delimiter.len, 1);
     uint64_t quotes = window->quotes[slot] & seen, inside = lexer->inside;
-    if (quotes | lexer->after_close) {
+    // In a file with quotes, testing each block for them would be a branch that no one can predict.
+    if (quotes | lexer->quotes_seen) {
         uint64_t starts =
             t.delimiters << delimiter_size | t.breaks << break_size | lexer->field_starts;
         inside = resolve_quotes(lexer, quotes, starts, &block);
@@ -202,10 +203,12 @@ bool scan_line(const Grammar *grammar, Passage passage, size_t start, Line *out)
 
 // Writes more places than there are, which is faster than finding out when to stop.
 INLINE void list_places(uint64_t mask, uint32_t base, uint32_t *out) {
-    do {
-#pragma GCC unroll 12
+#pragma GCC unroll 4
+    for (int i = 0; i < FIRST_ENDS; i++, mask &= mask - 1) *out++ = base + first_place(mask);
+    while (mask) {
+#pragma GCC unroll 8
         for (int i = 0; i < ENDS_AT_ONCE; i++, mask &= mask - 1) *out++ = base + first_place(mask);
-    } while (mask);
+    }
 }
 
 bool reserve_for_text(Buffer *buffer, size_t size, Diag *diag) {
