@@ -12,6 +12,7 @@ from bench.compare import Comparison, run_peers, run_tarn
 from bench.datasets import SHAPES
 from bench.jobs import Load
 from bench.measure import BenchError
+from bench.peers import PEERS
 from bench.report import print_table
 from bench.tarn import Trial
 from bench.workloads import WORKLOADS, Workload
@@ -30,7 +31,7 @@ def parse_options() -> argparse.Namespace:
     add("--runs", type=int, default=3, help="the best of this many counts")
     add("--tarn", default=os.environ.get("TARN", "build/tarn"), help="the program to time")
     add("--work", type=Path, default=Path("build/bench/work"), help="the folder for tarn's lakes")
-    add("--no-peers", action="store_true", help="time only tarn")
+    add("--peers", nargs="*", choices=list(PEERS), default=list(PEERS), help="none times only tarn")
     add("--no-tarn", action="store_true", help="time only the peers")
     add("--keep", action="store_true", help="leave lakes and scripts, and print tarn's commands")
     options = parser.parse_args()
@@ -45,9 +46,7 @@ def compare(
     label: str, workload: Workload, trial: Trial, options: argparse.Namespace
 ) -> Comparison:
     tarn = None if options.no_tarn else run_tarn(trial, options.runs)
-    peers = (
-        {} if options.no_peers else run_peers(workload.job, workload.times_startup, options.runs)
-    )
+    peers = run_peers(workload.job, tuple(options.peers), workload.times_startup, options.runs)
     return Comparison(label, workload.goal, tarn, peers)
 
 

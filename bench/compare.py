@@ -28,18 +28,20 @@ class TarnRun:
 
 
 @cache
-def run_peers(job: Job, times_startup: bool, runs: int) -> dict[str, PeerRun]:
+def run_peers(
+    job: Job, peers: tuple[str, ...], times_startup: bool, runs: int
+) -> dict[str, PeerRun]:
     """Cached, since both merge scripts are set against the same single join."""
     before, out = PEER_FOLDER / "before", PEER_FOLDER / "out"
-    if not isinstance(job, Load):
+    if peers and not isinstance(job, Load):
         isolated(time_peer, PEERS["DuckDB"], job.before, Path(), before, 1)
     found = {}
     for peer, module in (STARTUP_PEERS if times_startup else PEERS).items():
-        timings = isolated(time_peer, module, job, before / TABLE, out, runs)
+        timings = peer in peers and isolated(time_peer, module, job, before / TABLE, out, runs)
         if timings:
             print(f"  {peer}:", "; ".join(f"{t.variant} {t.seconds:.2f} s" for t in timings))
             found[peer] = PeerRun(timings[0], read_result(job, out / TABLE, out / TEXT))
-    shutil.rmtree(PEER_FOLDER)
+    shutil.rmtree(PEER_FOLDER, ignore_errors=True)
     return found
 
 
@@ -58,7 +60,7 @@ class Comparison:
 
     @property
     def size_ratio(self) -> float | None:
-        if not (self.tarn and self.peers and self.tarn.result.table_bytes):
+        if not (self.tarn and "DuckDB" in self.peers and self.tarn.result.table_bytes):
             return None
         return self.tarn.result.table_bytes / self.peers["DuckDB"].result.table_bytes
 
