@@ -10,7 +10,8 @@ def declarations(columns: tuple[Column, ...]) -> str:
 
 
 def extract(source: Source) -> str:
-    file = "part0.csv" if source.files == 1 else "{*}.csv"
+    files = sorted(source.folder.glob("*.csv"))
+    paths = ",\n     ".join(f'"/{source.folder.name}/{file.name}"' for file in files)
     extractor = (
         "Csv(skipFirstNRows : 1)"
         if source.quoting
@@ -18,7 +19,7 @@ def extract(source: Source) -> str:
     )
     return (
         f"@input = EXTRACT\n    {declarations(source.columns)}\n"
-        f'FROM "/{source.folder.name}/{file}"\nUSING Extractors.{extractor};\n'
+        f"FROM {paths}\nUSING Extractors.{extractor};\n"
     )
 
 

@@ -39,6 +39,6 @@ struct Sink {
     bool (*write)(Sink *sink, int worker, const Batch *batch, Order order, Diag *diag);
     // Called once, after the last write; all threads are free for it. Releases the sink's memory.
     bool (*finish)(Sink *sink, Diag *diag);
-    uint64_t rows_received;  // With rows that it dropped on purpose.
+
     uint64_t rows_written, files_written, bytes_written;
 };

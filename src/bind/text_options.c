@@ -2,7 +2,6 @@
 #include <utf8proc.h>
 
 #include "bind/binder.h"
-#include "text/scan.h"
 #include "usql/usql.h"
 
 typedef enum { AS_FLAG, AS_COUNT, AS_CHARACTER, AS_TEXT, AS_ENCODING, AS_CHAR_FORMAT } Spelling;
@@ -136,8 +135,8 @@ bool bind_text_dialect(Binder *b, const Node *call, PathUse use, TextDialect *ou
             use == PATH_INPUT ? extractor_parameters : outputter_parameters;
         TRY(bind_arguments(b, parameters + !formats[i].takes_delimiter, call, out));
         out->empty_string_is_null = b->empty_string_is_null && out->quoting;
-        // Marks that clash would make a file unreadable, so outputters get the reader's check too.
-        return diag_at(b->diag, call->pos, grammar_init(&(Grammar){0}, out, 1, (Cpu){0}, b->diag));
+
+        return diag_at(b->diag, call->pos, dialect_check(out, b->diag));
     }
     return FAIL(b->diag, E_UNKNOWN_FUNCTION, member->name.pos,
                 "expected %s.Text(...), Csv(...) or Tsv(...)", class);

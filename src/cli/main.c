@@ -95,6 +95,9 @@ static void prepare_process(Program *p) {
     sigemptyset(&p->stop_signals);
     sigaddset(&p->stop_signals, SIGINT);
     sigaddset(&p->stop_signals, SIGTERM);
+    struct sigaction hang_up;  // Under nohup it is ignored, and stays so.
+    if (!sigaction(SIGHUP, NULL, &hang_up) && hang_up.sa_handler != SIG_IGN)
+        sigaddset(&p->stop_signals, SIGHUP);
     runtime_init(&p->runtime);
     p->runtime.warn = print_warning;
 }

@@ -31,7 +31,7 @@ static bool print_batch(Results *r, const Batch *batch, Diag *diag) {
         r->printer->rows += tile.count;
         TRY(print_text(r, diag));
     }
-    r->sink.rows_received += batch->rows;
+
     return true;
 }
 

@@ -33,7 +33,7 @@ static void add_string(Builder *out, Str text) {
 // JSON has no NaN and no infinities.
 static bool is_bare(const Vector *vector, size_t row) {
     if (type_is_real(vector->type)) return isfinite(vector_get(vector, row).real);
-    return type_is_number(vector->type) || vector->type.kind == TYPE_BOOL;
+    return result_is_number(vector->type) || vector->type.kind == TYPE_BOOL;
 }
 
 static void add_value(JsonPrinter *json, const Vector *vector, size_t row, Builder *out) {

@@ -88,7 +88,7 @@ static void add_lines(const TablePrinter *t, const Page *page, Builder *out) {
         Entry entry = page->entries.items[i];
         size_t column = i % t->columns.count;
         size_t padding = t->widths[column] - MIN(entry.width, t->widths[column]);
-        bool to_the_right = type_is_number(t->columns.items[column].type);
+        bool to_the_right = result_is_number(t->columns.items[column].type);
         if (to_the_right) add_repeated(out, ' ', padding);
         builder_add(out, str_slice(builder_str(&page->text), start, entry.end));
         if (column + 1 == t->columns.count) {

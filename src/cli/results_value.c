@@ -8,7 +8,7 @@ static char *format_fixed_size(char *out, const Value *value, char time_separato
     case TYPE_FLOAT:
     case TYPE_DOUBLE: return format_real_shortest(out, value->real, value->type.kind);
     case TYPE_DECIMAL: return format_decimal(out, value->integer, value->type.scale, false);
-    case TYPE_CHAR: return format_char(out, (uint16_t)value->integer);
+
     case TYPE_DATE: return format_date(out, (int32_t)value->integer);
     case TYPE_TIMESTAMP: return format_timestamp(out, (int64_t)value->integer, time_separator, -1);
     default: return format_integer(out, value->integer);

@@ -9,7 +9,6 @@ MUST_USE bool pattern_format_number(Builder *out, const Value *number, Str patte
 MUST_USE bool pattern_format_timestamp(Builder *out, int64_t us, Str pattern);
 MUST_USE bool pattern_format_timespan(Builder *out, int64_t us, Str pattern);
 
-// As DateTime.ParseExact. False if the text does not fit.
-MUST_USE bool pattern_parse_timestamp(Str text, Str pattern, int64_t *us);
-// The same with a given clock, which supplies the date or the year where the text has none.
-MUST_USE bool pattern_parse_timestamp_on(Str text, Str pattern, int64_t now_us, int64_t *us);
+// As DateTime.ParseExact. False if the text does not fit. The clock supplies the date or the year
+// where the text has none.
+MUST_USE bool pattern_parse_timestamp(Str text, Str pattern, int64_t now_us, int64_t *us);

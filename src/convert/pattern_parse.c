@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "base/runtime.h"
 #include "convert/calendar.h"
 #include "convert/pattern.h"
 #include "convert/pattern_token.h"
@@ -145,7 +144,7 @@ static bool resolve_hour(const Reading *r, int *hour) {
     return true;
 }
 
-bool pattern_parse_timestamp_on(Str text, Str pattern, int64_t now_us, int64_t *us) {
+bool pattern_parse_timestamp(Str text, Str pattern, int64_t now_us, int64_t *us) {
     Reading r = {.text = text, .parts = {[MONTH] = 1, [DAY] = 1}};
     TRY(text.len && pattern.len && take_all(&r, timestamp_tokens(pattern)));
     Civil now = civil_from_timestamp(now_us);
@@ -160,8 +159,4 @@ bool pattern_parse_timestamp_on(Str text, Str pattern, int64_t now_us, int64_t *
     TRY(set_part(&r, WEEKDAY, weekday_from_days(days_from_timestamp(*us))));
     *us -= r.parts[OFFSET] * MINUTE_US;
     return *us >= type_min(TYPE(TIMESTAMP)) && *us <= type_max(TYPE(TIMESTAMP));
-}
-
-bool pattern_parse_timestamp(Str text, Str pattern, int64_t *us) {
-    return pattern_parse_timestamp_on(text, pattern, clock_now_us(), us);
 }

@@ -15,6 +15,9 @@ static bool translate(Request *r, duckdb_result *result, Diag *diag) {
     Str no_file = STR("No files found that match the pattern ");
     switch (duckdb_result_error_type(result)) {
     case DUCKDB_ERROR_OUT_OF_MEMORY:
+        if (strstr(cause, "max_temp_directory_size"))
+            return FAIL(diag, E_STORAGE, NOWHERE,
+                        "no space left on the disk for a join, grouping or sort to spill to");
         budget_exhausted("a join, grouping or sort", diag);
         return false;
     case DUCKDB_ERROR_OUT_OF_RANGE:

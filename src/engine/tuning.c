@@ -6,17 +6,12 @@ enum { MOST_FILTERED_SHARES = 8, MOST_REORDERED_JOINS = 24, LARGEST_PUSHED_COLUM
 
 // DuckDB's share of the memory in eighths: it needs little while rows only pass through.
 static size_t engine_eighths(const Pipeline *pipeline) {
-    bool holds_rows = false, fills_table = false;
-    EACH (node, pipeline->nodes) {
-        RelKind kind = (*node)->kind;
-        holds_rows |= (*node)->notes->consumers > 1 ||
-                      (kind >= REL_JOIN && kind != REL_UNION && !(*node)->notes->is_own_join);
-    }
+    bool fills_table = false;
     EACH (tap, pipeline->taps) {
         EACH (outlet, tap->outlets)
             fills_table |= !outlet->write || outlet->write->kind == WRITE_TABLE;
     }
-    return holds_rows ? (fills_table ? 5 : 6) : 2;
+    return pipeline->holds_rows ? (fills_table ? 5 : 6) : 2;
 }
 
 static size_t number_limit(Rels nodes) {

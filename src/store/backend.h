@@ -19,8 +19,7 @@ struct Backend {
     int (*list)(Backend *b, const char *folder, Arena *arena, Strs *out);
     int (*open)(Backend *b, const char *name, OpenMode mode, int *handle, Entry *entry);
     int (*read)(Backend *b, int handle, uint64_t offset, void *out, size_t size);
-    // `lasting` bytes will be synced, so they may as well start for the disk now.
-    int (*write)(Backend *b, int handle, uint64_t offset, Str bytes, bool lasting);
+    int (*write)(Backend *b, int handle, uint64_t offset, Str bytes);
     int (*sync)(Backend *b, int handle);
     int (*lock)(Backend *b, int handle, LockMode mode);
     void (*close)(Backend *b, int handle);

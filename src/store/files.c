@@ -5,7 +5,7 @@
 #include "store/direct.h"
 #include "store/internal.h"
 
-enum { CLOSED = -1, MOST_OPEN_ATTEMPTS = 10, EARLY_SYNC_BYTES = 16 << 20 };
+enum { CLOSED = -1, MOST_OPEN_ATTEMPTS = 10, EARLY_SYNC_BYTES = 2 << 20 };
 // Up to here every file goes through the page cache.
 enum { CACHED_BYTES = 8 * DIRECT_BLOCK_BYTES };
 
@@ -26,8 +26,7 @@ struct OutFile {
     int folders_made;
     bool finished;
 
-    // Write-back only reaches the device's cache. A thread syncs a large file while it grows, so
-    // that the last sync has little to flush.
+    // A thread syncs the file while it grows, so that the last sync has little to flush.
     pthread_mutex_t mutex;
     uint64_t unsynced_bytes;
     bool syncing;  // `syncer` is still to be joined.
@@ -141,8 +140,7 @@ static int sync_whole(OutFile *file) {
 static int write_block(void *context, uint64_t offset, Str bytes, bool whole) {
     OutFile *file = context;
     Backend *b = file->open.store->backend;
-    int error =
-        b->write(b, whole ? file->uncached.handle : file->open.handle, offset, bytes, !whole);
+    int error = b->write(b, whole ? file->uncached.handle : file->open.handle, offset, bytes);
     if (!error) sync_early(file, bytes.len);
     return error;
 }
@@ -234,7 +232,7 @@ bool store_new_spill(Store *s, Arena *arena, SpillFile **out, Diag *diag) {
 bool spill_append(SpillFile *file, Str bytes, uint64_t *offset, Diag *diag) {
     Backend *b = file->open.store->backend;
     *offset = atomic_fetch_add(&file->size, bytes.len);
-    int error = b->write(b, file->open.handle, *offset, bytes, false);
+    int error = b->write(b, file->open.handle, *offset, bytes);
     return succeeded(error, "write", file->open.path, diag);
 }
 

@@ -14,8 +14,6 @@
 
 #define UNUSED __attribute__((unused))
 
-enum { WRITE_BACK_ALIGNMENT = 64 << 10 };
-
 static int outcome(long result) { return result < 0 ? errno : 0; }
 
 static int local_real_name(UNUSED Backend *b, const char *name, Arena *arena, Str *out) {
@@ -105,21 +103,14 @@ static int local_read(UNUSED Backend *b, int handle, uint64_t offset, void *out,
     return 0;
 }
 
-// The ragged ends are left out: a neighbouring write would wait for them, and dirty them again.
-static void start_write_back(int handle, uint64_t offset, size_t size) {
-    uint64_t mask = WRITE_BACK_ALIGNMENT - 1;
-    uint64_t from = (offset + mask) & ~mask, to = (offset + size) & ~mask;
-    if (from < to) sync_file_range(handle, (off_t)from, (off_t)(to - from), SYNC_FILE_RANGE_WRITE);
-}
-
-static int local_write(UNUSED Backend *b, int handle, uint64_t offset, Str bytes, bool lasting) {
+static int local_write(UNUSED Backend *b, int handle, uint64_t offset, Str bytes) {
     for (size_t done = 0; done < bytes.len;) {
         ssize_t count = TEMP_FAILURE_RETRY(
             pwrite(handle, bytes.ptr + done, bytes.len - done, (off_t)(offset + done)));
         if (count < 0) return errno;
         done += count;
     }
-    if (lasting) start_write_back(handle, offset, bytes.len);
+
     return 0;
 }
 

@@ -43,7 +43,7 @@ typedef struct OutFile OutFile;
 MUST_USE bool store_new_file(Store *s, Str path, Arena *arena, OutFile **out, Diag *diag);
 // Says, before the first write, that the file will not be read again soon.
 void out_file_skip_cache(OutFile *file);
-// Threads may write disjoint ranges at once. Writing back to the disk starts at once.
+// Threads may write disjoint ranges at once.
 MUST_USE bool out_file_write(OutFile *file, uint64_t offset, Str bytes, Diag *diag);
 // Makes the file and its name durable, and closes it.
 MUST_USE bool out_file_finish(OutFile *file, Diag *diag);

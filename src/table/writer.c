@@ -12,7 +12,7 @@ enum { HUDDLES = 1024 };
 
 typedef struct {
     Arena *arena, *batch_arena;
-    uint64_t rows_received, rows_kept;
+    uint64_t rows_kept;
 } Worker;
 
 typedef struct {
@@ -52,17 +52,10 @@ static bool start_worker(TableWriter *w, int index, Diag *diag) {
     return true;
 }
 
-static bool has_null(const Vector *vector, size_t rows) {
-    if (!vector->valid) return false;
-    uint64_t missing = rows % 64 ? ~vector->valid[rows / 64] << (64 - rows % 64) : 0;
-    for (size_t i = 0; i < rows / 64; i++) missing |= ~vector->valid[i];
-    return missing;
-}
-
 static bool check_nulls(const Table *table, const Batch *batch, Diag *diag) {
     for (size_t i = 0; i < table->columns.count; i++) {
         const Column *column = &table->columns.items[i];
-        if (!column->type.nullable && has_null(&batch->columns[i], batch->rows))
+        if (!column->type.nullable && vector_has_null(&batch->columns[i], batch->rows))
             return FAIL(diag, E_NULL_VALUE, NOWHERE, "column '%.*s' of table '%.*s' can't be null",
                         STR_ARG(column->name), STR_ARG(table->name.table));
     }
@@ -128,7 +121,7 @@ static bool write_batch(Sink *sink, int index, const Batch *batch, Order order, 
     arena_reset(worker->batch_arena);
     Routed routed;
     TRY(router_route(w->router, batch, worker->batch_arena, &routed, diag));
-    worker->rows_received += batch->rows;
+
     worker->rows_kept += routed.selection.count;
     buckets_assign(w->buckets, &routed, worker->batch_arena);
     huddle_groups(&routed, worker->batch_arena);
@@ -156,10 +149,7 @@ static bool write_files(TableWriter *w, const Layout **layout, DataFiles *files,
 
 static bool finish(Sink *sink, Diag *diag) {
     TableWriter *w = (TableWriter *)sink;
-    for (int i = 0; i < w->runtime->threads; i++) {
-        sink->rows_received += w->workers[i].rows_received;
-        sink->rows_written += w->workers[i].rows_kept;
-    }
+    for (int i = 0; i < w->runtime->threads; i++) sink->rows_written += w->workers[i].rows_kept;
     const Layout *layout = insert_layout(w->target.insert);
     DataFiles files = {0};
     bool ok = !sink->rows_written || write_files(w, &layout, &files, diag);

@@ -1,7 +1,7 @@
 // How a delimited text file is spelled, for reading and for writing. Strings are UTF-8.
 #pragma once
 
-#include "base/str.h"
+#include "base/diag.h"
 
 // Encodings go by their Windows code pages.
 enum {
@@ -32,3 +32,6 @@ typedef struct {
     bool header;
     Str time_pattern;  // A .NET format; empty is "O".
 } TextDialect;
+
+// Refuses marks that could be taken for one another.
+MUST_USE bool dialect_check(const TextDialect *dialect, Diag *diag);

@@ -61,3 +61,7 @@ size_t grammar_protected(const Grammar *grammar, Str text) {
     if (str_starts_with(text, d->delimiter)) return d->delimiter.len;
     return str_starts_with(text, d->escape) ? d->escape.len : 0;
 }
+
+bool dialect_check(const TextDialect *dialect, Diag *diag) {
+    return grammar_init(&(Grammar){0}, dialect, 1, (Cpu){0}, diag);
+}

@@ -108,7 +108,7 @@ static bool finish(Sink *sink, Diag *diag) {
     Builder tail = {.arena = w->arena};
     if (w->target.gzip) gzip_add_trailer(&tail, checksum);
     TRY(sequence_finish(w->sequence, builder_str(&tail), &sink->bytes_written, diag));
-    sink->rows_received = sink->rows_written = atomic_load(&w->rows);
+    sink->rows_written = atomic_load(&w->rows);
     sink->files_written = 1;
     arena_close(w->arena);
     return true;

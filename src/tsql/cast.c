@@ -118,9 +118,7 @@ static void add_real(Builder *out, double real, int style) {
 static Str text_of(Cast cast, const Value *from) {
     Builder *text = cast.text;
     if (from->type.kind == TYPE_STRING) return from->text;
-    if (from->type.kind == TYPE_CHAR) {
-        builder_point(text, (int32_t)from->integer);
-    } else if (from->type.kind == TYPE_GUID) {
+    if (from->type.kind == TYPE_GUID) {
         builder_map_case(text, from->text, CASE_UPPER);
     } else if (tsql_is_temporal(from->type)) {
         tsql_format_date(text, from, cast.style);

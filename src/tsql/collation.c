@@ -111,7 +111,6 @@ static const Function guid_key = {.name = "collation", .kernel = guid_key_kernel
 static const Function binary_key = {.name = "collation", .kernel = binary_key_kernel, .safe = true};
 
 const Expr *tsql_key(Typer *t, const Expr *e, bool ordering) {
-    if (e->type.kind == TYPE_CHAR) e = tsql_native(t, e);
     const Function *key = NULL;
     if (e->type.kind == TYPE_STRING) key = ordering ? &sort_key : &match_key;
     if (e->type.kind == TYPE_GUID && ordering) key = &guid_key;

@@ -90,7 +90,7 @@ static const Expr *convert(Typer *t, const Function *kernel, const Expr *e, Type
     to.nullable = e->type.nullable;
     if (type_same(e->type, to)) return e;
     if (e->type.kind == TYPE_NULL) return expr_constant(t->arena, value_null(to), pos);
-    if (e->type.kind == TYPE_CHAR) e = tsql_native(t, e);
+
     if (e->type.kind == to.kind && holds_unchanged(e->type, to)) {
         if (e->kind == EXPR_CONSTANT) return expr_retype(t->arena, e, to);
         return expr_call(t->arena, &relabel, to, EXPRS(t->arena, e), pos);
@@ -102,8 +102,7 @@ static const Expr *convert(Typer *t, const Function *kernel, const Expr *e, Type
 
 const Expr *tsql_native(Typer *t, const Expr *e) {
     Type to = tsql_native_type(e->type);
-    if (e->type.kind == TYPE_CHAR)
-        return tsql_call(t, &trying_cast, to, EXPRS(t->arena, e), e->pos);
+
     return to.kind == e->type.kind ? e : expr_widen(t->arena, e, to);
 }
 

@@ -37,7 +37,7 @@ Type tsql_native_type(Type type) {
         [TYPE_UINT16] = {.kind = TYPE_INT32},
         [TYPE_UINT32] = {.kind = TYPE_INT64},
         [TYPE_UINT64] = {.kind = TYPE_DECIMAL, .precision = 20},
-        [TYPE_CHAR] = {.kind = TYPE_STRING, .flavor = FLAVOR_FIXED, .length = 1},
+        [TYPE_CHAR] = {.kind = TYPE_INT32},
     };
     return wider[type.kind].kind ? type_nullable(wider[type.kind], type.nullable) : type;
 }

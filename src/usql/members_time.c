@@ -185,8 +185,8 @@ static bool month_length(Call *call) {
 // The last argument is the job's clock, which supplies a missing date.
 static bool parse_exact(Call *call) {
     EACH_ROW (row, call) {
-        if (pattern_parse_timestamp_on(call_text(call, 0, row), call_text(call, 1, row),
-                                       time_at(call, 2, row), &RESULT(call, int64_t)[row])) {
+        if (pattern_parse_timestamp(call_text(call, 0, row), call_text(call, 1, row),
+                                    time_at(call, 2, row), &RESULT(call, int64_t)[row])) {
             continue;
         }
         return THROW(call, E_CONVERSION, "%s is not a DateTime in the format %s",

@@ -163,7 +163,9 @@ def test_identical_sinks_each_get_every_row(big):
     assert big.rows("SELECT COUNT(*), COUNT(DISTINCT id) FROM T") == [(2 * ROWS, ROWS)]
 
 
-def test_a_lake_s_path_is_no_pattern_and_no_column_and_times_have_no_zone(tarn, tmp_path, rows_file):
+def test_a_lake_s_path_is_no_pattern_and_no_column_and_times_have_no_zone(
+    tarn, tmp_path, rows_file
+):
     lakes = []
     for name in ("a[1]*/id=7/it's é", "a1/id=7/it's é"):
         (tmp_path / name).mkdir(parents=True)

@@ -130,7 +130,10 @@ KEYS = {
 
 def two_sides(lake, rng, key_type, rows, keys, text_bytes=20):
     sides = [
-        [(KEYS[key_type](rng.randrange(keys)), name * rng.randrange(text_bytes)) for _ in range(rows)]
+        [
+            (KEYS[key_type](rng.randrange(keys)), name * rng.randrange(text_bytes))
+            for _ in range(rows)
+        ]
         for name in "lr"
     ]
     write_rows(lake, "/l.csv", sides[0])

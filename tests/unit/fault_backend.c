@@ -44,8 +44,8 @@ static int faulty_read(Backend *b, int handle, uint64_t offset, void *out, size_
     return FORWARD(b, false, read, handle, offset, out, size);
 }
 
-static int faulty_write(Backend *b, int handle, uint64_t offset, Str bytes, bool lasting) {
-    return FORWARD(b, true, write, handle, offset, bytes, lasting);
+static int faulty_write(Backend *b, int handle, uint64_t offset, Str bytes) {
+    return FORWARD(b, true, write, handle, offset, bytes);
 }
 
 // No test cuts the power, so none need wait for the disk.
