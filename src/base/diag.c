@@ -49,7 +49,7 @@ void diag_suggest(Diag *diag, const Nearest *nearest) {
 }
 
 Shown diag_show(Str value) {
-    enum { SHOWN_BYTES = 80 };
+    enum { SHOWN_BYTES = 240 };  // Enough for a long path.
     Shown shown = {"\""};
     size_t used = 1;
     while (value.len && used < SHOWN_BYTES) {

@@ -26,7 +26,7 @@ typedef struct {
     ErrorCode code;
     Pos pos;
     char message[1024];  // Starts in lower case, with no full stop.
-    char hint[256];      // Whole sentences.
+    char hint[512];      // Whole sentences.
 } Diag;
 
 void diag_set(Diag *diag, ErrorCode code, Pos pos, const char *format, ...) PRINTF_LIKE(4);
