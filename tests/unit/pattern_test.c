@@ -122,8 +122,8 @@ static void test_parse_exact(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(readings); i++) {
         int64_t us = 0;
-        bool valid =
-            pattern_parse_timestamp(str_from(readings[i].text), str_from(readings[i].pattern), 0, &us);
+        bool valid = pattern_parse_timestamp(str_from(readings[i].text),
+                                             str_from(readings[i].pattern), 0, &us);
         char text[FORMAT_BYTES];
         Str got = {text, format_timestamp(text, us, ' ', -1) - text};
         check(readings[i].pattern, valid, got, readings[i].expected);
