@@ -33,7 +33,8 @@ static bool sql_from(const Writer *w, const Rel *rel) {
 }
 
 static void sql_select(Request *r, Exprs exprs, Fields fields) {
-    for (size_t i = 0; i < fields.count; i++) {
+    assert(exprs.count == fields.count);
+    for (size_t i = 0; i < exprs.count; i++) {
         SQL(r, i ? ", " : "SELECT ");
         sql_expr(r, exprs.items[i]);
         SQL(r, " AS c%d", fields.items[i].id);

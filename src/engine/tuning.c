@@ -46,7 +46,7 @@ static double field_size(const Rel *rel, size_t place, double *const *below) {
     double largest = 1;
     EACH (input, rel->inputs) {
         const double *sizes = below[(*input)->notes->number];
-        if (!sizes) continue;  // It runs in another pipeline.
+
         if (rel->exprs.count)
             return expanded_size(rel->exprs.items[place], (*input)->fields, sizes);
         int source = rel_input_place(rel, *input, place);

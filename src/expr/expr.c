@@ -51,6 +51,7 @@ const Expr *expr_call(Arena *arena, const Function *function, Type type, Exprs a
 
 // Finishes a predicate, which is nullable if an operand is, unless it has two values.
 static const Expr *predicate(Arena *arena, Expr shape) {
+    assert(shape.args.count);
     shape.type = TYPE(BOOL);
     shape.pos = shape.args.items[0]->pos;
     EACH (arg, shape.args) shape.type.nullable |= !shape.two_valued && (*arg)->type.nullable;

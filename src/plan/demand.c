@@ -33,7 +33,7 @@ static const Expr *through(Arena *arena, const Expr *demand, Fields fields, Expr
     return demand ? expr_substitute(arena, demand, fields, values) : NULL;
 }
 
-void give_demand(Arena *arena, const Rel *input, const Expr *demand) {
+static void give_demand(Arena *arena, const Rel *input, const Expr *demand) {
     demand = implied(arena, demand, input->fields);
     if (demand) APPEND(arena, &input->notes->demands, demand);
     input->notes->all_demanded |= !demand;

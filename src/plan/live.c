@@ -1,7 +1,7 @@
 // Finds the fields of each node that something above it uses.
 #include "plan/passes.h"
 
-void keep_live(const Rel *input, const Expr *e) {
+static void keep_live(const Rel *input, const Expr *e) {
     if (!e || !e->has_column) return;
     int place = e->kind == EXPR_COLUMN ? fields_find(input->fields, e->column) : -1;
     if (place >= 0) input->notes->live[place] = true;

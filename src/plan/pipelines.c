@@ -1,56 +1,32 @@
 // Cuts a job into pipelines: taps that share a rowset run together, and each input of tarn's own
 // join runs before the join is read.
-#include <limits.h>
-
 #include "plan/passes.h"
 
 typedef struct {
     Arena *arena;
-    int *parents;         // By node number: a forest whose trees are the connected nodes.
-    Pipeline *pipelines;  // By the number of their tree's root.
+    Pipeline *pipelines;  // By group.
+    Ints *feeders;        // By group: those that fill its joins.
     bool *listed;
     Plan plan;
 } Cutter;
 
-static int root_of(const Cutter *c, const Rel *rel) {
-    int n = rel->notes->number;
-    while (c->parents[n] != n) n = c->parents[n] = c->parents[c->parents[n]];
-    return n;
-}
-
-// The inputs run apart from the rest, so they must share nothing with it.
-static bool suits_own_join(const Rel *rel, const bool *shares) {
-    if (rel->kind != REL_JOIN || rel->join != JOIN_FULL || !rel->keys.count || rel->condition)
-        return false;
-    EACH (key, rel->keys) TRY(!type_is_real(key->sides[0]->type));
-    EACH (input, rel->inputs) TRY(!shares[(*input)->notes->number]);
-    return true;
-}
-
-static Tap join_tap(Arena *arena, const Rel *join, int side) {
-    Tap tap = {.rows = join->inputs.items[side]};
-    Exprs *values = &join->notes->join_inputs[side];
-    EACH (key, join->keys) APPEND(arena, values, key->sides[side]);
-    EACH (field, tap.rows->fields) {
-        const Expr *value = field_expr(arena, *field);
-        bool wanted = join->notes->live[fields_find(join->fields, field->id)];
-        EACH (key, join->keys) wanted &= !expr_equal(key->sides[side], value);
-        if (wanted) APPEND(arena, values, value);
+static int root_of(Rels nodes, int number) {
+    while (nodes.items[number]->notes->group != number) {
+        Notes *notes = nodes.items[number]->notes;
+        number = notes->group = nodes.items[notes->group]->notes->group;
     }
-    APPEND(arena, &tap.outlets,
-           (Outlet){.join = join, .side = side, .pos = join->pos, .values = *values});
-    return tap;
+    return number;
 }
 
-// A join's source has what its inputs pass to it. A key that is no field gets an id of its own.
-static void add_join_fields(Arena *arena, Notes *join, int side) {
-    Fields *fields = &join->source_fields;
-    EACH (e, join->join_inputs[side]) {
-        bool is_field = (*e)->kind == EXPR_COLUMN && fields_find(*fields, (*e)->column) < 0;
-        APPEND(arena, fields,
-               (Field){.id = is_field ? (*e)->column : INT_MAX - (int)fields->count,
-                       .type = type_nullable((*e)->type, true)});
+void group_nodes(Rels nodes) {
+    EACH (node, nodes) {
+        Notes *notes = (*node)->notes;
+        notes->group = notes->number;
+        if (notes->is_own_join) continue;
+        EACH (input, (*node)->inputs)
+            nodes.items[root_of(nodes, (*input)->notes->number)]->notes->group = notes->number;
     }
+    EACH (node, nodes) (*node)->notes->group = root_of(nodes, (*node)->notes->number);
 }
 
 // tarn's reader is the quicker where every row is wanted. DuckDB's can skip row groups, by a
@@ -82,45 +58,30 @@ static RowOrder order_of(const Rel *rel) {
                                       : ROWS_UNORDERED;
 }
 
-static void list_pipeline(Cutter *c, const Rel *rows) {
-    int root = root_of(c, rows);
-    if (c->listed[root]) return;
-    c->listed[root] = true;
-    EACH (node, c->pipelines[root].nodes) {
-        if (!(*node)->notes->is_own_join) continue;
-        for (int side = 0; side < 2; side++) {
-            Tap tap = join_tap(c->arena, *node, side);
-            APPEND(c->arena, &c->pipelines[root_of(c, tap.rows)].taps, tap);
-            list_pipeline(c, tap.rows);
-            add_join_fields(c->arena, (*node)->notes, side);
-        }
-    }
-    choose_sources(&c->pipelines[root]);
-    APPEND(c->arena, &c->plan.pipelines, c->pipelines[root]);
+static void list_pipeline(Cutter *c, int group) {
+    if (c->listed[group]) return;
+    c->listed[group] = true;
+    EACH (feeder, c->feeders[group]) list_pipeline(c, *feeder);
+    choose_sources(&c->pipelines[group]);
+    APPEND(c->arena, &c->plan.pipelines, c->pipelines[group]);
 }
 
 Plan cut_pipelines(Arena *arena, Taps taps, Rels nodes) {
     Cutter c = {arena,
-                NEW_ARRAY(arena, int, nodes.count),
                 NEW_ARRAY(arena, Pipeline, nodes.count),
+                NEW_ARRAY(arena, Ints, nodes.count),
                 NEW_ARRAY(arena, bool, nodes.count),
                 {.node_count = nodes.count}};
-    bool *shares = NEW_ARRAY(arena, bool, nodes.count);  // It, or a node below it, is shared.
-    EACH (node, nodes) {
-        Notes *notes = (*node)->notes;
-        c.parents[notes->number] = notes->number;
-        notes->is_own_join = suits_own_join(*node, shares);
-        shares[notes->number] = notes->consumers > 1;
-        EACH (input, (*node)->inputs) {
-            shares[notes->number] |= shares[(*input)->notes->number];
-            if (!notes->is_own_join) c.parents[root_of(&c, *input)] = notes->number;
+    group_nodes(nodes);
+    EACH (node, nodes) APPEND(arena, &c.pipelines[(*node)->notes->group].nodes, *node);
+    EACH (tap, taps) {
+        int group = tap->rows->notes->group;
+        tap->order = order_of(tap->rows);
+        APPEND(arena, &c.pipelines[group].taps, *tap);
+        EACH (outlet, tap->outlets) {
+            if (outlet->join) APPEND(arena, &c.feeders[outlet->join->notes->group], group);
         }
     }
-    EACH (node, nodes) APPEND(arena, &c.pipelines[root_of(&c, *node)].nodes, *node);
-    EACH (tap, taps) {
-        tap->order = order_of(tap->rows);
-        APPEND(arena, &c.pipelines[root_of(&c, tap->rows)].taps, *tap);
-    }
-    EACH (tap, taps) list_pipeline(&c, tap->rows);
+    EACH (tap, taps) list_pipeline(&c, tap->rows->notes->group);
     return c.plan;
 }

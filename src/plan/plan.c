@@ -9,10 +9,11 @@ typedef struct {
 } Planner;
 
 static void visit(Planner *p, Rel *rel) {
-    if (!rel->notes) rel->notes = NEW(p->arena, Notes);
+    if (!rel->notes)
+        rel->notes = CLONE(p->arena, (Notes){.live = NEW_ARRAY(p->arena, bool, rel->fields.count)});
     if (rel->notes->visit != p->visit) {
-        *rel->notes =
-            (Notes){.visit = p->visit, .live = NEW_ARRAY(p->arena, bool, rel->fields.count)};
+        rel->notes->visit = p->visit;
+        rel->notes->consumers = 0;
         EACH (input, rel->inputs) visit(p, *input);
         rel->notes->number = (int)p->nodes.count;
         APPEND(p->arena, &p->nodes, rel);
@@ -20,7 +21,7 @@ static void visit(Planner *p, Rel *rel) {
     rel->notes->consumers++;
 }
 
-// Lists the nodes that the taps need, with fresh notes.
+// Lists the nodes that the taps need, numbers them and counts their consumers.
 static void survey(Planner *p) {
     p->visit++;
     p->nodes.count = 0;
@@ -34,16 +35,10 @@ void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *ou
     for (size_t i = p.nodes.count; i--;) {
         if (p.nodes.items[i]->kind == REL_UNION) merge_joins(&job->maker, p.nodes.items[i]);
     }
-    do {
-        survey(&p);
-    } while (gather_taps(p.arena, &p.taps, p.nodes.count));
-
+    survey(&p);
     EACH (tap, p.taps) {
-        EACH (outlet, tap->outlets) {
-            give_demand(p.arena, tap->rows, outlet->condition);
-            keep_live(tap->rows, outlet->condition);
-            EACH (value, outlet->values) keep_live(tap->rows, *value);
-        }
+        tap->rows->notes->all_demanded = true;
+        memset(tap->rows->notes->live, true, tap->rows->fields.count);
     }
     for (size_t i = p.nodes.count; i--;) {
         pass_demands(p.arena, p.nodes.items[i]);
@@ -53,5 +48,9 @@ void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *ou
         if ((*node)->kind == REL_TABLE) eliminate(p.arena, *node, transaction, evaluator);
         place_rows(p.arena, *node);
     }
+    split_own_joins(p.arena, p.nodes, &p.taps);
+    do {
+        survey(&p);
+    } while (gather_taps(p.arena, &p.taps, p.nodes.count));
     *out = cut_pipelines(p.arena, p.taps, p.nodes);
 }

@@ -32,6 +32,7 @@ typedef struct Notes {
     int number;     // Inputs have lower numbers than their consumers.
     int consumers;  // With more than one, the node is computed once and kept.
     int visit;
+    int group;  // The same for the nodes of one pipeline.
 
     bool *live;  // For each field, whether anything uses it.
     // The columns of the source that gives its rows; none if DuckDB computes them.
