@@ -18,8 +18,8 @@ OUT ?= build
 CFLAGS ?= -O2 -ftree-vectorize -g
 endif
 
-LANGUAGE = -std=c17 -D_GNU_SOURCE -Isrc -isystem $(DUCKDB_ROOT)/include
-WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Werror
+LANGUAGE = -std=c17 -fsigned-char -D_GNU_SOURCE -Isrc -isystem $(DUCKDB_ROOT)/include
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(CI),-Werror)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -pthread
 LIBRARIES = -L$(DUCKDB_ROOT)/lib -Wl,-rpath,$(abspath $(DUCKDB_ROOT)/lib) \
 	-lduckdb -lisal -lsnappy -lxxhash -lutf8proc -ljansson -lm
@@ -35,7 +35,7 @@ C_FILES = $(wildcard src/*/*.[ch] tests/unit/*.[ch] examples/*/*.c)
 all: $(OUT)/tarn
 
 $(OUT)/tarn: $(OBJECTS)
-	$(COMPILE) -o $@ $^ $(LIBRARIES)
+	@echo "link $@" && $(COMPILE) -o $@ $^ $(LIBRARIES)
 
 $(OUT)/libtarn.a: $(filter-out $(OUT)/objects/src/cli/%,$(OBJECTS))
 	@rm -f $@ && $(AR) rcs $@ $^
@@ -76,7 +76,7 @@ interop: $(OUT)/tarn | setup-interop
 	TARN=$(OUT)/tarn $(PYTHON) -m pytest -q -m spark tests
 
 lint: | setup-lint $(DUCKDB_ROOT)/include/duckdb.h
-	clang-format --dry-run --Werror $(C_FILES)
+	@clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
