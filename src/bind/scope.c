@@ -42,6 +42,18 @@ static bool is_column(Typer *t, Names name) {
     return find_columns((Binder *)t, name, found) > 0;
 }
 
+static bool is_source(Typer *t, Str word) {
+    const Binder *b = (Binder *)t;
+    for (const Scope *scope = b->scope; scope; scope = scope->outer) {
+        EACH (column, scope->columns) {
+            EACH (part, column->qualifier) {
+                if (names_match(b, *part, word)) return true;
+            }
+        }
+    }
+    return false;
+}
+
 static bool no_such_column(Binder *b, Name name, const Nearest *nearest) {
     diag_set(b->diag, E_UNKNOWN_COLUMN, name.pos, "no column named '%.*s'", STR_ARG(name.text));
     diag_suggest(b->diag, nearest);
@@ -126,6 +138,7 @@ void typer_connect(Binder *b) {
                        .evaluator = b->environment->evaluator,
                        .now_us = b->environment->now_us,
                        .is_column = is_column,
+                       .is_source = is_source,
                        .column = column,
                        .variable = variable};
 }

@@ -19,7 +19,9 @@ struct Typer {
     LIST(Using) usings;
     // Whether the dotted name is a column in sight: `column`, `alias.column`, `@rowset.column`...
     bool (*is_column)(Typer *t, Names name);
-    // Fails, with a hint, if it is not one or is ambiguous.
+    // Whether the word is a part of the name or alias of something in FROM.
+    bool (*is_source)(Typer *t, Str word);
+    // Fails, with a hint, if the name is no column or is ambiguous.
     bool (*column)(Typer *t, Names name, const Expr **out);
     // A scalar variable's value, as a constant.
     bool (*variable)(Typer *t, Name name, const Expr **out);

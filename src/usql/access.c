@@ -72,6 +72,10 @@ static bool refuse_names(const Site *at, Chain *chain, Names names) {
     Str first = names.items[0].text;
     bool is_code = names.count < chain->steps.count || names.count > 1;
     is_code &= is_missing_type(first) || !str_equal(without_alias(at, first), first);
+    // Namespace.Class.Member, unless it starts with an alias or goes on with a column.
+    is_code |= names.count > 1 && chain->steps.count > 2 &&
+               !at->typer->is_source(at->typer, first) &&
+               !at->typer->is_column(at->typer, (Names){names.items + 1, 1, 0});
     if (step_is(chain, names.count, NODE_MEMBER) && step_is(chain, names.count + 1, NODE_CALL)) {
         Name method = chain->steps.items[names.count]->name;
         is_code |= !is_instance_member(method.text);
