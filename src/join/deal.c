@@ -98,12 +98,20 @@ static bool spill_partitions(Join *join, Dealer *d, Buffer *gathered, Diag *diag
     return true;
 }
 
-static bool spill_if_short(Join *join, Dealer *d, Diag *diag) {
+bool read_chunk(const Join *join, const Chunk *chunk, Buffer *space, Str *out, Diag *diag) {
+    *out = (Str){chunk->bytes, chunk->size};
+    if (chunk->bytes) return true;
+    out->ptr = buffer_reuse(space, chunk->size);
+    return spill_read(join->spill, chunk->offset, space->ptr, chunk->size, diag);
+}
+
+// A dealer that holds no more than `kept_bytes` is left alone.
+static bool spill_if_short(Join *join, Dealer *d, size_t kept_bytes, Diag *diag) {
     Budget *budget = &join->runtime->budget;
     if (atomic_load(&budget->used) <= join_share(join->runtime)) return true;
     size_t held = 0;
     EACH (slab, d->slabs) held += (*slab)->len;
-    if (held < join_share(join->runtime) / 4 / (size_t)join->runtime->threads) return true;
+    if (held <= kept_bytes) return true;
     Buffer *gathered = NEW(d->slab_arena, Buffer);
     buffer_open(gathered, d->slab_arena, budget);
     TRY(spill_partitions(join, d, gathered, diag));
@@ -139,17 +147,20 @@ static bool deal_batch(Sink *sink, int worker, const Batch *batch, Order order, 
         }
         pack_rows(&side->layout, batch, first, end, headers, places);
     }
-    return spill_if_short(join, d, diag);
+    size_t worth_spilling = join_share(join->runtime) / 4 / (size_t)join->runtime->threads;
+    return spill_if_short(join, d, worth_spilling, diag);
 }
 
 static bool gather_partitions(Sink *sink, Diag *diag) {
-    (void)diag;
     Side *side = (Side *)sink;
     Join *join = side->join;
     side->partitions = NEW_ARRAY(join->arena, Partition, join->partition_count);
     for (int worker = 0; worker < join->runtime->threads; worker++) {
         Dealer *d = side->dealers[worker];
-        for (size_t i = 0; d && i < join->partition_count; i++) {
+        if (!d) continue;
+        // A job may fill many joins before it reads one, so what each keeps would add up.
+        TRY(spill_if_short(join, d, 0, diag));
+        for (size_t i = 0; i < join->partition_count; i++) {
             close_chunk(d, i);
             Partition *whole = &side->partitions[i];
             EACH (chunk, d->partitions[i].chunks) APPEND(join->arena, &whole->chunks, *chunk);

@@ -70,6 +70,17 @@ static inline RowHeader row_header(const char *row) {
     return header;
 }
 
+static inline const char *take_row(Str *rows) {
+    const char *row = rows->ptr;
+    *rows = str_slice(*rows, row_header(row).size, rows->len);
+    return row;
+}
+
+// Which of `count` equal ranges of hashes holds the row's.
+static inline size_t hash_range(RowHeader header, size_t count) {
+    return (uint64_t)header.hash * count >> 32;
+}
+
 // rows.c
 RowLayout row_layout(Arena *arena, Columns columns);
 // Fills in `hashes` and each header, whose hash is their low half. False if a row is too large.
@@ -82,6 +93,16 @@ bool keys_equal(const Join *join, const char *left, const char *right);
 // A null row gives null.
 void unpack_column(const Slot *slot, const char *const *rows, size_t count, Vector *out);
 
-// deal.c, match.c
+// deal.c
 void side_connect(Side *side);
+// A spilled chunk is read into `space`.
+MUST_USE bool read_chunk(const Join *join, const Chunk *chunk, Buffer *space, Str *out, Diag *diag);
+
+// divide.c
+enum { DIVIDED_CHUNK_BYTES = 8 << 10 };
+// Gives the chunks of `count` parts, by `hash_range`. The join has a spill file, where they go.
+MUST_USE bool divide_partition(Join *join, const Partition *whole, size_t count, Arena *arena,
+                               const Partition **out, Diag *diag);
+
+// match.c
 void source_connect(Join *join);

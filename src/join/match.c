@@ -2,6 +2,9 @@
 // too large for a lane's memory is taken in several passes, each over a range of hashes.
 #include "join/internal.h"
 
+// With more, it is quicker to write the partition out again in parts.
+enum { MOST_WHOLE_PASSES = 4 };
+
 typedef struct {
     const char *row;
     uint32_t hash;
@@ -12,10 +15,12 @@ typedef struct {
 typedef struct {
     Join *join;
     Ints wanted;
+    Arena *arena, *parts_arena;  // Emptied when the lane ends, since the query may go on for long.
     Buffer loaded, streamed, entry_bytes, head_bytes;
 
-    size_t partition, pass, passes;
-    int indexed;  // The side.
+    size_t partition, pass, passes, passes_for_each_part;
+    const Partition *parts[2], *current[2];  // For each side. A whole partition is one part.
+    int indexed;                             // The side.
     Indexed *entries;
     size_t entry_count;
     uint32_t *heads, head_mask;
@@ -33,20 +38,7 @@ typedef struct {
 } Lane;
 
 static bool in_pass(const Lane *lane, RowHeader header) {
-    return (uint64_t)header.hash * lane->passes >> 32 == lane->pass;
-}
-
-static const char *take_row(Str *rows) {
-    const char *row = rows->ptr;
-    *rows = str_slice(*rows, row_header(row).size, rows->len);
-    return row;
-}
-
-static bool read_chunk(Lane *lane, const Chunk *chunk, Str *out, Diag *diag) {
-    *out = (Str){chunk->bytes, chunk->size};
-    if (chunk->bytes) return true;
-    out->ptr = buffer_reuse(&lane->streamed, chunk->size);
-    return spill_read(lane->join->spill, chunk->offset, lane->streamed.ptr, chunk->size, diag);
+    return hash_range(header, lane->passes) == lane->pass;
 }
 
 static void add_entries(Lane *lane, Str rows) {
@@ -78,9 +70,9 @@ static void link_entries(Lane *lane) {
 
 static bool index_pass(Lane *lane, Diag *diag) {
     lane->loaded.len = lane->entry_bytes.len = lane->chunk = lane->leftover = 0;
-    EACH (chunk, lane->join->sides[lane->indexed].partitions[lane->partition].chunks) {
+    EACH (chunk, lane->current[lane->indexed]->chunks) {
         Str rows;
-        TRY(read_chunk(lane, chunk, &rows, diag));
+        TRY(read_chunk(lane->join, chunk, &lane->streamed, &rows, diag));
         if (chunk->bytes) add_entries(lane, rows);
         while (!chunk->bytes && rows.len) {
             const char *row = take_row(&rows);
@@ -93,20 +85,42 @@ static bool index_pass(Lane *lane, Diag *diag) {
     return true;
 }
 
+static bool plan_passes(Lane *lane, Diag *diag) {
+    Join *join = lane->join;
+    for (int side = 0; side < 2; side++)
+        lane->parts[side] = &join->sides[side].partitions[lane->partition];
+    lane->indexed = lane->parts[1]->size <= lane->parts[0]->size;
+    const Partition *p = lane->parts[lane->indexed];
+    size_t needed = p->size + p->rows * (sizeof(Indexed) + 8 * sizeof(uint32_t));
+    size_t allowed = join->runtime->budget.limit / 8 / (size_t)join->runtime->threads;
+    lane->passes = lane->passes_for_each_part = 1 + needed / allowed;
+    if (lane->passes <= MOST_WHOLE_PASSES || !join->spill) return true;
+
+    size_t count = MIN(lane->passes, 1 + allowed / DIVIDED_CHUNK_BYTES);
+    lane->passes_for_each_part = (lane->passes + count - 1) / count;
+    lane->passes = count * lane->passes_for_each_part;
+    arena_reset(lane->parts_arena);
+    for (int side = 0; side < 2; side++) {
+        TRY(divide_partition(join, lane->parts[side], count, lane->parts_arena, &lane->parts[side],
+                             diag));
+    }
+    return true;
+}
+
 // Leaves `passes` 0 when no partition is left.
 static bool next_pass(Lane *lane, Diag *diag) {
     Join *join = lane->join;
     if (++lane->pass >= lane->passes) {
         lane->pass = lane->passes = 0;
         lane->partition = atomic_fetch_add(&join->next_partition, 1);
-        if (lane->partition >= join->partition_count) return true;
-        lane->indexed = join->sides[1].partitions[lane->partition].size <=
-                        join->sides[0].partitions[lane->partition].size;
-        const Partition *p = &join->sides[lane->indexed].partitions[lane->partition];
-        size_t needed = p->size + p->rows * (sizeof(Indexed) + 8 * sizeof(uint32_t));
-        lane->passes =
-            1 + needed / (join->runtime->budget.limit / 8 / (size_t)join->runtime->threads);
+        if (lane->partition >= join->partition_count) {
+            arena_reset(lane->arena);
+            return true;
+        }
+        TRY(plan_passes(lane, diag));
     }
+    for (int side = 0; side < 2; side++)
+        lane->current[side] = &lane->parts[side][lane->pass / lane->passes_for_each_part];
     return runtime_check(join->runtime, diag) && index_pass(lane, diag);
 }
 
@@ -150,13 +164,13 @@ static void match_rows(Lane *lane) {
 // A batch points into the lane's buffers, so it ends before they are loaded again.
 static bool fill_pairs(Lane *lane, Diag *diag) {
     for (lane->count = 0; lane->count < BATCH_ROWS;) {
-        const Partition *streamed =
-            lane->passes ? &lane->join->sides[!lane->indexed].partitions[lane->partition] : NULL;
+        const Partition *streamed = lane->passes ? lane->current[!lane->indexed] : NULL;
         if (lane->row || lane->rest.len) {
             match_rows(lane);
         } else if (streamed && lane->chunk < streamed->chunks.count) {
             if (lane->count && !streamed->chunks.items[lane->chunk].bytes) break;
-            TRY(read_chunk(lane, &streamed->chunks.items[lane->chunk++], &lane->rest, diag));
+            TRY(read_chunk(lane->join, &streamed->chunks.items[lane->chunk++], &lane->streamed,
+                           &lane->rest, diag));
         } else if (lane->leftover < lane->entry_count) {
             const Indexed *entry = &lane->entries[lane->leftover++];
             if (!entry->matched) emit(lane, entry->row, NULL);
@@ -191,10 +205,12 @@ static void *open_lane(Source *source, Ints wanted) {
     Lane *lane = NEW(join->arena, Lane);
     lane->join = join;
     lane->wanted = wanted;
+    lane->arena = arena_open(join->arena);
+    pthread_mutex_unlock(&join->lock);
+    lane->parts_arena = arena_open(lane->arena);
     Buffer *buffers[] = {&lane->loaded, &lane->streamed, &lane->entry_bytes, &lane->head_bytes};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        buffer_open(buffers[i], join->arena, &join->runtime->budget);
-    pthread_mutex_unlock(&join->lock);
+        buffer_open(buffers[i], lane->arena, &join->runtime->budget);
     return lane;
 }
 
