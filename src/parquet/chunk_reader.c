@@ -1,6 +1,7 @@
 #include "parquet/chunk_reader.h"
 
 #include <snappy-c.h>
+#include <utf8proc.h>
 
 #include "parquet/chunk.h"
 #include "parquet/hybrid.h"
@@ -67,16 +68,38 @@ static bool inflate_page(Str *rest, const PageHeader *header, Buffer *out) {
     return size == header->bytes;
 }
 
-static bool decode_text(Str *plain, size_t count, Cell *out) {
-    const char *next = plain->ptr, *end = next + plain->len;
+// It reads up to 8 bytes past the text.
+static bool is_utf8(const char *next, const char *end) {
+    while (next < end) {
+        uint64_t high_bits = load_64(next) & 0x8080808080808080;
+        if (!high_bits) {
+            next += sizeof high_bits;
+            continue;
+        }
+        next += __builtin_ctzll(high_bits) / 8;
+        if (next >= end) break;
+        ssize_t size = utf8proc_iterate((const uint8_t *)next, end - next, &(int32_t){0});
+        TRY(size > 0);
+        next += size;
+    }
+    return true;
+}
+
+// Kernels trust a string to be UTF-8, and would run past the end of one that is not.
+static bool decode_text(Str *plain, size_t count, bool is_binary, Cell *out) {
+    const char *next = plain->ptr, *end = next + plain->len, *unchecked = next;
     for (size_t i = 0; i < count; i++) {
         size_t size = load_32(next);
         TRY(LENGTH_BYTES + size <= (size_t)(end - next));
         cell_make_padded((Str){next + LENGTH_BYTES, size}, &out[i]);
+        if (size > INT8_MAX && !is_binary) {  // A smaller length passes for ASCII.
+            TRY(is_utf8(unchecked, next));
+            unchecked = next + LENGTH_BYTES;
+        }
         next += LENGTH_BYTES + size;
     }
     *plain = (Str){next, (size_t)(end - next)};
-    return true;
+    return is_binary || is_utf8(unchecked, next);
 }
 
 // A stored integer is at least as wide as the vector's, and holds a value that fits it.
@@ -86,7 +109,8 @@ static bool decode_plain(const ChunkReader *r, Str *plain, size_t count, char *o
                                     [PHYSICAL_FLOAT] = 4,
                                     [PHYSICAL_DOUBLE] = 8,
                                     [PHYSICAL_FIXED_BYTES] = 16};
-    if (r->leaf.physical == PHYSICAL_BYTES) return decode_text(plain, count, (Cell *)out);
+    if (r->leaf.physical == PHYSICAL_BYTES)
+        return decode_text(plain, count, r->type.kind == TYPE_BINARY, (Cell *)out);
     size_t stored = widths[r->leaf.physical], width = type_width(r->type);
     TRY(stored && count * stored <= plain->len);
     if (r->leaf.physical == PHYSICAL_FIXED_BYTES) {

@@ -22,7 +22,7 @@ COLUMNS = {
     "decimal": lambda n: f"{n - 99}.{n}",
     "DateTime": lambda n: f"{1 + n % 9999:04}-02-03 04:05:06.{n % 10**6}",
     "Guid": lambda n: f"{n:032x}",
-    "string": lambda n: "é" * (n % 23) + str(n),
+    "string": lambda n: "é" * (n % 23 + n % 97 // 96 * 60) + str(n),
     "byte[]": lambda n: f"{n:06x}" * (1 + n % 6),
 }
 
@@ -86,3 +86,18 @@ def test_a_damaged_file_is_named_and_never_a_crash(lake):
         assert done.returncode == 0 or path.name.encode() in done.stderr
         refusals += done.returncode
     assert refusals > 30
+
+
+@pytest.mark.parametrize("copies", [1, 500], ids=["plain", "dictionary"])
+@pytest.mark.parametrize("value", ["s", "s.ToUpper()"])
+@pytest.mark.parametrize("damaged", [b"\xa9\xa9qzj", b"\xc3\xa9qz\xf0"])
+def test_a_string_that_is_not_utf8_is_damage(lake, damaged, value, copies):
+    lake.write("/in.csv", "a\néqzj\nü\n" * copies)
+    lake.usql(
+        """CREATE TABLE T (s string, INDEX i CLUSTERED (s) DISTRIBUTED BY HASH (s) INTO 2);
+           INSERT INTO T EXTRACT s string FROM "/in.csv" USING Extractors.Csv();"""
+    )
+    for path in lake.table("T").glob("*.parquet"):
+        path.write_bytes(path.read_bytes().replace("éqzj".encode(), damaged))
+    script = f'OUTPUT (SELECT {value} AS v FROM T) TO "/out.csv" USING Outputters.Csv();'
+    assert ".parquet is damaged" in lake.usql_error(script)
