@@ -140,7 +140,9 @@ static int sync_whole(OutFile *file) {
 static int write_block(void *context, uint64_t offset, Str bytes, bool whole) {
     OutFile *file = context;
     Backend *b = file->open.store->backend;
-    int error = b->write(b, whole ? file->uncached.handle : file->open.handle, offset, bytes);
+    int error = whole ? b->write(b, file->uncached.handle, offset, bytes) : 0;
+    // Some file systems refuse only now, and all refuse a block that a size limit cuts short.
+    if (!whole || error == EINVAL) error = b->write(b, file->open.handle, offset, bytes);
     if (!error) sync_early(file, bytes.len);
     return error;
 }
