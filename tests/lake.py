@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import subprocess
+import time
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -61,6 +63,21 @@ class Lake:
         self.run("run", self.script(text), "--stats", record, *options)
         totals: dict[str, int] = json.loads(record.read_text())["totals"]
         return totals
+
+    def peak_bytes(self, text: str, *options: str) -> int:
+        """Runs a job that must succeed. getrusage would count Python's memory as the job's."""
+        environment = {**self.environment, "ASAN_OPTIONS": "exitcode=99:quarantine_size_mb=0"}
+        peak = 0
+        with subprocess.Popen(
+            [self.tarn, "run", self.script(text), *options], env=environment
+        ) as job:
+            while job.poll() is None:
+                found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{job.pid}/status").read_text())
+                peak = int(found[1]) << 10 if found else peak
+                time.sleep(0.001)
+        if job.returncode:
+            raise AssertionError(f"exit status {job.returncode}")
+        return peak
 
     def usql_error(self, text: str, *options: str, status: int = 1) -> str:
         """Runs a job that must fail, and returns its messages."""

@@ -8,9 +8,7 @@
 
 // Bytes are those of packed rows, about three times what reaches the disk.
 enum {
-    ROW_GROUP_ROWS = 128 << 10,
     LEAST_ROW_GROUP_BYTES = 256 << 10,
-    MOST_ROW_GROUP_BYTES = 32 << 20,
     FILE_BYTES = 256 << 20,
     MOST_OPEN_FILES = 64,
     MOST_OPEN_CHUNKS = 16 << 10,  // Their summaries wait in memory for the footer.

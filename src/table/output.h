@@ -4,6 +4,8 @@
 #include "table/row_format.h"
 #include "table/writer.h"
 
+enum { ROW_GROUP_ROWS = 128 << 10, MOST_ROW_GROUP_BYTES = 32 << 20 };
+
 typedef struct Output Output;
 
 // `layout` is settled. The files' descriptions go to `results`, and all else to `arena`.

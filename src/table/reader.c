@@ -4,6 +4,7 @@
 
 #include "delta/types.h"
 #include "parquet/chunk_reader.h"
+#include "table/output.h"
 
 // A row group that is yet to be read.
 typedef struct {
@@ -159,10 +160,19 @@ static bool read_batch(Source *source, void *state, Batch *batch, int64_t *split
 
 static void release_lanes(Source *source) { arena_reset(((Reader *)source)->arena); }
 
+// A lane holds a row group and its pages, and the job that wrote them may have had more memory.
+static size_t affordable_lanes(const Runtime *runtime, DataFiles files) {
+    int64_t group_bytes = 1;
+    EACH (file, files)
+        group_bytes = MAX(group_bytes, file->size / MAX(file->rows / ROW_GROUP_ROWS, 1));
+    size_t lane_bytes = 2 * (size_t)MIN(group_bytes, MOST_ROW_GROUP_BYTES);
+    return MIN(MAX(runtime->budget.limit / 2 / lane_bytes, 1), (size_t)runtime->threads);
+}
+
 Source *table_reader_open(Arena *arena, Runtime *runtime, Store *store, const Table *table,
                           DataFiles files) {
     Reader *r = CLONE(arena, (Reader){{.columns = table->columns,
-                                       .most_lanes = (size_t)runtime->threads,
+                                       .most_lanes = affordable_lanes(runtime, files),
                                        .open_lane = open_lane,
                                        .read = read_batch,
                                        .finish = release_lanes},

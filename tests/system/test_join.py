@@ -1,7 +1,6 @@
 """tarn's own full outer join, where the input is far larger than its memory."""
 
 import gzip
-import subprocess
 from pathlib import Path
 
 
@@ -24,18 +23,6 @@ def padded_rows(keys, width):
 def bytes_read():
     """By this process, and by the children that it has waited for."""
     return int(Path("/proc/self/io").read_text().split()[1])
-
-
-def peak_bytes(command, environment):
-    """A child of Python starts with Python's peak, so this watches the program's own."""
-    peak = 0
-    with subprocess.Popen(command, env=environment) as job:
-        while job.poll() is None:
-            for line in Path(f"/proc/{job.pid}/status").read_text().splitlines():
-                if line.startswith("VmHWM:"):
-                    peak = int(line.split()[1]) << 10
-    assert job.returncode == 0
-    return peak
 
 
 def test_large_partitions_are_not_read_over_and_over(lake):
@@ -61,12 +48,7 @@ def test_many_joins_share_the_memory(lake):
     lake.write("/in.csv", padded_rows(range(rows), 300))
     arm = joined("l.v == r.v AS same", "/in.csv", "/in.csv")
     for count in (8, 32):
-        script = lake.script(output(" UNION ALL ".join([arm] * count)))
-        command = [lake.tarn, "run", script, "--memory", "100MB", "--threads", "1"]
-        peaks.append(
-            peak_bytes(
-                command, {**lake.environment, "ASAN_OPTIONS": "exitcode=99:quarantine_size_mb=0"}
-            )
-        )
+        script = output(" UNION ALL ".join([arm] * count))
+        peaks.append(lake.peak_bytes(script, "--memory", "100MB", "--threads", "1"))
         assert lake.file("/out.csv").read_text().split() == ["True"] * count * rows
     assert peaks[1] - peaks[0] < 50e6

@@ -101,3 +101,19 @@ def test_a_string_that_is_not_utf8_is_damage(lake, damaged, value, copies):
         path.write_bytes(path.read_bytes().replace("éqzj".encode(), damaged))
     script = f'OUTPUT (SELECT {value} AS v FROM T) TO "/out.csv" USING Outputters.Csv();'
     assert ".parquet is damaged" in lake.usql_error(script)
+
+
+def test_large_row_groups_are_read_on_fewer_threads(lake):
+    rng, rows = random.Random(1), 30_000
+    lake.write("/in.csv", "".join(f"{k},{rng.randbytes(2000).hex()}\n" for k in range(rows)))
+    lake.usql(
+        """CREATE TABLE T (k int, v string, INDEX i CLUSTERED (k) DISTRIBUTED BY HASH (k) INTO 2);
+           INSERT INTO T EXTRACT k int, v string FROM "/in.csv" USING Extractors.Csv();""",
+        *("--memory", "4GB", "--threads", "2"),
+    )
+    script = 'OUTPUT T TO "/out.csv" USING Outputters.Csv(quoting: false);'
+    alone, many = (
+        lake.peak_bytes(script, "--memory", "100MB", "--threads", n) for n in ("1", "16")
+    )
+    assert many - alone < 40e6
+    assert lake.file("/out.csv").stat().st_size == lake.file("/in.csv").stat().st_size + rows
