@@ -2,7 +2,7 @@
 #include "join/internal.h"
 
 enum {
-    LARGEST_SLAB_BYTES = 16 << 20,
+    LARGEST_SLAB_BYTES = 4 << 20,
     LARGEST_CHUNK_BYTES = 16 << 10,
     SMALLEST_CHUNK_BYTES = 1 << 10,
     LARGEST_SPILLED_BYTES = 256 << 10,
@@ -14,10 +14,17 @@ typedef struct {
     char *next, *end;
 } Cursor;
 
-// One worker's rows. Chunks are cut from slabs, which are spilled whole.
+// The slabs that the chunks of one run of partitions are cut from.
+typedef struct {
+    Arena *arena;
+    Buffer *last;
+    size_t used_bytes;
+} Slabs;
+
+// One worker's rows.
 struct Dealer {
-    Arena *arena, *slab_arena;
-    LIST(Buffer *) slabs;
+    Arena *arena;
+    Slabs slabs[PARTITION_RUNS];
     Cursor *cursors;
     Partition *partitions;
     size_t chunk_bytes;
@@ -33,7 +40,7 @@ static Dealer *dealer_open(Join *join) {
     size_t chunk_bytes =
         join_share(join->runtime) / 8 / (size_t)join->runtime->threads / join->partition_count;
     return CLONE(arena, (Dealer){.arena = arena,
-                                 .slab_arena = arena_open(arena),
+
                                  .cursors = NEW_ARRAY(arena, Cursor, join->partition_count),
                                  .partitions = NEW_ARRAY(arena, Partition, join->partition_count),
                                  .chunk_bytes = MAX(MIN(chunk_bytes, LARGEST_CHUNK_BYTES),
@@ -49,20 +56,22 @@ static void close_chunk(Dealer *d, size_t partition) {
     d->cursors[partition] = (Cursor){0};
 }
 
-// Slabs double in size, so that a small join stays small.
+// Slabs grow with their use, so that a small join stays small.
 static void open_chunk(Join *join, Dealer *d, size_t partition, size_t row_bytes) {
     close_chunk(d, partition);
     size_t size = MAX(row_bytes, d->chunk_bytes) + BUFFER_SLACK;
-    Buffer *slab = d->slabs.count ? d->slabs.items[d->slabs.count - 1] : NULL;
-    if (!slab || slab->len + size + BUFFER_SLACK > slab->capacity) {
-        size_t usual = MIN(slab ? 2 * slab->capacity : 0,
-                           MIN(LARGEST_SLAB_BYTES, 2 * d->chunk_bytes * join->partition_count));
-        slab = NEW(d->slab_arena, Buffer);
-        buffer_open(slab, d->slab_arena, &join->runtime->budget);
-        buffer_grow(slab, MAX(usual, size + BUFFER_SLACK));
-        APPEND(d->slab_arena, &d->slabs, slab);
+    Slabs *slabs = &d->slabs[run_of(join, partition)];
+    if (!slabs->arena) slabs->arena = arena_open(d->arena);
+    if (!slabs->last || slabs->last->len + size + BUFFER_SLACK > slabs->last->capacity) {
+        size_t affordable =
+            join_share(join->runtime) / 8 / PARTITION_RUNS / (size_t)join->runtime->threads;
+        size_t usual = MIN(4 * slabs->used_bytes, MIN(LARGEST_SLAB_BYTES, affordable));
+        slabs->last = NEW(slabs->arena, Buffer);
+        buffer_open(slabs->last, slabs->arena, &join->runtime->budget);
+        buffer_grow(slabs->last, MAX(usual, size + BUFFER_SLACK));
     }
-    char *bytes = buffer_extend(slab, size);
+    char *bytes = buffer_extend(slabs->last, size);
+    slabs->used_bytes += size;
     APPEND(d->arena, &d->partitions[partition].chunks, (Chunk){.bytes = bytes});
     d->cursors[partition] = (Cursor){bytes, bytes + size - BUFFER_SLACK};
 }
@@ -105,19 +114,29 @@ bool read_chunk(const Join *join, const Chunk *chunk, Buffer *space, Str *out, D
     return spill_read(join->spill, chunk->offset, space->ptr, chunk->size, diag);
 }
 
+static void release_slabs(Slabs *slabs) {
+    if (slabs->arena) arena_reset(slabs->arena);
+    *slabs = (Slabs){.arena = slabs->arena};
+}
+
+void side_release_run(Side *side, size_t run) {
+    for (int worker = 0; worker < side->join->runtime->threads; worker++) {
+        if (side->dealers[worker]) release_slabs(&side->dealers[worker]->slabs[run]);
+    }
+}
+
 // A dealer that holds no more than `kept_bytes` is left alone.
 static bool spill_if_short(Join *join, Dealer *d, size_t kept_bytes, Diag *diag) {
     Budget *budget = &join->runtime->budget;
     if (atomic_load(&budget->used) <= join_share(join->runtime)) return true;
     size_t held = 0;
-    EACH (slab, d->slabs) held += (*slab)->len;
+    for (size_t run = 0; run < PARTITION_RUNS; run++) held += d->slabs[run].used_bytes;
     if (held <= kept_bytes) return true;
-    Buffer *gathered = NEW(d->slab_arena, Buffer);
-    buffer_open(gathered, d->slab_arena, budget);
-    TRY(spill_partitions(join, d, gathered, diag));
-    arena_reset(d->slab_arena);
-    memset(&d->slabs, 0, sizeof d->slabs);
-    return true;
+    Buffer gathered = {.budget = budget};
+    bool ok = spill_partitions(join, d, &gathered, diag);
+    buffer_release(&gathered);
+    for (size_t run = 0; ok && run < PARTITION_RUNS; run++) release_slabs(&d->slabs[run]);
+    return ok;
 }
 
 static bool deal_batch(Sink *sink, int worker, const Batch *batch, Order order, Diag *diag) {

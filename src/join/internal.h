@@ -6,8 +6,12 @@
 #include "base/buffer.h"
 #include "join/join.h"
 
-// A packed row is this header, a slot for each column, and the bytes of its strings. A slot holds
-// the value, or the offset at which a string ends, and then a null flag if the column is nullable.
+// Memory is given back in this many steps, each when its run of partitions has been joined.
+enum { PARTITION_RUNS = 8 };
+
+// A packed row is this header, a slot for each column of fixed width, and then its strings. A slot
+// ends in a null flag if the column is nullable. A string starts with a byte: 0 for null, its
+// length plus one, or LONG_TEXT and then the length.
 typedef struct {
     uint32_t hash;
     uint32_t size : 31;
@@ -16,16 +20,11 @@ typedef struct {
 
 typedef struct {
     Type type;
-    size_t offset, width;
-    bool is_text;
-    // A string starts where the one in the slot at `start_offset` ends, or at `first_start`.
-    size_t start_offset;
-    uint32_t first_start;
+    size_t offset, width;  // Both 0 for a string.
 } Slot;
 
 typedef struct {
     LIST(Slot) slots;
-    Ints texts;  // The slots of strings.
     size_t fixed_bytes;
 } RowLayout;
 
@@ -59,7 +58,7 @@ struct Join {
     JoinShape shape;
     Side sides[2];
     size_t partition_count;  // A power of two.
-    atomic_size_t next_partition;
+    atomic_size_t next_partition, joined_partitions[PARTITION_RUNS];
     pthread_mutex_t lock;  // For `arena` and `spill`.
     SpillFile *spill;
 };
@@ -81,6 +80,10 @@ static inline size_t hash_range(RowHeader header, size_t count) {
     return (uint64_t)header.hash * count >> 32;
 }
 
+static inline size_t run_of(const Join *join, size_t partition) {
+    return partition * PARTITION_RUNS / join->partition_count;
+}
+
 // rows.c
 RowLayout row_layout(Arena *arena, Columns columns);
 // Fills in `hashes` and each header, whose hash is their low half. False if a row is too large.
@@ -90,11 +93,13 @@ MUST_USE bool measure_rows(const Join *join, const RowLayout *layout, const Batc
 void pack_rows(const RowLayout *layout, const Batch *batch, size_t first, size_t end,
                const RowHeader *headers, char *const *places);
 bool keys_equal(const Join *join, const char *left, const char *right);
-// A null row gives null.
-void unpack_column(const Slot *slot, const char *const *rows, size_t count, Vector *out);
+// `outputs` has a vector for each wanted slot, and null for the rest. A null row gives nulls.
+void unpack_joined(const RowLayout *layout, const char *const *rows, size_t count,
+                   Vector *const *outputs);
 
 // deal.c
 void side_connect(Side *side);
+void side_release_run(Side *side, size_t run);
 // A spilled chunk is read into `space`.
 MUST_USE bool read_chunk(const Join *join, const Chunk *chunk, Buffer *space, Str *out, Diag *diag);
 

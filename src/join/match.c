@@ -16,6 +16,7 @@ typedef struct {
     Join *join;
     Ints wanted;
     Arena *arena, *parts_arena;  // Emptied when the lane ends, since the query may go on for long.
+    Vector **outputs;            // For each column of both sides.
     Buffer loaded, streamed, entry_bytes, head_bytes;
 
     size_t partition, pass, passes, passes_for_each_part;
@@ -107,10 +108,18 @@ static bool plan_passes(Lane *lane, Diag *diag) {
     return true;
 }
 
+// The writers of the joined rows can then have the memory.
+static void finish_partition(Join *join, size_t partition) {
+    size_t run = run_of(join, partition);
+    if (++join->joined_partitions[run] < join->partition_count / PARTITION_RUNS) return;
+    for (int side = 0; side < 2; side++) side_release_run(&join->sides[side], run);
+}
+
 // Leaves `passes` 0 when no partition is left.
 static bool next_pass(Lane *lane, Diag *diag) {
     Join *join = lane->join;
     if (++lane->pass >= lane->passes) {
+        if (lane->passes) finish_partition(join, lane->partition);
         lane->pass = lane->passes = 0;
         lane->partition = atomic_fetch_add(&join->next_partition, 1);
         if (lane->partition >= join->partition_count) {
@@ -187,13 +196,11 @@ static bool read_pairs(Source *source, void *state, Batch *batch, int64_t *split
     Join *join = (Join *)source;
     Lane *lane = state;
     TRY(fill_pairs(lane, diag));
-    size_t left_count = join->sides[0].layout.slots.count;
-    for (size_t i = 0; i < lane->wanted.count; i++) {
-        size_t column = (size_t)lane->wanted.items[i];
-        int side = column >= left_count;
-        unpack_column(&join->sides[side].layout.slots.items[column - (side ? left_count : 0)],
-                      lane->pairs[side], lane->count, &batch->columns[i]);
-    }
+    for (size_t i = 0; i < lane->wanted.count; i++)
+        lane->outputs[lane->wanted.items[i]] = &batch->columns[i];
+    unpack_joined(&join->sides[0].layout, lane->pairs[0], lane->count, lane->outputs);
+    unpack_joined(&join->sides[1].layout, lane->pairs[1], lane->count,
+                  lane->outputs + join->shape.sides[0].count);
     batch->rows = lane->count;
     *split = (int64_t)lane->partition;
     return true;
@@ -206,6 +213,8 @@ static void *open_lane(Source *source, Ints wanted) {
     lane->join = join;
     lane->wanted = wanted;
     lane->arena = arena_open(join->arena);
+    lane->outputs =
+        NEW_ARRAY(join->arena, Vector *, join->shape.sides[0].count + join->shape.sides[1].count);
     pthread_mutex_unlock(&join->lock);
     lane->parts_arena = arena_open(lane->arena);
     Buffer *buffers[] = {&lane->loaded, &lane->streamed, &lane->entry_bytes, &lane->head_bytes};
@@ -214,7 +223,6 @@ static void *open_lane(Source *source, Ints wanted) {
     return lane;
 }
 
-// The writers need the memory next.
 static void release_rows(Source *source) {
     Join *join = (Join *)source;
     arena_reset(join->arena);

@@ -3,26 +3,20 @@
 
 #include "join/internal.h"
 
-enum { LARGEST_ROW_BYTES = INT32_MAX };
+enum { LARGEST_ROW_BYTES = INT32_MAX, LONG_TEXT = UINT8_MAX };
 
 RowLayout row_layout(Arena *arena, Columns columns) {
     RowLayout layout = {.fixed_bytes = sizeof(RowHeader)};
-    size_t previous_text = 0;
     EACH (column, columns) {
-        Slot slot = {
-            .type = column->type, .offset = layout.fixed_bytes, .width = type_width(column->type)};
-        if (type_has_cells(column->type)) {
-            slot.is_text = true;
-            slot.offset = MAX(slot.offset, CELL_INLINE_BYTES);  // Past what `pack_texts` spoils.
-            slot.width = sizeof(uint32_t);
-            slot.start_offset = previous_text;
-            previous_text = slot.offset;
-            APPEND(arena, &layout.texts, (int)layout.slots.count);
-        }
-        layout.fixed_bytes = slot.offset + slot.width + column->type.nullable;
-        APPEND(arena, &layout.slots, slot);
+        Slot *slot = PUSH(arena, &layout.slots);
+        slot->type = column->type;
+        if (type_has_cells(column->type)) continue;
+        slot->offset = layout.fixed_bytes;
+        slot->width = type_width(column->type);
+        layout.fixed_bytes += slot->width + column->type.nullable;
     }
-    EACH (slot, layout.slots) slot->first_start = (uint32_t)layout.fixed_bytes;
+    // A short string is copied in one piece, which may run this far into the next row.
+    layout.fixed_bytes = MAX(layout.fixed_bytes, CELL_INLINE_BYTES);
     return layout;
 }
 
@@ -58,9 +52,11 @@ bool measure_rows(const Join *join, const RowLayout *layout, const Batch *batch,
     for (size_t row = 0; row < rows; row++) sizes[row] = layout->fixed_bytes;
     for (size_t i = 0; i < batch->column_count; i++) {
         const Vector *column = &batch->columns[i];
-        if (!layout->slots.items[i].is_text) continue;
-        for (size_t row = 0; row < rows; row++)
-            sizes[row] += vector_is_null(column, row) ? 0 : ((const Cell *)column->data)[row].len;
+        if (layout->slots.items[i].width) continue;
+        for (size_t row = 0; row < rows; row++) {
+            uint64_t size = vector_is_null(column, row) ? 0 : ((const Cell *)column->data)[row].len;
+            sizes[row] += 1 + size + (size + 1 >= LONG_TEXT ? sizeof(uint32_t) : 0);
+        }
     }
     memset(hashes, 0, rows * sizeof *hashes);
     for (size_t i = 0; i < join->shape.key_count; i++) hash_key(&batch->columns[i], rows, hashes);
@@ -80,18 +76,31 @@ bool measure_rows(const Join *join, const RowLayout *layout, const Batch *batch,
     return all_sizes <= LARGEST_ROW_BYTES;
 }
 
-// Copies in whole blocks where it can, and so may scribble past the row.
-static inline size_t pack_text(const Cell *cell, char *to) {
-    size_t size = cell->len;
+static inline char *pack_text(const Cell *cell, char *to) {
+    uint32_t size = cell->len;
+    *to++ = (char)MIN(size + 1, LONG_TEXT);
     if (size <= CELL_INLINE_BYTES) {
         memcpy(to, cell->bytes, CELL_INLINE_BYTES);
     } else if (size >= 16 && size <= 32) {
         memcpy(to, cell->ptr, 16);
         memcpy(to + size - 16, cell->ptr + size - 16, 16);
     } else {
+        if (size + 1 >= LONG_TEXT) to = mempcpy(to, &size, sizeof size);
         memcpy(to, cell->ptr, size);
     }
-    return size;
+    return to + size;
+}
+
+// Takes the string at `*next`. A null one has no `ptr`.
+static inline Str take_text(const char **next) {
+    size_t mark = (uint8_t) * (*next)++;
+    Str text = {mark ? *next : NULL, mark - !!mark};
+    if (UNLIKELY(mark == LONG_TEXT)) {
+        text = (Str){*next + sizeof(uint32_t), load_32(*next)};
+        *next = text.ptr;
+    }
+    *next += text.len;
+    return text;
 }
 
 SPECIALIZED void pack_fixed(const Vector *column, size_t first, size_t end, char *const *places,
@@ -100,30 +109,30 @@ SPECIALIZED void pack_fixed(const Vector *column, size_t first, size_t end, char
         memcpy(places[row] + offset, (const char *)column->data + row * width, width);
 }
 
-// A short string may scribble on the first 12 bytes of the next row, which are written later.
-static void pack_texts(Vector column, size_t offset, size_t first, size_t end, char *const *places,
-                       uint32_t *used) {
+static void pack_texts(Vector column, size_t first, size_t end, char **next) {
     for (size_t row = first; row < end; row++) {
-        uint32_t size = used[row];
-        if (!vector_is_null(&column, row))
-            size += (uint32_t)pack_text((const Cell *)column.data + row, places[row] + size);
-        used[row] = size;
-        memcpy(places[row] + offset, &size, sizeof size);
+        if (vector_is_null(&column, row)) {
+            *next[row]++ = 0;
+        } else {
+            next[row] = pack_text((const Cell *)column.data + row, next[row]);
+        }
     }
 }
 
+// The strings go first, as they may spoil the start of the next row.
 void pack_rows(const RowLayout *layout, const Batch *batch, size_t first, size_t end,
                const RowHeader *headers, char *const *places) {
-    uint32_t used[BATCH_ROWS];
-    for (size_t row = first; row < end; row++) used[row] = (uint32_t)layout->fixed_bytes;
-    EACH (i, layout->texts)
-        pack_texts(batch->columns[*i], layout->slots.items[*i].offset, first, end, places, used);
+    char *next[BATCH_ROWS];
+    for (size_t row = first; row < end; row++) next[row] = places[row] + layout->fixed_bytes;
+    for (size_t i = 0; i < batch->column_count; i++) {
+        if (!layout->slots.items[i].width) pack_texts(batch->columns[i], first, end, next);
+    }
     for (size_t row = first; row < end; row++) memcpy(places[row], &headers[row], sizeof *headers);
     for (size_t i = 0; i < batch->column_count; i++) {
         const Vector *column = &batch->columns[i];
         Slot slot = layout->slots.items[i];
-        switch (slot.is_text ? 0 : slot.width) {
-        case 0: break;
+        switch (slot.width) {
+        case 0: continue;
         case 4: pack_fixed(column, first, end, places, slot.offset, 4); break;
         case 8: pack_fixed(column, first, end, places, slot.offset, 8); break;
         case 16: pack_fixed(column, first, end, places, slot.offset, 16); break;
@@ -138,45 +147,64 @@ static inline bool slot_is_null(const Slot *slot, const char *row) {
     return slot->type.nullable && row[slot->offset + slot->width];
 }
 
-static inline Str slot_bytes(const Slot *slot, const char *row) {
-    if (!slot->is_text) return (Str){row + slot->offset, slot->width};
-    uint32_t start = slot->start_offset ? load_32(row + slot->start_offset) : slot->first_start;
-    return (Str){row + start, load_32(row + slot->offset) - start};
+// A null has no `ptr`.
+static inline Str take_value(const Slot *slot, const char *row, const char **next_text) {
+    if (!slot->width) return take_text(next_text);
+    return slot_is_null(slot, row) ? (Str){0} : (Str){row + slot->offset, slot->width};
 }
 
 bool keys_equal(const Join *join, const char *left, const char *right) {
+    const RowLayout *layouts[2] = {&join->sides[0].layout, &join->sides[1].layout};
+    const char *texts[2] = {left + layouts[0]->fixed_bytes, right + layouts[1]->fixed_bytes};
     for (size_t i = 0; i < join->shape.key_count; i++) {
-        const Slot *a = &join->sides[0].layout.slots.items[i],
-                   *b = &join->sides[1].layout.slots.items[i];
-        bool is_null = slot_is_null(a, left);
-        TRY(is_null == slot_is_null(b, right));
-        if (is_null) continue;
-        bool is_short = a->width == sizeof(uint32_t) && !a->is_text;
-        TRY(is_short ? load_32(left + a->offset) == load_32(right + b->offset)
-                     : str_equal(slot_bytes(a, left), slot_bytes(b, right)));
+        Str a = take_value(&layouts[0]->slots.items[i], left, &texts[0]);
+        Str b = take_value(&layouts[1]->slots.items[i], right, &texts[1]);
+        TRY(!a.ptr == !b.ptr && a.len == b.len);
+        TRY(!a.ptr ||
+            (a.len == sizeof(uint32_t) ? load_32(a.ptr) == load_32(b.ptr) : str_equal(a, b)));
     }
     return true;
 }
 
-SPECIALIZED void unpack_as(Slot slot, size_t width, const char *const *rows, size_t count,
-                           Vector out) {
+SPECIALIZED void unpack_fixed(Slot slot, size_t width, const char *const *rows, size_t count,
+                              Vector out) {
     for (size_t row = 0; row < count; row++) {
         if (!rows[row] || slot_is_null(&slot, rows[row])) {
             vector_set_null(&out, row);
-        } else if (width) {
-            memcpy((char *)out.data + row * width, rows[row] + slot.offset, width);
         } else {
-            cell_make_padded(slot_bytes(&slot, rows[row]), (Cell *)out.data + row);
+            memcpy((char *)out.data + row * width, rows[row] + slot.offset, width);
         }
     }
 }
 
-void unpack_column(const Slot *slot, const char *const *rows, size_t count, Vector *out) {
-    switch (slot->is_text ? 0 : slot->width) {
-    case 0: unpack_as(*slot, 0, rows, count, *out); break;
-    case 4: unpack_as(*slot, 4, rows, count, *out); break;
-    case 8: unpack_as(*slot, 8, rows, count, *out); break;
-    case 16: unpack_as(*slot, 16, rows, count, *out); break;
-    default: unpack_as(*slot, slot->width, rows, count, *out);
+static void unpack_texts(const char **next, size_t count, Vector out) {
+    for (size_t row = 0; row < count; row++) {
+        Str text = next[row] ? take_text(&next[row]) : (Str){0};
+        if (text.ptr) {
+            cell_make_padded(text, (Cell *)out.data + row);
+        } else {
+            vector_set_null(&out, row);
+        }
+    }
+}
+
+void unpack_joined(const RowLayout *layout, const char *const *rows, size_t count,
+                   Vector *const *outputs) {
+    const char *next[BATCH_ROWS];
+    for (size_t row = 0; row < count; row++)
+        next[row] = rows[row] ? rows[row] + layout->fixed_bytes : NULL;
+    EACH (slot, layout->slots) {
+        const Vector *out = outputs[slot - layout->slots.items];
+        for (size_t row = 0; !out && !slot->width && row < count; row++) {
+            if (next[row]) take_text(&next[row]);
+        }
+        if (!out) continue;
+        switch (slot->width) {
+        case 0: unpack_texts(next, count, *out); break;
+        case 4: unpack_fixed(*slot, 4, rows, count, *out); break;
+        case 8: unpack_fixed(*slot, 8, rows, count, *out); break;
+        case 16: unpack_fixed(*slot, 16, rows, count, *out); break;
+        default: unpack_fixed(*slot, slot->width, rows, count, *out);
+        }
     }
 }
