@@ -40,6 +40,7 @@
     X(E_CONFLICT, 1, 0)           \
     X(E_MEMORY, 1, 0)             \
     X(E_CANCELLED, 1, 0)          \
+    X(E_READER_LEFT, 1, 0)        \
     X(E_INTERNAL, 1, 0)
 
 #define ERROR_ENUMERATOR(code, status, number) code,

@@ -34,7 +34,7 @@ static MUST_USE bool check_nulls(Arena *arena, const Insert *insert, const DataF
         const Column *column = &insert->schema.columns.items[i];
         if (column->type.nullable || file->stats[i].nulls <= 0) continue;
         Str label = object_label(arena, insert->object);
-        return FAIL(diag, E_NULL_VALUE, NOWHERE, "column %s of the table %.*s can't hold null",
+        return FAIL(diag, E_NULL_VALUE, NOWHERE, "column %s of the table %.*s cannot hold null",
                     diag_show(column->name).text, STR_ARG(label));
     }
     return true;

@@ -7,7 +7,8 @@ static MUST_USE bool check_destination(Transaction *t, Output *output, Diag *dia
     output->step.replaced_size = (int64_t)entry.size;
     output->step.replaced_ns = entry.modified_ns;
     if (entry.kind == ENTRY_MISSING || entry.kind == ENTRY_FILE) return true;
-    return FAIL(diag, E_BAD_PATH, NOWHERE, "can't write %s: it is %s", diag_show(output->path).text,
+    return FAIL(diag, E_BAD_PATH, NOWHERE, "cannot write %s: it is %s",
+                diag_show(output->path).text,
                 entry.kind == ENTRY_FOLDER ? "a folder" : "not an ordinary file");
 }
 

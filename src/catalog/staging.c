@@ -139,10 +139,10 @@ static MUST_USE bool check_room(Staging *s, Str address, Entry *folder, Diag *di
     TRY(find_existing(s, &path, folder, diag));
     if (folder->kind == ENTRY_FOLDER && folder->writable) return true;
     if (folder->kind == ENTRY_FOLDER) {
-        return FAIL(diag, E_STORAGE, NOWHERE, "can't write %s: its folder is read-only",
+        return FAIL(diag, E_STORAGE, NOWHERE, "cannot write %s: its folder is read-only",
                     diag_show(address).text);
     }
-    return FAIL(diag, E_BAD_PATH, NOWHERE, "can't write %s: %s is a file, not a folder",
+    return FAIL(diag, E_BAD_PATH, NOWHERE, "cannot write %s: %s is a file, not a folder",
                 diag_show(address).text, diag_show(path_name(path)).text);
 }
 

@@ -112,7 +112,8 @@ int main(int argc, char **argv) {
     } else if (ok) {
         fputs(p.options.command == COMMAND_HELP ? usage_text : "tarn " VERSION "\n", stdout);
     }
-    if (!ok) print_error(&diag, p.dialect == DIALECT_TSQL);
+    // `tarn sql ... | head` is no fault worth a message.
+    if (!ok && diag.code != E_READER_LEFT) print_error(&diag, p.dialect == DIALECT_TSQL);
     arena_close(p.arena);
     return ok ? 0 : error_exit_status(diag.code);
 }

@@ -15,7 +15,8 @@ typedef struct {
 } Results;
 
 static bool report_failure(Diag *diag) {
-    return FAIL(diag, E_STORAGE, NOWHERE, "can't print the results: %s", strerror(errno));
+    return FAIL(diag, errno == EPIPE ? E_READER_LEFT : E_STORAGE, NOWHERE,
+                "cannot print the results: %s", strerror(errno));
 }
 
 static bool print_text(Results *r, Diag *diag) {

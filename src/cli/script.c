@@ -44,7 +44,7 @@ static bool decode(Arena *arena, Script *script, Diag *diag) {
     iconv_t converter = iconv_open("UTF-8", is_utf16 ? "UTF-16" : "UTF-8");
     bool ok = iconv(converter, &from, &raw.len, &to, &room) != (size_t)-1;
     iconv_close(converter);
-    script->text = (Str){text, utf8_valid_size((Str){text, (size_t)(to - text)})};
+    script->text = (Str){text, utf8_prefix((Str){text, (size_t)(to - text)}, cpu_probe())};
     ok &= text + script->text.len == to;
     const char *zero = memchr(text, 0, script->text.len);
     if (ok && !zero) return true;

@@ -93,7 +93,7 @@ bool delta_check_access(const DeltaSnapshot *snapshot, Access access, Str table,
     if (!feature.len) feature = find_blocking_feature(snapshot, access);
     if (str_is(feature, "appendOnly")) {
         return FAIL(diag, E_INVALID, NOWHERE,
-                    "can't remove rows from the table %.*s: it has delta.appendOnly set",
+                    "cannot remove rows from the table %.*s: it has delta.appendOnly set",
                     STR_ARG(table));
     }
     if (!feature.len) return true;

@@ -122,12 +122,12 @@ static MUST_USE bool check_column(const DeltaSchema *schema, int index, Diag *di
     const Column *column = &schema->columns.items[index];
     Shown name = diag_show(column->name);
     if (!column->name.len || memchr(column->name.ptr, 0, column->name.len)) {
-        return FAIL(diag, E_INVALID, NOWHERE, "%s can't be the name of a table's column",
+        return FAIL(diag, E_INVALID, NOWHERE, "%s cannot be the name of a table's column",
                     name.text);
     }
     bool partitions = ints_contain(schema->partition_columns, index);
     if (!type_is_storable(column->type) || (partitions && column->type.kind == TYPE_BINARY)) {
-        return FAIL(diag, E_UNSUPPORTED, NOWHERE, "%s %s can't have the type %s",
+        return FAIL(diag, E_UNSUPPORTED, NOWHERE, "%s %s cannot have the type %s",
                     partitions ? "the partition column" : "a table's column", name.text,
                     type_name(column->type));
     }
@@ -135,7 +135,7 @@ static MUST_USE bool check_column(const DeltaSchema *schema, int index, Diag *di
         Str earlier = schema->columns.items[i].name;
         if (!str_equal_fold(earlier, column->name)) continue;
         return FAIL(diag, E_NAME_TAKEN, NOWHERE,
-                    "the columns %s and %s differ only in case, so a table can't have both",
+                    "the columns %s and %s differ only in case, so a table cannot have both",
                     diag_show(earlier).text, name.text);
     }
     return true;

@@ -80,7 +80,7 @@ bool delta_check_partition(const DeltaSchema *schema, Values partition, Diag *di
         const Value *value = &partition.items[i];
         if (value->null || !type_has_cells(value->type) || value->text.len) continue;
         Shown name = diag_show(schema->columns.items[schema->partition_columns.items[i]].name);
-        diag_set(diag, E_INVALID, NOWHERE, "the partition column %s can't hold the empty string",
+        diag_set(diag, E_INVALID, NOWHERE, "the partition column %s cannot hold the empty string",
                  name.text);
         diag_hint(diag, "Delta Lake reads an empty partition value as null. Use null or a word.");
         return false;

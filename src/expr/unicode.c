@@ -4,17 +4,6 @@
 
 enum { SHARP_S = 0xDF, NEXT_LINE = 0x85, PAIR_BYTES = 4 };
 
-size_t utf8_valid_size(Str bytes) {
-    const uint8_t *start = (const uint8_t *)bytes.ptr;
-    size_t done = 0;
-    while (done < bytes.len) {
-        ssize_t size = utf8proc_iterate(start + done, (ssize_t)(bytes.len - done), &(int32_t){0});
-        if (size < 0) break;
-        done += (size_t)size;
-    }
-    return done;
-}
-
 void builder_point(Builder *b, int32_t point) {
     if (utf16_is_surrogate(point)) point = REPLACEMENT_CHARACTER;
     b->len += (size_t)utf8proc_encode_char(point, (uint8_t *)builder_reserve(b, PAIR_BYTES));
@@ -51,7 +40,7 @@ size_t utf16_length(Str s) {
     if (text_is_ascii(s)) return s.len;
     size_t length = 0;
     for (size_t i = 0; i < s.len; i++) {
-        length += !utf8_is_continuation(s.ptr[i]) + ((uint8_t)s.ptr[i] >= 0xF0);
+        length += !utf8_continues(s.ptr[i]) + ((uint8_t)s.ptr[i] >= 0xF0);
     }
     return length;
 }

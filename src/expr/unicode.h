@@ -1,11 +1,10 @@
 // Characters of valid UTF-8: one-to-one case mapping, white space and positions in UTF-16 units.
 #pragma once
 
-#include "base/str.h"
+#include "base/utf8.h"
 
 enum { REPLACEMENT_CHARACTER = 0xFFFD };
 
-static inline bool utf8_is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 static inline bool utf16_is_surrogate(int32_t point) { return (point & ~0x7FF) == 0xD800; }
 
 // Takes the first character off `s`, which is not empty.
@@ -21,7 +20,7 @@ static inline int32_t utf8_take(Str *s) {
 // Takes the last character off `s`, which is not empty.
 static inline int32_t utf8_take_last(Str *s) {
     size_t end = s->len;
-    while (utf8_is_continuation(s->ptr[--s->len])) continue;
+    while (utf8_continues(s->ptr[--s->len])) continue;
     return utf8_take(&(Str){s->ptr + s->len, end - s->len});
 }
 
@@ -35,9 +34,6 @@ static inline bool text_is_ascii(Str s) {
     for (; i < s.len; i++) bits |= (uint8_t)s.ptr[i];
     return !(bits & 0x8080808080808080);
 }
-
-// How many bytes at the start of `bytes` are valid UTF-8. iconv lets more pass than that.
-size_t utf8_valid_size(Str bytes);
 
 // Half a surrogate pair is added as U+FFFD.
 void builder_point(Builder *b, int32_t point);

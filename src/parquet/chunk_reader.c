@@ -1,8 +1,8 @@
 #include "parquet/chunk_reader.h"
 
 #include <snappy-c.h>
-#include <utf8proc.h>
 
+#include "base/utf8.h"
 #include "parquet/chunk.h"
 #include "parquet/hybrid.h"
 #include "parquet/thrift_reader.h"
@@ -68,21 +68,9 @@ static bool inflate_page(Str *rest, const PageHeader *header, Buffer *out) {
     return size == header->bytes;
 }
 
-// It reads up to 8 bytes past the text.
-static bool is_utf8(const char *next, const char *end) {
-    while (next < end) {
-        uint64_t high_bits = load_64(next) & 0x8080808080808080;
-        if (!high_bits) {
-            next += sizeof high_bits;
-            continue;
-        }
-        next += __builtin_ctzll(high_bits) / 8;
-        if (next >= end) break;
-        ssize_t size = utf8proc_iterate((const uint8_t *)next, end - next, &(int32_t){0});
-        TRY(size > 0);
-        next += size;
-    }
-    return true;
+static bool is_utf8(const char *start, const char *end) {
+    Str text = {start, (size_t)(end - start)};
+    return utf8_prefix(text, cpu_probe()) == text.len;
 }
 
 // Kernels trust a string to be UTF-8, and would run past the end of one that is not.

@@ -15,7 +15,7 @@ bool succeeded(int error, const char *verb, Str path, Diag *diag) {
     char buffer[128];
     const char *reason =
         error == ENODATA ? "it is shorter than it was" : strerror_r(error, buffer, sizeof buffer);
-    diag_set(diag, E_STORAGE, NOWHERE, "can't %s %s: %s", verb, show_path(path).text, reason);
+    diag_set(diag, E_STORAGE, NOWHERE, "cannot %s %s: %s", verb, show_path(path).text, reason);
     if (error == ENOSPC || error == EDQUOT) diag_hint(diag, "The disk is full.");
     if (error == EMFILE) diag_hint(diag, "Raise the limit on open files with ulimit -n.");
     return false;

@@ -35,7 +35,7 @@ struct Store {
 
 // The back end's real name for a lake path, once it is known to stay inside.
 MUST_USE bool locate(Store *s, Str path, Arena *arena, const char **name, Diag *diag);
-// Passes an error of 0 as true, and reports any other as "can't `verb` `path`".
+// Passes an error of 0 as true, and reports any other as "cannot `verb` `path`".
 MUST_USE bool succeeded(int error, const char *verb, Str path, Diag *diag);
 // A path as its user knows it.
 Shown show_path(Str path);

@@ -288,7 +288,7 @@ static MUST_USE bool add_mount(Store *s, Str option, Diag *diag) {
     Mount *mount = PUSH(s->arena, &s->mounts);
     mount->prefix = path_with_account(s->arena, spelling);
     if (is_reserved(mount->prefix)) {
-        return FAIL(diag, E_USAGE, NOWHERE, "--mount can't move %s out of the lake",
+        return FAIL(diag, E_USAGE, NOWHERE, "--mount cannot move %s out of the lake",
                     diag_show(prefix).text);
     }
     return find_root(s, place, "--mount", &mount->root, diag);

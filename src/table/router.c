@@ -101,7 +101,7 @@ static bool add_partition(Router *router, const Vector *columns, size_t row, Dia
         if (!type_has_cells(vector->type) || vector_is_null(vector, row) ||
             vector_text(vector, row).len)
             continue;
-        diag_set(diag, E_INVALID, NOWHERE, "partition column '%.*s' can't hold an empty string",
+        diag_set(diag, E_INVALID, NOWHERE, "partition column '%.*s' cannot hold an empty string",
                  STR_ARG(router->target->table->columns.items[*column].name));
         diag_hint(diag, "Delta Lake reads an empty partition value back as null.");
         return false;

@@ -56,7 +56,7 @@ static bool check_nulls(const Table *table, const Batch *batch, Diag *diag) {
     for (size_t i = 0; i < table->columns.count; i++) {
         const Column *column = &table->columns.items[i];
         if (!column->type.nullable && vector_has_null(&batch->columns[i], batch->rows))
-            return FAIL(diag, E_NULL_VALUE, NOWHERE, "column '%.*s' of table '%.*s' can't be null",
+            return FAIL(diag, E_NULL_VALUE, NOWHERE, "column '%.*s' of table '%.*s' cannot be null",
                         STR_ARG(column->name), STR_ARG(table->name.table));
     }
     return true;
@@ -166,7 +166,7 @@ bool table_writer_open(Arena *arena, Runtime *runtime, const TableTarget *target
     const Table *table = target->table;
     if (table->layout.partition_columns.count == table->columns.count)
         return FAIL(diag, E_UNSUPPORTED, NOWHERE,
-                    "table '%.*s' has only partition columns, which Delta Lake can't store",
+                    "table '%.*s' has only partition columns, which Delta Lake cannot store",
                     STR_ARG(table->name.table));
     TableWriter *w = NEW(arena, TableWriter);
     *w = (TableWriter){.sink = {.write = write_batch, .finish = finish},

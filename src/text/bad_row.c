@@ -133,7 +133,7 @@ bool fail_bad_field(const Grammar *grammar, const Chunk *chunk, const BadField *
     Shown shown = diag_show(field->text);
     bool null = field->is_null_escape || !field->text.len;
     if (null) {
-        diag_set(diag, E_BAD_ROW, NOWHERE, "the field is %s, but %s %s can't be null",
+        diag_set(diag, E_BAD_ROW, NOWHERE, "the field is %s, but %s %s cannot be null",
                  field->text.len ? shown.text : "empty", article, name);
     } else if (field->result == PARSE_OVERFLOW) {
         diag_set(diag, E_BAD_ROW, NOWHERE, "%s overflows the range of %s %s", shown.text, article,

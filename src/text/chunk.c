@@ -1,6 +1,6 @@
 #include "text/chunk.h"
 
-#include "text/utf8.h"
+#include "base/utf8.h"
 
 enum {
     MARGIN_BYTES = 64,     // Converters load whole words that end at a field's end.

@@ -15,7 +15,7 @@ bool encoder_open(Arena *arena, int code_page, Encoder **out, Diag *diag) {
     const char *name = encoding_iconv_name(code_page);
     iconv_t converter = name ? iconv_open(name, "UTF-8") : NULL;
     if (!name || (intptr_t)converter == -1) {
-        return FAIL(diag, E_UNSUPPORTED, NOWHERE, "tarn can't write code page %d", code_page);
+        return FAIL(diag, E_UNSUPPORTED, NOWHERE, "tarn cannot write code page %d", code_page);
     }
     arena_defer(arena, close_converter, converter);
     *out = CLONE(arena, (Encoder){converter});

@@ -1,6 +1,6 @@
 // Checks a dialect for reading, and works out what the scanner needs to know of it.
+#include "base/utf8.h"
 #include "text/scan.h"
-#include "text/utf8.h"
 
 static bool contains(Str text, Str part) {
     return part.len && text.len && memmem(text.ptr, text.len, part.ptr, part.len);
@@ -24,7 +24,7 @@ static const char *find_clash(const Grammar *grammar) {
     if (contains(d->delimiter, d->escape) || in_row_end(d, d->escape))
         return "the escape character is also a delimiter";
     if (d->quoting && (contains(d->delimiter, STR("\"")) || in_row_end(d, STR("\""))))
-        return "a delimiter can't hold a quote while quoting is on";
+        return "a delimiter cannot hold a quote while quoting is on";
     return NULL;
 }
 

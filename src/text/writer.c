@@ -138,7 +138,7 @@ static bool check_target(Arena *arena, const TextTarget *target, Diag *diag) {
     }
     EACH (column, target->columns) {
         if (column->type.kind == TYPE_NULL || type_is_storable(column->type)) continue;
-        return FAIL(diag, E_TYPE_MISMATCH, NOWHERE, "a text file can't hold column '%.*s', a %s",
+        return FAIL(diag, E_TYPE_MISMATCH, NOWHERE, "a text file cannot hold column '%.*s', a %s",
                     STR_ARG(column->name), type_name(column->type));
     }
     return true;

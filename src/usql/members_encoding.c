@@ -71,12 +71,12 @@ static Str skip_bad(const Recoder *r, Str *from, bool is_cut_short) {
 // Each broken sequence becomes one U+FFFD.
 static void repair_utf8(Str from, Builder *out) {
     while (true) {
-        size_t size = utf8_valid_size(from);
+        size_t size = utf8_prefix(from, cpu_probe());
         builder_add(out, str_slice(from, 0, size));
         if (size == from.len) return;
         builder_point(out, REPLACEMENT_CHARACTER);
-        bool is_lead = !utf8_is_continuation(from.ptr[size++]);
-        while (is_lead && size < from.len && utf8_is_continuation(from.ptr[size])) size++;
+        bool is_lead = !utf8_continues(from.ptr[size++]);
+        while (is_lead && size < from.len && utf8_continues(from.ptr[size])) size++;
         from = str_slice(from, size, from.len);
     }
 }

@@ -131,7 +131,7 @@ def test_a_write_that_finds_no_room_leaves_nothing_behind(loadable):
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
     status, messages = finish(start(lake, LOAD, preexec_fn=limit_file_size))
-    assert (status, "can't write" in messages) == (1, True), messages
+    assert (status, "cannot write" in messages) == (1, True), messages
     assert files(lake.path) == before
     assert lake.file("/out/copy.csv").read_text() == "old\n"
 

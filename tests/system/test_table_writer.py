@@ -246,7 +246,7 @@ def test_another_engines_table_takes_any_partition_but_the_empty_string(lake):
     write_deltalake(lake.table("T"), pa.table({"p": ["old"], "k": [0]}), partition_by=["p"])
     statement = "INSERT INTO T ON INTEGRITY VIOLATION IGNORE VALUES {};"
     lake.usql(statement.format('("a/b=c", 1L), ((string) null, 2L), ("old", 3L)'))
-    assert "'p' can't hold an empty string" in lake.usql_error(statement.format('("", 4L)'))
+    assert "'p' cannot hold an empty string" in lake.usql_error(statement.format('("", 4L)'))
     read = pl.read_delta(str(lake.table("T"))).sort("k")
     assert read["p"].to_list() == ["old", "a/b=c", None, "old"]
 

@@ -114,7 +114,7 @@ static void test_a_block_that_finds_no_room_fails_the_file(void **state) {
     Disk disk = {.write_error = ENOSPC};
     bool ok = write_files(box, &disk, 1, 20 * (size_t)DIRECT_BLOCK_BYTES);
     if (disk.uncached_handle < 0) skip();  // The sandbox's file system always caches.
-    assert_fails(box, ok, E_STORAGE, "can't write \"/a\": No space");
+    assert_fails(box, ok, E_STORAGE, "cannot write \"/a\": No space");
     assert_int_equal(disk.uncached_writes, 1);
     assert_int_equal(sandbox_count(box, "lake/a"), 0);
 }

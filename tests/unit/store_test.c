@@ -123,7 +123,7 @@ static void test_a_failed_early_sync_fails_the_file(void **state) {
     assert_succeeds(box, store_new_file(store, STR("/a"), arena, &file, &box->diag));
     faults->failing_call = faults->calls + 2;
     assert_succeeds(box, out_file_write(file, 0, bytes, &box->diag));
-    assert_fails(box, out_file_finish(file, &box->diag), E_STORAGE, "can't write \"/a\"");
+    assert_fails(box, out_file_finish(file, &box->diag), E_STORAGE, "cannot write \"/a\"");
     arena_close(arena);
     assert_int_equal(sandbox_count(box, "lake/a"), 0);
 }

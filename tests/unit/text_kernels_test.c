@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
+#include "base/utf8.h"
 #include "convert/parse.h"
 #include "text/find.h"
 #include "text/quick.h"
-#include "text/utf8.h"
 
 // After the headers that it relies on.
 #include <cmocka.h>

@@ -14,7 +14,7 @@ static void ignore_warning(const char *message) { (void)message; }
 static bool refuse_checkpoint(ParquetReader *reader, Str path, JsonRowVisitor *visit, void *context,
                               Diag *diag) {
     (void)reader, (void)visit, (void)context;
-    return FAIL(diag, E_CORRUPT, NOWHERE, "can't read %.*s", STR_ARG(path));
+    return FAIL(diag, E_CORRUPT, NOWHERE, "cannot read %.*s", STR_ARG(path));
 }
 
 TrialJob *trial_open(Sandbox *box) {
