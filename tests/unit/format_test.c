@@ -86,7 +86,8 @@ static void spell_with_libc(char *out, double real, int digits) {
     char exact[FORMAT_BYTES];
     snprintf(exact, sizeof exact, "%.40E", fabs(real));
     bool half = exact[digits + 1] == '5' && strspn(exact + digits + 2, "0") == 40U - digits;
-    snprintf(out, FORMAT_BYTES, "%.*LG", digits, half ? nextafterl(real, 2.0L * real) : real);
+    long double nudged = half ? nextafterl(real, 2.0L * real) : real;
+    assert_true(snprintf(out, FORMAT_BYTES, "%.*LG", digits, nudged) < FORMAT_BYTES);
 }
 
 static void check_real(double real, TypeKind kind, int usual, int most) {
