@@ -1,6 +1,7 @@
 #include "table/output.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
 #include "catalog/bucket.h"
 #include "table/file_stats.h"
@@ -120,7 +121,14 @@ static bool write_piece(void *output, size_t index, int worker, Diag *diag) {
     return out_file_write(piece->file->out, place_piece(o, piece, bytes.len), bytes, diag);
 }
 
+static int compare_indexes(const void *a, const void *b) {
+    size_t left = ((const Piece *)a)->index, right = ((const Piece *)b)->index;
+    return (left > right) - (left < right);
+}
+
+// Threads that are in different files never wait for one another.
 static bool write_pieces(Output *o, Diag *diag) {
+    if (o->pieces.count) qsort(o->pieces.items, o->pieces.count, sizeof(Piece), compare_indexes);
     atomic_store(&o->next_piece, 0);
     TRY(runtime_parallel(o->runtime, o->pieces.count, write_piece, o, diag));
     o->pieces.count = 0;

@@ -6,7 +6,7 @@
 #include "parquet/dictionary.h"
 #include "table/row_ref.h"
 
-enum { STRAY = UINT32_MAX };
+enum { STRAY = UINT32_MAX, SEEN_BITS = 11 };
 
 struct Router {
     Arena *arena;
@@ -111,23 +111,51 @@ static bool add_partition(Router *router, const Vector *columns, size_t row, Dia
     return check_partition_count(router, diag);
 }
 
-// All keys are made before any is hashed, as reading bytes straight after writing them stalls.
+static bool find_partition(Router *router, const Vector *columns, size_t row, Buffer *space,
+                           uint32_t *out, Diag *diag) {
+    Str key = key_of_row(router, columns, row, space);
+    uint32_t *slot = dictionary_probe(&router->keys, key, 0);
+    *out = *slot ? *slot - 1 : STRAY;
+    if (*slot || router->layout->declares_partitions) return true;
+    TRY(add_partition(router, columns, row, diag));
+    *out = dictionary_insert(&router->keys, slot, key);
+    return true;
+}
+
+// Within a batch, equal bytes in a vector are equal values. So with one partition column, most
+// rows take the partition of an earlier row, and need no key.
+SPECIALIZED bool look_up_as(Router *router, const Batch *batch, size_t width, Buffer *space,
+                            uint32_t *partitions, Diag *diag) {
+    const Vector *column = &batch->columns[router->layout->partition_columns.items[0]];
+    const char *data = column->data;
+    uint16_t seen[1 << SEEN_BITS] = {0};  // By hash: a row, from 1.
+    for (size_t row = 0; row < batch->rows; row++) {
+        if (width && !vector_is_null(column, row)) {
+            Str value = {data + row * width, width};
+            uint16_t *earlier = &seen[dictionary_hash(value, width) >> (64 - SEEN_BITS)];
+            if (LIKELY(*earlier && !memcmp(data + (*earlier - 1) * width, value.ptr, width))) {
+                partitions[row] = partitions[*earlier - 1];
+                continue;
+            }
+            *earlier = (uint16_t)(row + 1);
+        }
+        TRY(find_partition(router, batch->columns, row, space, &partitions[row], diag));
+    }
+    return true;
+}
+
 static bool look_up(Router *router, const Batch *batch, Arena *arena, uint32_t *partitions,
                     Diag *diag) {
-    PlainList *keys = NEW(arena, PlainList);
-    plain_open(keys, arena, router->budget, 0);
-    for (size_t row = 0; row < batch->rows; row++) {
-        sort_key_append(&router->key, batch->columns, row, &keys->bytes);
-        plain_end_value(keys);
-    }
-    bool ok = true, may_add = !router->layout->declares_partitions;
+    Ints columns = router->layout->partition_columns;
+    Buffer *space = NEW(arena, Buffer);
+    buffer_open(space, arena, router->budget);
+    bool ok, may_add = !router->layout->declares_partitions;
     if (may_add) pthread_mutex_lock(&router->lock);
-    for (size_t row = 0; ok && row < batch->rows; row++) {
-        uint32_t *slot = dictionary_probe(&router->keys, plain_at(keys, row), 0);
-        partitions[row] = *slot ? *slot - 1 : STRAY;
-        if (*slot || !may_add) continue;
-        ok = add_partition(router, batch->columns, row, diag);
-        if (ok) partitions[row] = dictionary_insert(&router->keys, slot, plain_at(keys, row));
+    switch (columns.count == 1 ? type_width(batch->columns[columns.items[0]].type) : 0) {
+    case 4: ok = look_up_as(router, batch, 4, space, partitions, diag); break;
+    case 8: ok = look_up_as(router, batch, 8, space, partitions, diag); break;
+    case 16: ok = look_up_as(router, batch, 16, space, partitions, diag); break;
+    default: ok = look_up_as(router, batch, 0, space, partitions, diag);
     }
     if (may_add) pthread_mutex_unlock(&router->lock);
     return ok;
