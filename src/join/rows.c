@@ -93,7 +93,9 @@ static inline char *pack_text(const Cell *cell, char *to) {
 
 // Takes the string at `*next`. A null one has no `ptr`.
 static inline Str take_text(const char **next) {
-    size_t mark = (uint8_t) * (*next)++;
+    assert(*next);
+    size_t mark = (uint8_t)(*next)[0];
+    ++*next;
     Str text = {mark ? *next : NULL, mark - !!mark};
     if (UNLIKELY(mark == LONG_TEXT)) {
         text = (Str){*next + sizeof(uint32_t), load_32(*next)};
