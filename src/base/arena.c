@@ -124,9 +124,9 @@ void *list_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_
     return count ? memcpy(larger, items, count * item_size) : larger;
 }
 
-bool ints_contain(Ints list, int wanted) {
+int ints_find(Ints list, int wanted) {
     EACH (item, list) {
-        if (*item == wanted) return true;
+        if (*item == wanted) return (int)(item - list.items);
     }
-    return false;
+    return -1;
 }

@@ -50,4 +50,5 @@ void *list_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_
     __attribute__((returns_nonnull));
 
 typedef LIST(int) Ints;
-bool ints_contain(Ints list, int wanted);
+int ints_find(Ints list, int wanted);  // Its place, or -1.
+static inline bool ints_contain(Ints list, int wanted) { return ints_find(list, wanted) >= 0; }

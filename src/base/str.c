@@ -35,6 +35,10 @@ bool str_ends_with(Str s, Str suffix) {
     return s.len >= suffix.len && str_equal(str_slice(s, s.len - suffix.len, s.len), suffix);
 }
 
+bool str_ends_with_fold(Str s, Str suffix) {
+    return s.len >= suffix.len && str_equal_fold(str_slice(s, s.len - suffix.len, s.len), suffix);
+}
+
 Str str_copy(Arena *arena, Str s) { return (Str){arena_copy(arena, s.ptr, s.len), s.len}; }
 
 const char *str_to_c(Arena *arena, Str s) {

@@ -27,6 +27,7 @@ int str_compare(Str a, Str b);      // Byte order.
 bool str_equal_fold(Str a, Str b);  // Ignoring case, by Unicode's one-to-one mapping.
 bool str_starts_with(Str s, Str prefix);
 bool str_ends_with(Str s, Str suffix);
+bool str_ends_with_fold(Str s, Str suffix);
 Str str_copy(Arena *arena, Str s);
 const char *str_to_c(Arena *arena, Str s);
 Str str_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);

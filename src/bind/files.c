@@ -40,9 +40,7 @@ bool bind_output(Binder *b, const Statement *s) {
     TRY(bind_path(b, s->value, PATH_OUTPUT, &write.name));
     TRY(diag_at(b->diag, s->value->pos,
                 catalog_stage_output(b->transaction, write.name, &write.text.path, b->diag)));
-    write.text.gzip =
-        write.name.len > 3 &&
-        str_equal_fold(str_slice(write.name, write.name.len - 3, write.name.len), STR(".gz"));
+    write.text.gzip = str_ends_with_fold(write.name, STR(".gz"));
     write.text.columns = fields_columns(b->arena, write.rows->fields);
     APPEND(b->arena, &b->job->writes, write);
     return true;

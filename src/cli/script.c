@@ -55,16 +55,11 @@ static bool decode(Arena *arena, Script *script, Diag *diag) {
     return false;
 }
 
-static bool has_extension(Str name, Str extension) {
-    return name.len >= extension.len &&
-           str_equal_fold(str_slice(name, name.len - extension.len, name.len), extension);
-}
-
 static bool choose_dialect(const Options *options, Str name, Dialect *out, Diag *diag) {
-    *out = options->has_dialect                ? options->dialect
-           : has_extension(name, STR(".usql")) ? DIALECT_USQL
-                                               : DIALECT_TSQL;
-    if (options->has_dialect || *out == DIALECT_USQL || has_extension(name, STR(".sql")))
+    *out = options->has_dialect                     ? options->dialect
+           : str_ends_with_fold(name, STR(".usql")) ? DIALECT_USQL
+                                                    : DIALECT_TSQL;
+    if (options->has_dialect || *out == DIALECT_USQL || str_ends_with_fold(name, STR(".sql")))
         return true;
     diag_set(diag, E_USAGE, NOWHERE, "the name %s does not tell the script's language",
              diag_show(name).text);

@@ -3,14 +3,6 @@
 
 typedef LIST(const ScanFile *) FileGroup;
 
-static int partition_place(const Table *table, size_t column) {
-    Ints columns = table->layout.partition_columns;
-    for (size_t i = 0; i < columns.count; i++) {
-        if (columns.items[i] == (int)column) return (int)i;
-    }
-    return -1;
-}
-
 // A partition column is in the log, not in the files.
 static void sql_partition_value(Request *r, FileGroup files, int place) {
     const Value *first = &files.items[0]->file->partition.items[place];
@@ -32,7 +24,7 @@ static void sql_file_schema(Request *r, const Rel *scan) {
     const char *separator = "";
     for (size_t i = 0; i < scan->fields.count; i++) {
         Field field = scan->fields.items[i];
-        if (partition_place(scan->table, i) >= 0) continue;
+        if (ints_find(scan->table->layout.partition_columns, (int)i) >= 0) continue;
         Str type =
             field.type.kind == TYPE_TIMESTAMP ? STR("TIMESTAMPTZ") : sql_type(r->arena, field.type);
         SQL(r, "%s", separator);
@@ -45,7 +37,7 @@ static void sql_file_schema(Request *r, const Rel *scan) {
 static bool sql_files(Request *r, const Rel *scan, FileGroup files, Diag *diag) {
     for (size_t i = 0; i < scan->fields.count; i++) {
         Field field = scan->fields.items[i];
-        int place = partition_place(scan->table, i);
+        int place = ints_find(scan->table->layout.partition_columns, (int)i);
         SQL(r, i ? ", " : "SELECT ");
         if (place >= 0) {
             sql_partition_value(r, files, place);

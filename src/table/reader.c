@@ -57,12 +57,9 @@ static void *open_lane(Source *source, Ints wanted) {
 // False if the file does not fit the table.
 static bool find_feed(const Reader *r, const Lane *lane, int place, Feed *feed) {
     Column column = r->table->columns.items[place];
-    Ints partition_columns = r->table->layout.partition_columns;
+    int part = ints_find(r->table->layout.partition_columns, place);
     feed->leaf = -1;
-    feed->constant = value_null(column.type);
-    for (size_t i = 0; i < partition_columns.count; i++) {
-        if (partition_columns.items[i] == place) feed->constant = lane->data->partition.items[i];
-    }
+    feed->constant = part < 0 ? value_null(column.type) : lane->data->partition.items[part];
     EACH (leaf, lane->footer.leaves) {
         if (!str_equal(leaf->name, column.name)) continue;
         feed->leaf = (int)(leaf - lane->footer.leaves.items);
