@@ -22,12 +22,12 @@ LANGUAGE = -std=c17 -fsigned-char -D_GNU_SOURCE -Isrc -isystem $(DUCKDB_ROOT)/in
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(CI),-Werror)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -pthread
 LIBRARIES = -L$(DUCKDB_ROOT)/lib -Wl,-rpath,$(abspath $(DUCKDB_ROOT)/lib) \
-	-lduckdb -lisal -lsnappy -lxxhash -lutf8proc -ljansson -lm
+	-lduckdb -lisal -lsnappy -lxxhash -lutf8proc -ljansson -lroaring -lcrypto -lm
 
-OBJECTS = $(patsubst %.c,$(OUT)/objects/%.o,$(wildcard src/*/*.c))
+OBJECTS = $(patsubst %.c,$(OUT)/objects/%.o,$(wildcard src/*/*.c src/*/*/*.c))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(OUT)/unit/%,$(wildcard tests/unit/*_test.c))
 UNIT_SUPPORT = $(patsubst %.c,$(OUT)/objects/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
-C_FILES = $(wildcard src/*/*.[ch] tests/unit/*.[ch] examples/*/*.c)
+C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/unit/*.[ch] examples/*/*.c)
 
 .PHONY: all demo test interop lint bench clean
 .SECONDARY:
@@ -38,7 +38,7 @@ $(OUT)/tarn: $(OBJECTS)
 	@echo "link $@" && $(COMPILE) -o $@ $^ $(LIBRARIES)
 
 $(OUT)/libtarn.a: $(filter-out $(OUT)/objects/src/cli/%,$(OBJECTS))
-	@rm -f $@ && $(AR) rcs $@ $^
+	@rm -f $@ && $(AR) qcs $@ $^
 
 $(OUT)/unit/%: $(OUT)/objects/tests/unit/%.o $(UNIT_SUPPORT) $(OUT)/libtarn.a
 	@mkdir -p $(@D)
@@ -89,4 +89,4 @@ bench: build/tarn | setup-bench
 clean:
 	rm -rf build/objects build/unit build/sanitize build/tarn build/libtarn.a build/demo*
 
--include $(wildcard $(OUT)/objects/*/*/*.d)
+-include $(wildcard $(OUT)/objects/*/*/*.d $(OUT)/objects/*/*/*/*.d)

@@ -8,18 +8,22 @@
 static const struct { int exit_status, tsql_number; } errors[] = {ERROR_CODES(ERROR_ROW)};
 
 int error_exit_status(ErrorCode code) { return errors[code].exit_status; }
-int error_tsql_number(ErrorCode code) { return errors[code].tsql_number; }
 
 Location pos_locate(Pos pos) {
     if (!pos.script) return (Location){0};
     Str text = pos.script->text;
-    Location at = {.line = 1, .column = 1};
-    size_t start = 0, end = pos.offset;
-    for (size_t i = 0; i < pos.offset; i++) {
+    Origin origin = {.name = pos.script->name, .line = 1};
+    EACH (later, pos.script->origins) {
+        if (later->offset <= pos.offset) origin = *later;
+    }
+    Location at = {.file = origin.name, .line = origin.line, .column = 1};
+    size_t start = origin.offset, end = pos.offset;
+    for (size_t i = start; i < pos.offset; i++) {
         char c = text.ptr[i];
         at.column += (c & 0xC0) != 0x80;
         if (c != '\n' && (c != '\r' || (i + 1 < text.len && text.ptr[i + 1] == '\n'))) continue;
-        at = (Location){.line = at.line + 1, .column = 1};
+        at.line++;
+        at.column = 1;
         start = i + 1;
     }
     while (end < text.len && text.ptr[end] != '\n' && text.ptr[end] != '\r') end++;
@@ -29,7 +33,8 @@ Location pos_locate(Pos pos) {
 }
 
 void diag_set(Diag *diag, ErrorCode code, Pos pos, const char *format, ...) {
-    Diag fresh = {.code = code, .pos = pos};  // The arguments may quote the old message.
+    // The arguments may quote the old message.
+    Diag fresh = {.code = code, .pos = pos, .number = errors[code].tsql_number};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(fresh.message, sizeof fresh.message, format, arguments);

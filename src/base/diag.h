@@ -4,8 +4,16 @@
 #include "base/errors.h"
 #include "base/str.h"
 
+// The text from `offset` on comes from this file, starting at this line.
 typedef struct {
-    Str name, text;  // `text` is valid UTF-8, with no byte order mark.
+    uint32_t offset;
+    Str name;
+    int line;
+} Origin;
+
+typedef struct {
+    Str name, text;        // `text` is valid UTF-8, with no byte order mark.
+    LIST(Origin) origins;  // Ascending, if the text was cut or put together from files.
 } Script;
 
 // A place in a script. Layers that know no script leave it NOWHERE for a caller to fill.
@@ -16,6 +24,7 @@ typedef struct {
 #define NOWHERE ((Pos){0})
 
 typedef struct {
+    Str file;
     int line, column;  // From 1, in characters; 0 for NOWHERE.
     Str text;          // The line, without its end.
     size_t offset;     // In `text`.
@@ -25,7 +34,8 @@ Location pos_locate(Pos pos);
 typedef struct {
     ErrorCode code;
     Pos pos;
-    char message[1024];  // Starts in lower case, with no full stop.
+    int number;          // T-SQL's, which a script may choose.
+    char message[4096];  // Starts in lower case, with no full stop.
     char hint[512];      // Whole sentences.
 } Diag;
 

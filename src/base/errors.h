@@ -1,6 +1,15 @@
 // Every kind of failure: its code, the process's exit status, and T-SQL's error number or 0.
 #pragma once
 
+#include "base/errors/catalog.h"
+#include "base/errors/change.h"
+#include "base/errors/file.h"
+#include "base/errors/query.h"
+#include "base/errors/script.h"
+#include "base/errors/syntax.h"
+#include "base/errors/table.h"
+#include "base/errors/value.h"
+
 #define ERROR_CODES(X)            \
     X(E_USAGE, 2, 0)              \
     X(E_UNSUPPORTED, 3, 0)        \
@@ -41,10 +50,17 @@
     X(E_MEMORY, 1, 0)             \
     X(E_CANCELLED, 1, 0)          \
     X(E_READER_LEFT, 1, 0)        \
-    X(E_INTERNAL, 1, 0)
+    X(E_INTERNAL, 1, 0)           \
+    QUERY_ERRORS(X)               \
+    VALUE_ERRORS(X)               \
+    TABLE_ERRORS(X)               \
+    CHANGE_ERRORS(X)              \
+    FILE_ERRORS(X)                \
+    CATALOG_ERRORS(X)             \
+    SYNTAX_ERRORS(X)              \
+    SCRIPT_ERRORS(X)
 
 #define ERROR_ENUMERATOR(code, status, number) code,
 typedef enum { E_NONE, ERROR_CODES(ERROR_ENUMERATOR) } ErrorCode;
 
 int error_exit_status(ErrorCode code);
-int error_tsql_number(ErrorCode code);

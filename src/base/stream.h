@@ -19,7 +19,7 @@ struct Source {
     // A nullable column's `valid` arrives all set. Text stays good until the lane's next call.
     bool (*read)(Source *source, void *lane, Batch *batch, int64_t *split, Diag *diag);
     // Called once after the query, if it succeeded: gives warnings and makes the counts final.
-    void (*finish)(Source *source);
+    bool (*finish)(Source *source, Diag *diag);
     uint64_t rows_read, rows_rejected, files_read;
 };
 
@@ -41,4 +41,5 @@ struct Sink {
     bool (*finish)(Sink *sink, Diag *diag);
 
     uint64_t rows_written, files_written, bytes_written;
+    uint64_t rows_read, files_read;  // What it had to read in order to write.
 };

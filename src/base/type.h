@@ -36,6 +36,7 @@ typedef struct {
     bool nullable;
     uint8_t precision, scale;  // Of a decimal.
     uint8_t flavor;            // A language's refinement of the kind; 0 is the plain one.
+    uint8_t collation;         // Of a T-SQL string; 0 is the default one.
     int32_t length;            // Most characters or bytes; 0 is no limit.
 } Type;
 
@@ -63,9 +64,17 @@ Int128 type_min(Type type);
 Int128 type_max(Type type);
 Int128 power_of_ten(int exponent);  // 0 to 38.
 
+// IDENTITY(seed, step). The step is 0 if the column has none.
+typedef struct {
+    int64_t seed, step;
+} Identity;
+
 typedef struct {
     Str name;
     Type type;
+    // Only a table's columns have the rest.
+    Str default_text, default_name;  // A T-SQL expression, and its constraint's name; or empty.
+    Identity identity;
 } Column;
 typedef LIST(Column) Columns;
 

@@ -1,7 +1,9 @@
 // Binds a job's statements in order, and those that only steer the binding.
 #include <utf8proc.h>
 
-#include "bind/binder.h"
+#include "bind/change/change.h"
+#include "bind/files/files.h"
+#include "bind/modules/modules.h"
 #include "convert/parse.h"
 
 static MUST_USE bool bind_statements(Binder *b, Statements statements);
@@ -145,6 +147,26 @@ static bool bind_statements(Binder *b, Statements statements) {
         [STATEMENT_REBUILD] = bind_rebuild,
         [STATEMENT_TRUNCATE] = bind_truncate,
         [STATEMENT_INSERT] = bind_insert,
+        [STATEMENT_ADD_INDEXES] = bind_add_indexes,
+        [STATEMENT_DROP_INDEX] = bind_drop_index,
+        [STATEMENT_DROP_CONSTRAINT] = bind_drop_constraint,
+        [STATEMENT_ADD_DEFAULT] = bind_add_default,
+        [STATEMENT_ALTER_COLUMN] = bind_alter_column,
+        [STATEMENT_RENAME_COLUMN] = bind_rename_column,
+        [STATEMENT_ALTER_OPTIONS] = bind_alter_options,
+        [STATEMENT_RENAME] = bind_rename,
+        [STATEMENT_TRANSFER] = bind_transfer,
+        [STATEMENT_SPLIT_RANGE] = bind_split_range,
+        [STATEMENT_MERGE_RANGE] = bind_merge_range,
+        [STATEMENT_SWITCH] = bind_switch,
+        [STATEMENT_UPDATE] = bind_change,
+        [STATEMENT_DELETE] = bind_change,
+        [STATEMENT_MERGE] = bind_change,
+        [STATEMENT_COPY] = bind_copy,
+        [STATEMENT_CREATE_EXTERNAL] = bind_create_external,
+        [STATEMENT_CREATE_MODULE] = bind_create_module,
+        [STATEMENT_DROP_OBJECT] = bind_drop_object,
+
     };
     EACH (s, statements) TRY(diag_at(b->diag, s->pos, binders[s->kind](b, s)));
     return true;

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "bind/rel.h"
-#include "expr/language.h"
-#include "table/writer.h"
+#include "bind/session.h"
+#include "table/changer.h"
+#include "table/parquet_writer.h"
 #include "text/writer.h"
+#include "tsql/parse/batches.h"
 
-typedef enum { WRITE_RESULT, WRITE_TEXT, WRITE_TABLE } WriteKind;
+typedef enum { WRITE_RESULT, WRITE_TEXT, WRITE_PARQUET, WRITE_TABLE, WRITE_CHANGES } WriteKind;
 
 // Rows and where they go.
 typedef struct {
@@ -16,7 +18,10 @@ typedef struct {
     Str name;  // Of the file or table.
     Rel *rows;
     TextTarget text;
+    ParquetTarget parquet;
     TableTarget table;
+    ChangeTarget change;
+    bool uncounted;  // Its rows are not among those of @@ROWCOUNT.
 } Write;
 
 // All that one transaction runs.
@@ -25,14 +30,18 @@ typedef struct {
     LIST(Write) writes;
 } Job;
 
-// `--set NAME=VALUE`
-typedef struct {
-    Str name, value;
-} Setting;
-typedef LIST(Setting) Settings;
+// Runs a query for the binder, in the job's transaction. It can run once only.
+typedef struct RowFetcher RowFetcher;
+struct RowFetcher {
+    bool (*fetch)(RowFetcher *fetcher, RelMaker *maker, Rel *rows, Tuples *out, Diag *diag);
+};
 
 typedef struct {
     const Language *language;
+    Runtime *runtime;
+    ParquetReader *parquet_reader;
+    RowFetcher *fetcher;
+    Session *session;
     Store *store;
     Transaction *transaction;
     Evaluator *evaluator;

@@ -52,7 +52,10 @@ bool bind_object(Binder *b, Names written, Level whole, ObjectName *out, bool *e
                     level_names[whole]);
     }
     *out = (ObjectName){0};
-    for (Level level = LEVEL_DATABASE; level <= whole; level++) {
+    Name last = written.items[written.count - 1];
+    bool is_temporary = whole == LEVEL_TABLE && str_starts_with(last.text, STR("#"));
+    if (is_temporary) *out = (ObjectName){STR(TEMP_DATABASE), STR("dbo"), {0}};
+    for (Level level = is_temporary ? LEVEL_TABLE : LEVEL_DATABASE; level <= whole; level++) {
         Name name = written_part(b, written, whole, level);
         Strs siblings;
         TRY(diag_at(b->diag, name.pos, catalog_list(b->transaction, *out, &siblings, b->diag)));
@@ -77,6 +80,14 @@ bool bind_table(Binder *b, Names written, const Table **out) {
     TRY(bind_existing(b, written, LEVEL_TABLE, &name));
     return diag_at(b->diag, written.items[0].pos,
                    catalog_open_table(b->transaction, name, out, b->diag));
+}
+
+bool bind_definition(Binder *b, Names written, const Definition **out) {
+    ObjectName name;
+    bool is_table;
+    *out = NULL;
+    TRY(bind_object(b, written, LEVEL_TABLE, &name, &is_table));
+    return is_table || catalog_find_definition(b->transaction, name, DEFINITION_VIEW, out, b->diag);
 }
 
 TableState *table_state(Binder *b, const Table *table) {

@@ -1,6 +1,8 @@
 #include "bind/rel.h"
 
-Field rel_field(RelMaker *m, Str name, Type type) { return (Field){++m->last_id, name, type}; }
+Field rel_field(RelMaker *m, Str name, Type type) {
+    return (Field){.id = ++m->last_id, .name = name, .type = type};
+}
 
 Rel *rel_new(RelMaker *m, Rel shape, Rel *left, Rel *right) {
     if (left) APPEND(m->arena, &shape.inputs, left);
@@ -110,9 +112,9 @@ Exprs fields_exprs(Arena *arena, Fields fields) {
 Columns fields_columns(Arena *arena, Fields fields) {
     Columns columns = {0};
     EACH (field, fields) {
-        APPEND(
-            arena, &columns,
-            (Column){field->name, field->type.kind == TYPE_NULL ? NULLABLE(INT32) : field->type});
+        APPEND(arena, &columns,
+               (Column){.name = field->name,
+                        .type = field->type.kind == TYPE_NULL ? NULLABLE(INT32) : field->type});
     }
     return columns;
 }

@@ -4,26 +4,28 @@
 //   2. The two inputs of a join have no id in common.
 #pragma once
 
+#include "bind/files/scan.h"
 #include "catalog/catalog.h"
 #include "expr/expr.h"
-#include "text/reader.h"
 
 typedef struct {
     int id;
     Str name;  // Empty for an unnamed column.
     Type type;
+    bool hidden;  // FROM brings it into sight, but * leaves it out.
 } Field;
 typedef LIST(Field) Fields;
 
 typedef enum {
     REL_VALUES,   // rows
-    REL_TABLE,    // table
-    REL_EXTRACT,  // files, dialect
+    REL_TABLE,    // table; with `numbers_rows`, a last field holds each row's id
+    REL_EXTRACT,  // files
     REL_PROJECT,  // exprs, one for each field
     REL_FILTER,   // condition
     REL_JOIN,     // join, keys, condition (may be null); the fields are the inputs' own
     REL_GROUP,    // exprs: `key_count` keys, then aggregates
     REL_SORT,     // order, offset, fetch
+    REL_WINDOW,   // The input's fields, then one for each of `windows`.
     // These match their inputs' fields by position, and keep duplicates.
     REL_UNION,
     REL_INTERSECT,
@@ -42,6 +44,14 @@ typedef struct {
 } SortKey;
 typedef LIST(SortKey) SortKeys;
 
+typedef struct {
+    const Expr *call;
+    Exprs partition;
+    SortKeys order;
+    bool by_range;     // Otherwise by rows.
+    int64_t from, to;  // As in `Over`.
+} Window;
+
 enum { FETCH_ALL = -1 };
 
 typedef struct Rel Rel;
@@ -55,8 +65,8 @@ struct Rel {
 
     LIST(Exprs) rows;
     const Table *table;
-    InFiles files;
-    TextDialect dialect;
+    bool numbers_rows;
+    FileScan files;
     Exprs exprs;
     size_t key_count;
     const Expr *condition;
@@ -64,6 +74,7 @@ struct Rel {
     JoinKeys keys;
     SortKeys order;
     int64_t offset, fetch;
+    LIST(Window) windows;
 
     struct Notes *notes;  // The planner's.
 };

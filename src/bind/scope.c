@@ -1,5 +1,5 @@
 // Finds the columns and variables that expressions name.
-#include "bind/binder.h"
+#include "bind/query/query.h"
 
 bool names_match(const Binder *b, Str a, Str c) {
     return b->language->names_ignore_case ? str_equal_fold(a, c) : str_equal(a, c);
@@ -8,7 +8,8 @@ bool names_match(const Binder *b, Str a, Str c) {
 void scope_add(Binder *b, Scope *scope, Strs qualifier, Fields fields) {
     EACH (field, fields) {
         APPEND(b->arena, &scope->columns,
-               (Visible){qualifier, field->name, field_expr(b->arena, *field), field->id});
+               (Visible){qualifier, field->name, field_expr(b->arena, *field), field->id,
+                         field->hidden});
     }
 }
 
@@ -140,7 +141,10 @@ void typer_connect(Binder *b) {
                        .is_column = is_column,
                        .is_source = is_source,
                        .column = column,
-                       .variable = variable};
+                       .variable = variable,
+                       .relational = bind_relational,
+                       .call = bind_call,
+                       .dates = b->environment->session->dates};
 }
 
 bool bind_column_name(Binder *b, Columns columns, Name name, int *out) {

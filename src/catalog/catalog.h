@@ -2,7 +2,7 @@
 // files together or not at all.
 // Invariants:
 //   1. A transaction reads one snapshot of the whole lake. Its own changes show in names and
-//      definitions at once, but a table's `files` are always the snapshot's.
+//      definitions at once, but in a table's `files` only after `transaction_settle`.
 //   2. Changes stay in memory until `transaction_commit`. Closing the arena without a commit
 //      removes whatever was staged.
 //   3. No two objects in one place have names that differ only in case.
@@ -19,6 +19,15 @@ typedef struct {
     Str database, schema, table;
 } ObjectName;
 
+// Holds a connection's #temp tables, in its `dbo`. It is not among the lake's databases.
+#define TEMP_DATABASE "tempdb"
+
+// What every object has. The id is above 0, unique in its database and kept through renames.
+typedef struct {
+    int32_t id;
+    int64_t created_us, modified_us;
+} Stamp;
+
 // Never changes: altering a table makes a new Table.
 typedef struct {
     ObjectName name;  // As it was spelled at creation.
@@ -26,21 +35,39 @@ typedef struct {
     Columns columns;  // With their declared types.
     Layout layout;
     DataFiles files;
-    bool created;  // Earlier in this transaction.
+    Stamp stamp;
+    bool created;  // In this transaction, since it last settled.
 } Table;
 
 typedef struct Transaction Transaction;
+typedef struct roaring_bitmap_s roaring_bitmap_t;
 
 // Finishes a commit that an earlier process left half published. `master` always exists, and
 // every database has `dbo`.
 MUST_USE bool transaction_begin(Arena *arena, Runtime *runtime, Store *store, ParquetReader *reader,
                                 Transaction **out, Diag *diag);
 MUST_USE bool transaction_commit(Transaction *t, Diag *diag);
+// Ends a statement: tables that are opened from now on show its rows, and nothing that it lent is
+// borrowed any more.
+MUST_USE bool transaction_settle(Transaction *t, Diag *diag);
+// Takes back all that was done since the transaction last settled, and forgets what was lent.
+void transaction_undo_statement(Transaction *t);
+// Whether a commit would change anything, since the transaction last settled.
+bool transaction_has_unsettled(const Transaction *t);
+
+// A connection's #temp tables. They lie in the scratch folder, are never synced, follow commits
+// and rollbacks, and go when `arena` closes.
+typedef struct TempTables TempTables;
+TempTables *temp_tables_open(Arena *arena);
+void transaction_attach(Transaction *t, TempTables *temp_tables);
 
 // The names of the databases (`parent` is empty), of a database's schemas or of a schema's tables.
 // `parent` exists and is spelled exactly, as are all names below.
 MUST_USE bool catalog_list(Transaction *t, ObjectName parent, Strs *out, Diag *diag);
 MUST_USE bool catalog_open_table(Transaction *t, ObjectName name, const Table **out, Diag *diag);
+
+// The id of a database, or of a schema in its database. `master` and `dbo` have 1.
+MUST_USE bool catalog_namespace_id(Transaction *t, ObjectName name, int32_t *out, Diag *diag);
 
 // A database or a schema, whose parent exists.
 MUST_USE bool catalog_create_namespace(Transaction *t, ObjectName name, Diag *diag);
@@ -57,6 +84,30 @@ MUST_USE bool catalog_alter_table(Transaction *t, const Table *table, Columns co
 // transaction's earlier inserts too.
 MUST_USE bool catalog_truncate(Transaction *t, const Table *table, const Values *partition,
                                Diag *diag);
+
+// Gives the table a name that is free, in the same database. No row is read or written.
+MUST_USE bool catalog_rename_table(Transaction *t, const Table *table, ObjectName to, Diag *diag);
+
+// These three take one of `table->files`, which counts as read.
+MUST_USE bool catalog_remove_file(Transaction *t, const Table *table, const DataFile *file,
+                                  Diag *diag);
+// Keeps the file under a deletion vector. `deleted` holds all of its deleted rows, old and new.
+MUST_USE bool catalog_mask_file(Transaction *t, const Table *table, const DataFile *file,
+                                const roaring_bitmap_t *deleted, Diag *diag);
+// Hands the file, with its statistics, tags and deletion vector, to a table with the same columns.
+MUST_USE bool catalog_move_file(Transaction *t, const Table *table, const DataFile *file,
+                                const Table *to, Diag *diag);
+// The rows that the file's deletion vector masks; empty if it has none. Lives in `arena`.
+// Thread-safe.
+MUST_USE bool table_deleted_rows(Store *store, const Table *table, const DataFile *file,
+                                 Arena *arena, roaring_bitmap_t **out, Diag *diag);
+
+// Reserves `count` steps of the table's IDENTITY series, counted from 0, which no other job gets
+// until TRUNCATE restarts it. Thread-safe.
+MUST_USE bool catalog_reserve_identity(Transaction *t, const Table *table, int64_t count,
+                                       int64_t *first, Diag *diag);
+// Makes sure that no step below `end` is given out from now on. Thread-safe.
+MUST_USE bool catalog_skip_identity(Transaction *t, const Table *table, int64_t end, Diag *diag);
 
 // Notes that the job's result depends on these partitions (null: on the whole table), so that
 // another job's commit to them is a conflict if this job changes the table.

@@ -10,6 +10,7 @@ typedef enum {
     DISTRIBUTION_DIRECT_HASH,
     DISTRIBUTION_RANGE,
     DISTRIBUTION_ROUND_ROBIN,
+    DISTRIBUTION_REPLICATE,
 } Distribution;
 
 // Nulls sort last in both directions.
@@ -20,6 +21,25 @@ typedef struct {
 typedef LIST(KeyColumn) Key;
 
 typedef LIST(Values) Tuples;
+
+// T-SQL's partitions: n ascending boundaries make n + 1 of them. No file of tarn's spans two.
+typedef struct {
+    bool partitioned;
+    int column;
+    bool right;  // A boundary belongs to the partition above it.
+    Values boundaries;
+} Ranges;
+
+// A key that is not enforced, a secondary index or statistics. None changes how rows are stored.
+typedef struct {
+    enum { NOTE_PRIMARY_KEY, NOTE_UNIQUE, NOTE_INDEX, NOTE_STATISTICS } kind;
+    Str name;
+    Key columns;
+    int64_t updated_us;
+} IndexNote;
+
+// As T-SQL declared it.
+typedef enum { STORED_BY_USQL, STORED_COLUMNSTORE, STORED_HEAP, STORED_ROWSTORE } Storage;
 
 typedef struct {
     Str index_name;
@@ -36,4 +56,9 @@ typedef struct {
     Ints partition_columns;
     bool declares_partitions;  // False for another engine's table, where any value is welcome.
     Tuples partitions;         // Empty ones too.
+
+    Storage storage;
+    Ranges ranges;
+    LIST(IndexNote) notes;
+    bool deletion_vectors;  // Changes mask rows, and do not rewrite their files.
 } Layout;

@@ -40,12 +40,11 @@ static void print_excerpt(Location at) {
 void print_error(const Diag *diag, bool numbered) {
     Location at = pos_locate(diag->pos);
     if (diag->pos.script) {
-        fprintf(stderr, "%.*s:%d:%d: error", STR_ARG(diag->pos.script->name), at.line, at.column);
+        fprintf(stderr, "%.*s:%d:%d: error", STR_ARG(at.file), at.line, at.column);
     } else {
         fputs("tarn: error", stderr);
     }
-    if (numbered && error_tsql_number(diag->code))
-        fprintf(stderr, " %d", error_tsql_number(diag->code));
+    if (numbered && diag->number) fprintf(stderr, " %d", diag->number);
     fputs(": ", stderr);
     print_plain(str_from(diag->message));
     fputc('\n', stderr);

@@ -74,7 +74,7 @@ bool scripts_load(Arena *arena, const Options *options, LoadedScripts *out, Diag
         LoadedScript *loaded = &out->items[i];
         Str argument = options->arguments.items[i];
         if (options->command == COMMAND_SQL) {
-            *loaded = (LoadedScript){{STR("<sql>"), argument},
+            *loaded = (LoadedScript){{.name = STR("<sql>"), .text = argument},
                                      options->has_dialect ? options->dialect : DIALECT_TSQL};
         } else {
             loaded->script.name = argument;

@@ -19,8 +19,9 @@ typedef LIST(BucketRun) BucketRuns;
 typedef struct {
     Str path;  // Relative to the table's folder, not URL-encoded.
     int64_t size;
-    int64_t rows;      // -1 if unknown.
-    Values partition;  // One for each partition column.
+    int64_t rows;          // -1 if unknown. Deleted ones count.
+    int64_t deleted_rows;  // By its deletion vector.
+    Values partition;      // One for each partition column.
     // One for each column of the table, partition columns too; null if there are none.
     const ColumnStats *stats;
     // `buckets` counts only under the layout with this id; 0 if the file has no tag.

@@ -87,6 +87,7 @@ void sql_expr(Request *r, const Expr *e);
 void sql_condition(Request *r, const Expr *e);
 void sql_exprs(Request *r, Exprs exprs);
 MUST_USE bool sql_scan(Request *r, const Rel *scan, Diag *diag);
+MUST_USE bool sql_file_scan(Request *r, const Rel *scan, Diag *diag);
 MUST_USE bool sql_pipeline(Request *r, const Pipeline *pipeline, Endpoints endpoints, Diag *diag);
 
 #define SQL(r, ...) builder_format(&(r)->sql, __VA_ARGS__)

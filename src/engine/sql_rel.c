@@ -179,6 +179,7 @@ static bool sql_rel(const Writer *w, const Rel *rel) {
     case REL_VALUES: sql_values(w->request, rel); return true;
     case REL_TABLE: return diag_at(w->diag, rel->pos, sql_scan(w->request, rel, w->diag));
 
+    case REL_EXTRACT: return diag_at(w->diag, rel->pos, sql_file_scan(w->request, rel, w->diag));
     case REL_PROJECT: sql_select(w->request, rel->exprs, rel->fields); return sql_from(w, rel);
     case REL_FILTER: return sql_filter(w, rel);
     case REL_JOIN: return sql_join(w, rel);

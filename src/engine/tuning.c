@@ -9,7 +9,7 @@ static size_t engine_eighths(const Pipeline *pipeline) {
     bool fills_table = false;
     EACH (tap, pipeline->taps) {
         EACH (outlet, tap->outlets)
-            fills_table |= !outlet->write || outlet->write->kind == WRITE_TABLE;
+            fills_table |= !outlet->write || outlet->write->kind >= WRITE_TABLE;
     }
     return pipeline->holds_rows ? (fills_table ? 5 : 6) : 2;
 }

@@ -12,6 +12,7 @@ bool connection_open(Arena *arena, Runtime *runtime, const ConnectionOptions *op
     Connection *c = *out =
         CLONE(arena, (Connection){.arena = arena, .runtime = runtime, .options = *options});
     TRY(store_open(arena, options->lake, options->mounts, &c->store, diag));
+    c->session.dates = (DateSettings){7, "mdy"};
     c->engine = engine_open(arena, runtime, c->store);
     c->place = (ObjectName){.database = options->database, .schema = STR("dbo")};
     return true;
@@ -21,6 +22,9 @@ bool connection_open(Arena *arena, Runtime *runtime, const ConnectionOptions *op
 static bool run_job(Connection *c, Arena *arena, const Language *language, Statements statements,
                     ObjectName *place, JobRecord *record, Diag *diag) {
     Environment environment = {.language = language,
+                               .runtime = c->runtime,
+                               .parquet_reader = engine_parquet_reader(c->engine),
+                               .session = &c->session,
                                .store = c->store,
                                .evaluator = engine_evaluator(c->engine),
                                .settings = c->options.settings,

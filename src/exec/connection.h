@@ -16,6 +16,8 @@ typedef struct {
     Settings settings;
     bool has_now;  // Otherwise each job reads the clock.
     int64_t now_us;
+    IncludeScript *include;
+    void (*print)(Str message);  // Shows PRINT and other notes.
     OpenResult *open_result;
     void *context;
 } ConnectionOptions;

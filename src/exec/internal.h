@@ -11,6 +11,7 @@ struct Connection {
     Store *store;
     Engine *engine;
     ObjectName place;  // As T-SQL's USE left it; empty before the first job.
+    Session session;
     Record record;
 };
 

@@ -1,7 +1,8 @@
 // Runs a plan: opens each pipeline's sources and sinks, passes the rows, and counts them.
+#include "exec/files.h"
 #include "exec/internal.h"
+#include "exec/tables.h"
 #include "join/join.h"
-#include "table/reader.h"
 
 typedef struct {
     Connection *connection;
@@ -32,17 +33,12 @@ static Join *join_for(Run *run, const Rel *node) {
 
 static bool open_source(Run *run, const Rel *node, Source **out, Diag *diag) {
     if (node->notes->is_own_join) *out = join_source(join_for(run, node));
-    if (node->kind == REL_TABLE && node->notes->source_fields.count) {
-        DataFiles files = {0};
-        EACH (kept, node->notes->scan.files) APPEND(run->arena, &files, *kept->file);
-        *out = table_reader_open(run->arena, run->connection->runtime, run->connection->store,
-                                 node->table, files);
-    }
-    if (node->kind != REL_EXTRACT) return true;
-    Columns columns = fields_columns(run->arena, node->fields);
-    return diag_at(diag, node->pos,
-                   text_reader_open(run->arena, run->connection->runtime, node->files, columns,
-                                    &node->dialect, out, diag));
+    if (node->kind == REL_TABLE && node->notes->source_fields.count)
+        return open_table_source(run->arena, run->connection->runtime, run->connection->store, node,
+                                 out, diag);
+    return node->kind != REL_EXTRACT ||
+           diag_at(diag, node->pos,
+                   open_file_source(run->arena, run->connection->runtime, node, out, diag));
 }
 
 static bool open_sink(Run *run, const Outlet *outlet, Sink **out, Diag *diag) {
@@ -54,6 +50,10 @@ static bool open_sink(Run *run, const Outlet *outlet, Sink **out, Diag *diag) {
     }
     switch (write->kind) {
     case WRITE_TEXT: return text_writer_open(run->arena, c->runtime, &write->text, out, diag);
+    case WRITE_PARQUET:
+        return parquet_writer_open(run->arena, c->runtime, &write->parquet, out, diag);
+    case WRITE_CHANGES:
+        return table_changer_open(run->job_arena, c->runtime, &write->change, out, diag);
     case WRITE_TABLE:
         return table_writer_open(run->job_arena, c->runtime, &write->table, out, diag);
     default:
@@ -95,12 +95,8 @@ static void record_node(Run *run, JobRecord *job, const Rel *node, const Source 
         counts[BUCKETS_READ] = scan->buckets;
     }
     if (node->kind == REL_EXTRACT) {
-        assert(source);
-        Str name = in_file_path(node->files.items[0]);
-        uint64_t *counts = add_step(run, job, STEP_EXTRACT, name, node->pos);
-        counts[ROWS_READ] = source->rows_read;
-        counts[FILES_READ] = source->files_read;
-        counts[ROWS_REJECTED] = source->rows_rejected;
+        count_file_scan(node, source,
+                        add_step(run, job, STEP_EXTRACT, file_scan_name(node), node->pos));
     }
     for (int side = 0; side < 2; side++) {
         Exchange exchange = node->notes->exchanges[side];
@@ -111,8 +107,10 @@ static void record_node(Run *run, JobRecord *job, const Rel *node, const Source 
 
 static void record_write(Run *run, JobRecord *job, const Write *write, const Sink *sink) {
     if (!write || write->kind == WRITE_RESULT) return;
-    StepKind kind = write->kind == WRITE_TEXT ? STEP_OUTPUT : STEP_INSERT;
+    StepKind kind = write->kind < WRITE_TABLE ? STEP_OUTPUT : STEP_INSERT;
     uint64_t *counts = add_step(run, job, kind, write->name, write->pos);
+    counts[ROWS_READ] = sink->rows_read;
+    counts[FILES_READ] = sink->files_read;
     counts[ROWS_WRITTEN] = sink->rows_written;
     counts[FILES_WRITTEN] = sink->files_written;
     counts[BYTES_WRITTEN] = sink->bytes_written;
@@ -121,7 +119,8 @@ static void record_write(Run *run, JobRecord *job, const Write *write, const Sin
 static bool finish_endpoints(Run *run, JobRecord *job, Diag *diag) {
     for (size_t i = 0; i < run->sources.count; i++) {
         Source *source = run->sources.items[i];
-        if (source) source->finish(source);
+        if (source)
+            TRY(diag_at(diag, run->pipeline->nodes.items[i]->pos, source->finish(source, diag)));
         record_node(run, job, run->pipeline->nodes.items[i], source);
     }
     for (size_t i = 0; i < run->sinks.count; i++) {

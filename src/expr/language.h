@@ -3,11 +3,18 @@
 #pragma once
 
 #include "expr/expr.h"
+#include "syntax/statement.h"
 
 // `USING name;` or `USING alias = name;`
 typedef struct {
     Str alias, name;
 } Using;
+
+// SET DATEFIRST and SET DATEFORMAT
+typedef struct {
+    int first_weekday;  // 1 is Monday.
+    char order[4];      // As "mdy".
+} DateSettings;
 
 // The surroundings of an expression, which `bind` provides.
 typedef struct Typer Typer;
@@ -16,6 +23,7 @@ struct Typer {
     Diag *diag;
     Evaluator *evaluator;
     int64_t now_us;  // The job's clock.
+    DateSettings dates;
     LIST(Using) usings;
     // Whether the dotted name is a column in sight: `column`, `alias.column`, `@rowset.column`...
     bool (*is_column)(Typer *t, Names name);
@@ -25,6 +33,11 @@ struct Typer {
     bool (*column)(Typer *t, Names name, const Expr **out);
     // A scalar variable's value, as a constant.
     bool (*variable)(Typer *t, Name name, const Expr **out);
+    // A subquery of any kind, or a call with OVER or WITHIN GROUP, or of GROUPING.
+    bool (*relational)(Typer *t, const Node *node, const Expr **out);
+    // A call that is not the language's own: of a user's function, or about the catalog, the
+    // connection or a row's file. `*out` is null if there is no such function.
+    bool (*call)(Typer *t, const Node *node, const Expr **out);
 };
 
 typedef struct {
@@ -36,6 +49,10 @@ typedef struct {
     bool (*condition)(Typer *t, const Node *node, const Expr **out);
     // Converts as an assignment does. The result has exactly the type `to`.
     bool (*assign)(Typer *t, const Expr *e, Type to, Pos pos, const Expr **out);
+    // Converts a value for a table's column. What the column cannot hold is an error that names it.
+    bool (*store)(Typer *t, const Expr *e, const Column *to, Pos pos, const Expr **out);
+    // `a op b`, with the conversions and the collation that it needs.
+    bool (*compare)(Typer *t, Operator op, const Expr *a, const Expr *b, Pos pos, const Expr **out);
     // The type of a column that gets both `a` and `b`, in a set operation or VALUES.
     bool (*unite)(Typer *t, Type a, Type b, Pos pos, Type *out);
     // What to sort by in place of `e`, or with `ordering` false what to group and match by.

@@ -223,9 +223,11 @@ static void *open_lane(Source *source, Ints wanted) {
     return lane;
 }
 
-static void release_rows(Source *source) {
+static bool release_rows(Source *source, Diag *diag) {
+    (void)diag;
     Join *join = (Join *)source;
     arena_reset(join->arena);
+    return true;
 }
 
 void source_connect(Join *join) {

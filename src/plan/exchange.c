@@ -145,9 +145,8 @@ void place_rows(Arena *arena, Rel *rel) {
     switch (rel->kind) {
     case REL_TABLE: place_table(arena, rel); break;
     case REL_EXTRACT:
-        EACH (file, rel->files)
-            notes->estimated_rows +=
-                (double)in_file_size(*file) / GUESSED_FIELD_BYTES / (double)rel->fields.count;
+        notes->estimated_rows +=
+            (double)file_scan_bytes(&rel->files) / GUESSED_FIELD_BYTES / (double)rel->fields.count;
         break;
     case REL_PROJECT: carry(arena, rel, rel->inputs.items[0]->notes, rel->exprs); break;
     case REL_FILTER: keep_all(arena, notes, rel->inputs.items[0]->notes); break;

@@ -15,8 +15,9 @@ void pass_live(const Rel *rel);
 // A condition that every row which matters meets; null if all rows matter.
 const Expr *demand_of(Arena *arena, const Rel *rel);
 
-// These two go from inputs to consumers. `place_rows` also notes the node's exchanges.
+// These go from inputs to consumers. `place_rows` also notes the node's exchanges.
 void eliminate(Arena *arena, Rel *scan, Transaction *transaction, Evaluator *evaluator);
+void eliminate_files(Arena *arena, Rel *scan, Evaluator *evaluator);
 void place_rows(Arena *arena, Rel *rel);
 
 // Cuts tarn's own joins off from their inputs, and adds a tap for each input.

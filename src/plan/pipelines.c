@@ -45,7 +45,8 @@ static void choose_sources(Pipeline *pipeline) {
             (kind >= REL_JOIN && kind != REL_UNION && !(*node)->notes->is_own_join);
     }
     EACH (node, pipeline->nodes) {
-        if ((*node)->kind == REL_EXTRACT || suits_own_scan(*node, pipeline))
+        if (((*node)->kind == REL_EXTRACT && (*node)->files.format == FORMAT_TEXT) ||
+            suits_own_scan(*node, pipeline))
             (*node)->notes->source_fields = (*node)->fields;
     }
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "syntax/lexer.h"
+#include "syntax/statement.h"
 
 typedef struct Parser Parser;
 

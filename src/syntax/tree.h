@@ -1,4 +1,4 @@
-// The syntax tree of both languages. Names and types are left to `bind`.
+// The syntax tree of both languages' expressions and queries. Names and types are left to `bind`.
 // Invariants:
 //   1. Every node keeps its position.
 //   2. No tree is deeper than MOST_DEPTH, so later passes may recurse. Chains of AND, OR, && and
@@ -45,7 +45,7 @@ typedef enum {
 typedef enum {
     NODE_LITERAL,   // value; a bare null has TYPE_NULL
     NODE_NAME,      // name: a column, or the start of `alias.column`, `Math.Abs` or a function
-    NODE_VARIABLE,  // name
+    NODE_VARIABLE,  // name, which may start with "@@"
     NODE_MEMBER,    // operands[0].name; with `conditional`, ?.
     NODE_CALL,      // operands[0](operands[1], ...); `COUNT(*)` has one NODE_STAR
     NODE_INDEX,     // operands[0][operands[1]]
@@ -59,11 +59,37 @@ typedef enum {
     NODE_BETWEEN,  // operands[0] [NOT] BETWEEN operands[1] AND operands[2]
     NODE_LIKE,     // operands[0] [NOT] LIKE operands[1] [ESCAPE operands[2]]
     NODE_IS_NULL,  // operands[0] IS [NOT] NULL
-    NODE_STAR,     // * or, with operands[0], qualifier.*
+    NODE_EXISTS,   // EXISTS (query)
+    NODE_QUANTIFIED,    // operands[0] op ANY (query), or with `all` ALL; IN is = ANY, NOT IN <> ALL
+    NODE_STAR,          // * or, with operands[0], qualifier.*
+    NODE_SUBQUERY,      // (query), as a value
+    NODE_COLLATE,       // operands[0] COLLATE name
+    NODE_AT_TIME_ZONE,  // operands[0] AT TIME ZONE operands[1]
+    NODE_DEFAULT,       // The word DEFAULT, in place of a value or an argument.
 } NodeKind;
 
 typedef struct Node Node;
 typedef LIST(Node *) Nodes;
+typedef struct Query Query;
+
+typedef struct {
+    Node *key;
+    bool descending;
+} OrderItem;
+typedef LIST(OrderItem) OrderItems;
+
+// Rows from the current one: below 0 for PRECEDING, and these two for UNBOUNDED.
+#define FRAME_START INT64_MIN
+#define FRAME_END INT64_MAX
+
+// OVER (PARTITION BY ... ORDER BY ... [ROWS | RANGE] ...)
+typedef struct {
+    Nodes partition_by;
+    OrderItems order_by;
+    enum { FRAME_UNSAID, FRAME_ROWS, FRAME_RANGE } frame;
+    int64_t from, to;
+} Over;
+
 struct Node {
     NodeKind kind;
     Pos pos;
@@ -73,24 +99,39 @@ struct Node {
     Operator op;
     Value value;
     Type type;
-    bool negated, distinct, conditional, has_subject, has_else;
+    Query *query;
+    const Over *over;         // Of a call.
+    OrderItems within_group;  // Of a call.
+    bool negated, distinct, conditional, has_subject, has_else, all, ignores_nulls;
     int depth;
 };
 
 typedef struct {
     Name name;
-    Type type;
+    Type type;  // In T-SQL, nullable unless it says NOT NULL or IDENTITY.
+    Node *default_value;
+    Str default_text;  // As written.
+    Name default_name;
+    bool fills_old_rows;  // WITH VALUES
+    Identity identity;
+    Node *field;  // Where a file has the column: its number from 1, or a JSON path.
 } ColumnDef;
 typedef LIST(ColumnDef) ColumnDefs;
 
-typedef struct {
-    Node *key;
-    bool descending;
-} OrderItem;
+// NAME, NAME = value, or NAME [=] (nested, ...). A word or a dotted name as the value is a
+// NODE_NAME or NODE_MEMBER.
+typedef struct Option Option;
+typedef LIST(Option) OptionList;
+struct Option {
+    Name name;
+    Node *value;
+    OptionList nested;
+};
 
 typedef struct {
-    LIST(OrderItem) keys;
+    OrderItems keys;
     Node *offset, *fetch;  // TOP is a fetch.
+    bool percent, with_ties;
 } Ordering;
 
 typedef enum {
@@ -103,11 +144,19 @@ typedef enum {
     JOIN_RIGHT_SEMI,
     JOIN_LEFT_ANTI,
     JOIN_RIGHT_ANTI,
+    JOIN_CROSS_APPLY,
+    JOIN_OUTER_APPLY,
 } JoinKind;
 
 typedef enum { SET_UNION, SET_OUTER_UNION, SET_INTERSECT, SET_EXCEPT } SetKind;
 
-typedef struct Query Query;
+// PIVOT (aggregate FOR column IN (values)), or UNPIVOT (value_column FOR column IN (values)).
+typedef struct {
+    Node *aggregate;  // Null for UNPIVOT.
+    Name value_column;
+    Node *column;
+    Names values;
+} Pivot;
 
 // One item of FROM, with how it joins the items before it. A comma is JOIN_CROSS.
 typedef struct FromItem FromItem;
@@ -115,7 +164,8 @@ typedef LIST(FromItem) FromItems;
 struct FromItem {
     Pos pos;
     Query *source;
-    FromItems nested;  // In place of `source`: items that join one another first.
+    FromItems nested;    // In place of `source`: items that join one another first.
+    const Pivot *pivot;  // Turns the rows of `nested`.
     Name alias;
     Names column_aliases;
     JoinKind join;
@@ -133,6 +183,7 @@ typedef struct {
     FromItems from;
     Node *where, *having;
     Nodes group_by;
+    LIST(Ints) grouping_sets;  // Places in `group_by`, with ROLLUP and CUBE spelled out; or none.
     Ordering ordering;
 } Select;
 
@@ -157,105 +208,29 @@ typedef struct {
     Names column_aliases;
     Query *query;
 } CommonTable;
+typedef LIST(CommonTable) CommonTables;
 
-typedef enum { QUERY_NAMED, QUERY_SELECT, QUERY_SET, QUERY_VALUES, QUERY_EXTRACT } QueryKind;
+typedef enum {
+    QUERY_NAMED,
+    QUERY_SELECT,
+    QUERY_SET,
+    QUERY_VALUES,
+    QUERY_EXTRACT,
+    QUERY_CALL,        // name(arguments) [WITH (columns)], as STRING_SPLIT or OPENJSON
+    QUERY_OPENROWSET,  // OPENROWSET(BULK arguments, options) [WITH (columns)]
+} QueryKind;
 
 struct Query {
     QueryKind kind;
     Pos pos;
-    LIST(CommonTable) with;
+    CommonTables with;
     Names name;  // A table, or one part for a rowset variable or a common table.
     Select select;
     LIST(SetTerm) terms;  // INTERSECT binds tighter, and so is nested.
     Ordering ordering;    // Of a whole set operation.
     LIST(Nodes) rows;
     Extract extract;
-};
-
-typedef struct {
-    Name column;
-    bool descending;
-} KeyDef;
-typedef LIST(KeyDef) KeyDefs;
-
-typedef enum {
-    SCHEME_NONE,
-    SCHEME_HASH,
-    SCHEME_DIRECT_HASH,
-    SCHEME_RANGE,
-    SCHEME_ROUND_ROBIN
-} Scheme;
-
-typedef struct {
-    Name index;  // Empty if the table has no index.
-    KeyDefs clustered;
-    Names partition_by;
-    Scheme scheme;
-    Pos scheme_pos;
-    KeyDefs distribute_by;
-    Node *into;
-} LayoutDef;
-
-// PARTITION (values...)
-typedef struct {
-    Pos pos;
-    Nodes values;
-} PartitionDef;
-
-typedef enum { VIOLATION_UNSAID, VIOLATION_IGNORE, VIOLATION_MOVE } Violation;
-
-// With the fields that each uses.
-typedef enum {
-    STATEMENT_DECLARE,          // name, type (TYPE_NULL if inferred), value, external, constant
-    STATEMENT_ASSIGN,           // name, query
-    STATEMENT_SET_OPTION,       // name (with its "@@"), value
-    STATEMENT_USING,            // name, alias (may be empty)
-    STATEMENT_IF,               // branches
-    STATEMENT_SELECT,           // query, whose rows are a result set
-    STATEMENT_OUTPUT,           // query, value (the path), ordering, outputter
-    STATEMENT_USE_DATABASE,     // name
-    STATEMENT_USE_SCHEMA,       // name
-    STATEMENT_CREATE_DATABASE,  // name, lenient
-    STATEMENT_CREATE_SCHEMA,    // name, lenient
-    STATEMENT_CREATE_TABLE,     // name, lenient, columns or query, layout
-    STATEMENT_CREATE_INDEX,     // name (the table's), layout
-    STATEMENT_STATISTICS,       // name (the table's), column_names; changes nothing
-    STATEMENT_DROP_DATABASE,    // name, lenient
-    STATEMENT_DROP_SCHEMA,      // name, lenient
-    STATEMENT_DROP_TABLE,       // name, lenient
-    STATEMENT_ADD_PARTITIONS,   // name, lenient, partitions
-    STATEMENT_DROP_PARTITIONS,  // name, lenient, partitions
-    STATEMENT_ADD_COLUMNS,      // name, columns
-    STATEMENT_DROP_COLUMNS,     // name, column_names
-    STATEMENT_REBUILD,          // name
-    STATEMENT_TRUNCATE,         // name, partitions
-    STATEMENT_INSERT,  // name, column_names, query, violation, partitions (the target or MOVE TO's)
-    STATEMENT_KINDS
-} StatementKind;
-
-typedef struct Statement Statement;
-typedef LIST(Statement) Statements;
-
-typedef struct {
-    Node *condition;  // Null for ELSE.
-    Statements body;
-} Branch;
-
-struct Statement {
-    StatementKind kind;
-    Pos pos;
-    Names name;
-    Name alias;
-    bool lenient;  // IF EXISTS, or IF NOT EXISTS.
-    bool external, constant;
-    Type type;
-    Node *value, *outputter;
-    Query *query;
-    Ordering ordering;
+    Nodes arguments;
+    OptionList options;
     ColumnDefs columns;
-    Names column_names;
-    LayoutDef layout;
-    LIST(PartitionDef) partitions;
-    Violation violation;
-    LIST(Branch) branches;
 };

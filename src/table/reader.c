@@ -155,7 +155,11 @@ static bool read_batch(Source *source, void *state, Batch *batch, int64_t *split
     return take_batch(lane, batch) || fail_damaged(lane->file, diag);
 }
 
-static void release_lanes(Source *source) { arena_reset(((Reader *)source)->arena); }
+static bool release_lanes(Source *source, Diag *diag) {
+    (void)diag;
+    arena_reset(((Reader *)source)->arena);
+    return true;
+}
 
 // A lane holds a row group and its pages, and the job that wrote them may have had more memory.
 static size_t affordable_lanes(const Runtime *runtime, DataFiles files) {

@@ -167,7 +167,8 @@ static void warn_of_rounding(const Reader *r, size_t column) {
                  is_decimal ? c->type.scale : 6);
 }
 
-static void finish(Source *source) {
+static bool finish(Source *source, Diag *diag) {
+    (void)diag;
     Reader *r = (Reader *)source;
     for (Lane *lane = r->lanes; lane; lane = lane->older) {
         source->rows_read += lane->rows_read;
@@ -176,6 +177,7 @@ static void finish(Source *source) {
     }
     for (size_t i = 0; i < r->file_count; i++) source->files_read += r->cursors[i].claimed > 0;
     for (size_t i = 0; i < source->columns.count; i++) warn_of_rounding(r, i);
+    return true;
 }
 
 static void close_reader(void *reader) {

@@ -35,10 +35,10 @@ extern const Builtin tsql_aggregates[], tsql_choices[], tsql_date_functions[],
 
 MUST_USE bool tsql_builtin_call(Typer *t, const Node *node, const Expr **out);
 
-// functions_date.c
+// functions/date.c
 MUST_USE bool tsql_date_part(Typer *t, const Node *node, const Expr **out);
 
-// functions_string.c: "+" of strings or binaries
+// functions/string.c: "+" of strings or binaries
 MUST_USE bool tsql_concatenate(Typer *t, Exprs args, Pos pos, const Expr **out);
 // A string that is `max` if the first argument is, and otherwise as long as one can be.
 Type tsql_grown_type(Exprs args);

@@ -2,7 +2,7 @@
 #include "tsql/typing.h"
 
 #include "tsql/builtin.h"
-#include "tsql/parser.h"
+#include "tsql/parse/parser.h"
 
 bool tsql_wrong_operand(Typer *t, const char *operation, Type type, Pos pos) {
     return FAIL(t->diag, E_OPERAND_TYPE, pos, "%s cannot take a value of type %s", operation,
@@ -10,7 +10,7 @@ bool tsql_wrong_operand(Typer *t, const char *operation, Type type, Pos pos) {
 }
 
 static bool is_condition(const Node *node) {
-    if (node->kind != NODE_OPERATOR) return node->kind >= NODE_IN && node->kind <= NODE_IS_NULL;
+    if (node->kind != NODE_OPERATOR) return node->kind >= NODE_IN && node->kind <= NODE_QUANTIFIED;
     return (node->op >= OP_EQUAL && node->op <= OP_OR) || node->op == OP_NOT;
 }
 
@@ -65,7 +65,10 @@ static bool type_value(Typer *t, const Node *node, const Expr **out) {
     case NODE_NAME:
     case NODE_MEMBER: return t->column(t, dotted_name(t->arena, node), out);
     case NODE_VARIABLE: return t->variable(t, node->name, out);
-    case NODE_CALL: return tsql_builtin_call(t, node, out);
+    case NODE_SUBQUERY: return t->relational(t, node, out);
+    case NODE_CALL:
+        if (node->over || node->within_group.count) return t->relational(t, node, out);
+        return t->call(t, node, out) && (*out || tsql_builtin_call(t, node, out));
     case NODE_OPERATOR: return tsql_arithmetic(t, node, out);
     case NODE_CAST: return tsql_cast(t, node, out);
     case NODE_CASE: return type_case(t, node, out);
@@ -90,6 +93,7 @@ static bool type_between(Typer *t, Exprs args, Pos pos, const Expr **out) {
 }
 
 static bool type_predicate(Typer *t, const Node *node, const Expr **out) {
+    if (node->query) return t->relational(t, node, out);
     Exprs args = {0};
     EACH (operand, node->operands) TRY(tsql_operand(t, *operand, PUSH(t->arena, &args)));
     assert(args.count);
@@ -122,12 +126,18 @@ bool tsql_condition(Typer *t, const Node *node, const Expr **out) {
 
 static bool assign(Typer *t, const Expr *e, Type to, Pos pos, const Expr **out) {
     TRY(tsql_convert(t, e, to, pos, out));
-    assert(to.nullable || !e->type.nullable);
+    if (!to.nullable && e->type.nullable) return fail_unsupported(t->diag, pos, "NOT NULL");
     *out = expr_retype(t->arena, *out, to);
     return true;
 }
 
+static bool store(Typer *t, const Expr *e, const Column *to, Pos pos, const Expr **out) {
+    return assign(t, e, to->type, pos, out);
+}
+
 const Language tsql_language = {
+    .store = store,
+    .compare = tsql_compare,
     .parse = tsql_parse,
     .value = type_value,
     .condition = tsql_condition,

@@ -38,11 +38,11 @@ extern const Function wrapping_cast;  // Neither side is a decimal, or the resul
 extern const Function checked_cast;
 extern const Function rounding_cast;  // Checked, and takes halves to even.
 
-// members_time.c: + and - of times and spans.
+// members/time.c: + and - of times and spans.
 #define MOST_TIMESPAN_US (INT64_MAX / 10)
 extern const Function time_add, time_subtract;
 
-// members_format.c
+// members/format.c
 extern const Function concatenation;
 Kernel to_string;
 // An argument for a message.
@@ -51,7 +51,7 @@ const char *call_show(const Call *call, size_t index, size_t row);
 MUST_USE bool check_text_size(Call *call, size_t bytes);
 MUST_USE bool add_padding(Call *call, Builder *text, int32_t point, size_t count);
 
-// members_array.c. An array's elements lie end to end, and one with a cell follows its length.
+// members/array.c. An array's elements lie end to end, and one with a cell follows its length.
 Type array_type(Type element);
 Type array_element(Type array);
 MUST_USE bool type_array(const Site *at, Type element, Exprs items, const Expr **out);
@@ -60,13 +60,13 @@ void array_add_text(Builder *array, Str text);
 Value array_take(Str *array, Type element);
 bool chars_contain(Str chars, int32_t unit);
 
-// members_convert.c: reads the first argument as the result's type.
+// members/convert.c: reads the first argument as the result's type.
 Kernel parse_kernel;
 
-// members_value.c
+// members/value.c
 Kernel compare_values;
 
-// members_string.c. The receiver is the string.
+// members/string.c. The receiver is the string.
 bool refuse_range(Call *call, size_t row);
 // The part that the argument at `first`, and a count after it if there is one, select.
 MUST_USE bool call_slice(Call *call, size_t row, size_t first, Str *out);

@@ -1,6 +1,6 @@
 // What `bind` sees of U-SQL.
 #include "usql/classes.h"
-#include "usql/parser.h"
+#include "usql/parse/parser.h"
 
 static Site site_open(Typer *t, Pos pos) {
     return (Site){.typer = t, .arena = t->arena, .diag = t->diag, .pos = pos};

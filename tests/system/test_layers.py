@@ -23,7 +23,7 @@ def reachable(uses, folder):
 def test_includes_point_down():
     uses = documented_uses()
     assert set(uses) == {folder.name for folder in (ROOT / "src").iterdir()}
-    for path in (ROOT / "src").glob("*/*.[ch]"):
-        text, folder = path.read_text(), path.parent.name
+    for path in (ROOT / "src").rglob("*.[ch]"):
+        text, folder = path.read_text(), path.relative_to(ROOT / "src").parts[0]
         assert set(re.findall(r'#include "(\w+)/', text)) <= reachable(uses, folder), path
         assert "<duckdb.h>" not in text or folder == "engine", path

@@ -137,7 +137,8 @@ static void test_other_writers_bounds_are_widened(void **state) {
     };
     Sandbox *box = *state;
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
-        DeltaSchema schema = {.columns = {&(Column){STR("c"), columns[i].type}, 1, 1}};
+        DeltaSchema schema = {
+            .columns = {&(Column){.name = STR("c"), .type = columns[i].type}, 1, 1}};
         Str text = str_format(box->arena, "{'minValues':{'c':%s},'maxValues':{'c': %s }}",
                               columns[i].least, columns[i].greatest);
         DataFile file = {0};
@@ -151,7 +152,7 @@ static void test_other_writers_bounds_are_widened(void **state) {
 static void test_own_bounds_and_buckets_come_back_exactly(void **state) {
     Sandbox *box = *state;
     Type type = DECIMAL(38, 18);
-    DeltaSchema schema = {.columns = {&(Column){STR("c"), type}, 1, 1}};
+    DeltaSchema schema = {.columns = {&(Column){.name = STR("c"), .type = type}, 1, 1}};
     ColumnStats stats = {true, true, value_integer(type, 1),
                          value_integer(type, type_max(type) - 1), 0};
     BucketRun runs[] = {{0, 0, 2}, {7, 2, 3}};

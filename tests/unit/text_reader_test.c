@@ -157,7 +157,8 @@ static Str add_file(Trial *t, Str bytes) {
 static void open_source(Trial *t, const TextDialect *dialect, Type type, size_t width,
                         size_t chunk_bytes) {
     Columns columns = {0};
-    while (columns.count < width) APPEND(t->arena, &columns, (Column){STR("c"), type});
+    while (columns.count < width)
+        APPEND(t->arena, &columns, (Column){.name = STR("c"), .type = type});
     Diag diag;
     assert_true(text_reader_open_chunked(t->arena, &t->runtime, t->files, columns, dialect,
                                          chunk_bytes, &t->source, &diag));
@@ -199,7 +200,7 @@ static void expect_outcome(Trial *t, const Outcome *expected) {
     if (expected->error.len) diag.message[expected->error.len] = '\0';
     assert_string_equal(diag.message, str_to_c(t->arena, expected->error));
     if (!ok) return;
-    t->source->finish(t->source);
+    assert_true(t->source->finish(t->source, &(Diag){0}));
     Builder rows = {.arena = t->arena};
     for (int i = 0; i < MOST_SPLITS; i++) {
         if (t->splits[i].len) builder_add(&rows, builder_str(&t->splits[i]));

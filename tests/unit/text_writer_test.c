@@ -118,8 +118,8 @@ typedef struct {
 static void open_trial(Sandbox *box, Trial *trial, size_t budget) {
     sandbox_empty(box);
     *trial = (Trial){.runtime = {.threads = LANES, .cpu = pick_cpu(), .budget.limit = budget}};
-    APPEND(box->arena, &trial->columns, (Column){STR("n"), TYPE(INT64)});
-    APPEND(box->arena, &trial->columns, (Column){STR("padding"), TYPE(STRING)});
+    APPEND(box->arena, &trial->columns, (Column){.name = STR("n"), .type = TYPE(INT64)});
+    APPEND(box->arena, &trial->columns, (Column){.name = STR("padding"), .type = TYPE(STRING)});
     TextTarget target = {.store = sandbox_store(box, box->arena, NULL),
                          .path = STR("/out.csv"),
                          .columns = trial->columns,

@@ -1,0 +1,3 @@
+#pragma once
+
+#define CATALOG_ERRORS(X) X(E_NOTHING_TO_DROP, 1, 3701)

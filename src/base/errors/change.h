@@ -1,0 +1,3 @@
+#pragma once
+
+#define CHANGE_ERRORS(X) X(E_CHANGED_TWICE, 1, 8672)

@@ -1,0 +1,3 @@
+#pragma once
+
+#define SCRIPT_ERRORS(X) X(E_RAISED, 1, 50000)

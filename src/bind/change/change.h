@@ -1,0 +1,6 @@
+// Binds UPDATE, DELETE and MERGE.
+#pragma once
+
+#include "bind/tables/tables.h"
+
+BindStatement bind_change;

@@ -1,0 +1,38 @@
+// What a connection's statements can ask about it. `exec` keeps it up to date.
+#pragma once
+
+#include "expr/language.h"
+
+// A T-SQL variable or parameter.
+typedef struct {
+    Str name;
+    Value value;  // Of the declared type.
+} Local;
+typedef LIST(Local) Locals;
+
+// What ERROR_NUMBER() and its kin give.
+typedef struct {
+    int number, severity, state, line;
+    Str message, procedure;
+} Caught;
+
+// One statement, for sys.dm_pdw_exec_requests.
+typedef struct {
+    Str command, label, database;
+    int64_t start_us, end_us;
+    int64_t rows;  // -1 if it has none to count.
+    bool failed;
+} PastRequest;
+
+typedef struct {
+    int id;
+    DateSettings dates;
+    int32_t identity_insert;  // The id of the table that SET IDENTITY_INSERT names, or 0.
+    Locals locals;
+    const Caught *caught;  // Null outside CATCH.
+    int error_number, transaction_depth, nest_level;
+    int32_t procedure_id;
+    int64_t row_count;
+    bool doomed;
+    LIST(PastRequest) requests;
+} Session;

@@ -1,0 +1,29 @@
+// Binds what defines tables and adds rows to them.
+#pragma once
+
+#include "bind/query/query.h"
+
+BindStatement bind_insert, bind_truncate, bind_use, bind_create_namespace, bind_drop,
+    bind_create_table, bind_create_index, bind_add_indexes, bind_drop_index, bind_drop_constraint,
+    bind_statistics, bind_add_partitions, bind_drop_partitions, bind_add_columns, bind_add_default,
+    bind_alter_column, bind_drop_columns, bind_rename_column, bind_alter_options, bind_rebuild,
+    bind_rename, bind_transfer, bind_split_range, bind_merge_range, bind_switch;
+
+// Makes a new row of a T-SQL table from `given` values for the `listed` columns; with none listed,
+// for all but the IDENTITY column. A null among `given` is DEFAULT. `*out` has one value for each
+// of the table's columns: stored by the language's rule, a default, an identity or null.
+MUST_USE bool bind_new_row(Binder *b, const Table *table, Names listed, Exprs given, Pos pos,
+                           Exprs *out);
+// The column's default as it is stored, or else null.
+MUST_USE bool bind_column_default(Binder *b, const Column *column, Pos pos, const Expr **out);
+
+MUST_USE bool add_table_column(Binder *b, Columns *columns, Column column, Pos pos);
+// Adds the named column's place to `seen`, which must not have it yet.
+MUST_USE bool bind_key_column(Binder *b, Columns columns, Name name, Ints *seen);
+Rel *project_as(Binder *b, Rel *rows, const Expr *const *values, Columns columns);
+// `rows` has the table's columns, in their types.
+MUST_USE bool add_insert(Binder *b, TableTarget target, Rel *rows, Pos pos);
+MUST_USE bool truncate_table(Binder *b, const Table *table, const Values *partition);
+MUST_USE bool bind_layout(Binder *b, const LayoutDef *definition, Columns columns, Layout *out);
+MUST_USE bool bind_declared_partition(Binder *b, const Table *table, const PartitionDef *definition,
+                                      Values *out);

@@ -1,0 +1,3 @@
+#include "plan/passes.h"
+
+void eliminate_files(Arena *, Rel *, Evaluator *) {}

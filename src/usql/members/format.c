@@ -1,0 +1,269 @@
+// Values to text: ToString, +, and String's Concat, Join and Format.
+#include "convert/format.h"
+
+#include <ctype.h>
+
+#include "convert/pattern.h"
+#include "expr/unicode.h"
+#include "usql/classes.h"
+#include "usql/kernels.h"
+
+enum { MOST_TEXT_MB = 64, MOST_FORMAT_NUMBER = 1000000 };
+
+bool check_text_size(Call *call, size_t bytes) {
+    return bytes <= (size_t)MOST_TEXT_MB << 20 ||
+           THROW(call, E_LIMIT, "%s would make a string of more than %d MB", call->function->name,
+                 MOST_TEXT_MB);
+}
+
+bool add_padding(Call *call, Builder *text, int32_t point, size_t count) {
+    TRY(check_text_size(call, text->len + count));
+    while (count--) builder_point(text, point);
+    return true;
+}
+
+static char format_letter(Str pattern, char usual) {
+    return (char)(!pattern.len ? usual : pattern.len == 1 ? toupper((uint8_t)pattern.ptr[0]) : 0);
+}
+
+static bool add_guid(Builder *out, Str guid, Str pattern) {
+    switch (format_letter(pattern, 'D')) {
+    case 'D': builder_add(out, guid); return true;
+    case 'B': builder_format(out, "{%.*s}", STR_ARG(guid)); return true;
+    case 'P': builder_format(out, "(%.*s)", STR_ARG(guid)); return true;
+    case 'N':
+        for (size_t i = 0; i < guid.len; i++) {
+            if (guid.ptr[i] != '-') builder_char(out, guid.ptr[i]);
+        }
+        return true;
+    default: return false;
+    }
+}
+
+static bool add_enumeration(Builder *out, const Value *value, Str pattern) {
+    const char *name = enum_name(value->type, (int32_t)value->integer);
+    char letter = format_letter(pattern, 'G');
+    if (letter == 'G' && name) {
+        builder_add(out, str_from(name));
+    } else {
+        builder_format(out, "%d", (int32_t)value->integer);
+    }
+    return letter == 'G' || letter == 'D';
+}
+
+// False if `pattern` is not a format of the value's type.
+static bool add_value(Builder *out, const Value *value, Str pattern) {
+    if (value->null) return true;
+    switch (value->type.kind) {
+    case TYPE_STRING: builder_add(out, value->text); return true;
+    case TYPE_BOOL: builder_add(out, value->integer ? STR("True") : STR("False")); return true;
+    case TYPE_CHAR: builder_point(out, (int32_t)value->integer); return true;
+    case TYPE_GUID: return add_guid(out, value->text, pattern);
+    case TYPE_ENUM: return add_enumeration(out, value, pattern);
+    case TYPE_TIMESTAMP: return pattern_format_timestamp(out, (int64_t)value->integer, pattern);
+    case TYPE_TIMESPAN: return pattern_format_timespan(out, (int64_t)value->integer, pattern);
+    case TYPE_BINARY:
+    case TYPE_PACKED:
+        builder_format(out, "System.%s[]", class_get(class_of(array_element(value->type)))->name);
+        return true;
+    default: return pattern_format_number(out, value, pattern);
+    }
+}
+
+static bool add_formatted(Call *call, Builder *out, const Value *value, Str pattern) {
+    return add_value(out, value, pattern) ||
+           THROW(call, E_BAD_ARGUMENT, "%s is not a format for %s", diag_show(pattern).text,
+                 csharp_name(call->arena, value->type));
+}
+
+static void add_argument(Builder *out, const Vector *v, size_t row) {
+    if (vector_is_null(v, row)) return;
+    if (v->type.kind == TYPE_STRING) {
+        builder_add(out, vector_text(v, row));
+    } else if (type_is_integer(v->type)) {
+        char *start = builder_reserve(out, FORMAT_BYTES);
+        out->len += (size_t)(format_integer(start, vector_integer(v, row)) - start);
+    } else {
+        Value value = vector_get(v, row);
+        add_value(out, &value, STR(""));
+    }
+}
+
+const char *call_show(const Call *call, size_t index, size_t row) {
+    Builder text = {.arena = call->arena};
+    add_argument(&text, &call->args[index], row);
+    bool quoted = call_has(call, index, TYPE_STRING);
+    return quoted ? str_format(call->arena, "%s", diag_show(builder_str(&text)).text).ptr
+                  : str_to_c(call->arena, builder_str(&text));
+}
+
+bool to_string(Call *call) {
+    Builder text = {.arena = call->arena};
+    EACH_ROW (row, call) {
+        if (call_has(call, 1, TYPE_STRING)) {
+            Value value = vector_get(&call->args[0], row);
+            TRY(add_formatted(call, &text, &value, call_text_or_empty(call, 1, row)));
+        } else {
+            add_argument(&text, &call->args[0], row);
+        }
+        call_take_text(call, row, &text);
+    }
+    return true;
+}
+
+const Member formattable_members[] = {
+    METHOD(CS_STRING, "ToString", (CS_STRING), .kernel = to_string, .sees_null = true),
+    METHOD(CS_STRING, "ToString", (CS_STRING, CS_CULTURE), .kernel = to_string, .sees_null = true),
+    {0},
+};
+
+static bool concatenate(Call *call) {
+    Builder text = {.arena = call->arena};
+    EACH_ROW (row, call) {
+        for (size_t i = 0; i < call->arg_count; i++) add_argument(&text, &call->args[i], row);
+        call_take_text(call, row, &text);
+    }
+    return true;
+}
+
+const Function concatenation = {"+", .kernel = concatenate, .sees_null = true, .safe = true};
+
+// The arguments from `first` on, or with `spreads` the elements of the one array that they are.
+static bool gather(Call *call, size_t first, size_t row, bool spreads, Values *out) {
+    out->count = 0;
+    if (!spreads || call->arg_count != first + 1) {
+        for (size_t i = first; i < call->arg_count; i++) {
+            APPEND(call->arena, out, vector_get(&call->args[i], row));
+        }
+        return true;
+    }
+    if (vector_is_null(&call->args[first], row)) {
+        return THROW(call, E_NULL_VALUE, "%s got a null array", call->function->name);
+    }
+    Type element = array_element(call->args[first].type);
+    for (Str array = call_text(call, first, row); array.len;) {
+        APPEND(call->arena, out, array_take(&array, element));
+    }
+    return true;
+}
+
+// The variant is 1 if there is a separator.
+static bool join(Call *call) {
+    size_t first = call->function->variant;
+    bool spreads = call_has(call, first, TYPE_PACKED) || call_has(call, first, TYPE_BINARY);
+    Builder text = {.arena = call->arena};
+    Values items = {0};
+    EACH_ROW (row, call) {
+        TRY(gather(call, first, row, spreads, &items));
+        EACH (item, items) {
+            if (first && item != items.items) builder_add(&text, call_text_or_empty(call, 0, row));
+            add_value(&text, item, STR(""));
+            TRY(check_text_size(call, text.len));
+        }
+        call_take_text(call, row, &text);
+    }
+    return true;
+}
+
+typedef struct {
+    size_t index, width;
+    bool left_aligned;
+    Str pattern;
+} Hole;
+
+static bool take_prefix(Str *rest, const char *prefix) {
+    TRY(str_starts_with(*rest, str_from(prefix)));
+    *rest = str_slice(*rest, strlen(prefix), rest->len);
+    return true;
+}
+
+static bool take_number(Str *rest, size_t *out) {
+    TRY(rest->len && isdigit((uint8_t)rest->ptr[0]));
+    for (*out = 0; rest->len && isdigit((uint8_t)rest->ptr[0]);) {
+        *out = 10 * *out + (size_t)(utf8_take(rest) - '0');
+        TRY(*out < MOST_FORMAT_NUMBER);
+    }
+    while (take_prefix(rest, " ")) continue;
+    return true;
+}
+
+// Copies text up to a single brace. A doubled one stands for itself.
+static void take_text(Str *rest, Builder *out) {
+    while (rest->len) {
+        char c = rest->ptr[0];
+        bool brace = c == '{' || c == '}';
+        if (brace && (rest->len < 2 || rest->ptr[1] != c)) return;
+        builder_char(out, c);
+        *rest = str_slice(*rest, 1 + brace, rest->len);
+    }
+}
+
+// hole = "{" index [ "," [ "-" ] width ] [ ":" pattern ] "}"
+static bool take_hole(Str *rest, Builder *scratch, Hole *out) {
+    *out = (Hole){0};
+    TRY(take_prefix(rest, "{") && take_number(rest, &out->index));
+    if (take_prefix(rest, ",")) {
+        while (take_prefix(rest, " ")) continue;
+        out->left_aligned = take_prefix(rest, "-");
+        TRY(take_number(rest, &out->width));
+    }
+    scratch->len = 0;
+    if (take_prefix(rest, ":")) take_text(rest, scratch);
+    out->pattern = builder_str(scratch);
+    return take_prefix(rest, "}");
+}
+
+static bool fill_hole(Call *call, const Hole *hole, const Value *value, Builder *text) {
+    size_t start = text->len;
+    TRY(add_formatted(call, text, value, hole->pattern));
+    size_t size = text->len - start;
+    size_t length = utf16_length(str_slice(builder_str(text), start, text->len));
+    size_t blanks = hole->width > length ? hole->width - length : 0;
+    TRY(add_padding(call, text, ' ', blanks));
+    if (blanks && !hole->left_aligned) {
+        memmove(text->ptr + start + blanks, text->ptr + start, size);
+        memset(text->ptr + start, ' ', blanks);
+    }
+    return true;
+}
+
+// The variant is the place of the format among the arguments.
+static bool format(Call *call) {
+    size_t place = call->function->variant;
+    bool spreads = call_has(call, place + 1, TYPE_PACKED) &&
+                   type_is_reference(array_element(call->args[place + 1].type));
+    Builder text = {.arena = call->arena}, scratch = {.arena = call->arena};
+    Values items = {0};
+    EACH_ROW (row, call) {
+        TRY(gather(call, place + 1, row, spreads, &items));
+        Str rest = call_text(call, place, row);
+        for (take_text(&rest, &text); rest.len; take_text(&rest, &text)) {
+            Hole hole;
+            if (!take_hole(&rest, &scratch, &hole)) {
+                return THROW(call, E_BAD_ARGUMENT, "the format %s has a malformed {...}",
+                             call_show(call, place, row));
+            }
+            if (hole.index >= items.count) {
+                return THROW(call, E_BAD_ARGUMENT, "the format %s has no argument for {%zu}",
+                             call_show(call, place, row), hole.index);
+            }
+            TRY(fill_hole(call, &hole, &items.items[hole.index], &text));
+        }
+        call_take_text(call, row, &text);
+    }
+    return true;
+}
+
+const Member format_members[] = {
+    STATIC(CS_STRING, "Concat", (CS_MORE_OBJECTS), .kernel = join, .sees_null = true),
+    STATIC(CS_STRING, "Join", (CS_STRING, CS_MORE_OBJECTS), .kernel = join, .variant = 1,
+           .sees_null = true),
+    STATIC(CS_STRING, "Format", (CS_STRING, CS_MORE_OBJECTS), .kernel = format, .required = 1,
+           .sees_null = true),
+    STATIC(CS_STRING, "Format", (CS_CULTURE, CS_STRING, CS_MORE_OBJECTS), .kernel = format,
+           .variant = 1, .required = 2, .sees_null = true),
+    METHOD(CS_STRING, "ToString", (), .kernel = to_string, .required = 1),
+    METHOD(CS_STRING, "ToString", (CS_CULTURE), .kernel = to_string, .required = 1,
+           .sees_null = true),
+    {0},
+};

@@ -1,0 +1,60 @@
+// Cuts U-SQL into tokens.
+#include <ctype.h>
+
+#include "usql/parse/rules.h"
+
+// The original reserved every word in capitals. These are the ones that a name may follow, or
+// that could be taken for one.
+static const char reserved_words[] =
+    "ALL AND ANTISEMIJOIN AS ASC BETWEEN BY CASE COLUMN CREATE CROSS DATABASE DECLARE DESC "
+    "DISTINCT ELSE ELSEIF END ESCAPE EXCEPT EXISTS EXTRACT FETCH FROM FULL GROUP HAVING IF IN "
+    "INDEX INNER INSERT INTERSECT INTO IS JOIN LEFT LIKE NOT NULL ON OR ORDER OUTER OUTPUT RIGHT "
+    "SCHEMA SELECT SEMIJOIN STATISTICS TABLE THEN TO UNION USE USING VALUES WHEN WHERE false new "
+    "null true";
+
+// The grammar's other words, for hints.
+static const char plain_keywords[] =
+    "ADD ALTER CLUSTERED CONST DIRECT DISTRIBUTED DROP EXTERNAL FIRST HASH IGNORE INTEGRITY MOVE "
+    "NEXT OFFSET ONLY OPTION PARTITION PARTITIONED RANGE REBUILD ROBIN ROUND ROWS SET TRUNCATE "
+    "VIOLATION";
+
+// "--" and "<>" are mistakes, for which the parser has hints.
+static const char symbols[] =
+    "== != <= >= << >> && || ?? ?. => -- <> ( ) [ ] { } , ; . : ? + - * / % & | ^ ~ ! < > =";
+
+bool usql_is_keyword(Str word, bool ignore_case) {
+    return words_contain(reserved_words, word, ignore_case) ||
+           words_contain(plain_keywords, word, ignore_case);
+}
+
+// After an expression or a type, "[" opens an index or an array's brackets.
+static bool bracket_opens_name(const Lexer *l) {
+    if (lexer_peek(l, 1) == ']' && lexer_peek(l, 2) != ']') return false;
+    if (!l->tokens.count) return true;
+    const Token *previous = &l->tokens.items[l->tokens.count - 1];
+    if (previous->kind == TOKEN_SYMBOL) return !words_contain(") ] }", previous->text, false);
+    return previous->reserved && !str_is(previous->text, "new");
+}
+
+static bool at_string(const Lexer *l) {
+    size_t prefix = lexer_peek(l, 0) == '$';
+    prefix += lexer_peek(l, prefix) == '@';
+    return lexer_peek(l, prefix) == '"';
+}
+
+bool usql_scan(Lexer *l) {
+    TRY(lexer_skip_space(l, "//", false));
+    if (lexer_done(l)) return true;
+    size_t start = l->at;
+    int first = lexer_peek(l, 0), second = lexer_peek(l, 1);
+    if (isdigit(first) || (first == '.' && isdigit(second))) return usql_scan_number(l);
+    if (at_string(l)) return usql_scan_string(l);
+    if (first == '\'') return usql_scan_char(l);
+    if (first == '@') return lexer_add_variable(l, "");
+    if (first == '[' && bracket_opens_name(l)) return lexer_add_quoted_name(l, ']');
+    if (first == '?' && isdigit(lexer_peek(l, 2)) && second == '.') return lexer_add_symbol(l, "?");
+    if (!lexer_take_word(l, "")) return lexer_add_symbol(l, symbols);
+    Token *word = lexer_add(l, TOKEN_WORD, start);
+    word->reserved = words_contain(reserved_words, word->text, false);
+    return true;
+}
