@@ -123,17 +123,22 @@ static bool open_database(Engine *engine, Diag *diag) {
 }
 
 static bool confine(Engine *engine, Diag *diag) {
-    Str tables, scratch;
-    TRY(store_local_path(engine->store, STR(CATALOG_FOLDER), engine->arena, &tables, diag));
+    Str lake, scratch;
+    TRY(store_local_path(engine->store, STR(CATALOG_FOLDER), engine->arena, &lake, diag));
     TRY(store_scratch_folder(engine->store, &scratch, diag) &&
         store_local_path(engine->store, scratch, engine->arena, &scratch, diag));
+    Strs folders = {0};
+    APPEND(engine->arena, &folders, lake);
+    APPEND(engine->arena, &folders, scratch);
     Request *r = request_open(engine);
     SQL(r, "SET TimeZone = 'UTC'; SET temp_directory = ");
     sql_string(&r->sql, str_format(r->arena, "%.*s/engine", STR_ARG(scratch)));
-    SQL(r, "; SET allowed_directories = [");
-    sql_string(&r->sql, tables);
-    SQL(r, ", ");
-    sql_path(&r->sql, tables);  // A file's name is checked both as a pattern and as a match.
+    EACH (folder, folders) {
+        SQL(r, folder == folders.items ? "; SET allowed_directories = [" : ", ");
+        sql_string(&r->sql, *folder);
+        SQL(r, ", ");
+        sql_path(&r->sql, *folder);  // A file's name is checked both as a pattern and as a match.
+    }
     SQL(r, "]; SET enable_external_access = false");
     return request_execute(r, diag);
 }
