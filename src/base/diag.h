@@ -37,6 +37,7 @@ typedef struct {
     int number;          // T-SQL's, which a script may choose.
     char message[4096];  // Starts in lower case, with no full stop.
     char hint[512];      // Whole sentences.
+    char trail[512];     // A line for each call that led there, innermost first.
 } Diag;
 
 void diag_set(Diag *diag, ErrorCode code, Pos pos, const char *format, ...) PRINTF_LIKE(4);

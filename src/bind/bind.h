@@ -48,6 +48,7 @@ typedef struct {
     Settings settings;
     int64_t now_us;
     ObjectName place;  // The current database and schema, which USE changes.
+    Str home_schema;   // A module's own, where its one-part names are looked for first.
 } Environment;
 
 MUST_USE bool bind_job(Arena *arena, Environment *environment, Statements statements, Job *out,

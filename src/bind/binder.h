@@ -29,7 +29,8 @@ struct Binder {
     LIST(Variable) variables;
     LIST(TableState) tables;
     Rels scans;
-    struct QueryState *query;  // Of the query that is being bound.
+    struct QueryState *query;       // Of the query that is being bound.
+    struct Expansions *expansions;  // Of views and functions.
     bool empty_string_is_null;
 };
 
@@ -50,6 +51,9 @@ MUST_USE bool bind_definition(Binder *b, Names written, const Definition **out);
 
 // named.c: a rowset variable, common table, table, view or external table
 MUST_USE bool bind_named(Binder *b, const Query *query, Rel **out);
+
+// session.c: a T-SQL variable or @@name. `*out` is null if there is none.
+MUST_USE bool bind_session_variable(Binder *b, Name name, const Expr **out);
 
 // calls.c: `Typer.call`
 MUST_USE bool bind_call(Typer *t, const Node *node, const Expr **out);

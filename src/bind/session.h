@@ -6,9 +6,13 @@
 // A T-SQL variable or parameter.
 typedef struct {
     Str name;
-    Value value;  // Of the declared type.
+    Value value;      // Of the declared type.
+    Builder storage;  // For its text.
+    bool changing;    // The statement assigns it row by row, and reads it too.
 } Local;
 typedef LIST(Local) Locals;
+
+Local *local_find(Locals locals, Str name);  // Null if there is none.
 
 // What ERROR_NUMBER() and its kin give.
 typedef struct {
@@ -33,6 +37,7 @@ typedef struct {
     int error_number, transaction_depth, nest_level;
     int32_t procedure_id;
     int64_t row_count;
+    int64_t start_us;
     bool doomed;
     LIST(PastRequest) requests;
 } Session;
