@@ -2,6 +2,7 @@
 #include "exec/files.h"
 #include "exec/internal.h"
 #include "exec/tables.h"
+#include "exec/values.h"
 #include "join/join.h"
 
 typedef struct {
@@ -33,6 +34,8 @@ static Join *join_for(Run *run, const Rel *node) {
 
 static bool open_source(Run *run, const Rel *node, Source **out, Diag *diag) {
     if (node->notes->is_own_join) *out = join_source(join_for(run, node));
+    if (node->kind == REL_VALUES && node->notes->source_fields.count)
+        *out = values_source_open(run->arena, node);
     if (node->kind == REL_TABLE && node->notes->source_fields.count)
         return open_table_source(run->arena, run->connection->runtime, run->connection->store, node,
                                  out, diag);
