@@ -28,7 +28,8 @@ typedef struct {
     int64_t created_us, modified_us;
 } Stamp;
 
-// Never changes: altering a table makes a new Table.
+// Never changes: altering a table makes a new Table. It lasts until the transaction settles a
+// change to it.
 typedef struct {
     ObjectName name;  // As it was spelled at creation.
     Str folder;       // A lake path.
@@ -61,10 +62,20 @@ typedef struct TempTables TempTables;
 TempTables *temp_tables_open(Arena *arena);
 void transaction_attach(Transaction *t, TempTables *temp_tables);
 
+// Spares a connection's transactions from reading again what no one has changed. One transaction
+// uses it at a time, from before its first look at the lake until its arena closes.
+typedef struct CatalogCache CatalogCache;
+CatalogCache *catalog_cache_open(Arena *arena);
+void transaction_use_cache(Transaction *t, CatalogCache *cache);
+
 // The names of the databases (`parent` is empty), of a database's schemas or of a schema's tables.
-// `parent` exists and is spelled exactly, as are all names below.
+// `parent` exists and is spelled exactly, as are all names below. The list is shared.
 MUST_USE bool catalog_list(Transaction *t, ObjectName parent, Strs *out, Diag *diag);
 MUST_USE bool catalog_open_table(Transaction *t, ObjectName name, const Table **out, Diag *diag);
+// The latest version of the Delta table in any folder, only for reading. It lives in `arena`, and
+// its name is the folder. E_NOT_FOUND if there is none.
+MUST_USE bool catalog_open_folder(Transaction *t, Str folder, Arena *arena, const Table **out,
+                                  Diag *diag);
 
 // The id of a database, or of a schema in its database. `master` and `dbo` have 1.
 MUST_USE bool catalog_namespace_id(Transaction *t, ObjectName name, int32_t *out, Diag *diag);
@@ -76,8 +87,8 @@ MUST_USE bool catalog_create_table(Transaction *t, ObjectName name, Columns colu
 // A database, schema or table, with all that it holds; not `master`, nor a `dbo` alone.
 MUST_USE bool catalog_drop(Transaction *t, ObjectName name, Diag *diag);
 // Gives the table a new definition, and keeps its files. Here and at creation, the lists in
-// `columns` and `layout` are borrowed until the commit, and the catalog decides `buckets` and
-// `boundaries`.
+// `columns` and `layout` are borrowed until the transaction settles, and the catalog decides
+// `buckets` and `boundaries`.
 MUST_USE bool catalog_alter_table(Transaction *t, const Table *table, Columns columns,
                                   const Layout *layout, const Table **out, Diag *diag);
 // Removes the rows of one partition, or with a null `partition` all rows, those of this
@@ -92,6 +103,7 @@ MUST_USE bool catalog_rename_table(Transaction *t, const Table *table, ObjectNam
 MUST_USE bool catalog_remove_file(Transaction *t, const Table *table, const DataFile *file,
                                   Diag *diag);
 // Keeps the file under a deletion vector. `deleted` holds all of its deleted rows, old and new.
+// The file's `rows` must be known.
 MUST_USE bool catalog_mask_file(Transaction *t, const Table *table, const DataFile *file,
                                 const roaring_bitmap_t *deleted, Diag *diag);
 // Hands the file, with its statistics, tags and deletion vector, to a table with the same columns.
@@ -122,7 +134,7 @@ const Layout *insert_layout(const Insert *insert);
 // Names a new data file in a partition, for removal unless the transaction commits. Thread-safe.
 // The result is relative to the table's folder.
 Str insert_stage_file(Insert *insert, Values partition);
-// `settled` is the layout that the files were written with. Both must outlive the transaction.
+// `settled` is the layout that the files were written with. Both are borrowed until it settles.
 void insert_finish(Insert *insert, DataFiles files, const Layout *settled);
 
 // Gives the path to write an output file at; the commit moves it to `path`.

@@ -71,3 +71,11 @@ bool catalog_define(Transaction *, const Definition *, const Definition *, Diag 
 bool catalog_drop_definition(Transaction *, const Definition *, Diag *diag) {
     return FAIL(diag, E_UNSUPPORTED, NOWHERE, "tarn does not support catalog drop definition yet");
 }
+
+CatalogCache *catalog_cache_open(Arena *) { return NULL; }
+
+void transaction_use_cache(Transaction *, CatalogCache *) {}
+
+bool catalog_open_folder(Transaction *, Str, Arena *, const Table **, Diag *diag) {
+    return FAIL(diag, E_UNSUPPORTED, NOWHERE, "tarn does not support Delta folders yet");
+}

@@ -27,5 +27,6 @@ typedef struct {
     // `buckets` counts only under the layout with this id; 0 if the file has no tag.
     uint64_t layout_id;
     BucketRuns buckets;  // Ascending, without empty ones.
+    struct json_t *add;  // The body of its action; null for a file that was just written.
 } DataFile;
 typedef LIST(DataFile) DataFiles;

@@ -12,6 +12,8 @@
 
 #define CATALOG_FOLDER "/catalog"
 #define SYSTEM_FOLDER "/_tarn"
+// For what running commands tell one another. As in the scratch folder, nothing here is synced.
+#define COUNTERS_FOLDER SYSTEM_FOLDER "/counters"
 
 typedef struct Store Store;
 
@@ -78,6 +80,9 @@ MUST_USE bool store_move(Store *s, Str from, Str to, MoveMode mode, bool *moved,
 // Writes a whole file in the folder `via`, where a killed process may leave it, and moves it.
 MUST_USE bool store_put(Store *s, Str path, Str bytes, Str via, MoveMode mode, bool *moved,
                         Diag *diag);
+// Gives a file a second name, or where that can't be a copy, and marks it as modified now. Its
+// folders are made. The name is durable once its folder is synced.
+MUST_USE bool store_link(Store *s, Str from, Str to, Diag *diag);
 // Removes a file, a link, or a folder with all that it holds, if it is there. This is not durable.
 MUST_USE bool store_remove(Store *s, Str path, Diag *diag);
 // Removes `folder` and then its parents while they are empty and longer than `kept`.
