@@ -1,7 +1,7 @@
 // How a delimited text file is spelled, for reading and for writing. Strings are UTF-8.
 #pragma once
 
-#include "base/diag.h"
+#include "text/rules.h"
 
 // Encodings go by their Windows code pages.
 enum {
@@ -18,20 +18,25 @@ typedef struct {
     Str delimiter;
     Str row_delimiter;  // Empty: read CRLF, LF or CR, and write CRLF.
     bool quoting;
+    Str quote;        // With `quoting`; empty is the double quote.
     Str escape;       // One character, or empty.
     Str null_escape;  // Absent if `ptr` is null.
     int code_page;
     bool char_as_text;  // A char is itself, not its code.
+    bool header;        // A row names the fields. For reading, it is the last of `skip_rows`.
+    Str time_pattern;   // For writing: a .NET format; empty is "O".
+    // Null for U-SQL's, which check every field and have `silent` in place of rejects.
+    const FieldRules *rules;
 
     // Reading only.
     int64_t skip_rows;
     bool silent;
     bool empty_string_is_null;  // Unless it is quoted.
-
-    // Writing only.
-    bool header;
-    Str time_pattern;  // A .NET format; empty is "O".
 } TextDialect;
+
+static inline Str dialect_quote(const TextDialect *dialect) {
+    return !dialect->quoting ? STR("") : dialect->quote.len ? dialect->quote : STR("\"");
+}
 
 // Refuses marks that could be taken for one another.
 MUST_USE bool dialect_check(const TextDialect *dialect, Diag *diag);

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "base/stream.h"
-#include "store/store.h"
-#include "text/dialect.h"
+#include "text/input.h"
+
+// Borrows what `input` points to. A failure names the input's first bad row.
+MUST_USE bool text_source_open(Arena *arena, Runtime *runtime, const TextInput *input, Source **out,
+                               Diag *diag);
 
 typedef LIST(InFile *) InFiles;
 

@@ -1,0 +1,59 @@
+// What the text reader is asked to read.
+#pragma once
+
+#include "store/store.h"
+#include "text/dialect.h"
+
+typedef struct {
+    Str path;
+    uint64_t size;
+    InFile *pinned;    // If null, the reader opens the file in its turn, and closes it after.
+    Values constants;  // For the columns that come FROM_FILE, in their types.
+} TextFile;
+typedef LIST(TextFile) TextFiles;
+
+typedef enum {
+    FROM_FIELD,   // Field `index`, from 0. In a row that lacks it, it is empty.
+    FROM_HEADER,  // The field that each file's header calls by the column's name, in any case.
+    FROM_FILE,    // The file's constant `index`.
+} OriginKind;
+
+typedef struct {
+    OriginKind kind;
+    int index;
+    const Value *if_empty;  // In the column's type: stands for an empty field. Null for null.
+} ColumnOrigin;
+
+enum { ANY_WIDTH = -1, HEADER_WIDTH = -2 };
+
+typedef struct {
+    Str path;
+    int64_t line;
+    Str column;  // Empty if the row's shape is at fault.
+    Str reason;
+    Str row;  // As in the file, in UTF-8 and with no row delimiter.
+} Reject;
+
+// More rejects than this, over all files, are E_TOO_MANY_REJECTS.
+typedef struct {
+    double most;
+    // If not 0, `most` is a percentage, judged after every so many rows and after the last.
+    int64_t sample_rows;
+    const char *option;  // The name that the script knows `most` by, for messages.
+    // Optional. Is given each reject in the input's order, one call at a time, from any thread.
+    bool (*keep)(void *context, const Reject *reject, Diag *diag);
+    void *context;
+} RejectLimit;
+
+typedef struct {
+    Store *store;
+    TextFiles files;  // There may be none.
+    TextDialect dialect;
+    Columns columns;
+    const ColumnOrigin *origins;  // One for each column. If null, column i is field i.
+    // The fields that a row must have, ANY_WIDTH or HEADER_WIDTH; 0 is one for each column that
+    // does not come FROM_FILE.
+    int width;
+    RejectLimit rejects;  // With the dialect's `rules`.
+    size_t chunk_bytes;   // For tests: cuts files this often, from 8 up, which changes no result.
+} TextInput;
