@@ -139,3 +139,9 @@ void insert_finish(Insert *insert, DataFiles files, const Layout *settled);
 
 // Gives the path to write an output file at; the commit moves it to `path`.
 MUST_USE bool catalog_stage_output(Transaction *t, Str path, Str *staged, Diag *diag);
+typedef struct {
+    Str path, staged;
+} StagedOutput;
+typedef LIST(StagedOutput) StagedOutputs;
+// Those of the statements that have settled.
+StagedOutputs catalog_staged_outputs(const Transaction *t, Arena *arena);

@@ -58,6 +58,7 @@ struct Transaction {
     Object root;
     Objects tables;  // Those that were opened, created or dropped.
     LIST(Output) outputs;
+    size_t settled_outputs;
     json_t *output_addresses;
     bool finished;
 };

@@ -29,6 +29,16 @@ bool catalog_stage_output(Transaction *t, Str path, Str *staged, Diag *diag) {
     return true;
 }
 
+StagedOutputs catalog_staged_outputs(const Transaction *t, Arena *arena) {
+    StagedOutputs staged = {0};
+    for (size_t i = 0; i < t->settled_outputs; i++) {
+        const Output *output = &t->outputs.items[i];
+        APPEND(arena, &staged,
+               (StagedOutput){output->path, store_path_at(arena, output->step.held)});
+    }
+    return staged;
+}
+
 static MUST_USE bool check_written(Transaction *t, const Output *output, Diag *diag) {
     Entry entry;
     TRY(store_stat(t->lake.store, store_path_at(t->arena, output->step.held), &entry, diag));

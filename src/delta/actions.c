@@ -13,6 +13,7 @@
 
 #define LAYOUT_TAG "tarn.layout"    // The layout's id.
 #define BUCKETS_TAG "tarn.buckets"  // bucket:first_row:rows,...
+#define RANGE_TAG "tarn.range"
 #define BOUNDS_TAG "tarn.bounds"  // A hash of `stats`, which shows that no one has rewritten them.
 
 static json_int_t now_ms(void) { return clock_now_us() / 1000; }
@@ -57,6 +58,7 @@ static void read_layout_tags(Arena *arena, const json_t *tags, DataFile *file) {
 
 static json_t *write_tags(Arena *arena, const DataFile *file, Str statistics) {
     json_t *tags = json_pack("{s:o}", BOUNDS_TAG, json_of_str(fingerprint(arena, statistics)));
+    if (file->range.len) json_object_set_new(tags, RANGE_TAG, json_of_str(file->range));
     if (!file->layout_id) return tags;
     Builder runs = {.arena = arena};
     EACH (run, file->buckets) {
@@ -108,6 +110,7 @@ bool delta_read_add(Arena *arena, const DeltaSchema *schema, const json_t *add, 
     bool exact = str_equal(json_get_str(tags, BOUNDS_TAG), fingerprint(arena, statistics));
     delta_read_statistics(arena, schema, statistics, exact, out);
     read_layout_tags(arena, tags, out);
+    out->range = json_get_str(tags, RANGE_TAG);
     return true;
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     // `buckets` counts only under the layout with this id; 0 if the file has no tag.
     uint64_t layout_id;
     BucketRuns buckets;  // Ascending, without empty ones.
+    Str range;           // The RANGE partition that it was written in; empty if unknown.
     struct json_t *add;  // The body of its action; null for a file that was just written.
 } DataFile;
 typedef LIST(DataFile) DataFiles;

@@ -16,7 +16,7 @@ struct Backend {
     // Follows symbolic links, as far as the name exists.
     int (*real_name)(Backend *b, const char *name, Arena *arena, Str *out);
     int (*stat)(Backend *b, const char *name, Entry *out);
-    int (*list)(Backend *b, const char *folder, Arena *arena, Strs *out);
+    int (*list)(Backend *b, const char *folder, Arena *arena, FolderEntries *out);
     int (*open)(Backend *b, const char *name, OpenMode mode, int *handle, Entry *entry);
     int (*read)(Backend *b, int handle, uint64_t offset, void *out, size_t size);
     int (*write)(Backend *b, int handle, uint64_t offset, Str bytes);
@@ -25,6 +25,7 @@ struct Backend {
     void (*close)(Backend *b, int handle);
     int (*make_folder)(Backend *b, const char *name);
     int (*move)(Backend *b, const char *from, const char *to, MoveMode mode);
+    int (*link)(Backend *b, const char *from, const char *to);  // Also marks it as modified now.
     int (*remove)(Backend *b, const char *name);  // A file, a link or an empty folder.
 };
 

@@ -24,7 +24,7 @@ struct OutFile {
     Open open;
     const char *name;
     int folders_made;
-    bool finished;
+    bool lasting, finished;
 
     // A thread syncs the file while it grows, so that the last sync has little to flush.
     pthread_mutex_t mutex;
@@ -109,7 +109,7 @@ bool in_file_read(InFile *file, uint64_t offset, void *out, size_t size, Diag *d
 static void *sync_file(void *argument) {
     OutFile *file = argument;
     Backend *b = file->open.store->backend;
-    if (!file->sync_error) file->sync_error = b->sync(b, file->open.handle);
+    if (file->lasting && !file->sync_error) file->sync_error = b->sync(b, file->open.handle);
     file->synced = true;
     return NULL;
 }
@@ -178,6 +178,7 @@ static void discard_unfinished(void *argument) {
 bool store_new_file(Store *s, Str path, Arena *arena, OutFile **out, Diag *diag) {
     OutFile *file = *out = CLONE(arena, (OutFile){.open = {s, str_copy(arena, path), CLOSED}});
     file->uncached = file->open;
+    file->lasting = is_lasting(s, path);
     pthread_mutex_init(&file->mutex, NULL);
     TRY(locate(s, path, arena, &file->name, diag));
     int error;
@@ -211,7 +212,7 @@ bool out_file_finish(OutFile *file, Diag *diag) {
     close_file(&file->open);
     Arena *arena = arena_open(NULL);
     Str folder = path_parent(str_from(file->name));
-    if (!error) error = sync_folders(s, folder, file->folders_made, arena);
+    if (!error && file->lasting) error = sync_folders(s, folder, file->folders_made, arena);
     arena_close(arena);
     file->finished = !error;
     return succeeded(error, "write", file->open.path, diag);

@@ -1,12 +1,10 @@
-// Names in folders: looking, moving, removing and locking.
+// Names in folders: looking, moving and removing.
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "base/runtime.h"
 #include "store/internal.h"
 
-enum { MOST_CLAIM_ATTEMPTS = 100 };
+enum { MOST_MAKE_ATTEMPTS = 100 };
 
 bool is_missing(int error) { return error == ENOENT || error == ENOTDIR; }
 
@@ -24,7 +22,7 @@ bool succeeded(int error, const char *verb, Str path, Diag *diag) {
 int make_folders(Store *s, Str name, Arena *arena, int *made) {
     int error;
     // Another process may prune a parent before its child is made.
-    for (int attempt = 0; attempt < MOST_CLAIM_ATTEMPTS; attempt++) {
+    for (int attempt = 0; attempt < MOST_MAKE_ATTEMPTS; attempt++) {
         error = s->backend->make_folder(s->backend, str_to_c(arena, name));
         if (error != ENOENT || name.len <= 1) break;
         int parent_error = make_folders(s, path_parent(name), arena, made);
@@ -53,34 +51,66 @@ bool store_stat(Store *s, Str path, Entry *out, Diag *diag) {
     return ok && (is_missing(error) || succeeded(error, "look at", path, diag));
 }
 
-static int compare_names(const void *a, const void *b) {
-    return str_compare(*(const Str *)a, *(const Str *)b);
+static int compare_entries(const void *a, const void *b) {
+    return str_compare(((const FolderEntry *)a)->name, ((const FolderEntry *)b)->name);
 }
 
-bool store_list(Store *s, Str folder, Arena *arena, Strs *out, Diag *diag) {
+static void add_mounts(const Store *s, Str folder, Arena *arena, FolderEntries *entries) {
+    EACH (mount, s->mounts) {
+        Str path = mount->prefix;
+        // An account or a drive is not a name in the lake's root.
+        Str rest = str_slice(path, 1, path.len), top = path_next_step(&rest);
+        if (folder.len == 1 && memchr(top.ptr, ':', top.len)) continue;
+        if (path.len == folder.len || !path_within(path, folder)) continue;
+        while (path_parent(path).len > folder.len) path = path_parent(path);
+        size_t i = 0;
+        while (i < entries->count && !str_equal(entries->items[i].name, path_name(path))) i++;
+        FolderEntry *entry = i < entries->count ? &entries->items[i] : PUSH(arena, entries);
+        *entry = (FolderEntry){path_name(path),
+                               path.len < mount->prefix.len ? ENTRY_FOLDER : ENTRY_OTHER};
+    }
+}
+
+static MUST_USE bool list(Store *s, Str folder, bool with_mounts, Arena *arena, FolderEntries *out,
+                          Diag *diag) {
     const char *name;
-    *out = (Strs){0};
+    *out = (FolderEntries){0};
     TRY(locate(s, folder, arena, &name, diag));
     int error = s->backend->list(s->backend, name, arena, out);
-    if (out->count) qsort(out->items, out->count, sizeof(Str), compare_names);
+    if (with_mounts) add_mounts(s, folder, arena, out);
+    if (out->count) qsort(out->items, out->count, sizeof *out->items, compare_entries);
     return is_missing(error) || succeeded(error, "list", folder, diag);
 }
 
-static int make_durable_folder(Store *s, Str name, Arena *arena) {
+bool store_list_entries(Store *s, Str folder, Arena *arena, FolderEntries *out, Diag *diag) {
+    return list(s, folder, true, arena, out, diag);
+}
+
+bool store_list(Store *s, Str folder, Arena *arena, Strs *out, Diag *diag) {
+    FolderEntries entries;
+    *out = (Strs){0};
+    TRY(list(s, folder, false, arena, &entries, diag));
+    EACH (entry, entries) APPEND(arena, out, entry->name);
+    return true;
+}
+
+static int make_folder(Store *s, Str name, bool lasting, Arena *arena) {
     int made = 0, error = make_folders(s, name, arena, &made);
-    return error || !made ? error : sync_folders(s, path_parent(name), made - 1, arena);
+    return error || !made || !lasting ? error : sync_folders(s, path_parent(name), made - 1, arena);
 }
 
 bool store_make_folder(Store *s, Str folder, Diag *diag) {
     Arena *arena = arena_open(NULL);
     Str name;
     bool ok = store_local_path(s, folder, arena, &name, diag) &&
-              succeeded(make_durable_folder(s, name, arena), "make the folder", folder, diag);
+              succeeded(make_folder(s, name, is_lasting(s, folder), arena), "make the folder",
+                        folder, diag);
     arena_close(arena);
     return ok;
 }
 
 bool store_sync_folder(Store *s, Str folder, int parents, Diag *diag) {
+    if (!is_lasting(s, folder)) return true;
     Arena *arena = arena_open(NULL);
     Str name;
     bool ok = store_local_path(s, folder, arena, &name, diag) &&
@@ -97,7 +127,8 @@ bool store_move(Store *s, Str from, Str to, MoveMode mode, bool *moved, Diag *di
     if (ok) {
         int error = s->backend->move(s->backend, source, target, mode);
         *moved = !error;
-        if (*moved) error = sync_folders(s, path_parent(str_from(target)), 0, arena);
+        if (*moved && is_lasting(s, to))
+            error = sync_folders(s, path_parent(str_from(target)), 0, arena);
         ok = (mode == MOVE_IF_ABSENT && error == EEXIST) || succeeded(error, "write", to, diag);
     }
     arena_close(arena);
@@ -108,10 +139,10 @@ static int remove_tree(Store *s, Str name, Arena *arena) {
     Backend *b = s->backend;
     int error = b->remove(b, str_to_c(arena, name));
     if (error != ENOTEMPTY) return is_missing(error) ? 0 : error;
-    Strs children = {0};
+    FolderEntries children = {0};
     error = b->list(b, str_to_c(arena, name), arena, &children);
     for (size_t i = 0; !error && i < children.count; i++) {
-        error = remove_tree(s, path_join(arena, name, children.items[i]), arena);
+        error = remove_tree(s, path_join(arena, name, children.items[i].name), arena);
     }
     return error ? error : b->remove(b, str_to_c(arena, name));
 }
@@ -138,108 +169,4 @@ void store_prune(Store *s, Str folder, Str kept) {
         folder = path_parent(folder);
     }
     arena_close(arena);
-}
-
-typedef struct {
-    Store *store;
-    int handle;
-} Lock;
-
-static void release_lock(void *argument) {
-    Lock *lock = argument;
-    lock->store->backend->close(lock->store->backend, lock->handle);
-}
-
-bool store_lock(Store *s, Str folder, LockMode mode, Arena *arena, LockResult *out, Diag *diag) {
-    Backend *b = s->backend;
-    const char *name;
-    TRY(locate(s, folder, arena, &name, diag));
-    Lock lock = {.store = s};
-    Entry entry;
-    int error = b->open(b, name, OPEN_READ, &lock.handle, NULL);
-    if (!error) {
-        error = b->lock(b, lock.handle, mode);
-        if (!error) error = b->stat(b, name, &entry);  // The last holder may have removed it.
-        if (error) release_lock(&lock);
-    }
-    if (!error) arena_defer(arena, release_lock, CLONE(arena, lock));
-    *out = !error ? LOCK_TAKEN : error == EWOULDBLOCK ? LOCK_BUSY : LOCK_NO_FOLDER;
-    return error == EWOULDBLOCK || is_missing(error) || succeeded(error, "lock", folder, diag);
-}
-
-static MUST_USE bool try_claim(Store *s, Str folder, Arena *arena, LockResult *out, Diag *diag) {
-    Str name;
-    int made = 0;
-    TRY(store_local_path(s, folder, arena, &name, diag));
-    TRY(succeeded(make_folders(s, name, arena, &made), "make the folder", folder, diag));
-    return store_lock(s, folder, LOCK_EXCLUSIVE, arena, out, diag);
-}
-
-bool store_claim_folder(Store *s, Str parent, Arena *arena, Str *out, Diag *diag) {
-    // Until it is locked, a new folder looks abandoned, and another process may take it away.
-    for (int attempt = 0; attempt < MOST_CLAIM_ATTEMPTS; attempt++) {
-        LockResult result;
-        *out = path_join(arena, parent, random_uuid(arena));
-        TRY(try_claim(s, *out, arena, &result, diag));
-        if (result == LOCK_TAKEN) return true;
-    }
-    return succeeded(EBUSY, "make a folder in", parent, diag);
-}
-
-bool store_abandoned_folders(Store *s, Str parent, Arena *arena, Strs *out, Diag *diag) {
-    Strs names;
-    *out = (Strs){0};
-    TRY(store_list(s, parent, arena, &names, diag));
-    EACH (name, names) {
-        Str folder = path_join(arena, parent, *name);
-        LockResult result;
-        TRY(store_lock(s, folder, LOCK_EXCLUSIVE, arena, &result, diag));
-        if (result == LOCK_TAKEN) APPEND(arena, out, folder);
-    }
-    return true;
-}
-
-// /tmp is often memory, which a spill is meant to relieve.
-Str temporary_folder(void) {
-    const char *chosen = getenv("TMPDIR");
-    if (chosen && chosen[0] == '/') return str_from(chosen);
-    return access("/var/tmp", W_OK) ? STR("/tmp") : STR("/var/tmp");
-}
-
-static void remove_scratch(void *argument) {
-    Store *s = argument;
-    Diag ignored;
-    Str parent = path_parent(s->scratch);
-    Str kept = path_within(parent, STR(OUTSIDE_FOLDER)) ? path_parent(parent) : STR("/");
-    if (store_remove(s, s->scratch, &ignored)) store_prune(s, parent, kept);
-}
-
-static MUST_USE bool make_scratch(Store *s, Diag *diag) {
-    Entry system;
-    TRY(store_stat(s, STR(SYSTEM_FOLDER), &system, diag));
-    Str parent = STR(SYSTEM_FOLDER "/scratch"), claimed;
-    if (!system.writable) {
-        Str temporary = temporary_folder();
-        parent = str_format(s->arena, OUTSIDE_FOLDER "%.*s/tarn-scratch-%u", STR_ARG(temporary),
-                            getuid());
-        TRY(store_stat(s, parent, &system, diag));
-        if (system.kind == ENTRY_OTHER) return succeeded(ENOTDIR, "use", parent, diag);
-    }
-    Strs abandoned;
-    TRY(store_abandoned_folders(s, parent, s->arena, &abandoned, diag));
-    EACH (folder, abandoned) {
-        if (!store_remove(s, *folder, diag)) break;  // Another user's, perhaps.
-    }
-    TRY(store_claim_folder(s, parent, s->arena, &claimed, diag));
-    s->scratch = claimed;
-    arena_defer(s->arena, remove_scratch, s);
-    return true;
-}
-
-bool store_scratch_folder(Store *s, Str *path, Diag *diag) {
-    pthread_mutex_lock(&s->mutex);
-    bool ok = s->scratch.len || make_scratch(s, diag);
-    *path = s->scratch;
-    pthread_mutex_unlock(&s->mutex);
-    return ok;
 }

@@ -10,6 +10,7 @@
 #define DIRECT_FOLDER SYSTEM_FOLDER "/direct"
 #define INSIDE_FOLDER DIRECT_FOLDER "/lake"
 #define OUTSIDE_FOLDER DIRECT_FOLDER "/machine"
+#define SCRATCH_FOLDER SYSTEM_FOLDER "/scratch"
 
 typedef struct {
     Str prefix;  // A lake path. For a URL or a drive, its first step is the account.
@@ -26,6 +27,7 @@ struct Store {
     Backend *backend;
     Str root;  // The lake's real name.
     LIST(Mount) mounts;
+    Str outside_scratch;  // Stands in for SCRATCH_FOLDER where the lake has no room for it.
 
     pthread_mutex_t mutex;  // Guards the rest.
     Arena *arena;
@@ -40,6 +42,8 @@ MUST_USE bool succeeded(int error, const char *verb, Str path, Diag *diag);
 // A path as its user knows it.
 Shown show_path(Str path);
 bool is_missing(int error);
+// False for what no one reads after a power cut, and so is never synced.
+bool is_lasting(const Store *s, Str path);
 
 // Makes a folder and its parents, and adds the number made to `made`.
 int make_folders(Store *s, Str name, Arena *arena, int *made);

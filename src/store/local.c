@@ -50,13 +50,16 @@ static int local_stat(UNUSED Backend *b, const char *name, Entry *out) {
     return 0;
 }
 
-static int local_list(UNUSED Backend *b, const char *folder, Arena *arena, Strs *out) {
+static int local_list(UNUSED Backend *b, const char *folder, Arena *arena, FolderEntries *out) {
     DIR *stream = opendir(folder);
     if (!stream) return errno;
     const struct dirent *entry;
     while (errno = 0, (entry = readdir(stream))) {
         Str name = str_from(entry->d_name);
-        if (!str_is(name, ".") && !str_is(name, "..")) APPEND(arena, out, str_copy(arena, name));
+        if (str_is(name, ".") || str_is(name, "..")) continue;
+        EntryKind kind = entry->d_type == DT_DIR ? ENTRY_FOLDER : ENTRY_OTHER;
+        APPEND(arena, out,
+               (FolderEntry){str_copy(arena, name), entry->d_type == DT_REG ? ENTRY_FILE : kind});
     }
     int error = errno;
     closedir(stream);
@@ -145,6 +148,10 @@ static int local_move(UNUSED Backend *b, const char *from, const char *to, MoveM
     return outcome(rename(from, to));
 }
 
+static int local_link(UNUSED Backend *b, const char *from, const char *to) {
+    return utimensat(AT_FDCWD, from, NULL, 0) ? errno : outcome(link(from, to));
+}
+
 static int local_remove(UNUSED Backend *b, const char *name) { return outcome(remove(name)); }
 
 Backend *local_backend(void) {
@@ -159,6 +166,7 @@ Backend *local_backend(void) {
                               .close = local_close,
                               .make_folder = local_make_folder,
                               .move = local_move,
+                              .link = local_link,
                               .remove = local_remove};
     return &backend;
 }

@@ -225,6 +225,23 @@ static MUST_USE bool note_alias(Store *s, Spelling spelling, Str written, PathUs
     return !clash;
 }
 
+bool store_is_reserved(Store *s, Str path) {
+    Arena *arena = arena_open(NULL);
+    Diag ignored;
+    Str address;
+    bool reserved = is_reserved(path) ||
+                    (store_address(s, path, arena, &address, &ignored) && is_reserved(address));
+    arena_close(arena);
+    return reserved;
+}
+
+Strs store_roots(Store *s, Arena *arena) {
+    Strs roots = {0};
+    APPEND(arena, &roots, s->root);
+    EACH (mount, s->mounts) APPEND(arena, &roots, mount->root);
+    return roots;
+}
+
 // Judges by where the path leads, since a link or a mount may point into the lake's own folders.
 static MUST_USE bool check_output(Store *s, Str path, Str written, Arena *arena, Diag *diag) {
     if (str_ends_with(written, STR("/")) || str_ends_with(written, STR("\\"))) {
@@ -240,9 +257,17 @@ static MUST_USE bool check_output(Store *s, Str path, Str written, Arena *arena,
     return false;
 }
 
+// A URL's query may hold a signature, which no message may show.
+static Str without_query(Str written) {
+    Str scheme, rest;
+    if (split_url(written, &scheme, &rest)) split_at(written, "?", &written, &rest);
+    return written;
+}
+
 bool store_resolve(Store *s, Str written, PathUse use, Arena *arena, Str *path, Diag *diag) {
     if (!written.len) return FAIL(diag, E_BAD_PATH, NOWHERE, "the path is empty");
     Spelling spelling;
+    written = without_query(written);
     TRY(parse_spelling(arena, written, &spelling, diag));
     *path = path_with_account(arena, spelling);
     const Mount *mount = find_mount(s, *path);
@@ -303,6 +328,9 @@ bool store_open(Arena *arena, Str lake, Strs mounts, Store **out, Diag *diag) {
     s->arena = arena_open(NULL);
     arena_defer(arena, close_arena, s->arena);
     pthread_mutex_init(&s->mutex, NULL);
+    Str temporary = temporary_folder();
+    s->outside_scratch =
+        str_format(s->arena, OUTSIDE_FOLDER "%.*s/tarn-scratch-%u", STR_ARG(temporary), getuid());
     TRY(find_root(s, lake, "--lake", &s->root, diag));
     EACH (mount, mounts) TRY(add_mount(s, *mount, diag));
     return true;

@@ -24,6 +24,10 @@ typedef enum { PATH_INPUT, PATH_OUTPUT } PathUse;
 // Turns a path as a script spells it (relative, a URL, a drive path, %20) into a lake path.
 MUST_USE bool store_resolve(Store *s, Str written, PathUse use, Arena *arena, Str *path,
                             Diag *diag);
+// Whether a path lies in catalog/ or _tarn/, or leads there by a link or a mount.
+bool store_is_reserved(Store *s, Str path);
+// The absolute names of the lake's folder and of its mounts' folders on this machine.
+Strs store_roots(Store *s, Arena *arena);
 // The absolute name of a lake path on this machine, for DuckDB.
 MUST_USE bool store_local_path(Store *s, Str path, Arena *arena, Str *out, Diag *diag);
 // This process's folder for spills, as a lake path. It goes when the store's arena closes. It lies
@@ -70,6 +74,14 @@ typedef struct {
 MUST_USE bool store_stat(Store *s, Str path, Entry *out, Diag *diag);
 // The names in a folder, in byte order; none if there is no such folder.
 MUST_USE bool store_list(Store *s, Str folder, Arena *arena, Strs *out, Diag *diag);
+typedef struct {
+    Str name;
+    EntryKind kind;  // ENTRY_OTHER also for a link or a mount, and where only `store_stat` knows.
+} FolderEntry;
+typedef LIST(FolderEntry) FolderEntries;
+// Like `store_list`, with the names that lead to mounts too.
+MUST_USE bool store_list_entries(Store *s, Str folder, Arena *arena, FolderEntries *out,
+                                 Diag *diag);
 MUST_USE bool store_make_folder(Store *s, Str folder, Diag *diag);
 // Makes the names in a folder durable, and in `parents` of the folders above it.
 MUST_USE bool store_sync_folder(Store *s, Str folder, int parents, Diag *diag);

@@ -29,7 +29,7 @@ static int faulty_stat(Backend *b, const char *name, Entry *out) {
     return error;
 }
 
-static int faulty_list(Backend *b, const char *folder, Arena *arena, Strs *out) {
+static int faulty_list(Backend *b, const char *folder, Arena *arena, FolderEntries *out) {
     return FORWARD(b, false, list, folder, arena, out);
 }
 
@@ -69,6 +69,10 @@ static int faulty_move(Backend *b, const char *from, const char *to, MoveMode mo
     return FORWARD(b, true, move, from, to, mode);
 }
 
+static int faulty_link(Backend *b, const char *from, const char *to) {
+    return FORWARD(b, true, link, from, to);
+}
+
 static int faulty_remove(Backend *b, const char *name) { return FORWARD(b, true, remove, name); }
 
 FaultBackend fault_backend(void) {
@@ -83,5 +87,6 @@ FaultBackend fault_backend(void) {
                                       .close = local_backend()->close,
                                       .make_folder = faulty_make_folder,
                                       .move = faulty_move,
+                                      .link = faulty_link,
                                       .remove = faulty_remove}};
 }

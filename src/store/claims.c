@@ -1,0 +1,116 @@
+// Locks on folders, and the folders that a living process holds, its scratch folder among them.
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/runtime.h"
+#include "store/internal.h"
+
+enum { MOST_CLAIM_ATTEMPTS = 100 };
+
+typedef struct {
+    Store *store;
+    int handle;
+} Lock;
+
+static void release_lock(void *argument) {
+    Lock *lock = argument;
+    lock->store->backend->close(lock->store->backend, lock->handle);
+}
+
+bool store_lock(Store *s, Str folder, LockMode mode, Arena *arena, LockResult *out, Diag *diag) {
+    Backend *b = s->backend;
+    const char *name;
+    TRY(locate(s, folder, arena, &name, diag));
+    Lock lock = {.store = s};
+    Entry entry;
+    int error = b->open(b, name, OPEN_READ, &lock.handle, NULL);
+    if (!error) {
+        error = b->lock(b, lock.handle, mode);
+        if (!error) error = b->stat(b, name, &entry);  // The last holder may have removed it.
+        if (error) release_lock(&lock);
+    }
+    if (!error) arena_defer(arena, release_lock, CLONE(arena, lock));
+    *out = !error ? LOCK_TAKEN : error == EWOULDBLOCK ? LOCK_BUSY : LOCK_NO_FOLDER;
+    return error == EWOULDBLOCK || is_missing(error) || succeeded(error, "lock", folder, diag);
+}
+
+static MUST_USE bool try_claim(Store *s, Str folder, Arena *arena, LockResult *out, Diag *diag) {
+    Str name;
+    int made = 0;
+    TRY(store_local_path(s, folder, arena, &name, diag));
+    TRY(succeeded(make_folders(s, name, arena, &made), "make the folder", folder, diag));
+    return store_lock(s, folder, LOCK_EXCLUSIVE, arena, out, diag);
+}
+
+bool store_claim_folder(Store *s, Str parent, Arena *arena, Str *out, Diag *diag) {
+    // Until it is locked, a new folder looks abandoned, and another process may take it away.
+    for (int attempt = 0; attempt < MOST_CLAIM_ATTEMPTS; attempt++) {
+        LockResult result;
+        *out = path_join(arena, parent, random_uuid(arena));
+        TRY(try_claim(s, *out, arena, &result, diag));
+        if (result == LOCK_TAKEN) return true;
+    }
+    return succeeded(EBUSY, "make a folder in", parent, diag);
+}
+
+bool store_abandoned_folders(Store *s, Str parent, Arena *arena, Strs *out, Diag *diag) {
+    Strs names;
+    *out = (Strs){0};
+    TRY(store_list(s, parent, arena, &names, diag));
+    EACH (name, names) {
+        Str folder = path_join(arena, parent, *name);
+        LockResult result;
+        TRY(store_lock(s, folder, LOCK_EXCLUSIVE, arena, &result, diag));
+        if (result == LOCK_TAKEN) APPEND(arena, out, folder);
+    }
+    return true;
+}
+
+// /tmp is often memory, which a spill is meant to relieve.
+Str temporary_folder(void) {
+    const char *chosen = getenv("TMPDIR");
+    if (chosen && chosen[0] == '/') return str_from(chosen);
+    return access("/var/tmp", W_OK) ? STR("/tmp") : STR("/var/tmp");
+}
+
+bool is_lasting(const Store *s, Str path) {
+    return !path_within(path, STR(SCRATCH_FOLDER)) && !path_within(path, s->outside_scratch) &&
+           !path_within(path, STR(COUNTERS_FOLDER));
+}
+
+static void remove_scratch(void *argument) {
+    Store *s = argument;
+    Diag ignored;
+    Str parent = path_parent(s->scratch);
+    Str kept = path_within(parent, STR(OUTSIDE_FOLDER)) ? path_parent(parent) : STR("/");
+    if (store_remove(s, s->scratch, &ignored)) store_prune(s, parent, kept);
+}
+
+static MUST_USE bool make_scratch(Store *s, Diag *diag) {
+    Entry system;
+    TRY(store_stat(s, STR(SYSTEM_FOLDER), &system, diag));
+    Str parent = STR(SCRATCH_FOLDER), claimed;
+    if (!system.writable) {
+        parent = s->outside_scratch;
+        TRY(store_stat(s, parent, &system, diag));
+        if (system.kind == ENTRY_OTHER) return succeeded(ENOTDIR, "use", parent, diag);
+    }
+    Strs abandoned;
+    TRY(store_abandoned_folders(s, parent, s->arena, &abandoned, diag));
+    EACH (folder, abandoned) {
+        if (!store_remove(s, *folder, diag)) break;  // Another user's, perhaps.
+    }
+    TRY(store_claim_folder(s, parent, s->arena, &claimed, diag));
+    s->scratch = claimed;
+    arena_defer(s->arena, remove_scratch, s);
+    return true;
+}
+
+bool store_scratch_folder(Store *s, Str *path, Diag *diag) {
+    pthread_mutex_lock(&s->mutex);
+    bool ok = s->scratch.len || make_scratch(s, diag);
+    *path = s->scratch;
+    pthread_mutex_unlock(&s->mutex);
+    return ok;
+}
