@@ -4,10 +4,64 @@ Field rel_field(RelMaker *m, Str name, Type type) {
     return (Field){.id = ++m->last_id, .name = name, .type = type};
 }
 
+void rel_visit_exprs(const Rel *rel, void (*visit)(void *context, const Expr *e), void *context) {
+    EACH (row, rel->rows)
+        EACH (e, *row) visit(context, *e);
+    EACH (e, rel->exprs) visit(context, *e);
+    if (rel->condition) visit(context, rel->condition);
+    if (rel->copies) visit(context, rel->copies);
+    EACH (key, rel->keys) {
+        visit(context, key->sides[0]);
+        visit(context, key->sides[1]);
+    }
+    EACH (key, rel->order) visit(context, key->value);
+    EACH (window, rel->windows) {
+        visit(context, window->call);
+        EACH (e, window->partition) visit(context, *e);
+        EACH (key, window->order) visit(context, key->value);
+    }
+}
+
+typedef struct {
+    Arena *arena;
+    Rel *rel;
+} Derivation;
+
+static void note_outer(Derivation *d, int id) {
+    if (!ints_contain(d->rel->outer, id)) APPEND(d->arena, &d->rel->outer, id);
+}
+
+static void derive_from(void *context, const Expr *e) {
+    Derivation *d = context;
+    d->rel->can_fail |= e->can_fail;
+    if (!e->has_column) return;
+    EACH (arg, e->args) derive_from(d, *arg);
+    if (e->kind != EXPR_COLUMN) return;
+    EACH (input, d->rel->inputs) {
+        if (fields_find((*input)->fields, e->column) >= 0) return;
+    }
+    note_outer(d, e->column);
+}
+
+static void derive(Arena *arena, Rel *rel) {
+    Derivation d = {arena, rel};
+    rel->outer = (Ints){0};
+    rel->can_fail = false;
+    if (rel->kind == REL_PREVIOUS) note_outer(&d, rel->loop);
+    EACH (input, rel->inputs) {
+        rel->depth = MAX(rel->depth, (*input)->depth + 1);
+        rel->can_fail |= (*input)->can_fail;
+        EACH (id, (*input)->outer) {
+            if (*id != rel->loop) note_outer(&d, *id);
+        }
+    }
+    rel_visit_exprs(rel, derive_from, &d);
+}
+
 Rel *rel_new(RelMaker *m, Rel shape, Rel *left, Rel *right) {
     if (left) APPEND(m->arena, &shape.inputs, left);
     if (right) APPEND(m->arena, &shape.inputs, right);
-    EACH (input, shape.inputs) shape.depth = MAX(shape.depth, (*input)->depth + 1);
+    derive(m->arena, &shape);
     if (!shape.pos.script && shape.inputs.count) shape.pos = shape.inputs.items[0]->pos;
     return CLONE(m->arena, shape);
 }
@@ -33,20 +87,54 @@ Rel *rel_project(RelMaker *m, Rel *input, Exprs exprs, Fields fields) {
 }
 
 Rel *rel_rename(RelMaker *m, Rel *input) {
-    Fields fields = {0};
-    EACH (field, input->fields) APPEND(m->arena, &fields, rel_field(m, field->name, field->type));
-    return rel_project(m, input, fields_exprs(m->arena, input->fields), fields);
+    return rel_project(m, input, fields_exprs(m->arena, input->fields),
+                       fields_renew(m, input->fields));
+}
+
+Rel *rel_pick(RelMaker *m, Rel *input, Fields fields) {
+    return rel_project(m, input, fields_exprs(m->arena, fields), fields);
+}
+
+Rel *rel_append(RelMaker *m, Rel *input, Exprs values, Fields added) {
+    Exprs exprs = fields_exprs(m->arena, input->fields);
+    EACH (value, values) APPEND(m->arena, &exprs, *value);
+    return rel_project(m, input, exprs, fields_concat(m->arena, input->fields, added));
 }
 
 const Expr *rel_extend(RelMaker *m, Rel **input, const Expr *value) {
-    Fields fields = {0};
-    EACH (field, (*input)->fields) APPEND(m->arena, &fields, *field);
-    Exprs exprs = fields_exprs(m->arena, fields);
     Field added = rel_field(m, STR(""), value->type);
-    APPEND(m->arena, &fields, added);
-    APPEND(m->arena, &exprs, value);
-    *input = rel_project(m, *input, exprs, fields);
+    *input = rel_append(m, *input, (Exprs){&value, 1, 1}, (Fields){&added, 1, 1});
     return field_expr(m->arena, added);
+}
+
+Rel *rel_one_row(RelMaker *m) {
+    Rel values = {.kind = REL_VALUES};
+    PUSH(m->arena, &values.rows);
+    return rel_new(m, values, NULL, NULL);
+}
+
+// Puts `shape` over the input, with the input's fields and one more.
+static const Expr *add_field(RelMaker *m, Rel shape, Type type, Rel **input) {
+    Field added = rel_field(m, STR(""), type);
+    shape.fields = fields_concat(m->arena, (*input)->fields, (Fields){&added, 1, 1});
+    *input = rel_new(m, shape, *input, NULL);
+    return field_expr(m->arena, added);
+}
+
+const Expr *rel_expand(RelMaker *m, Rel **input, const Expr *copies) {
+    return add_field(m, (Rel){.kind = REL_EXPAND, .copies = copies}, TYPE(INT64), input);
+}
+
+const Expr *rel_window(RelMaker *m, Rel **input, Window window) {
+    Rel shape = {.kind = REL_WINDOW};
+    APPEND(m->arena, &shape.windows, window);
+    return add_field(m, shape, window.call->type, input);
+}
+
+Rel *rel_group(RelMaker *m, Rel *input, Exprs exprs, size_t key_count) {
+    Rel group = {.kind = REL_GROUP, .exprs = exprs, .key_count = key_count};
+    EACH (e, exprs) APPEND(m->arena, &group.fields, rel_field(m, STR(""), (*e)->type));
+    return rel_new(m, group, input, NULL);
 }
 
 Rel *rel_filter(RelMaker *m, Rel *input, const Expr *condition) {
@@ -84,7 +172,7 @@ Rel *rel_set(RelMaker *m, RelKind kind, Rels inputs) {
 }
 
 int rel_input_place(const Rel *rel, const Rel *input, size_t place) {
-    if (rel->kind != REL_JOIN) return (int)place;
+    if (rel->kind != REL_JOIN) return place < input->fields.count ? (int)place : -1;
     return fields_find(input->fields, rel->fields.items[place].id);
 }
 
@@ -96,6 +184,19 @@ int fields_find(Fields fields, int id) {
         if (fields.items[i].id == id) return (int)i;
     }
     return -1;
+}
+
+Fields fields_concat(Arena *arena, Fields first, Fields second) {
+    Fields both = {0};
+    add_fields(arena, &both, first, false);
+    add_fields(arena, &both, second, false);
+    return both;
+}
+
+Fields fields_renew(RelMaker *m, Fields fields) {
+    fields = fields_concat(m->arena, fields, (Fields){0});
+    EACH (field, fields) field->id = ++m->last_id;
+    return fields;
 }
 
 const Expr *field_expr(Arena *arena, Field field) {
@@ -123,6 +224,14 @@ bool expr_is_over(const Expr *e, Fields fields) {
     if (e->kind == EXPR_COLUMN) return fields_find(fields, e->column) >= 0;
     EACH (arg, e->args) TRY(!(*arg)->has_column || expr_is_over(*arg, fields));
     return true;
+}
+
+bool expr_reads(const Expr *e, Fields fields) {
+    if (e->kind == EXPR_COLUMN) return fields_find(fields, e->column) >= 0;
+    EACH (arg, e->args) {
+        if ((*arg)->has_column && expr_reads(*arg, fields)) return true;
+    }
+    return false;
 }
 
 typedef struct {

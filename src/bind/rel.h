@@ -1,6 +1,7 @@
 // The typed relational tree. A rowset that is used twice is one node with two parents.
 // Invariants:
-//   1. An expression refers only to the fields of its node's inputs, by id.
+//   1. An expression refers only to the fields of its node's inputs, by id. While a subquery is
+//      being bound it may also refer to `outer` columns, until it is joined to their rows.
 //   2. The two inputs of a join have no id in common.
 #pragma once
 
@@ -17,19 +18,22 @@ typedef struct {
 typedef LIST(Field) Fields;
 
 typedef enum {
-    REL_VALUES,   // rows
-    REL_TABLE,    // table; with `numbers_rows`, a last field holds each row's id
-    REL_EXTRACT,  // files
-    REL_PROJECT,  // exprs, one for each field
-    REL_FILTER,   // condition
-    REL_JOIN,     // join, keys, condition (may be null); the fields are the inputs' own
-    REL_GROUP,    // exprs: `key_count` keys, then aggregates
-    REL_SORT,     // order, offset, fetch
-    REL_WINDOW,   // The input's fields, then one for each of `windows`.
+    REL_VALUES,    // rows
+    REL_TABLE,     // table; with `numbers_rows`, a last field holds each row's id
+    REL_EXTRACT,   // files
+    REL_PROJECT,   // exprs, one for each field
+    REL_FILTER,    // condition
+    REL_JOIN,      // join, keys, condition (may be null); the fields are the inputs' own
+    REL_GROUP,     // exprs: `key_count` keys, then aggregates
+    REL_SORT,      // order, offset, fetch
+    REL_WINDOW,    // The input's fields, then one for each of `windows`.
+    REL_EXPAND,    // Each row `copies` times; a last field counts the copies from 0.
+    REL_PREVIOUS,  // In the second input of the recursion `loop`: the rows of the round before.
     // These match their inputs' fields by position, and keep duplicates.
     REL_UNION,
     REL_INTERSECT,
     REL_EXCEPT,
+    REL_RECURSION,  // The first input, then the second again and again until it gives no row.
 } RelKind;
 
 typedef struct {
@@ -61,7 +65,10 @@ struct Rel {
     Pos pos;
     Fields fields;
     Rels inputs;
+    // Derived from the whole subtree.
     int depth;
+    Ints outer;  // The columns that it reads but no input gives, and the loops that it is inside.
+    bool can_fail;
 
     LIST(Exprs) rows;
     const Table *table;
@@ -75,6 +82,8 @@ struct Rel {
     SortKeys order;
     int64_t offset, fetch;
     LIST(Window) windows;
+    const Expr *copies;
+    int loop;  // An id like a field's.
 
     struct Notes *notes;  // The planner's.
 };
@@ -94,11 +103,25 @@ Rel *rel_project(RelMaker *m, Rel *input, Exprs exprs, Fields fields);
 Rel *rel_rename(RelMaker *m, Rel *input);
 // The input's fields and then a new one, for which it gives an expression.
 const Expr *rel_extend(RelMaker *m, Rel **input, const Expr *value);
+// The same with several.
+Rel *rel_append(RelMaker *m, Rel *input, Exprs values, Fields added);
+// Only these of the input's fields, in this order.
+Rel *rel_pick(RelMaker *m, Rel *input, Fields fields);
+// One row of no fields.
+Rel *rel_one_row(RelMaker *m);
+// Both give an expression for the field that they add.
+const Expr *rel_expand(RelMaker *m, Rel **input, const Expr *copies);
+const Expr *rel_window(RelMaker *m, Rel **input, Window window);
+// Its fields are new.
+Rel *rel_group(RelMaker *m, Rel *input, Exprs exprs, size_t key_count);
 Rel *rel_filter(RelMaker *m, Rel *input, const Expr *condition);
 Rel *rel_join(RelMaker *m, JoinKind kind, Rel *left, Rel *right, JoinKeys keys,
               const Expr *condition);
 // The fields take the first input's names, and are nullable where any input's is.
 Rel *rel_set(RelMaker *m, RelKind kind, Rels inputs);
+
+// Shows each of the node's own expressions.
+void rel_visit_exprs(const Rel *rel, void (*visit)(void *context, const Expr *e), void *context);
 
 // Whether it only picks and renames its input's fields.
 bool rel_is_renaming(const Rel *rel);
@@ -108,11 +131,17 @@ int rel_input_place(const Rel *rel, const Rel *input, size_t place);
 
 // The field's place, or -1.
 int fields_find(Fields fields, int id);
+// A new list.
+Fields fields_concat(Arena *arena, Fields first, Fields second);
+// Like fields under new ids.
+Fields fields_renew(RelMaker *m, Fields fields);
 const Expr *field_expr(Arena *arena, Field field);
 Exprs fields_exprs(Arena *arena, Fields fields);
 // A column of bare nulls is an int.
 Columns fields_columns(Arena *arena, Fields fields);
 // Whether every column of `e` is one of `fields`.
 bool expr_is_over(const Expr *e, Fields fields);
+// Whether any is.
+bool expr_reads(const Expr *e, Fields fields);
 // `e` with each of `fields` replaced by the expression in its place.
 const Expr *expr_substitute(Arena *arena, const Expr *e, Fields fields, Exprs values);

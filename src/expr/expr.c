@@ -11,12 +11,16 @@ const Expr *expr_new(Arena *arena, Expr shape) {
     shape.can_fail = f && f->kernel && (!f->safe || f->required);
     shape.has_aggregate = f && f->aggregate;
     shape.varies = f && f->varies;
-    shape.has_column = shape.kind == EXPR_COLUMN;
+    shape.has_window = shape.kind == EXPR_WINDOW;
+    shape.has_subquery = shape.kind == EXPR_SUBQUERY;
+    shape.has_column = shape.kind == EXPR_COLUMN || shape.has_window || shape.has_subquery;
     shape.size = shape.kind != EXPR_CONSTANT;
     EACH (arg, shape.args) {
         shape.size += MIN((*arg)->size, UINT32_MAX - shape.size);
         shape.can_fail |= (*arg)->can_fail;
         shape.has_aggregate |= (*arg)->has_aggregate;
+        shape.has_window |= (*arg)->has_window;
+        shape.has_subquery |= (*arg)->has_subquery;
         shape.varies |= (*arg)->varies;
         shape.has_column |= (*arg)->has_column;
     }
@@ -37,6 +41,14 @@ const Expr *expr_constant(Arena *arena, Value value, Pos pos) {
 
 const Expr *expr_bool(Arena *arena, bool truth) {
     return expr_constant(arena, value_integer(TYPE(BOOL), truth), NOWHERE);
+}
+
+const Expr *expr_count(Arena *arena, int64_t count) {
+    return expr_constant(arena, value_integer(TYPE(INT64), count), NOWHERE);
+}
+
+const Expr *expr_null(Arena *arena, Type type) {
+    return expr_constant(arena, value_null(type), NOWHERE);
 }
 
 const Expr *expr_column(Arena *arena, int column, Type type, Pos pos) {
@@ -101,6 +113,23 @@ const Expr *expr_coalesce(Arena *arena, Type type, Exprs args, Pos pos) {
     return expr_new(arena, (Expr){.kind = EXPR_COALESCE, .type = type, .args = args, .pos = pos});
 }
 
+// Halving keeps a row's cost low among thousands of choices.
+static const Expr *choose_among(Arena *arena, Type type, const Expr *place,
+                                const Expr *const *choices, size_t from, size_t to) {
+    if (to - from == 1) return expr_retype(arena, choices[from], type);
+    size_t middle = (from + to) / 2;
+    const Expr *low = choose_among(arena, type, place, choices, from, middle),
+               *high = choose_among(arena, type, place, choices, middle, to);
+    if (expr_equal(low, high)) return low;
+    const Expr *is_low =
+        expr_compare(arena, OP_LESS, false, place, expr_count(arena, (int64_t)middle));
+    return expr_case(arena, type, EXPRS(arena, is_low, low, high), low->pos);
+}
+
+const Expr *expr_choose(Arena *arena, Type type, const Expr *place, Exprs choices) {
+    return choose_among(arena, type, place, choices.items, 0, choices.count);
+}
+
 const Expr *expr_retype(Arena *arena, const Expr *e, Type type) {
     if (type_same(e->type, type) && e->type.nullable == type.nullable) return e;
     Expr copy = *e;
@@ -113,11 +142,20 @@ static bool same_constant(const Value *a, const Value *b) {
     return a->null || !type_is_real(a->type) || !signbit(a->real) == !signbit(b->real);
 }
 
+static bool same_framing(const Framing *a, const Framing *b) {
+    if (!a || !b) return a == b;
+    return a->partition_count == b->partition_count && a->by_range == b->by_range &&
+           a->from == b->from && a->to == b->to && a->order.count == b->order.count &&
+           (!a->order.count ||
+            !memcmp(a->order.items, b->order.items, a->order.count * sizeof(Direction)));
+}
+
 bool expr_equal(const Expr *a, const Expr *b) {
     if (a == b) return true;
     if (a->kind != b->kind || !type_same(a->type, b->type) || a->args.count != b->args.count ||
         a->column != b->column || a->function != b->function || a->op != b->op ||
-        a->two_valued != b->two_valued || a->distinct != b->distinct || a->varies) {
+        a->two_valued != b->two_valued || a->distinct != b->distinct || a->varies ||
+        a->subquery != b->subquery || !same_framing(a->framing, b->framing)) {
         return false;
     }
     for (size_t i = 0; i < a->args.count; i++) TRY(expr_equal(a->args.items[i], b->args.items[i]));

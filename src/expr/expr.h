@@ -25,7 +25,23 @@ typedef enum {
     EXPR_OR,
     EXPR_CASE,  // when, then, ..., else
     EXPR_COALESCE,
+    // `bind` turns these two into columns, so nothing after it sees them.
+    EXPR_WINDOW,    // function(args...) over `framing`
+    EXPR_SUBQUERY,  // A `column` of `subquery`, whose parameters have the values `args`.
 } ExprKind;
+
+typedef struct {
+    bool descending, nulls_first;
+} Direction;
+
+// Of a window, or of an aggregate that takes its rows in order. The call's own arguments are
+// followed by the keys of the partition, and those by one key for each direction.
+typedef struct {
+    size_t partition_count;
+    LIST(Direction) order;
+    bool by_range;     // Otherwise by rows.
+    int64_t from, to;  // As in `Over`.
+} Framing;
 
 typedef struct Expr Expr;
 typedef LIST(const Expr *) Exprs;
@@ -40,8 +56,10 @@ struct Expr {
     Operator op;
     bool two_valued;
     bool distinct;  // Of an aggregate.
-    // Derived from the whole subtree.
-    bool can_fail, has_column, has_aggregate, varies;
+    const Framing *framing;
+    const struct Subquery *subquery;
+    // Derived from the whole subtree. A window or a subquery counts as a column.
+    bool can_fail, has_column, has_aggregate, has_window, has_subquery, varies;
     uint32_t size;  // Its nodes when written out, but for constants; at most UINT32_MAX.
 };
 
@@ -56,6 +74,8 @@ const Expr *expr_new(Arena *arena, Expr shape);
 
 const Expr *expr_constant(Arena *arena, Value value, Pos pos);
 const Expr *expr_bool(Arena *arena, bool truth);
+const Expr *expr_count(Arena *arena, int64_t count);
+const Expr *expr_null(Arena *arena, Type type);
 const Expr *expr_column(Arena *arena, int column, Type type, Pos pos);
 const Expr *expr_call(Arena *arena, const Function *function, Type type, Exprs args, Pos pos);
 const Expr *expr_compare(Arena *arena, Operator op, bool two_valued, const Expr *a, const Expr *b);
@@ -66,6 +86,8 @@ const Expr *expr_not(Arena *arena, const Expr *operand);
 const Expr *expr_logic(Arena *arena, ExprKind kind, Exprs operands);
 const Expr *expr_case(Arena *arena, Type type, Exprs args, Pos pos);
 const Expr *expr_coalesce(Arena *arena, Type type, Exprs args, Pos pos);
+// The one of `choices` at `place`, a count from 0.
+const Expr *expr_choose(Arena *arena, Type type, const Expr *place, Exprs choices);
 // The same value under a type with the same layout, such as a nullable one.
 const Expr *expr_retype(Arena *arena, const Expr *e, Type type);
 

@@ -1,8 +1,8 @@
 // Binds grouping, of which DISTINCT is a case.
 #include "bind/query/query.h"
+#include "expr/aggregate.h"
 
 // Under a collation, a group shows the spelling of one of its rows.
-static const Function any_value = {.name = "ANY_VALUE", .sql = "any_value($1)", .aggregate = true};
 
 typedef struct {
     Binder *binder;

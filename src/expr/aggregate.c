@@ -1,0 +1,24 @@
+#include "expr/aggregate.h"
+
+const Function any_value = AGGREGATE("ANY_VALUE", "any_value($1)");
+const Function count_rows = AGGREGATE("COUNT", "count(*)");
+const Function count_values = AGGREGATE("COUNT", "count($D $1)");
+const Function least_value = AGGREGATE("MIN", "min($1)");
+const Function greatest_value = AGGREGATE("MAX", "max($1)");
+const Function number_rows = AGGREGATE("ROW_NUMBER", "row_number()");
+const Function rank_rows = AGGREGATE("RANK", "rank()");
+const Function grouping_bits = AGGREGATE("GROUPING", NULL);
+
+const Expr *expr_count_rows(Arena *arena) {
+    return expr_call(arena, &count_rows, TYPE(INT64), (Exprs){0}, NOWHERE);
+}
+
+const Expr *expr_pick_value(Arena *arena, const Function *function, const Expr *e) {
+    return expr_call(arena, function, type_nullable(e->type, true), EXPRS(arena, e), e->pos);
+}
+
+const Expr *expr_or_empty(Arena *arena, const Expr *e, Type aggregate) {
+    if (aggregate.nullable) return e;
+    const Expr *zero = expr_constant(arena, value_integer(aggregate, 0), e->pos);
+    return expr_coalesce(arena, aggregate, EXPRS(arena, e, zero), e->pos);
+}

@@ -1,0 +1,3 @@
+#include "tsql/builtin.h"
+
+const Builtin tsql_windows[] = {{.parameters = NULL}};
