@@ -6,17 +6,32 @@
 typedef struct {
     Transaction *transaction;
     Arena *arena;  // Holds the lock.
-    LIST(TableChange) changes;
+    LIST(TableChange) changes, temp_changes;
+    bool changes_names;
     Record record;
     Strs checkpoints_due;  // Tables' folders.
 } Commit;
 
+static MUST_USE bool collect_table(Commit *c, Object *table, Diag *diag) {
+    TableChange change;
+    bool changed;
+    TRY(change_collect(c->transaction, table, &change, &changed, diag));
+    if (changed && table->temporary && table->now.exists) {
+        TRY(change_describe(c->transaction, &change, table->base, &c->record, diag));
+    }
+    if (changed) APPEND(c->arena, table->temporary ? &c->temp_changes : &c->changes, change);
+    return true;
+}
+
 static MUST_USE bool collect_changes(Commit *c, Diag *diag) {
-    EACH (table, c->transaction->tables) {
-        TableChange change;
-        bool changed;
-        TRY(change_collect(c->transaction, *table, &change, &changed, diag));
-        if (changed) APPEND(c->arena, &c->changes, change);
+    EACH (each, c->transaction->touched) {
+        Object *object = *each;
+        if (object->key.level == LEVEL_TABLE) {
+            TRY(collect_table(c, object, diag));
+        } else {
+            bool replaced = object->key.level == LEVEL_DEFINITION && object_is_gone(object);
+            c->changes_names |= replaced || object->now.exists != object->existed;
+        }
     }
     return true;
 }
@@ -25,20 +40,20 @@ static MUST_USE bool collect_changes(Commit *c, Diag *diag) {
 static MUST_USE bool take_turn(Commit *c, Diag *diag) {
     Transaction *t = c->transaction;
     Records *records = &t->records;
-    for (bool locked = false; !locked;) {
-        TRY(store_make_folder(t->lake.store, STR(JOURNAL_FOLDER), diag));
-        TRY(journal_lock(&t->lake, LOCK_EXCLUSIVE, c->arena, &locked, diag));
-    }
+    TRY(lake_lock_exclusively(&t->lake, STR(JOURNAL_FOLDER), c->arena, diag));
     TRY(journal_catch_up(&t->lake, t->arena, records, diag));
     TRY(publish_recover(&t->lake, &records->items[records->count - 1], c->arena, diag));
     TRY(journal_catch_up(&t->lake, t->arena, records, diag));
-    c->record.number = records->items[records->count - 1].number + 1;
+    const Record *last = &records->items[records->count - 1];
+    t->id_shift = last->next_id ? last->next_id - t->first_id : 0;
+    c->record.number = last->number + 1;
+    c->record.next_id = t->next_id + t->id_shift;
     return true;
 }
 
 static MUST_USE bool stage_tables(Commit *c, StepKind kind, Diag *diag) {
     EACH (change, c->changes) {
-        if (change->object->exists != (kind == STEP_COMMIT)) continue;
+        if (change->object->now.exists != (kind == STEP_COMMIT)) continue;
         Step *step = PUSH(c->arena, &c->record.steps);
         bool due;
         TRY(change_stage(c->transaction, change, &c->record, step, &due, diag));
@@ -75,29 +90,43 @@ static void write_checkpoints(Commit *c) {
         Arena *arena = arena_open(c->arena);
         DeltaLog log = lake_table_log(lake, arena, *folder);
         Diag diag = {0};
-        if (!delta_write_checkpoint(&log, arena, &diag) && diag.code != E_CANCELLED) {
+        StoredTable *table;
+        bool ok = cache_load(c->transaction->cache, *folder, &log, LATEST_VERSION, &table, &diag) &&
+                  delta_write_checkpoint(&log, &table->snapshot, arena, &diag);
+        if (!ok && diag.code != E_CANCELLED) {
             runtime_warn(lake->runtime, "no checkpoint was written: %s", diag.message);
         }
         arena_close(arena);
     }
 }
 
-static MUST_USE bool commit(Commit *c, Diag *diag) {
+static MUST_USE bool commit_to_lake(Commit *c, Diag *diag) {
     Transaction *t = c->transaction;
     Record *record = &c->record;
-    TRY(runtime_check(t->lake.runtime, diag) && collect_changes(c, diag));
-    if (!c->changes.count && !t->outputs.count && !namespaces_changed(&t->root)) return true;
-
     TRY(staging_claim(t->staging, &record->job, diag) && take_turn(c, diag));
     TRY(namespaces_after_commit(t, &record->namespaces, diag));
     TRY(stage_tables(c, STEP_COMMIT, diag) && stage_tables(c, STEP_DROP, diag));
+    TRY(definitions_stage(t, STEP_UNDEFINE, record, diag) &&
+        definitions_stage(t, STEP_DEFINE, record, diag));
     TRY(outputs_stage(t, record, diag));
     bool landed;
     if (!staging_append(t->staging, record, &landed, diag))
         return landed && report_unpublished(diag);
 
     TRY(publish_record(c, diag));
+    cache_follow(t->cache, record);
     write_checkpoints(c);
+    return true;
+}
+
+// #temp tables come last, since nothing can stop their changes.
+static MUST_USE bool commit(Commit *c, Diag *diag) {
+    Transaction *t = c->transaction;
+    TRY(runtime_check(t->lake.runtime, diag) && transaction_settle(t, diag) &&
+        collect_changes(c, diag));
+    if (c->changes.count || c->changes_names || t->outputs.count) TRY(commit_to_lake(c, diag));
+    if (c->temp_changes.count) staging_keep(t->staging);
+    EACH (change, c->temp_changes) temp_apply(t, change);
     return true;
 }
 

@@ -1,7 +1,13 @@
 // What the files of `catalog` share: a transaction is a tree of the objects that it has looked at.
+// Invariants:
+//   1. A statement calls `object_touch` before it changes an object, so that it can be undone.
+//   2. What has settled borrows nothing from a caller.
 #pragma once
 
-#include "catalog/catalog.h"
+#include <pthread.h>
+
+#include "catalog/cache.h"
+#include "catalog/definition.h"
 #include "catalog/staging.h"
 #include "delta/schema.h"
 
@@ -11,29 +17,75 @@ typedef struct {
     json_t *partitions;  // A set of partition keys; null if it is empty.
 } Region;
 
-typedef enum { LEVEL_LAKE, LEVEL_DATABASE, LEVEL_SCHEMA, LEVEL_TABLE } ObjectLevel;
+typedef enum {
+    LEVEL_LAKE,
+    LEVEL_DATABASE,
+    LEVEL_SCHEMA,
+    LEVEL_TABLE,
+    LEVEL_DEFINITION
+} ObjectLevel;
 
-typedef struct Object Object;
-struct Object {
-    Object *parent;
+// What tells an object from the others in its parent.
+typedef struct {
+    Str name;
     ObjectLevel level;
-    Str name, folder;
-    bool existed;  // In the snapshot.
+    DefinitionKind kind;  // Of a definition.
+} ObjectKey;
+
+// A run of IDENTITY steps, from a table's creation or truncation on.
+typedef struct Series Series;
+
+typedef struct {
     bool exists;
     bool dropped;  // At some time in this transaction, though it may exist again.
+    bool renamed;  // The snapshot's table of this name goes on under another.
+    // These are null until they are needed.
+    const Definition *definition;
+    const Table *table;
+    Series *series;
+    const DeltaSnapshot *origin;  // The stored table that was renamed to this one.
+} State;
+
+// What the current statement has done to an object.
+typedef struct {
+    State before;
+    bool redefined;  // The table's columns or layout may be borrowed.
+    Region emptied;
+    json_t *removed;  // A set of files' keys; null if it is empty.
+    LIST(Insert *) inserts;
+    Insert *arrivals;  // The one that takes moved and masked files.
+    int era;           // Goes up when what an insert settles stops holding.
+} Pending;
+
+typedef struct Object Object;
+typedef LIST(Object *) Objects;
+struct Object {
+    Object *parent;
+    ObjectKey key;
+    Str folder;      // For a definition, its file.
+    bool temporary;  // TEMP_DATABASE, or in it.
+    bool existed;    // In the snapshot.
+    bool touched;    // By any statement.
+    State now;
+    Pending *pending;  // Null unless the current statement has touched it.
+
     bool listed;
-    LIST(Object *) children;
+    Objects children;
+    json_t *places;    // By folded name, the place in `children` of the last with that name.
+    Object *namesake;  // The sibling before it with the same folded name.
+    Strs names;        // What `catalog_list` gives; empty if that is to be worked out.
 
     // The rest is for tables.
+    StoredTable *stored;        // Null until it is needed, and if its log can't be replayed.
     const DeltaSnapshot *base;  // Null until it is needed.
     const Table *opened;        // As in the snapshot; null until it is needed.
-    const Table *table;         // As it is now.
-    Region read, removed;       // Of the snapshot's rows.
+    Region read;                // The snapshot's rows that were read or removed.
     bool was_read;              // Even if no partition passed the filter.
-    LIST(Insert *) inserts;
-    int era;  // Goes up when what an insert settles stops holding.
+    // What has settled: the files, and how they differ from the snapshot's, as `add` bodies by key.
+    DataFiles files;
+    json_t *added, *removed;
+    bool cleared;  // All of the snapshot's files are gone.
 };
-typedef LIST(Object *) Objects;
 
 struct Insert {
     Transaction *transaction;
@@ -53,53 +105,142 @@ typedef struct {
 struct Transaction {
     Lake lake;
     Arena *arena;
+    Arena *statement;  // Holds each Pending, and all that it leads to.
     Staging *staging;
+    CatalogCache *cache;
+    TempTables *temp_tables;
     Records records;  // The snapshot's, then those known to follow it.
-    Object root;
-    Objects tables;  // Those that were opened, created or dropped.
+    Object root, temp_database;
+    Objects tables;        // Those that were opened or created.
+    json_t *table_places;  // In `tables`, by folder.
+    Objects touched, unsettled;
+    // New objects have the ids from `first_id` to below `next_id`. The commit moves them on by as
+    // many as other jobs have taken meanwhile.
+    int32_t first_id, next_id, id_shift;
     LIST(Output) outputs;
     size_t settled_outputs;
     json_t *output_addresses;
+    pthread_mutex_t identity_mutex;  // Guards each Series.
     bool finished;
 };
 
+static inline bool object_is_new(const Object *object) {
+    return object->now.exists && (!object->existed || object->now.dropped);
+}
+
+static inline bool object_is_gone(const Object *object) {
+    return object->existed && object->now.dropped;
+}
+
+// transaction.c
+Pending *object_touch(Transaction *t, Object *object);
+Stamp stamp_new(Transaction *t, const Object *object);
+int64_t stamp_now_us(void);
+int32_t stamp_final_id(const Transaction *t, Stamp stamp);
+
 // snapshot.c
+MUST_USE bool snapshot_choose(Transaction *t, Diag *diag);
 MUST_USE bool snapshot_list(Transaction *t, Object *parent, Diag *diag);
-MUST_USE bool snapshot_load(Transaction *t, Object *table, Diag *diag);
+MUST_USE bool snapshot_load(Transaction *t, Object *object, Diag *diag);
+// The first step since the snapshot that concerns an object's folder or file; null if none does.
+const Step *snapshot_later_step(const Transaction *t, Str target);
 
 // names.c
-Object *object_add_child(Transaction *t, Object *parent, Str name);
+// Gives the child that is there, if there is one.
+Object *object_add_child(Transaction *t, Object *parent, ObjectKey key);
+// Adds one that is in the snapshot.
+Object *object_add_existing(Transaction *t, Object *parent, ObjectKey key);
+Object *object_child(Object *parent, ObjectKey key);  // Null if it was never added.
+// The child that exists and has this name in any case, in the same set of names; or null.
+Object *object_rival(Object *parent, ObjectKey key);
+bool keys_clash(const Object *parent, ObjectKey a, ObjectKey b);
+bool key_is_built_in(ObjectKey key);  // Of a database or a schema.
+// What a name in the folder of an object at `level` stands for.
+ObjectKey key_from_spelling(Arena *arena, ObjectLevel level, Str spelled);
+// A database, schema or table.
 MUST_USE bool object_find(Transaction *t, ObjectName name, Object **out, Diag *diag);
-MUST_USE bool object_create(Transaction *t, ObjectName name, Object **out, Diag *diag);
+// Its children are listed.
+MUST_USE bool object_find_parent(Transaction *t, ObjectName name, Object **out, Diag *diag);
+MUST_USE bool object_create(Transaction *t, Object *parent, ObjectKey key, Object **out,
+                            Diag *diag);
+MUST_USE bool object_drop(Transaction *t, Object *object, Diag *diag);
 ObjectName object_name(const Object *object);
 Str object_label(Arena *arena, const Object *object);  // database.schema.table
+
+// namespaces.c
 // The lake's namespaces once this transaction follows its last known record.
 MUST_USE bool namespaces_after_commit(Transaction *t, json_t **out, Diag *diag);
-bool namespaces_changed(const Object *object);
-// Sets E_CONFLICT, as in "another job has `done` `object`".
-MUST_USE bool conflict(Transaction *t, const Object *object, const char *done, Diag *diag);
+
+// definition.c
+MUST_USE bool definition_parse(Transaction *t, Object *object, Str text, Diag *diag);
+// Adds the steps of one kind, STEP_UNDEFINE or STEP_DEFINE.
+MUST_USE bool definitions_stage(Transaction *t, StepKind kind, Record *record, Diag *diag);
+
+// region.c
+void region_add(Arena *arena, Region *region, const Values *partition);  // Null for all of it.
+Region region_of(Arena *arena, Tuples partitions);
+bool region_is_empty(const Region *region);
+bool region_holds(Arena *arena, const Region *region, Values partition);
 
 // tables.c
 DeltaSchema table_schema(const Table *table);
-bool region_is_empty(const Region *region);
-bool region_holds(Arena *arena, const Region *region, Values partition);
-// A job that reads a table and fills a new partition may rely on having found that one missing, so
-// this counts it as read.
-void table_note_new_partitions(Transaction *t, Object *table);
+Object *table_object(const Transaction *t, const Table *table);  // Null if it is not the catalog's.
+// Makes `table`, but for its name and folder, the new table at `name`.
+MUST_USE bool table_create(Transaction *t, ObjectName name, Table table, Object **out, Diag *diag);
 MUST_USE bool table_drop(Transaction *t, Object *table, Diag *diag);
+MUST_USE bool table_check_access(Transaction *t, const Object *table, Access access, Diag *diag);
+// Other engines add partitions without declaring them.
+void table_add_partitions_of_files(Arena *arena, Table *table);
+
+// inserts.c
+Insert *insert_open(Transaction *t, Object *table);
+
+// settle.c
+MUST_USE bool tables_settle(Transaction *t, Diag *diag);
+
+// identity.c
+Series *series_new(Transaction *t);
+Series *series_open(Transaction *t, const Object *table);
+// Whether the table has an IDENTITY column whose series its stored metadata does not name.
+bool series_is_new(const Object *table);
+void series_store(const Object *table, json_t *metadata);
+// Adds the action that records how far the series has come, if `latest` does not say so.
+void series_add_action(const Object *table, const DeltaSnapshot *latest, json_t *actions);
+// Whether steps were taken from a series that `latest` has left behind.
+bool series_was_restarted(const Object *table, const DeltaSnapshot *latest);
 
 // changes.c
 typedef struct {
     Object *object;
     json_t *file_actions;
-    bool adds, removes, redefines;
+    bool adds, removes, masks, redefines;
+    json_t *actions;  // The whole Delta commit, once it is worked out.
 } TableChange;
+bool table_changes_schema(const Object *table);
 // `*changed` is false if the transaction leaves the table as it was.
 MUST_USE bool change_collect(Transaction *t, Object *table, TableChange *out, bool *changed,
                              Diag *diag);
+// Works out the commit that follows `latest`, which is null if the table has no log.
+MUST_USE bool change_describe(Transaction *t, TableChange *change, const DeltaSnapshot *latest,
+                              const Record *record, Diag *diag);
 // Checks the change against the table's latest version, and stages it to follow that.
-MUST_USE bool change_stage(Transaction *t, const TableChange *change, const Record *record,
-                           Step *out, bool *checkpoint_due, Diag *diag);
+MUST_USE bool change_stage(Transaction *t, TableChange *change, const Record *record, Step *out,
+                           bool *checkpoint_due, Diag *diag);
+
+// conflicts.c
+// Sets E_CONFLICT, as in "another job has `done` `object`".
+MUST_USE bool conflict(Transaction *t, const Object *object, const char *done, Diag *diag);
+// Gives the version that the change will follow, which is null if the table is new, unless what
+// others have done since the snapshot conflicts with it.
+MUST_USE bool change_rebase(Transaction *t, const TableChange *change, const DeltaSnapshot **out,
+                            Diag *diag);
+// Whether a file that lies in one partition of `written` also lies in one of `wanted`.
+bool ranges_fit(const Ranges *written, const Ranges *wanted);
+
+// temp.c
+MUST_USE bool temp_list(Transaction *t, Object *parent, Diag *diag);
+int32_t temp_next_id(TempTables *temp_tables);
+void temp_apply(Transaction *t, const TableChange *change);
 
 // outputs.c
 MUST_USE bool outputs_stage(Transaction *t, Record *record, Diag *diag);

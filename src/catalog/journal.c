@@ -6,9 +6,10 @@
 
 #include "store/path.h"
 
-enum { LAKE_FORMAT = 1, FIRST_WAIT_US = 200, LONGEST_WAIT_US = 5000 };
+enum { LAKE_FORMAT = 2, FIRST_WAIT_US = 200, LONGEST_WAIT_US = 5000 };
 
-static const char *const step_names[STEP_KINDS] = {"commit", "drop", "output"};
+static const char *const step_names[STEP_KINDS] = {"commit", "drop", "undefine", "define",
+                                                   "output"};
 static const char *const tolerance_names[] = {
     [AFTER_NONE] = "none", [AFTER_DATA_CHANGES] = "dataChanges", [AFTER_ANY] = "any"};
 
@@ -20,14 +21,27 @@ DeltaLog lake_table_log(const Lake *lake, Arena *arena, Str table_folder) {
 Str journal_job_folder(Arena *arena, Str job) { return path_join(arena, STR(STAGING_FOLDER), job); }
 
 // It polls, so that Ctrl-C ends the wait.
-bool journal_lock(const Lake *lake, LockMode mode, Arena *arena, bool *locked, Diag *diag) {
+static MUST_USE bool lock_folder(const Lake *lake, Str folder, LockMode mode, Arena *arena,
+                                 bool *locked, Diag *diag) {
     for (int wait_us = FIRST_WAIT_US;; wait_us = MIN(2 * wait_us, LONGEST_WAIT_US)) {
         LockResult result;
-        TRY(store_lock(lake->store, STR(JOURNAL_FOLDER), mode, arena, &result, diag));
+        TRY(store_lock(lake->store, folder, mode, arena, &result, diag));
         *locked = result == LOCK_TAKEN;
         if (result != LOCK_BUSY) return true;
         TRY(runtime_check(lake->runtime, diag));
         usleep(wait_us);
+    }
+}
+
+bool journal_lock(const Lake *lake, LockMode mode, Arena *arena, bool *locked, Diag *diag) {
+    return lock_folder(lake, STR(JOURNAL_FOLDER), mode, arena, locked, diag);
+}
+
+bool lake_lock_exclusively(const Lake *lake, Str folder, Arena *arena, Diag *diag) {
+    for (bool locked;;) {
+        TRY(lock_folder(lake, folder, LOCK_EXCLUSIVE, arena, &locked, diag));
+        if (locked) return true;
+        TRY(store_make_folder(lake->store, folder, diag));
     }
 }
 
@@ -63,9 +77,9 @@ static json_t *step_json(Arena *arena, const Step *step) {
 static Str record_text(Arena *arena, const Record *record) {
     json_t *steps = json_array();
     EACH (step, record->steps) json_array_append_new(steps, step_json(arena, step));
-    json_t *json =
-        json_pack("{s:i,s:o,s:b,s:O,s:o}", "format", LAKE_FORMAT, "job", json_of_str(record->job),
-                  "undoes", record->undoes, "namespaces", record->namespaces, "steps", steps);
+    json_t *json = json_pack("{s:i,s:o,s:b,s:O,s:i,s:o}", "format", LAKE_FORMAT, "job",
+                             json_of_str(record->job), "undoes", record->undoes, "namespaces",
+                             record->namespaces, "nextId", record->next_id, "steps", steps);
     Str text = json_to_text(arena, json_owned(arena, json));
     return str_format(arena, "%.*s\n", STR_ARG(text));
 }
@@ -76,7 +90,8 @@ static bool step_is_sound(const Step *step) {
     bool in_catalog = path_within(step->target, STR(CATALOG_FOLDER));
     TRY(in_catalog == (step->kind != STEP_OUTPUT));
     TRY(!path_within(step->target, STR(SYSTEM_FOLDER)));
-    if (step->kind == STEP_DROP) return path_within(step->held, STR(DROPPED_FOLDER));
+    if (step->kind == STEP_DROP || step->kind == STEP_UNDEFINE)
+        return path_within(step->held, STR(DROPPED_FOLDER));
     if (path_within(step->held, STR(STAGING_FOLDER))) return step->target.ptr[0] == '/';
     return str_starts_with(path_name(step->held), STR(TEMPORARY_PREFIX)) &&
            path_within(step->held, path_parent(step->target));
@@ -101,6 +116,9 @@ static bool parse_record(Arena *arena, const json_t *json, Record *out) {
     out->job = json_get_str(json, "job");
     out->undoes = json_is_true(json_object_get(json, "undoes"));
     out->namespaces = json_object_get(json, "namespaces");
+    json_int_t next_id = json_get_integer(json, "nextId");
+    TRY(next_id >= 0 && next_id < FIRST_DERIVED_ID);
+    out->next_id = (int32_t)next_id;
     EACH_JSON (step, json_object_get(json, "steps")) {
         TRY(parse_step(arena, step, PUSH(arena, &out->steps)));
     }

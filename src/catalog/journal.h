@@ -12,6 +12,9 @@
 #define STAGING_FOLDER SYSTEM_FOLDER "/staging"
 #define DROPPED_FOLDER SYSTEM_FOLDER "/dropped"
 
+// The journal gives out the ids below this. Other engines' tables have theirs from a hash.
+enum { FIRST_DERIVED_ID = 1 << 30 };
+
 typedef struct {
     Runtime *runtime;
     Store *store;
@@ -19,7 +22,14 @@ typedef struct {
 } Lake;
 
 // In the order of publication: a commit can be undone, and the others can't.
-typedef enum { STEP_COMMIT, STEP_DROP, STEP_OUTPUT, STEP_KINDS } StepKind;
+typedef enum {
+    STEP_COMMIT,
+    STEP_DROP,
+    STEP_UNDEFINE,
+    STEP_DEFINE,
+    STEP_OUTPUT,
+    STEP_KINDS
+} StepKind;
 
 // Which commits of another engine a table's commit may still be placed after.
 typedef enum { AFTER_NONE, AFTER_DATA_CHANGES, AFTER_ANY } Tolerance;
@@ -27,8 +37,8 @@ typedef enum { AFTER_NONE, AFTER_DATA_CHANGES, AFTER_ANY } Tolerance;
 // One move. Whether it has happened shows in whether `held` is there.
 typedef struct {
     StepKind kind;
-    Str target;       // The address of a table's folder, or of an output.
-    Str held;         // The address of a staged file, or of the place for a dropped log.
+    Str target;       // The address of a table's folder, a definition's file or an output.
+    Str held;         // The address of a staged file, or of the place for what is dropped.
     int64_t version;  // The first version of the table that the job did not see.
     Tolerance tolerance;
     int64_t replaced_size, replaced_ns;  // Of the file that an output replaces; 0 if none.
@@ -39,11 +49,14 @@ typedef struct {
     Str job;             // Also names its folder in STAGING_FOLDER.
     bool undoes;         // It takes back the record before it.
     json_t *namespaces;  // As they are afterwards: {database: {schema: true}}.
+    int32_t next_id;     // For the next new object; 0 if none has been given out.
     LIST(Step) steps;
 } Record;
 typedef LIST(Record) Records;
 
 DeltaLog lake_table_log(const Lake *lake, Arena *arena, Str table_folder);
+// Makes the folder and waits for its lock, which `arena` then holds.
+MUST_USE bool lake_lock_exclusively(const Lake *lake, Str folder, Arena *arena, Diag *diag);
 Str journal_job_folder(Arena *arena, Str job);
 
 // Waits for the lock, which `arena` then holds. A lake with no log has nothing to lock.

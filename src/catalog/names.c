@@ -1,22 +1,103 @@
-// The tree of names: finding, creating and dropping, and checking them again at the commit.
+// The tree of names: finding, creating and dropping.
 #include <limits.h>
+#include <utf8proc.h>
+#include <xxhash.h>
 
 #include "catalog/internal.h"
 #include "store/path.h"
 
+// SQL Server keeps the ids below this for its own databases and schemas.
+enum { FIRST_NAMESPACE_ID = 5, BUILT_IN_ID = 1, TEMP_DATABASE_ID = 2 };
+
+// The ends of the names of definitions' files. No encoded name has an '@'.
+static const char *const definition_suffixes[DEFINITION_KINDS] = {
+    [DEFINITION_VIEW] = "@view.json",
+    [DEFINITION_PROCEDURE] = "@procedure.json",
+    [DEFINITION_FUNCTION] = "@function.json",
+    [DEFINITION_TABLE_FUNCTION] = "@table-function.json",
+    [DEFINITION_EXTERNAL_TABLE] = "@external-table.json",
+    [DEFINITION_DATA_SOURCE] = "@data-source.json",
+    [DEFINITION_FILE_FORMAT] = "@file-format.json",
+    [DEFINITION_CREDENTIAL] = "@credential.json",
+    [DEFINITION_PRINCIPAL] = "@principal.json",
+};
+
 // A leading dot is encoded too, so that no name is "..", or hidden.
-static Str folder_name(Arena *arena, Str name) {
-    return percent_encode(arena, name, str_starts_with(name, STR(".")) ? "-_" : "-_.");
+static Str spell(Arena *arena, ObjectKey key) {
+    Str name = percent_encode(arena, key.name, str_starts_with(key.name, STR(".")) ? "-_" : "-_.");
+    if (key.level != LEVEL_DEFINITION) return name;
+    return str_format(arena, "%.*s%s", STR_ARG(name), definition_suffixes[key.kind]);
 }
 
-Object *object_add_child(Transaction *t, Object *parent, Str name) {
-    EACH (child, parent->children) {
-        if (str_equal((*child)->name, name)) return *child;
+ObjectKey key_from_spelling(Arena *arena, ObjectLevel level, Str spelled) {
+    for (DefinitionKind kind = 0; kind < DEFINITION_KINDS; kind++) {
+        Str suffix = str_from(definition_suffixes[kind]);
+        ObjectLevel home = kind < DEFINITION_DATA_SOURCE ? LEVEL_SCHEMA : LEVEL_DATABASE;
+        if (level != home || spelled.len <= suffix.len || !str_ends_with(spelled, suffix)) continue;
+        Str name = percent_decode(arena, str_slice(spelled, 0, spelled.len - suffix.len));
+        return (ObjectKey){name, LEVEL_DEFINITION, kind};
     }
-    Str folder = path_join(t->arena, parent->folder, folder_name(t->arena, name));
-    Object *child = CLONE(
-        t->arena, (Object){parent, parent->level + 1, str_copy(t->arena, name), .folder = folder});
+    return (ObjectKey){percent_decode(arena, spelled), .level = level + 1};
+}
+
+// Equal for names that differ only in case.
+static uint64_t folded_hash(Str name) {
+    uint64_t hash = 0;
+    int32_t point;
+    for (ssize_t size; name.len; name = str_slice(name, size, name.len)) {
+        size = utf8proc_iterate((const uint8_t *)name.ptr, (ssize_t)name.len, &point);
+        if (size <= 0) break;
+        hash = hash * 131 + (uint64_t)utf8proc_tolower(point);
+    }
+    return hash;
+}
+
+static Str hash_bytes(const uint64_t *hash) { return (Str){(const char *)hash, sizeof *hash}; }
+
+static Object *last_namesake(const Object *parent, uint64_t hash) {
+    const json_t *place = json_find(parent->places, hash_bytes(&hash));
+    return place ? parent->children.items[json_integer_value(place)] : NULL;
+}
+
+static bool same_sort(ObjectKey a, ObjectKey b) { return a.level == b.level && a.kind == b.kind; }
+
+bool keys_clash(const Object *parent, ObjectKey a, ObjectKey b) {
+    return (parent->key.level == LEVEL_SCHEMA || same_sort(a, b)) && str_equal_fold(a.name, b.name);
+}
+
+Object *object_child(Object *parent, ObjectKey key) {
+    Object *child = last_namesake(parent, folded_hash(key.name));
+    while (child && !(same_sort(child->key, key) && str_equal(child->key.name, key.name))) {
+        child = child->namesake;
+    }
+    return child;
+}
+
+Object *object_rival(Object *parent, ObjectKey key) {
+    Object *child = last_namesake(parent, folded_hash(key.name));
+    while (child && !(child->now.exists && keys_clash(parent, child->key, key))) {
+        child = child->namesake;
+    }
+    return child;
+}
+
+Object *object_add_child(Transaction *t, Object *parent, ObjectKey key) {
+    Object *child = object_child(parent, key);
+    if (child) return child;
+    uint64_t hash = folded_hash(key.name);
+    key.name = str_copy(t->arena, key.name);
+    child = CLONE(t->arena, (Object){parent, key, .temporary = parent->temporary,
+                                     .namesake = last_namesake(parent, hash)});
+    child->folder = path_join(t->arena, parent->folder, spell(t->arena, key));
+    if (!parent->places) parent->places = json_owned(t->arena, json_object());
+    json_put(parent->places, hash_bytes(&hash), json_integer((json_int_t)parent->children.count));
     APPEND(t->arena, &parent->children, child);
+    return child;
+}
+
+Object *object_add_existing(Transaction *t, Object *parent, ObjectKey key) {
+    Object *child = object_add_child(t, parent, key);
+    child->existed = child->now.exists = true;
     return child;
 }
 
@@ -32,178 +113,125 @@ static ObjectLevel name_level(ObjectName name) {
 
 ObjectName object_name(const Object *object) {
     ObjectName name = {0};
-    for (; object->parent; object = object->parent) *name_part(&name, object->level) = object->name;
+    for (; object->parent; object = object->parent) {
+        *name_part(&name, object->key.level) = object->key.name;
+    }
     return name;
 }
 
 Str object_label(Arena *arena, const Object *object) {
-    if (object->level <= LEVEL_DATABASE) return object->name;
+    if (object->key.level <= LEVEL_DATABASE) return object->key.name;
     Str parent = object_label(arena, object->parent);
-    return str_format(arena, "%.*s.%.*s", STR_ARG(parent), STR_ARG(object->name));
+    return str_format(arena, "%.*s.%.*s", STR_ARG(parent), STR_ARG(object->key.name));
 }
 
-bool conflict(Transaction *t, const Object *object, const char *done, Diag *diag) {
-    Str label = object_label(t->arena, object);
-    diag_set(diag, E_CONFLICT, NOWHERE, "conflict: another job has %s %.*s since this one began",
-             done, STR_ARG(label));
-    diag_hint(diag, "This job changed nothing. Run it again.");
-    return false;
+static bool is_temp_database(const Transaction *t, Str name) {
+    return t->temp_tables && str_equal_fold(name, STR(TEMP_DATABASE));
 }
 
 bool object_find(Transaction *t, ObjectName name, Object **out, Diag *diag) {
-    *out = &t->root;
-    while ((*out)->level < name_level(name)) {
+    *out = is_temp_database(t, name.database) ? &t->temp_database : &t->root;
+    while ((*out)->key.level < name_level(name)) {
+        ObjectLevel level = (*out)->key.level + 1;
         TRY(snapshot_list(t, *out, diag));
-        *out = object_add_child(t, *out, *name_part(&name, (*out)->level + 1));
-        if ((*out)->exists) continue;
+        *out = object_add_child(t, *out, (ObjectKey){*name_part(&name, level), .level = level});
+        if ((*out)->now.exists) continue;
         Str label = object_label(t->arena, *out);
         return FAIL(diag, E_UNKNOWN_OBJECT, NOWHERE, "%.*s does not exist", STR_ARG(label));
     }
     return true;
 }
 
+bool object_find_parent(Transaction *t, ObjectName name, Object **out, Diag *diag) {
+    return object_find(t, name, out, diag) && snapshot_list(t, *out, diag);
+}
+
+static void add_name(Transaction *t, Object *parent, const Object *child) {
+    if (!child->now.exists || child->key.level == LEVEL_DEFINITION) return;
+    APPEND(t->arena, &parent->names, child->key.name);
+}
+
 bool catalog_list(Transaction *t, ObjectName parent, Strs *out, Diag *diag) {
     Object *object;
-    TRY(object_find(t, parent, &object, diag) && snapshot_list(t, object, diag));
-    *out = (Strs){0};
-    EACH (child, object->children) {
-        if ((*child)->exists) APPEND(t->arena, out, (*child)->name);
-    }
+    TRY(object_find_parent(t, parent, &object, diag));
+    if (!object->names.count)
+        EACH (child, object->children) add_name(t, object, *child);
+    *out = (Strs){object->names.items, object->names.count, .capacity = 0};
     return true;
 }
 
-static MUST_USE bool check_new_name(Transaction *t, const Object *parent, Str name, Diag *diag) {
-    if (folder_name(t->arena, name).len > NAME_MAX) {
+bool key_is_built_in(ObjectKey key) {
+    return str_is(key.name, key.level == LEVEL_DATABASE ? "master" : "dbo");
+}
+
+// A database or a schema is never renamed, so its name can give its id.
+bool catalog_namespace_id(Transaction *t, ObjectName name, int32_t *out, Diag *diag) {
+    Object *object;
+    TRY(object_find(t, name, &object, diag));
+    uint64_t hash = XXH3_64bits(object->key.name.ptr, object->key.name.len);
+    *out = object == &t->temp_database ? TEMP_DATABASE_ID
+           : key_is_built_in(object->key)
+               ? BUILT_IN_ID
+               : FIRST_NAMESPACE_ID + (int32_t)(hash % (INT32_MAX - FIRST_NAMESPACE_ID));
+    return true;
+}
+
+static MUST_USE bool refuse_in_temp_database(Diag *diag) {
+    return FAIL(diag, E_UNSUPPORTED, NOWHERE,
+                "changing anything in " TEMP_DATABASE " but #temp tables is not supported");
+}
+
+static MUST_USE bool check_new_name(Transaction *t, Object *parent, ObjectKey key, Diag *diag) {
+    if (parent->temporary && key.level != LEVEL_TABLE) return refuse_in_temp_database(diag);
+    if (spell(t->statement, key).len > NAME_MAX) {
         return FAIL(diag, E_LIMIT, NOWHERE,
                     "the name %s is too long: its folder's name would pass %d bytes",
-                    diag_show(name).text, NAME_MAX);
+                    diag_show(key.name).text, NAME_MAX);
     }
-    EACH (child, parent->children) {
-        if (!(*child)->exists || !str_equal_fold((*child)->name, name)) continue;
-        Str label = object_label(t->arena, *child);
-        diag_set(diag, E_NAME_TAKEN, NOWHERE, "%.*s exists already", STR_ARG(label));
+    bool is_temp = key.level == LEVEL_DATABASE && is_temp_database(t, key.name);
+    const Object *rival = is_temp ? &t->temp_database : object_rival(parent, key);
+    if (!rival) return true;
+    Str label = object_label(t->arena, rival);
+    diag_set(diag, E_NAME_TAKEN, NOWHERE, "%.*s exists already", STR_ARG(label));
+    if (!str_equal(rival->key.name, key.name)) {
         diag_hint(diag, "The names of stored objects must differ in more than case.");
-        return false;
     }
-    return true;
+    return false;
 }
 
-bool object_create(Transaction *t, ObjectName name, Object **out, Diag *diag) {
-    Str *last = name_part(&name, name_level(name)), own = *last;
-    Object *parent;
-    *last = (Str){0};
-    TRY(object_find(t, name, &parent, diag) && snapshot_list(t, parent, diag));
-    TRY(check_new_name(t, parent, own, diag));
-    *out = object_add_child(t, parent, own);
-    (*out)->exists = (*out)->listed = true;
+bool object_create(Transaction *t, Object *parent, ObjectKey key, Object **out, Diag *diag) {
+    TRY(check_new_name(t, parent, key, diag));
+    Object *object = *out = object_add_child(t, parent, key);
+    object_touch(t, object);
+    object->now.exists = object->listed = true;
+    if (parent->names.count) add_name(t, parent, object);
     return true;
 }
 
 bool catalog_create_namespace(Transaction *t, ObjectName name, Diag *diag) {
-    Object *object;
-    TRY(object_create(t, name, &object, diag));
-    name.schema = STR("dbo");
-    return object->level == LEVEL_SCHEMA || object_create(t, name, &object, diag);
+    ObjectKey key = {*name_part(&name, name_level(name)), .level = name_level(name)};
+    Object *parent, *object;
+    *name_part(&name, key.level) = (Str){0};
+    TRY(object_find_parent(t, name, &parent, diag) && object_create(t, parent, key, &object, diag));
+    return key.level == LEVEL_SCHEMA ||
+           object_create(t, object, (ObjectKey){STR("dbo"), .level = LEVEL_SCHEMA}, &object, diag);
 }
 
-static MUST_USE bool drop(Transaction *t, Object *object, Diag *diag) {
-    TRY(object->level == LEVEL_TABLE ? table_drop(t, object, diag)
-                                     : snapshot_list(t, object, diag));
+bool object_drop(Transaction *t, Object *object, Diag *diag) {
+    ObjectLevel level = object->key.level;
+    if (object->temporary && level != LEVEL_TABLE) return refuse_in_temp_database(diag);
+    if (level < LEVEL_TABLE) TRY(snapshot_list(t, object, diag));
+    if (level == LEVEL_TABLE) TRY(table_drop(t, object, diag));
     EACH (child, object->children) {
-        if ((*child)->exists) TRY(drop(t, *child, diag));
+        if ((*child)->now.exists) TRY(object_drop(t, *child, diag));
     }
-    object->exists = false;
-    object->dropped = true;
+    object_touch(t, object);
+    object->now = (State){.dropped = true, .renamed = object->now.renamed};
+    object->parent->names = (Strs){0};
     return true;
 }
 
 bool catalog_drop(Transaction *t, ObjectName name, Diag *diag) {
     Object *object;
-    return object_find(t, name, &object, diag) && drop(t, object, diag);
-}
-
-static bool is_new(const Object *object) {
-    return object->exists && (!object->existed || object->dropped);
-}
-
-static bool is_gone(const Object *object) { return object->existed && object->dropped; }
-
-bool namespaces_changed(const Object *object) {
-    if (object->level == LEVEL_TABLE) return false;
-    EACH (child, object->children) {
-        if (namespaces_changed(*child)) return true;
-    }
-    return object->exists != object->existed;
-}
-
-// The members of a record's namespaces among which `object` has or would have its name.
-static json_t *siblings_in(json_t *namespaces, const Object *object) {
-    return object->level == LEVEL_DATABASE ? namespaces
-                                           : json_find(namespaces, object->parent->name);
-}
-
-static bool is_built_in(const Object *object) {
-    return str_is(object->name, object->level == LEVEL_DATABASE ? "master" : "dbo");
-}
-
-// Enters a database or a schema that this transaction has made, or has put something in.
-static MUST_USE bool enter(Transaction *t, const Object *object, json_t *namespaces, Diag *diag) {
-    if (object->level == LEVEL_SCHEMA) TRY(enter(t, object->parent, namespaces, diag));
-    json_t *siblings = siblings_in(namespaces, object);
-    if (json_find(siblings, object->name)) return true;
-    bool was_recorded =
-        json_find(siblings_in(t->records.items[0].namespaces, object), object->name);
-    if (was_recorded && !is_new(object) && !is_built_in(object)) {
-        return conflict(t, object, "dropped", diag);
-    }
-    EACH_MEMBER (member, siblings) {
-        if (is_new(object) && str_equal_fold(member_key(member), object->name)) {
-            return conflict(t, object, "created", diag);
-        }
-    }
-    json_put(siblings, object->name, object->level == LEVEL_DATABASE ? json_object() : json_true());
-    return true;
-}
-
-// Another job may have made a table in a namespace that this one drops, or one whose name differs
-// only in case from a new one.
-static MUST_USE bool check_later_tables(Transaction *t, const Object *object, Diag *diag) {
-    bool is_table = object->level == LEVEL_TABLE;
-    if (is_table ? object->existed || !object->exists : !is_gone(object)) return true;
-    for (size_t i = 1; i < t->records.count; i++) {
-        EACH (step, t->records.items[i].steps) {
-            if (step->kind != STEP_COMMIT || step->version) continue;
-            if (!path_within(step->target, is_table ? object->parent->folder : object->folder)) {
-                continue;
-            }
-            if (!is_table) return conflict(t, object, "created a table in", diag);
-            Str name = percent_decode(t->arena, path_name(step->target));
-            if (str_equal_fold(name, object->name)) return conflict(t, object, "created", diag);
-        }
-    }
-    return true;
-}
-
-static MUST_USE bool apply_names(Transaction *t, const Object *object, json_t *namespaces,
-                                 Diag *diag) {
-    TRY(check_later_tables(t, object, diag));
-    if (object->level == LEVEL_TABLE) {
-        // A schema known only from its tables must outlive them.
-        bool changes = is_new(object) || is_gone(object);
-        return !changes || !object->parent->exists || enter(t, object->parent, namespaces, diag);
-    }
-    if (is_gone(object)) {
-        json_object_deln(siblings_in(namespaces, object), object->name.ptr, object->name.len);
-        if (object->level == LEVEL_SCHEMA && object->parent->exists) {
-            TRY(enter(t, object->parent, namespaces, diag));
-        }
-    }
-    if (is_new(object)) TRY(enter(t, object, namespaces, diag));
-    EACH (child, object->children) TRY(apply_names(t, *child, namespaces, diag));
-    return true;
-}
-
-bool namespaces_after_commit(Transaction *t, json_t **out, Diag *diag) {
-    *out = json_owned(t->arena, json_deep_copy(t->records.items[t->records.count - 1].namespaces));
-    return apply_names(t, &t->root, *out, diag);
+    return object_find(t, name, &object, diag) && object_drop(t, object, diag);
 }

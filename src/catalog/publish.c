@@ -75,10 +75,11 @@ static MUST_USE bool publish_commit(Publisher *p, const Step *step, bool fresh, 
 }
 
 static MUST_USE bool publish_drop(Publisher *p, const Step *step) {
-    Str log = lake_table_log(p->lake, p->arena, step->target).folder;
+    Str dropped = step->kind == STEP_DROP ? lake_table_log(p->lake, p->arena, step->target).folder
+                                          : step->target;
     bool there, moved;
-    TRY(exists(p, log, &there));
-    return !there || move(p, log, step->held, MOVE_IF_ABSENT, &moved);
+    TRY(exists(p, dropped, &there));
+    return !there || move(p, dropped, step->held, MOVE_IF_ABSENT, &moved);
 }
 
 static MUST_USE bool publish_output(Publisher *p, const Step *step) {
@@ -118,7 +119,8 @@ static MUST_USE bool stage_undo(Publisher *p, const Step *step, Staging *staging
 
 // Takes back the steps before `refused`, which are all commits, with a record of its own.
 static MUST_USE bool undo_record(Publisher *p, const Step *refused) {
-    Record before, undo = {.number = p->record->number + 1, .undoes = true};
+    Record before,
+        undo = {.number = p->record->number + 1, .undoes = true, .next_id = p->record->next_id};
     TRY(journal_read(p->lake, p->record->number - 1, p->arena, &before, p->diag));
     undo.namespaces = before.namespaces;
     Staging *staging = staging_open(p->arena, p->lake);
@@ -133,10 +135,12 @@ static MUST_USE bool undo_record(Publisher *p, const Step *refused) {
 }
 
 static MUST_USE bool publish_step(Publisher *p, const Step *step, bool fresh, bool *refused) {
-    bool held;
+    bool held, moved;
     TRY(exists(p, step->held, &held));
-    if (step->kind == STEP_DROP) return held || publish_drop(p, step);
+    if (step->kind == STEP_DROP || step->kind == STEP_UNDEFINE)
+        return held || publish_drop(p, step);
     if (!held) return true;
+    if (step->kind == STEP_DEFINE) return move(p, step->held, step->target, MOVE_REPLACING, &moved);
     return step->kind == STEP_COMMIT ? publish_commit(p, step, fresh, refused)
                                      : publish_output(p, step);
 }

@@ -4,96 +4,132 @@
 #include "catalog/publish.h"
 #include "store/path.h"
 
-// The first step since the snapshot, of any kind or only a drop, that concerns a table.
-static const Step *later_step(const Transaction *t, Str folder, bool only_drop) {
+const Step *snapshot_later_step(const Transaction *t, Str target) {
     for (size_t i = 1; i < t->records.count; i++) {
         EACH (step, t->records.items[i].steps) {
-            if (only_drop && step->kind != STEP_DROP) continue;
-            if (str_equal(step->target, folder)) return step;
+            if (str_equal(step->target, target)) return step;
         }
     }
     return NULL;
 }
 
-static MUST_USE bool is_table(Transaction *t, Str folder, Arena *arena, bool *out, Diag *diag) {
-    const Step *step = later_step(t, folder, false);
-    DeltaLog log = lake_table_log(&t->lake, arena, folder);
-    Entry first = {0};
-    int64_t latest = step ? step->version - 1 : 0;
-    if (!step) TRY(store_stat(log.store, delta_commit_path(arena, log.folder, 0), &first, diag));
-    if (!step && first.kind == ENTRY_MISSING) TRY(delta_latest_version(&log, arena, &latest, diag));
-    *out = latest != NO_VERSION;
-    return true;
-}
-
-// A folder is a database or a schema, even if no record says so, when it holds a table.
-static MUST_USE bool holds_table(Transaction *t, Str folder, ObjectLevel level, Arena *arena,
-                                 bool *out, Diag *diag) {
-    if (level == LEVEL_TABLE) return is_table(t, folder, arena, out, diag);
-    Strs names;
-    *out = false;
-    TRY(store_list(t->lake.store, folder, arena, &names, diag));
-    for (size_t i = 0; i < names.count && !*out; i++) {
-        TRY(holds_table(t, path_join(arena, folder, names.items[i]), level + 1, arena, out, diag));
+// Changes `*path` if the object has been dropped since. A record that was undone moved nothing.
+static MUST_USE bool follow_drop(const Transaction *t, const Object *object, Str *path,
+                                 Diag *diag) {
+    for (size_t i = 1; i < t->records.count; i++) {
+        EACH (step, t->records.items[i].steps) {
+            if (step->kind != STEP_DROP && step->kind != STEP_UNDEFINE) continue;
+            if (!str_equal(step->target, object->folder)) continue;
+            Entry moved;
+            TRY(store_stat(t->lake.store, step->held, &moved, diag));
+            if (moved.kind == ENTRY_MISSING) continue;
+            *path = step->held;
+            return true;
+        }
     }
     return true;
 }
 
-static Object *add_existing(Transaction *t, Object *parent, Str name) {
-    Object *child = object_add_child(t, parent, name);
-    child->existed = child->exists = true;
-    return child;
+static MUST_USE bool is_table(Transaction *t, Str folder, Arena *arena, bool *out, Diag *diag) {
+    json_t *known = cache_known_tables(t->cache, t->records.items[0].number);
+    const Step *step = snapshot_later_step(t, folder);
+    *out = step ? step->version > 0 : json_find(known, folder) != NULL;
+    if (step || *out) return true;
+    DeltaLog log = lake_table_log(&t->lake, arena, folder);
+    Entry first;
+    int64_t latest = 0;
+    TRY(store_stat(log.store, delta_commit_path(arena, log.folder, 0), &first, diag));
+    if (first.kind == ENTRY_MISSING) TRY(delta_latest_version(&log, arena, &latest, diag));
+    *out = latest != NO_VERSION;
+    if (*out) json_put(known, folder, json_true());
+    return true;
+}
+
+// A folder is a database or a schema, even if no record says so, when it holds an object.
+static MUST_USE bool is_object(Transaction *t, Str path, ObjectLevel level, Arena *arena, bool *out,
+                               Diag *diag) {
+    if (level == LEVEL_TABLE) return is_table(t, path, arena, out, diag);
+    if (level == LEVEL_DEFINITION) {
+        const Step *step = snapshot_later_step(t, path);
+        *out = !step || step->kind == STEP_UNDEFINE;
+        return true;
+    }
+    Strs names;
+    *out = false;
+    TRY(store_list(t->lake.store, path, arena, &names, diag));
+    for (size_t i = 0; i < names.count && !*out; i++) {
+        ObjectKey key = key_from_spelling(arena, level, names.items[i]);
+        TRY(is_object(t, path_join(arena, path, names.items[i]), key.level, arena, out, diag));
+    }
+    return true;
 }
 
 static void list_recorded(Transaction *t, Object *parent) {
-    if (parent->level == LEVEL_SCHEMA) return;
+    ObjectLevel level = parent->key.level + 1;
+    if (level == LEVEL_TABLE) return;
     const json_t *names = t->records.items[0].namespaces;
-    if (parent->level == LEVEL_DATABASE) names = json_find(names, parent->name);
-    add_existing(t, parent, parent->level == LEVEL_LAKE ? STR("master") : STR("dbo"));
-    EACH_MEMBER (member, names) add_existing(t, parent, member_key(member));
+    if (level == LEVEL_SCHEMA) names = json_find(names, parent->key.name);
+    object_add_existing(
+        t, parent,
+        (ObjectKey){level == LEVEL_DATABASE ? STR("master") : STR("dbo"), .level = level});
+    EACH_MEMBER (member, names)
+        object_add_existing(t, parent, (ObjectKey){member_key(member), .level = level});
 }
 
-static bool has_child(const Object *parent, Str name) {
-    EACH (child, parent->children) {
-        if (str_equal((*child)->name, name)) return true;
+// The names in a folder, and those of the definitions that have been taken from it since.
+static MUST_USE bool list_folder(Transaction *t, Str folder, Arena *arena, Strs *out, Diag *diag) {
+    TRY(store_list(t->lake.store, folder, arena, out, diag));
+    for (size_t i = 1; i < t->records.count; i++) {
+        EACH (step, t->records.items[i].steps) {
+            if (step->kind == STEP_UNDEFINE && str_equal(path_parent(step->target), folder)) {
+                APPEND(arena, out, path_name(step->target));
+            }
+        }
     }
-    return false;
+    return true;
 }
 
 static MUST_USE bool list_children(Transaction *t, Object *parent, Arena *arena, Diag *diag) {
-    Strs folders;
+    Strs names;
     parent->children.count = 0;
+    json_object_clear(parent->places);
     list_recorded(t, parent);
-    TRY(store_list(t->lake.store, parent->folder, arena, &folders, diag));
-    EACH (spelled, folders) {
-        Str folder = path_join(t->arena, parent->folder, *spelled);
-        Str name = percent_decode(t->arena, *spelled);
-        bool found = has_child(parent, name);
-        if (!json_owned(arena, json_of_str(name)))
+    TRY(list_folder(t, parent->folder, arena, &names, diag));
+    EACH (spelled, names) {
+        Str path = path_join(t->arena, parent->folder, *spelled);
+        ObjectKey key = key_from_spelling(arena, parent->key.level, *spelled);
+        if (!json_owned(arena, json_of_str(key.name)))
             continue;  // No script can name what isn't UTF-8.
-        if (!found && !holds_table(t, folder, parent->level + 1, arena, &found, diag)) {
+        bool found = object_child(parent, key);
+        if (!found && !is_object(t, path, key.level, arena, &found, diag)) {
             // One unreachable folder must not hide its neighbours. Opening it reports the cause.
             if (diag->code != E_BAD_PATH) return false;
             found = true;
         }
         // Another engine may encode a name differently.
-        if (found) add_existing(t, parent, name)->folder = folder;
+        if (found) object_add_existing(t, parent, key)->folder = path;
     }
     return true;
 }
 
 static MUST_USE bool load_table(Transaction *t, Object *table, Arena *arena, Diag *diag) {
     DeltaLog log = lake_table_log(&t->lake, arena, table->folder);
-    const Step *step = later_step(t, table->folder, false);
-    const Step *drop = later_step(t, table->folder, true);
-    Entry moved = {0};
-    if (drop) TRY(store_stat(log.store, drop->held, &moved, diag));
-    if (moved.kind != ENTRY_MISSING) log.folder = drop->held;
-    DeltaSnapshot *base = NEW(t->arena, DeltaSnapshot);
-    TRY(delta_load(&log, step ? step->version - 1 : LATEST_VERSION, t->arena, base, diag));
-    if (base->version == NO_VERSION) return conflict(t, table, "removed", diag);
-    table->base = base;
+    const Step *step = snapshot_later_step(t, table->folder);
+    StoredTable *stored;
+    TRY(follow_drop(t, table, &log.folder, diag));
+    TRY(cache_load(t->cache, table->folder, &log, step ? step->version - 1 : LATEST_VERSION,
+                   &stored, diag));
+    if (stored->snapshot.version == NO_VERSION) return conflict(t, table, "removed", diag);
+    table->stored = stored;
+    table->base = &stored->snapshot;
     return true;
+}
+
+static MUST_USE bool load_definition(Transaction *t, Object *object, Arena *arena, Diag *diag) {
+    Str path = object->folder, text;
+    return follow_drop(t, object, &path, diag) &&
+           store_read(t->lake.store, path, arena, &text, diag) &&
+           definition_parse(t, object, text, diag);
 }
 
 typedef bool Reading(Transaction *t, Object *object, Arena *arena, Diag *diag);
@@ -119,12 +155,14 @@ static MUST_USE bool read_snapshot(Transaction *t, Reading *read, Object *object
 }
 
 bool snapshot_list(Transaction *t, Object *parent, Diag *diag) {
-    parent->listed = parent->listed || read_snapshot(t, list_children, parent, diag);
-    return parent->listed;
+    if (parent->listed) return true;
+    return parent->listed = parent->temporary ? temp_list(t, parent, diag)
+                                              : read_snapshot(t, list_children, parent, diag);
 }
 
-bool snapshot_load(Transaction *t, Object *table, Diag *diag) {
-    return table->base || read_snapshot(t, load_table, table, diag);
+bool snapshot_load(Transaction *t, Object *object, Diag *diag) {
+    return read_snapshot(t, object->key.level == LEVEL_TABLE ? load_table : load_definition, object,
+                         diag);
 }
 
 // One that can't finish the last commit, as in a read-only lake, reads the lake from before it.
@@ -156,23 +194,11 @@ static MUST_USE bool choose_snapshot(Transaction *t, LockMode mode, Arena *arena
     return true;
 }
 
-static void close_arena(void *arena) { arena_close(arena); }
-
-bool transaction_begin(Arena *arena, Runtime *runtime, Store *store, ParquetReader *reader,
-                       Transaction **out, Diag *diag) {
-    // A child of `arena` would close before clean-ups that may still use the transaction.
-    Arena *own = arena_open(NULL);
-    arena_defer(arena, close_arena, own);
-    Transaction *t = *out = NEW(own, Transaction);
-    t->lake = (Lake){runtime, store, reader};
-    t->arena = own;
-    t->staging = staging_open(own, &t->lake);
-    t->output_addresses = json_owned(own, json_object());
-    t->root = (Object){.folder = STR(CATALOG_FOLDER), .existed = true, .exists = true};
-    Record *snapshot = PUSH(own, &t->records);
+bool snapshot_choose(Transaction *t, Diag *diag) {
+    Record *snapshot = PUSH(t->arena, &t->records);
     bool ok = true, settled = false;
     for (LockMode mode = LOCK_SHARED; ok && !settled; mode = LOCK_EXCLUSIVE) {
-        Arena *lock = arena_open(own);
+        Arena *lock = arena_open(t->arena);
         ok = choose_snapshot(t, mode, lock, snapshot, &settled, diag);
         arena_close(lock);
     }

@@ -21,6 +21,7 @@ struct Staging {
     uint64_t volume;
     int files;
     LIST(MadeFolders) made;
+    json_t *unsynced;  // The set of folders with new links.
     bool kept;
 
     pthread_mutex_t mutex;  // Guards the rest.
@@ -54,8 +55,11 @@ static void remove_data_files(Staging *s) {
     Diag ignored;
     EACH_MEMBER (file, s->data_files) {
         if (s->kept && json_is_true(member_value(file))) continue;
-        if (!store_remove(s->lake->store, member_key(file), &ignored)) continue;
-        store_prune(s->lake->store, path_parent(member_key(file)), STR("/"));
+        Str path = member_key(file);
+        if (store_remove(s->lake->store, path, &ignored) &&
+            path_within(path, STR(CATALOG_FOLDER))) {
+            store_prune(s->lake->store, path_parent(path), STR("/"));
+        }
     }
 }
 
@@ -76,6 +80,7 @@ Staging *staging_open(Arena *arena, const Lake *lake) {
                                         .arena = arena_open(NULL),
                                         .data_arena = arena_open(NULL),
                                         .data_files = json_object()});
+    s->unsynced = json_owned(s->arena, json_object());
     pthread_mutex_init(&s->mutex, NULL);
     arena_defer(arena, close_staging, s);
     return s;
@@ -174,26 +179,38 @@ bool staging_place(Staging *s, Str address, Str *held, Diag *diag) {
            staging_make_room(s, address, diag);
 }
 
-bool staging_commit_step(Staging *s, Str table_folder, int64_t version, const json_t *actions,
-                         Step *out, Diag *diag) {
-    *out = (Step){STEP_COMMIT, table_folder, .version = version};
-    Str log = lake_table_log(s->lake, s->arena, table_folder).folder;
-    Str address = delta_commit_path(s->arena, log, version);
-    TRY(staging_place(s, address, &out->held, diag) && staging_make_room(s, address, diag));
+static MUST_USE bool write_file(Staging *s, Str path, Str bytes, Diag *diag) {
     Arena *arena = arena_open(s->arena);
     OutFile *file;
-    bool ok = store_new_file(s->lake->store, store_path_at(arena, out->held), arena, &file, diag) &&
-              out_file_write(file, 0, delta_commit_text(arena, actions), diag) &&
-              out_file_finish(file, diag);
+    bool ok = store_new_file(s->lake->store, path, arena, &file, diag) &&
+              out_file_write(file, 0, bytes, diag) && out_file_finish(file, diag);
     arena_close(arena);
     return ok;
 }
 
-// DATABASE.SCHEMA.TABLE-JOB-N, so that a person can find a table's log.
-static Str dropped_log_path(Staging *s, Str table_folder) {
+static MUST_USE bool stage_text(Staging *s, Str address, Str text, Str *held, Diag *diag) {
+    return staging_place(s, address, held, diag) && staging_make_room(s, address, diag) &&
+           write_file(s, store_path_at(s->arena, *held), text, diag);
+}
+
+bool staging_commit_step(Staging *s, Str table_folder, int64_t version, const json_t *actions,
+                         Step *out, Diag *diag) {
+    *out = (Step){STEP_COMMIT, table_folder, .version = version};
+    Str log = lake_table_log(s->lake, s->arena, table_folder).folder;
+    return stage_text(s, delta_commit_path(s->arena, log, version),
+                      delta_commit_text(s->arena, actions), &out->held, diag);
+}
+
+bool staging_define_step(Staging *s, Str path, Str text, Step *out, Diag *diag) {
+    *out = (Step){STEP_DEFINE, .target = path};
+    return stage_text(s, path, text, &out->held, diag);
+}
+
+// DATABASE.SCHEMA.TABLE-JOB-N, so that a person can find a table's log or a definition.
+static Str dropped_path(Staging *s, Str target) {
     Builder path = {.arena = s->arena};
     builder_add(&path, STR(DROPPED_FOLDER "/"));
-    Str steps = str_slice(table_folder, STR(CATALOG_FOLDER "/").len, table_folder.len);
+    Str steps = str_slice(target, STR(CATALOG_FOLDER "/").len, target.len);
     for (size_t i = 0; i < MIN(steps.len, LONGEST_SHOWN_NAME); i++) {
         builder_char(&path, steps.ptr[i] == '/' ? '.' : steps.ptr[i]);
     }
@@ -201,18 +218,28 @@ static Str dropped_log_path(Staging *s, Str table_folder) {
     return builder_str(&path);
 }
 
+static MUST_USE bool stage_drop(Staging *s, Str dropped, Step *step, Diag *diag) {
+    Entry folder;
+    step->held = dropped_path(s, step->target);
+    TRY(check_room(s, dropped, &folder, diag));
+    if (folder.volume == s->volume) return staging_make_room(s, step->held, diag);
+    return FAIL(diag, E_UNSUPPORTED, NOWHERE,
+                "dropping %.*s is not supported: it is on another file system than _tarn",
+                STR_ARG(step->target));
+}
+
 bool staging_drop_step(Staging *s, Str table_folder, int64_t version, Step *out, Diag *diag) {
-    Str held = dropped_log_path(s, table_folder);
-    *out = (Step){STEP_DROP, table_folder, held, .version = version};
+    *out = (Step){STEP_DROP, table_folder, .version = version};
     Str log = lake_table_log(s->lake, s->arena, table_folder).folder;
     Entry folder;
     // Moving a folder writes to it as well as to its parent.
-    TRY(check_room(s, delta_commit_path(s->arena, log, version), &folder, diag));
-    TRY(check_room(s, log, &folder, diag));
-    if (folder.volume == s->volume) return staging_make_room(s, held, diag);
-    return FAIL(diag, E_UNSUPPORTED, NOWHERE,
-                "dropping %.*s is not supported: it is on another file system than _tarn",
-                STR_ARG(table_folder));
+    return check_room(s, delta_commit_path(s->arena, log, version), &folder, diag) &&
+           stage_drop(s, log, out, diag);
+}
+
+bool staging_undefine_step(Staging *s, Str path, Step *out, Diag *diag) {
+    *out = (Step){STEP_UNDEFINE, .target = path};
+    return stage_drop(s, path, out, diag);
 }
 
 Str staging_data_file(Staging *s, Str table_folder, Str prefix) {
@@ -225,12 +252,31 @@ Str staging_data_file(Staging *s, Str table_folder, Str prefix) {
     return relative;
 }
 
-void staging_use_data_file(Staging *s, Str table_folder, Str relative) {
-    json_put(s->data_files, path_join(s->arena, table_folder, relative), json_true());
+bool staging_link(Staging *s, Str from, Str table_folder, Str prefix, Str *relative, Diag *diag) {
+    *relative = staging_data_file(s, table_folder, prefix);
+    Str path = path_join(s->arena, table_folder, *relative);
+    TRY(store_link(s->lake->store, from, path, diag));
+    json_put(s->unsynced, path_parent(path), json_true());
+    return true;
 }
+
+bool staging_write_data_file(Staging *s, Str table_folder, Str relative, Str bytes, Diag *diag) {
+    Str path = path_join(s->arena, table_folder, relative);
+    json_put(s->data_files, path, json_true());
+    return write_file(s, path, bytes, diag);
+}
+
+void staging_use_data_file(Staging *s, Str table_folder, Str relative) {
+    Str path = path_join(s->arena, table_folder, relative);
+    if (json_find(s->data_files, path)) json_put(s->data_files, path, json_true());
+}
+
+void staging_keep(Staging *s) { s->kept = true; }
 
 bool staging_append(Staging *s, const Record *record, bool *landed, Diag *diag) {
     *landed = false;
+    EACH_MEMBER (folder, s->unsynced)
+        TRY(store_sync_folder(s->lake->store, member_key(folder), 0, diag));
     // Up to _tarn, and at the first commit the lake's folder and its name too.
     int parents = record->number == 1 ? 3 : 1;
     TRY(store_sync_folder(s->lake->store, STR(STAGING_FOLDER), parents, diag));

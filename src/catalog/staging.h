@@ -24,15 +24,26 @@ MUST_USE bool staging_commit_step(Staging *s, Str table_folder, int64_t version,
                                   const json_t *actions, Step *out, Diag *diag);
 MUST_USE bool staging_drop_step(Staging *s, Str table_folder, int64_t version, Step *out,
                                 Diag *diag);
+// These do so for the file of a definition.
+MUST_USE bool staging_define_step(Staging *s, Str path, Str text, Step *out, Diag *diag);
+MUST_USE bool staging_undefine_step(Staging *s, Str path, Step *out, Diag *diag);
 
 // Names a new data file under `prefix` in a table's folder, relative to the folder. Thread-safe.
 Str staging_data_file(Staging *s, Str table_folder, Str prefix);
-// Says that the commit will name this file.
+// Like that, and makes it a link to the file at `from`.
+MUST_USE bool staging_link(Staging *s, Str from, Str table_folder, Str prefix, Str *relative,
+                           Diag *diag);
+// Writes a file that the commit will name.
+MUST_USE bool staging_write_data_file(Staging *s, Str table_folder, Str relative, Str bytes,
+                                      Diag *diag);
+// Says that the commit will name this file, which may be one that was there before.
 void staging_use_data_file(Staging *s, Str table_folder, Str relative);
 
 // Makes all that was staged durable and appends `record`. Even on failure, `*landed` is true if
 // the record may be there; what it names is then kept.
 MUST_USE bool staging_append(Staging *s, const Record *record, bool *landed, Diag *diag);
+// Keeps the data files of a commit that needs no record.
+void staging_keep(Staging *s);
 
 // Removes a job's folder, and the files that it staged elsewhere. What fails is left for later.
 void staging_remove(const Lake *lake, Str folder);

@@ -1,98 +1,85 @@
-// What a transaction does to tables before it commits. All of it stays in memory.
+// Opening, creating, altering, emptying and dropping tables. All of it stays in memory.
 #include "catalog/internal.h"
 #include "catalog/properties.h"
 #include "delta/actions.h"
-#include "delta/protocol.h"
 #include "delta/values.h"
 
 DeltaSchema table_schema(const Table *table) {
     return (DeltaSchema){table->columns, table->layout.partition_columns};
 }
 
-static void region_add(Arena *arena, Region *region, const Values *partition) {
-    region->whole |= !partition;
-    if (region->whole) return;
-    if (!region->partitions) region->partitions = json_owned(arena, json_object());
-    json_put(region->partitions, delta_partition_key(arena, *partition), json_true());
+Object *table_object(const Transaction *t, const Table *table) {
+    const json_t *place = json_find(t->table_places, table->folder);
+    return place && table->name.database.len ? t->tables.items[json_integer_value(place)] : NULL;
 }
 
-bool region_is_empty(const Region *region) { return !region->whole && !region->partitions; }
-
-bool region_holds(Arena *arena, const Region *region, Values partition) {
-    return region->whole || (region->partitions &&
-                             json_find(region->partitions, delta_partition_key(arena, partition)));
-}
-
-static Object *find_tracked(Transaction *t, Str folder) {
-    EACH (object, t->tables) {
-        if (str_equal((*object)->folder, folder)) return *object;
+static const Table *place_table(Transaction *t, Object *object, Table table) {
+    table.name = object_name(object);
+    table.folder = object->folder;
+    if (!table_object(t, &table)) {
+        json_put(t->table_places, table.folder, json_integer((json_int_t)t->tables.count));
+        APPEND(t->arena, &t->tables, object);
     }
-    return NULL;
+    return CLONE(t->arena, table);
 }
 
-static void track(Transaction *t, Object *table) {
-    if (!find_tracked(t, table->folder)) APPEND(t->arena, &t->tables, table);
-}
-
-static Object *object_of(Transaction *t, const Table *table) {
-    Object *object = find_tracked(t, table->folder);
-    assert(object);
-    return object;
-}
-
-// Replaces the object's Table with a copy, for the caller to change.
-static Table *revise(Transaction *t, Object *object) {
-    Table *table = arena_copy(t->arena, object->table, sizeof *table);
-    object->table = table;
-    return table;
-}
-
-static Region region_of(Arena *arena, Tuples partitions) {
-    Region region = {0};
-    EACH (partition, partitions) region_add(arena, &region, partition);
-    return region;
-}
-
-// Other engines add partitions without declaring them.
-static void add_partitions_of_files(Arena *arena, Table *table) {
+void table_add_partitions_of_files(Arena *arena, Table *table) {
     if (!table->layout.partition_columns.count) return;
-    Region known = region_of(arena, table->layout.partitions);
+    Arena *scratch = arena_open(arena);
+    Region known = region_of(scratch, table->layout.partitions);
+    table->layout.partitions.capacity = 0;  // Other Tables share the list.
     EACH (file, table->files) {
-        if (region_holds(arena, &known, file->partition)) continue;
-        region_add(arena, &known, &file->partition);
-        APPEND(arena, &table->layout.partitions, file->partition);
+        if (region_holds(scratch, &known, file->partition)) continue;
+        region_add(scratch, &known, &file->partition);
+        Values *partition = PUSH(arena, &table->layout.partitions);
+        EACH (value, file->partition) APPEND(arena, partition, value_copy(arena, *value));
     }
+    arena_close(scratch);
 }
 
-static MUST_USE bool open_table(Transaction *t, Object *object, Diag *diag) {
-    Str label = object_label(t->arena, object);
-    DeltaSchema schema;
-    TRY(snapshot_load(t, object, diag));
-    const DeltaSnapshot *base = object->base;
-    TRY(delta_check_access(base, ACCESS_READ, label, diag));
-    TRY(delta_read_schema(t->arena, base->metadata, label, &schema, diag));
-    Table table = {object_name(object), object->folder, .columns = schema.columns};
-    table.layout =
-        properties_layout(t->arena, properties_from_metadata(t->arena, base->metadata), &schema);
-    TRY(delta_read_files(t->arena, &schema, base, label, &table.files, diag));
-    add_partitions_of_files(t->arena, &table);
-    object->opened = object->table = CLONE(t->arena, table);
-    track(t, object);
+static MUST_USE bool read_stored(Transaction *t, Object *object, Diag *diag) {
+    Table table;
+    TRY(object->stored || snapshot_load(t, object, diag));
+    TRY(stored_table_read(object->stored, object_label(t->arena, object), &table, diag));
+    table_add_partitions_of_files(t->arena, &table);
+    object->opened = place_table(t, object, table);
     return true;
 }
 
 bool catalog_open_table(Transaction *t, ObjectName name, const Table **out, Diag *diag) {
     Object *object;
     TRY(object_find(t, name, &object, diag));
-    if (!object->table) TRY(open_table(t, object, diag));
-    *out = object->table;
+    if (!object->now.table) {
+        TRY(object->opened || read_stored(t, object, diag));
+        object->now.table = object->opened;
+        object->now.series = series_open(t, object);
+    }
+    *out = object->now.table;
+    return true;
+}
+
+bool catalog_open_folder(Transaction *t, Str folder, Arena *arena, const Table **out, Diag *diag) {
+    DeltaLog log = lake_table_log(&t->lake, arena, folder);
+    StoredTable stored = stored_table_open(arena);
+    Table table;
+    TRY(delta_load(&log, LATEST_VERSION, stored.arena, &stored.snapshot, diag));
+    if (stored.snapshot.version == NO_VERSION) {
+        diag_set(diag, E_NOT_FOUND, NOWHERE, "there is no Delta table in %s",
+                 diag_show(folder).text);
+        diag_hint(diag, "Name the folder that holds " DELTA_LOG_NAME ".");
+        return false;
+    }
+    TRY(stored_table_read(&stored, folder, &table, diag));
+    table.name.table = table.folder = str_copy(arena, folder);
+    table_add_partitions_of_files(arena, &table);
+    *out = CLONE(arena, table);
     return true;
 }
 
 // The commit checks again. This check fails a job before it has done its work.
-static MUST_USE bool check_access(Transaction *t, const Object *object, Access access, Diag *diag) {
-    if (!object->base || (object->dropped && access == ACCESS_ADD)) return true;
-    return delta_check_access(object->base, access, object_label(t->arena, object), diag);
+bool table_check_access(Transaction *t, const Object *object, Access access, Diag *diag) {
+    const DeltaSnapshot *rules = object_is_new(object) ? object->now.origin : object->base;
+    return !rules || delta_check_access(rules, access, object_label(t->statement, object), diag);
 }
 
 static MUST_USE bool check_partitions(const DeltaSchema *schema, const Layout *layout, Diag *diag) {
@@ -100,23 +87,41 @@ static MUST_USE bool check_partitions(const DeltaSchema *schema, const Layout *l
     return true;
 }
 
+bool table_create(Transaction *t, ObjectName name, Table table, Object **out, Diag *diag) {
+    Object *parent;
+    TRY(object_find_parent(t, (ObjectName){name.database, .schema = name.schema}, &parent, diag));
+    TRY(object_create(t, parent, (ObjectKey){name.table, .level = LEVEL_TABLE}, out, diag));
+    Object *object = *out;
+    if (object->base) {
+        TRY(delta_check_access(object->base, ACCESS_REMOVE, object_label(t->statement, object),
+                               diag));
+    }
+    if (!table.stamp.id) table.stamp = stamp_new(t, object);
+    table.created = object->pending->redefined = true;
+    object->now.table = place_table(t, object, table);
+    return true;
+}
+
 bool catalog_create_table(Transaction *t, ObjectName name, Columns columns, const Layout *layout,
                           const Table **out, Diag *diag) {
     DeltaSchema schema = {columns, layout->partition_columns};
+    Table table = {.columns = columns, .layout = *layout};
     Object *object;
     TRY(delta_check_schema(&schema, diag) && check_partitions(&schema, layout, diag));
-    TRY(object_create(t, name, &object, diag) && check_access(t, object, ACCESS_REMOVE, diag));
-    Table table = {object_name(object), object->folder, columns, *layout, .created = true};
     layout_unsettle(&table.layout);
-    *out = object->table = CLONE(t->arena, table);
-    track(t, object);
+    TRY(table_create(t, name, table, &object, diag));
+    object->now.series = series_new(t);
+    *out = object->now.table;
     return true;
 }
 
 static void remove_rows(Transaction *t, Object *object, const Values *partition) {
-    region_add(t->arena, &object->removed, partition);
-    EACH (insert, object->inserts) region_add(t->arena, &(*insert)->discarded, partition);
-    if (!partition) object->era++;
+    Pending *pending = object_touch(t, object);
+    region_add(t->arena, &object->read, partition);
+    region_add(t->statement, &pending->emptied, partition);
+    EACH (insert, pending->inserts) region_add(t->statement, &(*insert)->discarded, partition);
+    pending->arrivals = NULL;
+    if (!partition) pending->era++;
 }
 
 // A log that can't be replayed can still be moved away.
@@ -130,17 +135,20 @@ static MUST_USE bool load_for_drop(Transaction *t, Object *table, Diag *diag) {
 }
 
 bool table_drop(Transaction *t, Object *table, Diag *diag) {
-    if (table->existed) TRY(load_for_drop(t, table, diag));
+    if (table->existed && !table->base) TRY(load_for_drop(t, table, diag));
     remove_rows(t, table, NULL);
-    track(t, table);
     return true;
 }
 
 bool catalog_truncate(Transaction *t, const Table *table, const Values *partition, Diag *diag) {
-    Object *object = object_of(t, table);
-    TRY(check_access(t, object, ACCESS_REMOVE, diag));
+    Object *object = table_object(t, table);
+    TRY(table_check_access(t, object, ACCESS_REMOVE, diag));
     remove_rows(t, object, partition);
-    if (!partition) layout_unsettle(&revise(t, object)->layout);
+    if (partition) return true;
+    Table *emptied = arena_copy(t->arena, object->now.table, sizeof *emptied);
+    layout_unsettle(&emptied->layout);
+    object->now.table = emptied;
+    object->now.series = series_new(t);
     return true;
 }
 
@@ -157,20 +165,26 @@ static bool same_distribution(const Table *a, const Table *b) {
 }
 
 static bool has_rows(const Object *object) {
-    EACH (insert, object->inserts) {
+    const Pending *pending = object->pending;
+    EACH (insert, pending->inserts) {
         if (!(*insert)->discarded.whole) return true;
     }
-    return object->table->files.count && !object->removed.whole;
+    return object->now.table->files.count > json_object_size(pending->removed) &&
+           !pending->emptied.whole;
 }
 
 // Statistics go by the columns' places, so new columns mean reading the files' actions again.
 static MUST_USE bool change_schema(Transaction *t, Object *object, Table *table, Diag *diag) {
-    DeltaSchema old = table_schema(object->table), new = table_schema(table);
-    Str label = object_label(t->arena, object);
+    DeltaSchema old = table_schema(object->now.table), new = table_schema(table);
+    Str label = object_label(t->statement, object);
     TRY(delta_check_schema(&new, diag));
+    table->files = (DataFiles){0};
     if (delta_schema_extends(&new, &old)) {
-        return !table->files.count ||
-               delta_read_files(t->arena, &new, object->base, label, &table->files, diag);
+        EACH (file, object->now.table->files) {
+            TRY(delta_read_add(t->arena, &new, file->add, label, PUSH(t->arena, &table->files),
+                               diag));
+        }
+        return true;
     }
     if (has_rows(object)) {
         return FAIL(diag, E_UNSUPPORTED, NOWHERE,
@@ -178,7 +192,6 @@ static MUST_USE bool change_schema(Transaction *t, Object *object, Table *table,
                     "supported",
                     STR_ARG(label));
     }
-    table->files = (DataFiles){0};
     remove_rows(t, object, NULL);  // Rows that another job adds meanwhile would not fit.
     layout_unsettle(&table->layout);
     return true;
@@ -186,79 +199,36 @@ static MUST_USE bool change_schema(Transaction *t, Object *object, Table *table,
 
 bool catalog_alter_table(Transaction *t, const Table *table, Columns columns, const Layout *layout,
                          const Table **out, Diag *diag) {
-    Object *object = object_of(t, table);
-    const Table *old = object->table;
+    Object *object = table_object(t, table);
+    const Table *old = object->now.table;
     Table *new = arena_copy(t->arena, old, sizeof *old);
     new->columns = columns;
     new->layout = *layout;
     new->layout.buckets = old->layout.buckets;
     new->layout.boundaries = old->layout.boundaries;
+    new->stamp.modified_us = stamp_now_us();
     DeltaSchema old_schema = table_schema(old), schema = table_schema(new);
-    TRY(check_access(t, object, ACCESS_LOG, diag) && check_partitions(&schema, layout, diag));
+    TRY(table_check_access(t, object, ACCESS_LOG, diag) && check_partitions(&schema, layout, diag));
+    object_touch(t, object)->redefined = true;
     if (!delta_same_schema(&old_schema, &schema)) TRY(change_schema(t, object, new, diag));
     if (!same_distribution(old, new)) {
         layout_unsettle(&new->layout);
-        object->era++;
+        object->pending->era++;
     }
-    *out = object->table = new;
+    // A file that another job adds meanwhile could span a new boundary.
+    if (!ranges_fit(&old->layout.ranges, &layout->ranges))
+        region_add(t->arena, &object->read, NULL);
+    *out = object->now.table = new;
     return true;
 }
 
 void catalog_note_read(Transaction *t, const Table *table, const Tuples *partitions) {
-    if (table->created) return;
-    Object *object = object_of(t, table);
+    Object *object = table_object(t, table);
+    if (!object || object_is_new(object)) return;
     object->was_read = true;
     if (!partitions || !table->layout.partition_columns.count) {
         region_add(t->arena, &object->read, NULL);
         return;
     }
     EACH (partition, *partitions) region_add(t->arena, &object->read, partition);
-}
-
-void table_note_new_partitions(Transaction *t, Object *table) {
-    if (!table->was_read || table->read.whole) return;
-    Region known = region_of(t->arena, table->opened->layout.partitions);
-    EACH (insert, table->inserts) {
-        EACH (file, (*insert)->files) {
-            if (region_holds(t->arena, &known, file->partition)) continue;
-            region_add(t->arena, &table->read, &file->partition);
-        }
-    }
-}
-
-bool catalog_begin_insert(Transaction *t, const Table *table, Insert **out, Diag *diag) {
-    Object *object = object_of(t, table);
-    TRY(check_access(t, object, ACCESS_ADD, diag));
-    if (!object->existed) TRY(staging_expect_folder(t->staging, object->folder, diag));
-    table = object->table;
-    *out = CLONE(t->arena,
-                 (Insert){t, object, table_schema(table), table->layout, .era = object->era});
-    APPEND(t->arena, &object->inserts, *out);
-    return true;
-}
-
-const Layout *insert_layout(const Insert *insert) { return &insert->layout; }
-
-Str insert_stage_file(Insert *insert, Values partition) {
-    Arena *arena = arena_open(NULL);
-    Str prefix = delta_partition_folder(arena, &insert->schema, partition);
-    Str path = staging_data_file(insert->transaction->staging, insert->object->folder, prefix);
-    arena_close(arena);
-    return path;
-}
-
-static void settle(Layout *layout, const Layout *settled) {
-    if (layout->buckets) return;
-    layout->buckets = settled->buckets;
-    layout->boundaries = settled->boundaries;
-}
-
-void insert_finish(Insert *insert, DataFiles files, const Layout *settled) {
-    Object *object = insert->object;
-    insert->files = files;
-    if (!files.count || insert->era != object->era || !insert->layout.distribution) return;
-    settle(&revise(insert->transaction, object)->layout, settled);
-    EACH (other, object->inserts) {
-        if ((*other)->era == object->era) settle(&(*other)->layout, settled);
-    }
 }

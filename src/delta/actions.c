@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 #include "base/runtime.h"
+#include "delta/deletion_vector.h"
 #include "delta/statistics.h"
 #include "delta/values.h"
 #include "store/path.h"
@@ -99,9 +100,10 @@ static MUST_USE bool read_partition(Arena *arena, const DeltaSchema *schema, con
     return true;
 }
 
-bool delta_read_add(Arena *arena, const DeltaSchema *schema, const json_t *add, Str table,
-                    DataFile *out, Diag *diag) {
-    *out = (DataFile){.size = json_integer_value(json_object_get(add, "size"))};
+bool delta_read_add(Arena *arena, const DeltaSchema *schema, json_t *add, Str table, DataFile *out,
+                    Diag *diag) {
+    *out = (DataFile){.size = json_get_integer(add, "size"), .add = add};
+    out->deleted_rows = json_get_integer(delta_vector_of(add), "cardinality");
     TRY(read_path(arena, json_get_str(add, "path"), table, &out->path, diag));
     TRY(read_partition(arena, schema, json_object_get(add, "partitionValues"), table,
                        &out->partition, diag));
@@ -114,36 +116,55 @@ bool delta_read_add(Arena *arena, const DeltaSchema *schema, const json_t *add, 
     return true;
 }
 
-bool delta_read_files(Arena *arena, const DeltaSchema *schema, const DeltaSnapshot *snapshot,
-                      Str table, DataFiles *out, Diag *diag) {
-    *out = (DataFiles){0};
-    EACH_MEMBER (member, snapshot->files) {
-        TRY(delta_read_add(arena, schema, member_value(member), table, PUSH(arena, out), diag));
-    }
-    return true;
+void delta_set_path(Arena *arena, json_t *add, Str path) {
+    json_object_set_new(add, "path", json_of_str(percent_encode(arena, path, "-_./=")));
 }
 
-json_t *delta_add_action(Arena *arena, const DeltaSchema *schema, const DataFile *file) {
+static void set_statistics(Arena *arena, const DeltaSchema *schema, const DataFile *file,
+                           json_t *add) {
+    Str statistics = delta_write_statistics(arena, schema, file);
+    json_object_set_new(add, "stats", json_of_str(statistics));
+    json_object_set_new(add, "tags", write_tags(arena, file, statistics));
+}
+
+json_t *delta_new_add(Arena *arena, const DeltaSchema *schema, const DataFile *file) {
     json_t *partition = json_object();
     for (size_t i = 0; i < file->partition.count; i++) {
         Str name = schema->columns.items[schema->partition_columns.items[i]].name;
         json_put(partition, name, delta_value_json(arena, &file->partition.items[i]));
     }
-    Str statistics = delta_write_statistics(arena, schema, file);
-    return json_pack("{s:{s:o,s:o,s:I,s:I,s:b,s:o,s:o}}", "add", "path",
-                     json_of_str(percent_encode(arena, file->path, "-_./=")), "partitionValues",
-                     partition, "size", (json_int_t)file->size, "modificationTime", now_ms(),
-                     "dataChange", true, "stats", json_of_str(statistics), "tags",
-                     write_tags(arena, file, statistics));
+    json_t *add =
+        json_pack("{s:n,s:o,s:I,s:I,s:b}", "path", "partitionValues", partition, "size",
+                  (json_int_t)file->size, "modificationTime", now_ms(), "dataChange", true);
+    delta_set_path(arena, add, file->path);
+    set_statistics(arena, schema, file, add);
+    return add;
+}
+
+json_t *delta_copy_add(const json_t *add) {
+    static const char *const kept[] = {"path", "partitionValues", "size", "stats", "tags"};
+    json_t *copy = json_pack("{s:{},s:I,s:b}", "partitionValues", "modificationTime", now_ms(),
+                             "dataChange", true);
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        json_t *value = json_object_get(add, kept[i]);
+        if (value && !json_is_null(value)) json_object_set(copy, kept[i], value);
+    }
+    return copy;
+}
+
+void delta_mask_add(Arena *arena, const DeltaSchema *schema, DataFile *file, json_t *vector) {
+    file->deleted_rows = json_get_integer(vector, "cardinality");
+    set_statistics(arena, schema, file, file->add);
+    json_object_set_new(file->add, "deletionVector", vector);
 }
 
 json_t *delta_remove_action(const json_t *add) {
     json_t *partition = json_object_get(add, "partitionValues"),
            *size = json_object_get(add, "size");
-    return json_pack("{s:{s:O*,s:I,s:b,s:b,s:O*,s:O*}}", "remove", "path",
+    return json_pack("{s:{s:O*,s:I,s:b,s:b,s:O*,s:O*,s:O*}}", "remove", "path",
                      json_object_get(add, "path"), "deletionTimestamp", now_ms(), "dataChange",
                      true, "extendedFileMetadata", partition && size, "partitionValues", partition,
-                     "size", size);
+                     "size", size, "deletionVector", delta_vector_of(add));
 }
 
 json_t *delta_new_metadata(Arena *arena, const json_t *replaced) {
@@ -171,8 +192,11 @@ json_t *delta_undo_actions(Arena *arena, const DeltaSnapshot *before, const json
     EACH_JSON (action, actions) {
         const json_t *add = json_object_get(action, "add");
         if (add) json_array_append_new(undo, delta_remove_action(add));
-        Str removed = json_get_str(json_object_get(action, "remove"), "path");
-        json_t *original = json_find(before->files, percent_decode(arena, removed));
+        Str application = json_get_str(json_object_get(action, "txn"), "appId");
+        json_t *progress = json_find(before->transactions, application);
+        if (progress) json_array_append_new(undo, json_pack("{s:O}", "txn", progress));
+        json_t *original =
+            json_find(before->files, delta_file_key(arena, json_object_get(action, "remove")));
         if (!original) continue;
         json_object_set_new(original, "dataChange", json_true());
         json_array_append_new(undo, json_pack("{s:O}", "add", original));

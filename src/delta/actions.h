@@ -6,13 +6,15 @@
 #include "delta/schema.h"
 
 // The file that the body of an `add` describes. It borrows from `add`. `table` is for messages.
-MUST_USE bool delta_read_add(Arena *arena, const DeltaSchema *schema, const json_t *add, Str table,
+MUST_USE bool delta_read_add(Arena *arena, const DeltaSchema *schema, json_t *add, Str table,
                              DataFile *out, Diag *diag);
-MUST_USE bool delta_read_files(Arena *arena, const DeltaSchema *schema,
-                               const DeltaSnapshot *snapshot, Str table, DataFiles *out,
-                               Diag *diag);
 
-json_t *delta_add_action(Arena *arena, const DeltaSchema *schema, const DataFile *file);
+// These two give the body of an `add`. A copy has no deletion vector.
+json_t *delta_new_add(Arena *arena, const DeltaSchema *schema, const DataFile *file);
+json_t *delta_copy_add(const json_t *add);
+void delta_set_path(Arena *arena, json_t *add, Str path);
+// Gives `file->add` a deletion vector, whose reference it takes, and statistics that allow for it.
+void delta_mask_add(Arena *arena, const DeltaSchema *schema, DataFile *file, json_t *vector);
 // Takes away what the body of an `add` gave.
 json_t *delta_remove_action(const json_t *add);
 // The body of a `metaData` with no columns yet. It keeps the id of `replaced`, which may be null,

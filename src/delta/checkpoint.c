@@ -8,20 +8,28 @@
 #include "parquet/records.h"
 #include "store/path.h"
 
-enum { CHECKPOINT_INTERVAL = 10, DEFAULT_RETENTION_DAYS = 7 };
+enum {
+    SHORTEST_INTERVAL = 10,
+    LONGEST_INTERVAL = 100,
+    ROWS_PER_COMMIT = 10,
+    DEFAULT_RETENTION_DAYS = 7
+};
 
 // clang-format off
 #define LEAF(name, kind) {name, FIELD_##kind, NULL}
 #define GROUP(name, ...) {name, FIELD_STRUCT, (const Field[]){__VA_ARGS__, {0}}}
+#define DELETION_VECTOR \
+    GROUP("deletionVector", LEAF("storageType", STRING), LEAF("pathOrInlineDv", STRING), \
+          LEAF("offset", INT32), LEAF("sizeInBytes", INT32), LEAF("cardinality", INT64))
 
 static const Field checkpoint_fields[] = {
     GROUP("txn", LEAF("appId", STRING), LEAF("version", INT64), LEAF("lastUpdated", INT64)),
     GROUP("add", LEAF("path", STRING), LEAF("partitionValues", STRING_MAP), LEAF("size", INT64),
           LEAF("modificationTime", INT64), LEAF("dataChange", BOOLEAN), LEAF("stats", STRING),
-          LEAF("tags", STRING_MAP)),
+          LEAF("tags", STRING_MAP), DELETION_VECTOR),
     GROUP("remove", LEAF("path", STRING), LEAF("deletionTimestamp", INT64),
           LEAF("dataChange", BOOLEAN), LEAF("extendedFileMetadata", BOOLEAN),
-          LEAF("partitionValues", STRING_MAP), LEAF("size", INT64)),
+          LEAF("partitionValues", STRING_MAP), LEAF("size", INT64), DELETION_VECTOR),
     GROUP("metaData", LEAF("id", STRING), LEAF("name", STRING), LEAF("description", STRING),
           GROUP("format", LEAF("provider", STRING), LEAF("options", STRING_MAP)),
           LEAF("schemaString", STRING), LEAF("partitionColumns", STRING_LIST),
@@ -32,14 +40,18 @@ static const Field checkpoint_fields[] = {
 };
 // clang-format on
 
+// A larger checkpoint is written less often, so that each commit's share of the work stays small.
 bool delta_checkpoint_due(const DeltaSnapshot *snapshot) {
-    return snapshot->version + 1 - snapshot->checkpoint_version >= CHECKPOINT_INTERVAL;
+    size_t rows = json_object_size(snapshot->files) + json_object_size(snapshot->tombstones);
+    int64_t interval =
+        MIN(MAX((int64_t)rows / ROWS_PER_COMMIT, SHORTEST_INTERVAL), LONGEST_INTERVAL);
+    return snapshot->version + 1 - snapshot->checkpoint_version >= interval;
 }
 
 // Tombstones keep a vacuum from files that readers may still need. Where a table sets its own
 // retention, all of them stay.
 static bool has_expired(const DeltaSnapshot *snapshot, const json_t *tombstone) {
-    if (delta_property(snapshot, "delta.deletedFileRetentionDuration").len) return false;
+    if (delta_property(snapshot->metadata, "delta.deletedFileRetentionDuration").len) return false;
     int64_t deleted_ms = json_integer_value(json_object_get(tombstone, "deletionTimestamp"));
     return deleted_ms < (clock_now_us() - DEFAULT_RETENTION_DAYS * DAY_US) / 1000;
 }
@@ -61,18 +73,18 @@ static json_t *checkpoint_rows(Arena *arena, const DeltaSnapshot *snapshot) {
     return rows;
 }
 
-bool delta_write_checkpoint(const DeltaLog *log, Arena *arena, Diag *diag) {
-    DeltaSnapshot snapshot;
-    TRY(delta_load(log, LATEST_VERSION, arena, &snapshot, diag));
-    TRY(delta_check_access(&snapshot, ACCESS_LOG, path_parent(log->folder), diag));
-    json_t *rows = checkpoint_rows(arena, &snapshot);
+bool delta_write_checkpoint(const DeltaLog *log, DeltaSnapshot *snapshot, Arena *arena,
+                            Diag *diag) {
+    TRY(delta_check_access(snapshot, ACCESS_LOG, path_parent(log->folder), diag));
+    json_t *rows = checkpoint_rows(arena, snapshot);
     Str path = str_format(arena, "%.*s/%020" PRId64 ".checkpoint.parquet", STR_ARG(log->folder),
-                          snapshot.version);
+                          snapshot->version);
     Str bytes = parquet_from_records(arena, checkpoint_fields, rows);
     bool created;
     TRY(store_create(log->store, path, bytes, &created, diag));
+    snapshot->checkpoint_version = snapshot->version;
     if (!created) return true;
-    Str pointer = str_format(arena, "{\"version\":%" PRId64 ",\"size\":%zu}\n", snapshot.version,
+    Str pointer = str_format(arena, "{\"version\":%" PRId64 ",\"size\":%zu}\n", snapshot->version,
                              json_array_size(rows));
     Str pointer_path = path_join(arena, log->folder, STR("_last_checkpoint"));
     return store_put(log->store, pointer_path, pointer, log->folder, MOVE_REPLACING, &created,

@@ -5,5 +5,6 @@
 
 // Whether the commit that follows `snapshot` should get a checkpoint.
 bool delta_checkpoint_due(const DeltaSnapshot *snapshot);
-// Writes a classic checkpoint of the latest version, and points _last_checkpoint at it.
-MUST_USE bool delta_write_checkpoint(const DeltaLog *log, Arena *arena, Diag *diag);
+// Writes a classic checkpoint of the latest snapshot, and points _last_checkpoint at it.
+MUST_USE bool delta_write_checkpoint(const DeltaLog *log, DeltaSnapshot *snapshot, Arena *arena,
+                                     Diag *diag);

@@ -61,12 +61,20 @@ Str json_get_str(const json_t *object, const char *key) {
     return json_as_str(json_object_get(object, key));
 }
 
+json_int_t json_get_integer(const json_t *object, const char *key) {
+    return json_integer_value(json_object_get(object, key));
+}
+
 json_t *json_find(const json_t *object, Str key) {
     return json_object_getn(object, key.len ? key.ptr : "", key.len);
 }
 
 void json_put(json_t *object, Str key, json_t *value) {
     json_object_setn_new_nocheck(object, key.len ? key.ptr : "", key.len, value);
+}
+
+void json_remove(json_t *object, Str key) {
+    json_object_deln(object, key.len ? key.ptr : "", key.len);
 }
 
 bool json_same(const json_t *a, const json_t *b) { return a == b || json_equal(a, b); }

@@ -18,10 +18,12 @@ Str json_to_text(Arena *arena, const json_t *json);
 json_t *json_of_str(Str text);        // A new reference.
 Str json_as_str(const json_t *json);  // Empty unless it is a string.
 Str json_get_str(const json_t *object, const char *key);
+json_int_t json_get_integer(const json_t *object, const char *key);  // 0 unless it is one.
 
 // For objects that serve as maps and sets, whose keys are any bytes.
 json_t *json_find(const json_t *object, Str key);
 void json_put(json_t *object, Str key, json_t *value);  // Takes the reference.
+void json_remove(json_t *object, Str key);
 // Like json_equal, but two absent values are equal too.
 bool json_same(const json_t *a, const json_t *b);
 

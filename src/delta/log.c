@@ -121,57 +121,17 @@ Str delta_commit_text(Arena *arena, const json_t *actions) {
     return builder_str(&text);
 }
 
-// A checkpoint's row has every kind, all but one of them null.
-static json_t *action_body(const json_t *action, const char *kind) {
-    json_t *body = json_object_get(action, kind);
-    return json_is_object(body) ? body : NULL;
-}
-
-json_t *delta_find_action(const json_t *actions, const char *kind) {
-    EACH_JSON (action, actions) {
-        json_t *body = action_body(action, kind);
-        if (body) return body;
-    }
-    return NULL;
-}
-
-Str delta_property(const DeltaSnapshot *snapshot, const char *key) {
-    return json_get_str(json_object_get(snapshot->metadata, "configuration"), key);
-}
-
 typedef struct {
     DeltaSnapshot *snapshot;
     Arena *arena, *scratch;
     Str source;  // For messages.
 } Replay;
 
-static void move_file(Replay *r, json_t *body, json_t *from, json_t *to) {
-    Str path = percent_decode(r->scratch, json_get_str(body, "path"));
-    json_object_deln(from, path.ptr, path.len);
-    json_put(to, path, json_incref(body));
-}
-
-static void apply_action(Replay *r, const json_t *action) {
-    DeltaSnapshot *s = r->snapshot;
-    json_t *body;
-    if ((body = action_body(action, "add"))) move_file(r, body, s->tombstones, s->files);
-    if ((body = action_body(action, "remove"))) move_file(r, body, s->files, s->tombstones);
-    if ((body = action_body(action, "metaData"))) {
-        s->metadata = json_owned(r->arena, json_incref(body));
-    }
-    if ((body = action_body(action, "protocol"))) {
-        s->protocol = json_owned(r->arena, json_incref(body));
-    }
-    if ((body = action_body(action, "txn"))) {
-        json_put(s->transactions, json_get_str(body, "appId"), json_incref(body));
-    }
-}
-
 static bool apply_checkpoint_row(void *context, Str row, Diag *diag) {
     Replay *r = context;
     json_t *action = json_parse(r->scratch, row);
     if (!action) action = json_parse_quoting(r->scratch, row, QUOTE_UNUSUAL);  // `stats_parsed`
-    if (action) apply_action(r, action);
+    if (action) delta_apply_action(r->snapshot, action, r->scratch);
     arena_reset(r->scratch);
     return action || FAIL(diag, E_CORRUPT, NOWHERE, "%.*s has a damaged row", STR_ARG(r->source));
 }
@@ -184,7 +144,7 @@ static MUST_USE bool apply_checkpoint(const DeltaLog *log, const Checkpoint *che
         TRY(store_local_path(log->store, r->source, r->arena, &local, diag));
         TRY(log->reader->read_json(log->reader, local, apply_checkpoint_row, r, diag));
     }
-    r->snapshot->checkpoint_version = checkpoint->version;
+    r->snapshot->version = r->snapshot->checkpoint_version = checkpoint->version;
     return true;
 }
 
@@ -195,13 +155,7 @@ static MUST_USE bool apply_commit(const DeltaLog *log, int64_t version, Replay *
         return FAIL(diag, E_CORRUPT, NOWHERE, "version %" PRId64 " is missing from the log %.*s",
                     version, STR_ARG(log->folder));
     }
-    // A commit's actions have no order, and one that removes and adds a path leaves it in place.
-    EACH_JSON (action, actions) {
-        if (action_body(action, "remove")) apply_action(r, action);
-    }
-    EACH_JSON (action, actions) {
-        if (!action_body(action, "remove")) apply_action(r, action);
-    }
+    delta_apply(r->snapshot, actions);
     arena_reset(r->scratch);
     return true;
 }
@@ -209,14 +163,10 @@ static MUST_USE bool apply_commit(const DeltaLog *log, int64_t version, Replay *
 // Starts from `checkpoint`, or from the first commit if that is null.
 static MUST_USE bool replay(const DeltaLog *log, const Checkpoint *checkpoint, int64_t version,
                             Replay *r, Diag *diag) {
-    *r->snapshot = (DeltaSnapshot){.version = version,
-                                   .files = json_owned(r->arena, json_object()),
-                                   .tombstones = json_owned(r->arena, json_object()),
-                                   .transactions = json_owned(r->arena, json_object())};
+    *r->snapshot = delta_empty_snapshot(r->arena);
     if (checkpoint) TRY(apply_checkpoint(log, checkpoint, r, diag));
-    for (int64_t next = checkpoint ? checkpoint->version + 1 : 0; next <= version; next++) {
-        TRY(apply_commit(log, next, r, diag));
-    }
+    while (r->snapshot->version < version)
+        TRY(apply_commit(log, r->snapshot->version + 1, r, diag));
     if (version == NO_VERSION || (r->snapshot->protocol && r->snapshot->metadata)) return true;
     return FAIL(diag, E_CORRUPT, NOWHERE, "the log %.*s has no %s action", STR_ARG(log->folder),
                 r->snapshot->protocol ? "metaData" : "protocol");

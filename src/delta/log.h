@@ -22,9 +22,17 @@ typedef struct {
     int64_t version;             // NO_VERSION if there is no table.
     int64_t checkpoint_version;  // Of the checkpoint that it started from, or 0.
     json_t *protocol, *metadata;
-    json_t *files, *tombstones;  // `add` and `remove` actions, by decoded path.
+    json_t *files, *tombstones;  // `add` and `remove` actions, by `delta_file_key`.
     json_t *transactions;        // `txn` actions, by application.
+    json_t *held;                // Owns the others.
 } DeltaSnapshot;
+
+DeltaSnapshot delta_empty_snapshot(Arena *arena);
+void delta_apply_action(DeltaSnapshot *snapshot, const json_t *action, Arena *scratch);
+// Takes the snapshot on to the next version.
+void delta_apply(DeltaSnapshot *snapshot, const json_t *actions);
+// What the body of an `add` or a `remove` is about: a path, decoded, with any deletion vector.
+Str delta_file_key(Arena *arena, const json_t *action);
 
 Str delta_commit_path(Arena *arena, Str log_folder, int64_t version);
 // NO_VERSION if the folder holds no commit and no checkpoint.
@@ -40,4 +48,4 @@ Str delta_commit_text(Arena *arena, const json_t *actions);
 // The body of the first action of a kind, or null.
 json_t *delta_find_action(const json_t *actions, const char *kind);
 // A table property; empty if it is not set.
-Str delta_property(const DeltaSnapshot *snapshot, const char *key);
+Str delta_property(const json_t *metadata, const char *key);

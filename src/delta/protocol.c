@@ -26,6 +26,8 @@ static const struct {
     // Readers derive the changes of a commit that only adds and removes whole files.
     {.name = "changeDataFeed"},
     {.name = "vacuumProtocolCheck"},
+    {.name = "deletionVectors"},
+    {.name = "variantType"},  // A column of that type is refused by itself.
 };
 
 static bool has_key_starting(const json_t *object, const char *prefix) {
@@ -37,7 +39,7 @@ static bool has_key_starting(const json_t *object, const char *prefix) {
 
 static bool is_in_use(const DeltaSnapshot *snapshot, const json_t *fields, size_t feature) {
     const char *property = features[feature].property, *type = features[feature].column_type;
-    Str value = property ? delta_property(snapshot, property) : STR("");
+    Str value = property ? delta_property(snapshot->metadata, property) : STR("");
     if (value.len) return !str_equal_fold(value, str_from(features[feature].harmless_value));
     EACH_JSON (field, fields) {
         const json_t *metadata = json_object_get(field, "metadata");
@@ -104,4 +106,54 @@ bool delta_check_access(const DeltaSnapshot *snapshot, Access access, Str table,
 
 json_t *delta_new_protocol(void) {
     return json_pack("{s:i,s:i}", "minReaderVersion", 1, "minWriterVersion", 2);
+}
+
+// The features that the versions before named features bring.
+static const struct {
+    const char *name;
+    int reader, writer;  // The first versions with it; 0 if readers need not know it.
+} implied[] = {
+    {"appendOnly", 0, 2},      {"invariants", 0, 2},       {"checkConstraints", 0, 3},
+    {"changeDataFeed", 0, 4},  {"generatedColumns", 0, 4}, {"columnMapping", 2, 5},
+    {"identityColumns", 0, 6},
+};
+
+// Adds to a map from each feature to whether readers need it too.
+static void add_features(const json_t *protocol, json_t *map) {
+    json_int_t writer = json_get_integer(protocol, "minWriterVersion");
+    for (size_t i = 0; writer < NEWEST_WRITER && i < COUNT_OF(implied); i++) {
+        if (writer >= implied[i].writer)
+            json_object_set_new(map, implied[i].name, json_boolean(implied[i].reader));
+    }
+    EACH_JSON (name, json_object_get(protocol, "writerFeatures")) {
+        if (!json_find(map, json_as_str(name))) json_put(map, json_as_str(name), json_false());
+    }
+    EACH_JSON (name, json_object_get(protocol, "readerFeatures"))
+        json_put(map, json_as_str(name), json_true());
+}
+
+json_t *delta_join_protocols(Arena *arena, json_t *a, json_t *b) {
+    json_t *all = json_owned(arena, json_object()), *of_b = json_owned(arena, json_object());
+    add_features(a, all);
+    size_t in_a = json_object_size(all);
+    add_features(b, all);
+    add_features(b, of_b);
+    if (json_object_size(all) == in_a) return a;
+    if (json_object_size(all) == json_object_size(of_b)) return b;
+    json_t *for_readers = json_array(), *for_writers = json_array();
+    EACH_MEMBER (feature, all) {
+        json_array_append_new(for_writers, json_of_str(member_key(feature)));
+        if (json_is_true(member_value(feature)))
+            json_array_append_new(for_readers, json_of_str(member_key(feature)));
+    }
+    return json_owned(arena, json_pack("{s:i,s:i,s:o,s:o}", "minReaderVersion", NEWEST_READER,
+                                       "minWriterVersion", NEWEST_WRITER, "readerFeatures",
+                                       for_readers, "writerFeatures", for_writers));
+}
+
+json_t *delta_allow_vectors(Arena *arena, json_t *protocol) {
+    json_t *vectors = json_pack("{s:i,s:i,s:[s],s:[s]}", "minReaderVersion", NEWEST_READER,
+                                "minWriterVersion", NEWEST_WRITER, "readerFeatures",
+                                "deletionVectors", "writerFeatures", "deletionVectors");
+    return delta_join_protocols(arena, protocol, json_owned(arena, vectors));
 }

@@ -71,8 +71,9 @@ Str delta_write_statistics(Arena *arena, const DeltaSchema *schema, const DataFi
     }
     return str_format(arena,
                       "{\"numRecords\":%" PRId64
-                      ",\"minValues\":{%.*s},\"maxValues\":{%.*s},\"nullCount\":{%.*s}}",
-                      file->rows, STR_ARG(least), STR_ARG(greatest), STR_ARG(nulls));
+                      ",\"minValues\":{%.*s},\"maxValues\":{%.*s},\"nullCount\":{%.*s}%s}",
+                      file->rows, STR_ARG(least), STR_ARG(greatest), STR_ARG(nulls),
+                      file->deleted_rows ? ",\"tightBounds\":false" : "");
 }
 
 static bool read_bound(Arena *arena, const json_t *json, Type type, Value *out) {

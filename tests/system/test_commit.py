@@ -223,7 +223,7 @@ def test_what_a_table_forbids_or_tarn_lacks_is_refused_by_name(lake):
 
     vectors = {"delta.enableDeletionVectors": "true"}
     write_deltalake(lake.table("B"), numbers([1]), configuration=vectors)
-    assert "Delta feature" in lake.run("sql", "SELECT * FROM B", status=3).stderr
+    assert lake.rows("SELECT n FROM B") == [(1,)]
     write_deltalake(lake.table("C"), pa.table({"list": [[1]]}))
     assert '"array"' in lake.run("sql", "SELECT * FROM C", status=3).stderr
     lake.usql("DROP TABLE B; DROP TABLE C;")

@@ -156,9 +156,8 @@ static void test_own_bounds_and_buckets_come_back_exactly(void **state) {
     ColumnStats stats = {true, true, value_integer(type, 1),
                          value_integer(type, type_max(type) - 1), 0};
     BucketRun runs[] = {{0, 0, 2}, {7, 2, 3}};
-    DataFile file = {STR("a=%2F/b c"), 100, 5, {0}, &stats, UINT64_MAX, {runs, 2, 2}}, back;
-    json_t *add = json_object_get(
-        json_owned(box->arena, delta_add_action(box->arena, &schema, &file)), "add");
+    DataFile back, file = {STR("a=%2F/b c"), 100, 5, .stats = &stats, UINT64_MAX, {runs, 2, 2}};
+    json_t *add = json_owned(box->arena, delta_new_add(box->arena, &schema, &file));
     assert_succeeds(box, delta_read_add(box->arena, &schema, add, STR("t"), &back, &box->diag));
     assert_string_equal(bounds_text(box, back.stats), bounds_text(box, &stats));
     assert_true(str_equal(back.path, file.path) && back.layout_id == file.layout_id);

@@ -105,9 +105,9 @@ static void test_a_job_that_changes_nothing_writes_nothing(void **state) {
 static void test_a_newer_format_is_refused(void **state) {
     Sandbox *box = *state;
     trial_run(box, SETUP);
-    sandbox_write(box, "lake/_tarn/log/00000000000000000002.json", "{\"format\":2}");
+    sandbox_write(box, "lake/_tarn/log/00000000000000000002.json", "{\"format\":3}");
     TrialJob *job = trial_open(box);
-    assert_fails(box, trial_begin(job), E_UNSUPPORTED, "format 2");
+    assert_fails(box, trial_begin(job), E_UNSUPPORTED, "format 3");
     trial_close(job);
 }
 

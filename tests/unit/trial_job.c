@@ -4,8 +4,9 @@
 
 #include "store/path.h"
 
-static Column trial_columns[] = {{{"part", 4}, {.kind = TYPE_INT32}},
-                                 {{"n", 1}, {.kind = TYPE_INT32}}};
+static Column trial_columns[] = {
+    {.name = {"part", 4}, .type = {.kind = TYPE_INT32}},
+    {.name = {"n", 1}, .type = {.kind = TYPE_INT32}, .identity = {1, 1}}};
 static int partition_column = 0;
 
 static void ignore_warning(const char *message) { (void)message; }
@@ -164,9 +165,12 @@ static MUST_USE bool view_table(TrialJob *job, ObjectName name, Str *out) {
 static MUST_USE bool view_schema(TrialJob *job, ObjectName name, Str *out) {
     Strs tables;
     TRY(catalog_list(job->transaction, name, &tables, job->diag));
-    EACH (table, tables)
-        TRY(view_table(job, (ObjectName){name.database, name.schema, *table}, table));
-    Str all = join_sorted(job->arena, tables);
+    Strs views = {0};
+    EACH (table, tables) {
+        TRY(view_table(job, (ObjectName){name.database, name.schema, *table},
+                       PUSH(job->arena, &views)));
+    }
+    Str all = join_sorted(job->arena, views);
     *out = str_format(job->arena, "%.*s.%.*s{%.*s}", STR_ARG(name.database), STR_ARG(name.schema),
                       STR_ARG(all));
     return true;

@@ -1,0 +1,42 @@
+// Tables as their logs give them, kept from one transaction to the next.
+// Invariants:
+//   1. Nothing is taken from the cache before the log has shown that it still holds.
+//   2. A StoredTable changes only when a transaction first asks for it, or has committed.
+#pragma once
+
+#include "catalog/catalog.h"
+#include "catalog/journal.h"
+#include "delta/protocol.h"
+
+typedef struct {
+    Arena *arena;  // Holds the snapshot.
+    DeltaSnapshot snapshot;
+    uint64_t commit_hash;  // Of the file of the snapshot's version; 0 if that has expired.
+
+    // The table is brought up to the snapshot when it is asked for.
+    Arena *table_arena;
+    Table table;             // With no name or folder.
+    const json_t *metadata;  // What the table was read from; null if it has not been.
+    size_t files_read;       // Into `table_arena`, those that have gone too.
+} StoredTable;
+
+// Holds no table yet.
+StoredTable stored_table_open(Arena *arena);
+// Fails if tarn can't read such a table. `label` is for messages.
+MUST_USE bool stored_table_read(StoredTable *stored, Str label, Table *out, Diag *diag);
+// Whether the log's last commit is the one that `stored` has.
+MUST_USE bool stored_table_is_latest(const StoredTable *stored, const DeltaLog *log, bool *out,
+                                     Diag *diag);
+// The id and times, to and from a table's metadata. The times are whole milliseconds.
+Stamp stamp_from_metadata(const json_t *metadata);
+void stamp_store(Stamp stamp, json_t *metadata);
+
+// The table in `folder`, whose log may have been moved, at `version` or its latest if that is
+// lower.
+MUST_USE bool cache_load(CatalogCache *cache, Str folder, const DeltaLog *log, int64_t version,
+                         StoredTable **out, Diag *diag);
+
+// The set of folders that were found to hold tables as of a record of the journal.
+json_t *cache_known_tables(CatalogCache *cache, int64_t record);
+// Keeps that set through a commit of the connection's own.
+void cache_follow(CatalogCache *cache, const Record *record);

@@ -1,0 +1,141 @@
+// Each definition is a JSON file of its own, in its schema's or database's folder.
+#include "catalog/internal.h"
+
+Str definition_property(const Definition *definition, const char *key) {
+    EACH (property, definition->properties) {
+        if (str_is(property->key, key)) return property->value;
+    }
+    return (Str){0};
+}
+
+// Empty if some of its text is not UTF-8.
+static Str definition_text(Arena *arena, const Definition *definition, Stamp stamp) {
+    json_t *properties = json_array();
+    EACH (property, definition->properties) {
+        json_array_append_new(properties, json_pack("[o,o]", json_of_str(property->key),
+                                                    json_of_str(property->value)));
+    }
+    bool whole = json_array_size(properties) == definition->properties.count;
+    json_t *json = json_owned(
+        arena, json_pack("{s:i,s:I,s:I,s:o,s:o}", "id", stamp.id, "created",
+                         (json_int_t)stamp.created_us, "modified", (json_int_t)stamp.modified_us,
+                         "properties", properties, "text", json_of_str(definition->text)));
+    if (!json || !whole) return (Str){0};
+    if (definition->columns.count)
+        delta_write_schema(arena, &(DeltaSchema){.columns = definition->columns}, json);
+    return json_to_text(arena, json);
+}
+
+bool definition_parse(Transaction *t, Object *object, Str text, Diag *diag) {
+    Arena *arena = t->arena;
+    const json_t *json = json_parse(arena, text);
+    json_int_t id = json_get_integer(json, "id");
+    if (id <= 0 || id > INT32_MAX || !json_is_string(json_object_get(json, "text"))) {
+        diag_set(diag, E_CORRUPT, NOWHERE, "the definition in %.*s is damaged",
+                 STR_ARG(object->folder));
+        diag_hint(diag, "Restore the file, or remove it and create the object again.");
+        return false;
+    }
+    Stamp stamp = {(int32_t)id, json_get_integer(json, "created"),
+                   json_get_integer(json, "modified")};
+    Definition definition = {object->key.kind, object_name(object), stamp,
+                             .text = json_get_str(json, "text")};
+    EACH_JSON (pair, json_object_get(json, "properties")) {
+        APPEND(
+            arena, &definition.properties,
+            (Property){json_as_str(json_array_get(pair, 0)), json_as_str(json_array_get(pair, 1))});
+    }
+    DeltaSchema schema = {0};
+    if (json_object_get(json, "schemaString")) {
+        TRY(delta_read_schema(arena, json, object_label(arena, object), &schema, diag));
+    }
+    definition.columns = schema.columns;
+    object->now.definition = CLONE(arena, definition);
+    return true;
+}
+
+static MUST_USE bool open_definition(Transaction *t, Object *object, const Definition **out,
+                                     Diag *diag) {
+    *out = NULL;
+    if (!object || !object->now.exists || object->key.level != LEVEL_DEFINITION) return true;
+    TRY(object->now.definition || snapshot_load(t, object, diag));
+    *out = object->now.definition;
+    return true;
+}
+
+bool catalog_list_definitions(Transaction *t, ObjectName parent, Definitions *out, Diag *diag) {
+    Object *object;
+    *out = (Definitions){0};
+    TRY(object_find_parent(t, parent, &object, diag));
+    EACH (child, object->children) {
+        const Definition *definition;
+        TRY(open_definition(t, *child, &definition, diag));
+        if (definition) APPEND(t->arena, out, definition);
+    }
+    return true;
+}
+
+static MUST_USE bool find_parent(Transaction *t, ObjectName name, Object **out, Diag *diag) {
+    return object_find_parent(t, (ObjectName){name.database, .schema = name.schema}, out, diag);
+}
+
+static ObjectKey key_of(ObjectName name, DefinitionKind kind) {
+    return (ObjectKey){name.table, LEVEL_DEFINITION, kind};
+}
+
+bool catalog_find_definition(Transaction *t, ObjectName name, DefinitionKind kind,
+                             const Definition **out, Diag *diag) {
+    Object *parent;
+    return find_parent(t, name, &parent, diag) &&
+           open_definition(t, object_rival(parent, key_of(name, kind)), out, diag);
+}
+
+bool catalog_drop_definition(Transaction *t, const Definition *definition, Diag *diag) {
+    Object *parent;
+    return find_parent(t, definition->name, &parent, diag) &&
+           object_drop(t, object_child(parent, key_of(definition->name, definition->kind)), diag);
+}
+
+bool catalog_define(Transaction *t, const Definition *definition, const Definition *old,
+                    Diag *diag) {
+    Object *parent, *object;
+    if (definition->columns.count)
+        TRY(delta_check_schema(&(DeltaSchema){.columns = definition->columns}, diag));
+    if (old) TRY(catalog_drop_definition(t, old, diag));
+    TRY(find_parent(t, definition->name, &parent, diag));
+    TRY(object_create(t, parent, key_of(definition->name, definition->kind), &object, diag));
+    Stamp stamp =
+        old ? (Stamp){old->stamp.id, old->stamp.created_us, stamp_now_us()} : stamp_new(t, object);
+    Str text = definition_text(t->statement, definition, stamp);
+    if (text.len) return definition_parse(t, object, text, diag);
+    return FAIL(diag, E_INVALID, NOWHERE, "cannot store %s: its definition is not valid UTF-8",
+                diag_show(definition->name.table).text);
+}
+
+static MUST_USE bool stage_removal(Transaction *t, const Object *object, Step *out, Diag *diag) {
+    Entry entry;
+    TRY(store_stat(t->lake.store, object->folder, &entry, diag));
+    if (!entry.kind) return conflict(t, object, "dropped", diag);
+    if (snapshot_later_step(t, object->folder)) return conflict(t, object, "changed", diag);
+    return staging_undefine_step(t->staging, object->folder, out, diag);
+}
+
+static MUST_USE bool stage_file(Transaction *t, const Object *object, Step *out, Diag *diag) {
+    const Definition *definition = object->now.definition;
+    Stamp stamp = definition->stamp;
+    stamp.id = stamp_final_id(t, stamp);
+    Str text = definition_text(t->statement, definition, stamp);
+    return staging_define_step(t->staging, object->folder, text, out, diag);
+}
+
+bool definitions_stage(Transaction *t, StepKind kind, Record *record, Diag *diag) {
+    EACH (object, t->touched) {
+        if ((*object)->key.level != LEVEL_DEFINITION) continue;
+        if (kind == STEP_UNDEFINE && object_is_gone(*object)) {
+            TRY(stage_removal(t, *object, PUSH(t->arena, &record->steps), diag));
+        } else if (kind == STEP_DEFINE && object_is_new(*object)) {
+            TRY(stage_file(t, *object, PUSH(t->arena, &record->steps), diag));
+        }
+    }
+    return true;
+}

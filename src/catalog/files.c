@@ -1,0 +1,96 @@
+// Changes to the files that a table has: removing, masking, and handing them to another table.
+#include <roaring/roaring.h>
+
+#include "catalog/internal.h"
+#include "delta/actions.h"
+#include "delta/deletion_vector.h"
+#include "store/path.h"
+
+bool table_deleted_rows(Store *store, const Table *table, const DataFile *file, Arena *arena,
+                        roaring_bitmap_t **out, Diag *diag) {
+    return delta_read_vector(store, table->folder, file, arena, out, diag);
+}
+
+bool catalog_remove_file(Transaction *t, const Table *table, const DataFile *file, Diag *diag) {
+    Object *object = table_object(t, table);
+    if (!object->pending || !object->pending->removed) {
+        TRY(table_check_access(t, object, ACCESS_REMOVE, diag));
+        object_touch(t, object)->removed = json_owned(t->statement, json_object());
+    }
+    json_put(object->pending->removed, delta_file_key(t->statement, file->add), json_true());
+    region_add(t->arena, &object->read, &file->partition);
+    return true;
+}
+
+// Adds a file with the rows of `file`, but for those that are `deleted`, under the path it has.
+static void receive(Transaction *t, Object *object, DataFile file,
+                    const roaring_bitmap_t *deleted) {
+    Pending *pending = object_touch(t, object);
+    if (!pending->arrivals) pending->arrivals = insert_open(t, object);
+    if (!roaring_bitmap_is_empty(deleted)) {
+        Arena *scratch = arena_open(t->statement);
+        DeltaSchema schema = table_schema(object->now.table);
+        delta_mask_add(scratch, &schema, &file, delta_inline_vector(scratch, deleted));
+        arena_close(scratch);
+    }
+    APPEND(t->statement, &pending->arrivals->files, file);
+}
+
+bool catalog_mask_file(Transaction *t, const Table *table, const DataFile *file,
+                       const roaring_bitmap_t *deleted, Diag *diag) {
+    assert(file->rows >= 0);
+    int64_t count = (int64_t)roaring_bitmap_get_cardinality(deleted);
+    if (count == file->deleted_rows) return true;
+    TRY(catalog_remove_file(t, table, file, diag));
+    if (count == file->rows) return true;
+    DataFile masked = *file;
+    masked.add = json_owned(t->statement, delta_copy_add(file->add));
+    receive(t, table_object(t, table), masked, deleted);
+    return true;
+}
+
+// The link gets a new name, since the folder may still hold the old one from an earlier move.
+static MUST_USE bool link_file(Transaction *t, const Table *table, const DataFile *file, Object *to,
+                               Diag *diag) {
+    Arena *arena = t->statement;
+    roaring_bitmap_t *deleted;
+    TRY(runtime_check(t->lake.runtime, diag));
+    TRY(table_deleted_rows(t->lake.store, table, file, arena, &deleted, diag));
+    if (file->deleted_rows && file->rows < 0) {
+        return FAIL(diag, E_CORRUPT, NOWHERE, "%.*s/%.*s has a deletion vector but no row count",
+                    STR_ARG(table->folder), STR_ARG(file->path));
+    }
+    DataFile moved = *file;
+    Str prefix = str_slice(file->path, 0, file->path.len - path_name(file->path).len);
+    TRY(staging_link(t->staging, path_join(arena, table->folder, file->path), to->folder, prefix,
+                     &moved.path, diag));
+    moved.add = json_owned(arena, delta_copy_add(file->add));
+    delta_set_path(arena, moved.add, moved.path);
+    receive(t, to, moved, deleted);
+    return true;
+}
+
+bool catalog_move_file(Transaction *t, const Table *table, const DataFile *file, const Table *to,
+                       Diag *diag) {
+    Object *target = table_object(t, to);
+    bool is_first = !target->pending || !target->pending->arrivals;
+    if (is_first) TRY(table_check_access(t, target, ACCESS_ADD, diag));
+    return catalog_remove_file(t, table, file, diag) && link_file(t, table, file, target, diag);
+}
+
+bool catalog_rename_table(Transaction *t, const Table *table, ObjectName to, Diag *diag) {
+    Object *source = table_object(t, table), *target;
+    assert(!source->pending);
+    TRY(table_check_access(t, source, ACCESS_LOG, diag));
+    State old = source->now;
+    bool is_stored = !object_is_new(source);
+    Table renamed = *old.table;
+    renamed.files = (DataFiles){0};
+    renamed.stamp.modified_us = stamp_now_us();
+    TRY(object_drop(t, source, diag) && table_create(t, to, renamed, &target, diag));
+    source->now.renamed |= is_stored;
+    target->now.series = old.series;
+    target->now.origin = is_stored ? source->base : old.origin;
+    EACH (file, old.table->files) TRY(link_file(t, old.table, file, target, diag));
+    return true;
+}

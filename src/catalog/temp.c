@@ -1,0 +1,97 @@
+// #temp tables: Delta tables whose logs are only in memory, and whose files are scratch files.
+#include "catalog/internal.h"
+#include "store/path.h"
+
+typedef struct {
+    Arena *arena;
+    Str name;
+    StoredTable stored;
+} TempTable;
+
+struct TempTables {
+    Arena *arena;
+    LIST(TempTable *) tables;
+    int32_t last_id;
+};
+
+TempTables *temp_tables_open(Arena *arena) {
+    arena = arena_open(arena);
+    return CLONE(arena, (TempTables){.arena = arena});
+}
+
+void transaction_attach(Transaction *t, TempTables *temp_tables) {
+    t->temp_tables = temp_tables;
+    t->temp_database = (Object){&t->root,
+                                {STR(TEMP_DATABASE), .level = LEVEL_DATABASE},
+                                .temporary = true,
+                                .existed = true,
+                                .now.exists = true};
+}
+
+int32_t temp_next_id(TempTables *temp_tables) { return ++temp_tables->last_id; }
+
+bool temp_list(Transaction *t, Object *parent, Diag *diag) {
+    if (parent->key.level == LEVEL_DATABASE) {
+        Str scratch;
+        TRY(store_scratch_folder(t->lake.store, &scratch, diag));
+        parent->folder = path_join(t->arena, scratch, STR(TEMP_DATABASE));
+        object_add_existing(t, parent, (ObjectKey){STR("dbo"), .level = LEVEL_SCHEMA});
+        return true;
+    }
+    EACH (table, t->temp_tables->tables) {
+        Object *object =
+            object_add_existing(t, parent, (ObjectKey){(*table)->name, .level = LEVEL_TABLE});
+        object->stored = &(*table)->stored;
+        object->base = &object->stored->snapshot;
+    }
+    return true;
+}
+
+static StoredTable *add_table(TempTables *all, Str name) {
+    Arena *arena = arena_open(all->arena);
+    TempTable *table = NEW(arena, TempTable);
+    *table = (TempTable){arena, str_copy(arena, name), stored_table_open(arena)};
+    APPEND(all->arena, &all->tables, table);
+    return &table->stored;
+}
+
+static void remove_table(TempTables *all, const StoredTable *stored) {
+    size_t i = 0;
+    while (&all->tables.items[i]->stored != stored) i++;
+    arena_close(all->tables.items[i]->arena);
+    all->tables.items[i] = all->tables.items[--all->tables.count];
+}
+
+// A file that can't be removed goes with the scratch folder.
+static void remove_path(Transaction *t, Str path) {
+    Diag ignored;
+    (void)!store_remove(t->lake.store, path, &ignored);
+}
+
+// No one can be reading the files that were removed. A masked one is removed and added again.
+static void remove_dead_files(Transaction *t, const TableChange *change) {
+    json_t *paths = json_owned(t->arena, json_object());
+    EACH_JSON (action, change->file_actions) {
+        Str removed = json_get_str(json_object_get(action, "remove"), "path");
+        if (removed.len) json_put(paths, removed, json_true());
+        json_remove(paths, json_get_str(json_object_get(action, "add"), "path"));
+    }
+    EACH_MEMBER (path, paths) {
+        remove_path(t, path_join(t->arena, change->object->folder,
+                                 percent_decode(t->arena, member_key(path))));
+    }
+}
+
+void temp_apply(Transaction *t, const TableChange *change) {
+    const Object *object = change->object;
+    if (!object->now.exists) {
+        remove_table(t->temp_tables, object->stored);
+        remove_path(t, object->folder);
+        return;
+    }
+    StoredTable *stored =
+        object->stored ? object->stored : add_table(t->temp_tables, object->key.name);
+    delta_apply(&stored->snapshot, change->actions);
+    json_object_clear(stored->snapshot.tombstones);
+    remove_dead_files(t, change);
+}

@@ -1,0 +1,84 @@
+// A transaction's beginning, and the ends of its statements.
+#include "catalog/internal.h"
+
+// A lake's first id is random, so that new ones miss the old even after the journal is lost.
+enum { LEAST_FIRST_ID = 1 << 24, FIRST_ID_CHOICES = 1 << 29, MILLISECOND_US = 1000 };
+
+static void close_arena(void *arena) { arena_close(arena); }
+
+bool transaction_begin(Arena *arena, Runtime *runtime, Store *store, ParquetReader *reader,
+                       Transaction **out, Diag *diag) {
+    // A child of `arena` would close before clean-ups that may still use the transaction.
+    Arena *own = arena_open(NULL);
+    arena_defer(arena, close_arena, own);
+    Transaction *t = *out = NEW(own, Transaction);
+    t->lake = (Lake){runtime, store, reader};
+    t->arena = own;
+    t->statement = arena_open(own);
+    t->staging = staging_open(own, &t->lake);
+    t->cache = catalog_cache_open(own);
+    t->table_places = json_owned(own, json_object());
+    t->output_addresses = json_owned(own, json_object());
+    t->root = (Object){.folder = STR(CATALOG_FOLDER), .existed = true, .now.exists = true};
+    pthread_mutex_init(&t->identity_mutex, NULL);
+    TRY(snapshot_choose(t, diag));
+    t->first_id = t->records.items[0].next_id;
+    if (!t->first_id) {
+        uint32_t random;
+        random_bytes(&random, sizeof random);
+        t->first_id = LEAST_FIRST_ID + (int32_t)(random % FIRST_ID_CHOICES);
+    }
+    t->next_id = t->first_id;
+    return true;
+}
+
+void transaction_use_cache(Transaction *t, CatalogCache *cache) { t->cache = cache; }
+
+int64_t stamp_now_us(void) { return clock_now_us() / MILLISECOND_US * MILLISECOND_US; }
+
+Stamp stamp_new(Transaction *t, const Object *object) {
+    int64_t now_us = stamp_now_us();
+    return (Stamp){object->temporary ? temp_next_id(t->temp_tables) : t->next_id++, now_us, now_us};
+}
+
+int32_t stamp_final_id(const Transaction *t, Stamp stamp) {
+    return stamp.id + (stamp.id >= t->first_id && stamp.id < t->next_id ? t->id_shift : 0);
+}
+
+Pending *object_touch(Transaction *t, Object *object) {
+    if (object->pending) return object->pending;
+    if (!object->touched) APPEND(t->arena, &t->touched, object);
+    object->touched = true;
+    APPEND(t->arena, &t->unsettled, object);
+    return object->pending = CLONE(t->statement, (Pending){.before = object->now});
+}
+
+bool transaction_has_unsettled(const Transaction *t) {
+    return t->unsettled.count || t->outputs.count > t->settled_outputs;
+}
+
+static void end_statement(Transaction *t) {
+    EACH (object, t->unsettled) (*object)->pending = NULL;
+    t->unsettled.count = 0;
+    t->settled_outputs = t->outputs.count;
+    arena_reset(t->statement);
+}
+
+bool transaction_settle(Transaction *t, Diag *diag) {
+    TRY(tables_settle(t, diag));
+    end_statement(t);
+    return true;
+}
+
+// The files that the statement wrote go with the transaction's staging.
+void transaction_undo_statement(Transaction *t) {
+    EACH (each, t->unsettled) {
+        Object *object = *each;
+        if (object->now.exists != object->pending->before.exists) object->parent->names = (Strs){0};
+        object->now = object->pending->before;
+    }
+    while (t->outputs.count > t->settled_outputs) {
+        json_remove(t->output_addresses, t->outputs.items[--t->outputs.count].step.target);
+    }
+    end_statement(t);
+}
