@@ -114,13 +114,6 @@ bool stored_table_read(StoredTable *s, Str label, Table *out, Diag *diag) {
                  s->files_read <= 2 * s->table.files.count + SPARE_FILES;
     s->metadata = NULL;
     TRY((holds || read_definition(s, label, diag)) && read_files(s, label, diag));
-    EACH (file, s->table.files) {
-        if (!file->deleted_rows) continue;
-        return FAIL(diag, E_UNSUPPORTED, NOWHERE,
-                    "reading the table %.*s needs the Delta feature deletionVectors, which is not "
-                    "supported",
-                    STR_ARG(label));
-    }
     s->metadata = s->snapshot.metadata;
     *out = s->table;
     return true;

@@ -1,28 +1,49 @@
 // Writes the scan of a table's kept files as DuckDB's SQL.
 #include "engine/internal.h"
+#include "table/row_id.h"
 
 typedef LIST(const ScanFile *) FileGroup;
 
-// A partition column is in the log, not in the files.
-static void sql_partition_value(Request *r, FileGroup files, int place) {
-    const Value *first = &files.items[0]->file->partition.items[place];
+// A function of a row's id: whether no deletion vector masks the row.
+typedef struct {
+    Function function;
+    roaring_bitmap_t **deleted;  // For each of the table's files.
+} Unmasked;
+
+// The one of `values` that belongs to the row's file.
+static void sql_by_file(Request *r, Values values) {
     bool varies = false;
-    EACH (kept, files) varies |= value_compare(first, &(*kept)->file->partition.items[place]) != 0;
+    EACH (value, values) varies |= value_compare(values.items, value) != 0;
     if (!varies) {
-        sql_value(&r->sql, first);
+        sql_value(&r->sql, values.items);
         return;
     }
-    EACH (kept, files) {
-        SQL(r, kept == files.items ? "[" : ", ");
-        sql_value(&r->sql, &(*kept)->file->partition.items[place]);
+    EACH (value, values) {
+        SQL(r, value == values.items ? "[" : ", ");
+        sql_value(&r->sql, value);
     }
     SQL(r, "][file_index::BIGINT + 1]");
+}
+
+// A partition column is in the log, not in the files.
+static void sql_partition_value(Request *r, FileGroup files, int place) {
+    Values values = {0};
+    EACH (kept, files) APPEND(r->arena, &values, (*kept)->file->partition.items[place]);
+    sql_by_file(r, values);
+}
+
+static void sql_row_id(Request *r, const Table *table, FileGroup files) {
+    Values firsts = {0};
+    EACH (kept, files)
+        APPEND(r->arena, &firsts, value_integer(TYPE(INT64), first_row_id(table, (*kept)->file)));
+    sql_by_file(r, firsts);
+    SQL(r, " + file_row_number");
 }
 
 // Files are matched by column name, and a column that one lacks is null. Times arrive zoned.
 static void sql_file_schema(Request *r, const Rel *scan) {
     const char *separator = "";
-    for (size_t i = 0; i < scan->fields.count; i++) {
+    for (size_t i = 0; i < scan->table->columns.count; i++) {
         Field field = scan->fields.items[i];
         if (ints_find(scan->table->layout.partition_columns, (int)i) >= 0) continue;
         Str type =
@@ -34,12 +55,14 @@ static void sql_file_schema(Request *r, const Rel *scan) {
     }
 }
 
-static bool sql_files(Request *r, const Rel *scan, FileGroup files, Diag *diag) {
+static void sql_fields(Request *r, const Rel *scan, FileGroup files) {
     for (size_t i = 0; i < scan->fields.count; i++) {
         Field field = scan->fields.items[i];
         int place = ints_find(scan->table->layout.partition_columns, (int)i);
         SQL(r, i ? ", " : "SELECT ");
-        if (place >= 0) {
+        if (i == scan->table->columns.count) {
+            sql_row_id(r, scan->table, files);
+        } else if (place >= 0) {
             sql_partition_value(r, files, place);
         } else {
             SQL(r, field.type.kind == TYPE_TIMESTAMP ? "make_timestamp(epoch_us(f%zu))" : "f%zu",
@@ -47,9 +70,11 @@ static bool sql_files(Request *r, const Rel *scan, FileGroup files, Diag *diag) 
         }
         SQL(r, " AS c%d", field.id);
     }
+}
+
+static bool sql_read(Request *r, const Rel *scan, FileGroup files, Diag *diag) {
     EACH (kept, files) {
-        Str path = str_format(r->arena, "%.*s/%.*s", STR_ARG(scan->table->folder),
-                              STR_ARG((*kept)->file->path));
+        Str path = data_file_path(r->arena, scan->table, (*kept)->file);
         TRY(store_local_path(r->engine->store, path, r->arena, &path, diag));
         SQL(r, kept == files.items ? " FROM read_parquet([" : ", ");
         sql_path(&r->sql, path);
@@ -65,25 +90,65 @@ static bool sql_files(Request *r, const Rel *scan, FileGroup files, Diag *diag) 
     return true;
 }
 
-// Whole files are read together, and each other one by its own ranges.
+static bool test_unmasked(Call *call) {
+    RowCursor deleted = {.sets = ((const Unmasked *)call->function)->deleted};
+    for (size_t row = 0; row < call->rows; row++)
+        RESULT(call, bool)[row] = !row_cursor_holds(&deleted, ARG(call, 0, int64_t)[row]);
+    return true;
+}
+
+// The id is column 0, which no field has.
+static bool sql_masked_files(Request *r, const Rel *scan, FileGroup files, Unmasked *unmasked,
+                             Diag *diag) {
+    const Table *table = scan->table;
+    EACH (kept, files) {
+        TRY(table_deleted_rows(r->engine->store, table, (*kept)->file, r->arena,
+                               &unmasked->deleted[(*kept)->file - table->files.items], diag));
+    }
+    SQL(r, "SELECT * EXCLUDE (c0) FROM (");
+    sql_fields(r, scan, files);
+    SQL(r, ", ");
+    sql_row_id(r, table, files);
+    SQL(r, " AS c0");
+    TRY(sql_read(r, scan, files, diag));
+    SQL(r, ") WHERE ");
+    const Expr *id = expr_column(r->arena, 0, TYPE(INT64), scan->pos);
+    sql_expr(r, expr_call(r->arena, &unmasked->function, TYPE(BOOL), EXPRS(r->arena, id), id->pos));
+    return true;
+}
+
+typedef LIST(FileGroup) FileGroups;
+
+// Whole files are read together, with or without masks, and each other one by its own ranges.
+static FileGroups group_files(Arena *arena, const Scan *scan) {
+    FileGroups groups = {0};
+    FileGroup whole[2] = {0};
+    EACH (kept, scan->files) {
+        FileGroup *group =
+            kept->ranges.count ? PUSH(arena, &groups) : &whole[kept->file->deleted_rows > 0];
+        APPEND(arena, group, kept);
+    }
+    for (size_t i = 0; i < COUNT_OF(whole); i++) {
+        if (whole[i].count) APPEND(arena, &groups, whole[i]);
+    }
+    return groups;
+}
+
 bool sql_scan(Request *r, const Rel *scan, Diag *diag) {
-    FileGroup whole = {0};
-    const char *separator = "";
-    EACH (kept, scan->notes->scan.files) {
-        const ScanFile *file = kept;
-        if (!file->ranges.count) {
-            APPEND(r->arena, &whole, file);
-            continue;
+    FileGroups groups = group_files(r->arena, &scan->notes->scan);
+    Unmasked *unmasked = CLONE(
+        r->arena, (Unmasked){{.name = "unmasked", .kernel = test_unmasked, .safe = true},
+                             NEW_ARRAY(r->arena, roaring_bitmap_t *, scan->table->files.count)});
+    EACH (files, groups) {
+        if (files > groups.items) SQL(r, " UNION ALL ");
+        if (files->items[0]->file->deleted_rows) {
+            TRY(sql_masked_files(r, scan, *files, unmasked, diag));
+        } else {
+            sql_fields(r, scan, *files);
+            TRY(sql_read(r, scan, *files, diag));
         }
-        SQL(r, "%s", separator);
-        TRY(sql_files(r, scan, (FileGroup){&file, 1, 1}, diag));
-        separator = " UNION ALL ";
     }
-    if (whole.count) {
-        SQL(r, "%s", separator);
-        return sql_files(r, scan, whole, diag);
-    }
-    if (*separator) return true;
+    if (groups.count) return true;
     EACH (field, scan->fields) {
         Str type = sql_type(r->arena, field->type);
         SQL(r, "%s NULL::%.*s AS c%d", field == scan->fields.items ? "SELECT" : ",", STR_ARG(type),

@@ -1,5 +1,6 @@
 #include "exec/tables.h"
 
+#include "bind/change/change.h"
 #include "table/reader.h"
 
 bool open_table_source(Arena *arena, Runtime *runtime, Store *store, const Rel *scan, Source **out,
@@ -8,4 +9,29 @@ bool open_table_source(Arena *arena, Runtime *runtime, Store *store, const Rel *
     EACH (kept, scan->notes->scan.files) APPEND(arena, &files, *kept->file);
     *out = table_reader_open(arena, runtime, store, scan->table, files);
     return true;
+}
+
+typedef struct {
+    FileScanner scanner;
+    Arena *arena;
+    Engine *engine;
+} EngineScanner;
+
+// There is nothing to plan, and the memory stays shared as it is between DuckDB and the sink.
+static bool scan_files(FileScanner *scanner, const Table *table, FileList files, Sink *sink,
+                       Diag *diag) {
+    const EngineScanner *s = (EngineScanner *)scanner;
+    Rel *scan = rel_numbered_scan(&(RelMaker){.arena = s->arena}, table, NOWHERE);
+    scan->notes = CLONE(s->arena, (Notes){.consumers = 1});
+    EACH (file, files) APPEND(s->arena, &scan->notes->scan.files, (ScanFile){.file = *file});
+    Tap tap = {.rows = scan};
+    APPEND(s->arena, &tap.outlets, (Outlet){.values = fields_exprs(s->arena, scan->fields)});
+    Pipeline pipeline = {.taps = {&tap, 1, 1}, .nodes = {&scan, 1, 1}};
+    return engine_run(s->engine, &pipeline, (Endpoints){(Source *[]){NULL}, &sink}, diag);
+}
+
+bool open_change_sink(Arena *arena, Runtime *runtime, Engine *engine, ChangeTarget target,
+                      Sink **out, Diag *diag) {
+    target.scanner = &CLONE(arena, (EngineScanner){{scan_files}, arena, engine})->scanner;
+    return table_changer_open(arena, runtime, &target, out, diag);
 }

@@ -1,7 +1,10 @@
-// Runs a scan of a table with tarn's own reader.
+// Opens what reads and changes a table's files.
 #pragma once
 
-#include "plan/plan.h"
+#include "engine/engine.h"
 
+// A scan by tarn's own reader.
 MUST_USE bool open_table_source(Arena *arena, Runtime *runtime, Store *store, const Rel *scan,
                                 Source **out, Diag *diag);
+MUST_USE bool open_change_sink(Arena *arena, Runtime *runtime, Engine *engine, ChangeTarget target,
+                               Sink **out, Diag *diag);

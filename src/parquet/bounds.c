@@ -31,6 +31,13 @@ Str bound_encode(const Value *bound, UInt128 *space) {
     return (Str){(const char *)space, physical_width(bound->type)};
 }
 
+bool bound_decode(Arena *arena, Type type, Str encoded, Value *out) {
+    size_t width = physical_width(type);
+    TRY(!width || encoded.len == width);
+    *out = width ? plain_decode(type, encoded) : value_text(type, str_copy(arena, encoded));
+    return true;
+}
+
 SPECIALIZED Bounds integer_bounds(Type type, const PlainList *values, size_t width) {
     int64_t min = INT64_MAX, max = INT64_MIN;
     for (size_t i = 0; i < values->count; i++) {

@@ -19,3 +19,5 @@ Bounds bounds_of(Arena *arena, Type type, const PlainList *values);
 Value plain_decode(Type type, Str encoded);
 // A bound as a footer spells it, without a length. `space` may be used for the result.
 Str bound_encode(const Value *bound, UInt128 *space);
+// The reverse. Text is copied to `arena`. False if `encoded` has the wrong size.
+MUST_USE bool bound_decode(Arena *arena, Type type, Str encoded, Value *out);

@@ -192,8 +192,7 @@ SPECIALIZED void spread(const uint16_t *definitions, size_t rows, size_t values,
 SPECIALIZED bool take_as(ChunkReader *r, size_t rows, Vector *out, size_t width) {
     const uint16_t *definitions =
         r->has_nulls ? (const uint16_t *)r->definitions.ptr + r->row : NULL;
-    size_t values = definitions ? 0 : rows;
-    for (size_t i = 0; definitions && i < rows; i++) values += definitions[i];
+    size_t values = chunk_reader_values(r, rows);
     if (r->is_coded) {
         look_up(r, values, out->data, width);
     } else if (r->leaf.physical == PHYSICAL_BOOLEAN) {

@@ -24,5 +24,13 @@ void chunk_reader_start(ChunkReader *r, Leaf leaf);
 // Gives the rows left in the page, after moving to the next if there are none. That ends the life
 // of the text that was taken before.
 MUST_USE bool chunk_reader_ready(ChunkReader *r, size_t *rows);
+// How many of the next rows, which are ready, are not null.
+static inline size_t chunk_reader_values(const ChunkReader *r, size_t rows) {
+    if (!r->has_nulls) return rows;
+    const uint16_t *definitions = (const uint16_t *)r->definitions.ptr + r->row;
+    uint32_t values = 0;
+    for (size_t i = 0; i < rows; i++) values += definitions[i];
+    return values;
+}
 // Takes at most the rows that are ready.
 MUST_USE bool chunk_reader_take(ChunkReader *r, size_t rows, Vector *out);

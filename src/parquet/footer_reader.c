@@ -23,13 +23,28 @@ static Leaf read_leaf(ThriftReader *t) {
     return leaf;
 }
 
+// Statistics
+static void read_statistics(ThriftReader *t, ChunkPlace *out) {
+    for (int field = 0; thrift_next_field(t, &field);) {
+        out->has_bounds |= field == 6;
+        switch (field) {
+        case 3: out->nulls = thrift_read_count(t, INT32_MAX); break;
+        case 5: out->max = thrift_read_binary(t); break;
+        case 6: out->min = thrift_read_binary(t); break;
+        default: thrift_skip(t);
+        }
+    }
+}
+
 // ColumnMetaData. A dictionary page comes first, and its offset is the later field.
 static void read_chunk_place(ThriftReader *t, uint64_t file_size, ChunkPlace *out) {
     for (int field = 0; thrift_next_field(t, &field);) {
         switch (field) {
+        case 6: out->uncompressed_size = thrift_read_count(t, INT64_MAX); break;
         case 7: out->size = thrift_read_count(t, file_size); break;
-        case 9:
+        case 9: out->offset = out->data_offset = thrift_read_count(t, file_size); break;
         case 11: out->offset = thrift_read_count(t, file_size); break;
+        case 12: read_statistics(t, out); break;
         default: thrift_skip(t);
         }
     }
@@ -67,7 +82,11 @@ static void read_metadata(ThriftReader *t, Arena *arena, uint64_t file_size, Foo
             if (i) APPEND(arena, &out->leaves, leaf);
         }
     }
-    EACH (group, out->groups) t->failed |= group->chunks.count != out->leaves.count;
+    EACH (group, out->groups) {
+        t->failed |= group->chunks.count != out->leaves.count;
+        group->first_row = out->rows;
+        out->rows += group->rows;
+    }
 }
 
 bool footer_read(Arena *arena, InFile *file, Footer *out, Diag *diag) {

@@ -5,11 +5,15 @@
 #include "store/store.h"
 
 typedef struct {
-    uint64_t offset, size;
+    uint64_t offset, size, uncompressed_size;
+    uint64_t data_offset;  // Past `offset` if there is a dictionary.
+    uint64_t nulls;
+    bool has_bounds;
+    Str min, max;  // As `bound_encode` gives them.
 } ChunkPlace;
 
 typedef struct {
-    uint64_t rows;
+    uint64_t first_row, rows;
     LIST(ChunkPlace) chunks;  // One for each leaf.
 } GroupPlace;
 
@@ -22,6 +26,7 @@ typedef struct {
 typedef struct {
     LIST(Leaf) leaves;
     LIST(GroupPlace) groups;
+    uint64_t rows;
 } Footer;
 
 // Every chunk lies inside the file.

@@ -1,5 +1,6 @@
 // Cuts a job into pipelines: taps that share a rowset run together, and each input of tarn's own
 // join runs before the join is read.
+#include "expr/compute.h"
 #include "plan/passes.h"
 
 typedef struct {
@@ -34,7 +35,15 @@ void group_nodes(Rels nodes) {
 static bool suits_own_scan(const Rel *rel, const Pipeline *pipeline) {
     TRY(rel->kind == REL_TABLE && rel->notes->all_demanded && rel->notes->scan.files.count);
     EACH (kept, rel->notes->scan.files) TRY(kept->file->layout_id);
-    return !pipeline->holds_rows;
+    return !pipeline->holds_rows && !rel->numbers_rows;
+}
+
+static bool suits_own_values(const Rel *rel) {
+    TRY(rel->kind == REL_VALUES);
+    EACH (row, rel->rows) {
+        EACH (cell, *row) TRY(!(*cell)->has_column && expr_is_computable(*cell));
+    }
+    return true;
 }
 
 static void choose_sources(Pipeline *pipeline) {
@@ -46,7 +55,7 @@ static void choose_sources(Pipeline *pipeline) {
     }
     EACH (node, pipeline->nodes) {
         if (((*node)->kind == REL_EXTRACT && (*node)->files.format == FORMAT_TEXT) ||
-            suits_own_scan(*node, pipeline))
+            suits_own_scan(*node, pipeline) || suits_own_values(*node))
             (*node)->notes->source_fields = (*node)->fields;
     }
 }

@@ -1,13 +1,32 @@
-// Applies the rows of UPDATE, DELETE and MERGE to a table, touching only the files that it must.
+// Takes rows out of a table and puts others in, touching only the files that it must. UPDATE,
+// DELETE, MERGE and whatever else changes rows all end here.
 #pragma once
 
 #include "table/writer.h"
 
-// Each row of a batch is one row that the statement affects.
+typedef LIST(const DataFile *) FileList;
+
+// Reads data files of any writer, which only the engine can.
+typedef struct FileScanner FileScanner;
+struct FileScanner {
+    // Batches have the table's columns, and then the row's id. Masked rows are left out.
+    bool (*scan)(FileScanner *scanner, const Table *table, FileList files, Sink *sink, Diag *diag);
+};
+
+// A batch's columns. An update has both an old row and a new one.
+enum {
+    CHANGE_OLD_ROW,     // Its id, or null.
+    CHANGE_HAS_NEW_ROW,
+    CHANGE_NEW_VALUES,  // The table's columns follow, unless there is never a new row.
+};
+
 typedef struct {
     TableTarget target;
     Transaction *transaction;
+    bool repeats_fail;  // Otherwise the first change of a row counts, and the rest are left out.
+    FileScanner *scanner;
 } ChangeTarget;
 
+// What the commit needs lives in `arena`.
 MUST_USE bool table_changer_open(Arena *arena, Runtime *runtime, const ChangeTarget *target,
                                  Sink **out, Diag *diag);

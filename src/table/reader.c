@@ -5,6 +5,9 @@
 #include "delta/types.h"
 #include "parquet/chunk_reader.h"
 #include "table/output.h"
+#include "table/row_id.h"
+
+enum { GROUP_AND_PAGES = 2 };  // What a lane holds, in row groups.
 
 // A row group that is yet to be read.
 typedef struct {
@@ -39,6 +42,8 @@ typedef struct {
     Footer footer;
     int64_t split;
     uint64_t rows_left;  // In the row group.
+    int64_t next_row;    // In the file.
+    roaring_bitmap_t *deleted;
 } Lane;
 
 static void *open_lane(Source *source, Ints wanted) {
@@ -72,13 +77,13 @@ static bool open_file(const Reader *r, Lane *lane, const DataFile *data, Diag *d
     if (lane->data == data) return true;
     arena_reset(lane->file_arena);
     lane->data = NULL;
-    Str path =
-        str_format(lane->file_arena, "%.*s/%.*s", STR_ARG(r->table->folder), STR_ARG(data->path));
+    Str path = data_file_path(lane->file_arena, r->table, data);
     TRY(store_open_file(r->store, path, lane->file_arena, &lane->file, diag) &&
         footer_read(lane->file_arena, lane->file, &lane->footer, diag));
+    if (data->deleted_rows)
+        TRY(table_deleted_rows(r->store, r->table, data, lane->file_arena, &lane->deleted, diag));
     lane->data = data;
-    uint64_t rows = 0;
-    EACH (group, lane->footer.groups) rows += group->rows;
+    uint64_t rows = lane->footer.rows;
     bool fits = rows && (data->rows < 0 || rows == (uint64_t)data->rows);
     for (size_t i = 0; fits && i < lane->wanted.count; i++)
         fits = find_feed(r, lane, lane->wanted.items[i], &lane->feeds[i]);
@@ -109,6 +114,7 @@ static bool load_group(Lane *lane, const GroupPlace *group, Diag *diag) {
         chunk_reader_start(&feed->chunks, lane->footer.leaves.items[feed->leaf]);
     }
     lane->rows_left = group->rows;
+    lane->next_row = (int64_t)group->first_row;
     return true;
 }
 
@@ -140,19 +146,39 @@ static bool take_batch(Lane *lane, Batch *batch) {
     return true;
 }
 
+// With no rows left, `valid` is all set again.
+static void drop_deleted(Lane *lane, Batch *batch) {
+    RowCursor deleted = {.sets = &lane->deleted};
+    uint16_t kept[BATCH_ROWS];
+    size_t count = 0;
+    for (size_t row = 0; row < batch->rows; row++) {
+        kept[count] = (uint16_t)row;
+        count += !row_cursor_holds(&deleted, lane->next_row++);
+    }
+    for (size_t i = 0; count < batch->rows && i < lane->wanted.count; i++) {
+        Vector *column = &batch->columns[i];
+        pick_rows(column, kept, count, column);
+        if (!count && column->valid) memset(column->valid, 0xFF, BATCH_ROWS / 8);
+    }
+    batch->rows = count;
+}
+
 static bool read_batch(Source *source, void *state, Batch *batch, int64_t *split, Diag *diag) {
     Reader *r = (Reader *)source;
     Lane *lane = state;
-    batch->rows = 0;
-    while (!lane->rows_left) {
-        Claim claim;
-        TRY(claim_group(r, lane, &claim, diag));
-        if (claim.file == r->files.count) return true;
-        lane->split = claim.split;
-        TRY(load_group(lane, &lane->footer.groups.items[claim.group], diag));
+    for (batch->rows = 0; !batch->rows;) {
+        while (!lane->rows_left) {
+            Claim claim;
+            TRY(claim_group(r, lane, &claim, diag));
+            if (claim.file == r->files.count) return true;
+            lane->split = claim.split;
+            TRY(load_group(lane, &lane->footer.groups.items[claim.group], diag));
+        }
+        *split = lane->split;
+        if (!take_batch(lane, batch)) return fail_damaged(lane->file, diag);
+        if (lane->data->deleted_rows) drop_deleted(lane, batch);
     }
-    *split = lane->split;
-    return take_batch(lane, batch) || fail_damaged(lane->file, diag);
+    return true;
 }
 
 static bool release_lanes(Source *source, Diag *diag) {
@@ -161,19 +187,18 @@ static bool release_lanes(Source *source, Diag *diag) {
     return true;
 }
 
-// A lane holds a row group and its pages, and the job that wrote them may have had more memory.
-static size_t affordable_lanes(const Runtime *runtime, DataFiles files) {
+size_t affordable_threads(const Runtime *runtime, DataFiles files, size_t copies) {
     int64_t group_bytes = 1;
     EACH (file, files)
         group_bytes = MAX(group_bytes, file->size / MAX(file->rows / ROW_GROUP_ROWS, 1));
-    size_t lane_bytes = 2 * (size_t)MIN(group_bytes, MOST_ROW_GROUP_BYTES);
+    size_t lane_bytes = copies * (size_t)MIN(group_bytes, MOST_ROW_GROUP_BYTES);
     return MIN(MAX(runtime->budget.limit / 2 / lane_bytes, 1), (size_t)runtime->threads);
 }
 
 Source *table_reader_open(Arena *arena, Runtime *runtime, Store *store, const Table *table,
                           DataFiles files) {
     Reader *r = CLONE(arena, (Reader){{.columns = table->columns,
-                                       .most_lanes = affordable_lanes(runtime, files),
+                                       .most_lanes = affordable_threads(runtime, files, GROUP_AND_PAGES),
                                        .open_lane = open_lane,
                                        .read = read_batch,
                                        .finish = release_lanes},
@@ -183,6 +208,6 @@ Source *table_reader_open(Arena *arena, Runtime *runtime, Store *store, const Ta
                                       files,
                                       PTHREAD_MUTEX_INITIALIZER,
                                       .arena = arena_open(arena)});
-    EACH (file, files) r->source.estimated_rows += (uint64_t)MAX(file->rows, 0);
+    EACH (file, files) r->source.estimated_rows += (uint64_t)MAX(file->rows - file->deleted_rows, 0);
     return &r->source;
 }

@@ -17,6 +17,10 @@ typedef struct {
     Values stray_partition;
 } TableTarget;
 
+static inline Str data_file_path(Arena *arena, const Table *table, const DataFile *file) {
+    return str_format(arena, "%.*s/%.*s", STR_ARG(table->folder), STR_ARG(file->path));
+}
+
 // The sink's `finish` calls `insert_finish`, with results that live in `arena`.
 MUST_USE bool table_writer_open(Arena *arena, Runtime *runtime, const TableTarget *target,
                                 Sink **out, Diag *diag);

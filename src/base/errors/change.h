@@ -1,3 +1,11 @@
 #pragma once
 
-#define CHANGE_ERRORS(X) X(E_CHANGED_TWICE, 1, 8672)
+#define CHANGE_ERRORS(X)            \
+    X(E_CHANGED_TWICE, 1, 8672)     \
+    X(E_IDENTITY_UPDATE, 1, 8102)   \
+    X(E_AMBIGUOUS_TARGET, 1, 8154)  \
+    X(E_NOT_UPDATABLE, 1, 4403)     \
+    X(E_SEVERAL_TARGETS, 1, 4405)   \
+    X(E_DERIVED_COLUMN, 1, 4406)    \
+    X(E_SAME_EXPOSED_NAME, 1, 5318) \
+    X(E_EXTERNAL_TARGET, 1, 46519)
