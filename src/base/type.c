@@ -34,7 +34,7 @@ size_t type_width(Type type) {
 
 bool type_same(Type a, Type b) {
     return a.kind == b.kind && a.precision == b.precision && a.scale == b.scale &&
-           a.flavor == b.flavor && a.length == b.length;
+           a.flavor == b.flavor && a.collation == b.collation && a.length == b.length;
 }
 
 Int128 power_of_ten(int exponent) {

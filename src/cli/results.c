@@ -32,7 +32,6 @@ static bool print_batch(Results *r, const Batch *batch, Diag *diag) {
         r->printer->rows += tile.count;
         TRY(print_text(r, diag));
     }
-
     return true;
 }
 
@@ -42,6 +41,7 @@ static bool write_batch(Sink *sink, int worker, const Batch *batch, Order order,
     Results *r = (Results *)sink;
     pthread_mutex_lock(&r->lock);
     bool ok = print_batch(r, batch, diag);
+    sink->rows_written = r->printer->rows;
     pthread_mutex_unlock(&r->lock);
     return ok;
 }

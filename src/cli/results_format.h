@@ -1,6 +1,7 @@
 // What each of the result formats provides, and how they all spell a value.
 #pragma once
 
+#include "base/flavor.h"
 #include "text/fields.h"
 
 // Appends a result set's text to `out`, which the caller may empty between calls. Nothing is
@@ -24,4 +25,6 @@ static inline bool result_is_null(const Vector *vector, size_t row) {
 void result_add_value(Builder *out, const Vector *vector, size_t row, char time_separator);
 
 // A char is its code, as it is stored.
-static inline bool result_is_number(Type t) { return type_is_number(t) || t.kind == TYPE_CHAR; }
+static inline bool result_is_number(Type t) {
+    return (type_is_number(t) && !tsql_is_time(t)) || t.kind == TYPE_CHAR;
+}

@@ -1,16 +1,15 @@
 #include "cli/results_format.h"
 #include "convert/format.h"
-#include "expr/unicode.h"
+#include "convert/tsql_time.h"
+#include "convert/unicode.h"
 
 static char *format_fixed_size(char *out, const Value *value, char time_separator) {
+    if (tsql_is_temporal(value->type)) return tsql_format_time(out, value, time_separator);
     switch (value->type.kind) {
     case TYPE_BOOL: return stpcpy(out, value->integer ? "true" : "false");
     case TYPE_FLOAT:
     case TYPE_DOUBLE: return format_real_shortest(out, value->real, value->type.kind);
     case TYPE_DECIMAL: return format_decimal(out, value->integer, value->type.scale, false);
-
-    case TYPE_DATE: return format_date(out, (int32_t)value->integer);
-    case TYPE_TIMESTAMP: return format_timestamp(out, (int64_t)value->integer, time_separator, -1);
     default: return format_integer(out, value->integer);
     }
 }
@@ -23,7 +22,7 @@ void result_add_value(Builder *out, const Vector *vector, size_t row, char time_
         out->len += format_hex(start, value.text) - start;
     } else if (value.type.kind == TYPE_GUID) {
         builder_map_case(out, value.text, CASE_UPPER);
-    } else if (type_has_cells(value.type)) {
+    } else if (type_has_cells(value.type) && !tsql_is_offset(value.type)) {
         builder_add(out, value.text);
     } else {
         char *start = builder_reserve(out, FORMAT_BYTES);

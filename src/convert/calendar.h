@@ -14,6 +14,14 @@ typedef struct {
     int year, month, day, hour, minute, second, microsecond;
 } Civil;
 
+// A local time, and how far its zone is ahead of UTC.
+typedef struct {
+    int64_t us;
+    int offset_minutes;
+} Moment;
+
+static inline int64_t moment_utc(Moment m) { return m.us - m.offset_minutes * MINUTE_US; }
+
 extern const char *const month_names[12];   // "January"
 extern const char *const weekday_names[7];  // From "Sunday".
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/type.h"
+#include "convert/calendar.h"
 
 // `number` is an integer, a real or a decimal.
 MUST_USE bool pattern_format_number(Builder *out, const Value *number, Str pattern);
@@ -12,3 +13,5 @@ MUST_USE bool pattern_format_timespan(Builder *out, int64_t us, Str pattern);
 // As DateTime.ParseExact. False if the text does not fit. The clock supplies the date or the year
 // where the text has none.
 MUST_USE bool pattern_parse_timestamp(Str text, Str pattern, int64_t now_us, int64_t *us);
+// The same, but the time stays local.
+MUST_USE bool pattern_parse_moment(Str text, Str pattern, int64_t now_us, Moment *out);

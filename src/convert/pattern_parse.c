@@ -144,7 +144,7 @@ static bool resolve_hour(const Reading *r, int *hour) {
     return true;
 }
 
-bool pattern_parse_timestamp(Str text, Str pattern, int64_t now_us, int64_t *us) {
+bool pattern_parse_moment(Str text, Str pattern, int64_t now_us, Moment *out) {
     Reading r = {.text = text, .parts = {[MONTH] = 1, [DAY] = 1}};
     TRY(text.len && pattern.len && take_all(&r, timestamp_tokens(pattern)));
     Civil now = civil_from_timestamp(now_us);
@@ -155,8 +155,14 @@ bool pattern_parse_timestamp(Str text, Str pattern, int64_t now_us, int64_t *us)
                    .minute = r.parts[MINUTE],
                    .second = r.parts[SECOND],
                    .microsecond = r.parts[TICKS] / 10};
-    TRY(resolve_hour(&r, &civil.hour) && timestamp_from_civil(civil, us));
-    TRY(set_part(&r, WEEKDAY, weekday_from_days(days_from_timestamp(*us))));
-    *us -= r.parts[OFFSET] * MINUTE_US;
+    TRY(resolve_hour(&r, &civil.hour) && timestamp_from_civil(civil, &out->us));
+    out->offset_minutes = r.parts[OFFSET];
+    return set_part(&r, WEEKDAY, weekday_from_days(days_from_timestamp(out->us)));
+}
+
+bool pattern_parse_timestamp(Str text, Str pattern, int64_t now_us, int64_t *us) {
+    Moment moment;
+    TRY(pattern_parse_moment(text, pattern, now_us, &moment));
+    *us = moment_utc(moment);
     return *us >= type_min(TYPE(TIMESTAMP)) && *us <= type_max(TYPE(TIMESTAMP));
 }

@@ -1,35 +1,35 @@
 // Runs tarn's kernels as DuckDB scalar functions: `function(site, arguments...)`.
 #include "engine/internal.h"
+#include "expr/compute.h"
 
 typedef struct {
     Call call;  // First, so that `keep_text` can find the rest.
     duckdb_vector result;
+    char *spare, *spare_end;  // Room in the result's own memory.
 } KernelCall;
 
 // DuckDB 2.0 exports this; its checking twin would validate every string's UTF-8 again.
 void duckdb_unsafe_vector_assign_string_element_len(duckdb_vector vector, idx_t index,
                                                     const char *text, idx_t length);
 
+// DuckDB gives out a vector's memory only as a string, and slowly. So one long string is taken, and
+// shared among many rows.
 static void keep_text(Call *call, size_t row, Str text) {
-    duckdb_unsafe_vector_assign_string_element_len(((KernelCall *)call)->result, row, text.ptr,
-                                                   text.len);
-}
-
-// Refuses nulls where the function does, and passes the others on to the result.
-static bool apply_nulls(Call *call) {
-    const Function *function = call->function;
-    for (size_t i = 0; i < call->arg_count; i++) {
-        const uint64_t *valid = call->args[i].valid;
-        if (valid && i < 32 && function->required >> i & 1 &&
-            vector_has_null(&call->args[i], call->rows)) {
-            diag_set(call->diag, E_NULL_VALUE, NOWHERE, "%s got a null", function->name);
-            diag_hint(call->diag, "Test for null first, or give a default with ??.");
-            return false;
-        }
-        for (size_t word = 0; valid && !function->sees_null && word * 64 < call->rows; word++)
-            call->result.valid[word] &= valid[word];
+    enum { BLOCK_BYTES = 16384 };
+    static const char blank[BLOCK_BYTES];
+    KernelCall *k = (KernelCall *)call;
+    Cell *cell = RESULT(call, Cell) + row;
+    if (text.len > (size_t)(k->spare_end - k->spare)) {
+        bool shares = text.len < BLOCK_BYTES / 16;
+        Str taken = shares ? (Str){blank, MIN(BLOCK_BYTES, text.len * (call->rows - row))} : text;
+        duckdb_unsafe_vector_assign_string_element_len(k->result, row, taken.ptr, taken.len);
+        if (!shares) return;
+        k->spare = (char *)cell->ptr;
+        k->spare_end = k->spare + taken.len;
     }
-    return true;
+    *cell = (Cell){.same_len = (uint32_t)text.len, .ptr = memcpy(k->spare, text.ptr, text.len)};
+    memcpy(cell->prefix, text.ptr, sizeof cell->prefix);
+    k->spare += text.len;
 }
 
 static void run_kernel(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
@@ -40,18 +40,17 @@ static void run_kernel(duckdb_function_info info, duckdb_data_chunk input, duckd
     Arena *arena = arena_open(NULL);
     Diag diag;
     duckdb_vector_ensure_validity_writable(output);
-    KernelCall k = {{.function = e->function,
-                     .args = site_arguments(arena, input, e->args),
-                     .arg_count = e->args.count,
-                     .rows = rows,
-                     .result = vector_of(output, e->type),
-                     .arena = arena,
-                     .diag = &diag,
-                     .keep_text = keep_text},
-                    output};
+    KernelCall k = {.call = {.function = e->function,
+                             .args = site_arguments(arena, input, e->args),
+                             .arg_count = e->args.count,
+                             .rows = rows,
+                             .result = vector_of(output, e->type),
+                             .arena = arena,
+                             .diag = &diag,
+                             .keep_text = keep_text},
+                    .result = output};
     memset(k.call.result.valid, 0xFF, (rows + 63) / 64 * sizeof(uint64_t));
-    if (!apply_nulls(&k.call) || !e->function->kernel(&k.call))
-        duckdb_scalar_function_set_error(info, request_fail(r, &diag, e->pos));
+    if (!call_run(&k.call)) duckdb_scalar_function_set_error(info, request_fail(r, &diag, e->pos));
     arena_close(arena);
 }
 

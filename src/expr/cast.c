@@ -22,11 +22,13 @@ bool type_widens(Type from, Type to) {
     return type_min(to) <= type_min(from) && most <= type_max(to);
 }
 
-static Value widen_value(const Value *value, Type to) {
+Value value_widen(const Value *value, Type to) {
     if (value->null) return value_null(to);
+    if (type_has_cells(to)) return value_text(to, value->text);
     if (type_is_real(value->type)) return value_real(to, value->real);
     if (type_is_real(to)) return value_real(to, (double)value->integer);
-    if (value->type.kind == TYPE_DATE) return value_integer(to, value->integer * DAY_US);
+    if (value->type.kind == TYPE_DATE && to.kind != TYPE_DATE)
+        return value_integer(to, value->integer * DAY_US);
     return value_integer(to, value->integer * power_of_ten(to.scale - value->type.scale));
 }
 
@@ -35,7 +37,7 @@ const Expr *expr_widen(Arena *arena, const Expr *e, Type to) {
     if (e->type.kind == to.kind && e->type.precision == to.precision && e->type.scale == to.scale) {
         return expr_retype(arena, e, to);
     }
-    if (e->kind == EXPR_CONSTANT) return expr_constant(arena, widen_value(&e->value, to), e->pos);
+    if (e->kind == EXPR_CONSTANT) return expr_constant(arena, value_widen(&e->value, to), e->pos);
     if (e->kind == EXPR_CALL && e->function == &widen) {
         if (type_widens(e->args.items[0]->type, to)) e = e->args.items[0];
     }

@@ -7,6 +7,9 @@
 // unsigned integer, or they are a date and a timestamp.
 bool type_widens(Type from, Type to);
 
+// `to` holds the value, or has its layout.
+Value value_widen(const Value *value, Type to);
+
 // `e` as a `to`, which must hold its every value. The result is nullable if `e` is. A constant is
 // converted at once, and a null one may take any type.
 const Expr *expr_widen(Arena *arena, const Expr *e, Type to);

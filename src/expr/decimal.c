@@ -170,6 +170,8 @@ bool decimal_round(Decimal a, int places, Type to, Rounding rounding, Int128 *ou
 double decimal_to_real(Decimal a) {
     if (!a.unscaled) return 0;
     UInt128 n = magnitude(a.unscaled), divisor = power_of_ten(a.scale);
+    // Where doubles hold both exactly, their quotient is rounded only once.
+    if (!((n | divisor) >> 53)) return (double)(int64_t)a.unscaled / (double)(int64_t)divisor;
     // With the dividend's top bit at 255, the quotient has more bits than rounding needs.
     int shift = n >> 64 ? __builtin_clzll((uint64_t)(n >> 64)) : 64 + __builtin_clzll((uint64_t)n);
     Exact x = {.high = n << shift};

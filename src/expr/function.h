@@ -34,6 +34,8 @@ struct Function {
     bool varies;        // Equal arguments may give different results.
     bool aggregate;     // Needs `sql`.
     bool widens;        // A cast that keeps every value and its order.
+    // Gives collation_match_key or collation_order_key of its one argument.
+    bool match_key, order_key;
 };
 
 // The rows whose result is not null so far.

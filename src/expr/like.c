@@ -1,6 +1,6 @@
 #include "expr/like.h"
 
-#include "expr/unicode.h"
+#include "convert/unicode.h"
 
 typedef struct {
     int32_t first, last;

@@ -115,14 +115,14 @@ static Type decimal_result(Operator op, Type a, Type b) {
     return DECIMAL(MOST_PRECISION, MAX(MOST_PRECISION - whole, MIN(scale, LEAST_REDUCED_SCALE)));
 }
 
-static bool is_literal(const Node *node) {
+bool tsql_is_literal(const Node *node) {
     while (node->kind == NODE_OPERATOR && node->operands.count == 1) node = node->operands.items[0];
     return node->kind == NODE_LITERAL;
 }
 
 // Beside a decimal, an integer literal counts only its own digits.
 static Type digits_of(const Node *node, const Expr *e) {
-    if (e->type.kind != TYPE_INT32 || e->kind != EXPR_CONSTANT || !is_literal(node)) {
+    if (e->type.kind != TYPE_INT32 || e->kind != EXPR_CONSTANT || !tsql_is_literal(node)) {
         return tsql_as_decimal(e->type);
     }
     return DECIMAL(tsql_digit_count(e->value.integer), 0);
@@ -169,7 +169,7 @@ static bool type_unary(Typer *t, const Node *node, const Expr *e, const Expr **o
         other.integer = type.kind == TYPE_BOOL ? 1 : type.kind == TYPE_UINT8 ? UINT8_MAX : -1;
     } else if (type.kind == TYPE_UINT8) {
         type = TYPE(INT16);
-    } else if (type_same(type, DECIMAL(10, 0)) && is_literal(node) &&
+    } else if (type_same(type, DECIMAL(10, 0)) && tsql_is_literal(node) &&
                e->value.integer == -(Int128)INT32_MIN) {
         type = TYPE(INT32);
     }

@@ -1,6 +1,8 @@
 // Finds a function's row, and types a call by it.
 #include "tsql/builtin.h"
 
+#include <strings.h>
+
 static const Builtin *const tables[] = {tsql_aggregates,       tsql_choices,
                                         tsql_date_functions,   tsql_math_functions,
                                         tsql_search_functions, tsql_string_functions};
@@ -25,13 +27,21 @@ static const char unsupported_functions[] =
     "SUSER_SNAME SWITCHOFFSET SYSDATETIMEOFFSET SYSTEM_USER TIMEFROMPARTS TODATETIMEOFFSET "
     "TRANSLATE TYPE_ID TYPE_NAME TYPEPROPERTY USER USER_ID USER_NAME XACT_STATE";
 
-static bool find_builtin(Typer *t, Name name, const Builtin **out) {
-    Nearest nearest = {.wanted = name.text};
+static const Builtin *builtin_named(Str name) {
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        for (*out = tables[i]; (*out)->parameters; ++*out) {
-            if (words_contain((*out)->function.name, name.text, true)) return true;
+        for (const Builtin *row = tables[i]; row->parameters; row++) {
+            const char *known = row->function.name;
+            if (!strncasecmp(known, name.ptr, name.len) && strlen(known) == name.len) return row;
         }
     }
+    return NULL;
+}
+
+bool tsql_is_builtin(Str name) { return builtin_named(name); }
+
+static bool find_builtin(Typer *t, Name name, const Builtin **out) {
+    if ((*out = builtin_named(name.text))) return true;
+    Nearest nearest = {.wanted = name.text};
     if (words_contain(unsupported_functions, name.text, true)) {
         Str what = str_format(t->arena, "the function %.*s", STR_ARG(name.text));
         return fail_unsupported(t->diag, name.pos, what.ptr);
@@ -66,7 +76,9 @@ static Type parameter_type(char parameter, Type given) {
     case 'l': return TYPE(INT64);
     case 'f': return TYPE(DOUBLE);
     case 'n':
-        if (given.kind == TYPE_DECIMAL || given.kind == TYPE_INT64) return given;
+        if (tsql_is_money(given)) return MONEY;
+        if (given.kind == TYPE_DECIMAL) return given;
+        if (given.kind == TYPE_INT64) return TYPE(INT64);
         return type_is_integer(given) || given.kind == TYPE_NULL ? TYPE(INT32) : TYPE(DOUBLE);
     case 't': return tsql_is_temporal(given) ? given : DATETIME;
     case 'd':
@@ -106,6 +118,8 @@ bool tsql_builtin_call(Typer *t, const Node *node, const Expr **out) {
     }
     TRY(check_count(t, builtin, node->operands.count - 1, node->pos) &&
         type_arguments(t, node, &call));
+    if (strchr(builtin->parameters, 's'))
+        TRY(tsql_share_collation(t, call.args, builtin->compares, node->pos));
     if (builtin->build) return builtin->build(t, call, out);
     Type type = builtin->type_of ? builtin->type_of(call.args) : builtin->type;
     *out = tsql_call(t, &builtin->function, type, call.args, node->pos);

@@ -27,12 +27,14 @@ struct Builtin {
     Type type;
     Type (*type_of)(Exprs args);
     bool (*build)(Typer *t, Invocation call, const Expr **out);
+    bool compares;  // Its strings, so that their collations must not conflict.
 };
 
 // Each ends with an empty row.
 extern const Builtin tsql_aggregates[], tsql_choices[], tsql_date_functions[],
     tsql_math_functions[], tsql_search_functions[], tsql_string_functions[];
 
+bool tsql_is_builtin(Str name);
 MUST_USE bool tsql_builtin_call(Typer *t, const Node *node, const Expr **out);
 
 // functions/date.c

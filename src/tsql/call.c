@@ -1,32 +1,9 @@
 // Building calls of kernels, and what all of T-SQL's kernels share.
-#include "expr/unicode.h"
+#include "convert/format.h"
+#include "convert/tsql_field.h"
+#include "convert/tsql_time.h"
+#include "expr/compute.h"
 #include "tsql/typing.h"
-
-static void keep_text(Call *call, size_t row, Str text) {
-    RESULT(call, Cell)[row] = cell_make(str_copy(call->arena, text));
-}
-
-// The planner prunes by constants, and a list of thousands of them should not cost a query each.
-static bool run_on_constants(Arena *scratch, const Expr *e, Value *out) {
-    Vector *args = NEW_ARRAY(scratch, Vector, e->args.count);
-    Call call = {.function = e->function,
-                 .args = args,
-                 .arg_count = e->args.count,
-                 .rows = 1,
-                 .result = vector_new(scratch, e->type, 1),
-                 .arena = scratch,
-                 .diag = NEW(scratch, Diag),
-                 .keep_text = keep_text};
-    for (size_t i = 0; i < e->args.count; i++) {
-        const Value *value = &e->args.items[i]->value;
-        args[i] = vector_new(scratch, e->args.items[i]->type, 1);
-        vector_set(&args[i], 0, value);
-        if (value->null && !e->function->sees_null) vector_set_null(&call.result, 0);
-    }
-    TRY(e->function->kernel(&call));
-    *out = vector_get(&call.result, 0);
-    return true;
-}
 
 const Expr *tsql_call(Typer *t, const Function *function, Type type, Exprs args, Pos pos) {
     bool constant = function->kernel && !function->varies;
@@ -38,20 +15,22 @@ const Expr *tsql_call(Typer *t, const Function *function, Type type, Exprs args,
     if (!constant) return e;
     Arena *scratch = arena_open(t->arena);
     Value value;
-    if (run_on_constants(scratch, e, &value)) {
+    Diag ignored;
+    if (expr_compute_value(scratch, e, &value, &ignored)) {
+        value.type = type;
         e = expr_constant(t->arena, value_copy(t->arena, value), pos);
     }
     arena_close(scratch);
     return e;
 }
 
+const Expr *tsql_int(Typer *t, int n, Pos pos) {
+    return expr_constant(t->arena, value_integer(TYPE(INT32), n), pos);
+}
+
 void tsql_set_text(Call *call, size_t row, Str text) {
     size_t length = (size_t)call->result.type.length;
-    Str cut;
-    if (length && text.len > length && call->result.type.kind == TYPE_STRING &&
-        utf16_slice(call->arena, text, 0, length, &cut)) {
-        text = cut;
-    }
+    if (length && text.len > length) tsql_fit_length(call->arena, call->result.type, &text);
     call_set_text(call, row, text);
 }
 
@@ -61,4 +40,10 @@ bool tsql_overflow(Call *call) {
              TYPE_NAME(call->arena, call->result.type));
     diag_hint(call->diag, "CAST an operand to a wider type first.");
     return false;
+}
+
+Shown tsql_show(Arena *arena, const Value *value) {
+    char text[FORMAT_BYTES];
+    if (!tsql_is_temporal(value->type)) return diag_show(format_value(arena, value));
+    return diag_show((Str){text, (size_t)(tsql_format_time(text, value, ' ') - text)});
 }

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "convert/format.h"
-#include "convert/parse.h"
+#include "convert/tsql_field.h"
+#include "convert/unicode.h"
 #include "expr/decimal.h"
-#include "expr/unicode.h"
 #include "tsql/date_text.h"
 
 static ErrorCode unless(bool ok, ErrorCode failure) { return ok ? E_NONE : failure; }
@@ -17,8 +17,19 @@ static double real_of(const Value *number) {
     return decimal_to_real((Decimal){number->integer, number->type.scale});
 }
 
-// A fraction is cut off for an integer, and rounded for a decimal.
-static ErrorCode number_to_number(Type to, const Value *from, Value *out) {
+// Most reals are far enough from a half for a product in doubles to round as the exact one does.
+static bool real_to_exact(double real, Type digits, Rounding rounding, Int128 *out) {
+    double scaled = real * (double)power_of_ten(digits.scale), whole = trunc(scaled);
+    double past_half = fabs(scaled - whole) - 0.5;
+    if (!(fabs(scaled) < 0x1p40) || fabs(past_half) < 0x1p-10) {
+        return decimal_from_real(real, MOST_PRECISION, digits, rounding, out);
+    }
+    *out = (int64_t)whole + (rounding == ROUND_HALF_AWAY && past_half > 0 ? real < 0 ? -1 : 1 : 0);
+    return true;
+}
+
+static ErrorCode number_to_number(Cast cast, const Value *from, Value *out) {
+    Type to = cast.to;
     if (to.kind == TYPE_BOOL) {
         out->integer = type_is_real(from->type) ? from->real != 0 : from->integer != 0;
         return E_NONE;
@@ -29,75 +40,57 @@ static ErrorCode number_to_number(Type to, const Value *from, Value *out) {
         out->real = to.kind == TYPE_FLOAT ? (float)real : real;
         return E_NONE;
     }
-    Rounding rounding = to.kind == TYPE_DECIMAL ? ROUND_HALF_AWAY : ROUND_TO_ZERO;
+    Rounding rounding = tsql_cast_rounds(from->type, to) ? ROUND_HALF_AWAY : ROUND_TO_ZERO;
     Type digits = tsql_as_decimal(to);
     bool fits = type_is_real(from->type)
-                    ? decimal_from_real(from->real, MOST_PRECISION, digits, rounding, &out->integer)
+                    ? real_to_exact(from->real, digits, rounding, &out->integer)
                     : decimal_rescale((Decimal){from->integer, from->type.scale}, digits, rounding,
                                       &out->integer);
-    return unless(fits && out->integer >= type_min(to) && out->integer <= type_max(to), E_OVERFLOW);
+    bool both_small = from->type.kind <= TYPE_INT32 && to.kind <= TYPE_INT32;
+    return unless(fits && out->integer >= tsql_least(to) && out->integer <= tsql_most(to),
+                  both_small ? E_SMALL_OVERFLOW : E_OVERFLOW);
 }
 
-static ErrorCode text_to_whole(Type to, Str text, Value *out) {
-    bool truth;
-    if (!text.len || str_is(text, "+") || str_is(text, "-")) return E_NONE;
-    if (to.kind == TYPE_BOOL && parse_succeeded(parse_bool(text, &truth))) {
-        out->integer = truth;
-        return E_NONE;
-    }
-    ParseResult result =
-        parse_integer(text, to.kind == TYPE_BOOL ? TYPE(INT64) : to, &out->integer);
-    if (result == PARSE_INVALID) return E_CONVERSION;
-    if (to.kind != TYPE_BOOL) return unless(result == PARSE_OK, E_OVERFLOW);
-    out->integer = result == PARSE_OVERFLOW || out->integer;
-    return E_NONE;
+static ErrorCode text_to_number(Cast cast, const Value *from, Value *out) {
+    (void)cast;
+    return tsql_parse_number(from->text, out);
 }
 
-static ErrorCode text_to_number(Type to, Str text, Value *out) {
-    text = trim_blanks(text);
-    if (tsql_is_whole(to)) return text_to_whole(to, text, out);
-    ParseResult result = PARSE_OK;
-    if (to.kind == TYPE_DECIMAL) {
-        result = parse_decimal(text, to, NUMBER_HALF_AWAY, &out->integer);
-    } else if (text.len) {
-        result = parse_real(text, to, NUMBER_D_EXPONENT, &out->real);
-        if (parse_succeeded(result) && !isfinite(out->real)) result = PARSE_INVALID;
-    }
-    return result == PARSE_OVERFLOW ? E_OVERFLOW : unless(parse_succeeded(result), E_BAD_NUMBER);
-}
-
-static ErrorCode to_number(Type to, const Value *from, Value *out) {
-    if (from->type.kind == TYPE_STRING) return text_to_number(to, from->text, out);
-    if (from->type.kind != TYPE_TIMESTAMP) return number_to_number(to, from, out);
+static ErrorCode time_to_number(Cast cast, const Value *from, Value *out) {
     double days = (double)(from->integer - BASE_DATE_US) / DAY_US;
-    Value number = value_real(TYPE(DOUBLE), tsql_is_whole(to) ? floor(days + 0.5) : days);
-    return number_to_number(to, &number, out);
+    Value number = value_real(TYPE(DOUBLE), tsql_is_whole(cast.to) ? floor(days + 0.5) : days);
+    return number_to_number(cast, &number, out);
 }
 
-static ErrorCode to_time(Cast cast, const Value *from, Value *out) {
+ErrorCode tsql_cast_moment(Cast cast, Moment moment, Value *out) {
+    char *buffer = tsql_is_offset(cast.to) ? builder_reserve(cast.text, FORMAT_BYTES) : NULL;
+    return unless(tsql_from_moment(moment, cast.to, buffer, out), E_DATE_RANGE);
+}
+
+static ErrorCode time_to_time(Cast cast, const Value *from, Value *out) {
+    return tsql_cast_moment(cast, tsql_moment(from), out);
+}
+
+static ErrorCode text_to_time(Cast cast, const Value *from, Value *out) {
+    Moment moment;
+    const char *order = tsql_style_order(cast.style);
+    return tsql_parse_moment(from->text, order, tsql_is_datetime(cast.to), &moment)
+               ?: tsql_cast_moment(cast, moment, out);
+}
+
+static ErrorCode number_to_time(Cast cast, const Value *from, Value *out) {
     enum { MOST_DAYS = 4000000 };
-    int64_t us;
-    if (from->type.kind == TYPE_STRING) {
-        if (!tsql_parse_date(from->text, cast.style, &us)) return E_BAD_DATE;
-    } else if (tsql_is_temporal(from->type)) {
-        us = tsql_microseconds(from->type, from->integer);
-    } else {
-        double days = real_of(from);
-        if (!(fabs(days) < MOST_DAYS)) return E_OVERFLOW;
-        us = BASE_DATE_US + (int64_t)days * DAY_US + llround((days - trunc(days)) * DAY_US);
-    }
-    return unless(tsql_fit_time(us, cast.to, &out->integer), E_DATE_RANGE);
+    double days = real_of(from);
+    if (!(fabs(days) < MOST_DAYS)) return E_OVERFLOW;
+    int64_t us = BASE_DATE_US + (int64_t)days * DAY_US + llround((days - trunc(days)) * DAY_US);
+    return unless(tsql_fit_time(us, cast.to, &out->integer), E_OVERFLOW);
 }
 
-// Only the form with hyphens is taken, and what follows its 36 characters is ignored.
-static ErrorCode text_to_guid(Cast cast, Str text, Value *out) {
+static ErrorCode text_to_guid(Cast cast, const Value *from, Value *out) {
     enum { GUID_LENGTH = 36 };
-    size_t start = str_starts_with(text, STR("{"));
-    if (text.len < start + GUID_LENGTH || text.ptr[start + 8] != '-') return E_BAD_GUID;
     char *guid = builder_reserve(cast.text, GUID_LENGTH);
     out->text = (Str){guid, GUID_LENGTH};
-    return unless(parse_guid(str_slice(text, start, start + GUID_LENGTH), guid) == PARSE_OK,
-                  E_BAD_GUID);
+    return tsql_parse_guid(from->text, guid);
 }
 
 // An exponent has three digits.
@@ -115,58 +108,72 @@ static void add_real(Builder *out, double real, int style) {
     builder_format(out, "e%+04d", power);
 }
 
+// Style 1 groups the thousands, and styles 2 and 126 keep all four places.
+static void add_money(Builder *out, Int128 units, int style) {
+    int places = style == 2 || style == 126 ? 4 : 2;
+    if (places == 2) units = (units + (units < 0 ? -50 : 50)) / 100;
+    char digits[FORMAT_BYTES], *end = format_decimal(digits, units, places, false);
+    const char *point = end - places - 1;
+    for (const char *c = digits; c < end; c++) {
+        bool groups = style > 0 && places == 2 && c > digits + (units < 0) && c < point;
+        if (groups && (point - c) % 3 == 0) builder_char(out, ',');
+        builder_char(out, *c);
+    }
+}
+
 static Str text_of(Cast cast, const Value *from) {
     Builder *text = cast.text;
-    if (from->type.kind == TYPE_STRING) return from->text;
     if (from->type.kind == TYPE_GUID) {
         builder_map_case(text, from->text, CASE_UPPER);
     } else if (tsql_is_temporal(from->type)) {
         tsql_format_date(text, from, cast.style);
     } else if (type_is_real(from->type)) {
         add_real(text, from->real, cast.style);
+    } else if (tsql_is_money(from->type)) {
+        add_money(text, from->integer, cast.style);
     } else {
         char *digits = builder_reserve(text, FORMAT_BYTES);
-        text->len =
-            (size_t)(format_decimal(digits, from->integer, from->type.scale, false) - digits);
+        char *end = from->type.scale
+                        ? format_decimal(digits, from->integer, from->type.scale, false)
+                        : format_integer(digits, from->integer);
+        text->len = (size_t)(end - digits);
     }
     return builder_str(text);
 }
 
-// Strings, dates and binaries are cut. A number that has too little room is never shown in part.
-static ErrorCode fit_length(Cast cast, Type from, Str *text) {
-    size_t room = (size_t)cast.to.length;
-    bool is_string = cast.to.kind == TYPE_STRING, fixed = cast.to.flavor & FLAVOR_FIXED;
-    if (!room || (text->len <= room && !fixed)) return E_NONE;
-    size_t length = is_string ? utf16_length(*text) : text->len;
-    if (length > room && is_string && (tsql_is_numeric(from) || from.kind == TYPE_GUID)) {
-        if (from.kind > TYPE_INT32 || tsql_is_unicode(cast.to)) return E_OVERFLOW;
-        *text = STR("*");
-        length = 1;
+// Strings and dates are cut. A number that has too little room is never shown in part.
+static ErrorCode to_text(Cast cast, const Value *from, Value *out) {
+    Type type = from->type;
+    out->text = tsql_is_text(type) ? from->text : text_of(cast, from);
+    if (cast.to.length && out->text.len > (size_t)cast.to.length && tsql_never_cut(type)) {
+        if (type.kind > TYPE_INT32 || tsql_is_unicode(cast.to)) return E_OVERFLOW;
+        out->text = STR("*");
     }
-    if (length > room) {
-        if (is_string)
-            return unless(utf16_slice(cast.text->arena, *text, 0, room, text), E_INTERNAL);
-        text->len = room;
-    } else if (fixed) {
-        size_t size = text->len + room - length;
-        char *padded = memset(arena_alloc(cast.text->arena, size), is_string ? ' ' : 0, size);
-        *text = (Str){text->len ? memcpy(padded, text->ptr, text->len) : padded, size};
+    // Money alone is padded on the left.
+    if (tsql_is_money(type) && tsql_is_padded(cast.to)) {
+        out->text = str_format(cast.text->arena, "%*.*s", cast.to.length, STR_ARG(out->text));
     }
+    tsql_fit_length(cast.text->arena, cast.to, &out->text);
     return E_NONE;
+}
+
+static ErrorCode with_binary(Cast cast, const Value *from, Value *out) {
+    ErrorCode failure = tsql_cast_binary(cast, from, out);
+    if (!failure && tsql_has_length(cast.to))
+        tsql_fit_length(cast.text->arena, cast.to, &out->text);
+    return failure;
+}
+
+Converter *tsql_converter(Type from, Type to) {
+    if (from.kind == TYPE_BINARY || to.kind == TYPE_BINARY) return with_binary;
+    if (tsql_is_text(to)) return to_text;
+    if (to.kind == TYPE_GUID) return text_to_guid;
+    if (tsql_is_text(from)) return tsql_is_temporal(to) ? text_to_time : text_to_number;
+    if (tsql_is_temporal(from)) return tsql_is_temporal(to) ? time_to_time : time_to_number;
+    return tsql_is_temporal(to) ? number_to_time : number_to_number;
 }
 
 ErrorCode tsql_cast_value(Cast cast, const Value *from, Value *out) {
     *out = (Value){.type = cast.to};
-    ErrorCode failure = E_NONE;
-    if (from->type.kind == TYPE_BINARY || cast.to.kind == TYPE_BINARY) {
-        failure = tsql_cast_binary(cast, from, out);
-    } else if (cast.to.kind == TYPE_STRING) {
-        out->text = text_of(cast, from);
-    } else if (cast.to.kind == TYPE_GUID) {
-        failure = text_to_guid(cast, from->text, out);
-    } else {
-        failure =
-            tsql_is_temporal(cast.to) ? to_time(cast, from, out) : to_number(cast.to, from, out);
-    }
-    return failure ?: fit_length(cast, from->type, &out->text);
+    return tsql_converter(from->type, cast.to)(cast, from, out);
 }

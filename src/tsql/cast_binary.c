@@ -1,7 +1,8 @@
 // Conversions to and from binary, with the bytes that Synapse gives.
+#include "convert/collation.h"
 #include "convert/format.h"
 #include "convert/parse.h"
-#include "expr/unicode.h"
+#include "convert/unicode.h"
 #include "tsql/cast.h"
 
 enum { STYLE_HEX_PREFIXED = 1, STYLE_HEX = 2, GUID_BYTES = 16, GUID_LENGTH = 36 };
@@ -24,22 +25,28 @@ int tsql_code_page_byte(int32_t point) {
     return -1;
 }
 
-// A varchar that the code page cannot hold is UTF-8.
-void tsql_encode(Builder *out, Str text, Type type) {
-    size_t start = out->len;
-    for (Str rest = text; rest.len;) {
-        int32_t point = utf8_take(&rest);
-        if (tsql_is_unicode(type)) {
-            uint16_t units[2];
-            builder_add(out, (Str){(char *)units, utf16_encode(point, units) * sizeof *units});
-        } else if (tsql_code_page_byte(point) >= 0) {
-            builder_char(out, (char)tsql_code_page_byte(point));
-        } else {
-            out->len = start;
-            builder_add(out, text);
-            return;
-        }
+static Str encode_utf16(Builder *out, Str text) {
+    char *start = builder_reserve(out, 2 * text.len), *next = start;
+    while (text.len) {
+        uint16_t units[2];
+        size_t count = utf16_encode(utf8_take(&text), units);
+        for (size_t i = 0; i < count; i++) next = mempcpy(next, &units[i], sizeof *units);
     }
+    out->len = (size_t)(next - start);
+    return builder_str(out);
+}
+
+// A varchar that the code page cannot hold is UTF-8.
+Str tsql_encode(Builder *buffer, Str text, Type type) {
+    buffer->len = 0;
+    if (tsql_is_unicode(type)) return encode_utf16(buffer, text);
+    if (text_is_ascii(text) || collation_is_utf8(type.collation)) return text;
+    for (Str rest = text; rest.len;) {
+        int byte = tsql_code_page_byte(utf8_take(&rest));
+        if (byte < 0) return text;
+        builder_char(buffer, (char)byte);
+    }
+    return builder_str(buffer);
 }
 
 static int32_t unit_at(Str bytes, size_t offset) {
@@ -72,17 +79,20 @@ static void binary_to_text(Cast cast, Str bytes) {
     if (cast.to.length) cast.text->len = MIN(cast.text->len, (size_t)cast.to.length / 2 * 2);
 }
 
-static bool text_to_binary(Cast cast, const Value *from) {
+static ErrorCode text_to_binary(Cast cast, const Value *from, Value *out) {
     Str text = from->text;
     if (cast.style < STYLE_HEX_PREFIXED) {
-        tsql_encode(cast.text, text, from->type);
-        return true;
+        out->text = tsql_encode(cast.text, text, from->type);
+        return E_NONE;
     }
     if (cast.style == STYLE_HEX_PREFIXED) {
-        TRY(str_starts_with(text, STR("0x")) || str_starts_with(text, STR("0X")));
+        if (!str_starts_with(text, STR("0x")) && !str_starts_with(text, STR("0X")))
+            return E_BAD_NUMBER;
         text = str_slice(text, 2, text.len);
     }
-    return parse_hex(text, builder_reserve(cast.text, text.len), &cast.text->len) == PARSE_OK;
+    char *bytes = builder_reserve(cast.text, text.len);
+    out->text.ptr = bytes;
+    return parse_hex(text, bytes, &out->text.len) ? E_BAD_NUMBER : E_NONE;
 }
 
 // Where each byte of a uniqueidentifier is in its text. The first three groups are little-endian.
@@ -104,41 +114,20 @@ static void binary_to_guid(Builder *out, Str bytes) {
     builder_map_case(out, (Str){text, sizeof text}, CASE_LOWER);
 }
 
-// Integers are big-endian, and are padded and cut on the left.
-static void integer_to_binary(Cast cast, const Value *from) {
-    size_t width = type_width(from->type), room = (size_t)cast.to.length;
-    size_t size = cast.to.flavor & FLAVOR_FIXED ? room : MIN(width, room ?: width);
-    while (size--) builder_char(cast.text, size < width ? (char)(from->integer >> 8 * size) : 0);
-}
-
-static Int128 binary_to_integer(Type to, Str bytes) {
-    size_t width = type_width(to);
-    Int128 n = 0;
-    for (size_t i = bytes.len - MIN(bytes.len, width); i < bytes.len; i++) {
-        n = n << 8 | (uint8_t)bytes.ptr[i];
-    }
-    if (to.kind == TYPE_BOOL) return n != 0;
-    return n > type_max(to) ? n - ((Int128)1 << 8 * width) : n;
-}
-
 ErrorCode tsql_cast_binary(Cast cast, const Value *from, Value *out) {
-    TypeKind kind = from->type.kind;
-    if (tsql_is_whole(cast.to)) {
-        out->integer = binary_to_integer(cast.to, from->text);
-        return E_NONE;
-    }
-    if (cast.to.kind == TYPE_STRING) {
+    if (tsql_is_text(from->type)) return text_to_binary(cast, from, out);
+    if (tsql_is_text(cast.to)) {
         binary_to_text(cast, from->text);
     } else if (cast.to.kind == TYPE_GUID) {
         binary_to_guid(cast.text, from->text);
-    } else if (kind == TYPE_BINARY) {
+    } else if (cast.to.kind != TYPE_BINARY) {
+        return tsql_unpack(cast, from->text, out);
+    } else if (from->type.kind == TYPE_BINARY) {
         builder_add(cast.text, from->text);
-    } else if (kind == TYPE_GUID) {
+    } else if (from->type.kind == TYPE_GUID) {
         guid_to_binary(cast.text, from->text);
-    } else if (kind != TYPE_STRING) {
-        integer_to_binary(cast, from);
-    } else if (!text_to_binary(cast, from)) {
-        return E_BAD_NUMBER;
+    } else {
+        tsql_pack(cast, from);
     }
     out->text = builder_str(cast.text);
     return E_NONE;

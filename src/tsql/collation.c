@@ -1,121 +1,119 @@
-// The keys by which values match and sort. Strings follow SQL_Latin1_General_CP1_CI_AS, which
-// ignores case and trailing blanks. Two strings have the same sort key just when they match.
-#include <ctype.h>
-#include <utf8proc.h>
-
-#include "expr/unicode.h"
+// Which collation an expression has, and the keys by which values match and sort.
+#include "convert/unicode.h"
 #include "tsql/typing.h"
 
-enum { ASCII_COUNT = 128 };
-
-Str tsql_fold_case(Builder *buffer, Str text) {
-    buffer->len = 0;
-    builder_map_case(buffer, text, CASE_LOWER);
-    return builder_str(buffer);
+// A short ASCII string that ends in no blank is folded where it lies, in its cell.
+static inline bool fold_in_cell(const Cell *cell, bool keeps_case, Cell *out) {
+    uint64_t head = load_32(cell->bytes), tail = load_64(cell->bytes + 4);
+    TRY(cell->len - 1 < CELL_INLINE_BYTES && cell->bytes[cell->len - 1] != ' ');
+    TRY(!((head | tail) & 0x8080808080808080));
+    if (!keeps_case) {
+        head = ascii_map_word(head, CASE_LOWER);
+        tail = ascii_map_word(tail, CASE_LOWER);
+    }
+    memcpy(out, (uint64_t[]){cell->len | head << 32, tail}, sizeof *out);
+    return true;
 }
 
 static bool match_key_kernel(Call *call) {
     Builder buffer = {.arena = call->arena};
+    Type type = call->args[0].type;
+    bool is_text = tsql_is_text(type), keeps_case = type.collation & COLLATION_KEEPS_CASE;
+    const Cell *cells = ARG(call, 0, Cell);
+    Cell *keys = RESULT(call, Cell);
     EACH_ROW (row, call) {
-        Str text = without_trailing_blanks(call_text(call, 0, row));
-        call_set_text(call, row, tsql_fold_case(&buffer, text));
+        if (is_text && fold_in_cell(&cells[row], keeps_case, &keys[row])) continue;
+        call_set_text(call, row, collation_match_key(&buffer, type, cell_str(&cells[row])));
     }
     return true;
 }
 
-// Punctuation sorts before digits, and digits before letters. No weight is 0.
-static void weigh_ascii(char weights[ASCII_COUNT]) {
-    char next = 1;
-    for (int c = 0; c < ASCII_COUNT; c++) weights[c] = isalnum(c) ? 0 : next++;
-    for (int c = '0'; c <= '9'; c++) weights[c] = next++;
-    for (int c = 'a'; c <= 'z'; c++) weights[c] = weights[toupper(c)] = next++;
-}
-
-// Latin letters that sort as others do, though Unicode does not decompose them.
-static const char *spelling_of(int32_t point) {
-    switch (point) {
-    case U'ß': return "ss";
-    case U'æ': return "ae";
-    case U'œ': return "oe";
-    case U'ø': return "o";
-    case U'ð':
-    case U'đ': return "d";
-    case U'ł': return "l";
-    case U'þ': return "th";
-    default: return NULL;
-    }
-}
-
-static void add_without_accents(Builder *key, int32_t point, const char *weights) {
-    enum { MOST_PARTS = 4 };
-    int32_t parts[MOST_PARTS];
-    ssize_t count = utf8proc_decompose_char(point, parts, MOST_PARTS,
-                                            UTF8PROC_DECOMPOSE | UTF8PROC_STRIPMARK, NULL);
-    for (ssize_t i = 0; i < MIN(count, MOST_PARTS); i++) {
-        const char *spelling = spelling_of(parts[i]);
-        if (!spelling) builder_point(key, parts[i] < ASCII_COUNT ? weights[parts[i]] : parts[i]);
-        for (; spelling && *spelling; spelling++) builder_char(key, weights[(int)*spelling]);
-    }
-}
-
-// The weights of the letters. Accents only break ties, and so come after all of those.
-static bool sort_key_kernel(Call *call) {
-    char weights[ASCII_COUNT];
-    weigh_ascii(weights);
-    Builder key = {.arena = call->arena}, buffer = {.arena = call->arena};
+static bool order_key_kernel(Call *call) {
+    Builder buffer = {.arena = call->arena};
     EACH_ROW (row, call) {
-        Str text = without_trailing_blanks(call_text(call, 0, row));
-        key.len = 0;
-        if (text_is_ascii(text)) {
-            char *out = builder_reserve(&key, text.len);
-            for (; key.len < text.len; key.len++) out[key.len] = weights[(int)text.ptr[key.len]];
-        } else {
-            Str folded = tsql_fold_case(&buffer, text);
-            for (Str rest = folded; rest.len;) add_without_accents(&key, utf8_take(&rest), weights);
-            if (!text_is_ascii(folded)) {
-                builder_char(&key, 0);
-                builder_add(&key, folded);
-            }
-        }
-        call_set_text(call, row, builder_str(&key));
+        Str key = collation_order_key(&buffer, call->args[0].type, call_text(call, 0, row));
+        call_set_text(call, row, key);
     }
     return true;
 }
-
-// The last group counts first, and the bytes of the first three count from the right.
-static bool guid_key_kernel(Call *call) {
-    static const uint8_t offsets[] = {24, 26, 28, 30, 32, 34, 19, 21, 16, 14, 11, 9, 6, 4, 2, 0};
-    EACH_ROW (row, call) {
-        char key[2 * sizeof offsets];
-        Str guid = call_text(call, 0, row);
-        for (size_t i = 0; i < sizeof offsets; i++) memcpy(key + 2 * i, guid.ptr + offsets[i], 2);
-        call_set_text(call, row, (Str){key, sizeof key});
-    }
-    return true;
-}
-
-// The shorter of two binaries is compared as if padded with zeros.
-static bool binary_key_kernel(Call *call) {
-    EACH_ROW (row, call) {
-        Str bytes = call_text(call, 0, row);
-        while (bytes.len && !bytes.ptr[bytes.len - 1]) bytes.len--;
-        call_set_text(call, row, bytes);
-    }
-    return true;
-}
-
-// Strings are matched and grouped by their text in lower case, without trailing blanks.
-static const Function match_key = {.name = "collation", .kernel = match_key_kernel, .safe = true};
-static const Function sort_key = {.name = "collation", .kernel = sort_key_kernel, .safe = true};
-static const Function guid_key = {.name = "collation", .kernel = guid_key_kernel, .safe = true};
-static const Function binary_key = {.name = "collation", .kernel = binary_key_kernel, .safe = true};
 
 const Expr *tsql_key(Typer *t, const Expr *e, bool ordering) {
-    const Function *key = NULL;
-    if (e->type.kind == TYPE_STRING) key = ordering ? &sort_key : &match_key;
-    if (e->type.kind == TYPE_GUID && ordering) key = &guid_key;
-    if (e->type.kind == TYPE_BINARY) key = &binary_key;
-    if (!key) return e;
-    Type type = key == &match_key ? TYPE(STRING) : TYPE(BINARY);
-    return tsql_call(t, key, type, EXPRS(t->arena, e), e->pos);
+    static const Function match = {"collation", .kernel = match_key_kernel, .safe = true,
+                                   .match_key = true};
+    static const Function order = {"collation", .kernel = order_key_kernel, .safe = true,
+                                   .order_key = true};
+    if (!type_has_cells(e->type) || (e->type.kind == TYPE_GUID && !ordering)) return e;
+    if (ordering) return tsql_call(t, &order, TYPE(BINARY), EXPRS(t->arena, e), e->pos);
+    Type type = {.kind = e->type.kind, .collation = e->type.collation};
+    if (tsql_is_offset(e->type)) type = tsql_datetimeoffset(MOST_FRACTION_DIGITS);
+    return tsql_call(t, &match, type, EXPRS(t->arena, e), e->pos);
+}
+
+static const Function collate = {.name = "COLLATE", .sql = "$1", .widens = true};
+
+bool tsql_collate(Typer *t, const Node *node, const Expr **out) {
+    const Expr *e;
+    TRY(tsql_operand(t, node->operands.items[0], &e));
+    if (e->type.kind == TYPE_NULL) TRY(tsql_to_text(t, e, &e));
+    if (!tsql_is_text(e->type)) {
+        return FAIL(t->diag, E_COLLATE_TYPE, node->pos, "COLLATE cannot take a value of type %s",
+                    TYPE_NAME(t->arena, e->type));
+    }
+    Type type = e->type;
+    if (!collation_find(node->name.text, &type.collation)) {
+        Str what = str_format(t->arena, "the collation %.*s", STR_ARG(node->name.text));
+        return fail_unsupported(t->diag, node->name.pos, what.ptr);
+    }
+    *out = expr_call(t->arena, &collate, type, EXPRS(t->arena, e), node->pos);
+    return true;
+}
+
+// From the reference's page "Collation precedence".
+typedef enum { OF_A_LITERAL, OF_A_COLUMN, OF_A_CLAUSE } Strength;
+
+static Strength strength_of(const Expr *e) {
+    if (!tsql_is_text(e->type)) return OF_A_LITERAL;
+    if (e->kind == EXPR_COLUMN) return OF_A_COLUMN;
+    if (e->function == &collate) return OF_A_CLAUSE;
+    Strength most = OF_A_LITERAL;
+    EACH (arg, e->args) {
+        Strength strength = strength_of(*arg);
+        most = MAX(most, strength);
+    }
+    return most;
+}
+
+static bool conflict(Typer *t, const Expr *a, const Expr *b, Pos pos) {
+    Str first = collation_name(t->arena, a->type.collation);
+    Str second = collation_name(t->arena, b->type.collation);
+    diag_set(t->diag, E_COLLATION_CONFLICT, pos,
+             "cannot resolve the collation conflict between %.*s and %.*s", STR_ARG(first),
+             STR_ARG(second));
+    diag_hint(t->diag, "Put COLLATE DATABASE_DEFAULT, or another collation, after one side.");
+    return false;
+}
+
+bool tsql_share_collation(Typer *t, Exprs values, bool compared, Pos pos) {
+    const Expr *winner = NULL, *rival = NULL;
+    bool all_default = true;
+    EACH (value, values) all_default &= !(*value)->type.collation;
+    if (all_default) return true;
+    Strength best = OF_A_LITERAL;
+    EACH (value, values) {
+        if (!tsql_is_text((*value)->type)) continue;
+        Strength strength = strength_of(*value);
+        if (!winner || strength > best || (!best && (*value)->type.collation)) {
+            winner = *value, rival = NULL, best = strength;
+        } else if (best && strength == best && (*value)->type.collation != winner->type.collation) {
+            rival = *value;
+        }
+    }
+    if (rival && compared) return conflict(t, winner, rival, pos);
+    EACH (value, values) {
+        Type type = (*value)->type;
+        if (!winner || !tsql_is_text(type)) continue;
+        type.collation = winner->type.collation;
+        TRY(tsql_convert(t, *value, type, pos, value));
+    }
+    return true;
 }

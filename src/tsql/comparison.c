@@ -1,7 +1,7 @@
 // Comparisons, IN and LIKE.
+#include "convert/unicode.h"
 #include "expr/decimal.h"
 #include "expr/like.h"
-#include "expr/unicode.h"
 #include "tsql/typing.h"
 
 // Gives a constant number the type of what it is compared with, if that keeps its value, so that
@@ -12,21 +12,29 @@ static const Expr *adapt_constant(Typer *t, const Expr *e, Type to) {
         return e;
     }
     Decimal number = {e->value.integer, e->type.scale};
-    Int128 low, high, most = to.kind == TYPE_BOOL ? 1 : type_max(to);
+    Int128 low, high, most = tsql_most(to);
     if (!decimal_rescale(number, tsql_as_decimal(to), ROUND_FLOOR, &low) ||
         !decimal_rescale(number, tsql_as_decimal(to), ROUND_CEILING, &high) || low != high ||
-        low < type_min(to) || low > most) {
+        low < tsql_least(to) || low > most) {
         return e;
     }
     return expr_constant(t->arena, value_integer(type_nullable(to, false), low), e->pos);
 }
 
-// Nothing is cut, padded or rounded to be compared.
+// Nothing is cut, padded or rounded to be compared, unless it is text that stands for another type.
 static bool convert_to_compare(Typer *t, Type type, const Expr **e) {
-    TypeKind kind = (*e)->type.kind;
-    if (kind == type.kind && kind != TYPE_DECIMAL) return true;
-    if (kind == TYPE_DATE || type.kind == TYPE_STRING) {
-        type = (Type){.kind = type.kind, .flavor = type.flavor & FLAVOR_NARROW};
+    Type from = (*e)->type;
+    if (from.kind == type.kind && tsql_is_temporal(from) == tsql_is_temporal(type) &&
+        from.precision == type.precision && from.scale == type.scale) {
+        return true;
+    }
+    if (tsql_has_length(type)) {
+        type.length = 0;
+        type.flavor &= ~FLAVOR_FIXED;
+    } else if (tsql_is_temporal(from) || (tsql_is_temporal(type) && !tsql_is_datetime(type))) {
+        if (type.kind == TYPE_TIMESTAMP) type = TYPE(TIMESTAMP);
+        if (tsql_is_time(type)) type = tsql_time(MOST_FRACTION_DIGITS);
+        if (tsql_is_offset(type)) type = tsql_datetimeoffset(MOST_FRACTION_DIGITS);
     }
     return tsql_convert(t, *e, type, (*e)->pos, e);
 }
@@ -55,13 +63,15 @@ static bool loses_digits(Type from, Type to) {
 }
 
 bool tsql_compare(Typer *t, Operator op, const Expr *a, const Expr *b, Pos pos, const Expr **out) {
-    b = adapt_constant(t, b, a->type);
-    a = adapt_constant(t, a, b->type);
+    const Expr *sides[] = {a, b};
+    TRY(tsql_share_collation(t, (Exprs){sides, 2, 2}, true, pos));
+    b = adapt_constant(t, sides[1], sides[0]->type);
+    a = adapt_constant(t, sides[0], b->type);
     Type type;
     TRY(tsql_unite(t, a->type, b->type, pos, &type));
     if (loses_digits(a->type, type) || loses_digits(b->type, type)) {
         a = tsql_call(t, &decimal_order, TYPE(INT32), EXPRS(t->arena, a, b), pos);
-        b = expr_constant(t->arena, value_integer(TYPE(INT32), 0), pos);
+        b = tsql_int(t, 0, pos);
     } else {
         TRY(convert_to_compare(t, type, &a) && convert_to_compare(t, type, &b));
     }

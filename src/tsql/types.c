@@ -1,22 +1,62 @@
 #include "tsql/types.h"
 
+enum { TIME_7 = FLAVOR_TIME_0 + 7, OFFSET_7 = FLAVOR_OFFSET_0 + 7 * FLAVOR_OFFSET_STEP };
+
+const SystemType tsql_system_types[] = {
+    {"binary", 173, {TYPE_BINARY, .flavor = FLAVOR_FIXED}},
+    {"varbinary", 165, {.kind = TYPE_BINARY}},
+    {"char", 175, {TYPE_STRING, .flavor = FLAVOR_NARROW | FLAVOR_FIXED}},
+    {"varchar", 167, {TYPE_STRING, .flavor = FLAVOR_NARROW}},
+    {"nchar", 239, {TYPE_STRING, .flavor = FLAVOR_FIXED}},
+    {"nvarchar", 231, {.kind = TYPE_STRING}},
+    {"uniqueidentifier", 36, {.kind = TYPE_GUID}},
+    {"bit", 104, {.kind = TYPE_BOOL}},
+    {"tinyint", 48, {.kind = TYPE_UINT8}},
+    {"smallint", 52, {.kind = TYPE_INT16}},
+    {"int", 56, {.kind = TYPE_INT32}},
+    {"bigint", 127, {.kind = TYPE_INT64}},
+    {"smallmoney", 122, {TYPE_DECIMAL, .precision = 10, .scale = 4, .flavor = FLAVOR_MONEY}},
+    {"money", 60, {TYPE_DECIMAL, .precision = 19, .scale = 4, .flavor = FLAVOR_MONEY}},
+    {"decimal", 106, {TYPE_DECIMAL, .precision = 18}},
+    {"numeric", 108, {TYPE_DECIMAL, .precision = 18, .flavor = FLAVOR_NUMERIC}},
+    {"real", 59, {.kind = TYPE_FLOAT}},
+    {"float", 62, {.kind = TYPE_DOUBLE}},
+    {"time", 41, {TYPE_INT64, .flavor = TIME_7}},
+    {"date", 40, {.kind = TYPE_DATE}},
+    {"smalldatetime", 58, {TYPE_TIMESTAMP, .flavor = FLAVOR_SMALLDATETIME}},
+    {"datetime", 61, {TYPE_TIMESTAMP, .flavor = FLAVOR_DATETIME}},
+    {"datetime2", 42, {.kind = TYPE_TIMESTAMP}},
+    {"datetimeoffset", 43, {TYPE_STRING, .flavor = OFFSET_7}},
+    {.name = NULL},
+};
+
+static bool has_fraction_digits(Type type) {
+    return tsql_is_temporal(type) && type.kind != TYPE_DATE && !tsql_is_datetime(type);
+}
+
+static Type with_fraction_digits(Type type, int digits) {
+    if (tsql_is_time(type)) return tsql_time(digits);
+    return tsql_is_offset(type) ? tsql_datetimeoffset(digits) : tsql_datetime2(digits);
+}
+
+// A bare null has none.
+static const SystemType *system_type(Type type) {
+    if (has_fraction_digits(type)) type = with_fraction_digits(type, MOST_FRACTION_DIGITS);
+    for (const SystemType *row = tsql_system_types; row->name; row++) {
+        if (row->type.kind == type.kind && row->type.flavor == type.flavor &&
+            (!tsql_is_money(type) || row->type.precision == type.precision)) {
+            return row;
+        }
+    }
+    return NULL;
+}
+
 int32_t tsql_most_length(Type type) { return tsql_is_unicode(type) ? MOST_BYTES / 2 : MOST_BYTES; }
 
 Type tsql_string_type(bool unicode, int64_t length) {
     Type type = {.kind = TYPE_STRING, .flavor = unicode ? 0 : FLAVOR_NARROW};
     if (length <= tsql_most_length(type)) type.length = (int32_t)length;
     return type;
-}
-
-Type tsql_datetime2(int fraction_digits) {
-    Type type = TYPE(TIMESTAMP);
-    if (fraction_digits < MOST_FRACTION_DIGITS) type.flavor = FLAVOR_DATETIME2_0 + fraction_digits;
-    return type;
-}
-
-int tsql_fraction_digits(Type timestamp) {
-    if (tsql_is_datetime(timestamp)) return 3;
-    return timestamp.flavor ? timestamp.flavor - FLAVOR_DATETIME2_0 : MOST_FRACTION_DIGITS;
 }
 
 int tsql_digit_count(Int128 n) {
@@ -42,13 +82,9 @@ Type tsql_native_type(Type type) {
     return wider[type.kind].kind ? type_nullable(wider[type.kind], type.nullable) : type;
 }
 
-static int precedence(Type type) {
-    static const TypeKind rising[] = {
-        TYPE_NULL,  TYPE_BINARY, TYPE_STRING,  TYPE_GUID,  TYPE_BOOL,   TYPE_UINT8, TYPE_INT16,
-        TYPE_INT32, TYPE_INT64,  TYPE_DECIMAL, TYPE_FLOAT, TYPE_DOUBLE, TYPE_DATE,  TYPE_TIMESTAMP};
-    int rank = 0;
-    while (rank < (int)COUNT_OF(rising) && rising[rank] != type.kind) rank++;
-    return rank;
+static ptrdiff_t precedence(Type type) {
+    const SystemType *row = system_type(type);
+    return row ? row - tsql_system_types : -1;
 }
 
 // Past 38 digits, the fraction gives way.
@@ -59,7 +95,7 @@ static Type wider_decimal(Type a, Type b) {
 }
 
 static Type longer(Type a, Type b) {
-    Type type = {.kind = a.kind, .flavor = a.flavor & b.flavor};
+    Type type = {a.kind, .flavor = a.flavor & b.flavor, .collation = a.collation ?: b.collation};
     if (a.length && b.length) type.length = MIN(MAX(a.length, b.length), tsql_most_length(type));
     return type;
 }
@@ -69,39 +105,67 @@ Type tsql_higher_type(Type a, Type b) {
     if (type_same(a, b)) return type_nullable(a, nullable);
     a = tsql_native_type(a);
     b = tsql_native_type(b);
-    Type high = precedence(a) >= precedence(b) ? a : b;
-    if (high.kind == TYPE_DECIMAL && tsql_is_exact(a) && tsql_is_exact(b)) {
-        high = wider_decimal(tsql_as_decimal(a), tsql_as_decimal(b));
-    } else if (a.kind == b.kind && a.kind == TYPE_TIMESTAMP) {
-        high = tsql_datetime2(MAX(tsql_fraction_digits(a), tsql_fraction_digits(b)));
-    } else if (a.kind == b.kind && type_has_cells(a)) {
+    bool a_wins = precedence(a) >= precedence(b);
+    Type high = a_wins ? a : b, low = a_wins ? b : a;
+    if (high.kind == TYPE_DECIMAL && !tsql_is_money(high) && tsql_is_exact(low)) {
+        uint8_t flavor = high.flavor;
+        high = wider_decimal(high, tsql_as_decimal(low));
+        high.flavor = flavor;
+    } else if (has_fraction_digits(high) && tsql_is_temporal(low)) {
+        high = with_fraction_digits(high, MAX(tsql_fraction_digits(a), tsql_fraction_digits(b)));
+    } else if (a.kind == b.kind && tsql_has_length(high)) {
         high = longer(a, b);
     }
     return type_nullable(high, nullable);
 }
 
-static Str sized_name(Arena *arena, Type type) {
-    const char *national = tsql_is_unicode(type) ? "n" : "";
-    const char *varying = type.flavor & FLAVOR_FIXED ? "" : "var";
-    const char *stem = type.kind == TYPE_STRING ? "char" : "binary";
-    Str length = type.length ? str_format(arena, "%d", type.length) : STR("max");
-    return str_format(arena, "%s%s%s(%.*s)", national, varying, stem, STR_ARG(length));
+// The precision is the length of the value's text.
+static void describe_time(Type type, TypeFacts *facts) {
+    int digits = facts->scale = tsql_fraction_digits(type);
+    if (tsql_is_datetime(type)) {
+        facts->max_length = digits ? 8 : 4;
+        facts->precision = digits ? 23 : 16;
+        return;
+    }
+    bool has_date = !tsql_is_time(type), has_time = type.kind != TYPE_DATE;
+    facts->max_length =
+        3 * has_date + has_time * (3 + (digits > 2) + (digits > 4)) + 2 * tsql_is_offset(type);
+    facts->precision = 10 * has_date + has_time * (8 + has_date + digits + (digits > 0)) +
+                       7 * tsql_is_offset(type);
+}
+
+TypeFacts tsql_type_facts(Type type) {
+    type = tsql_native_type(type);
+    if (!system_type(type)) type = TYPE(INT32);
+    const SystemType *row = system_type(type);
+    TypeFacts facts = {row->name, row->id, (int)type_width(type), 0, type.scale};
+    if (tsql_is_temporal(type)) {
+        describe_time(type, &facts);
+    } else if (tsql_has_length(type)) {
+        facts.max_length = type.length ? type.length * (1 + tsql_is_unicode(type)) : -1;
+    } else if (type_is_real(type)) {
+        facts.precision = type.kind == TYPE_FLOAT ? 24 : 53;
+    } else if (tsql_is_exact(type)) {
+        int digits = facts.precision = tsql_as_decimal(type).precision;
+        if (type.kind == TYPE_DECIMAL) {
+            facts.max_length = tsql_is_money(type)
+                                   ? 4 + 4 * (digits == MONEY.precision)
+                                   : 5 + 4 * ((digits > 9) + (digits > 19) + (digits > 28));
+        }
+    }
+    return facts;
 }
 
 Str tsql_type_name(Arena *arena, Type type) {
-    static const char *const names[TYPE_KINDS] = {
-        [TYPE_NULL] = "NULL",      [TYPE_BOOL] = "bit",     [TYPE_UINT8] = "tinyint",
-        [TYPE_INT16] = "smallint", [TYPE_INT32] = "int",    [TYPE_INT64] = "bigint",
-        [TYPE_FLOAT] = "real",     [TYPE_DOUBLE] = "float", [TYPE_GUID] = "uniqueidentifier",
-    };
+    if (type.kind == TYPE_NULL) return STR("NULL");
     type = tsql_native_type(type);
-    switch (type.kind) {
-    case TYPE_DECIMAL: return str_format(arena, "decimal(%d,%d)", type.precision, type.scale);
-    case TYPE_STRING:
-    case TYPE_BINARY: return sized_name(arena, type);
-    case TYPE_TIMESTAMP:
-        if (tsql_is_datetime(type)) return STR("datetime");
-        return str_format(arena, "datetime2(%d)", tsql_fraction_digits(type));
-    default: return str_from(names[type.kind] ?: type_name(type));
+    const char *name = tsql_type_facts(type).name;
+    if (type.kind == TYPE_DECIMAL && !tsql_is_money(type)) {
+        return str_format(arena, "%s(%d,%d)", name, type.precision, type.scale);
     }
+    if (has_fraction_digits(type))
+        return str_format(arena, "%s(%d)", name, tsql_fraction_digits(type));
+    if (!tsql_has_length(type)) return str_from(name);
+    return type.length ? str_format(arena, "%s(%d)", name, type.length)
+                       : str_format(arena, "%s(max)", name);
 }

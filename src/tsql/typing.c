@@ -53,6 +53,12 @@ static bool type_case(Typer *t, const Node *node, const Expr **out) {
     return tsql_case(t, args, node->pos, out);
 }
 
+static const Expr *type_literal(Typer *t, const Node *node) {
+    Value value = node->value;
+    if (value.type.kind == TYPE_DECIMAL && !value.type.flavor) value.type.flavor = FLAVOR_NUMERIC;
+    return expr_constant(t->arena, value, node->pos);
+}
+
 // A plain column keeps its type, even one that only U-SQL has.
 static bool type_value(Typer *t, const Node *node, const Expr **out) {
     if (is_condition(node)) {
@@ -61,7 +67,7 @@ static bool type_value(Typer *t, const Node *node, const Expr **out) {
         return false;
     }
     switch (node->kind) {
-    case NODE_LITERAL: *out = expr_constant(t->arena, node->value, node->pos); return true;
+    case NODE_LITERAL: *out = type_literal(t, node); return true;
     case NODE_NAME:
     case NODE_MEMBER: return t->column(t, dotted_name(t->arena, node), out);
     case NODE_VARIABLE: return t->variable(t, node->name, out);
@@ -71,6 +77,8 @@ static bool type_value(Typer *t, const Node *node, const Expr **out) {
         return t->call(t, node, out) && (*out || tsql_builtin_call(t, node, out));
     case NODE_OPERATOR: return tsql_arithmetic(t, node, out);
     case NODE_CAST: return tsql_cast(t, node, out);
+    case NODE_COLLATE: return tsql_collate(t, node, out);
+    case NODE_DEFAULT: return FAIL(t->diag, E_SYNTAX, node->pos, "DEFAULT cannot stand here");
     case NODE_CASE: return type_case(t, node, out);
     default:
         assert(node->kind == NODE_STAR);
@@ -124,24 +132,24 @@ bool tsql_condition(Typer *t, const Node *node, const Expr **out) {
     return true;
 }
 
-static bool assign(Typer *t, const Expr *e, Type to, Pos pos, const Expr **out) {
-    TRY(tsql_convert(t, e, to, pos, out));
-    if (!to.nullable && e->type.nullable) return fail_unsupported(t->diag, pos, "NOT NULL");
-    *out = expr_retype(t->arena, *out, to);
+// As in Synapse, a value is NOT NULL only if it is such a column, a literal or an ISNULL.
+static bool type_result(Typer *t, const Node *node, const Expr **out) {
+    TRY(type_value(t, node, out));
+    while (node->kind == NODE_COLLATE) node = node->operands.items[0];
+    bool keeps = node->kind == NODE_NAME || node->kind == NODE_MEMBER || tsql_is_literal(node) ||
+                 (node->kind == NODE_CALL &&
+                  str_equal_fold(node->operands.items[0]->name.text, STR("ISNULL")));
+    if (!keeps) *out = expr_retype(t->arena, *out, type_nullable((*out)->type, true));
     return true;
 }
 
-static bool store(Typer *t, const Expr *e, const Column *to, Pos pos, const Expr **out) {
-    return assign(t, e, to->type, pos, out);
-}
-
 const Language tsql_language = {
-    .store = store,
+    .store = tsql_store,
     .compare = tsql_compare,
     .parse = tsql_parse,
-    .value = type_value,
+    .value = type_result,
     .condition = tsql_condition,
-    .assign = assign,
+    .assign = tsql_assign,
     .unite = tsql_unite,
     .key = tsql_key,
     .type_name = tsql_type_name,

@@ -3,6 +3,7 @@
 // but for its nullability.
 #pragma once
 
+#include "convert/collation.h"
 #include "syntax/lexer.h"
 #include "tsql/tsql.h"
 #include "tsql/types.h"
@@ -24,8 +25,11 @@ MUST_USE bool tsql_wrong_operand(Typer *t, const char *operation, Type type, Pos
 // The result is nullable if `type` is or, unless the kernel sees nulls, if an argument is. A kernel
 // with constant arguments runs at once; if it fails, that is left for the rows that reach it.
 const Expr *tsql_call(Typer *t, const Function *function, Type type, Exprs args, Pos pos);
+const Expr *tsql_int(Typer *t, int n, Pos pos);
 // Cuts a string to the result's length.
 void tsql_set_text(Call *call, size_t row, Str text);
+// A value that is not null, for a message.
+Shown tsql_show(Arena *arena, const Value *value);
 // Fails with "arithmetic overflow", naming the function and its result's type.
 MUST_USE bool tsql_overflow(Call *call);
 
@@ -36,6 +40,8 @@ MUST_USE bool tsql_unite(Typer *t, Type a, Type b, Pos pos, Type *out);
 MUST_USE bool tsql_unite_values(Typer *t, Exprs values, Pos pos, Type *out);
 // An implicit conversion. The result is nullable if `e` is, whatever `to` says.
 MUST_USE bool tsql_convert(Typer *t, const Expr *e, Type to, Pos pos, const Expr **out);
+// `e` without the conversions around it that change only its type's name.
+const Expr *tsql_unlabelled(const Expr *e);
 // `e` if it is a string, and otherwise its text.
 MUST_USE bool tsql_to_text(Typer *t, const Expr *e, const Expr **out);
 // `e` as its `tsql_native_type`.
@@ -47,6 +53,8 @@ MUST_USE bool tsql_cast(Typer *t, const Node *node, const Expr **out);
 // arithmetic.c
 
 MUST_USE bool tsql_arithmetic(Typer *t, const Node *node, const Expr **out);
+// A literal, perhaps with a sign.
+bool tsql_is_literal(const Node *node);
 // Divides numbers as `type`'s "/" does. Both are reals if it is one, and else both are exact.
 const Expr *tsql_quotient(Typer *t, const Expr *a, const Expr *b, Type type, Pos pos);
 
@@ -60,10 +68,12 @@ MUST_USE bool tsql_like(Typer *t, Exprs args, Pos pos, const Expr **out);
 // collation.c
 
 const Expr *tsql_key(Typer *t, const Expr *e, bool ordering);
-// Puts `text` in the one case in which the collation compares it. Each character stays one.
-Str tsql_fold_case(Builder *buffer, Str text);
+MUST_USE bool tsql_collate(Typer *t, const Node *node, const Expr **out);
+// Gives all of `values` that are text the collation that wins among them. Two that are equally
+// strong are an error if the values are to be compared.
+MUST_USE bool tsql_share_collation(Typer *t, Exprs values, bool compared, Pos pos);
 
-static inline Str without_trailing_blanks(Str text) {
-    while (text.len && text.ptr[text.len - 1] == ' ') text.len--;
-    return text;
-}
+// store.c: the two of Language
+
+MUST_USE bool tsql_assign(Typer *t, const Expr *e, Type to, Pos pos, const Expr **out);
+MUST_USE bool tsql_store(Typer *t, const Expr *e, const Column *to, Pos pos, const Expr **out);

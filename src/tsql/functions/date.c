@@ -58,7 +58,8 @@ bool tsql_date_part(Typer *t, const Node *node, const Expr **out) {
 }
 
 static int64_t time_argument(const Call *call, size_t index, size_t row) {
-    return tsql_microseconds(call->args[index].type, vector_integer(&call->args[index], row));
+    Value value = vector_get(&call->args[index], row);
+    return tsql_moment(&value).us;
 }
 
 static int day_of_year(int32_t days) {

@@ -1,6 +1,6 @@
 // Functions that look for one string in another, ignoring case as the collation does.
+#include "convert/unicode.h"
 #include "expr/like.h"
-#include "expr/unicode.h"
 #include "tsql/builtin.h"
 
 static Type place_type(Exprs args) {
@@ -24,9 +24,10 @@ static size_t place_of(Str wanted, Str text, int64_t first_place) {
 static bool charindex_kernel(Call *call) {
     Builder wanted = {.arena = call->arena}, text = {.arena = call->arena};
     EACH_ROW (row, call) {
-        size_t place = place_of(tsql_fold_case(&wanted, call_text(call, 0, row)),
-                                tsql_fold_case(&text, call_text(call, 1, row)),
-                                call->arg_count > 2 ? ARG(call, 2, int64_t)[row] : 1);
+        size_t place =
+            place_of(collation_fold(&wanted, call_text(call, 0, row), call->args[0].type.collation),
+                     collation_fold(&text, call_text(call, 1, row), call->args[0].type.collation),
+                     call->arg_count > 2 ? ARG(call, 2, int64_t)[row] : 1);
         vector_set_integer(&call->result, row, place);
     }
     return true;
@@ -43,8 +44,10 @@ static bool replace_kernel(Call *call) {
     Builder result = {.arena = call->arena}, text_buffer = result, wanted_buffer = result;
     size_t room = call->result.type.length ? (size_t)call->result.type.length * 4 : SIZE_MAX;
     EACH_ROW (row, call) {
-        Str text = call_text(call, 0, row), folded = tsql_fold_case(&text_buffer, text);
-        Str wanted = tsql_fold_case(&wanted_buffer, call_text(call, 1, row));
+        Str text = call_text(call, 0, row),
+            folded = collation_fold(&text_buffer, text, call->args[0].type.collation);
+        Str wanted =
+            collation_fold(&wanted_buffer, call_text(call, 1, row), call->args[0].type.collation);
         for (result.len = 0; folded.len && result.len < room;) {
             size_t before = wanted.len ? find(folded, wanted) : folded.len;
             builder_add(&result, take_in_step(&text, &folded, before));

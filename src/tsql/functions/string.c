@@ -1,5 +1,5 @@
 // Functions that measure, cut and join strings. Lengths and places count UTF-16 units, from 1.
-#include "expr/unicode.h"
+#include "convert/unicode.h"
 #include "tsql/builtin.h"
 #include "tsql/cast.h"
 
@@ -73,9 +73,7 @@ static bool data_length_kernel(Call *call) {
     EACH_ROW (row, call) {
         size_t size = type.kind == TYPE_BINARY ? call_text(call, 0, row).len : stored_size(type);
         if (type.kind == TYPE_STRING) {
-            bytes.len = 0;
-            tsql_encode(&bytes, call_text(call, 0, row), type);
-            size = bytes.len;
+            size = tsql_encode(&bytes, call_text(call, 0, row), type).len;
         }
         vector_set_integer(&call->result, row, size);
     }

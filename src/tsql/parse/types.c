@@ -30,7 +30,8 @@ static bool parse_digits(Parser *p, Type *type) {
     int precision, scale = 0;
     TRY(parse_size(p, 1, MOST_PRECISION, &precision));
     if (take(p, ",")) TRY(parse_size(p, 0, precision, &scale));
-    *type = DECIMAL(precision, scale);
+    type->precision = (uint8_t)precision;
+    type->scale = (uint8_t)scale;
     return true;
 }
 
@@ -44,63 +45,76 @@ static bool parse_bits(Parser *p, Type *type) {
 static bool parse_fraction(Parser *p, Type *type) {
     int digits;
     TRY(parse_size(p, 0, MOST_FRACTION_DIGITS, &digits));
-    *type = tsql_datetime2(digits);
+    *type = tsql_is_time(*type)     ? tsql_time(digits)
+            : tsql_is_offset(*type) ? tsql_datetimeoffset(digits)
+                                    : tsql_datetime2(digits);
     return true;
 }
 
-#define SIZED(name, bits) \
-    {.kind = TYPE_##name, .flavor = (bits), .length = CAST_LENGTH}, parse_length
-
+// Those of the other spellings that are one word.
 static const struct {
-    const char *names;
-    Type type;
-    Sizer *parse_sizes;
-} types[] = {
-    {"bit", {.kind = TYPE_BOOL}, NULL},
-    {"tinyint", {.kind = TYPE_UINT8}, NULL},
-    {"smallint", {.kind = TYPE_INT16}, NULL},
-    {"int integer", {.kind = TYPE_INT32}, NULL},
-    {"bigint", {.kind = TYPE_INT64}, NULL},
-    {"decimal numeric dec", {.kind = TYPE_DECIMAL, .precision = 18}, parse_digits},
-    {"real", {.kind = TYPE_FLOAT}, NULL},
-    {"float", {.kind = TYPE_DOUBLE}, parse_bits},
-    {"char character", SIZED(STRING, FLAVOR_NARROW | FLAVOR_FIXED)},
-    {"varchar", SIZED(STRING, FLAVOR_NARROW)},
-    {"nchar", SIZED(STRING, FLAVOR_FIXED)},
-    {"nvarchar", SIZED(STRING, 0)},
-    {"sysname", {.kind = TYPE_STRING, .length = 128}, NULL},
-    {"binary", SIZED(BINARY, FLAVOR_FIXED)},
-    {"varbinary", SIZED(BINARY, 0)},
-    {"uniqueidentifier", {.kind = TYPE_GUID}, NULL},
-    {"date", {.kind = TYPE_DATE}, NULL},
-    {"datetime", {.kind = TYPE_TIMESTAMP, .flavor = FLAVOR_DATETIME}, NULL},
-    {"datetime2", {.kind = TYPE_TIMESTAMP}, parse_fraction},
-};
+    const char *alias, *name;
+} synonyms[] = {{"integer", "int"}, {"dec", "decimal"}, {"character", "char"}};
 
 static const char unsupported_types[] =
-    "money smallmoney time smalldatetime datetimeoffset text ntext image xml sql_variant timestamp "
-    "rowversion hierarchyid geography geometry national";
+    "text ntext image xml sql_variant timestamp rowversion hierarchyid geography geometry json "
+    "vector cursor";
 
-// type = ( name [ "VARYING" ] [ "(" sizes ")" ] ) | "DOUBLE" "PRECISION"
-bool tsql_parse_cast_type(Parser *p, Type *out) {
-    *out = TYPE(DOUBLE);
-    if (take(p, "DOUBLE PRECISION")) return true;
-    if (!token_is_name(p->token)) return unexpected(p, "a type");
-    Name name = token_name(p->token);
-    if (words_contain(unsupported_types, name.text, true)) {
-        return refuse(p, str_format(p->arena, "the type %.*s", STR_ARG(name.text)).ptr);
+static bool find_type(Name name, Nearest *nearest, Type *out) {
+    *out = tsql_string_type(true, SYSNAME_LENGTH);
+    if (str_equal_fold(name.text, STR("sysname"))) return true;
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
+        if (words_contain(synonyms[i].alias, name.text, true))
+            name.text = str_from(synonyms[i].name);
     }
-    Nearest nearest = {.wanted = name.text};
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
-        nearest_offer(&nearest, (Str){types[i].names, strcspn(types[i].names, " ")});
-        if (!words_contain(types[i].names, name.text, true)) continue;
-        advance(p);
-        *out = types[i].type;
-        if (out->flavor & FLAVOR_FIXED && take(p, "VARYING")) out->flavor &= ~FLAVOR_FIXED;
-        if (!types[i].parse_sizes || !take(p, "(")) return true;
-        return types[i].parse_sizes(p, out) && expect(p, ")");
+    for (const SystemType *row = tsql_system_types; row->name; row++) {
+        *out = row->type;
+        if (words_contain(row->name, name.text, true)) return true;
     }
-    diag_set(p->diag, E_SYNTAX, name.pos, "no type named '%.*s'", STR_ARG(name.text));
-    diag_suggest(p->diag, &nearest);
+    for (const SystemType *row = tsql_system_types; row->name; row++) {
+        nearest_offer(nearest, str_from(row->name));
+    }
     return false;
 }
+
+static Sizer *sizer_of(Type type) {
+    if (tsql_has_length(type)) return type.length ? NULL : parse_length;
+    if (type.kind == TYPE_DECIMAL) return tsql_is_money(type) ? NULL : parse_digits;
+    if (type.kind == TYPE_DOUBLE) return parse_bits;
+    bool has_digits = tsql_is_temporal(type) && tsql_fraction_digits(type) == MOST_FRACTION_DIGITS;
+    return has_digits ? parse_fraction : NULL;
+}
+
+// A name that is no slip for one of T-SQL's types may be a user's type.
+static bool skip_other_type(Parser *p, Name name, const Nearest *nearest, Type *out) {
+    if (nearest->best.len && !words_contain(unsupported_types, name.text, true) && !at(p, ".")) {
+        diag_set(p->diag, E_SYNTAX, name.pos, "no type named '%.*s'", STR_ARG(name.text));
+        diag_suggest(p->diag, nearest);
+        return false;
+    }
+    if (take(p, ".")) TRY(parse_name(p, &name));
+    *out = TYPE(STRING);
+    return refuse(p, str_format(p->arena, "the type %.*s", STR_ARG(name.text)).ptr) &&
+           (!at(p, "(") || skip_parentheses(p));
+}
+
+// type = [ "NATIONAL" ] [ "sys" "." ] name [ "VARYING" ] [ "(" sizes ")" ] | "DOUBLE" "PRECISION"
+static bool parse_type(Parser *p, int default_length, Type *out) {
+    *out = TYPE(DOUBLE);
+    if (take(p, "DOUBLE PRECISION")) return true;
+    bool national = take(p, "NATIONAL");
+    if (!token_is_name(p->token)) return unexpected(p, "a type");
+    Name name = token_name(advance(p));
+    if (str_equal_fold(name.text, STR("sys")) && take(p, ".")) TRY(parse_name(p, &name));
+    Nearest nearest = {.wanted = name.text};
+    if (at(p, ".") || !find_type(name, &nearest, out))
+        return skip_other_type(p, name, &nearest, out);
+    if (national && tsql_is_text(*out)) out->flavor &= ~FLAVOR_NARROW;
+    if (tsql_is_padded(*out) && take(p, "VARYING")) out->flavor &= ~FLAVOR_FIXED;
+    Sizer *parse_sizes = sizer_of(*out);
+    if (parse_sizes == parse_length) out->length = default_length;
+    return !parse_sizes || !take(p, "(") || (parse_sizes(p, out) && expect(p, ")"));
+}
+
+bool tsql_parse_cast_type(Parser *p, Type *out) { return parse_type(p, CAST_LENGTH, out); }
+bool tsql_parse_declared_type(Parser *p, Type *out) { return parse_type(p, 1, out); }

@@ -1,4 +1,4 @@
-#include "expr/unicode.h"
+#include "convert/unicode.h"
 
 #include <utf8proc.h>
 
@@ -7,10 +7,6 @@ enum { SHARP_S = 0xDF, NEXT_LINE = 0x85, PAIR_BYTES = 4 };
 void builder_point(Builder *b, int32_t point) {
     if (utf16_is_surrogate(point)) point = REPLACEMENT_CHARACTER;
     b->len += (size_t)utf8proc_encode_char(point, (uint8_t *)builder_reserve(b, PAIR_BYTES));
-}
-
-static inline char ascii_map_case(char c, LetterCase to) {
-    return (char)(c ^ ((uint8_t)(c - (to == CASE_UPPER ? 'a' : 'A')) < 26) << 5);
 }
 
 int32_t unicode_map_case(int32_t point, LetterCase to) {
@@ -22,7 +18,12 @@ int32_t unicode_map_case(int32_t point, LetterCase to) {
 void builder_map_case(Builder *b, Str s, LetterCase to) {
     if (text_is_ascii(s)) {
         char *restrict out = builder_reserve(b, s.len);
-        for (size_t i = 0; i < s.len; i++) out[i] = ascii_map_case(s.ptr[i], to);
+        // The last word may overlap the one before.
+        for (size_t i = 0; s.len >= 8 && i < s.len; i += 8) {
+            size_t at = MIN(i, s.len - 8);
+            memcpy(out + at, &(uint64_t){ascii_map_word(load_64(s.ptr + at), to)}, 8);
+        }
+        for (size_t i = 0; s.len < 8 && i < s.len; i++) out[i] = ascii_map_case(s.ptr[i], to);
         b->len += s.len;
         return;
     }

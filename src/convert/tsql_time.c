@@ -1,0 +1,109 @@
+#include "convert/tsql_time.h"
+
+#include <stdlib.h>
+
+#include "convert/format.h"
+
+static const char stored_shape[] = "yyyy-MM-ddTHH:mm:ss.ffffffZ+HH:mm";
+
+static inline int digits_at(Str text, size_t from, size_t count) {
+    int n = 0;
+    for (size_t i = from; i < from + count; i++) n = n * 10 + (text.ptr[i] & 0xF);
+    return n;
+}
+
+// Another engine may have written any text, which is then read as a cast would, or else as 0.
+Moment tsql_stored_moment(Str s) {
+    Moment moment = {0};
+    if (s.len == strlen(stored_shape) && s.ptr[26] == 'Z') {
+        Civil utc = {digits_at(s, 0, 4),  digits_at(s, 5, 2),  digits_at(s, 8, 2),
+                     digits_at(s, 11, 2), digits_at(s, 14, 2), digits_at(s, 17, 2),
+                     digits_at(s, 20, 6)};
+        int minutes = MIN(digits_at(s, 28, 2) * 60 + digits_at(s, 31, 2), MOST_OFFSET_MINUTES);
+        moment.offset_minutes = s.ptr[27] == '-' ? -minutes : minutes;
+        if (timestamp_from_civil(utc, &moment.us)) {
+            moment.us += moment.offset_minutes * MINUTE_US;
+            return moment;
+        }
+    }
+    return tsql_parse_moment(s, "ymd", false, &moment) ? (Moment){.us = BASE_DATE_US} : moment;
+}
+
+Moment tsql_moment(const Value *value) {
+    if (tsql_is_offset(value->type)) return tsql_stored_moment(value->text);
+    int64_t n = (int64_t)value->integer;
+    if (tsql_is_time(value->type)) return (Moment){.us = BASE_DATE_US + n % DAY_US};
+    return (Moment){.us = value->type.kind == TYPE_DATE ? n * DAY_US : n};
+}
+
+static int64_t unit_us(Type type) {
+    static const int64_t units[] = {SECOND_US, 100000, 10000, 1000, 100, 10, 1, 1};
+    return type.flavor == FLAVOR_SMALLDATETIME ? MINUTE_US : units[tsql_fraction_digits(type)];
+}
+
+// A datetime counts 300ths of a second, which show as .000, .003 and .007.
+static int64_t round_time_of_day(int64_t us, Type type) {
+    if (tsql_is_datetime(type)) {
+        int64_t ticks = (us * 300 + SECOND_US / 2) / SECOND_US;
+        us = (ticks * 1000 + 150) / 300 * 1000;
+        if (type.flavor == FLAVOR_DATETIME) return us;
+    }
+    int64_t unit = unit_us(type);
+    return unit == 1 ? us : (us + unit / 2) / unit * unit;
+}
+
+static int64_t new_year_us(int year) { return days_from_civil(year, 1, 1) * DAY_US; }
+
+static bool in_calendar(Int128 us) { return us >= new_year_us(1) && us < new_year_us(10000); }
+
+bool tsql_fit_time(Int128 us, Type type, Int128 *out) {
+    enum { SMALLDATETIME_DAYS = 65536 };
+    TRY(in_calendar(us));
+    int32_t days = days_from_timestamp((int64_t)us);
+    if (type.kind == TYPE_DATE) {
+        *out = days;
+        return true;
+    }
+    int64_t time_us = round_time_of_day((int64_t)us - days * DAY_US, type);
+    *out = tsql_is_time(type) ? time_us % DAY_US : days * DAY_US + time_us;
+    if (type.flavor == FLAVOR_SMALLDATETIME) {
+        return *out >= BASE_DATE_US && *out < BASE_DATE_US + SMALLDATETIME_DAYS * DAY_US;
+    }
+    if (type.flavor == FLAVOR_DATETIME) return *out >= new_year_us(1753) && in_calendar(*out);
+    // A datetime2 does not round past its last day.
+    if (!in_calendar(*out)) *out -= unit_us(type);
+    return true;
+}
+
+bool tsql_from_moment(Moment moment, Type type, char *buffer, Value *out) {
+    *out = (Value){.type = type};
+    if (!tsql_is_offset(type)) return tsql_fit_time(moment.us, type, &out->integer);
+    Int128 utc;
+    TRY(in_calendar(moment.us));
+    TRY(tsql_fit_time(moment_utc(moment), tsql_datetime2(tsql_fraction_digits(type)), &utc));
+    char *end = format_timestamp(buffer, (int64_t)utc, 'T', 6);
+    *end++ = 'Z';
+    out->text = (Str){buffer, (size_t)(tsql_format_offset(end, moment.offset_minutes) - buffer)};
+    return true;
+}
+
+char *tsql_format_offset(char *out, int minutes) {
+    int hours = abs(minutes) / 60, rest = abs(minutes) % 60;
+    char text[] = {minutes < 0 ? '-' : '+', (char)('0' + hours / 10), (char)('0' + hours % 10), ':',
+                   (char)('0' + rest / 10), (char)('0' + rest % 10)};
+    return mempcpy(out, text, sizeof text);
+}
+
+char *tsql_format_time(char *out, const Value *value, char separator) {
+    if (value->type.kind == TYPE_DATE) return format_date(out, (int32_t)value->integer);
+    Moment moment = tsql_moment(value);
+    char *end = format_timestamp(out, moment.us, separator, -1);
+    if (tsql_is_time(value->type)) {
+        size_t date = strlen("yyyy-MM-dd ");
+        memmove(out, out + date, (size_t)(end - out) - date);
+        return end - date;
+    }
+    if (!tsql_is_offset(value->type)) return end;
+    if (separator == ' ') *end++ = ' ';
+    return tsql_format_offset(end, moment.offset_minutes);
+}
