@@ -6,16 +6,19 @@
 #include <xxhash.h>
 
 #include "catalog/bucket_fold.h"
+#include "convert/collation.h"
 
 enum { FOLDED_BLOCK_BYTES = 256 };
 static const int64_t DAY_US = 86400000000;
 static const uint64_t EACH_BYTE = 0x0101010101010101;
 
 // Keys of one family can compare equal, and then hash alike. The numbers are stored in layout ids.
-typedef enum { EXACT_NUMBER = 1, REAL_NUMBER = 2, INSTANT = 3, TEXT = 4, BYTES = 5 } Family;
+// The text of COLLATED is hashed by its collation's key, as it may differ in more than case.
+typedef enum { EXACT_NUMBER = 1, REAL_NUMBER, INSTANT, TEXT, BYTES, COLLATED } Family;
 
 static Family family_of(Type type) {
-    if (type_has_cells(type)) return type.kind == TYPE_BINARY ? BYTES : TEXT;
+    if (type_has_cells(type))
+        return type.kind == TYPE_BINARY ? BYTES : collation_is_plain(type) ? TEXT : COLLATED;
     if (type_is_real(type)) return REAL_NUMBER;
     return type.kind == TYPE_DATE || type.kind == TYPE_TIMESTAMP ? INSTANT : EXACT_NUMBER;
 }
@@ -89,6 +92,13 @@ static uint64_t hash_text(Str text, uint64_t seed) {
     return XXH3_64bits_digest(&state);
 }
 
+static uint64_t hash_collated(const Value *value, uint64_t seed) {
+    Builder key = {.arena = arena_open(NULL)};
+    uint64_t hash = hash_text(collation_match_key(&key, value->type, value->text), seed);
+    arena_close(key.arena);
+    return hash;
+}
+
 static uint64_t hash_value(const Value *value, uint64_t seed) {
     if (value->null) return XXH3_64bits_withSeed("\xFF", 1, seed);
     Type type = value->type;
@@ -100,6 +110,7 @@ static uint64_t hash_value(const Value *value, uint64_t seed) {
         return hash_integer((int64_t)(value->integer * (type.kind == TYPE_DATE ? DAY_US : 1)),
                             seed);
     case TEXT: return hash_text(value->text, seed);
+    case COLLATED: return hash_collated(value, seed);
     default:
         return XXH3_64bits_withSeed(value->text.ptr, without_trailing(value->text, 0).len, seed);
     }
@@ -112,12 +123,12 @@ uint64_t bucket_hash(Values key) {
 }
 
 // The commonest keys skip the making of a Value.
-static inline uint64_t hash_row(const Vector *column, size_t row, uint64_t seed) {
+static inline uint64_t hash_row(const Vector *column, Family family, size_t row, uint64_t seed) {
     if (!vector_is_null(column, row)) {
         TypeKind kind = column->type.kind;
         if (kind == TYPE_INT32) return hash_integer(((const int32_t *)column->data)[row], seed);
         if (kind == TYPE_INT64) return hash_integer(((const int64_t *)column->data)[row], seed);
-        if (kind == TYPE_STRING) return hash_text(vector_text(column, row), seed);
+        if (family == TEXT) return hash_text(vector_text(column, row), seed);
     }
     Value value = vector_get(column, row);
     return hash_value(&value, seed);
@@ -157,12 +168,15 @@ void buckets_of_rows(const Layout *layout, const Vector *columns, const uint16_t
                      size_t count, uint16_t *buckets) {
     Key key = layout->distribution_key;
     if (layout->distribution == DISTRIBUTION_HASH) {
-        for (size_t i = 0; i < count; i++) {
-            uint64_t hash = 0;
-            for (size_t k = 0; k < key.count; k++)
-                hash = hash_row(&columns[key.items[k].column], rows[i], hash);
-            buckets[i] = (uint16_t)(hash % layout->buckets);
+        uint64_t hashes[BATCH_ROWS];
+        memset(hashes, 0, count * sizeof *hashes);
+        EACH (part, key) {
+            const Vector *column = &columns[part->column];
+            Family family = family_of(column->type);
+            for (size_t i = 0; i < count; i++)
+                hashes[i] = hash_row(column, family, rows[i], hashes[i]);
         }
+        for (size_t i = 0; i < count; i++) buckets[i] = (uint16_t)(hashes[i] % layout->buckets);
         return;
     }
     Arena *arena = arena_open(NULL);

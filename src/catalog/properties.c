@@ -6,16 +6,32 @@
 #define LAYOUT "tarn.layout"
 #define BUCKETS "tarn.buckets"
 #define PARTITIONS "tarn.partitions"
+#define RANGES "tarn.ranges"
+#define INDEXES "tarn.indexes"
+#define DELETION_VECTORS "delta.enableDeletionVectors"
 
 enum { MOST_BUCKETS = 1 << 20 };
 
-static const char *const property_names[] = {LAYOUT, BUCKETS, PARTITIONS};
+static const char *const property_names[] = {LAYOUT, BUCKETS, PARTITIONS, RANGES, INDEXES};
 static const char *const distribution_names[] = {
     [DISTRIBUTION_NONE] = "none",
     [DISTRIBUTION_HASH] = "hash",
     [DISTRIBUTION_DIRECT_HASH] = "direct hash",
     [DISTRIBUTION_RANGE] = "range",
     [DISTRIBUTION_ROUND_ROBIN] = "round robin",
+    [DISTRIBUTION_REPLICATE] = "replicate",
+};
+static const char *const storage_names[] = {
+    [STORED_BY_USQL] = "",
+    [STORED_COLUMNSTORE] = "columnstore",
+    [STORED_HEAP] = "heap",
+    [STORED_ROWSTORE] = "rowstore",
+};
+static const char *const note_names[] = {
+    [NOTE_PRIMARY_KEY] = "primary key",
+    [NOTE_UNIQUE] = "unique",
+    [NOTE_INDEX] = "index",
+    [NOTE_STATISTICS] = "statistics",
 };
 
 void layout_unsettle(Layout *layout) {
@@ -39,9 +55,27 @@ static json_t *tuples_json(Arena *arena, Tuples tuples) {
     return array;
 }
 
+static json_t *ranges_json(Arena *arena, const Ranges *ranges, Columns columns) {
+    return json_pack("{s:o,s:b,s:o}", "column", json_of_str(columns.items[ranges->column].name),
+                     "right", ranges->right, "boundaries",
+                     delta_tuple_json(arena, ranges->boundaries));
+}
+
+static json_t *notes_json(const Layout *layout, Columns columns) {
+    json_t *array = json_array();
+    EACH (note, layout->notes) {
+        json_array_append_new(
+            array, json_pack("{s:s,s:o,s:o,s:I}", "kind", note_names[note->kind], "name",
+                             json_of_str(note->name), "columns", key_json(note->columns, columns),
+                             "updated", (json_int_t)note->updated_us));
+    }
+    return array;
+}
+
 json_t *properties_from_layout(Arena *arena, const Layout *layout, Columns columns) {
     json_t *properties = json_owned(arena, json_object());
-    if (layout->declares_partitions || layout->distribution || layout->clustered.count) {
+    if (layout->declares_partitions || layout->distribution || layout->clustered.count ||
+        layout->storage) {
         json_object_set_new(
             properties, LAYOUT,
             json_pack("{s:o,s:o,s:s,s:o,s:i}", "index", json_of_str(layout->index_name),
@@ -50,6 +84,14 @@ json_t *properties_from_layout(Arena *arena, const Layout *layout, Columns colum
                       key_json(layout->distribution_key, columns), "into",
                       layout->declared_buckets));
     }
+    if (layout->storage) {
+        json_object_set_new(json_object_get(properties, LAYOUT), "storage",
+                            json_string(storage_names[layout->storage]));
+    }
+    if (layout->ranges.partitioned)
+        json_object_set_new(properties, RANGES, ranges_json(arena, &layout->ranges, columns));
+    if (layout->notes.count) json_object_set_new(properties, INDEXES, notes_json(layout, columns));
+    if (layout->deletion_vectors) json_object_set_new(properties, DELETION_VECTORS, json_true());
     Layout unsettled = *layout;
     layout_unsettle(&unsettled);
     if (layout->distribution && layout->buckets != unsettled.buckets) {
@@ -70,6 +112,8 @@ json_t *properties_from_metadata(Arena *arena, const json_t *metadata) {
         json_t *value = json_parse(arena, json_get_str(configuration, property_names[i]));
         if (value) json_object_set(properties, property_names[i], value);
     }
+    if (str_equal_fold(json_get_str(configuration, DELETION_VECTORS), STR("true")))
+        json_object_set_new(properties, DELETION_VECTORS, json_true());
     return properties;
 }
 
@@ -85,6 +129,9 @@ void properties_store(Arena *arena, const json_t *properties, json_t *metadata) 
             json_object_del(configuration, property_names[i]);
         }
     }
+    bool masks = json_object_get(properties, DELETION_VECTORS);
+    if (masks || json_object_get(configuration, DELETION_VECTORS))
+        json_object_set_new(configuration, DELETION_VECTORS, json_string(masks ? "true" : "false"));
     json_object_set_new(metadata, "configuration", configuration);
 }
 
@@ -103,12 +150,18 @@ static bool read_bucket_count(const json_t *json, int *out) {
     return count >= 0 && count <= MOST_BUCKETS;
 }
 
+// The place of the member's text among `names`, or 0.
+static int read_choice(const json_t *json, const char *member, const char *const *names,
+                       int count) {
+    while (--count && !str_is(json_get_str(json, member), names[count])) continue;
+    return count;
+}
+
 static bool read_declaration(Arena *arena, const json_t *json, Columns columns, Layout *out) {
     out->index_name = json_get_str(json, "index");
-    for (size_t i = 0; i < COUNT_OF(distribution_names); i++) {
-        if (str_is(json_get_str(json, "distribution"), distribution_names[i]))
-            out->distribution = i;
-    }
+    out->distribution =
+        read_choice(json, "distribution", distribution_names, COUNT_OF(distribution_names));
+    out->storage = read_choice(json, "storage", storage_names, COUNT_OF(storage_names));
     TRY(read_key(arena, json_object_get(json, "clustered"), columns, &out->clustered));
     TRY(read_key(arena, json_object_get(json, "key"), columns, &out->distribution_key));
     TRY(read_bucket_count(json_object_get(json, "into"), &out->declared_buckets));
@@ -116,10 +169,11 @@ static bool read_declaration(Arena *arena, const json_t *json, Columns columns, 
     if (out->distribution == DISTRIBUTION_DIRECT_HASH) {
         return key.count == 1 && type_is_integer(columns.items[key.items[0].column].type);
     }
-    return key.count || !out->distribution || out->distribution == DISTRIBUTION_ROUND_ROBIN;
+    return key.count || !out->distribution || out->distribution == DISTRIBUTION_ROUND_ROBIN ||
+           out->distribution == DISTRIBUTION_REPLICATE;
 }
 
-static bool read_value(Arena *arena, const json_t *json, Type type, Value *out) {
+bool properties_read_value(Arena *arena, const json_t *json, Type type, Value *out) {
     *out = value_null(type);
     if (json_is_null(json)) return true;
     if (type.kind == TYPE_BINARY) return !parse_value(arena, json_as_str(json), type, out);
@@ -134,7 +188,7 @@ static bool read_tuples(Arena *arena, const json_t *array, Columns columns, Ints
         Values *tuple = PUSH(arena, &tuples);
         for (size_t i = 0; i < places.count; i++) {
             Type type = columns.items[places.items[i]].type;
-            TRY(read_value(arena, json_array_get(json, i), type, PUSH(arena, tuple)));
+            TRY(properties_read_value(arena, json_array_get(json, i), type, PUSH(arena, tuple)));
         }
     }
     *out = tuples;
@@ -151,6 +205,29 @@ static bool read_settlement(Arena *arena, const json_t *json, Columns columns, L
            layout->boundaries.count < (size_t)layout->buckets;
 }
 
+static bool read_ranges(Arena *arena, const json_t *json, const DeltaSchema *schema, Ranges *out) {
+    *out = (Ranges){true, delta_find_column(schema->columns, json_get_str(json, "column")),
+                    .right = json_is_true(json_object_get(json, "right"))};
+    TRY(out->column >= 0 && !schema->partition_columns.count);
+    EACH_JSON (boundary, json_object_get(json, "boundaries")) {
+        Value *value = PUSH(arena, &out->boundaries);
+        TRY(properties_read_value(arena, boundary, schema->columns.items[out->column].type,
+                                  value) &&
+            !value->null);
+    }
+    return true;
+}
+
+static void read_notes(Arena *arena, const json_t *array, Columns columns, Layout *layout) {
+    EACH_JSON (json, array) {
+        IndexNote note = {read_choice(json, "kind", note_names, COUNT_OF(note_names)),
+                          json_get_str(json, "name"),
+                          .updated_us = json_integer_value(json_object_get(json, "updated"))};
+        if (read_key(arena, json_object_get(json, "columns"), columns, &note.columns))
+            APPEND(arena, &layout->notes, note);
+    }
+}
+
 Layout properties_layout(Arena *arena, const json_t *properties, const DeltaSchema *schema) {
     Layout layout = {0};
     Columns columns = schema->columns;
@@ -160,6 +237,11 @@ Layout properties_layout(Arena *arena, const json_t *properties, const DeltaSche
     if (!read_settlement(arena, json_object_get(properties, BUCKETS), columns, &layout)) {
         layout_unsettle(&layout);
     }
+    if (!read_ranges(arena, json_object_get(properties, RANGES), schema, &layout.ranges)) {
+        layout.ranges = (Ranges){0};
+    }
+    read_notes(arena, json_object_get(properties, INDEXES), columns, &layout);
+    layout.deletion_vectors = json_is_true(json_object_get(properties, DELETION_VECTORS));
     layout.partition_columns = schema->partition_columns;
     layout.declares_partitions =
         read_tuples(arena, json_object_get(properties, PARTITIONS), columns,
@@ -208,14 +290,18 @@ static void merge_partitions(Arena *arena, const json_t *before, const json_t *a
 
 bool properties_merge(Arena *arena, const json_t *stored, const json_t *before, const json_t *after,
                       json_t *theirs) {
+    static const char *const declarations[] = {LAYOUT, RANGES, INDEXES, DELETION_VECTORS};
     bool redeclared = differ(before, after, LAYOUT);
-    if (redeclared && differ(stored, theirs, LAYOUT)) return false;
     // Of two first inserts the earlier settles the layout; the later one's files carry another id.
     bool settled_by_others = differ(stored, theirs, LAYOUT) || differ(stored, theirs, BUCKETS);
     if (redeclared || (differ(before, after, BUCKETS) && !settled_by_others)) {
         take_property(after, theirs, BUCKETS);
     }
-    if (redeclared) take_property(after, theirs, LAYOUT);
+    for (size_t i = 0; i < COUNT_OF(declarations); i++) {
+        if (!differ(before, after, declarations[i])) continue;
+        TRY(!differ(stored, theirs, declarations[i]));
+        take_property(after, theirs, declarations[i]);
+    }
     if (!differ(before, after, PARTITIONS)) return true;
     if (differ(stored, theirs, PARTITIONS)) {
         merge_partitions(arena, before, after, theirs);

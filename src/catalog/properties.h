@@ -2,7 +2,9 @@
 //   tarn.layout      the index and the distribution, as declared
 //   tarn.buckets     what the first insert settled
 //   tarn.partitions  the declared partitions
-// Here they are the members of one object, parsed.
+//   tarn.ranges      the column and boundaries of RANGE partitions
+//   tarn.indexes     keys, secondary indexes and statistics
+// and delta.enableDeletionVectors. Here they are the members of one object, parsed.
 #pragma once
 
 #include "catalog/layout.h"
@@ -13,6 +15,7 @@ json_t *properties_from_metadata(Arena *arena, const json_t *metadata);
 void properties_store(Arena *arena, const json_t *properties, json_t *metadata);
 // Leaves out whatever no longer fits the schema, which another engine may have changed.
 Layout properties_layout(Arena *arena, const json_t *properties, const DeltaSchema *schema);
+MUST_USE bool properties_read_value(Arena *arena, const json_t *json, Type type, Value *out);
 
 // Applies one job's change from `before` to `after` to `theirs`, which other jobs have made of
 // `stored`. (`before` is `stored` as the job understood it.) False if both changed the declaration.

@@ -52,16 +52,27 @@ static Type declared_type(Type stored, const json_t *notes) {
         if (!str_is(json_get_str(notes, "tarn.type"), type_name(declared))) continue;
         declared.flavor = json_integer_value(json_object_get(notes, "tarn.flavor"));
         declared.length = (int32_t)json_integer_value(json_object_get(notes, "tarn.length"));
+        declared.collation = json_integer_value(json_object_get(notes, "tarn.collation"));
         if (declared.length >= 0 && type_same(delta_stored_type(declared), stored)) return declared;
     }
     return stored;
+}
+
+static Identity read_identity(const json_t *pair, Type type) {
+    if (!type_is_integer(type) && type.kind != TYPE_DECIMAL) return (Identity){0};
+    return (Identity){json_integer_value(json_array_get(pair, 0)),
+                      json_integer_value(json_array_get(pair, 1))};
 }
 
 static bool read_field(const json_t *field, Column *out) {
     Type stored;
     out->name = json_get_str(field, "name");
     TRY(parse_stored_type(json_get_str(field, "type"), &stored));
-    out->type = declared_type(stored, json_object_get(field, "metadata"));
+    const json_t *notes = json_object_get(field, "metadata");
+    out->type = declared_type(stored, notes);
+    out->default_text = json_get_str(notes, "tarn.default");
+    out->default_name = json_get_str(notes, "tarn.defaultName");
+    out->identity = read_identity(json_object_get(notes, "tarn.identity"), out->type);
     out->type.nullable = !json_is_false(json_object_get(field, "nullable"));
     return true;
 }
@@ -69,11 +80,21 @@ static bool read_field(const json_t *field, Column *out) {
 static json_t *write_field(const Column *column) {
     Type type = column->type, stored = delta_stored_type(type);
     json_t *notes = json_object();
-    if (!type_same(type, stored)) {
+    if (!type_same(type, stored) || type.collation) {
         json_object_set_new(notes, "tarn.type", json_string(type_name(type)));
     }
     if (type.flavor) json_object_set_new(notes, "tarn.flavor", json_integer(type.flavor));
     if (type.length) json_object_set_new(notes, "tarn.length", json_integer(type.length));
+    if (type.collation) json_object_set_new(notes, "tarn.collation", json_integer(type.collation));
+    if (column->default_text.len)
+        json_object_set_new(notes, "tarn.default", json_of_str(column->default_text));
+    if (column->default_name.len)
+        json_object_set_new(notes, "tarn.defaultName", json_of_str(column->default_name));
+    if (column->identity.step) {
+        json_object_set_new(notes, "tarn.identity",
+                            json_pack("[I,I]", (json_int_t)column->identity.seed,
+                                      (json_int_t)column->identity.step));
+    }
     return json_pack("{s:o,s:o,s:b,s:o}", "name", json_of_str(column->name), "type",
                      stored_type_name(stored), "nullable", type.nullable, "metadata", notes);
 }
@@ -147,9 +168,16 @@ bool delta_check_schema(const DeltaSchema *schema, Diag *diag) {
            FAIL(diag, E_INVALID, NOWHERE, "a table needs a column that is not a partition column");
 }
 
+static bool column_extends(const Column *wider, const Column *column) {
+    return str_equal(wider->name, column->name) && delta_type_extends(wider->type, column->type) &&
+           wider->identity.seed == column->identity.seed &&
+           wider->identity.step == column->identity.step;
+}
+
 static bool same_column(const Column *a, const Column *b) {
-    return str_equal(a->name, b->name) && type_same(a->type, b->type) &&
-           a->type.nullable == b->type.nullable;
+    return column_extends(a, b) && a->type.length == b->type.length &&
+           str_equal(a->default_text, b->default_text) &&
+           str_equal(a->default_name, b->default_name);
 }
 
 static json_t *field_for(const Column *column, const json_t *old_fields) {
@@ -180,7 +208,7 @@ bool delta_schema_extends(const DeltaSchema *longer, const DeltaSchema *shorter)
     TRY(longer->partition_columns.count == shorter->partition_columns.count);
     for (size_t i = 0; i < longer->columns.count; i++) {
         const Column *column = &longer->columns.items[i];
-        TRY(i < shorter->columns.count ? same_column(column, &shorter->columns.items[i])
+        TRY(i < shorter->columns.count ? column_extends(column, &shorter->columns.items[i])
                                        : column->type.nullable);
     }
     for (size_t i = 0; i < longer->partition_columns.count; i++) {
@@ -190,5 +218,8 @@ bool delta_schema_extends(const DeltaSchema *longer, const DeltaSchema *shorter)
 }
 
 bool delta_same_schema(const DeltaSchema *a, const DeltaSchema *b) {
-    return a->columns.count == b->columns.count && delta_schema_extends(a, b);
+    TRY(a->columns.count == b->columns.count && delta_schema_extends(a, b));
+    for (size_t i = 0; i < a->columns.count; i++)
+        TRY(same_column(&a->columns.items[i], &b->columns.items[i]));
+    return true;
 }

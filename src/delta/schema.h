@@ -21,7 +21,8 @@ MUST_USE bool delta_check_schema(const DeltaSchema *schema, Diag *diag);
 // Columns that `metadata` already has keep what other engines noted about them.
 void delta_write_schema(Arena *arena, const DeltaSchema *schema, json_t *metadata);
 
-// Whether `longer` is `shorter` with any number of nullable columns at the end.
+// Whether the files of `shorter` fit `longer`, which may have more nullable columns at the end,
+// longer strings and other defaults.
 bool delta_schema_extends(const DeltaSchema *longer, const DeltaSchema *shorter);
 bool delta_same_schema(const DeltaSchema *a, const DeltaSchema *b);
 int delta_find_column(Columns columns, Str name);  // -1 if there is none.

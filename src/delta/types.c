@@ -14,3 +14,10 @@ Type delta_stored_type(Type declared) {
     }
     return type_nullable(stored, declared.nullable);
 }
+
+bool delta_type_extends(Type wider, Type type) {
+    bool is_longer = type.length && (!wider.length || wider.length > type.length);
+    if (is_longer && !(type.flavor & FLAVOR_FIXED)) type.length = wider.length;
+    return type_same(wider, type) && wider.collation == type.collation &&
+           wider.nullable == type.nullable;
+}

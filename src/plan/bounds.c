@@ -1,14 +1,44 @@
 #include "plan/bounds.h"
 
+#include <math.h>
+
+#include "catalog/ranges.h"
+#include "convert/collation.h"
 #include "expr/cast.h"
 
-// column op constant
+// column op constant, or key(column) op constant
 typedef struct {
     const Expr *column;
+    const Expr *key;  // The call of a collation's key, or null.
     Operator op;
     Value constant;
     bool two_valued;
 } Test;
+
+static bool is_key(const Expr *e) {
+    return e->kind == EXPR_CALL && (e->function->match_key || e->function->order_key);
+}
+
+static const Expr *without_key(const Expr *e) {
+    return expr_unwidened(is_key(e) ? e->args.items[0] : e);
+}
+
+// COLLATE may have put another collation in place of the column's.
+static bool follows_column(const Expr *key, Type column) {
+    Type type = key->args.items[0]->type;
+    return type.kind == column.kind && type.collation == column.collation &&
+           collation_is_plain(type) == collation_is_plain(column);
+}
+
+const Expr *expr_hashed_column(const Expr *e, Fields fields) {
+    const Expr *column = without_key(e);
+    int place = column->kind == EXPR_COLUMN ? fields_find(fields, column->column) : -1;
+    if (place < 0) return NULL;
+    if (!is_key(e)) return column;
+    Type type = fields.items[place].type;
+    bool is_plain = collation_is_plain(type) && collation_is_plain(e->args.items[0]->type);
+    return is_plain || follows_column(e, type) ? column : NULL;
+}
 
 static bool as_test(const Expr *a, Operator op, const Expr *b, bool two_valued, Test *out) {
     static const Operator mirrored[] = {
@@ -20,15 +50,15 @@ static bool as_test(const Expr *a, Operator op, const Expr *b, bool two_valued, 
         [OP_GREATER_EQUAL] = OP_LESS_EQUAL,
     };
     bool swaps = a->kind == EXPR_CONSTANT;
-    const Expr *constant = swaps ? a : b;
-    *out = (Test){expr_unwidened(swaps ? b : a), swaps ? mirrored[op] : op, constant->value,
-                  two_valued};
+    const Expr *constant = swaps ? a : b, *operand = swaps ? b : a;
+    *out = (Test){without_key(operand), is_key(operand) ? operand : NULL, swaps ? mirrored[op] : op,
+                  constant->value, two_valued};
     return constant->kind == EXPR_CONSTANT && out->column->kind == EXPR_COLUMN;
 }
 
 static ColumnStats stats_of(const Bounds *bounds, const Expr *column) {
-    if (!bounds->stats) return (ColumnStats){.nulls = -1};
-    return bounds->stats[fields_find(bounds->fields, column->column)];
+    int place = fields_find(bounds->fields, column->column);
+    return bounds->stats && place >= 0 ? bounds->stats[place] : (ColumnStats){.nulls = -1};
 }
 
 static bool may_have_values(const Bounds *bounds, ColumnStats stats) {
@@ -49,13 +79,31 @@ static int compare_bound(const Bounds *bounds, bool known, Value bound, Value co
     return is_alike ? value_compare(&bound, &constant) : unknown;
 }
 
+// Makes the constant comparable with the column's bounds. Those of a file are in byte order, which
+// says nothing about a collation's; those of a RANGE partition are in that of the column's own.
+static bool align_constant(const Bounds *bounds, Test *test) {
+    if (!bounds->collated || !type_has_cells(test->constant.type)) return !test->key;
+    Type type = bounds->fields.items[fields_find(bounds->fields, test->column->column)].type;
+    TRY(!test->key || follows_column(test->key, type));
+    if (test->key && test->key->function->order_key) {
+        test->constant.type = TYPE(BINARY);
+        return true;
+    }
+    TRY(test->op == OP_EQUAL && test->constant.type.kind == type.kind);
+    test->constant = range_key(bounds->arena, value_text(type, test->constant.text));
+    return true;
+}
+
 static bool test_may_be(const Bounds *bounds, Test test, bool truth) {
     if (test.constant.null) return true;
     ColumnStats stats = stats_of(bounds, test.column);
     if (test.two_valued && stats.nulls != 0 && truth == (test.op == OP_NOT_EQUAL)) return true;
     if (!may_have_values(bounds, stats)) return false;
+    if ((!stats.has_min && !stats.has_max) || !align_constant(bounds, &test)) return true;
     int low = compare_bound(bounds, stats.has_min, stats.min, test.constant, -1);
     int high = compare_bound(bounds, stats.has_max, stats.max, test.constant, 1);
+    if (!low && bounds->excludes_min) low = 1;
+    if (!high && bounds->excludes_max) high = -1;
     switch (test.op) {
     case OP_LESS: return truth ? low < 0 : high >= 0;
     case OP_LESS_EQUAL: return truth ? low <= 0 : high > 0;
@@ -108,21 +156,37 @@ bool may_hold(const Bounds *bounds, const Expr *condition) {
     return !condition || may_be(bounds, condition, true);
 }
 
+static int scale_of(Type type) { return type.kind == TYPE_DECIMAL ? type.scale : 0; }
+
+// Undoes a widening cast to `value`. If no `type` widens to just that, any result will do.
+static bool narrow(Value value, Type type, Value *out) {
+    static const int64_t DAY_US = 86400000000;
+    *out = value;
+    out->type = type;
+    if (value.null || type_has_cells(type)) return value.null || value.type.kind == type.kind;
+    if (type_is_real(type)) return type_is_real(value.type);
+    if (type_is_real(value.type)) {
+        out->integer = fabs(value.real) < 0x1p64 ? (Int128)value.real : 0;
+        return type_is_integer(type);
+    }
+    if (type.kind == TYPE_DATE && value.type.kind == TYPE_TIMESTAMP) out->integer /= DAY_US;
+    TRY(scale_of(value.type) >= scale_of(type));
+    out->integer /= power_of_ten(scale_of(value.type) - scale_of(type));
+    return true;
+}
+
 // Adds the value, in the field's type, that the comparison with operand `other` takes.
 static bool add_equal(Arena *arena, const Expr *e, size_t other, Field field, Values *out) {
     Test test;
+    Value value;
     TRY(as_test(e->args.items[0], OP_EQUAL, e->args.items[other], e->two_valued, &test) &&
         test.column->column == field.id);
-    Value value = test.constant;
-    if (type_is_integer(field.type) && type_is_integer(value.type)) {
-        if (!value.null &&
-            (value.integer < type_min(field.type) || value.integer > type_max(field.type)))
-            return true;
-    } else {
-        TRY(value.type.kind == field.type.kind && value.type.scale == field.type.scale);
-    }
-    value.type = field.type;
-    APPEND(arena, out, value);
+    if (test.key)
+        TRY(test.key->function->match_key && expr_hashed_column(test.key, (Fields){&field, 1, 1}));
+    TRY(narrow(test.constant, field.type, &value));
+    if (value.null || !type_is_integer(field.type) ||
+        (value.integer >= type_min(field.type) && value.integer <= type_max(field.type)))
+        APPEND(arena, out, value);
     return true;
 }
 

@@ -7,14 +7,21 @@
 typedef struct {
     Arena *arena;
     Fields fields;
-    const ColumnStats *stats;  // One for each field, or null.
-    int64_t rows;              // -1 if unknown.
-    Exprs settled;             // Conditions that are the same for every row...
-    const Value *answers;      // ...and their values, or null if those are not known.
+    const ColumnStats *stats;  // One for each field, or null. Other columns are unknown.
+    // Of a RANGE partition: the bounds are `range_key`s, and one of them may itself be excluded.
+    bool collated, excludes_min, excludes_max;
+    int64_t rows;          // -1 if unknown.
+    Exprs settled;         // Conditions that are the same for every row...
+    const Value *answers;  // ...and their values, or null if those are not known.
 } Bounds;
 
 // False only if `condition` is true for none of the rows.
 bool may_hold(const Bounds *bounds, const Expr *condition);
 
-// Lists all the values of `field` for which `condition` can be true. False if they are not known.
+// The column of `fields` whose bucket is the same wherever `e` is, or null. It may stand within
+// widening casts and a collation's key.
+const Expr *expr_hashed_column(const Expr *e, Fields fields);
+
+// Lists values of `field` whose buckets hold all rows for which `condition` can be true. False if
+// they are not known.
 bool possible_values(Arena *arena, const Expr *condition, Field field, Values *out);

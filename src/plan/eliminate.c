@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "catalog/bucket.h"
+#include "catalog/ranges.h"
 #include "plan/bounds.h"
 #include "plan/passes.h"
 
@@ -22,7 +23,9 @@ typedef struct {
     const Expr *demand;
     Bounds bounds;
     LIST(Partition) partitions;  // In order of their values.
-    bool *kept_buckets;          // Null to keep all.
+    RangeMap ranges;
+    int *kept_below;     // For each range and one more, how many before it are kept; or null.
+    bool *kept_buckets;  // Null to keep all.
 } Elimination;
 
 static int compare_partitions(const void *a, const void *b) {
@@ -97,14 +100,53 @@ static Tuples keep_partitions(Elimination *e, Evaluator *evaluator) {
     return kept;
 }
 
+static bool partition_may_hold(const Elimination *e, ColumnStats *stats, size_t partition) {
+    Values keys = e->ranges.keys;
+    bool right = e->ranges.ranges.right;
+    ColumnStats *own = &stats[e->ranges.ranges.column];
+    *own = (ColumnStats){partition > 0, partition < keys.count, .nulls = partition ? 0 : -1};
+    if (own->has_min) own->min = keys.items[partition - 1];
+    if (own->has_max) own->max = keys.items[partition];
+    Bounds bounds = e->bounds;
+    bounds.stats = stats;
+    bounds.collated = true;
+    if (keys.count && (type_is_integer(keys.items->type) || keys.items->type.kind == TYPE_DATE)) {
+        own->min.integer += !right && own->min.integer < type_max(keys.items->type);
+        own->max.integer -= right && own->max.integer > type_min(keys.items->type);
+    } else {
+        bounds.excludes_min = !right;
+        bounds.excludes_max = right;
+    }
+    return may_hold(&bounds, e->demand);
+}
+
+static uint64_t keep_ranges(Elimination *e) {
+    size_t count = range_count(&e->table->layout.ranges);
+    if (!e->demand) return count;
+    e->ranges = range_map(e->arena, &e->table->layout.ranges);
+    e->kept_below = NEW_ARRAY(e->arena, int, count + 1);
+    ColumnStats *stats = unknown_stats(e);
+    for (size_t i = 0; i < count; i++)
+        e->kept_below[i + 1] = e->kept_below[i] + partition_may_hold(e, stats, i);
+    return (uint64_t)e->kept_below[count];
+}
+
+static bool is_in_kept_range(const Elimination *e, const DataFile *file) {
+    if (!e->kept_below) return true;
+    RangeSpan span = range_span(&e->ranges, e->table->columns, file);
+    return e->kept_below[span.last + 1] > e->kept_below[span.first];
+}
+
 // Keeps the buckets of the keys that the demand lists. False if it leaves a key column open.
 static bool keep_listed_keys(Elimination *e) {
     Key key = e->table->layout.distribution_key;
     Values *choices = NEW_ARRAY(e->arena, Values, key.count);
     size_t combinations = 1;
     for (size_t i = 0; i < key.count; i++) {
-        TRY(possible_values(e->arena, e->demand, e->bounds.fields.items[key.items[i].column],
-                            &choices[i]));
+        Field field = e->bounds.fields.items[key.items[i].column];
+        // U-SQL's ranges of buckets are in byte order, which no collation follows.
+        TRY(e->table->layout.distribution != DISTRIBUTION_RANGE || !type_has_cells(field.type));
+        TRY(possible_values(e->arena, e->demand, field, &choices[i]));
         combinations *= choices[i].count;
         TRY(combinations <= MOST_KEYS);
     }
@@ -158,7 +200,8 @@ static bool keep_file(const Elimination *e, const DataFile *file) {
     bounds.stats = file->stats;
     bounds.rows = file->rows;
     bounds.answers = partition ? partition->answers : NULL;
-    return file->rows != 0 && (!partition || partition->kept) && may_hold(&bounds, e->demand);
+    return file->rows != file->deleted_rows && (!partition || partition->kept) &&
+           may_hold(&bounds, e->demand) && is_in_kept_range(e, file);
 }
 
 // False if the file has no row in a kept bucket.
@@ -195,13 +238,14 @@ static void keep_files(const Elimination *e, Scan *scan) {
 }
 
 void eliminate(Arena *arena, Rel *rel, Transaction *transaction, Evaluator *evaluator) {
+    Fields columns = {rel->fields.items, rel->table->columns.count, 0};  // Without a row id.
     Elimination e = {.arena = arena,
                      .table = rel->table,
                      .demand = demand_of(arena, rel),
-                     .bounds = {.arena = arena, .fields = rel->fields, .rows = -1}};
+                     .bounds = {.arena = arena, .fields = columns, .rows = -1}};
     Scan *scan = &rel->notes->scan;
     Tuples partitions = keep_partitions(&e, evaluator);
-    scan->partitions = partitions.count;
+    scan->partitions = e.table->layout.ranges.partitioned ? keep_ranges(&e) : partitions.count;
     scan->buckets = keep_buckets(&e);
     keep_files(&e, scan);
     catalog_note_read(transaction, e.table,

@@ -1,30 +1,39 @@
 // Follows how rows are spread over vertices, and marks where a join or grouping must move them.
 #include "catalog/bucket.h"
+#include "plan/bounds.h"
 #include "plan/passes.h"
 
-// Beside the ids of table layouts.
-enum { SCHEME_BY_PARTITION = 1, SCHEME_BY_EXCHANGE };
+// Beside the ids of table layouts. The last has no columns: every vertex has all rows.
+enum { SCHEME_BY_PARTITION = 1, SCHEME_BY_EXCHANGE, SCHEME_EVERYWHERE };
 
 // Estimates serve only to choose between a broadcast and two redistributions.
 enum { LARGEST_BROADCAST_ROWS = 100000, GUESSED_FIELD_BYTES = 8 };
 
 // The column by whose place a value's can be told, or 0.
-static int column_of(const Expr *e) {
-    e = expr_unwidened(e);
-    return e->kind == EXPR_COLUMN ? e->column : 0;
+static int column_of(const Expr *e, const Rel *input) {
+    const Expr *column = expr_hashed_column(e, input->fields);
+    return column ? column->column : 0;
 }
 
-static int place_among(Exprs exprs, int id) {
+static int place_among(Exprs exprs, const Rel *input, int id) {
     for (size_t i = 0; i < exprs.count; i++) {
-        if (column_of(exprs.items[i]) == id) return (int)i;
+        if (column_of(exprs.items[i], input) == id) return (int)i;
     }
     return -1;
+}
+
+static bool is_replicated(const Notes *notes) {
+    return notes->placements.count && notes->placements.items->scheme == SCHEME_EVERYWHERE;
 }
 
 static void place_table(Arena *arena, Rel *rel) {
     const Layout *layout = &rel->table->layout;
     Notes *notes = rel->notes;
     notes->estimated_rows = (double)notes->scan.rows;
+    if (layout->distribution == DISTRIBUTION_REPLICATE) {
+        PUSH(arena, &notes->placements)->scheme = SCHEME_EVERYWHERE;
+        return;
+    }
     Placement partitions = {.scheme = SCHEME_BY_PARTITION}, buckets = {0};
     EACH (column, layout->partition_columns)
         APPEND(arena, &partitions.ids, rel->fields.items[*column].id);
@@ -40,11 +49,12 @@ static void place_table(Arena *arena, Rel *rel) {
 }
 
 // Keeps the input's placements whose columns are all among `exprs`, which give `rel`'s fields.
-static void carry(Arena *arena, Rel *rel, const Notes *input, Exprs exprs) {
-    EACH (placement, input->placements) {
+static void carry(Arena *arena, Rel *rel, Exprs exprs) {
+    const Rel *input = rel->inputs.items[0];
+    EACH (placement, input->notes->placements) {
         Placement carried = {.scheme = placement->scheme};
         EACH (id, placement->ids) {
-            int place = place_among(exprs, *id);
+            int place = place_among(exprs, input, *id);
             if (place >= 0) APPEND(arena, &carried.ids, rel->fields.items[place].id);
         }
         if (carried.ids.count == placement->ids.count)
@@ -56,11 +66,11 @@ static void keep_all(Arena *arena, Notes *to, const Notes *from) {
     EACH (placement, from->placements) APPEND(arena, &to->placements, *placement);
 }
 
-static void place_group(Arena *arena, Rel *rel, const Notes *input) {
+static void place_group(Arena *arena, Rel *rel) {
     Notes *notes = rel->notes;
     notes->in_one_place |= !rel->key_count;
     if (!rel->key_count) notes->estimated_rows = 1;
-    carry(arena, rel, input, (Exprs){rel->exprs.items, rel->key_count, 0});
+    carry(arena, rel, (Exprs){rel->exprs.items, rel->key_count, 0});
     if (notes->in_one_place || notes->placements.count) return;
     notes->exchanges[0] = EXCHANGE_REDISTRIBUTE;
     Placement *placement = PUSH(arena, &notes->placements);
@@ -69,15 +79,45 @@ static void place_group(Arena *arena, Rel *rel, const Notes *input) {
         APPEND(arena, &placement->ids, rel->fields.items[i].id);
 }
 
+static bool lies_together(const Notes *notes, const Rel *input, Exprs keys) {
+    EACH (placement, notes->placements) {
+        bool is_covered = true;
+        EACH (id, placement->ids) is_covered &= place_among(keys, input, *id) >= 0;
+        if (is_covered) return true;
+    }
+    return notes->in_one_place;
+}
+
+static void place_windows(Arena *arena, Rel *rel) {
+    Notes *notes = rel->notes;
+    const Rel *input = rel->inputs.items[0];
+    keep_all(arena, notes, input->notes);
+    EACH (window, rel->windows) {
+        if (lies_together(notes, input, window->partition)) continue;
+        notes->placements.count = 0;
+        notes->in_one_place = !window->partition.count;
+        if (notes->in_one_place) return;
+        notes->exchanges[0] = EXCHANGE_REDISTRIBUTE;
+        Placement *placement = PUSH(arena, &notes->placements);
+        placement->scheme = SCHEME_BY_EXCHANGE;
+        EACH (key, window->partition) APPEND(arena, &placement->ids, column_of(*key, input));
+    }
+}
+
+static int key_column(const Rel *join, const JoinKey *key, int side) {
+    return column_of(key->sides[side], join->inputs.items[side]);
+}
+
 // Where the rows of the other side must lie to meet this side's. False if the keys don't say.
 static bool counterpart(Arena *arena, const Rel *join, int side, const Placement *own,
                         Placement *out) {
     *out = (Placement){.scheme = own->scheme};
+    TRY(own->scheme != SCHEME_EVERYWHERE);
     EACH (id, own->ids) {
         const JoinKey *key = join->keys.items, *end = key + join->keys.count;
-        while (key < end && column_of(key->sides[side]) != *id) key++;
+        while (key < end && key_column(join, key, side) != *id) key++;
         TRY(key < end);
-        APPEND(arena, &out->ids, column_of(key->sides[!side]));
+        APPEND(arena, &out->ids, key_column(join, key, !side));
     }
     return true;
 }
@@ -119,18 +159,42 @@ static void choose_exchanges(Arena *arena, const Rel *join, Exchange *exchanges)
     }
 }
 
+// A replicated side meets the other wherever that lies, unless its own rows are each kept once.
+static bool joins_in_place(Arena *arena, Rel *rel, int replicated) {
+    const Notes *other = rel->inputs.items[!replicated]->notes;
+    bool is_kept = rel->join == JOIN_FULL || (rel->join != JOIN_INNER && !replicated);
+    TRY(is_replicated(rel->inputs.items[replicated]->notes) &&
+        (!is_kept || other->in_one_place || is_replicated(other)));
+    rel->notes->in_one_place = other->in_one_place;
+    keep_all(arena, rel->notes, other);
+    return true;
+}
+
 // A side that may be missing has nulls at every vertex, and so loses its placements.
 static void place_join(Arena *arena, Rel *rel) {
     Notes *notes = rel->notes;
-    if (notes->in_one_place) return;
+    if (notes->in_one_place || joins_in_place(arena, rel, 1) || joins_in_place(arena, rel, 0))
+        return;
     choose_exchanges(arena, rel, notes->exchanges);
     int whole_sides = rel->join == JOIN_INNER ? 2 : rel->join != JOIN_FULL;
     for (int side = 0; side < whole_sides; side++) {
-        if (!notes->exchanges[side]) keep_all(arena, notes, rel->inputs.items[side]->notes);
+        const Notes *input = rel->inputs.items[side]->notes;
+        if (!notes->exchanges[side] && !is_replicated(input)) keep_all(arena, notes, input);
         if (!notes->exchanges[0] || !notes->exchanges[1]) continue;
         Placement *placement = PUSH(arena, &notes->placements);
         placement->scheme = SCHEME_BY_EXCHANGE;
-        EACH (key, rel->keys) APPEND(arena, &placement->ids, column_of(key->sides[side]));
+        EACH (key, rel->keys) APPEND(arena, &placement->ids, key_column(rel, key, side));
+    }
+}
+
+static void place_set(Arena *arena, Rel *rel) {
+    Notes *notes = rel->notes;
+    bool all_replicated = true;
+    EACH (input, rel->inputs) all_replicated &= is_replicated((*input)->notes);
+    if (all_replicated) {
+        PUSH(arena, &notes->placements)->scheme = SCHEME_EVERYWHERE;
+    } else if (rel->kind != REL_UNION && !notes->in_one_place) {
+        notes->exchanges[0] = notes->exchanges[1] = EXCHANGE_REDISTRIBUTE;
     }
 }
 
@@ -148,15 +212,15 @@ void place_rows(Arena *arena, Rel *rel) {
         notes->estimated_rows +=
             (double)file_scan_bytes(&rel->files) / GUESSED_FIELD_BYTES / (double)rel->fields.count;
         break;
-    case REL_PROJECT: carry(arena, rel, rel->inputs.items[0]->notes, rel->exprs); break;
+    case REL_PROJECT: carry(arena, rel, rel->exprs); break;
     case REL_FILTER: keep_all(arena, notes, rel->inputs.items[0]->notes); break;
-    case REL_GROUP: place_group(arena, rel, rel->inputs.items[0]->notes); break;
+    case REL_GROUP: place_group(arena, rel); break;
+    case REL_WINDOW: place_windows(arena, rel); break;
     case REL_JOIN: place_join(arena, rel); break;
     case REL_SORT: notes->in_one_place = true; break;
+    case REL_UNION:
     case REL_INTERSECT:
-    case REL_EXCEPT:
-        if (!notes->in_one_place) notes->exchanges[0] = notes->exchanges[1] = EXCHANGE_REDISTRIBUTE;
-        break;
+    case REL_EXCEPT: place_set(arena, rel); break;
     default: break;
     }
 }

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "catalog/ranges.h"
 #include "convert/format.h"
 #include "parquet/dictionary.h"
 #include "table/row_ref.h"
@@ -13,6 +14,7 @@ struct Router {
     Budget *budget;
     const TableTarget *target;
     const Layout *layout;
+    RangeMap ranges;
     SortKey key;
     pthread_mutex_t lock;  // Taken only where rows can add partitions.
     Dictionary keys;       // Numbered as `partitions` are.
@@ -83,7 +85,9 @@ bool router_open(Arena *arena, Runtime *runtime, const TableTarget *target, cons
                                                   .layout = layout,
                                                   .lock = PTHREAD_MUTEX_INITIALIZER});
     if (!layout->partition_columns.count) {
-        APPEND(arena, &router->partitions, (Values){0});
+        router->ranges = range_map(arena, &layout->ranges);
+        for (size_t i = 0; i < range_count(&layout->ranges); i++)
+            APPEND(arena, &router->partitions, (Values){0});
         return true;
     }
     Key key = {0};
@@ -193,6 +197,10 @@ bool router_route(Router *router, const Batch *batch, Arena *arena, Routed *out,
     uint16_t *rows = NEW_ARRAY(arena, uint16_t, batch->rows);
     uint32_t *partitions = NEW_ARRAY(arena, uint32_t, batch->rows);
     if (router->key.parts.count) TRY(look_up(router, batch, arena, partitions, diag));
+    if (router->ranges.keys.count) {
+        ranges_of_rows(&router->ranges, &batch->columns[router->ranges.ranges.column], batch->rows,
+                       arena, partitions);
+    }
     Vector *moved = NULL;
     size_t kept = 0;
     for (size_t row = 0; row < batch->rows; row++) {

@@ -18,5 +18,5 @@ MUST_USE bool router_open(Arena *arena, Runtime *runtime, const TableTarget *tar
 // The result lives in `arena`. Thread-safe.
 MUST_USE bool router_route(Router *router, const Batch *batch, Arena *arena, Routed *out,
                            Diag *diag);
-// After the last batch. A table without partition columns has one partition, of no values.
+// After the last batch. Without partition columns, there is one of no values for each range.
 Tuples router_partitions(const Router *router);

@@ -4,7 +4,6 @@
     X(E_DATABASE_TAKEN, 1, 1801)        \
     X(E_DATABASE_IN_USE, 1, 3702)       \
     X(E_SCHEMA_NOT_EMPTY, 1, 3729)      \
-    X(E_NOT_A_TABLE, 1, 3705)           \
     X(E_COLUMN_TAKEN, 1, 2705)          \
     X(E_COLUMN_UNNAMED, 1, 1038)        \
     X(E_COLUMN_IN_USE, 1, 5074)         \
@@ -21,6 +20,7 @@
     X(E_IDENTITY_TWICE, 1, 2744)        \
     X(E_IDENTITY_GIVEN, 1, 544)         \
     X(E_IDENTITY_MISSING, 1, 545)       \
+    X(E_IDENTITY_UNLISTED, 1, 8101)     \
     X(E_BOUNDARY_TWICE, 1, 7708)        \
     X(E_BOUNDARY_TAKEN, 1, 7721)        \
     X(E_NO_SUCH_BOUNDARY, 1, 7715)      \

@@ -1,5 +1,5 @@
 // Binds what adds and removes a table's rows: INSERT and TRUNCATE.
-#include "bind/tables/tables.h"
+#include "bind/tables/internal.h"
 
 // Like inserts in a row are written as one, which gives fewer and better sorted files.
 static bool joins_earlier(Binder *b, const TableState *state, const TableTarget *target,
@@ -32,6 +32,12 @@ bool add_insert(Binder *b, TableTarget target, Rel *rows, Pos pos) {
     return true;
 }
 
+bool add_rewrite(Binder *b, const Table *table, Rel *rows, Pos pos) {
+    TRY(add_insert(b, (TableTarget){.table = table}, rows, pos));
+    b->job->writes.items[table_state(b, table)->insert - 1].uncounted = true;
+    return true;
+}
+
 static bool bind_violation(Binder *b, const Statement *s, TableTarget *target, Values *fixed) {
     const Table *table = target->table;
     if (s->violation == VIOLATION_UNSAID && !s->partitions.count) {
@@ -60,7 +66,7 @@ static bool bind_violation(Binder *b, const Statement *s, TableTarget *target, V
 static bool bind_column_list(Binder *b, const Statement *s, const Table *table, const Expr **values,
                              Ints *out) {
     for (int i = 0; !s->column_names.count && i < (int)table->columns.count; i++) {
-        if (!values[i]) APPEND(b->arena, out, i);
+        if (!values[i] && !table->columns.items[i].identity.step) APPEND(b->arena, out, i);
     }
     EACH (name, s->column_names) {
         int place;
@@ -68,6 +74,10 @@ static bool bind_column_list(Binder *b, const Statement *s, const Table *table, 
         if (values[place] || ints_contain(*out, place)) {
             return FAIL(b->diag, E_INVALID, name->pos, "the column '%.*s' is given twice%s",
                         STR_ARG(name->text), values[place] ? ": here, and by PARTITION" : "");
+        }
+        if (table->columns.items[place].identity.step) {
+            return FAIL(b->diag, E_IDENTITY_GIVEN, name->pos,
+                        "cannot insert into the IDENTITY column '%.*s'", STR_ARG(name->text));
         }
         APPEND(b->arena, out, place);
     }
@@ -96,28 +106,52 @@ static bool bind_source(Binder *b, const Statement *s, Columns targets, Rel **ro
     return true;
 }
 
-static bool fill_unlisted(Binder *b, const Table *table, const Expr **values, Pos pos) {
+static bool check_unlisted(Binder *b, const Table *table, const Expr **values, Pos pos) {
     for (size_t i = 0; i < table->columns.count; i++) {
         Column column = table->columns.items[i];
-        if (values[i]) continue;
-        if (!column.type.nullable) {
-            diag_set(b->diag, E_NULL_VALUE, pos,
-                     "the column '%.*s' cannot be null, and the insert leaves it out",
-                     STR_ARG(column.name));
-            diag_hint(b->diag, "Add it to the list of columns.");
-            return false;
-        }
-        values[i] = expr_constant(b->arena, value_null(column.type), pos);
+        if (values[i] || column.type.nullable || column.default_text.len || column.identity.step)
+            continue;
+        diag_set(b->diag, E_NULL_VALUE, pos,
+                 "the column '%.*s' cannot be null, and the insert leaves it out",
+                 STR_ARG(column.name));
+        diag_hint(b->diag, "Add it to the list of columns.");
+        return false;
+    }
+    return true;
+}
+
+// Puts each of the source's columns at its place in `values`. A column that T-SQL declared has a
+// length or a flavor that only T-SQL's conversion keeps to.
+static bool bind_listed(Binder *b, const Statement *s, const Table *table, const Expr **values,
+                        Rel **rows) {
+    Ints places = {0};
+    Columns listed = {0};
+    TRY(bind_column_list(b, s, table, values, &places));
+    EACH (place, places) {
+        const Column *column = &table->columns.items[*place];
+        APPEND(b->arena, &listed,
+               (Column){.name = column->name, .type = type_for_usql(column->type)});
+    }
+    Exprs given;
+    TRY(bind_source(b, s, listed, rows, &given));
+    for (size_t i = 0; i < places.count; i++) {
+        const Column *column = &table->columns.items[places.items[i]];
+        const Expr **value = &values[places.items[i]];
+        *value = given.items[i];
+        if (!type_same(column->type, listed.items[i].type))
+            TRY(store_as_tsql(b, *value, column, s->query->pos, value));
     }
     return true;
 }
 
 bool bind_insert(Binder *b, const Statement *s) {
+    if (is_tsql(b)) return bind_tsql_insert(b, s);
     TableTarget target = {0};
     Values fixed = {0};
     TRY(bind_table(b, s->name, &target.table) && bind_violation(b, s, &target, &fixed));
     const Table *table = target.table;
-    if (table->layout.declares_partitions && !table->layout.clustered.count) {
+    if (table->layout.declares_partitions && !table->layout.storage &&
+        !table->layout.clustered.count) {
         diag_set(b->diag, E_INVALID, s->pos, "%.*s has no clustered index, so it takes no rows",
                  STR_ARG(table->name.table));
         diag_hint(b->diag, "Use CREATE CLUSTERED INDEX first.");
@@ -128,15 +162,9 @@ bool bind_insert(Binder *b, const Statement *s) {
         values[table->layout.partition_columns.items[i]] =
             expr_constant(b->arena, fixed.items[i], s->pos);
     }
-    Ints places = {0};
-    Columns listed = {0};
-    TRY(bind_column_list(b, s, table, values, &places));
-    EACH (place, places) APPEND(b->arena, &listed, table->columns.items[*place]);
     Rel *rows;
-    Exprs given;
-    TRY(bind_source(b, s, listed, &rows, &given));
-    for (size_t i = 0; i < places.count; i++) values[places.items[i]] = given.items[i];
-    TRY(fill_unlisted(b, table, values, s->pos));
+    TRY(bind_listed(b, s, table, values, &rows) && check_unlisted(b, table, values, s->pos) &&
+        complete_row(b, table, values, s->pos));
     table_state(b, table)->inserted = true;
     return add_insert(b, target, project_as(b, rows, values, table->columns), s->pos);
 }

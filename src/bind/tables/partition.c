@@ -1,5 +1,5 @@
 // Binds partition values, and ALTER TABLE ... ADD and DROP PARTITION.
-#include "bind/tables/tables.h"
+#include "bind/tables/internal.h"
 #include "convert/format.h"
 
 static bool bind_partition(Binder *b, const Table *table, const PartitionDef *definition,
@@ -51,48 +51,38 @@ bool bind_declared_partition(Binder *b, const Table *table, const PartitionDef *
            partition_error(b, table, definition, *out, false);
 }
 
-// A copy of the layout whose partitions can be changed.
-static Layout layout_to_change(Binder *b, const Table *table, size_t more) {
+static bool save_partitions(Binder *b, const Table *table, Tuples partitions) {
     Layout layout = table->layout;
-    size_t count = layout.partitions.count;
-    layout.partitions = (Tuples){NEW_ARRAY(b->arena, Values, count + more), 0, count + more};
-    EACH (partition, table->layout.partitions) APPEND(b->arena, &layout.partitions, *partition);
-    return layout;
-}
-
-static bool save_layout(Binder *b, const Table *table, const Layout *layout) {
-    return layout->partitions.count == table->layout.partitions.count ||
-           catalog_alter_table(b->transaction, table, table->columns, layout, &table, b->diag);
+    layout.partitions = partitions;
+    return partitions.count == table->layout.partitions.count || save_layout(b, table, &layout);
 }
 
 bool bind_add_partitions(Binder *b, const Statement *s) {
     const Table *table;
     TRY(bind_table(b, s->name, &table));
-    Layout layout = layout_to_change(b, table, s->partitions.count);
+    Tuples partitions = LIST_COPY(b->arena, table->layout.partitions);
     EACH (definition, s->partitions) {
         Values values;
         TRY(bind_partition(b, table, definition, &values));
-        bool exists = find_partition(layout.partitions, values) >= 0;
+        bool exists = find_partition(partitions, values) >= 0;
         if (exists && !s->lenient) return partition_error(b, table, definition, values, true);
-        if (!exists) APPEND(b->arena, &layout.partitions, values);
+        if (!exists) APPEND(b->arena, &partitions, values);
     }
-    return save_layout(b, table, &layout);
+    return save_partitions(b, table, partitions);
 }
 
 bool bind_drop_partitions(Binder *b, const Statement *s) {
     const Table *table;
     TRY(bind_table(b, s->name, &table));
-    Layout layout = layout_to_change(b, table, 0);
-    Tuples *partitions = &layout.partitions;
+    Tuples partitions = LIST_COPY(b->arena, table->layout.partitions);
     EACH (definition, s->partitions) {
         Values values;
         TRY(bind_partition(b, table, definition, &values));
-        int place = find_partition(*partitions, values);
+        int place = find_partition(partitions, values);
         if (place < 0 && !s->lenient) return partition_error(b, table, definition, values, false);
         if (place < 0) continue;
         TRY(truncate_table(b, table, CLONE(b->arena, values)));
-        memmove(partitions->items + place, partitions->items + place + 1,
-                (--partitions->count - (size_t)place) * sizeof(Values));
+        LIST_REMOVE(&partitions, place);
     }
-    return save_layout(b, table, &layout);
+    return save_partitions(b, table, partitions);
 }

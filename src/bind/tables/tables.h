@@ -27,3 +27,8 @@ MUST_USE bool truncate_table(Binder *b, const Table *table, const Values *partit
 MUST_USE bool bind_layout(Binder *b, const LayoutDef *definition, Columns columns, Layout *out);
 MUST_USE bool bind_declared_partition(Binder *b, const Table *table, const PartitionDef *definition,
                                       Values *out);
+
+// The exact number of rows in each RANGE partition; a table without ranges has one. It reads only
+// files that may span partitions or lack a row count, which other engines write.
+typedef LIST(int64_t) RowCounts;
+MUST_USE bool table_partition_rows(Binder *b, const Table *table, RowCounts *out);

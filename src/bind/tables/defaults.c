@@ -1,0 +1,85 @@
+// Binds columns' defaults, which the catalog keeps as T-SQL text.
+#include "bind/tables/internal.h"
+
+// U-SQL's inserts keep to a T-SQL table's rules too, so this is a binder that speaks T-SQL.
+static Binder tsql_binder(const Binder *b) {
+    Binder tsql = *b;
+    tsql.language = &tsql_language;
+    tsql.typer.dates = is_tsql(b) ? b->typer.dates : (DateSettings){7, "mdy"};
+    return tsql;
+}
+
+bool store_as_tsql(Binder *b, const Expr *e, const Column *to, Pos pos, const Expr **out) {
+    Binder tsql = tsql_binder(b);
+    return diag_at(b->diag, pos, tsql_language.store(&tsql.typer, e, to, pos, out));
+}
+
+static const Node *find_variable_or_query(const Node *node) {
+    if (node->query ||
+        (node->kind == NODE_VARIABLE && !str_starts_with(node->name.text, STR("@@"))))
+        return node;
+    EACH (operand, node->operands) {
+        const Node *found = find_variable_or_query(*operand);
+        if (found) return found;
+    }
+    return NULL;
+}
+
+static bool bind_default(Binder *b, const Node *node, const Column *column, Pos pos,
+                         const Expr **out) {
+    const Node *found = find_variable_or_query(node);
+    if (found) {
+        return FAIL(b->diag, E_BAD_DEFAULT, found->pos,
+                    "the default of '%.*s' cannot use a variable or a subquery",
+                    STR_ARG(column->name));
+    }
+    Binder tsql = tsql_binder(b);
+    return bind_value(&tsql, NULL, node, out) && refuse_aggregate(b, *out, "a default") &&
+           store_as_tsql(b, *out, column, pos, out);
+}
+
+static bool parse_default(Binder *b, const Column *column, const Node **out) {
+    Script script = {.name = str_format(b->arena, "the default of %.*s", STR_ARG(column->name)),
+                     .text = str_format(b->arena, "PRINT %.*s", STR_ARG(column->default_text))};
+    Statements statements;
+    TRY(tsql_language.parse(b->arena, CLONE(b->arena, script), &statements, b->diag));
+    *out = statements.items[0].value;
+    return statements.count == 1 ||
+           FAIL(b->diag, E_CORRUPT, NOWHERE, "%.*s is damaged", STR_ARG(script.name));
+}
+
+bool bind_column_default(Binder *b, const Column *column, Pos pos, const Expr **out) {
+    const Node *node;
+    if (column->default_text.len)
+        return parse_default(b, column, &node) && bind_default(b, node, column, pos, out);
+    *out = expr_constant(b->arena, value_null(column->type), pos);
+    return column->type.nullable || store_as_tsql(b, *out, column, pos, out);
+}
+
+bool declare_default(Binder *b, Columns columns, size_t place, const ColumnDef *definition) {
+    Column *column = &columns.items[place];
+    Name name = definition->default_name;
+    if (column->default_text.len || column->identity.step) {
+        return FAIL(b->diag, E_DEFAULT_TWICE, definition->name.pos, "'%.*s' has %s already",
+                    STR_ARG(column->name), column->identity.step ? "an IDENTITY" : "a default");
+    }
+    EACH (other, columns) {
+        if (name.text.len && str_equal_fold(other->default_name, name.text))
+            return FAIL(b->diag, E_NAME_TAKEN, name.pos, "the constraint %.*s exists already",
+                        STR_ARG(name.text));
+    }
+    column->default_text = definition->default_text;
+    column->default_name = name.text;
+    const Node *node = definition->default_value;
+    return bind_default(b, node, column, node->pos, &(const Expr *){NULL});
+}
+
+bool bind_add_default(Binder *b, const Statement *s) {
+    const Table *table;
+    int place;
+    TRY(bind_table(b, s->name, &table) &&
+        bind_column_name(b, table->columns, s->columns.items->name, &place));
+    Columns columns = LIST_COPY(b->arena, table->columns);
+    return declare_default(b, columns, (size_t)place, s->columns.items) &&
+           catalog_alter_table(b->transaction, table, columns, &table->layout, &table, b->diag);
+}

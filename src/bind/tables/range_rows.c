@@ -1,0 +1,76 @@
+// Reads the files whose rows' RANGE partitions the log cannot tell.
+#include "bind/tables/internal.h"
+
+Rel *scan_chosen(Binder *b, const Table *table, FileChoice files, Pos pos) {
+    Table *part = arena_copy(b->arena, table, sizeof *table);
+    part->files = (DataFiles){0};
+    EACH (file, files) APPEND(b->arena, &part->files, **file);
+    return table_scan(b, part, pos);
+}
+
+bool remove_chosen(Binder *b, const Table *table, FileChoice files) {
+    EACH (file, files) TRY(catalog_remove_file(b->transaction, table, *file, b->diag));
+    return true;
+}
+
+typedef struct {
+    Function function;  // First, so that the kernel can find the map.
+    RangeMap map;
+} RangeFunction;
+
+static bool range_kernel(Call *call) {
+    const RangeMap *map = &((const RangeFunction *)call->function)->map;
+    ranges_of_rows(map, &call->args[0], call->rows, call->arena, RESULT(call, uint32_t));
+    return true;
+}
+
+static const Expr *range_of_row(Binder *b, const Rel *rows, const RangeMap *map) {
+    RangeFunction range = {
+        {.name = "partition", .kernel = range_kernel, .sees_null = true, .safe = true}, *map};
+    const Expr *column = field_expr(b->arena, rows->fields.items[map->ranges.column]);
+    return expr_call(b->arena, &CLONE(b->arena, range)->function, TYPE(INT32),
+                     EXPRS(b->arena, column), rows->pos);
+}
+
+Rel *filter_by_range(Binder *b, Rel *rows, const RangeMap *map, int partition, bool inside) {
+    const Expr *number = expr_constant(b->arena, value_integer(TYPE(INT32), partition), rows->pos);
+    return rel_filter(b->maker, rows,
+                      expr_compare(b->arena, inside ? OP_EQUAL : OP_NOT_EQUAL, false,
+                                   range_of_row(b, rows, map), number));
+}
+
+bool count_rows_by_range(Binder *b, Rel *rows, const RangeMap *map, int64_t *counts) {
+    static const Function count = {.name = "COUNT", .sql = "count(*)", .aggregate = true};
+    Rel group = {.kind = REL_GROUP, .key_count = 1};
+    group.exprs = EXPRS(b->arena, range_of_row(b, rows, map),
+                        expr_call(b->arena, &count, TYPE(INT64), (Exprs){0}, rows->pos));
+    EACH (e, group.exprs) APPEND(b->arena, &group.fields, rel_field(b->maker, STR(""), (*e)->type));
+    Tuples groups;
+    TRY(fetch_rows(b, rel_new(b->maker, group, rows, NULL), &groups));
+    EACH (row, groups) counts[row->items[0].integer] += (int64_t)row->items[1].integer;
+    return true;
+}
+
+bool count_files_by_range(Binder *b, const Table *table, FileChoice files, const RangeMap *map,
+                          int64_t *counts) {
+    FileChoice unknown = {0};
+    EACH (file, files) {
+        RangeSpan span = range_span(map, table->columns, *file);
+        if (span.first == span.last && (*file)->rows >= 0) {
+            counts[span.first] += (*file)->rows - (*file)->deleted_rows;
+        } else {
+            APPEND(b->arena, &unknown, *file);
+        }
+    }
+    return !unknown.count ||
+           count_rows_by_range(b, scan_chosen(b, table, unknown, NOWHERE), map, counts);
+}
+
+bool table_partition_rows(Binder *b, const Table *table, RowCounts *out) {
+    RangeMap map = range_map(b->arena, &table->layout.ranges);
+    size_t count = range_count(&map.ranges);
+    *out = (RowCounts){NEW_ARRAY(b->arena, int64_t, count), count, count};
+    FileChoice files = {0};
+    EACH (file, table->files) APPEND(b->arena, &files, file);
+    return count_files_by_range(b, table, files, &map, out->items);
+}
