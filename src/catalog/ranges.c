@@ -11,7 +11,7 @@ Value range_key(Arena *arena, Value value) {
 }
 
 RangeMap range_map(Arena *arena, const Ranges *ranges) {
-    RangeMap map = {*ranges};
+    RangeMap map = {.ranges = *ranges};
     EACH (boundary, ranges->boundaries) APPEND(arena, &map.keys, range_key(arena, *boundary));
     return map;
 }

@@ -80,7 +80,7 @@ static bool read_field(const json_t *field, Column *out) {
 static json_t *write_field(const Column *column) {
     Type type = column->type, stored = delta_stored_type(type);
     json_t *notes = json_object();
-    if (!type_same(type, stored) || type.collation) {
+    if (!type_same(type, stored)) {
         json_object_set_new(notes, "tarn.type", json_string(type_name(type)));
     }
     if (type.flavor) json_object_set_new(notes, "tarn.flavor", json_integer(type.flavor));

@@ -1,5 +1,7 @@
 #include "delta/types.h"
 
+#include "base/flavor.h"
+
 Type delta_stored_type(Type declared) {
     Type stored = {.kind = declared.kind};
     switch (declared.kind) {
@@ -17,7 +19,6 @@ Type delta_stored_type(Type declared) {
 
 bool delta_type_extends(Type wider, Type type) {
     bool is_longer = type.length && (!wider.length || wider.length > type.length);
-    if (is_longer && !(type.flavor & FLAVOR_FIXED)) type.length = wider.length;
-    return type_same(wider, type) && wider.collation == type.collation &&
-           wider.nullable == type.nullable;
+    if (is_longer && !tsql_is_padded(type)) type.length = wider.length;
+    return type_same(wider, type) && wider.nullable == type.nullable;
 }

@@ -176,13 +176,13 @@ static bool narrow(Value value, Type type, Value *out) {
 }
 
 // Adds the value, in the field's type, that the comparison with operand `other` takes.
-static bool add_equal(Arena *arena, const Expr *e, size_t other, Field field, Values *out) {
+static bool add_equal(Arena *arena, const Expr *e, size_t other, Field field, bool hashed, Values *out) {
     Test test;
     Value value;
     TRY(as_test(e->args.items[0], OP_EQUAL, e->args.items[other], e->two_valued, &test) &&
         test.column->column == field.id);
     if (test.key)
-        TRY(test.key->function->match_key && expr_hashed_column(test.key, (Fields){&field, 1, 1}));
+        TRY(hashed && test.key->function->match_key && expr_hashed_column(test.key, (Fields){&field, 1, 1}));
     TRY(narrow(test.constant, field.type, &value));
     if (value.null || !type_is_integer(field.type) ||
         (value.integer >= type_min(field.type) && value.integer <= type_max(field.type)))
@@ -190,22 +190,22 @@ static bool add_equal(Arena *arena, const Expr *e, size_t other, Field field, Va
     return true;
 }
 
-bool possible_values(Arena *arena, const Expr *e, Field field, Values *out) {
+bool possible_values(Arena *arena, const Expr *e, Field field, bool hashed, Values *out) {
     size_t before = out->count;
     switch (e->kind) {
-    case EXPR_COMPARE: return e->op == OP_EQUAL && add_equal(arena, e, 1, field, out);
+    case EXPR_COMPARE: return e->op == OP_EQUAL && add_equal(arena, e, 1, field, hashed, out);
     case EXPR_IN:
-        for (size_t i = 1; i < e->args.count; i++) TRY(add_equal(arena, e, i, field, out));
+        for (size_t i = 1; i < e->args.count; i++) TRY(add_equal(arena, e, i, field, hashed, out));
         return true;
     case EXPR_IS_NULL:
         APPEND(arena, out, value_null(field.type));
         return e->args.items[0]->kind == EXPR_COLUMN && e->args.items[0]->column == field.id;
     case EXPR_OR:
-        EACH (arg, e->args) TRY(possible_values(arena, *arg, field, out));
+        EACH (arg, e->args) TRY(possible_values(arena, *arg, field, hashed, out));
         return true;
     case EXPR_AND:
         EACH (arg, e->args) {
-            if (possible_values(arena, *arg, field, out)) return true;
+            if (possible_values(arena, *arg, field, hashed, out)) return true;
             out->count = before;
         }
         return false;

@@ -144,9 +144,8 @@ static bool keep_listed_keys(Elimination *e) {
     size_t combinations = 1;
     for (size_t i = 0; i < key.count; i++) {
         Field field = e->bounds.fields.items[key.items[i].column];
-        // U-SQL's ranges of buckets are in byte order, which no collation follows.
-        TRY(e->table->layout.distribution != DISTRIBUTION_RANGE || !type_has_cells(field.type));
-        TRY(possible_values(e->arena, e->demand, field, &choices[i]));
+        bool hashed = e->table->layout.distribution == DISTRIBUTION_HASH;
+        TRY(possible_values(e->arena, e->demand, field, hashed, &choices[i]));
         combinations *= choices[i].count;
         TRY(combinations <= MOST_KEYS);
     }

@@ -213,10 +213,13 @@ void place_rows(Arena *arena, Rel *rel) {
             (double)file_scan_bytes(&rel->files) / GUESSED_FIELD_BYTES / (double)rel->fields.count;
         break;
     case REL_PROJECT: carry(arena, rel, rel->exprs); break;
+    case REL_EXPAND:
     case REL_FILTER: keep_all(arena, notes, rel->inputs.items[0]->notes); break;
     case REL_GROUP: place_group(arena, rel); break;
     case REL_WINDOW: place_windows(arena, rel); break;
     case REL_JOIN: place_join(arena, rel); break;
+    case REL_RECURSION:
+    case REL_PREVIOUS:
     case REL_SORT: notes->in_one_place = true; break;
     case REL_UNION:
     case REL_INTERSECT:

@@ -1,4 +1,5 @@
 // Gives rows the values of an IDENTITY series, and keeps the series clear of explicit values.
+#include "base/flavor.h"
 #include "bind/tables/internal.h"
 
 typedef struct {
@@ -17,8 +18,8 @@ int identity_place(Columns columns) {
 
 bool check_identity_type(Binder *b, const Column *column, Pos pos) {
     Type type = column->type;
-    bool is_whole = type_is_integer(type) || (type.kind == TYPE_DECIMAL && !type.scale);
-    return (is_whole && !type.flavor && !type.nullable) ||
+    bool is_whole = tsql_is_exact(type) && type.kind != TYPE_BOOL && !type.scale;
+    return (is_whole && !type.nullable) ||
            FAIL(b->diag, E_IDENTITY_TYPE, pos,
                 "the IDENTITY column '%.*s' must be of a whole-number type, and NOT NULL",
                 STR_ARG(column->name));

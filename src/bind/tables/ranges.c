@@ -10,7 +10,7 @@ typedef struct {
 } Boundary;
 
 static bool bind_boundary(Binder *b, const Node *node, const Column *column, Boundary *out) {
-    Column optional = {column->name, type_nullable(column->type, true)};
+    Column optional = {column->name, .type = type_nullable(column->type, true)};
     const Expr *e;
     TRY(bind_value(b, NULL, node, &e) && store_as_tsql(b, e, &optional, node->pos, &e) &&
         evaluate(b, e, &out->value));

@@ -1,6 +1,7 @@
 // Binds ALTER TABLE ... SWITCH, which hands files from one table to another. It touches rows only
 // where another engine wrote a file across the partition's boundary.
 #include "bind/tables/internal.h"
+#include "convert/collation.h"
 
 // A partition, or a whole table without ranges, with the files that may hold its rows.
 typedef struct {
@@ -36,7 +37,7 @@ static bool bind_side(Binder *b, Names name, const Node *number, bool is_emptied
     Pos pos = name.items[0].pos;
     TRY(bind_table(b, name, &table));
     *out = (Side){table, object_text(b->arena, table->name),
-                  range_map(b->arena, &table->layout.ranges)};
+                  .map = range_map(b->arena, &table->layout.ranges)};
     if (table->layout.partition_columns.count) {
         return FAIL(b->diag, E_UNSUPPORTED, pos,
                     "SWITCH is not supported for %.*s, which is partitioned by value, not by RANGE",
@@ -68,14 +69,16 @@ static bool check_column(Binder *b, const Side *from, const Side *to, size_t pla
         return columns_differ(b, E_SWITCH_COLUMN_NAME, from, to, place, ours.name, theirs.name);
     Type collated = ours.type;
     collated.collation = theirs.type.collation;
+    if (collated.kind == TYPE_DECIMAL && !tsql_is_money(collated) && !tsql_is_money(theirs.type))
+        collated.flavor = theirs.type.flavor;  // `numeric` is `decimal`.
     if (!type_same(collated, theirs.type)) {
         return columns_differ(b, E_SWITCH_TYPE, from, to, place,
                               b->language->type_name(b->arena, ours.type),
                               b->language->type_name(b->arena, theirs.type));
     }
     if (ours.type.collation != theirs.type.collation) {
-        return columns_differ(b, E_SWITCH_COLLATION, from, to, place, STR("of one collation"),
-                              STR("of another"));
+        return columns_differ(b, E_SWITCH_COLLATION, from, to, place, collation_name(b->arena, ours.type.collation),
+                              collation_name(b->arena, theirs.type.collation));
     }
     const Str nullability[] = {STR("NOT NULL"), STR("NULL")};
     return ours.type.nullable == theirs.type.nullable ||
