@@ -55,6 +55,9 @@ MUST_USE bool transaction_settle(Transaction *t, Diag *diag);
 void transaction_undo_statement(Transaction *t);
 // Whether a commit would change anything, since the transaction last settled.
 bool transaction_has_unsettled(const Transaction *t);
+// Says, before any change, that the transaction only moves rows between files. It then conflicts
+// only with a change to a table's metadata or to a file that it removes, and readers not with it.
+void transaction_only_rearranges(Transaction *t);
 
 // A connection's #temp tables. They lie in the scratch folder, are never synced, follow commits
 // and rollbacks, and go when `arena` closes.

@@ -15,6 +15,10 @@ bool table_changes_schema(const Object *table) {
     return !delta_same_schema(&old, &new);
 }
 
+const json_t *table_removed_files(const Object *table) {
+    return table->cleared && table->base ? table->base->files : table->removed;
+}
+
 // A job that reads a table and fills a new partition may rely on having found that one missing.
 static void note_new_partitions(Transaction *t, Object *table, Arena *scratch) {
     if (!table->was_read || table->read.whole) return;
@@ -27,7 +31,7 @@ static void note_new_partitions(Transaction *t, Object *table, Arena *scratch) {
 
 static void collect_file_actions(Transaction *t, TableChange *change, Arena *scratch) {
     const Object *object = change->object;
-    EACH_MEMBER (member, object->cleared && object->base ? object->base->files : object->removed) {
+    EACH_MEMBER (member, table_removed_files(object)) {
         json_array_append_new(change->file_actions, delta_remove_action(member_value(member)));
         change->removes = true;
     }
@@ -55,6 +59,9 @@ bool change_collect(Transaction *t, Object *table, TableChange *out, bool *chang
     Arena *scratch = arena_open(t->arena);
     note_new_partitions(t, table, scratch);
     collect_file_actions(t, out, scratch);
+    EACH_JSON (action, t->only_rearranges ? out->file_actions : NULL) {
+        json_object_set_new(member_value(json_object_iter(action)), "dataChange", json_false());
+    }
     if (out->masks && !table->temporary) TRY(write_vectors(t, table, scratch, diag));
     out->redefines = object_is_new(table) || series_is_new(table) || table_changes_schema(table) ||
                      !json_equal(table_properties(scratch, table->opened),
@@ -68,7 +75,8 @@ static MUST_USE bool check_access(Transaction *t, const TableChange *change,
                                   const DeltaSnapshot *latest, Diag *diag) {
     Str label = object_label(t->arena, change->object);
     bool adds = change->adds && !change->object->now.dropped;
-    return delta_check_access(latest, change->removes ? ACCESS_REMOVE : ACCESS_LOG, label, diag) &&
+    bool removes = change->removes && !t->only_rearranges;
+    return delta_check_access(latest, removes ? ACCESS_REMOVE : ACCESS_LOG, label, diag) &&
            (!adds || delta_check_access(latest, ACCESS_ADD, label, diag));
 }
 
@@ -125,8 +133,9 @@ static void add_protocol(Arena *arena, TableChange *change, json_t *latest) {
         json_array_append_new(change->actions, json_pack("{s:O}", "protocol", protocol));
 }
 
-static const char *operation_name(const TableChange *change) {
+static const char *operation_name(const Transaction *t, const TableChange *change) {
     const Object *object = change->object;
+    if (t->only_rearranges) return "OPTIMIZE";
     if (object_is_new(object)) return object->existed ? "REPLACE TABLE" : "CREATE TABLE";
     if (change->adds) return "WRITE";
     if (change->removes) return object->cleared ? "TRUNCATE" : "DELETE";
@@ -135,7 +144,7 @@ static const char *operation_name(const TableChange *change) {
 
 bool change_describe(Transaction *t, TableChange *change, const DeltaSnapshot *latest,
                      const Record *record, Diag *diag) {
-    CommitInfo info = {operation_name(change), record->job, record->number,
+    CommitInfo info = {operation_name(t, change), record->job, record->number,
                        region_is_empty(&change->object->read)};
     change->actions = json_owned(t->arena, json_pack("[o]", delta_commit_info_action(&info)));
     if (latest) TRY(check_access(t, change, latest, diag));

@@ -33,18 +33,42 @@ static bool dropped_since(const Transaction *t, const Object *object) {
     return false;
 }
 
-// Fails if a file in `files` but not in `others` lies in a part that the job read or removed.
-static MUST_USE bool check_files(Transaction *t, const Object *object, const json_t *files,
-                                 const json_t *others, Diag *diag) {
-    EACH_MEMBER (member, files) {
-        if (json_find(others, member_key(member))) continue;
-        DataFile file = {0};
-        if (!object->read.whole) {
-            DeltaSchema schema = table_schema(object->opened);
-            TRY(delta_read_add(t->arena, &schema, member_value(member), object->key.name, &file,
-                               diag));
+// Fails if a later commit's action gives or takes rows in a part that the job read or removed.
+static MUST_USE bool check_action(Transaction *t, const Object *object, const json_t *action,
+                                  Arena *arena, Diag *diag) {
+    json_t *add = json_object_get(action, "add"),
+           *body = add ? add : json_object_get(action, "remove");
+    if (!body || json_is_false(json_object_get(body, "dataChange"))) return true;
+    // A `remove` need not name its partition.
+    json_t *known = json_find(object->base->files, delta_file_key(arena, body));
+    if (known) body = known;
+    if (object->read.whole || !json_object_get(body, "partitionValues"))
+        return conflict(t, object, "changed", diag);
+    DeltaSchema schema = table_schema(object->opened);
+    DataFile file;
+    TRY(delta_read_add(arena, &schema, body, object->key.name, &file, diag));
+    return !region_holds(arena, &object->read, file.partition) ||
+           conflict(t, object, "changed", diag);
+}
+
+static MUST_USE bool check_reads(Transaction *t, const Object *object, const DeltaLog *log,
+                                 int64_t latest, Diag *diag) {
+    Arena *scratch = arena_open(t->arena);
+    for (int64_t version = object->base->version + 1; version <= latest; version++) {
+        json_t *actions;
+        arena_reset(scratch);
+        if (!delta_read_commit(log, version, scratch, &actions, diag)) {
+            return diag->code == E_NOT_FOUND && conflict(t, object, "changed", diag);
         }
-        if (region_holds(t->arena, &object->read, file.partition))
+        EACH_JSON (action, actions) TRY(check_action(t, object, action, scratch, diag));
+    }
+    return true;
+}
+
+static MUST_USE bool check_removals(Transaction *t, const Object *object,
+                                    const DeltaSnapshot *latest, Diag *diag) {
+    EACH_MEMBER (file, table_removed_files(object)) {
+        if (!json_find(latest->files, member_key(file)))
             return conflict(t, object, "changed", diag);
     }
     return true;
@@ -54,7 +78,8 @@ static MUST_USE bool check_files(Transaction *t, const Object *object, const jso
 static MUST_USE bool check_definition(Transaction *t, const TableChange *change,
                                       const DeltaSnapshot *latest, Diag *diag) {
     const Object *object = change->object;
-    if (object->now.renamed && !json_equal(latest->metadata, object->base->metadata)) {
+    if ((object->now.renamed || t->only_rearranges) &&
+        !json_equal(latest->metadata, object->base->metadata)) {
         return conflict(t, object, "changed", diag);
     }
     if (object->now.dropped) return true;
@@ -90,7 +115,7 @@ bool change_rebase(Transaction *t, const TableChange *change, const DeltaSnapsho
     TRY(delta_load(&log, version, t->arena, latest, diag) &&
         check_definition(t, change, latest, diag));
     *out = latest;
-    return region_is_empty(&object->read) ||
-           (check_files(t, object, latest->files, object->base->files, diag) &&
-            check_files(t, object, object->base->files, latest->files, diag));
+    if (!t->only_rearranges && !region_is_empty(&object->read))
+        TRY(check_reads(t, object, &log, version, diag));
+    return check_removals(t, object, latest, diag);
 }

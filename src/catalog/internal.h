@@ -121,7 +121,7 @@ struct Transaction {
     size_t settled_outputs;
     json_t *output_addresses;
     pthread_mutex_t identity_mutex;  // Guards each Series.
-    bool finished;
+    bool only_rearranges, finished;
 };
 
 static inline bool object_is_new(const Object *object) {
@@ -217,6 +217,7 @@ typedef struct {
     json_t *actions;  // The whole Delta commit, once it is worked out.
 } TableChange;
 bool table_changes_schema(const Object *table);
+const json_t *table_removed_files(const Object *table);  // Of the snapshot's; may be null.
 // `*changed` is false if the transaction leaves the table as it was.
 MUST_USE bool change_collect(Transaction *t, Object *table, TableChange *out, bool *changed,
                              Diag *diag);

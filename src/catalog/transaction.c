@@ -34,6 +34,8 @@ bool transaction_begin(Arena *arena, Runtime *runtime, Store *store, ParquetRead
 
 void transaction_use_cache(Transaction *t, CatalogCache *cache) { t->cache = cache; }
 
+void transaction_only_rearranges(Transaction *t) { t->only_rearranges = true; }
+
 int64_t stamp_now_us(void) { return clock_now_us() / MILLISECOND_US * MILLISECOND_US; }
 
 Stamp stamp_new(Transaction *t, const Object *object) {
