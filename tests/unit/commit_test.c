@@ -74,6 +74,23 @@ static void test_any_failed_call_leaves_before_or_after(void **state) {
     }
 }
 
+#define SWAP_SETUP "+d +d.dbo.a +d.dbo.n d.dbo.a/1=1 d.dbo.n/1=5 *d.dbo.v=old *d.dbo.w=old"
+#define SWAP ">d.dbo.a=d.dbo.o ; >d.dbo.n=d.dbo.a ; %d.dbo.a/1=2 #d.dbo.a=3 *d.dbo.v=new ~d.dbo.w"
+#define BEFORE_SWAP "d.dbo{a[1](1=1) n[1](1=5) v:old w:old} master.dbo{}"
+#define AFTER_SWAP "d.dbo{a[1](1=5-2) o[1](1=1) v:new} master.dbo{}"
+
+static void test_a_swap_loses_nothing_at_any_crash(void **state) {
+    Sandbox *box = *state;
+    bool fired = true;
+    for (int call = 1; fired; call++) {
+        sandbox_empty(box);
+        trial_run(box, SWAP_SETUP);
+        bool ok = run_failing(box, SWAP, FAULT_CRASH, call, &fired);
+        const char *lake = trial_lake(box);
+        if (ok || strcmp(lake, BEFORE_SWAP) != 0) assert_string_equal(lake, AFTER_SWAP);
+    }
+}
+
 static TrialJob *crashing_job;
 static const char *crash_before;
 
@@ -202,6 +219,7 @@ static void test_a_small_job_syncs_little(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(test_any_failed_call_leaves_before_or_after),
+        SANDBOX_TEST(test_a_swap_loses_nothing_at_any_crash),
         SANDBOX_TEST(test_recovery_survives_any_failed_call),
         SANDBOX_TEST(test_a_read_only_opener_sees_the_lake_before),
         SANDBOX_TEST(test_an_append_goes_after_another_engines_commit),

@@ -7,9 +7,11 @@
 
 // `slow` begins first and commits last. With a `refusal`, it fails and the lake is as `quick` left
 // it.
-static const struct {
+typedef struct {
     const char *slow, *quick, *lake, *refusal;
-} races[] = {
+} Race;
+
+static const Race races[] = {
     {"d.dbo.t/1=2", "d.dbo.t/1=3", .lake = TABLES("t[1 2](1=1 1=2 1=3) u[]()")},
     {"d.dbo.t/1=2", "!d.dbo.t", .lake = TABLES("t[1 2](1=2) u[]()")},
     {"d.dbo.t/1=2", "-d.dbo.t +d.dbo.t", .lake = TABLES("t[1](1=2) u[]()")},
@@ -28,26 +30,107 @@ static const struct {
     {"+e", "+E", .refusal = "created e"},
     {"+d.dbo.v", "-d", .refusal = "dropped d"},
     {"-d", "+d.dbo.v", .refusal = "created a table in d"},
+    {"&d.dbo.t/1", "d.dbo.t/2=3", .lake = TABLES("t[1 2](2=3) u[]()")},
+    {"&d.dbo.t/1", "&d.dbo.t/1", .refusal = "changed d.dbo.t"},
+    {"%d.dbo.t/1=1", "&d.dbo.t/1", .refusal = "changed d.dbo.t"},
+    {"^d.dbo.t/1=d.dbo.u", "!d.dbo.t", .refusal = "changed d.dbo.t"},
+    {">d.dbo.t=d.dbo.v", "d.dbo.t/2=3", .refusal = "changed d.dbo.t"},
+    {">d.dbo.t=d.dbo.v", "@d.dbo.t/3", .refusal = "changed d.dbo.t"},
+    {">d.dbo.t=d.dbo.v", ">d.dbo.t=d.dbo.w", .refusal = "dropped d.dbo.t"},
+    {">d.dbo.t=d.dbo.v", ">d.dbo.u=d.dbo.V", .refusal = "created d.dbo.v"},
+    {"d.dbo.t/1=2", ">d.dbo.t=d.dbo.v", .refusal = "dropped d.dbo.t"},
+    {"#d.dbo.t=1 d.dbo.t/1=2", "!d.dbo.t", .refusal = "restarted the IDENTITY of d.dbo.t"},
+    {"$ ?d.dbo.t &d.dbo.t/1 d.dbo.t/1=2", "d.dbo.t/1=3", .lake = TABLES("t[1 2](1=2 1=3) u[]()")},
+    {"?d.dbo.t d.dbo.t/1=3", "$ &d.dbo.t/1 d.dbo.t/1=2", .lake = TABLES("t[1 2](1=2 1=3) u[]()")},
+    {"$ &d.dbo.t/1 d.dbo.t/1=2", "&d.dbo.t/1", .refusal = "changed d.dbo.t"},
+    {"!d.dbo.t", "$ &d.dbo.t/1 d.dbo.t/1=2", .refusal = "changed d.dbo.t"},
+    {"*d.dbo.v=a", "*d.dbo.w=b", .lake = TABLES("t[1 2](1=1) u[]() v:a w:b")},
+    {"*d.dbo.v=a", "*d.dbo.V=b", .refusal = "created d.dbo.v"},
+    {"*d.dbo.v=a", "+d.dbo.v", .refusal = "created d.dbo.v"},
+    {"+d.dbo.v", "*d.dbo.v=b", .refusal = "created d.dbo.v"},
+    {"*d.dbo.v=a", "-d", .refusal = "dropped d"},
+    {"-d", "*d.dbo.v=b", .refusal = "defined an object in d"},
 };
 
-static void test_races(void **state) {
-    Sandbox *box = *state;
-    for (size_t i = 0; i < COUNT_OF(races); i++) {
-        sandbox_empty(box);
-        trial_run(box, SETUP);
-        TrialJob *slow = trial_open(box);
-        assert_succeeds(box, trial_begin(slow));
-        trial_run(box, races[i].quick);
-        const char *expected = races[i].refusal ? trial_lake(box) : races[i].lake;
-        assert_succeeds(box, trial_steps(slow, races[i].slow));
-        if (races[i].refusal) {
-            assert_fails(box, trial_commit(slow), E_CONFLICT, races[i].refusal);
-        } else {
-            assert_succeeds(box, trial_commit(slow));
-        }
-        trial_close(slow);
-        assert_string_equal(trial_lake(box), expected);
+// These start from a lake that also has a view, a table for ranges, and files that can be masked in
+// part.
+static const Race later_races[] = {
+    {"*d.dbo.v=a", "*d.dbo.v=b", .refusal = "changed d.dbo.v"},
+    {"*d.dbo.v=a", "~d.dbo.v", .refusal = "dropped d.dbo.v"},
+    {"~d.dbo.v", "*d.dbo.v=b", .refusal = "changed d.dbo.v"},
+    {"~d.dbo.v +d.dbo.v", "~d.dbo.v", .refusal = "dropped d.dbo.v"},
+    {"d.dbo.r=2", "|d.dbo.r=5", .refusal = "changed the partitions of d.dbo.r"},
+    {"|d.dbo.r=5", "d.dbo.r=2", .refusal = "changed d.dbo.r"},
+    {"%d.dbo.u/1=2", "%d.dbo.u/1=3", .refusal = "changed d.dbo.u"},
+    {"&d.dbo.u/1", "%d.dbo.u/1=3", .refusal = "changed d.dbo.u"},
+    {"?d.dbo.u %d.dbo.u/1=2", "?d.dbo.u %d.dbo.u/2=3", .refusal = "changed d.dbo.u"},
+    {"%d.dbo.u/1=2", "%d.dbo.u/2=3", .lake = TABLES("r[]() t[1 2](1=1) u[1 2](1=9-2 2=9-3) v:old")},
+};
+
+static void run_race(Sandbox *box, const char *setup, const Race *race) {
+    sandbox_empty(box);
+    trial_run(box, setup);
+    TrialJob *slow = trial_open(box);
+    assert_succeeds(box, trial_begin(slow));
+    trial_run(box, race->quick);
+    const char *expected = race->refusal ? trial_lake(box) : race->lake;
+    assert_succeeds(box, trial_steps(slow, race->slow));
+    bool committed = trial_commit(slow);
+    if (committed && race->refusal) fail_msg("%s committed after %s", race->slow, race->quick);
+    if (race->refusal) {
+        assert_fails(box, committed, E_CONFLICT, race->refusal);
+    } else {
+        assert_succeeds(box, committed);
     }
+    trial_close(slow);
+    assert_string_equal(trial_lake(box), expected);
+}
+
+static void test_races(void **state) {
+    for (size_t i = 0; i < COUNT_OF(races); i++) run_race(*state, SETUP, &races[i]);
+    for (size_t i = 0; i < COUNT_OF(later_races); i++) {
+        run_race(*state, SETUP " +d.dbo.r *d.dbo.v=old d.dbo.u/1=9 d.dbo.u/2=9", &later_races[i]);
+    }
+}
+
+static void test_a_definition_opened_late_is_as_the_job_began(void **state) {
+    Sandbox *box = *state;
+    trial_run(box, "+d *d.dbo.v=first *d.dbo.w=first +d.dbo.t d.dbo.t/1=1");
+    TrialJob *job = trial_open(box);
+    assert_succeeds(box, trial_begin(job));
+    trial_run(box, "*d.dbo.v=second ~d.dbo.w *d.dbo.x=new >d.dbo.t=d.dbo.w");
+    trial_run(box, "*d.dbo.v=third *d.dbo.t=new");
+    assert_string_equal(trial_view(job), TABLES("t[1](1=1) v:first w:first"));
+    trial_close(job);
+}
+
+static void test_a_connection_sees_what_others_have_done_since_its_last_look(void **state) {
+    static const char *const others[] = {SETUP,
+                                         "d.dbo.t/2=2",
+                                         "&d.dbo.t/1 d.dbo.t/1=5",
+                                         "%d.dbo.t/1=2",
+                                         "@d.dbo.t/3",
+                                         "-d.dbo.u",
+                                         "-d.dbo.t",
+                                         "+d.dbo.t d.dbo.t/4=4",
+                                         ">d.dbo.t=d.dbo.u",
+                                         "-d.dbo.u +d.dbo.u",
+                                         "-d"};
+    Sandbox *box = *state;
+    TrialJob *job = trial_open(box);
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        trial_run(box, others[i]);
+        assert_succeeds(box, trial_begin(job));
+        assert_string_equal(trial_view(job), trial_lake(box));
+    }
+    // The table is made again, and reaches the version that the connection last saw.
+    for (int size = 1; size <= 2; size++) {
+        trial_run(box, size == 1 ? "+d +d.dbo.t d.dbo.t/1=1" : "+d +d.dbo.t d.dbo.t/1=2");
+        assert_succeeds(box, trial_begin(job));
+        assert_string_equal(trial_view(job), trial_lake(box));
+        trial_run(box, "-d");
+    }
+    trial_close(job);
 }
 
 static void test_a_table_opened_late_is_as_the_job_began(void **state) {
@@ -114,6 +197,8 @@ static void test_a_newer_format_is_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(test_races),
+        SANDBOX_TEST(test_a_definition_opened_late_is_as_the_job_began),
+        SANDBOX_TEST(test_a_connection_sees_what_others_have_done_since_its_last_look),
         SANDBOX_TEST(test_a_table_opened_late_is_as_the_job_began),
         SANDBOX_TEST(test_the_first_insert_to_commit_settles_the_layout_until_truncate),
         SANDBOX_TEST(test_a_job_that_changes_nothing_writes_nothing),
