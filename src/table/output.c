@@ -1,6 +1,7 @@
 #include "table/output.h"
 
 #include "catalog/bucket.h"
+#include "catalog/ranges.h"
 #include "table/file_writer.h"
 #include "table/unpack.h"
 
@@ -75,6 +76,8 @@ static bool choose_file(Output *o, uint32_t group, Diag *diag) {
         return true;
     TRY(file_writer_begin(o->writer, o->partitions.items[group_partition(group)], &o->file, diag));
     o->file->data.layout_id = o->layout_id;
+    o->file->data.range = range_tag(o->results, &o->layout->ranges, o->target->table->columns,
+                                    group_partition(group));
     o->packed_bytes = 0;
     return true;
 }
