@@ -21,6 +21,9 @@ typedef struct {
 
 // Holds a connection's #temp tables, in its `dbo`. It is not among the lake's databases.
 #define TEMP_DATABASE "tempdb"
+// Holds tarn's own tables and definitions, in its `dbo`. It is not listed either, but is stored and
+// committed like any database.
+#define STATE_DATABASE "tarn state"
 
 // What every object has. The id is above 0, unique in its database and kept through renames.
 typedef struct {

@@ -110,7 +110,7 @@ struct Transaction {
     CatalogCache *cache;
     TempTables *temp_tables;
     Records records;  // The snapshot's, then those known to follow it.
-    Object root, temp_database;
+    Object root, temp_database, state_database;
     Objects tables;        // Those that were opened or created.
     json_t *table_places;  // In `tables`, by folder.
     Objects touched, unsettled;
@@ -146,9 +146,8 @@ MUST_USE bool snapshot_load(Transaction *t, Object *object, Diag *diag);
 const Step *snapshot_later_step(const Transaction *t, Str target);
 
 // names.c
-// Gives the child that is there, if there is one.
-Object *object_add_child(Transaction *t, Object *parent, ObjectKey key);
-// Adds one that is in the snapshot.
+// These add a child that is in the snapshot. Another engine may spell its path in its own way.
+Object *object_add_listed(Transaction *t, Object *parent, ObjectKey key, Str path);
 Object *object_add_existing(Transaction *t, Object *parent, ObjectKey key);
 Object *object_child(Object *parent, ObjectKey key);  // Null if it was never added.
 // The child that exists and has this name in any case, in the same set of names; or null.

@@ -13,6 +13,10 @@ static const char *const step_names[STEP_KINDS] = {"commit", "drop", "undefine",
 static const char *const tolerance_names[] = {
     [AFTER_NONE] = "none", [AFTER_DATA_CHANGES] = "dataChanges", [AFTER_ANY] = "any"};
 
+bool lake_holds_objects_at(Str path) {
+    return path_within(path, STR(CATALOG_FOLDER)) || path_within(path, STR(STATE_FOLDER));
+}
+
 DeltaLog lake_table_log(const Lake *lake, Arena *arena, Str table_folder) {
     return (DeltaLog){lake->store, lake->reader,
                       path_join(arena, table_folder, STR(DELTA_LOG_NAME))};
@@ -87,9 +91,9 @@ static Str record_text(Arena *arena, const Record *record) {
 // A record from a copied or damaged lake must not move anything but what tarn staged.
 static bool step_is_sound(const Step *step) {
     TRY(store_is_address(step->target) && store_is_address(step->held) && step->version >= 0);
-    bool in_catalog = path_within(step->target, STR(CATALOG_FOLDER));
+    bool in_catalog = lake_holds_objects_at(step->target);
     TRY(in_catalog == (step->kind != STEP_OUTPUT));
-    TRY(!path_within(step->target, STR(SYSTEM_FOLDER)));
+    TRY(in_catalog || !path_within(step->target, STR(SYSTEM_FOLDER)));
     if (step->kind == STEP_DROP || step->kind == STEP_UNDEFINE)
         return path_within(step->held, STR(DROPPED_FOLDER));
     if (path_within(step->held, STR(STAGING_FOLDER))) return step->target.ptr[0] == '/';

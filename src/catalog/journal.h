@@ -10,6 +10,7 @@
 
 #define JOURNAL_FOLDER SYSTEM_FOLDER "/log"
 #define STAGING_FOLDER SYSTEM_FOLDER "/staging"
+#define STATE_FOLDER SYSTEM_FOLDER "/state"
 #define DROPPED_FOLDER SYSTEM_FOLDER "/dropped"
 
 // The journal gives out the ids below this. Other engines' tables have theirs from a hash.
@@ -54,6 +55,8 @@ typedef struct {
 } Record;
 typedef LIST(Record) Records;
 
+// Whether a path lies where the lake's tables and definitions do.
+bool lake_holds_objects_at(Str path);
 DeltaLog lake_table_log(const Lake *lake, Arena *arena, Str table_folder);
 // Makes the folder and waits for its lock, which `arena` then holds.
 MUST_USE bool lake_lock_exclusively(const Lake *lake, Str folder, Arena *arena, Diag *diag);

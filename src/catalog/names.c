@@ -16,6 +16,7 @@ static const char *const definition_suffixes[DEFINITION_KINDS] = {
     [DEFINITION_FUNCTION] = "@function.json",
     [DEFINITION_TABLE_FUNCTION] = "@table-function.json",
     [DEFINITION_EXTERNAL_TABLE] = "@external-table.json",
+    [DEFINITION_LOAD] = "@load.json",
     [DEFINITION_DATA_SOURCE] = "@data-source.json",
     [DEFINITION_FILE_FORMAT] = "@file-format.json",
     [DEFINITION_CREDENTIAL] = "@credential.json",
@@ -81,24 +82,32 @@ Object *object_rival(Object *parent, ObjectKey key) {
     return child;
 }
 
-Object *object_add_child(Transaction *t, Object *parent, ObjectKey key) {
-    Object *child = object_child(parent, key);
-    if (child) return child;
+static Object *add_child(Transaction *t, Object *parent, ObjectKey key, Str path) {
     uint64_t hash = folded_hash(key.name);
     key.name = str_copy(t->arena, key.name);
-    child = CLONE(t->arena, (Object){parent, key, .temporary = parent->temporary,
-                                     .namesake = last_namesake(parent, hash)});
-    child->folder = path_join(t->arena, parent->folder, spell(t->arena, key));
+    Object *child = NEW(t->arena, Object);
+    *child =
+        (Object){parent, key, path, parent->temporary, .namesake = last_namesake(parent, hash)};
     if (!parent->places) parent->places = json_owned(t->arena, json_object());
     json_put(parent->places, hash_bytes(&hash), json_integer((json_int_t)parent->children.count));
     APPEND(t->arena, &parent->children, child);
     return child;
 }
 
-Object *object_add_existing(Transaction *t, Object *parent, ObjectKey key) {
-    Object *child = object_add_child(t, parent, key);
+static Str path_of(Transaction *t, const Object *parent, ObjectKey key) {
+    return path_join(t->arena, parent->folder, spell(t->arena, key));
+}
+
+Object *object_add_listed(Transaction *t, Object *parent, ObjectKey key, Str path) {
+    Object *child = object_child(parent, key);
+    if (!child) child = add_child(t, parent, key, path);
+    child->folder = path;
     child->existed = child->now.exists = true;
     return child;
+}
+
+Object *object_add_existing(Transaction *t, Object *parent, ObjectKey key) {
+    return object_add_listed(t, parent, key, path_of(t, parent, key));
 }
 
 static Str *name_part(ObjectName *name, ObjectLevel level) {
@@ -125,19 +134,25 @@ Str object_label(Arena *arena, const Object *object) {
     return str_format(arena, "%.*s.%.*s", STR_ARG(parent), STR_ARG(object->key.name));
 }
 
-static bool is_temp_database(const Transaction *t, Str name) {
-    return t->temp_tables && str_equal_fold(name, STR(TEMP_DATABASE));
+// Null for any other name.
+static Object *unlisted_database(Transaction *t, Str name) {
+    if (t->temp_tables && str_equal_fold(name, STR(TEMP_DATABASE))) return &t->temp_database;
+    return str_equal_fold(name, STR(STATE_DATABASE)) ? &t->state_database : NULL;
 }
 
 bool object_find(Transaction *t, ObjectName name, Object **out, Diag *diag) {
-    *out = is_temp_database(t, name.database) ? &t->temp_database : &t->root;
+    *out = unlisted_database(t, name.database);
+    if (!*out) *out = &t->root;
     while ((*out)->key.level < name_level(name)) {
         ObjectLevel level = (*out)->key.level + 1;
         TRY(snapshot_list(t, *out, diag));
-        *out = object_add_child(t, *out, (ObjectKey){*name_part(&name, level), .level = level});
-        if ((*out)->now.exists) continue;
-        Str label = object_label(t->arena, *out);
-        return FAIL(diag, E_UNKNOWN_OBJECT, NOWHERE, "%.*s does not exist", STR_ARG(label));
+        Object *parent = *out;
+        Str own = *name_part(&name, level);
+        *out = object_child(parent, (ObjectKey){own, .level = level});
+        if (*out && (*out)->now.exists) continue;
+        Str place = object_label(t->arena, parent);
+        return FAIL(diag, E_UNKNOWN_OBJECT, NOWHERE, "%.*s%s%.*s does not exist", STR_ARG(place),
+                    place.len ? "." : "", STR_ARG(own));
     }
     return true;
 }
@@ -188,8 +203,8 @@ static MUST_USE bool check_new_name(Transaction *t, Object *parent, ObjectKey ke
                     "the name %s is too long: its folder's name would pass %d bytes",
                     diag_show(key.name).text, NAME_MAX);
     }
-    bool is_temp = key.level == LEVEL_DATABASE && is_temp_database(t, key.name);
-    const Object *rival = is_temp ? &t->temp_database : object_rival(parent, key);
+    const Object *rival = object_rival(parent, key);
+    if (!rival && key.level == LEVEL_DATABASE) rival = unlisted_database(t, key.name);
     if (!rival) return true;
     Str label = object_label(t->arena, rival);
     diag_set(diag, E_NAME_TAKEN, NOWHERE, "%.*s exists already", STR_ARG(label));
@@ -201,7 +216,9 @@ static MUST_USE bool check_new_name(Transaction *t, Object *parent, ObjectKey ke
 
 bool object_create(Transaction *t, Object *parent, ObjectKey key, Object **out, Diag *diag) {
     TRY(check_new_name(t, parent, key, diag));
-    Object *object = *out = object_add_child(t, parent, key);
+    Object *object = object_child(parent, key);
+    if (!object) object = add_child(t, parent, key, path_of(t, parent, key));
+    *out = object;
     object_touch(t, object);
     object->now.exists = object->listed = true;
     if (parent->names.count) add_name(t, parent, object);

@@ -73,5 +73,7 @@ static MUST_USE bool apply_names(Transaction *t, const Object *object, json_t *n
 
 bool namespaces_after_commit(Transaction *t, json_t **out, Diag *diag) {
     *out = json_owned(t->arena, json_deep_copy(t->records.items[t->records.count - 1].namespaces));
-    return apply_names(t, &t->root, *out, diag);
+    json_t *unrecorded = json_owned(t->arena, json_object());
+    return apply_names(t, &t->root, *out, diag) &&
+           apply_names(t, &t->state_database, unrecorded, diag);
 }

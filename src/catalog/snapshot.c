@@ -1,5 +1,6 @@
 // Reads names and tables as they were when the transaction began, however late it asks. The
 // records that have followed say what to leave out.
+#include "base/utf8.h"
 #include "catalog/internal.h"
 #include "catalog/publish.h"
 #include "store/path.h"
@@ -98,16 +99,15 @@ static MUST_USE bool list_children(Transaction *t, Object *parent, Arena *arena,
     EACH (spelled, names) {
         Str path = path_join(t->arena, parent->folder, *spelled);
         ObjectKey key = key_from_spelling(arena, parent->key.level, *spelled);
-        if (!json_owned(arena, json_of_str(key.name)))
-            continue;  // No script can name what isn't UTF-8.
+        // No script can name what isn't UTF-8.
+        if (utf8_prefix(key.name, t->lake.runtime->cpu) < key.name.len) continue;
         bool found = object_child(parent, key);
         if (!found && !is_object(t, path, key.level, arena, &found, diag)) {
             // One unreachable folder must not hide its neighbours. Opening it reports the cause.
             if (diag->code != E_BAD_PATH) return false;
             found = true;
         }
-        // Another engine may encode a name differently.
-        if (found) object_add_existing(t, parent, key)->folder = path;
+        if (found) object_add_listed(t, parent, key, path);
     }
     return true;
 }

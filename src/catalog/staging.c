@@ -56,8 +56,7 @@ static void remove_data_files(Staging *s) {
     EACH_MEMBER (file, s->data_files) {
         if (s->kept && json_is_true(member_value(file))) continue;
         Str path = member_key(file);
-        if (store_remove(s->lake->store, path, &ignored) &&
-            path_within(path, STR(CATALOG_FOLDER))) {
+        if (store_remove(s->lake->store, path, &ignored) && lake_holds_objects_at(path)) {
             store_prune(s->lake->store, path_parent(path), STR("/"));
         }
     }
@@ -210,7 +209,8 @@ bool staging_define_step(Staging *s, Str path, Str text, Step *out, Diag *diag) 
 static Str dropped_path(Staging *s, Str target) {
     Builder path = {.arena = s->arena};
     builder_add(&path, STR(DROPPED_FOLDER "/"));
-    Str steps = str_slice(target, STR(CATALOG_FOLDER "/").len, target.len);
+    Str steps = str_slice(target, 1, target.len);
+    path_next_step(&steps);
     for (size_t i = 0; i < MIN(steps.len, LONGEST_SHOWN_NAME); i++) {
         builder_char(&path, steps.ptr[i] == '/' ? '.' : steps.ptr[i]);
     }

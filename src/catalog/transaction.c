@@ -20,6 +20,11 @@ bool transaction_begin(Arena *arena, Runtime *runtime, Store *store, ParquetRead
     t->table_places = json_owned(own, json_object());
     t->output_addresses = json_owned(own, json_object());
     t->root = (Object){.folder = STR(CATALOG_FOLDER), .existed = true, .now.exists = true};
+    t->state_database = (Object){&t->root,
+                                 {STR(STATE_DATABASE), .level = LEVEL_DATABASE},
+                                 STR(STATE_FOLDER),
+                                 .existed = true,
+                                 .now.exists = true};
     pthread_mutex_init(&t->identity_mutex, NULL);
     TRY(snapshot_choose(t, diag));
     t->first_id = t->records.items[0].next_id;

@@ -3,10 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "store/backend.h"
@@ -16,8 +18,22 @@
 
 static int outcome(long result) { return result < 0 ? errno : 0; }
 
+// One call, where realpath(3) makes one for each step. False also if the system can't tell.
+static bool is_real_name(const char *name) {
+    if (strstr(name, "/./") || strstr(name, "/..") || strstr(name, "//") ||
+        strchr("/.", name[strlen(name) - 1]))
+        return false;
+    struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
+    long descriptor = syscall(SYS_openat2, AT_FDCWD, name, &how, sizeof how);
+    return descriptor >= 0 ? !close((int)descriptor) : errno == ENOENT;
+}
+
 static int local_real_name(UNUSED Backend *b, const char *name, Arena *arena, Str *out) {
     Str whole = str_from(name), existing = whole;
+    if (is_real_name(name)) {
+        *out = str_copy(arena, whole);
+        return 0;
+    }
     char real[PATH_MAX];
     while (!realpath(str_to_c(arena, existing), real)) {
         if ((errno != ENOENT && errno != ENOTDIR) || existing.len <= 1) return errno;

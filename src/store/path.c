@@ -7,8 +7,12 @@
 
 Str path_join(Arena *arena, Str folder, Str name) {
     if (!name.len) return folder;
-    const char *separator = str_ends_with(folder, STR("/")) ? "" : "/";
-    return str_format(arena, "%.*s%s%.*s", STR_ARG(folder), separator, STR_ARG(name));
+    size_t start = folder.len + !str_ends_with(folder, STR("/"));
+    char *path = arena_alloc(arena, start + name.len + 1);
+    if (folder.len) memcpy(path, folder.ptr, folder.len);
+    path[start - 1] = '/';
+    memcpy(path + start, name.ptr, name.len);
+    return (Str){path, start + name.len};
 }
 
 Str path_temporary(Arena *arena, Str folder) {

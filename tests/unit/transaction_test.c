@@ -156,6 +156,20 @@ static void test_definitions_outlive_the_journal_but_not_their_schema(void **sta
     trial_close(job);
 }
 
+static void test_the_state_database_is_stored_but_not_listed(void **state) {
+    Sandbox *box = *state;
+    trial_run(box, "+state.dbo.t state.dbo.t/1=1 *state.dbo.v=old");
+    TrialJob *slow = trial_open(box);
+    assert_succeeds(box, trial_begin(slow) && trial_steps(slow, "*state.dbo.v=mine"));
+    trial_run(box, "*state.dbo.v=theirs -state.dbo.t");
+    assert_fails(box, trial_commit(slow), E_CONFLICT, "changed " STATE_DATABASE ".dbo.v");
+    assert_fails(box, trial_begin(slow) && trial_steps(slow, "+state"), E_NAME_TAKEN, "exists");
+    trial_close(slow);
+    assert_string_equal(trial_lake(box), "master.dbo{}");
+    assert_non_null(strstr(sandbox_read(box, "lake/_tarn/state/dbo/v@view.json"), "theirs"));
+    assert_int_equal(sandbox_count(box, "_delta_log"), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(test_statements_settle_or_are_undone),
@@ -165,6 +179,7 @@ int main(void) {
         SANDBOX_TEST(test_identity_steps_are_given_out_once),
         SANDBOX_TEST(test_ids_differ_between_racing_jobs_and_follow_a_swap),
         SANDBOX_TEST(test_definitions_outlive_the_journal_but_not_their_schema),
+        SANDBOX_TEST(test_the_state_database_is_stored_but_not_listed),
     };
     return cmocka_run_group_tests_name("transaction", tests, NULL, NULL);
 }

@@ -102,6 +102,7 @@ static int number(TrialJob *job, Str text) {
 
 static ObjectName parse_name(Str dotted) {
     ObjectName name = {.database = take_until(&dotted, '.')};
+    if (str_is(name.database, "state")) name.database = STR(STATE_DATABASE);
     name.schema = take_until(&dotted, '.');
     name.table = dotted;
     return name;
