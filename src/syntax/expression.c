@@ -143,9 +143,11 @@ bool parse_like(Parser *p, int level, Node *node) {
 
 // is_null = [ "NOT" ] "NULL"
 bool parse_is_null(Parser *p, int level, Node *node) {
-    (void)level;
     node->kind = NODE_IS_NULL;
     node->negated = take(p, "NOT");
-    if (at(p, "DISTINCT FROM")) return refuse(p, "IS DISTINCT FROM");
+    if (at(p, "DISTINCT FROM")) {
+        return refuse(p, "IS DISTINCT FROM") && expect(p, "DISTINCT FROM") &&
+               parse_operand(p, level, node);
+    }
     return take(p, "null") || expect(p, "NULL");
 }

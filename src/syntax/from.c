@@ -1,9 +1,6 @@
 // The FROM clause: sources, and the joins between them.
 #include "syntax/parser.h"
 
-static const Refusal source_operators[] = {
-    {"CROSS APPLY", NULL}, {"OUTER APPLY", NULL}, {"PIVOT", NULL}, {"UNPIVOT", NULL}, {0}};
-
 static bool parse_joins(Parser *p, FromItems *out);
 
 static bool at_join(const Parser *p) {
@@ -24,7 +21,7 @@ static bool parse_source(Parser *p, FromItems *out) {
         item->pos = p->token->pos;
         TRY(p->grammar->source(p, item));
     }
-    return refuse_any(p, source_operators);
+    return true;
 }
 
 static FromItem joined(FromItems items, JoinKind kind, Node *on) {
@@ -37,6 +34,7 @@ static FromItem joined(FromItems items, JoinKind kind, Node *on) {
 
 // join_operator = [ "INNER" | "CROSS" | [ "LEFT" | "RIGHT" | "FULL" ] [ "OUTER" ] ] { hint } "JOIN"
 //               | [ "LEFT" | "RIGHT" ] { hint } ( "SEMIJOIN" | "ANTISEMIJOIN" )
+//               | ( "CROSS" | "OUTER" ) "APPLY"
 static bool parse_join_operator(Parser *p, JoinKind *out) {
     static const struct {
         const char *phrase;
@@ -49,6 +47,10 @@ static bool parse_join_operator(Parser *p, JoinKind *out) {
         {"FULL OUTER", JOIN_FULL, false},   {"FULL", JOIN_FULL, false},
         {"OUTER", JOIN_LEFT, false},        {"", JOIN_INNER, true},
     };
+    if (at_ahead(p, 1, "APPLY") && at_any(p, "CROSS OUTER")) {
+        *out = at(p, "CROSS") ? JOIN_CROSS_APPLY : JOIN_OUTER_APPLY;
+        return advance(p) && expect(p, "APPLY");
+    }
     size_t i = 0;
     while (!take(p, prefixes[i].phrase)) i++;
     *out = prefixes[i].kind;
@@ -71,31 +73,33 @@ static bool parse_on(Parser *p, FromItems *right, Node **out) {
     const Token *place = p->token;
     TRY(parser_enter(p) && parse_joins(p, right));
     parser_leave(p);
-    if (take(p, "ON")) return parse_expression(p, out) && refuse_any(p, source_operators);
+    if (take(p, "ON")) return parse_expression(p, out);
     p->token = place;
     return unexpected(p, "'ON'");
 }
 
-// joins = { join_operator source [ on ] }
+// joins = after_source { join_operator source [ on ] after_source }
 static bool parse_joins(Parser *p, FromItems *out) {
+    TRY(p->grammar->after_source(p, out));
     while (at_join(p)) {
         JoinKind kind;
         FromItems right = {0};
         Node *on = NULL;
         TRY(parse_join_operator(p, &kind) && parse_source(p, &right));
-        if (kind != JOIN_CROSS) TRY(parse_on(p, &right, &on));
+        if (kind != JOIN_CROSS && kind < JOIN_CROSS_APPLY) TRY(parse_on(p, &right, &on));
         APPEND(p->arena, out, joined(right, kind, on));
+        TRY(p->grammar->after_source(p, out));
     }
     return true;
 }
 
 // from = source joins { "," source joins }
-bool parse_from(Parser *p, Select *out) {
-    TRY(parse_source(p, &out->from) && parse_joins(p, &out->from));
+bool parse_from(Parser *p, FromItems *out) {
+    TRY(parse_source(p, out) && parse_joins(p, out));
     while (take(p, ",")) {
         FromItems right = {0};
         TRY(parse_source(p, &right) && parse_joins(p, &right));
-        APPEND(p->arena, &out->from, joined(right, JOIN_CROSS, NULL));
+        APPEND(p->arena, out, joined(right, JOIN_CROSS, NULL));
     }
     return true;
 }

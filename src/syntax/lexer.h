@@ -12,8 +12,7 @@ typedef enum {
     TOKEN_SYSTEM_VARIABLE,
     TOKEN_LITERAL,
     TOKEN_SYMBOL,
-    TOKEN_TEMPLATE,   // $"...": `value` is its format. Each hole's tokens follow, in braces.
-    TOKEN_BATCH_END,  // GO
+    TOKEN_TEMPLATE,  // $"...": `value` is its format. Each hole's tokens follow, in braces.
 } TokenKind;
 
 typedef struct {

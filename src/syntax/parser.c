@@ -2,8 +2,8 @@
 
 #include <strings.h>
 
-bool parse_script(Arena *arena, const Script *script, const Grammar *grammar, Statements *out,
-                  Diag *diag) {
+bool parse_script(Arena *arena, const Script *script, const Grammar *grammar,
+                  bool (*rule)(Parser *p), void *context, Diag *diag) {
     Diag scan_failure = {0};
     Lexer lexer = {
         .arena = arena, .scratch = arena_open(arena), .script = script, .diag = &scan_failure};
@@ -14,10 +14,10 @@ bool parse_script(Arena *arena, const Script *script, const Grammar *grammar, St
                      .token = lexer.tokens.items,
                      .first = lexer.tokens.items,
                      .last = lexer.tokens.items + lexer.tokens.count - 1,
-                     .scan_failure = &scan_failure};
-    *out = (Statements){0};
-    bool ok = grammar->statements(&parser, out) &&
-              (parser.token->kind == TOKEN_END || unexpected(&parser, "a statement"));
+                     .scan_failure = &scan_failure,
+                     .context = context};
+    bool ok =
+        rule(&parser) && (parser.token->kind == TOKEN_END || unexpected(&parser, "a statement"));
     arena_close(lexer.scratch);
     return ok;
 }
@@ -38,11 +38,12 @@ static bool is_keyword_or_symbol(const Token *token) {
 
 // How many tokens of `phrase` match. Leaves it at the first that does not.
 static ptrdiff_t match(const Parser *p, ptrdiff_t ahead, const char **phrase) {
+    enum { CASE_BIT = 'a' - 'A' };
     ptrdiff_t count = 0;
     for (; **phrase; count++) {
         const Token *token = peek(p, ahead + count);
         size_t len = token->text.len;
-        if (!is_keyword_or_symbol(token) ||
+        if (!is_keyword_or_symbol(token) || (**phrase ^ *token->text.ptr) & ~CASE_BIT ||
             (p->grammar->ignores_case ? strncasecmp : strncmp)(*phrase, token->text.ptr, len) ||
             ((*phrase)[len] && (*phrase)[len] != ' ')) {
             break;
@@ -84,7 +85,7 @@ void report_unexpected(Parser *p, const char *wanted) {
         return;
     }
     if (token->kind == TOKEN_END) {
-        Pos end = {previous->pos.script, previous->pos.offset + (uint32_t)previous->text.len};
+        Pos end = {previous->pos.script, token_end(previous)};
         diag_set(p->diag, E_SYNTAX, end, "expected %s, but the script ends", wanted);
     } else if (token->value || token->text.len > SHOWN_BYTES) {
         const char *found = token->value ? "a literal" : "a name";
@@ -98,6 +99,12 @@ void report_unexpected(Parser *p, const char *wanted) {
                   STR_ARG(token->text));
     }
     p->grammar->explain(p);
+}
+
+bool refuse_at(Parser *p, Pos pos, const char *what) {
+    if (!p->refusal) return fail_unsupported(p->diag, pos, what);
+    if (!p->refusal->text.len) *p->refusal = (Name){str_from(what), pos};
+    return true;
 }
 
 bool refuse_any(Parser *p, const Refusal *refusals) {
@@ -117,6 +124,7 @@ bool hint_mistake(Parser *p, const Mistake *mistakes) {
 }
 
 bool parser_check_depth(Parser *p, int depth, Pos pos) {
+    p->deepest = MAX(p->deepest, p->depth + depth);
     if (p->depth + depth <= MOST_DEPTH) return true;
     diag_set(p->diag, E_LIMIT, pos, "this is nested more than %d levels deep", MOST_DEPTH);
     diag_hint(p->diag, "Compute it in several steps.");
@@ -157,10 +165,10 @@ bool parse_names_in_parentheses(Parser *p, Names *out) {
 bool parse_dotted_name(Parser *p, Names *out) {
     TRY(parse_name(p, PUSH(p->arena, out)));
     while (take(p, ".")) {
-        if (out->count == 3) return refuse(p, "names of more than three parts");
+        if (out->count == 3) TRY(refuse(p, "names of more than three parts"));
         Name *part = PUSH(p->arena, out);
         part->pos = p->token->pos;
-        if (out->count != 2 || !at(p, ".")) TRY(parse_name(p, part));
+        if (out->count > 3 || !at(p, ".")) TRY(parse_name(p, part));
     }
     return true;
 }

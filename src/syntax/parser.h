@@ -33,11 +33,10 @@ typedef struct {
 // What differs between the languages.
 typedef struct {
     Scanner *scan;
-    bool ignores_case;
+    bool ignores_case, fetch_needs_offset;
     const Infix *infixes;  // Ends with an empty row.
     const char *query_words, *join_words, *join_hints;
 
-    bool (*statements)(Parser *p, Statements *out);
     // What an infix may follow, with its own prefixes and suffixes.
     bool (*operand)(Parser *p, Node **out);
     // An operand of a set operation, if it is not in parentheses.
@@ -48,6 +47,10 @@ typedef struct {
     bool (*select_item)(Parser *p, SelectItem *out);
     // An item of FROM, with its alias.
     bool (*source)(Parser *p, FromItem *out);
+    // What may follow a source or a join, other than a join. It applies to all of `items`.
+    bool (*after_source)(Parser *p, FromItems *items);
+    // What follows GROUP BY.
+    bool (*group_by)(Parser *p, Select *out);
     // Adds a hint to the syntax error at the cursor, if it is a common mistake.
     void (*explain)(Parser *p);
 } Grammar;
@@ -58,11 +61,14 @@ struct Parser {
     const Grammar *grammar;
     const Token *token, *first, *last;
     const Diag *scan_failure;  // What TOKEN_ERROR stands for.
-    int depth;
+    int depth, deepest;
+    Name *refusal;  // Where to note what tarn cannot run; null if that fails the parse.
+    void *context;  // The language's own.
 };
 
+// Parses all of `script` by `rule`, which finds `context` in the parser.
 MUST_USE bool parse_script(Arena *arena, const Script *script, const Grammar *grammar,
-                           Statements *out, Diag *diag);
+                           bool (*rule)(Parser *p), void *context, Diag *diag);
 
 // The cursor: parser.c
 
@@ -80,6 +86,9 @@ MUST_USE bool expect(Parser *p, const char *phrase);
 static inline bool token_is_name(const Token *token) {
     return token->kind == TOKEN_QUOTED_NAME || (token->kind == TOKEN_WORD && !token->reserved);
 }
+static inline uint32_t token_end(const Token *token) {
+    return token->pos.offset + (uint32_t)token->text.len;
+}
 static inline Name token_name(const Token *token) { return (Name){token->name, token->pos}; }
 
 void report_unexpected(Parser *p, const char *wanted);
@@ -88,11 +97,11 @@ static inline bool unexpected(Parser *p, const char *wanted) {
     report_unexpected(p, wanted);
     return false;
 }
-// Fails with E_UNSUPPORTED at the cursor.
-static inline bool refuse(Parser *p, const char *what) {
-    return fail_unsupported(p->diag, p->token->pos, what);
-}
-// Fails if the cursor is at one of `refusals`, which end with an empty row.
+// For valid syntax that tarn cannot run. Notes it and succeeds if the parser has a
+// place for that; otherwise fails with E_UNSUPPORTED.
+bool refuse_at(Parser *p, Pos pos, const char *what);
+static inline bool refuse(Parser *p, const char *what) { return refuse_at(p, p->token->pos, what); }
+// Refuses the one of `refusals`, which end with an empty row, that is at the cursor.
 MUST_USE bool refuse_any(Parser *p, const Refusal *refusals);
 
 // Gives the hint of the first of `mistakes`, which end with an empty row, that is at the cursor.
@@ -144,13 +153,15 @@ bool at_query(const Parser *p, ptrdiff_t ahead);
 bool at_set_operator(const Parser *p, ptrdiff_t ahead);
 MUST_USE bool parse_query_in_parentheses(Parser *p, Query **out);
 MUST_USE bool parse_set_operations(Parser *p, Query **out);
-// From the select list to HAVING.
-MUST_USE bool parse_select_body(Parser *p, Select *out);
+MUST_USE bool parse_select_list(Parser *p, Select *out);
+// From FROM to HAVING.
+MUST_USE bool parse_select_clauses(Parser *p, Select *out);
 MUST_USE bool parse_values(Parser *p, Query *out);
+MUST_USE bool parse_order_by(Parser *p, OrderItems *out);
 MUST_USE bool parse_ordering(Parser *p, Ordering *out);
 // Where an ORDER BY that follows `*query` belongs. It may wrap the query in another.
 Ordering *query_ordering(Parser *p, Query **query, bool in_parentheses);
 // Takes ASC or DESC if it is there, and says whether it was DESC.
 bool take_direction(Parser *p);
 MUST_USE bool skip_query_hints(Parser *p);
-MUST_USE bool parse_from(Parser *p, Select *out);
+MUST_USE bool parse_from(Parser *p, FromItems *out);

@@ -70,23 +70,9 @@ static bool parse_chain(Parser *p, bool intersecting, Query **out) {
 
 bool parse_set_operations(Parser *p, Query **out) { return parse_chain(p, false, out); }
 
-// group_by = expressions
-static bool parse_group_by(Parser *p, Nodes *out) {
-    static const Refusal groupings[] = {{"GROUPING SETS", NULL}, {"ROLLUP (", "ROLLUP"},
-                                        {"CUBE (", "CUBE"},      {"ALL", "GROUP BY ALL"},
-                                        {"( )", "GROUP BY ()"},  {0}};
-    static const Refusal suffixes[] = {{"WITH ROLLUP", NULL}, {"WITH CUBE", NULL}, {0}};
-    do {
-        TRY(refuse_any(p, groupings) && parse_expression(p, PUSH(p->arena, out)));
-        if (take(p, "WITH ( DISTRIBUTED_AGG")) TRY(expect(p, ")"));
-    } while (take(p, ","));
-    return refuse_any(p, suffixes);
-}
-
-// select_body = item { "," item } [ "FROM" from ] [ "WHERE" expression ]
-//               [ "GROUP" "BY" group_by ] [ "HAVING" expression ]
+// select_list = item { "," item }
 // item = "*" | select_item
-bool parse_select_body(Parser *p, Select *out) {
+bool parse_select_list(Parser *p, Select *out) {
     do {
         SelectItem *item = PUSH(p->arena, &out->items);
         if (at(p, "*")) {
@@ -95,9 +81,15 @@ bool parse_select_body(Parser *p, Select *out) {
             TRY(p->grammar->select_item(p, item));
         }
     } while (take(p, ","));
-    if (take(p, "FROM")) TRY(parse_from(p, out));
+    return true;
+}
+
+// select_clauses = [ "FROM" from ] [ "WHERE" expression ] [ "GROUP" "BY" group_by ]
+//                  [ "HAVING" expression ]
+bool parse_select_clauses(Parser *p, Select *out) {
+    if (take(p, "FROM")) TRY(parse_from(p, &out->from));
     if (take(p, "WHERE")) TRY(parse_expression(p, &out->where));
-    if (take(p, "GROUP")) TRY(expect(p, "BY") && parse_group_by(p, &out->group_by));
+    if (take(p, "GROUP")) TRY(expect(p, "BY") && p->grammar->group_by(p, out));
     return !take(p, "HAVING") || parse_expression(p, &out->having);
 }
 
@@ -121,16 +113,23 @@ bool parse_values(Parser *p, Query *out) {
 
 bool take_direction(Parser *p) { return !take(p, "ASC") && take(p, "DESC"); }
 
-// ordering = "ORDER" "BY" key { "," key } [ "OFFSET" expression rows ]
-//            [ "FETCH" [ "FIRST" | "NEXT" ] expression [ rows ] [ "ONLY" ] ]
+// order_by = "ORDER" "BY" key { "," key }
 // key = expression [ "ASC" | "DESC" ]
-bool parse_ordering(Parser *p, Ordering *out) {
+bool parse_order_by(Parser *p, OrderItems *out) {
     TRY(expect(p, "ORDER BY"));
     do {
-        OrderItem *item = PUSH(p->arena, &out->keys);
+        OrderItem *item = PUSH(p->arena, out);
         TRY(parse_expression(p, &item->key));
         item->descending = take_direction(p);
     } while (take(p, ","));
+    return true;
+}
+
+// ordering = order_by [ "OFFSET" expression rows ]
+//            [ "FETCH" [ "FIRST" | "NEXT" ] expression [ rows ] [ "ONLY" ] ]
+bool parse_ordering(Parser *p, Ordering *out) {
+    TRY(parse_order_by(p, &out->keys));
+    if (p->grammar->fetch_needs_offset && !at(p, "OFFSET")) return true;
     if (out->fetch && at_any(p, "OFFSET FETCH")) {
         return FAIL(p->diag, E_SYNTAX, p->token->pos, "a query with TOP takes no OFFSET or FETCH");
     }

@@ -173,6 +173,7 @@ typedef enum {
     STATEMENT_DELETE,  // change
     STATEMENT_MERGE,   // change
     STATEMENT_COPY,    // name, columns (without types), values (the paths), options
+    STATEMENT_LOAD,    // name, query, load
 
     // A view: name, column_names, query. A procedure: name, parameters, body. A function: name,
     // parameters, and query or else type and body. All: object, mode, text, options (of WITH).
@@ -213,6 +214,7 @@ struct Statement {
     bool external, constant, on;
     Type type;
     Node *value, *outputter, *target_partition;
+    Node *max_recursion;  // The literal in OPTION (MAXRECURSION n), or null.
     Nodes values;
     OptionList options;
     Query *query;
@@ -224,6 +226,7 @@ struct Statement {
     LIST(PartitionDef) partitions;
     Violation violation;
     const Change *change;
+    const struct LoadDef *load;
     Parameters parameters;
     LIST(Argument) arguments;
     LIST(Branch) branches;

@@ -114,7 +114,8 @@ typedef struct {
     Name default_name;
     bool fills_old_rows;  // WITH VALUES
     Identity identity;
-    Node *field;  // Where a file has the column: its number from 1, or a JSON path.
+    Node *field;   // Where a file has the column: its number from 1, or a JSON path.
+    bool as_json;  // AS JSON
 } ColumnDef;
 typedef LIST(ColumnDef) ColumnDefs;
 

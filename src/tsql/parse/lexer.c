@@ -3,22 +3,21 @@
 
 #include "convert/parse.h"
 #include "expr/unicode.h"
+#include "tsql/parse/batches.h"
 #include "tsql/parse/rules.h"
 #include "tsql/types.h"
 
 // Those of SQL Server's reserved words that begin or continue a clause. EXTERNAL is left out, as
 // it is a common name for a schema.
 static const char reserved_words[] =
-    "ALL ALTER AND ANY AS ASC BACKUP BEGIN BETWEEN BREAK BULK BY CASE CHECKPOINT CLOSE COLLATE "
-    "COMMIT CONTINUE CREATE CROSS CURRENT_DATE CURRENT_TIMESTAMP CURRENT_USER DBCC DEALLOCATE "
-    "DECLARE DELETE DENY DESC DISTINCT DROP ELSE END ESCAPE EXCEPT EXEC EXECUTE EXISTS FETCH FOR "
-    "FROM FULL GOTO GRANT GROUP HAVING IF IN INNER INSERT INTERSECT INTO IS JOIN KILL LEFT LIKE "
-    "MERGE NOT NULL ON OPEN OPTION OR ORDER OUTER OVER PERCENT PIVOT PRINT RAISERROR RESTORE "
-    "RETURN "
-    "REVERT REVOKE RIGHT ROLLBACK SAVE SELECT SESSION_USER SET SOME SYSTEM_USER TABLE TABLESAMPLE "
-    "THEN TOP TRUNCATE UNION UNPIVOT UPDATE USE USER VALUES WAITFOR WHEN WHERE WHILE WITH";
+    "ALL AND ANY AS ASC BETWEEN BY CASE CHECK COLLATE CONSTRAINT CROSS CURRENT_DATE "
+    "CURRENT_TIMESTAMP CURRENT_USER DEFAULT DESC DISTINCT ELSE END ESCAPE EXCEPT EXISTS FOR "
+    "FOREIGN FROM FULL GROUP HAVING IN INNER INTERSECT INTO IS JOIN LEFT LIKE NOT NULL ON OPTION "
+    "OR ORDER OUTER OVER PERCENT PIVOT PRIMARY RIGHT SESSION_USER SOME SYSTEM_USER TABLE "
+    "TABLESAMPLE THEN TOP UNION UNIQUE UNPIVOT USER VALUES WHEN WHERE WITH " STATEMENT_WORDS;
 
-static const char symbols[] = "<> != <= >= !< !> == || :: ( ) { } , ; . : + - * / % & | ^ ~ < > =";
+static const char symbols[] =
+    "<> != <= >= !< !> == || :: ( ) { } , ; . : + - * / % & | ^ ~ < > = !";
 static const char more_letters[] = "@#$";
 
 static bool scan_string(Lexer *l) {
@@ -76,27 +75,34 @@ static bool scan_number(Lexer *l) {
     return true;
 }
 
-static bool starts_line(const Lexer *l, size_t offset) {
-    const char *text = l->script->text.ptr;
-    while (offset && isblank((uint8_t)text[offset - 1])) offset--;
-    return !offset || text[offset - 1] == '\n' || text[offset - 1] == '\r';
+// money = "$" number
+static bool scan_money(Lexer *l) {
+    size_t start = l->at++;
+    lexer_take_digits(l);
+    if (lexer_take(l, ".")) lexer_take_digits(l);
+    Value value = {.type = MONEY};
+    if (!parse_succeeded(parse_decimal(lexer_since(l, start + 1), value.type, NUMBER_HALF_AWAY,
+                                       &value.integer))) {
+        return FAIL(l->diag, E_OVERFLOW, lexer_pos(l, start), "the number %s overflows money",
+                    diag_show(lexer_since(l, start)).text);
+    }
+    lexer_add_literal(l, start, value);
+    return true;
 }
 
-// batch_end = "GO" [ count ] [ ";" ] [ comment ], alone on its line
-static bool ends_batch(const Lexer *l, size_t start) {
-    TRY(words_contain("GO", lexer_since(l, start), true) && starts_line(l, start));
-    size_t ahead = 0;
-    while (lexer_peek(l, ahead) && strchr(" \t;0123456789", lexer_peek(l, ahead))) ahead++;
-    int next = lexer_peek(l, ahead);
-    return !next || next == '\n' || next == '\r' ||
-           (next == '-' && lexer_peek(l, ahead + 1) == '-');
+// A scripting variable that was left as it is, for a check of syntax alone, is part of a word.
+static bool take_word(Lexer *l) {
+    TRY(lexer_take_word(l, more_letters));
+    for (size_t size; l->script->text.ptr[l->at - 1] == '$' &&
+                      (size = scripting_variable_size(l->script->text, l->at - 1));) {
+        l->at += size - 1;
+        lexer_take_word(l, more_letters);
+    }
+    return true;
 }
 
-static const char *unsupported_text(const Lexer *l) {
-    int first = lexer_peek(l, 0), second = lexer_peek(l, 1);
-    if (first == ':' && isalpha(second) && starts_line(l, l->at)) return "sqlcmd directives";
-    if (first != '$') return NULL;
-    return second == '(' ? "sqlcmd variables" : isalpha(second) ? "$ functions" : "money literals";
+static bool starts_number(const Lexer *l, size_t ahead) {
+    return isdigit(lexer_peek(l, ahead + (lexer_peek(l, ahead) == '.')));
 }
 
 bool tsql_scan(Lexer *l) {
@@ -104,14 +110,13 @@ bool tsql_scan(Lexer *l) {
     if (lexer_done(l)) return true;
     size_t start = l->at;
     int first = lexer_peek(l, 0), second = lexer_peek(l, 1);
-    const char *unsupported = unsupported_text(l);
-    if (unsupported) return fail_unsupported(l->diag, lexer_pos(l, start), unsupported);
-    if (isdigit(first) || (first == '.' && isdigit(second))) return scan_number(l);
+    if (starts_number(l, 0)) return scan_number(l);
+    if (first == '$' && starts_number(l, 1)) return scan_money(l);
     if (first == '\'' || (first == 'N' && second == '\'')) return scan_string(l);
     if (first == '@') return lexer_add_variable(l, more_letters);
     if (first == '[' || first == '"') return lexer_add_quoted_name(l, first == '[' ? ']' : '"');
-    if (!lexer_take_word(l, more_letters)) return lexer_add_symbol(l, symbols);
-    Token *word = lexer_add(l, ends_batch(l, start) ? TOKEN_BATCH_END : TOKEN_WORD, start);
+    if (!take_word(l)) return lexer_add_symbol(l, symbols);
+    Token *word = lexer_add(l, TOKEN_WORD, start);
     word->reserved = words_contain(reserved_words, word->text, true);
     return true;
 }

@@ -1,57 +1,73 @@
-// T-SQL's SELECT, with its common tables.
+// T-SQL's SELECT, with its common tables and hints.
 #include "tsql/parse/rules.h"
 
-static bool is_alias(const Token *token) {
-    return token_is_name(token) || (token->value && token->value->type.kind == TYPE_STRING);
+// The statement, if it is a SELECT and the cursor is in its outermost query.
+static Statement *select_statement(const Parser *p) {
+    const Batch *batch = batch_of(p);
+    bool is_outermost = batch->statement && p->depth == batch->statement_depth;
+    return is_outermost && batch->statement->kind == STATEMENT_SELECT ? batch->statement : NULL;
 }
 
-static Name alias_of(const Token *token) {
+static Name take_alias(Parser *p) {
+    const Token *token = advance(p);
     return token->value ? (Name){token->value->text, token->pos} : token_name(token);
 }
 
-// select_item = alias "=" expression | expression [ [ "AS" ] alias ]
+// select_item = alias "=" expression | expression [ [ "AS" ] alias ] | variable assignment
 // alias = name | string
 bool tsql_parse_select_item(Parser *p, SelectItem *out) {
-    if (p->token->kind == TOKEN_VARIABLE && (at_ahead(p, 1, "=") || at_ahead(p, 2, "="))) {
-        return refuse(p, "assigning to variables");
+    Statement *statement = select_statement(p);
+    if (p->token->kind == TOKEN_VARIABLE && tsql_at_assignment(p, 1)) {
+        if (!statement)
+            return FAIL(p->diag, E_SYNTAX, p->token->pos, "a variable cannot be assigned here");
+        Node *variable = node_named(p, NODE_VARIABLE);
+        APPEND(p->arena, &statement->column_names, variable->name);
+        return tsql_check_variable(p, variable->name) &&
+               tsql_parse_assignment(p, variable, &out->value);
     }
-    if (is_alias(p->token) && at_ahead(p, 1, "=")) {
-        out->alias = alias_of(advance(p));
+    if ((token_is_name(p->token) || token_is_string(p->token)) && at_ahead(p, 1, "=")) {
+        out->alias = take_alias(p);
         return expect(p, "=") && parse_expression(p, &out->value);
     }
     TRY(parse_expression(p, &out->value));
     if (out->value->kind == NODE_STAR) return true;
-    if (take(p, "AS") && !is_alias(p->token)) return parse_name(p, &out->alias);
-    if (is_alias(p->token)) out->alias = alias_of(advance(p));
+    if (take(p, "AS") && !token_is_string(p->token)) return parse_name(p, &out->alias);
+    if (token_is_string(p->token) || tsql_at_name(p)) out->alias = take_alias(p);
     return true;
 }
 
-// top = "(" expression ")" | number
-static bool parse_top(Parser *p, Node **out) {
-    static const Refusal refusals[] = {
-        {"PERCENT", "TOP ... PERCENT"}, {"WITH TIES", "TOP ... WITH TIES"}, {0}};
-    if (p->token->value && type_is_number(p->token->value->type)) {
-        const Token *number = advance(p);
-        *out = node_literal(p, *number->value, number->pos);
-    } else {
-        if (at(p, "( SELECT")) return refuse(p, "subqueries in expressions");
-        TRY(expect(p, "(") && parse_expression(p, out) && expect(p, ")"));
+// top = [ "TOP" ( number | "(" expression ")" | "(" query ")" ) [ "PERCENT" ] [ "WITH" "TIES" ] ]
+bool tsql_parse_top(Parser *p, Ordering *out) {
+    if (!take(p, "TOP")) return true;
+    if (!at(p, "(") && !(p->token->value && type_is_number(p->token->value->type))) {
+        return unexpected(p, "a number or '('");
     }
-    TRY(refuse_any(p, refusals));
-    return (*out)->kind != NODE_LITERAL || !(*out)->value.type.scale ||
-           FAIL(p->diag, E_INVALID, (*out)->pos, "TOP needs a whole number");
+    TRY(tsql_parse_operand(p, &out->fetch));
+    out->percent = take(p, "PERCENT");
+    out->with_ties = take(p, "WITH TIES");
+    return out->percent || out->fetch->kind != NODE_LITERAL || !out->fetch->value.type.scale ||
+           FAIL(p->diag, E_INVALID, out->fetch->pos, "TOP needs a whole number");
 }
 
-// simple_query = "SELECT" [ "DISTINCT" | "ALL" ] [ "TOP" top ] select_body | values
+// simple_query = "SELECT" [ "DISTINCT" | "ALL" ] top select_list [ "INTO" name ] select_clauses
+//              | values
 bool tsql_parse_simple_query(Parser *p, Query *out) {
-    static const Refusal changes[] = {
-        {"INSERT", NULL}, {"UPDATE", NULL}, {"DELETE", NULL}, {"MERGE", NULL}, {0}};
     if (at(p, "VALUES") && at_ahead(p, -1, "(")) return parse_values(p, out);
-    TRY(refuse_any(p, changes) && expect(p, "SELECT"));
+    TRY(expect(p, "SELECT"));
     out->select.distinct = at(p, "DISTINCT");
     take_any(p, "DISTINCT ALL");
-    if (take(p, "TOP")) TRY(parse_top(p, &out->select.ordering.fetch));
-    return parse_select_body(p, &out->select) && (!at(p, "INTO") || refuse(p, "SELECT INTO"));
+    TRY(tsql_parse_top(p, &out->select.ordering) && parse_select_list(p, &out->select));
+    Statement *statement = select_statement(p);
+    if (statement && !statement->name.count && take(p, "INTO")) {
+        TRY(parse_dotted_name(p, &statement->name) && tsql_skip_filegroup(p));
+    }
+    TRY(parse_select_clauses(p, &out->select));
+    if (!at(p, "WINDOW") || !at_ahead(p, 2, "AS")) return true;
+    TRY(refuse(p, "named windows") && advance(p));
+    do {
+        TRY(parse_name(p, &(Name){0}) && expect(p, "AS") && skip_parentheses(p));
+    } while (take(p, ","));
+    return true;
 }
 
 // set_options = [ "ALL" ], after UNION alone
@@ -61,87 +77,80 @@ bool tsql_parse_set_options(Parser *p, SetTerm *term) {
            FAIL(p->diag, E_SYNTAX, term->pos, "only U-SQL has OUTER UNION");
 }
 
-static bool reads_table(const Query *query, Str name);
-
-static bool items_read_table(FromItems items, Str name) {
-    EACH (item, items) {
-        if (item->source && reads_table(item->source, name)) return true;
-        if (items_read_table(item->nested, name)) return true;
-    }
-    return false;
-}
-
-static bool reads_table(const Query *query, Str name) {
-    EACH (common, query->with) {
-        if (str_equal_fold(common->name.text, name)) return false;
-        if (reads_table(common->query, name)) return true;
-    }
-    if (items_read_table(query->select.from, name)) return true;
-    EACH (term, query->terms) {
-        if (reads_table(term->query, name)) return true;
-    }
-    return query->name.count == 1 && str_equal_fold(query->name.items[0].text, name);
-}
-
+// common_tables = [ "WITH" common_table { "," common_table } ]
 // common_table = name [ "(" names ")" ] "AS" "(" query ")"
-static bool parse_common_table(Parser *p, CommonTable *out) {
-    TRY(parse_name(p, &out->name));
-    if (at(p, "(")) TRY(parse_names_in_parentheses(p, &out->column_aliases));
-    TRY(expect(p, "AS") && parse_query_in_parentheses(p, &out->query));
-    return !reads_table(out->query, out->name.text) ||
-           fail_unsupported(p->diag, out->name.pos, "recursive common table expressions");
+bool tsql_parse_common_tables(Parser *p, CommonTables *out) {
+    if (!take(p, "WITH")) return true;
+    do {
+        if (at(p, "XMLNAMESPACES (")) {
+            TRY(refuse(p, "XMLNAMESPACES") && advance(p) && skip_parentheses(p));
+            continue;
+        }
+        CommonTable *table = PUSH(p->arena, out);
+        TRY(parse_name(p, &table->name));
+        if (at(p, "(")) TRY(parse_names_in_parentheses(p, &table->column_aliases));
+        TRY(expect(p, "AS") && parse_query_in_parentheses(p, &table->query));
+    } while (take(p, ","));
+    return true;
 }
 
-// query = [ "WITH" common_table { "," common_table } ] set_operations [ ordering ] query_hints
-bool tsql_parse_query(Parser *p, Query **out) {
-    static const Refusal formats[] = {{"FOR XML", NULL}, {"FOR JSON", NULL}, {0}};
-    Query head = {0};
-    if (take(p, "WITH")) {
-        do {
-            TRY(parse_common_table(p, PUSH(p->arena, &head.with)));
-        } while (take(p, ","));
+// hint = "LABEL" "=" string | "MAXRECURSION" number | words that only steer the plan
+static bool parse_hint(Parser *p) {
+    Statement *statement = batch_of(p)->statement ?: NEW(p->arena, Statement);
+    if (take(p, "LABEL")) {
+        TRY(expect(p, "=") && (token_is_string(p->token) || unexpected(p, "a string")));
+        statement->label = advance(p)->value->text;
+    } else if (take(p, "MAXRECURSION")) {
+        Pos pos = p->token->pos;
+        int64_t most;
+        TRY(tsql_parse_whole_number(p, &most));
+        if (most < 0 || most > INT16_MAX)
+            return FAIL(p->diag, E_RECURSION_HINT, pos, "MAXRECURSION must be from 0 to %d",
+                        INT16_MAX);
+        statement->max_recursion = node_literal(p, value_integer(TYPE(INT32), most), pos);
+    } else {
+        if (p->token->kind != TOKEN_WORD) return unexpected(p, "a hint");
+        while (p->token != p->last && !at_any(p, ", ) ;")) {
+            TRY(at(p, "(") ? skip_parentheses(p) : advance(p) != NULL);
+        }
     }
+    return true;
+}
+
+// query_hints = [ "OPTION" "(" hint { "," hint } ")" ]
+bool tsql_parse_query_hints(Parser *p) {
+    if (!take(p, "OPTION")) return true;
+    TRY(expect(p, "("));
+    do {
+        TRY(parse_hint(p));
+    } while (take(p, ","));
+    return expect(p, ")");
+}
+
+// format = [ "FOR" ( "BROWSE" | ( "XML" | "JSON" ) directive { "," directive } ) ]
+static bool skip_format(Parser *p) {
+    static const Refusal formats[] = {
+        {"FOR XML", NULL}, {"FOR JSON", NULL}, {"FOR BROWSE", NULL}, {0}};
+    TRY(refuse_any(p, formats));
+    if (take(p, "FOR BROWSE") || !(take(p, "FOR XML") || take(p, "FOR JSON"))) return true;
+    do {
+        TRY(parse_name(p, &(Name){0}) && (!at(p, "(") || skip_parentheses(p)));
+        take_any(p, "XSINIL ABSENT BASE64");
+    } while (take(p, ","));
+    return true;
+}
+
+bool tsql_parse_query_after(Parser *p, CommonTables with, Query **out) {
     bool in_parentheses = at(p, "(");
     TRY(parse_set_operations(p, out));
     if (at(p, "ORDER")) TRY(parse_ordering(p, query_ordering(p, out, in_parentheses)));
-    EACH (inner, (*out)->with) APPEND(p->arena, &head.with, *inner);
-    (*out)->with = head.with;
-    return refuse_any(p, formats) && skip_query_hints(p);
+    EACH (inner, (*out)->with) APPEND(p->arena, &with, *inner);
+    (*out)->with = with;
+    return skip_format(p) && tsql_parse_query_hints(p);
 }
 
-static bool at_table_hints(const Parser *p) {
-    return at(p, "(") && at_any_ahead(p, 1, "NOLOCK READUNCOMMITTED READCOMMITTED TABLOCK");
-}
-
-static const char *unsupported_table(const Parser *p, Names name) {
-    if (at(p, "(") && !at_table_hints(p)) return "table-valued functions";
-    return str_starts_with(name.items[name.count - 1].text, STR("#")) ? "temporary tables" : NULL;
-}
-
-static bool parse_table(Parser *p, Query **out) {
-    static const Refusal functions[] = {
-        {"OPENROWSET (", "OPENROWSET"}, {"OPENJSON (", "OPENJSON"}, {0}};
-    if (p->token->kind == TOKEN_VARIABLE) return refuse(p, "table variables");
-    if (!token_is_name(p->token)) return unexpected(p, "a table");
-    *out = query_new(p, QUERY_NAMED);
-    TRY(refuse_any(p, functions) && parse_dotted_name(p, &(*out)->name));
-    const char *unsupported = unsupported_table(p, (*out)->name);
-    return !unsupported || fail_unsupported(p->diag, (*out)->pos, unsupported);
-}
-
-// source = "(" query ")" [ "AS" ] name [ "(" names ")" ]
-//        | dotted_name [ [ "AS" ] name ] [ [ "WITH" ] "(" hints ")" ]
-bool tsql_parse_source(Parser *p, FromItem *out) {
-    static const Refusal refusals[] = {{"TABLESAMPLE", NULL}, {"FOR SYSTEM_TIME", NULL}, {0}};
-    if (at(p, "(")) {
-        TRY(parse_query_in_parentheses(p, &out->source));
-        if (!take(p, "AS") && !token_is_name(p->token)) return unexpected(p, "an alias");
-        TRY(parse_name(p, &out->alias));
-        return !at(p, "(") || parse_names_in_parentheses(p, &out->column_aliases);
-    }
-    TRY(parse_table(p, &out->source) && refuse_any(p, refusals));
-    if (take(p, "AS") || token_is_name(p->token)) TRY(parse_name(p, &out->alias));
-    TRY(refuse_any(p, refusals));
-    if (at(p, "WITH (")) return expect(p, "WITH") && skip_parentheses(p);
-    return !at_table_hints(p) || skip_parentheses(p);
+// query = common_tables set_operations [ ordering ] format query_hints
+bool tsql_parse_query(Parser *p, Query **out) {
+    CommonTables with = {0};
+    return tsql_parse_common_tables(p, &with) && tsql_parse_query_after(p, with, out);
 }

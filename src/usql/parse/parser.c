@@ -168,7 +168,7 @@ static bool expect_semicolon(Parser *p) {
     if (p->diag->hint[0] || p->token->kind == TOKEN_ERROR) return false;
     if (p->token->kind == TOKEN_END || p->token->kind == TOKEN_VARIABLE ||
         at_any(p, "DECLARE SET IF ELSE ELSEIF END OUTPUT INSERT USE CREATE DROP ALTER TRUNCATE")) {
-        p->diag->pos.offset = peek(p, -1)->pos.offset + (uint32_t)peek(p, -1)->text.len;
+        p->diag->pos.offset = token_end(peek(p, -1));
         diag_hint(p->diag, "Every statement ends with a semicolon.");
     }
     return false;
@@ -185,22 +185,26 @@ static bool parse_statements(Parser *p, Statements *out) {
     return true;
 }
 
+static bool parse_job(Parser *p) { return parse_statements(p, p->context); }
+
 static const Grammar grammar = {
     .scan = usql_scan,
     .infixes = usql_infixes,
     .query_words = "SELECT EXTRACT VALUES PROCESS REDUCE COMBINE",
     .join_words = "JOIN SEMIJOIN ANTISEMIJOIN",
     .join_hints = "SERIAL PAIR BROADCASTLEFT BROADCASTRIGHT FULLCROSS MERGE HASH LOOP INDEXLOOKUP",
-    .statements = parse_statements,
     .operand = usql_parse_operand,
     .simple_query = usql_parse_simple_query,
     .set_options = usql_parse_set_options,
     .query = usql_parse_query,
     .select_item = usql_parse_select_item,
     .source = usql_parse_source,
+    .after_source = usql_refuse_source_operators,
+    .group_by = usql_parse_group_by,
     .explain = usql_explain,
 };
 
 bool usql_parse(Arena *arena, const Script *script, Statements *out, Diag *diag) {
-    return parse_script(arena, script, &grammar, out, diag);
+    *out = (Statements){0};
+    return parse_script(arena, script, &grammar, parse_job, out, diag);
 }

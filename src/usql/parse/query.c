@@ -48,13 +48,13 @@ static bool parse_ordering_with_fetch(Parser *p, Ordering *out) {
     return false;
 }
 
-// select = "SELECT" [ "DISTINCT" | "ALL" ] select_body [ ordering ]
+// select = "SELECT" [ "DISTINCT" | "ALL" ] select_list select_clauses [ ordering ]
 // An ordering at the end of a set operation is that of the whole, and is left for it.
 static bool parse_select(Parser *p, Select *out) {
     TRY(expect(p, "SELECT"));
     out->distinct = at(p, "DISTINCT");
     take_any(p, "DISTINCT ALL");
-    TRY(parse_select_body(p, out));
+    TRY(parse_select_list(p, out) && parse_select_clauses(p, out));
     if (!out->from.count) return unexpected(p, "'FROM'");
     if (!at(p, "ORDER")) return true;
     const Token *start = p->token;
@@ -157,4 +157,21 @@ bool usql_parse_source(Parser *p, FromItem *out) {
         return false;
     }
     return refuse_any(p, sampling);
+}
+
+bool usql_refuse_source_operators(Parser *p, FromItems *items) {
+    static const Refusal operators[] = {
+        {"CROSS APPLY", NULL}, {"OUTER APPLY", NULL}, {"PIVOT", NULL}, {"UNPIVOT", NULL}, {0}};
+    (void)items;
+    return refuse_any(p, operators);
+}
+
+// group_by = expressions
+bool usql_parse_group_by(Parser *p, Select *out) {
+    static const Refusal groupings[] = {
+        {"GROUPING SETS", NULL}, {"ROLLUP (", "ROLLUP"}, {"CUBE (", "CUBE"}, {0}};
+    do {
+        TRY(refuse_any(p, groupings) && parse_expression(p, PUSH(p->arena, &out->group_by)));
+    } while (take(p, ","));
+    return true;
 }

@@ -35,6 +35,8 @@ MUST_USE bool usql_parse_simple_query(Parser *p, Query *out);
 MUST_USE bool usql_parse_set_options(Parser *p, SetTerm *term);
 MUST_USE bool usql_parse_select_item(Parser *p, SelectItem *out);
 MUST_USE bool usql_parse_rowset(Parser *p, Query **out);
+MUST_USE bool usql_parse_group_by(Parser *p, Select *out);
+MUST_USE bool usql_refuse_source_operators(Parser *p, FromItems *items);
 MUST_USE bool usql_parse_source(Parser *p, FromItem *out);
 MUST_USE bool usql_parse_column_def(Parser *p, ColumnDef *out);
 

@@ -1,0 +1,110 @@
+// Databases and schemas; dropping, renaming and moving objects; DBCC.
+#include "convert/collation.h"
+#include "tsql/parse/rules.h"
+
+bool tsql_parse_object(Parser *p, Statement *out) {
+    bool is_in_schema = out->kind == STATEMENT_DROP_TABLE || (out->kind == STATEMENT_DROP_OBJECT &&
+                                                              out->object <= OBJECT_EXTERNAL_TABLE);
+    return is_in_schema ? parse_dotted_name(p, &out->name)
+                        : parse_name(p, PUSH(p->arena, &out->name));
+}
+
+// drop = [ "IF" "EXISTS" ] object { "," object }
+bool tsql_parse_drop(Parser *p, Statement *out) {
+    out->lenient = take(p, "IF EXISTS");
+    return tsql_parse_each(p, tsql_parse_object, out);
+}
+
+// rename = [ "::" ] dotted_name [ "COLUMN" name ] "TO" name
+bool tsql_parse_rename(Parser *p, Statement *out) {
+    take(p, "::");
+    TRY(parse_dotted_name(p, &out->name));
+    if (take(p, "COLUMN")) {
+        out->kind = STATEMENT_RENAME_COLUMN;
+        TRY(parse_name(p, PUSH(p->arena, &out->column_names)));
+    }
+    TRY(expect(p, "TO") && parse_name(p, &out->alias));
+    if (!at(p, ".")) return true;
+    diag_set(p->diag, E_SYNTAX, out->alias.pos, "the new name cannot have a schema");
+    diag_hint(p->diag, "ALTER SCHEMA ... TRANSFER moves an object to another schema.");
+    return false;
+}
+
+// create_schema = name [ "AUTHORIZATION" name ]
+bool tsql_parse_create_schema(Parser *p, Statement *out) {
+    TRY(tsql_parse_object(p, out) && (!take(p, "AUTHORIZATION") || parse_name(p, &(Name){0})));
+    // Without a semicolon, a table that follows would be the new schema's.
+    bool has_elements = (at(p, "CREATE TABLE") || at(p, "CREATE VIEW")) && !at_ahead(p, 3, ".");
+    return !has_elements || refuse(p, "tables and views inside CREATE SCHEMA");
+}
+
+// transfer = name "TRANSFER" [ "OBJECT" "::" ] dotted_name
+bool tsql_parse_transfer(Parser *p, Statement *out) {
+    TRY(parse_name(p, &out->alias) && expect(p, "TRANSFER"));
+    if (!take(p, "OBJECT ::") && at_ahead(p, 1, "::"))
+        return tsql_skip_refused(p, "transferring a type");
+    return parse_dotted_name(p, &out->name);
+}
+
+// create_database = name [ "COLLATE" name ] [ "(" options ")" ]
+bool tsql_parse_create_database(Parser *p, Statement *out) {
+    TRY(tsql_parse_object(p, out));
+    if (take(p, "COLLATE")) {
+        Name name;
+        uint8_t collation;
+        TRY(parse_name(p, &name));
+        if (!collation_find(name.text, &collation) || collation)
+            refuse_at(p, name.pos, "a database with a collation other than the default");
+    }
+    if (at(p, "(")) TRY(tsql_parse_options_in_parentheses(p, &(OptionList){0}));
+    return tsql_at_statement_end(p) || !at_any(p, "AS ON WITH CONTAINMENT FOR") ||
+           tsql_skip_refused(p, "this form of CREATE DATABASE");
+}
+
+// alter_database = name ( "MODIFY" "(" options ")" | "SET" setting ... )
+bool tsql_parse_alter_database(Parser *p, Statement *out) {
+    static const char tuning[] =
+        "RESULT_SET_CACHING AUTO_CREATE_STATISTICS AUTO_UPDATE_STATISTICS "
+        "AUTO_UPDATE_STATISTICS_ASYNC QUERY_STORE "
+        "READ_COMMITTED_SNAPSHOT ALLOW_SNAPSHOT_ISOLATION";
+    TRY(parse_name(p, &out->alias));
+    if (at(p, "MODIFY (")) return advance(p) && tsql_parse_options_in_parentheses(p, &out->options);
+    bool sets = take(p, "SET");
+    if (p->token->kind != TOKEN_WORD) return unexpected(p, "SET or MODIFY");
+    if (!sets || !take_any(p, tuning)) {
+        return tsql_skip_refused(
+            p, str_format(p->arena, "ALTER DATABASE ... %.*s", STR_ARG(p->token->text)).ptr);
+    }
+    take(p, "=");
+    TRY(at(p, "(") || take_any(p, "ON OFF CLEAR") || unexpected(p, "ON or OFF"));
+    if (at(p, "(") && !at_query(p, 1)) TRY(skip_parentheses(p));
+    if (!take(p, "WITH ROLLBACK IMMEDIATE")) take(p, "WITH NO_WAIT");
+    return true;
+}
+
+// dbcc_argument = constant | dotted_name, which is a string
+static bool parse_dbcc_argument(Parser *p, Node **out) {
+    const Token *first = p->token;
+    if (!at_ahead(p, 1, ".") && !at(p, "ALL")) return tsql_parse_constant(p, out);
+    TRY(take(p, "ALL") || parse_dotted_name(p, &(Names){0}));
+    *out = tsql_string_node(p, tsql_text_since(p, first), first->pos);
+    return true;
+}
+
+// dbcc = name [ "(" [ dbcc_argument { "," dbcc_argument } ] ")" ] [ "WITH" options ]
+bool tsql_parse_dbcc(Parser *p, Statement *out) {
+    if (take_any(
+            p,
+            "DROPCLEANBUFFERS FREEPROCCACHE DROPRESULTSETCACHE FREESYSTEMCACHE FREESESSIONCACHE")) {
+        out->kind = STATEMENT_IGNORED;
+    } else {
+        TRY(tsql_parse_object(p, out));
+    }
+    if (!take(p, "( )") && !at_query(p, 1) && take(p, "(")) {
+        do {
+            TRY(parse_dbcc_argument(p, PUSH(p->arena, &out->values)));
+        } while (take(p, ","));
+        TRY(expect(p, ")"));
+    }
+    return tsql_parse_with_options(p, &out->options);
+}

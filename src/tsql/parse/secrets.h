@@ -1,0 +1,15 @@
+// Finds the values of SECRET and PASSWORD in T-SQL that need not be valid: in statements, in the
+// strings of dynamic SQL, and in comments.
+#pragma once
+
+#include "base/diag.h"
+
+typedef enum {
+    SECRETS_CERTAIN,  // Only those of credentials, logins and keys: the text still means the same.
+    SECRETS_LIKELY,   // Also strings given to any name that has one of those words in it.
+} Secrets;
+
+// `text` with a '*' for each byte of a secret, so that places in it stay the same.
+Str tsql_hide_secrets(Arena *arena, Str text, Secrets which);
+// As pos_locate, with a line that is safe to show.
+Location tsql_locate_publicly(Arena *arena, Pos pos);
