@@ -4,6 +4,7 @@
 #include "bind/change/change.h"
 #include "bind/files/files.h"
 #include "bind/modules/modules.h"
+#include "bind/system/system.h"
 #include "convert/parse.h"
 
 static MUST_USE bool bind_statements(Binder *b, Statements statements);
@@ -147,6 +148,9 @@ static bool bind_statements(Binder *b, Statements statements) {
         [STATEMENT_REBUILD] = bind_rebuild,
         [STATEMENT_TRUNCATE] = bind_truncate,
         [STATEMENT_INSERT] = bind_insert,
+        [STATEMENT_CREATE_PRINCIPAL] = bind_create_principal,
+        [STATEMENT_DBCC] = bind_dbcc,
+        [STATEMENT_IGNORED] = bind_ignored,
         [STATEMENT_ADD_INDEXES] = bind_add_indexes,
         [STATEMENT_DROP_INDEX] = bind_drop_index,
         [STATEMENT_DROP_CONSTRAINT] = bind_drop_constraint,
@@ -168,19 +172,28 @@ static bool bind_statements(Binder *b, Statements statements) {
         [STATEMENT_DROP_OBJECT] = bind_drop_object,
 
     };
-    EACH (s, statements) TRY(diag_at(b->diag, s->pos, binders[s->kind](b, s)));
+    EACH (s, statements) {
+        b->statement = s;
+        if (!binders[s->kind])
+            return FAIL(b->diag, E_INVALID, s->pos, "this statement has no plan");
+        TRY(diag_at(b->diag, s->pos, binders[s->kind](b, s)));
+    }
     return true;
 }
 
+Binder *binder_open(Arena *arena, Environment *environment, Job *job, Diag *diag) {
+    *job = (Job){.maker.arena = arena};
+    Binder *b = CLONE(arena, (Binder){.arena = arena,
+                                      .diag = diag,
+                                      .environment = environment,
+                                      .language = environment->language,
+                                      .transaction = environment->transaction,
+                                      .job = job,
+                                      .maker = &job->maker});
+    typer_connect(b);
+    return b;
+}
+
 bool bind_job(Arena *arena, Environment *environment, Statements statements, Job *out, Diag *diag) {
-    *out = (Job){.maker.arena = arena};
-    Binder b = {.arena = arena,
-                .diag = diag,
-                .environment = environment,
-                .language = environment->language,
-                .transaction = environment->transaction,
-                .job = out,
-                .maker = &out->maker};
-    typer_connect(&b);
-    return bind_statements(&b, statements);
+    return bind_statements(binder_open(arena, environment, out, diag), statements);
 }

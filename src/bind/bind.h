@@ -9,7 +9,22 @@
 #include "text/writer.h"
 #include "tsql/parse/batches.h"
 
-typedef enum { WRITE_RESULT, WRITE_TEXT, WRITE_PARQUET, WRITE_TABLE, WRITE_CHANGES } WriteKind;
+typedef enum {
+    WRITE_RESULT,
+    WRITE_TEXT,
+    WRITE_PARQUET,
+    WRITE_TABLE,
+    WRITE_CHANGES,
+    WRITE_REDUCED
+} WriteKind;
+
+// Turns sorted rows into changes of several tables.
+typedef struct Reducer Reducer;
+struct Reducer {
+    LIST(ChangeTarget) targets;
+    // There is a changer for each target, which the sink finishes.
+    Sink *(*open)(Reducer *reducer, Arena *arena, Sink **changers);
+};
 
 // Rows and where they go.
 typedef struct {
@@ -21,6 +36,8 @@ typedef struct {
     ParquetTarget parquet;
     TableTarget table;
     ChangeTarget change;
+    Reducer *reducer;
+    Sink *sink;      // Takes a result in place of the client.
     bool uncounted;  // Its rows are not among those of @@ROWCOUNT.
 } Write;
 
@@ -53,6 +70,37 @@ typedef struct {
 
 MUST_USE bool bind_job(Arena *arena, Environment *environment, Statements statements, Job *out,
                        Diag *diag);
+
+// Values for a script's variables and conditions: expressions that are computable, over each row
+// of the job's one result, or over nothing if it has none.
+typedef struct {
+    Job job;
+    Fields fields;
+    Exprs values;
+    bool row_by_row;  // Otherwise only the last row matters.
+} Computation;
+
+// Whether binding it needs a transaction.
+bool node_reads_lake(const Node *node);
+// One value, converted to `*type`; or a condition, if `type` is null.
+MUST_USE bool bind_computation(Arena *arena, Environment *environment, const Node *node,
+                               const Type *type, Computation *out, Diag *diag);
+// SELECT @a = ..., @b = ...
+MUST_USE bool bind_assignments(Arena *arena, Environment *environment, const Statement *s,
+                               Computation *out, Diag *diag);
+
+// A stored view, procedure or function, parsed.
+typedef struct {
+    ObjectName name;
+    int32_t id;
+    const Statement *statement;
+} Module;
+
+// All of `*out` lives in `arena`.
+MUST_USE bool bind_procedure(Arena *arena, Environment *environment, Names name, Module *out,
+                             Diag *diag);
+MUST_USE bool bind_table_name(Arena *arena, Environment *environment, Names name, const Table **out,
+                              Diag *diag);
 
 // Whether one of the statements declares the variable that a setting names.
 bool statements_declare(Statements statements, Str name);

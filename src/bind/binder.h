@@ -25,14 +25,19 @@ struct Binder {
     Transaction *transaction;
     Job *job;
     RelMaker *maker;
+    const Statement *statement;  // That is being bound.
     const Scope *scope;
     LIST(Variable) variables;
     LIST(TableState) tables;
     Rels scans;
     struct QueryState *query;       // Of the query that is being bound.
     struct Expansions *expansions;  // Of views and functions.
+    struct Lookup *lookups;         // Of the functions about the catalog.
+    bool lists_view_columns;        // A view of sys.columns must not list itself without end.
     bool empty_string_is_null;
 };
+
+Binder *binder_open(Arena *arena, Environment *environment, Job *job, Diag *diag);
 
 // Runs a small query now. Its nodes cannot be used again.
 MUST_USE bool fetch_rows(Binder *b, Rel *rows, Tuples *out);
@@ -52,11 +57,13 @@ MUST_USE bool bind_definition(Binder *b, Names written, const Definition **out);
 // named.c: a rowset variable, common table, table, view or external table
 MUST_USE bool bind_named(Binder *b, const Query *query, Rel **out);
 
-// session.c: a T-SQL variable or @@name. `*out` is null if there is none.
+// system/connection.c: a T-SQL variable or @@name. `*out` is null if there is none.
 MUST_USE bool bind_session_variable(Binder *b, Name name, const Expr **out);
 
 // calls.c: `Typer.call`
 MUST_USE bool bind_call(Typer *t, const Node *node, const Expr **out);
+// Types the call's arguments where it stands. DEFAULT, for a user's function, gives a null one.
+MUST_USE bool bind_call_arguments(Binder *b, const Node *call, Exprs *out);
 
 // There is one for each kind of statement.
 typedef bool BindStatement(Binder *b, const Statement *s);

@@ -1,8 +1,25 @@
 // Calls of the functions that are not a language's own.
 #include "bind/files/files.h"
+#include "bind/modules/modules.h"
+#include "bind/system/system.h"
 
 bool bind_call(Typer *t, const Node *node, const Expr **out) {
-    return bind_file_function((Binder *)t, node, out);
+    Binder *b = (Binder *)t;
+    if (node->operands.items[0]->kind == NODE_NAME)
+        return bind_connection_function(b, node, out) &&
+               (*out || bind_catalog_function(b, node, out));
+    return bind_file_function(b, node, out) && (*out || bind_user_function(b, node, out));
+}
+
+bool bind_call_arguments(Binder *b, const Node *call, Exprs *out) {
+    *out = (Exprs){0};
+    for (size_t i = 1; i < call->operands.count; i++) {
+        const Node *node = call->operands.items[i];
+        const Expr **argument = PUSH(b->arena, out);
+        if (node->kind != NODE_DEFAULT || call->operands.items[0]->kind == NODE_NAME)
+            TRY(b->language->value(&b->typer, node, argument));
+    }
+    return true;
 }
 
 bool fetch_rows(Binder *b, Rel *rows, Tuples *out) {

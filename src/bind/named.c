@@ -1,6 +1,7 @@
 // Finds the rows that a name in FROM stands for.
 #include "bind/files/files.h"
 #include "bind/modules/modules.h"
+#include "bind/system/system.h"
 
 bool bind_named(Binder *b, const Query *query, Rel **out) {
     Name first = query->name.items[0];
@@ -12,6 +13,7 @@ bool bind_named(Binder *b, const Query *query, Rel **out) {
     }
     if (query->name.count == 1 && str_starts_with(first.text, STR("@")))
         return variable_missing(b, first);
+    if (is_system_view(b, query->name)) return bind_system_view(b, query->name, out);
     const Definition *definition;
     TRY(bind_definition(b, query->name, &definition));
     if (definition && definition->kind == DEFINITION_VIEW)

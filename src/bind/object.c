@@ -71,8 +71,31 @@ bool bind_object(Binder *b, Names written, Level whole, ObjectName *out, bool *e
     return true;
 }
 
+static bool find_definition(Binder *b, Names written, const Definition **out, bool *is_table) {
+    ObjectName name;
+    *out = NULL;
+    TRY(bind_object(b, written, LEVEL_TABLE, &name, is_table));
+    return *is_table ||
+           catalog_find_definition(b->transaction, name, DEFINITION_VIEW, out, b->diag);
+}
+
+// In a module, a name of one part means what the module's own schema has, if it has one.
+static bool look_at_home(Binder *b, Names *written) {
+    Str home = b->environment->home_schema;
+    if (written->count != 1 || !home.len) return true;
+    Names qualified = {0};
+    APPEND(b->arena, &qualified, (Name){home, written->items[0].pos});
+    APPEND(b->arena, &qualified, written->items[0]);
+    const Definition *definition;
+    bool is_table;
+    TRY(find_definition(b, qualified, &definition, &is_table));
+    if (is_table || definition) *written = qualified;
+    return true;
+}
+
 bool bind_existing(Binder *b, Names written, Level level, ObjectName *out) {
-    return bind_object(b, written, level, out, NULL);
+    return (level < LEVEL_TABLE || look_at_home(b, &written)) &&
+           bind_object(b, written, level, out, NULL);
 }
 
 bool bind_table(Binder *b, Names written, const Table **out) {
@@ -83,11 +106,13 @@ bool bind_table(Binder *b, Names written, const Table **out) {
 }
 
 bool bind_definition(Binder *b, Names written, const Definition **out) {
-    ObjectName name;
-    bool is_table;
     *out = NULL;
-    TRY(bind_object(b, written, LEVEL_TABLE, &name, &is_table));
-    return is_table || catalog_find_definition(b->transaction, name, DEFINITION_VIEW, out, b->diag);
+    return look_at_home(b, &written) && find_definition(b, written, out, &(bool){0});
+}
+
+bool bind_table_name(Arena *arena, Environment *environment, Names name, const Table **out,
+                     Diag *diag) {
+    return bind_table(binder_open(arena, environment, NEW(arena, Job), diag), name, out);
 }
 
 TableState *table_state(Binder *b, const Table *table) {

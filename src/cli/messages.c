@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <utf8proc.h>
 
+#include "tsql/parse/secrets.h"
+
 // Of a long line, only this much is shown on each side of the caret.
 enum { CONTEXT_BYTES = 70 };
 
@@ -38,7 +40,8 @@ static void print_excerpt(Location at) {
 }
 
 void print_error(const Diag *diag, bool numbered) {
-    Location at = pos_locate(diag->pos);
+    Arena *arena = arena_open(NULL);
+    Location at = tsql_locate_publicly(arena, diag->pos);
     if (diag->pos.script) {
         fprintf(stderr, "%.*s:%d:%d: error", STR_ARG(at.file), at.line, at.column);
     } else {
@@ -49,7 +52,9 @@ void print_error(const Diag *diag, bool numbered) {
     print_plain(str_from(diag->message));
     fputc('\n', stderr);
     if (diag->pos.script) print_excerpt(at);
+    fputs(diag->trail, stderr);
     if (*diag->hint) fprintf(stderr, "hint: %s\n", diag->hint);
+    arena_close(arena);
 }
 
 void print_warning(const char *message) { fprintf(stderr, "tarn: warning: %s\n", message); }

@@ -1,77 +1,60 @@
-// Takes a script through parsing, binding, planning, running and the commit.
-#include "exec/internal.h"
-#include "tsql/tsql.h"
+// Opens a connection, and hands each script to its language's way of running.
+#include <unistd.h>
+
+#include "exec/script/script.h"
 #include "usql/usql.h"
 
-static const Language *language_of(Dialect dialect) {
-    return dialect == DIALECT_USQL ? &usql_language : &tsql_language;
+static void note_rollback(void *argument) {
+    const Connection *c = argument;
+    if (c->transaction) runtime_warn(c->runtime, "a transaction was left open, and is rolled back");
 }
 
 bool connection_open(Arena *arena, Runtime *runtime, const ConnectionOptions *options,
                      Connection **out, Diag *diag) {
-    Connection *c = *out =
-        CLONE(arena, (Connection){.arena = arena, .runtime = runtime, .options = *options});
+    Connection *c = *out = CLONE(arena, (Connection){.evaluator = connection_evaluator(),
+                                                     .arena = arena,
+                                                     .runtime = runtime,
+                                                     .options = *options});
     TRY(store_open(arena, options->lake, options->mounts, &c->store, diag));
-    c->session.dates = (DateSettings){7, "mdy"};
     c->engine = engine_open(arena, runtime, c->store);
+    c->cache = catalog_cache_open(arena);
+    EACH (setting, options->settings) APPEND(arena, &c->scripting_variables, *setting);
+    c->temp_tables = temp_tables_open(arena);
     c->place = (ObjectName){.database = options->database, .schema = STR("dbo")};
+    c->session = (Session){
+        .id = getpid() % INT16_MAX + 1, .dates = {7, "mdy"}, .start_us = connection_now_us(c)};
+    arena_defer(arena, note_rollback, c);
     return true;
 }
 
-// `*place` is where names start from; USE changes it.
-static bool run_job(Connection *c, Arena *arena, const Language *language, Statements statements,
-                    ObjectName *place, JobRecord *record, Diag *diag) {
-    Environment environment = {.language = language,
-                               .runtime = c->runtime,
-                               .parquet_reader = engine_parquet_reader(c->engine),
-                               .session = &c->session,
-                               .store = c->store,
-                               .evaluator = engine_evaluator(c->engine),
-                               .settings = c->options.settings,
-                               .now_us = c->options.has_now ? c->options.now_us : clock_now_us(),
-                               .place = *place};
-    TRY(transaction_begin(arena, c->runtime, c->store, engine_parquet_reader(c->engine),
-                          &environment.transaction, diag));
-    Job job;
-    Plan plan;
-    TRY(bind_job(arena, &environment, statements, &job, diag));
-    plan_job(&job, environment.transaction, environment.evaluator, &plan);
-    TRY(run_plan(c, arena, &plan, record, diag) &&
-        transaction_commit(environment.transaction, diag));
-    place->database = str_copy(c->arena, environment.place.database);
-    place->schema = str_copy(c->arena, environment.place.schema);
+int64_t connection_now_us(const Connection *c) {
+    return c->options.has_now ? c->options.now_us : clock_now_us();
+}
+
+bool connection_begin(Connection *c, Arena *arena, Dialect dialect, Transaction **out, Diag *diag) {
+    Transaction *t;
+    TRY(transaction_begin(arena, c->runtime, c->store, engine_parquet_reader(c->engine), &t, diag));
+    if (!c->transaction) transaction_use_cache(t, c->cache);
+    if (dialect == DIALECT_TSQL) transaction_attach(t, c->temp_tables);
+    *out = t;
     return true;
 }
 
-static bool run_recorded(Connection *c, const Script *script, const Language *language,
-                         Statements statements, ObjectName *place, Diag *diag) {
-    JobRecord *record = PUSH(c->arena, &c->record.jobs);
-    record->script = script;
-    double start = clock_seconds();
-    Arena *arena = arena_open(c->arena);
-    record->succeeded = run_job(c, arena, language, statements, place, record, diag);
-    arena_close(arena);
-    record->seconds = clock_seconds() - start;
-    return record->succeeded;
-}
-
-static bool run_script(Connection *c, Arena *arena, const Script *script, Dialect dialect,
-                       Diag *diag) {
-    const Language *language = language_of(dialect);
+static bool run_usql(Connection *c, Arena *arena, const Script *script, Diag *diag) {
     Statements statements = {0};
-    TRY(language->parse(arena, script, &statements, diag));
-    if (dialect == DIALECT_USQL) {
-        ObjectName place = {.database = c->options.database, .schema = STR("dbo")};
-        return run_recorded(c, script, language, statements, &place, diag);
-    }
-    EACH (statement, statements)
-        TRY(run_recorded(c, script, language, (Statements){statement, 1, 1}, &c->place, diag));
-    return true;
+    TRY(usql_language.parse(arena, script, &statements, diag));
+    Work work;
+    Job job;
+    bool ok = work_begin(c, DIALECT_USQL, (Pos){script, 0}, true, &work, diag) &&
+              bind_job(work.arena, &work.environment, statements, &job, diag) &&
+              work_run(&work, &job, diag);
+    return work_end(&work, ok, diag);
 }
 
 bool connection_run(Connection *c, const Script *script, Dialect dialect, Diag *diag) {
+    if (dialect == DIALECT_TSQL) return run_batches(c, script, diag);
     Arena *arena = arena_open(c->arena);
-    bool ok = run_script(c, arena, script, dialect, diag);
+    bool ok = run_usql(c, arena, script, diag);
     arena_close(arena);
     return ok;
 }
@@ -84,9 +67,10 @@ void connection_cancel(Connection *c) {
 const Record *connection_record(const Connection *c) { return &c->record; }
 
 bool script_may_use(const Script *script, Dialect dialect, Str setting) {
+    if (dialect == DIALECT_TSQL) return batches_may_use(script, setting);
     Arena *arena = arena_open(NULL);
     Statements statements = {0};
-    bool may = !language_of(dialect)->parse(arena, script, &statements, &(Diag){0}) ||
+    bool may = !usql_language.parse(arena, script, &statements, &(Diag){0}) ||
                statements_declare(statements, setting);
     arena_close(arena);
     return may;

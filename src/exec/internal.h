@@ -5,18 +5,66 @@
 #include "exec/connection.h"
 
 struct Connection {
+    Evaluator evaluator;  // First, so that its callback can find the connection.
     Arena *arena;
     Runtime *runtime;
     ConnectionOptions options;
     Store *store;
     Engine *engine;
-    ObjectName place;  // As T-SQL's USE left it; empty before the first job.
-    Session session;
+    CatalogCache *cache;
     Record record;
+    Arena *failure_arena;  // Holds the script line of the latest failure.
+
+    // The rest is T-SQL's.
+    Settings scripting_variables;
+    ObjectName place;
+    Str home_schema;
+    Session session;
+    TempTables *temp_tables;
+    Arena *transaction_arena;
+    Transaction *transaction;  // From BEGIN TRANSACTION on.
+    Pos outermost;             // The running statement of the user's own script.
+    bool no_execute;           // SET NOEXEC
+    Caught raised;             // The error that is on its way up; its number is 0 if none is.
 };
 
-// Runs each pipeline, and notes what it did in `job`. What the commit needs lives in `arena`.
-MUST_USE bool run_plan(Connection *c, Arena *arena, const Plan *plan, JobRecord *job, Diag *diag);
+// One job, from its binding to its commit.
+typedef struct {
+    RowFetcher fetcher;  // First, so that its callback can find the rest.
+    Connection *connection;
+    Arena *arena;
+    Environment environment;
+    JobRecord record;
+    Pos pos;
+
+    int64_t rows;  // Those that its writes affected; -1 if it has none.
+    double start_seconds;
+} Work;
+
+// connection.c
+int64_t connection_now_us(const Connection *c);
+MUST_USE bool connection_begin(Connection *c, Arena *arena, Dialect dialect, Transaction **out,
+                               Diag *diag);
+
+// work.c
+
+Evaluator connection_evaluator(void);
+// A job of T-SQL joins the connection's transaction, if one is open. Without `reads_lake` it has
+// no catalog. `work_end` must follow, whatever the result.
+MUST_USE bool work_begin(Connection *c, Dialect dialect, Pos pos, bool reads_lake, Work *out,
+                         Diag *diag);
+MUST_USE bool work_run(Work *work, Job *job, Diag *diag);
+// Keeps what the job did if `ok`, and closes its arena.
+MUST_USE bool work_end(Work *work, bool ok, Diag *diag);
+// Makes the failure outlive the script that it points into.
+void keep_failure(Connection *c, Diag *diag);
+// The same place, in a script of that line alone.
+Pos pos_copy(Arena *arena, Pos pos);
+
+// pipeline.c: runs each pipeline, and notes what it did in the job's record.
+MUST_USE bool run_plan(Work *work, const Plan *plan, Diag *diag);
+
+// copy.c
 
 // Whether the pipeline's writes take columns of one source as they are.
 bool only_copies(const Pipeline *pipeline);

@@ -6,10 +6,10 @@
 #include "join/join.h"
 
 typedef struct {
+    Work *work;
     Connection *connection;
     const Pipeline *pipeline;
-    Arena *job_arena;  // For what the commit needs.
-    Arena *arena;      // For the rest.
+    Arena *arena;  // For what the commit does not need.
     LIST(Source *) sources;
     LIST(Sink *) sinks;
     LIST(const Outlet *) outlets;
@@ -19,7 +19,7 @@ typedef struct {
 static Join *join_for(Run *run, const Rel *node) {
     Join **join = &run->joins[node->notes->number];
     if (*join) return *join;
-    Arena *arena = run->job_arena;
+    Arena *arena = run->work->arena;
     bool *nulls_match = NEW_ARRAY(arena, bool, node->keys.count);
     for (size_t i = 0; i < node->keys.count; i++) nulls_match[i] = node->keys.items[i].nulls_match;
     JoinShape shape = {.key_count = node->keys.count,
@@ -44,6 +44,16 @@ static bool open_source(Run *run, const Rel *node, Source **out, Diag *diag) {
                    open_file_source(run->arena, run->connection->runtime, node, out, diag));
 }
 
+static bool open_reducer(Run *run, Reducer *reducer, Sink **out, Diag *diag) {
+    Connection *c = run->connection;
+    Sink **changers = NEW_ARRAY(run->arena, Sink *, reducer->targets.count);
+    for (size_t i = 0; i < reducer->targets.count; i++)
+        TRY(open_change_sink(run->work->arena, c->runtime, c->engine, reducer->targets.items[i],
+                             &changers[i], diag));
+    *out = reducer->open(reducer, run->arena, changers);
+    return true;
+}
+
 static bool open_sink(Run *run, const Outlet *outlet, Sink **out, Diag *diag) {
     Connection *c = run->connection;
     const Write *write = outlet->write;
@@ -56,12 +66,15 @@ static bool open_sink(Run *run, const Outlet *outlet, Sink **out, Diag *diag) {
     case WRITE_PARQUET:
         return parquet_writer_open(run->arena, c->runtime, &write->parquet, out, diag);
     case WRITE_CHANGES:
-        return table_changer_open(run->job_arena, c->runtime, &write->change, out, diag);
+        return open_change_sink(run->work->arena, c->runtime, c->engine, write->change, out, diag);
+    case WRITE_REDUCED: return open_reducer(run, write->reducer, out, diag);
     case WRITE_TABLE:
-        return table_writer_open(run->job_arena, c->runtime, &write->table, out, diag);
+        return table_writer_open(run->work->arena, c->runtime, &write->table, out, diag);
     default:
-        *out = c->options.open_result(c->options.context, run->arena,
-                                      fields_columns(run->arena, write->rows->fields));
+        *out = write->sink
+                   ? write->sink
+                   : c->options.open_result(c->options.context, run->arena,
+                                            fields_columns(run->arena, write->rows->fields));
         return true;
     }
 }
@@ -80,38 +93,40 @@ static bool open_endpoints(Run *run, Diag *diag) {
 }
 
 // Gives the step's counts.
-static uint64_t *add_step(Run *run, JobRecord *job, StepKind kind, Str name, Pos pos) {
+static uint64_t *add_step(Run *run, StepKind kind, Str name, Pos pos) {
     Arena *arena = run->connection->arena;
-    Step *step = PUSH(arena, &job->steps);
+    Step *step = PUSH(arena, &run->work->record.steps);
     *step = (Step){.kind = kind, .name = str_copy(arena, name), .pos = pos};
     return step->counts;
 }
 
-static void record_node(Run *run, JobRecord *job, const Rel *node, const Source *source) {
+static void record_node(Run *run, const Rel *node, const Source *source) {
     if (node->kind == REL_TABLE) {
         const Scan *scan = &node->notes->scan;
         Str name = object_text(run->arena, node->table->name);
-        uint64_t *counts = add_step(run, job, STEP_SCAN, name, node->pos);
+        uint64_t *counts = add_step(run, STEP_SCAN, name, node->pos);
         counts[ROWS_READ] = scan->rows;
         counts[FILES_READ] = scan->files.count;
         counts[PARTITIONS_READ] = scan->partitions;
         counts[BUCKETS_READ] = scan->buckets;
     }
     if (node->kind == REL_EXTRACT) {
-        count_file_scan(node, source,
-                        add_step(run, job, STEP_EXTRACT, file_scan_name(node), node->pos));
+        count_file_scan(node, source, add_step(run, STEP_EXTRACT, file_scan_name(node), node->pos));
     }
     for (int side = 0; side < 2; side++) {
         Exchange exchange = node->notes->exchanges[side];
         Str how = exchange == EXCHANGE_BROADCAST ? STR("broadcast") : STR("redistribute");
-        if (exchange) add_step(run, job, STEP_EXCHANGE, how, node->pos)[EXCHANGES] = 1;
+        if (exchange) add_step(run, STEP_EXCHANGE, how, node->pos)[EXCHANGES] = 1;
     }
 }
 
-static void record_write(Run *run, JobRecord *job, const Write *write, const Sink *sink) {
-    if (!write || write->kind == WRITE_RESULT) return;
+static void record_write(Run *run, const Write *write, const Sink *sink) {
+    if (!write) return;
+    uint64_t affected = sink->rows_written;
+    if (!write->uncounted) run->work->rows = MAX(run->work->rows, 0) + (int64_t)affected;
+    if (write->kind == WRITE_RESULT) return;
     StepKind kind = write->kind < WRITE_TABLE ? STEP_OUTPUT : STEP_INSERT;
-    uint64_t *counts = add_step(run, job, kind, write->name, write->pos);
+    uint64_t *counts = add_step(run, kind, write->name, write->pos);
     counts[ROWS_READ] = sink->rows_read;
     counts[FILES_READ] = sink->files_read;
     counts[ROWS_WRITTEN] = sink->rows_written;
@@ -119,22 +134,22 @@ static void record_write(Run *run, JobRecord *job, const Write *write, const Sin
     counts[BYTES_WRITTEN] = sink->bytes_written;
 }
 
-static bool finish_endpoints(Run *run, JobRecord *job, Diag *diag) {
+static bool finish_endpoints(Run *run, Diag *diag) {
     for (size_t i = 0; i < run->sources.count; i++) {
         Source *source = run->sources.items[i];
         if (source)
             TRY(diag_at(diag, run->pipeline->nodes.items[i]->pos, source->finish(source, diag)));
-        record_node(run, job, run->pipeline->nodes.items[i], source);
+        record_node(run, run->pipeline->nodes.items[i], source);
     }
     for (size_t i = 0; i < run->sinks.count; i++) {
         Sink *sink = run->sinks.items[i];
         TRY(diag_at(diag, run->outlets.items[i]->pos, sink->finish(sink, diag)));
-        record_write(run, job, run->outlets.items[i]->write, sink);
+        record_write(run, run->outlets.items[i]->write, sink);
     }
     return true;
 }
 
-static bool run_pipeline(Run *run, JobRecord *job, Diag *diag) {
+static bool run_pipeline(Run *run, Diag *diag) {
     Connection *c = run->connection;
     bool copies = only_copies(run->pipeline);
     if (copies) c->runtime->budget.limit = c->runtime->memory_bytes / 4 * 3;
@@ -142,18 +157,19 @@ static bool run_pipeline(Run *run, JobRecord *job, Diag *diag) {
     Endpoints endpoints = {run->sources.items, run->sinks.items};
     TRY(copies ? run_copy(run->arena, c->runtime, run->pipeline, endpoints, diag)
                : engine_run(c->engine, run->pipeline, endpoints, diag));
-    return finish_endpoints(run, job, diag);
+    return finish_endpoints(run, diag);
 }
 
-bool run_plan(Connection *c, Arena *arena, const Plan *plan, JobRecord *job, Diag *diag) {
+bool run_plan(Work *work, const Plan *plan, Diag *diag) {
+    Arena *arena = work->arena;
     Join **joins = NEW_ARRAY(arena, Join *, plan->node_count);
     EACH (pipeline, plan->pipelines) {
-        Run run = {.connection = c,
+        Run run = {.work = work,
+                   .connection = work->connection,
                    .pipeline = pipeline,
-                   .job_arena = arena,
                    .arena = arena_open(arena),
                    .joins = joins};
-        bool ok = run_pipeline(&run, job, diag);
+        bool ok = run_pipeline(&run, diag);
         arena_close(run.arena);
         TRY(diag_at(diag, pipeline->taps.items[0].outlets.items[0].pos, ok));
     }

@@ -24,6 +24,14 @@ bool call_run(Call *call) {
     return function->kernel(call);
 }
 
+void call_set_value(Call *call, size_t row, Value value) {
+    if (type_has_cells(value.type) && !value.null) {
+        call_set_text(call, row, value.text);
+    } else {
+        vector_set(&call->result, row, &value);
+    }
+}
+
 static void copy_row(Vector *to, size_t to_row, const Vector *from, size_t from_row) {
     Value value = vector_get(from, from_row);
     vector_set(to, to_row, &value);
@@ -37,9 +45,7 @@ static bool compute_call(Call *call) {
     if (call->function->kernel) return call_run(call);
     for (size_t row = 0; row < call->rows; row++) {
         Value value = vector_get(&call->args[0], row);
-        value =
-            expr_widen(call->arena, expr_constant(call->arena, value, NOWHERE), call->result.type)
-                ->value;
+        value = value_widen(&value, call->result.type);
         vector_set(&call->result, row, &value);
     }
     return true;

@@ -22,5 +22,8 @@ MUST_USE bool expr_compute_value(Arena *arena, const Expr *e, Value *out, Diag *
 // arrive valid, and runs the kernel.
 MUST_USE bool call_run(Call *call);
 
+// Copies the value into the result.
+void call_set_value(Call *call, size_t row, Value value);
+
 // Copies the value's text into `storage`, over what that held, which it may be a part of.
 Value value_keep(Builder *storage, Value value);

@@ -19,10 +19,10 @@
     X(E_THROWN_NUMBER, 1, 35100)        \
     X(E_STRAY_THROW, 1, 10704)          \
     X(E_BAD_SUBSTITUTION, 1, 2786)      \
+    X(E_BAD_FORMAT_MARK, 1, 2787)       \
     X(E_UNKNOWN_MESSAGE, 1, 18054)      \
     X(E_OTHER_KIND, 1, 2010)            \
     X(E_SIDE_EFFECT, 1, 443)            \
     X(E_NO_RETURN, 1, 455)              \
-    X(E_IDENTITY_INSERT_ON, 1, 8107)    \
     X(E_NO_IDENTITY, 1, 8106)           \
     X(E_DROP_OTHER_KIND, 1, 3705)

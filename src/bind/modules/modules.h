@@ -3,7 +3,12 @@
 
 #include "bind/query/query.h"
 
-BindStatement bind_create_module, bind_drop_object;
+BindStatement bind_create_module, bind_create_principal, bind_drop_object, bind_ignored;
+
+// A call such as dbo.f(x).
+MUST_USE bool bind_user_function(Binder *b, const Node *call, const Expr **out);
+// A query of tarn's own, in T-SQL, as if it were a view in `database`.
+MUST_USE bool bind_query_text(Binder *b, Str database, Str text, Pos pos, Rel **out);
 
 MUST_USE bool bind_view(Binder *b, const Definition *view, Pos pos, Rel **out);
 // A user's table-valued function. `arguments` are typed, and may use the columns of APPLY's left

@@ -1,6 +1,0 @@
-#include "bind/binder.h"
-
-bool bind_session_variable(Binder *, Name, const Expr **out) {
-    *out = NULL;
-    return true;
-}

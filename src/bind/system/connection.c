@@ -1,0 +1,133 @@
+// A connection's variables, and the @@ names and functions that describe it.
+#include "bind/system/internal.h"
+#include "expr/compute.h"
+#include "syntax/lexer.h"
+
+#define PRODUCT_VERSION "10.0.15225.0"  // Tools take a dedicated pool's abilities from it.
+
+Local *local_find(Locals locals, Str name) {
+    EACH (local, locals) {
+        if (str_equal_fold(local->name, name)) return local;
+    }
+    return NULL;
+}
+
+typedef struct {
+    Function function;  // First, so that its kernel can find the rest.
+    const Local *local;
+} LocalReader;
+
+static bool read_local(Call *call) {
+    EACH_ROW (row, call)
+        call_set_value(call, row, ((const LocalReader *)call->function)->local->value);
+    return true;
+}
+
+bool reads_changing_local(const Expr *e) {
+    EACH (arg, e->args) {
+        if (reads_changing_local(*arg)) return true;
+    }
+    return e->kind == EXPR_CALL && e->function->kernel == read_local;
+}
+
+static Value number(int64_t n) { return value_integer(NULLABLE(INT32), n); }
+static Value word(const char *text) { return value_text(SYSNAME, str_from(text)); }
+static Value unless_empty(Type type, Str text) {
+    return text.len ? value_text(type, text) : value_null(type);
+}
+
+// The @@ names, the functions of no argument, and SERVERPROPERTY's names after a colon.
+static bool find_fact(const Binder *b, Str name, Value *out) {
+    const Session *s = b->environment->session;
+    const Caught *caught = s->caught ? s->caught : &(Caught){0};
+    Value none = value_null(TYPE(INT32));
+    const struct {
+        const char *names;
+        Value value;
+    } facts[] = {
+        {"@@ROWCOUNT", number(MIN(s->row_count, INT32_MAX))},
+        {"ROWCOUNT_BIG", value_integer(TYPE(INT64), s->row_count)},
+        {"@@ERROR", number(s->error_number)},
+        {"@@TRANCOUNT", number(s->transaction_depth)},
+        {"XACT_STATE", value_integer(TYPE(INT16), s->doomed ? -2 : s->transaction_depth > 0)},
+        {"ERROR_NUMBER", s->caught ? number(caught->number) : none},
+        {"ERROR_SEVERITY", s->caught ? number(caught->severity) : none},
+        {"ERROR_STATE", s->caught ? number(caught->state) : none},
+        {"ERROR_LINE", s->caught ? number(caught->line) : none},
+        {"ERROR_MESSAGE", s->caught ? value_text(tsql_string_type(true, 4000), caught->message)
+                                    : value_null(tsql_string_type(true, 4000))},
+        {"ERROR_PROCEDURE", unless_empty(SYSNAME, caught->procedure)},
+        {"@@NESTLEVEL", number(s->nest_level)},
+        {"@@PROCID", number(s->procedure_id)},
+        {"@@SPID", value_integer(TYPE(INT16), s->id)},
+        {"@@DATEFIRST", value_integer(TYPE(UINT8), s->dates.first_weekday)},
+        {"@@MAX_PRECISION", value_integer(TYPE(UINT8), MOST_PRECISION)},
+        {"@@LANGUAGE", word("us_english")},
+        {"@@VERSION", word("Microsoft Azure SQL Data Warehouse - " PRODUCT_VERSION " (tarn)")},
+        {"@@SERVERNAME @@SERVICENAME APP_NAME HOST_NAME SUSER_SNAME SUSER_NAME SYSTEM_USER "
+         "ORIGINAL_LOGIN :ServerName :MachineName",
+         word("tarn")},
+        {"USER CURRENT_USER SESSION_USER", word("dbo")},
+        {":EngineEdition", number(6)},
+        {":Edition", word("SQL Azure")},
+        {":ProductVersion", word(PRODUCT_VERSION)},
+        {":ProductLevel", word("RTM")},
+        {":Collation", word("SQL_Latin1_General_CP1_CI_AS")},
+        {":InstanceName", value_null(SYSNAME)},
+        {":IsClustered :IsSingleUser :IsIntegratedSecurityOnly", number(0)},
+    };
+    for (size_t i = 0; i < COUNT_OF(facts); i++) {
+        *out = facts[i].value;
+        if (words_contain(facts[i].names, name, true)) return true;
+    }
+    TRY(str_equal_fold(name, STR("SESSION_ID")));
+    *out = value_text(SYSNAME, str_format(b->arena, "SID%d", s->id));
+    return true;
+}
+
+bool bind_session_variable(Binder *b, Name name, const Expr **out) {
+    const Local *local = local_find(b->environment->session->locals, name.text);
+    Value value = local ? local->value : (Value){0};
+    *out = NULL;
+    if (!local && !str_starts_with(name.text, STR("@@"))) return true;
+    if (!local && !find_fact(b, name.text, &value))
+        return fail_unsupported(b->diag, name.pos, str_to_c(b->arena, name.text));
+    if (!local || !local->changing) {
+        *out = expr_constant(b->arena, value, name.pos);
+        return true;
+    }
+    LocalReader *reader = CLONE(
+        b->arena,
+        (LocalReader){{.name = "a variable", .kernel = read_local, .safe = true, .varies = true},
+                      local});
+    *out = expr_call(b->arena, &reader->function, value.type, (Exprs){0}, name.pos);
+    return true;
+}
+
+static bool server_property(Binder *b, Exprs arguments, Pos pos, Value *out) {
+    const Expr *name;
+    if (arguments.count != 1 || !expr_is_foldable(arguments.items[0]))
+        return FAIL(b->diag, E_ARGUMENT_COUNT, pos, "SERVERPROPERTY takes one constant");
+    TRY(bind_assign(b, arguments.items[0], NULLABLE(STRING), pos, &name) && evaluate(b, name, out));
+    Str property = out->text;
+    return out->null || find_fact(b, str_format(b->arena, ":%.*s", STR_ARG(property)), out) ||
+           fail_unsupported(b->diag, pos,
+                            str_format(b->arena, "the property %s", diag_show(property).text).ptr);
+}
+
+bool bind_connection_function(Binder *b, const Node *call, const Expr **out) {
+    Name name = call->operands.items[0]->name;
+    bool formats = str_equal_fold(name.text, STR("FORMATMESSAGE"));
+    Exprs arguments;
+    Value value;
+    *out = NULL;
+    if (formats || str_equal_fold(name.text, STR("SERVERPROPERTY"))) {
+        TRY(bind_call_arguments(b, call, &arguments));
+        if (formats) return bind_format_message(b, arguments, name.pos, out);
+        TRY(server_property(b, arguments, name.pos, &value));
+    } else if (call->operands.count > 1 || !find_fact(b, name.text, &value)) {
+        return true;
+    }
+    *out = expr_constant(b->arena, value, name.pos);
+    return true;
+}

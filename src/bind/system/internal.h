@@ -1,0 +1,38 @@
+// What the files of `bind/system` share.
+#pragma once
+
+#include "bind/system/system.h"
+#include "tsql/types.h"
+
+#define SYSNAME ((Type){.kind = TYPE_STRING, .nullable = true, .length = 128})
+
+// inventory.c
+
+// An object in a schema.
+typedef struct {
+    ObjectName name;
+    int32_t schema_id;
+    const char *type;  // As in sys.objects.
+    Stamp stamp;
+    const Table *table;  // It is one of these two.
+    const Definition *definition;
+} CatalogEntry;
+typedef LIST(CatalogEntry) CatalogEntries;
+
+// Adds the objects whose names match. An empty part matches all, and only tempdb's own name it.
+MUST_USE bool list_objects(Binder *b, ObjectName wanted, CatalogEntries *out);
+
+// base_views.c. `*out` is null if there is no such view.
+MUST_USE bool bind_base_view(Binder *b, Str database, Name name, Rel **out);
+
+// The views that are written in T-SQL. Each list ends with an empty row.
+typedef struct {
+    const char *names, *query;
+} SystemView;
+extern const SystemView object_views[], storage_views[], standard_views[];
+
+// object_id.c: OBJECT_ID(name [, type]). The arguments are strings.
+MUST_USE bool bind_object_id(Binder *b, Exprs arguments, Pos pos, const Expr **out);
+
+// message.c
+MUST_USE bool bind_format_message(Binder *b, Exprs arguments, Pos pos, const Expr **out);

@@ -1,0 +1,79 @@
+// OBJECT_ID: finds an object by the text of its name.
+#include "bind/system/internal.h"
+#include "tsql/parse/parser.h"
+
+typedef struct {
+    Function function;  // First, so that its kernel can find the rest.
+    ObjectName place;
+    Str home_schema;
+    CatalogEntries entries;
+} Finder;
+
+// False if the text is no name. An omitted schema is left empty.
+static bool parse_object_name(Arena *arena, Str text, Str database, ObjectName *out) {
+    Names parts = {0};
+    TRY(tsql_parse_name(arena, CLONE(arena, (Script){.text = text}), &parts, NEW(arena, Diag)) &&
+        parts.count <= 3);
+    const Name *last = &parts.items[parts.count - 1];
+    *out = (ObjectName){parts.count > 2 && last[-2].text.len ? last[-2].text : database,
+                        parts.count > 1 ? last[-1].text : STR(""), last->text};
+    return true;
+}
+
+static const CatalogEntry *find_entry(const Finder *finder, ObjectName name) {
+    const CatalogEntry *found = NULL;
+    EACH (entry, finder->entries) {
+        if (!str_equal_fold(entry->name.table, name.table) ||
+            !str_equal_fold(entry->name.database, name.database))
+            continue;
+        if (str_equal_fold(entry->name.schema, name.schema.len ? name.schema : finder->home_schema))
+            return entry;
+        if (!name.schema.len && str_is(entry->name.schema, "dbo")) found = entry;
+    }
+    return found;
+}
+
+// An external table is both a user table and an ET.
+static bool has_type(const CatalogEntry *entry, Str type) {
+    while (type.len && type.ptr[type.len - 1] == ' ') type.len--;
+    return str_equal_fold(type, str_from(entry->type)) ||
+           (str_equal_fold(type, STR("ET")) && entry->definition && *entry->type == 'U');
+}
+
+static bool find_ids(Call *call) {
+    const Finder *finder = (const Finder *)call->function;
+    Arena *scratch = arena_open(call->arena);
+    EACH_ROW (row, call) {
+        ObjectName name;
+        const CatalogEntry *entry =
+            parse_object_name(scratch, call_text(call, 0, row), finder->place.database, &name)
+                ? find_entry(finder, name)
+                : NULL;
+        if (entry && (call->arg_count == 1 || has_type(entry, call_text(call, 1, row)))) {
+            RESULT(call, int32_t)[row] = entry->stamp.id;
+        } else {
+            vector_set_null(&call->result, row);
+        }
+        arena_reset(scratch);
+    }
+    return true;
+}
+
+// A constant name opens one object. Otherwise any may be asked for.
+bool bind_object_id(Binder *b, Exprs arguments, Pos pos, const Expr **out) {
+    Finder *finder =
+        CLONE(b->arena, (Finder){{.name = "OBJECT_ID", .kernel = find_ids, .safe = true},
+                                 b->environment->place,
+                                 b->environment->home_schema,
+                                 {0}});
+    *out = expr_call(b->arena, &finder->function, NULLABLE(INT32), arguments, pos);
+    if (!expr_is_foldable(arguments.items[0])) {
+        return list_objects(b, (ObjectName){0}, &finder->entries) &&
+               list_objects(b, (ObjectName){.database = STR(TEMP_DATABASE)}, &finder->entries);
+    }
+    Value text;
+    ObjectName name;
+    TRY(evaluate(b, arguments.items[0], &text));
+    return text.null || !parse_object_name(b->arena, text.text, finder->place.database, &name) ||
+           list_objects(b, name, &finder->entries);
+}

@@ -1,0 +1,19 @@
+// What T-SQL can ask about the catalog and the connection: the views in sys and INFORMATION_SCHEMA,
+// DBCC, @@ variables and functions. A few `sys.tarn_` views are filled in C, and the rest is T-SQL
+// over those.
+#pragma once
+
+#include "bind/modules/modules.h"
+
+BindStatement bind_dbcc;
+
+bool is_system_view(const Binder *b, Names name);
+MUST_USE bool bind_system_view(Binder *b, Names name, Rel **out);
+
+// For these two, `*out` is null if there is no such function.
+MUST_USE bool bind_connection_function(Binder *b, const Node *call, const Expr **out);
+MUST_USE bool bind_catalog_function(Binder *b, const Node *call, const Expr **out);
+bool is_catalog_function(Str name);
+
+// Whether the expression reads a variable that is `changing`.
+bool reads_changing_local(const Expr *e);

@@ -1,0 +1,92 @@
+// Runs the statements that reach the lake, and the transactions that join them.
+#include "exec/explain.h"
+#include "exec/script/script.h"
+
+static bool fail_doomed(Frame *f, Pos pos) {
+    diag_set(f->diag, E_DOOMED, pos,
+             "an error has doomed this transaction, so it can change nothing");
+    diag_hint(f->diag, "ROLLBACK first.");
+    return false;
+}
+
+static bool only_reads(const Statement *s) {
+    return s->kind == STATEMENT_SELECT || s->kind == STATEMENT_USE_DATABASE ||
+           s->kind == STATEMENT_DBCC || s->kind == STATEMENT_IGNORED;
+}
+
+static void note_request(Connection *c, const Statement *s, int64_t start_us, int64_t rows,
+                         bool ok) {
+    enum { MOST_COMMAND_BYTES = 4000 };
+    Str command = s->text;
+    command.len = MIN(command.len, MOST_COMMAND_BYTES);
+    while (command.len < s->text.len && (command.ptr[command.len] & 0xC0) == 0x80) command.len--;
+    APPEND(c->arena, &c->session.requests,
+           (PastRequest){str_copy(c->arena, command), str_copy(c->arena, s->label),
+                         c->place.database, start_us, connection_now_us(c), ok ? rows : -1, !ok});
+}
+
+bool run_job(Frame *f, const Statement *s) {
+    Connection *c = f->connection;
+    if (c->session.doomed && !only_reads(s)) return fail_doomed(f, s->pos);
+    Work work;
+    Job job;
+    bool ok = work_begin(c, DIALECT_TSQL, c->outermost, true, &work, f->diag) &&
+              bind_job(work.arena, &work.environment, (Statements){(Statement *)s, 1, 1}, &job,
+                       f->diag) &&
+              work_run(&work, &job, f->diag);
+    if (ok && s->kind == STATEMENT_USE_DATABASE)
+        c->place.database = str_copy(c->arena, work.environment.place.database);
+    ok = work_end(&work, ok, f->diag);
+    note_request(c, s, work.environment.now_us, work.rows, ok);
+    c->session.row_count = ok ? MAX(work.rows, 0) : 0;
+    return ok;
+}
+
+bool run_explain(Frame *f, const Statement *s) {
+    Connection *c = f->connection;
+    Work work;
+    Job job;
+    bool ok = work_begin(c, DIALECT_TSQL, c->outermost, true, &work, f->diag) &&
+              bind_job(work.arena, &work.environment, s->body, &job, f->diag) &&
+              explain_job(&work, &job, f->diag);
+    if (ok) transaction_undo_statement(work.environment.transaction);
+    return work_end(&work, ok, f->diag);
+}
+
+bool run_begin_transaction(Frame *f, const Statement *s) {
+    Connection *c = f->connection;
+    if (!c->transaction) {
+        c->transaction_arena = arena_open(c->arena);
+        TRY(diag_at(
+            f->diag, s->pos,
+            connection_begin(c, c->transaction_arena, DIALECT_TSQL, &c->transaction, f->diag)));
+    }
+    c->session.transaction_depth++;
+    return true;
+}
+
+static void close_transaction(Connection *c) {
+    arena_close(c->transaction_arena);
+    c->transaction = NULL;
+    c->session.transaction_depth = 0;
+    c->session.doomed = false;
+}
+
+// A commit that fails leaves no transaction.
+bool run_commit(Frame *f, const Statement *s) {
+    Connection *c = f->connection;
+    if (!c->transaction)
+        return FAIL(f->diag, E_STRAY_COMMIT, s->pos, "COMMIT has no BEGIN TRANSACTION");
+    if (c->session.doomed) return fail_doomed(f, s->pos);
+    if (--c->session.transaction_depth) return true;
+    bool ok = transaction_commit(c->transaction, f->diag);
+    close_transaction(c);
+    return ok;
+}
+
+bool run_rollback(Frame *f, const Statement *s) {
+    if (!f->connection->transaction)
+        return FAIL(f->diag, E_STRAY_ROLLBACK, s->pos, "ROLLBACK has no BEGIN TRANSACTION");
+    close_transaction(f->connection);
+    return true;
+}

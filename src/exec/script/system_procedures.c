@@ -1,0 +1,110 @@
+// The procedures that every database has.
+#include "exec/script/script.h"
+#include "syntax/lexer.h"
+#include "tsql/parse/parser.h"
+
+typedef struct SystemProcedure SystemProcedure;
+typedef bool RunProcedure(Frame *f, Arena *arena, const Statement *call,
+                          const SystemProcedure *procedure);
+
+struct SystemProcedure {
+    const char *names;
+    RunProcedure *run;
+    const char *parameters, *body;  // For one that is written in T-SQL.
+};
+
+// The first two arguments are the batch and its declarations, and the rest are the batch's.
+static bool execute_sql(Frame *f, Arena *arena, const Statement *call,
+                        const SystemProcedure *procedure) {
+    (void)procedure;
+    Statement rest = *call;
+    Str texts[2] = {STR(""), STR("")};
+    if (!rest.arguments.count)
+        return FAIL(f->diag, E_MISSING_ARGUMENT, call->pos, "sp_executesql needs a statement");
+    for (size_t i = 0; i < COUNT_OF(texts) && rest.arguments.count; i++, rest.arguments.count--)
+        TRY(compute_text(f, arena, rest.arguments.items++->value, &texts[i]));
+    return run_dynamic(f, &rest, texts[0], texts[1]);
+}
+
+static bool run_body(Frame *f, Arena *arena, const Statement *call,
+                     const SystemProcedure *procedure) {
+    (void)arena;
+    return run_dynamic(f, call, str_from(procedure->body), str_from(procedure->parameters));
+}
+
+static bool rename_object(Frame *f, Arena *arena, const Statement *call,
+                          const SystemProcedure *procedure) {
+    (void)procedure;
+    Parameter parameters[] = {{.name.text = STR("@objname")},
+                              {.name.text = STR("@newname")},
+                              {.name.text = STR("@objtype")}};
+    const Argument **given;
+    TRY(match_arguments(f, arena, call, (Parameters){parameters, 3, 3}, &given));
+    if (!given[0] || !given[1])
+        return FAIL(f->diag, E_MISSING_ARGUMENT, call->pos,
+                    "sp_rename needs @objname and @newname");
+    Script *old = CLONE(arena, (Script){.name = STR("<@objname>")});
+    Statement rename = {
+        .kind = STATEMENT_RENAME, .pos = call->pos, .text = call->text, .alias.pos = call->pos};
+    Str kind = STR("OBJECT");
+    TRY(compute_text(f, arena, given[0]->value, &old->text) &&
+        tsql_parse_name(arena, old, &rename.name, f->diag) &&
+        compute_text(f, arena, given[1]->value, &rename.alias.text) &&
+        (!given[2] || compute_text(f, arena, given[2]->value, &kind)));
+    if (!rename.alias.text.len) return FAIL(f->diag, E_INVALID, call->pos, "the new name is empty");
+    if (str_equal_fold(kind, STR("COLUMN"))) {
+        if (rename.name.count < 2)
+            return FAIL(f->diag, E_INVALID, call->pos,
+                        "sp_rename needs the column's table too, as in 'table.column'");
+        rename.kind = STATEMENT_RENAME_COLUMN;
+        APPEND(arena, &rename.column_names, rename.name.items[--rename.name.count]);
+    } else if (!str_equal_fold(kind, STR("OBJECT"))) {
+        return fail_unsupported(f->diag, call->pos,
+                                str_format(arena, "sp_rename of a %.*s", STR_ARG(kind)).ptr);
+    }
+    return run_job(f, &rename);
+}
+
+static const SystemProcedure procedures[] = {
+    {.names = "sp_executesql", .run = execute_sql},
+    {.names = "sp_rename", .run = rename_object},
+    {"sp_helptext", run_body, "@objname nvarchar(776)",
+     "IF OBJECT_DEFINITION(OBJECT_ID(@objname)) IS NULL THROW 50000, 'no such view, procedure or "
+     "function', 1;"
+     "SELECT OBJECT_DEFINITION(OBJECT_ID(@objname)) AS Text"},
+    {"sp_spaceused", run_body, "@objname nvarchar(776)",
+     "IF OBJECT_ID(@objname, 'U') IS NULL THROW 50000, 'no such table', 1;"
+     "SELECT OBJECT_NAME(object_id) AS name, SUM(rows) AS rows, CONCAT(SUM(bytes) / 1024, ' KB') "
+     "AS reserved,"
+     " CONCAT(SUM(bytes) / 1024, ' KB') AS data, '0 KB' AS index_size, '0 KB' AS unused"
+     " FROM sys.tarn_buckets WHERE object_id = OBJECT_ID(@objname) GROUP BY object_id"},
+    // These cannot change a result: no user logs in, and a view is bound each time it is used.
+    {.names =
+         "sp_addrolemember sp_droprolemember sp_refreshview sp_refreshsqlmodule sp_updatestats "
+         "sp_create_openrowset_statistics sp_drop_openrowset_statistics sp_recompile"},
+};
+
+// Real ones that tarn lacks.
+static const char refused[] =
+    "sp_addextendedproperty sp_updateextendedproperty sp_dropextendedproperty sp_columns sp_tables "
+    "sp_describe_first_result_set sp_describe_undeclared_parameters sp_prepare sp_execute "
+    "sp_unprepare "
+    "sp_set_session_context sp_getapplock sp_releaseapplock sp_help sp_who sp_who2 sp_configure "
+    "sp_addmessage sp_pkeys sp_fkeys sp_statistics sp_stored_procedures sp_datatype_info "
+    "sp_MSforeachtable";
+
+bool run_system_procedure(Frame *f, Arena *arena, const Statement *call, bool *found) {
+    Name name = call->name.items[call->name.count - 1];
+    Str schema = call->name.count > 1 ? call->name.items[call->name.count - 2].text : STR("");
+    *found = false;
+    if (schema.len && !words_contain("sys dbo", schema, true)) return true;
+    if (words_contain(refused, name.text, true))
+        return fail_unsupported(f->diag, name.pos, str_to_c(arena, name.text));
+    for (const SystemProcedure *p = procedures; p < procedures + COUNT_OF(procedures); p++) {
+        if (!words_contain(p->names, name.text, true)) continue;
+        *found = true;
+        if (call->alias.text.len) TRY(assign_value(f, call->alias, value_integer(TYPE(INT32), 0)));
+        return !p->run || p->run(f, arena, call, p);
+    }
+    return true;
+}

@@ -1,0 +1,115 @@
+// Takes one job through its transaction: binding is the caller's, then the plan runs and commits.
+#include "exec/internal.h"
+#include "exec/values.h"
+#include "expr/compute.h"
+#include "tsql/parse/secrets.h"
+#include "tsql/tsql.h"
+#include "usql/usql.h"
+
+static bool evaluate(Evaluator *evaluator, Arena *arena, Exprs exprs, Value *out, Diag *diag) {
+    Evaluator *engine = engine_evaluator(((Connection *)evaluator)->engine);
+    EACH (e, exprs) {
+        if (!expr_is_computable(*e)) return engine->evaluate(engine, arena, exprs, out, diag);
+    }
+    EACH (e, exprs) TRY(expr_compute_value(arena, *e, out++, diag));
+    return true;
+}
+
+Evaluator connection_evaluator(void) { return (Evaluator){evaluate}; }
+
+static bool fetch(RowFetcher *fetcher, RelMaker *maker, Rel *rows, Tuples *out, Diag *diag) {
+    Work *work = (Work *)fetcher;
+    Job job = {.maker = *maker};
+    APPEND(work->arena, &job.writes,
+           (Write){.kind = WRITE_RESULT,
+                   .pos = rows->pos,
+                   .rows = rows,
+                   .sink = values_sink_open(work->arena, false, out),
+                   .uncounted = true});
+    bool ok = work_run(work, &job, diag);
+    *maker = job.maker;
+    return ok;
+}
+
+bool work_begin(Connection *c, Dialect dialect, Pos pos, bool reads_lake, Work *out, Diag *diag) {
+    bool is_tsql = dialect == DIALECT_TSQL;
+    *out = (Work){.fetcher = {fetch},
+                  .connection = c,
+                  .arena = arena_open(c->arena),
+                  .pos = pos,
+                  .rows = -1,
+                  .start_seconds = clock_seconds()};
+    Environment *e = &out->environment;
+    *e = (Environment){
+        .language = is_tsql ? &tsql_language : &usql_language,
+        .runtime = c->runtime,
+        .parquet_reader = engine_parquet_reader(c->engine),
+        .fetcher = &out->fetcher,
+        .session = &c->session,
+        .store = c->store,
+        .evaluator = &c->evaluator,
+        .settings = c->options.settings,
+        .now_us = connection_now_us(c),
+        .place = is_tsql ? c->place : (ObjectName){c->options.database, STR("dbo"), {0}},
+        .home_schema = c->home_schema};
+    if (!reads_lake) return true;
+    if (is_tsql && c->transaction) {
+        e->transaction = c->transaction;
+        return true;
+    }
+    return connection_begin(c, out->arena, dialect, &e->transaction, diag);
+}
+
+bool work_run(Work *work, Job *job, Diag *diag) {
+    Plan plan;
+    plan_job(job, work->environment.transaction, work->environment.evaluator, &plan);
+    return run_plan(work, &plan, diag);
+}
+
+static bool end_transaction(Work *work, bool ok, Diag *diag) {
+    Transaction *t = work->environment.transaction;
+    if (t != work->connection->transaction) return ok && transaction_commit(t, diag);
+    ok = ok && transaction_settle(t, diag);
+    if (!ok) transaction_undo_statement(t);
+    return ok;
+}
+
+// A step in a module or in dynamic SQL counts as the statement that called it.
+static void record_job(Work *work, bool succeeded) {
+    Connection *c = work->connection;
+    JobRecord *record = &work->record;
+    record->script = work->pos.script;
+    record->succeeded = succeeded;
+    record->seconds = clock_seconds() - work->start_seconds;
+    EACH (step, record->steps) {
+        if (step->pos.script != record->script) step->pos = work->pos;
+    }
+    APPEND(c->arena, &c->record.jobs, *record);
+}
+
+bool work_end(Work *work, bool ok, Diag *diag) {
+    if (work->environment.transaction) {
+        ok = end_transaction(work, ok, diag);
+        record_job(work, ok);
+    }
+    if (!ok) keep_failure(work->connection, diag);
+    arena_close(work->arena);
+    return ok;
+}
+
+Pos pos_copy(Arena *arena, Pos pos) {
+    if (!pos.script) return pos;
+    Location at = tsql_locate_publicly(arena, pos);
+    Script *line =
+        CLONE(arena, (Script){.name = str_copy(arena, at.file), .text = str_copy(arena, at.text)});
+    APPEND(arena, &line->origins, (Origin){0, line->name, at.line});
+    return (Pos){line, (uint32_t)at.offset};
+}
+
+void keep_failure(Connection *c, Diag *diag) {
+    Arena *earlier = c->failure_arena;
+    c->failure_arena = arena_open(c->arena);
+    diag->pos = pos_copy(c->failure_arena, diag->pos);
+    c->raised.procedure = str_copy(c->failure_arena, c->raised.procedure);
+    if (earlier) arena_close(earlier);
+}
