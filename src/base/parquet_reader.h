@@ -2,12 +2,23 @@
 #pragma once
 
 #include "base/diag.h"
+#include "base/type.h"
 
 typedef bool JsonRowVisitor(void *context, Str json, Diag *diag);
+
+// A column at the top of a file's schema.
+typedef struct {
+    Str name;
+    Type type;                // TYPE_NULL if it holds only nulls.
+    const char *unsupported;  // What it is, if no type holds it.
+} ParquetColumn;
+typedef LIST(ParquetColumn) ParquetColumns;
 
 typedef struct ParquetReader ParquetReader;
 struct ParquetReader {
     // Gives each row as a JSON object: structs and maps are objects, and lists are arrays.
     bool (*read_json)(ParquetReader *reader, Str local_path, JsonRowVisitor *visit, void *context,
                       Diag *diag);
+    bool (*describe)(ParquetReader *reader, Str local_path, Arena *arena, ParquetColumns *out,
+                     Diag *diag);
 };

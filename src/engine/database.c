@@ -123,12 +123,10 @@ static bool open_database(Engine *engine, Diag *diag) {
 }
 
 static bool confine(Engine *engine, Diag *diag) {
-    Str lake, scratch;
-    TRY(store_local_path(engine->store, STR(CATALOG_FOLDER), engine->arena, &lake, diag));
+    Str scratch;
     TRY(store_scratch_folder(engine->store, &scratch, diag) &&
         store_local_path(engine->store, scratch, engine->arena, &scratch, diag));
-    Strs folders = {0};
-    APPEND(engine->arena, &folders, lake);
+    Strs folders = store_roots(engine->store, engine->arena);
     APPEND(engine->arena, &folders, scratch);
     Request *r = request_open(engine);
     SQL(r, "SET TimeZone = 'UTC'; SET temp_directory = ");

@@ -1,5 +1,5 @@
 // The engine's services: constants, checkpoints and pipelines.
-#include "engine/internal.h"
+#include "engine/files.h"
 
 static bool fetch_values(Request *r, Arena *arena, Exprs exprs, Value *out, Diag *diag) {
     SQL(r, "SELECT ");
@@ -44,9 +44,13 @@ static bool visit_json(Request *r, Str path, JsonRowVisitor *visit, void *contex
     return ok;
 }
 
+static Engine *engine_of(ParquetReader *reader) {
+    return (Engine *)((char *)reader - offsetof(Engine, parquet_reader));
+}
+
 static bool read_json(ParquetReader *reader, Str path, JsonRowVisitor *visit, void *context,
                       Diag *diag) {
-    Engine *engine = (Engine *)((char *)reader - offsetof(Engine, parquet_reader));
+    Engine *engine = engine_of(reader);
     TRY(engine_start(engine, diag));
     Request *r = request_open(engine);
     bool ok = visit_json(r, path, visit, context, diag);
@@ -54,9 +58,19 @@ static bool read_json(ParquetReader *reader, Str path, JsonRowVisitor *visit, vo
     return ok;
 }
 
+static bool describe(ParquetReader *reader, Str path, Arena *arena, ParquetColumns *out,
+                     Diag *diag) {
+    Engine *engine = engine_of(reader);
+    TRY(engine_start(engine, diag));
+    Request *r = request_open(engine);
+    bool ok = describe_parquet(r, path, arena, out, diag);
+    arena_close(r->arena);
+    return ok;
+}
+
 Engine *engine_open(Arena *arena, Runtime *runtime, Store *store) {
     return CLONE(arena, (Engine){.evaluator = {evaluate},
-                                 .parquet_reader = {read_json},
+                                 .parquet_reader = {read_json, describe},
                                  .arena = arena_open(arena),
                                  .runtime = runtime,
                                  .store = store});
@@ -90,13 +104,26 @@ static void name_tables(Request *r, const Pipeline *pipeline, Diag *diag) {
     diag_hint(diag, "This step reads %.*s.", STR_ARG(builder_str(&names)));
 }
 
+// A scan's conversions fail at its own position, and DuckDB's reading at none.
+static void name_input(Request *r, const Pipeline *pipeline, Diag *diag) {
+    bool is_damage = diag->code == E_CORRUPT && !r->failed;
+    EACH (node, pipeline->nodes) {
+        Pos pos = (*node)->pos;
+        bool fails_here = pos.script == diag->pos.script && pos.offset == diag->pos.offset;
+        if ((*node)->kind == REL_EXTRACT && (is_damage || fails_here) &&
+            find_bad_file(r->engine, *node, diag))
+            return;
+    }
+    if (is_damage) name_tables(r, pipeline, diag);
+}
+
 bool engine_run(Engine *engine, const Pipeline *pipeline, Endpoints endpoints, Diag *diag) {
     Request *r = request_open(engine);
     r->busy_workers = NEW_ARRAY(r->arena, atomic_bool, (size_t)engine->runtime->threads);
     duckdb_result *result;
     bool ok = sql_pipeline(r, pipeline, endpoints, diag) && request_run(r, &result, diag) &&
               check_counts(r, result, diag);
-    if (!ok && diag->code == E_CORRUPT && !r->failed) name_tables(r, pipeline, diag);
+    if (!ok) name_input(r, pipeline, diag);
     arena_close(r->arena);
     return ok;
 }

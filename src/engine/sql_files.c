@@ -1,6 +1,179 @@
-// What is refused so far.
-#include "engine/internal.h"
+// Reads Parquet files that belong to no table. DuckDB only decodes them: each value arrives in the
+// type that its file gives it, and the scan's own expressions convert it.
+#include "base/flavor.h"
+#include "bind/files/stored.h"
+#include "engine/files.h"
 
-bool sql_file_scan(Request *, const Rel *, Diag *diag) {
-    return FAIL(diag, E_UNSUPPORTED, NOWHERE, "tarn does not support sql file scan yet");
+static const struct {
+    duckdb_type id;
+    TypeKind kind;
+    bool is_time;
+    const char *unsupported;
+} stored_types[] = {
+    {DUCKDB_TYPE_SQLNULL, .kind = TYPE_NULL},
+    {DUCKDB_TYPE_BOOLEAN, .kind = TYPE_BOOL},
+    {DUCKDB_TYPE_TINYINT, .kind = TYPE_INT8},
+    {DUCKDB_TYPE_UTINYINT, .kind = TYPE_UINT8},
+    {DUCKDB_TYPE_SMALLINT, .kind = TYPE_INT16},
+    {DUCKDB_TYPE_USMALLINT, .kind = TYPE_UINT16},
+    {DUCKDB_TYPE_INTEGER, .kind = TYPE_INT32},
+    {DUCKDB_TYPE_UINTEGER, .kind = TYPE_UINT32},
+    {DUCKDB_TYPE_BIGINT, .kind = TYPE_INT64},
+    {DUCKDB_TYPE_UBIGINT, .kind = TYPE_UINT64},
+    {DUCKDB_TYPE_FLOAT, .kind = TYPE_FLOAT},
+    {DUCKDB_TYPE_DOUBLE, .kind = TYPE_DOUBLE},
+    {DUCKDB_TYPE_DECIMAL, .kind = TYPE_DECIMAL},
+    {DUCKDB_TYPE_DATE, .kind = TYPE_DATE},
+    {DUCKDB_TYPE_TIMESTAMP, .kind = TYPE_TIMESTAMP},
+    {DUCKDB_TYPE_TIMESTAMP_MS, .kind = TYPE_TIMESTAMP},
+    {DUCKDB_TYPE_TIMESTAMP_NS, .kind = TYPE_TIMESTAMP},
+    {DUCKDB_TYPE_TIMESTAMP_TZ, .kind = TYPE_TIMESTAMP},
+    {DUCKDB_TYPE_TIME, .is_time = true},
+    {DUCKDB_TYPE_TIME_NS, .is_time = true},
+    {DUCKDB_TYPE_TIME_TZ, .is_time = true},
+    {DUCKDB_TYPE_VARCHAR, .kind = TYPE_STRING},
+    {DUCKDB_TYPE_UUID, .kind = TYPE_GUID},
+    {DUCKDB_TYPE_BLOB, .kind = TYPE_BINARY},
+    {DUCKDB_TYPE_LIST, .unsupported = "a list"},
+    {DUCKDB_TYPE_STRUCT, .unsupported = "a struct"},
+    {DUCKDB_TYPE_MAP, .unsupported = "a map"},
+    {DUCKDB_TYPE_INTERVAL, .unsupported = "an interval"},
+};
+
+static ParquetColumn stored_column(Str name, duckdb_logical_type type) {
+    ParquetColumn column = {name, .unsupported = "of a type that T-SQL lacks"};
+    for (size_t i = 0; i < COUNT_OF(stored_types); i++) {
+        if (stored_types[i].id != duckdb_get_type_id(type)) continue;
+        column.type.kind = stored_types[i].kind;
+        if (stored_types[i].is_time) column.type = tsql_time(MOST_FRACTION_DIGITS);
+        column.unsupported = stored_types[i].unsupported;
+    }
+    if (column.type.kind == TYPE_DECIMAL)
+        column.type = DECIMAL(duckdb_decimal_width(type), duckdb_decimal_scale(type));
+    column.type.nullable = true;
+    return column;
+}
+
+bool describe_parquet(Request *r, Str local_path, Arena *arena, ParquetColumns *out, Diag *diag) {
+    SQL(r, "SELECT * FROM read_parquet(");
+    sql_path(&r->sql, local_path);
+    SQL(r, ", hive_partitioning = false) LIMIT 0");
+    duckdb_result *result;
+    TRY(request_run(r, &result, diag));
+    for (size_t i = 0; i < duckdb_column_count(result); i++) {
+        duckdb_logical_type type = duckdb_column_logical_type(result, i);
+        Str name = str_copy(arena, str_from(duckdb_column_name(result, i)));
+        APPEND(arena, out, stored_column(name, type));
+        duckdb_destroy_logical_type(&type);
+    }
+    return true;
+}
+
+// The files' columns are renamed by position, so that none hides `file_index`.
+static bool sql_stored_rows(Request *r, ParquetColumns columns, TextFiles files, Diag *diag) {
+    SQL(r, "SELECT file_index");
+    for (size_t i = 0; i < columns.count; i++) {
+        Type type = columns.items[i].type;
+        if (type.kind == TYPE_NULL) continue;
+        SQL(r,
+            type.kind == TYPE_TIMESTAMP ? ", make_timestamp(epoch_us(f%zu))"
+            : tsql_is_time(type)        ? ", epoch_us(f%zu)"
+                                        : ", f%zu",
+            i);
+        Str name = sql_type(r->arena, type);
+        SQL(r, "::%.*s AS c%zu", STR_ARG(name), FIRST_STORED_ID + i);
+    }
+    EACH (file, files) {
+        Str path;
+        TRY(store_local_path(r->engine->store, file->path, r->arena, &path, diag));
+        SQL(r, file == files.items ? " FROM read_parquet([" : ", ");
+        sql_path(&r->sql, path);
+    }
+    SQL(r, "], hive_partitioning = false) AS f(");
+    for (size_t i = 0; i < columns.count; i++) SQL(r, "%sf%zu", i ? ", " : "", i);
+    SQL(r, ")");
+    return true;
+}
+
+static void sql_fact(Request *r, TextFiles files, int fact) {
+    EACH (file, files) {
+        SQL(r, file == files.items ? "[" : ", ");
+        sql_string(&r->sql, file->constants.items[fact].text);
+    }
+    SQL(r, "][file_index::BIGINT + 1]");
+}
+
+static bool sql_group(Request *r, const Rel *scan, const ParquetGroup *group, Diag *diag) {
+    for (size_t i = 0; i < scan->fields.count; i++) {
+        SQL(r, i ? ", " : "SELECT ");
+        if (group->values.items[i]) {
+            sql_expr(r, group->values.items[i]);
+        } else if (scan->notes->live[i]) {
+            sql_fact(r, group->files, scan->files.set->input.origins[i].index);
+        } else {
+            SQL(r, "''");
+        }
+        SQL(r, " AS c%d", scan->fields.items[i].id);
+    }
+    SQL(r, " FROM (");
+    TRY(sql_stored_rows(r, group->columns, group->files, diag));
+    SQL(r, ")");
+    return true;
+}
+
+bool sql_file_scan(Request *r, const Rel *scan, Diag *diag) {
+    const ListedFiles *list = scan->files.list;
+    EACH (group, list->groups) {
+        if (group > list->groups.items) SQL(r, " UNION ALL ");
+        TRY(sql_group(r, scan, group, diag));
+    }
+    if (list->groups.count) return true;
+    EACH (field, scan->fields) {
+        SQL(r, field == scan->fields.items ? "SELECT " : ", ");
+        sql_expr(r, expr_null(r->arena, field->type));
+        SQL(r, " AS c%d", field->id);
+    }
+    SQL(r, " LIMIT 0");
+    return true;
+}
+
+// Reads one of the scan's fields, or with a null `field` all of them.
+static bool read_through(Engine *engine, const Rel *scan, const ParquetGroup *group,
+                         const Field *field, Diag *diag) {
+    Request *r = request_open(engine);
+    Str columns = field ? str_format(r->arena, "c%d", field->id) : STR("COLUMNS(*)");
+    SQL(r, "SELECT max(hash(%.*s)) FROM (", STR_ARG(columns));
+    duckdb_result *result;
+    bool ok = sql_group(r, scan, group, diag);
+    SQL(r, ")");
+    ok = ok && request_run(r, &result, diag);
+    arena_close(r->arena);
+    return ok;
+}
+
+static void name_bad_column(Engine *engine, const Rel *scan, const ParquetGroup *file, Diag *diag) {
+    Arena *arena = arena_open(NULL);
+    Str place = file->files.items[0].path;
+    EACH (field, scan->fields) {
+        if (diag->code == E_CORRUPT) break;
+        if (read_through(engine, scan, file, field, diag)) continue;
+        place = str_format(arena, "%.*s, column %.*s", STR_ARG(place), STR_ARG(field->name));
+        if (scan->files.set->input.rejects.most)
+            diag_hint(diag, "%s applies only to text.", scan->files.set->input.rejects.option);
+        break;
+    }
+    diag_at(diag, scan->pos, blame_file(diag, place, false));
+    arena_close(arena);
+}
+
+bool find_bad_file(Engine *engine, const Rel *scan, Diag *diag) {
+    EACH (group, scan->files.list->groups) {
+        EACH (file, group->files) {
+            ParquetGroup alone = {{file, 1, 1}, group->columns, group->values};
+            if (read_through(engine, scan, &alone, NULL, diag)) continue;
+            name_bad_column(engine, scan, &alone, diag);
+            return true;
+        }
+    }
+    return false;
 }

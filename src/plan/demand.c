@@ -5,8 +5,7 @@
 // Substitution can double a condition at every step.
 enum { LARGEST_DEMAND = 4000 };
 
-// What `e` implies about `fields` alone; null for nothing.
-static const Expr *implied(Arena *arena, const Expr *e, Fields fields) {
+const Expr *implied_demand(Arena *arena, const Expr *e, Fields fields) {
     if (!e) return NULL;
     if (e->kind != EXPR_AND && e->kind != EXPR_OR) {
         return !e->varies && e->size <= LARGEST_DEMAND && expr_is_over(e, fields) ? e : NULL;
@@ -14,7 +13,7 @@ static const Expr *implied(Arena *arena, const Expr *e, Fields fields) {
     Exprs parts = {0};
     size_t size = 0;
     EACH (arg, e->args) {
-        const Expr *part = size < LARGEST_DEMAND ? implied(arena, *arg, fields) : NULL;
+        const Expr *part = size < LARGEST_DEMAND ? implied_demand(arena, *arg, fields) : NULL;
         if (!part && e->kind == EXPR_OR) return NULL;
         if (!part) continue;
         APPEND(arena, &parts, part);
@@ -29,12 +28,12 @@ static const Expr *both(Arena *arena, const Expr *a, const Expr *b) {
 
 // The demand on `fields`, in terms of the `values` that they come from.
 static const Expr *through(Arena *arena, const Expr *demand, Fields fields, Exprs values) {
-    demand = implied(arena, demand, fields);
+    demand = implied_demand(arena, demand, fields);
     return demand ? expr_substitute(arena, demand, fields, values) : NULL;
 }
 
 static void give_demand(Arena *arena, const Rel *input, const Expr *demand) {
-    demand = implied(arena, demand, input->fields);
+    demand = implied_demand(arena, demand, input->fields);
     if (demand) APPEND(arena, &input->notes->demands, demand);
     input->notes->all_demanded |= !demand;
 }

@@ -1,4 +1,5 @@
 // Binds EXTRACT and OUTPUT.
+#include "bind/files/file_set.h"
 #include "bind/files/files.h"
 
 static bool bind_path(Binder *b, const Node *node, PathUse use, Str *out) {
@@ -17,17 +18,20 @@ static bool bind_path(Binder *b, const Node *node, PathUse use, Str *out) {
 
 bool bind_extract(Binder *b, const Query *query, Rel **out) {
     const Extract *extract = &query->extract;
-    Rel rel = {.kind = REL_EXTRACT, .pos = query->pos};
+    FileSet *set = CLONE(b->arena, (FileSet){.input.store = b->environment->store});
+    ListedFiles *list = NEW(b->arena, ListedFiles);
+    Rel rel = {.kind = REL_EXTRACT, .pos = query->pos, .files = {FORMAT_TEXT, set, list}};
     EACH (column, extract->columns)
         APPEND(b->arena, &rel.fields, rel_field(b->maker, column->name.text, column->type));
     TRY(check_distinct_names(b, rel.fields, query->pos));
-    TRY(bind_text_dialect(b, extract->extractor, PATH_INPUT, &rel.files.dialect));
+    TRY(bind_text_dialect(b, extract->extractor, PATH_INPUT, &set->input.dialect));
     EACH (node, extract->paths) {
-        Str path;
-        TRY(bind_path(b, *node, PATH_INPUT, &path));
-        bool opened = store_open_file(b->environment->store, path, b->arena,
-                                      PUSH(b->arena, &rel.files.files), b->diag);
+        TextFile *file = PUSH(b->arena, &list->files);
+        TRY(bind_path(b, *node, PATH_INPUT, &file->path));
+        bool opened =
+            store_open_file(b->environment->store, file->path, b->arena, &file->pinned, b->diag);
         TRY(diag_at(b->diag, (*node)->pos, opened));
+        file->size = in_file_size(file->pinned);
     }
     *out = rel_new(b->maker, rel, NULL, NULL);
     return true;

@@ -1,0 +1,61 @@
+// Paths with wildcards, and the files that they match.
+// Invariants:
+//   1. A search never enters catalog/ or _tarn/, and never leaves the lake and its mounts.
+//   2. It passes over names that start with '_' or '.', unless the pattern spells that character.
+//   3. It opens no file.
+#pragma once
+
+#include "catalog/catalog.h"
+
+// Fixed texts, with a wildcard between each two.
+typedef Strs Glob;
+
+typedef struct {
+    Str root;  // The lake path before the first step that has a wildcard.
+    LIST(Glob) steps;
+    size_t wildcards;
+    bool crosses;    // A wildcard matches '/' too, so there is at most one step.
+    bool recursive;  // A folder that matches stands for its subfolders' files as well as its own.
+} FilePattern;
+typedef LIST(FilePattern) FilePatterns;
+
+typedef enum {
+    PATH_RULES_TABLE,   // `*` stays within a name. A folder has its subfolders.
+    PATH_RULES_COPY,    // `*` crosses '/'. A folder has its subfolders.
+    PATH_RULES_ROWSET,  // `*` stays within a name. Only a final `/**` takes subfolders.
+} PathRules;
+
+// `written` is a path as a script spells it. %2A is a star that is no wildcard.
+MUST_USE bool pattern_parse(Store *store, Str written, PathRules rules, Arena *arena,
+                            FilePattern *out, Diag *diag);
+// For messages.
+Str pattern_text(Arena *arena, const FilePattern *pattern);
+// Appends what each wildcard matched to `parts`: the least that it can, from left to right.
+bool glob_match(Arena *arena, Glob glob, Str text, Strs *parts);
+
+typedef struct {
+    Str path;
+    Str stored;  // Where its bytes are: at `path`, unless this transaction wrote it.
+    Strs parts;  // What each wildcard matched.
+    bool is_folder;
+} FoundFile;
+typedef LIST(FoundFile) FoundFiles;
+
+// Drops what the caller has no use for. It gets folders before they are listed, with the parts
+// that they have matched so far, and at last the files.
+typedef struct Sieve Sieve;
+struct Sieve {
+    void (*sift)(Sieve *sieve, FoundFiles *found);
+};
+
+typedef struct {
+    Store *store;
+    Transaction *transaction;  // Whose outputs count as files; may be null.
+    Sieve *sieve;              // May be null.
+} Search;
+
+// Gives each file once, in order of its path. A pattern's root must exist.
+MUST_USE bool find_files(Arena *arena, Search search, FilePatterns patterns, FoundFiles *out,
+                         Diag *diag);
+// Fails if the path leads into the lake's own folders.
+MUST_USE bool check_scan_root(Store *store, Str path, Diag *diag);
