@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "cli/check.h"
+#include "cli/infer.h"
 #include "cli/messages.h"
 #include "cli/script.h"
 
@@ -21,6 +23,11 @@ typedef struct {
 
 static Sink *open_result(void *context, Arena *arena, Columns columns) {
     return results_open(arena, ((const Options *)context)->format, columns, stdout);
+}
+
+static void print_note(Str message) {
+    fflush(stdout);
+    fprintf(stderr, "%.*s\n", STR_ARG(message));
 }
 
 // The first Ctrl-C stops the job cleanly. A second ends the process, which the lake also survives.
@@ -41,9 +48,12 @@ static bool check_settings(Settings settings, LoadedScripts scripts, Diag *diag)
         EACH (loaded, scripts)
             used = used || script_may_use(&loaded->script, loaded->dialect, setting->name);
         if (used) continue;
-        diag_set(diag, E_USAGE, NOWHERE, "--set %.*s: no script declares a variable of that name",
+        diag_set(diag, E_USAGE, NOWHERE,
+                 "--set %.*s: no script declares or uses a variable of that name",
                  STR_ARG(setting->name));
-        diag_hint(diag, "U-SQL's names are case-sensitive.");
+        diag_hint(diag,
+                  "T-SQL reads it as $(%.*s). U-SQL declares it, and its names are case-sensitive.",
+                  STR_ARG(setting->name));
         return false;
     }
     return true;
@@ -74,6 +84,8 @@ static bool run(Program *p, Diag *diag) {
     TRY(scripts_load(p->arena, o, &scripts, diag) &&
         check_settings(o->connection.settings, scripts, diag));
     o->connection.open_result = open_result;
+    o->connection.include = script_include;
+    o->connection.print = print_note;
     o->connection.context = o;
     TRY(connection_open(p->arena, &p->runtime, &o->connection, &p->connection, diag));
     FILE *stats = o->stats_path ? fopen(o->stats_path, "we") : NULL;
@@ -102,16 +114,22 @@ static void prepare_process(Program *p) {
     p->runtime.warn = print_warning;
 }
 
+static bool run_command(Program *p, Diag *diag) {
+    switch (p->options.command) {
+    case COMMAND_HELP: fputs(usage_text, stdout); return true;
+    case COMMAND_VERSION: puts("tarn " VERSION); return true;
+    case COMMAND_CHECK: return check_command(p->arena, &p->options, diag);
+    case COMMAND_INFER: return infer_command(p->arena, &p->runtime, &p->options, diag);
+    default: return run(p, diag);
+    }
+}
+
 int main(int argc, char **argv) {
     Program p = {.arena = arena_open(NULL)};
     Diag diag;
     prepare_process(&p);
-    bool ok = options_parse(p.arena, argc, argv, &p.runtime, &p.options, &diag);
-    if (ok && p.options.command >= COMMAND_RUN) {
-        ok = run(&p, &diag);
-    } else if (ok) {
-        fputs(p.options.command == COMMAND_HELP ? usage_text : "tarn " VERSION "\n", stdout);
-    }
+    bool ok =
+        options_parse(p.arena, argc, argv, &p.runtime, &p.options, &diag) && run_command(&p, &diag);
     // `tarn sql ... | head` is no fault worth a message.
     if (!ok && diag.code != E_READER_LEFT) print_error(&diag, p.dialect == DIALECT_TSQL);
     arena_close(p.arena);

@@ -13,13 +13,16 @@ const char usage_text[] =
     "Usage:\n"
     "  tarn run SCRIPT...   Run .usql and .sql scripts in order; - is standard input.\n"
     "  tarn sql TEXT        Run T-SQL.\n"
+    "  tarn check --syntax PATH...\n"
+    "                       Check the syntax of scripts, or of all scripts under folders.\n"
+    "  tarn infer PATH      Print the statements that read the files at a lake path.\n"
     "\n"
     "Options:\n"
     "  --lake DIR           The lake. Default: $TARN_LAKE, then the current folder.\n"
     "  --mount PREFIX=DIR   Map a path prefix that scripts use to a folder.\n"
     "  --database NAME      The starting database. Default: master.\n"
     "  --dialect usql|tsql  The scripts' language, whatever their names.\n"
-    "  --set NAME=VALUE     Replace the value of DECLARE @NAME.\n"
+    "  --set NAME=VALUE     Set T-SQL's $(NAME), or replace U-SQL's DECLARE @NAME.\n"
     "  --now TIMESTAMP      Fix the clock, as in 2026-05-03T08:30:00.\n"
     "  --format FORMAT      Print results as table, csv or json.\n"
     "  --stats FILE         Write what was read and written, as JSON.\n"
@@ -84,6 +87,7 @@ static bool parse_option(Parser *p, int option, const char *written) {
         o->connection.database = str_from(optarg);
         return *optarg || wrong_value(p, "database", "a name");
     case 'S': o->stats_path = optarg; return true;
+    case 'x': o->syntax_only = true; return true;
     case 's': return parse_setting(p);
     case 'M': return parse_memory(p);
     case 'D':
@@ -118,13 +122,18 @@ static bool parse_option(Parser *p, int option, const char *written) {
 }
 
 static bool parse_command(Parser *p, Str word) {
-    static const char *const later[] = {"check",   "explain", "infer",    "shell",  "serve",
-                                        "history", "restore", "optimize", "vacuum", "verify"};
-    Options *o = p->options;
-    o->command = str_is(word, "sql")    ? COMMAND_SQL
-                 : str_is(word, "help") ? COMMAND_HELP
-                                        : COMMAND_RUN;
-    if (o->command != COMMAND_RUN || str_is(word, "run")) return true;
+    static const char *const names[] = {[COMMAND_HELP] = "help",
+                                        [COMMAND_RUN] = "run",
+                                        [COMMAND_SQL] = "sql",
+                                        [COMMAND_CHECK] = "check",
+                                        [COMMAND_INFER] = "infer"};
+    static const char *const later[] = {"explain", "shell",    "serve",  "history",
+                                        "restore", "optimize", "vacuum", "verify"};
+    for (Command command = 0; command < COUNT_OF(names); command++) {
+        if (!names[command] || !str_is(word, names[command])) continue;
+        p->options->command = command;
+        return true;
+    }
     for (size_t i = 0; i < COUNT_OF(later); i++) {
         if (str_is(word, later[i]))
             return FAIL(p->diag, E_UNSUPPORTED, NOWHERE, "tarn %s is not supported yet", later[i]);
@@ -132,23 +141,30 @@ static bool parse_command(Parser *p, Str word) {
     return FAIL(p->diag, E_USAGE, NOWHERE, "unknown command %s", diag_show(word).text);
 }
 
+static bool check_arguments(const Options *o, Diag *diag) {
+    if (o->syntax_only && o->command != COMMAND_CHECK)
+        return FAIL(diag, E_USAGE, NOWHERE, "only tarn check takes --syntax");
+    if (o->command == COMMAND_CHECK && !o->syntax_only)
+        return FAIL(diag, E_UNSUPPORTED, NOWHERE,
+                    "tarn check without --syntax is not supported yet");
+    if (o->command == COMMAND_SQL && o->arguments.count != 1)
+        return FAIL(diag, E_USAGE, NOWHERE, "tarn sql takes one argument: the T-SQL, in quotes");
+    if (o->command == COMMAND_INFER && o->arguments.count != 1)
+        return FAIL(diag, E_USAGE, NOWHERE, "tarn infer takes one argument: a path in the lake");
+    return o->arguments.count || FAIL(diag, E_USAGE, NOWHERE, "tarn %s needs a script",
+                                      o->command == COMMAND_RUN ? "run" : "check");
+}
+
 static bool parse_words(Parser *p, int argc, char **argv) {
     static const struct option known[] = {
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'V'},
-        {"lake", required_argument, NULL, 'l'},
-        {"mount", required_argument, NULL, 'm'},
-        {"database", required_argument, NULL, 'd'},
-        {"dialect", required_argument, NULL, 'D'},
-        {"set", required_argument, NULL, 's'},
-        {"now", required_argument, NULL, 'n'},
-        {"format", required_argument, NULL, 'f'},
-        {"stats", required_argument, NULL, 'S'},
-        {"threads", required_argument, NULL, 't'},
-        {"memory", required_argument, NULL, 'M'},
-        {"report", required_argument, NULL, 'R'},
-        {"on", required_argument, NULL, 'O'},
-        {0},
+        {"help", no_argument, NULL, 'h'},           {"version", no_argument, NULL, 'V'},
+        {"lake", required_argument, NULL, 'l'},     {"mount", required_argument, NULL, 'm'},
+        {"database", required_argument, NULL, 'd'}, {"dialect", required_argument, NULL, 'D'},
+        {"set", required_argument, NULL, 's'},      {"now", required_argument, NULL, 'n'},
+        {"format", required_argument, NULL, 'f'},   {"stats", required_argument, NULL, 'S'},
+        {"threads", required_argument, NULL, 't'},  {"memory", required_argument, NULL, 'M'},
+        {"syntax", no_argument, NULL, 'x'},         {"report", required_argument, NULL, 'R'},
+        {"on", required_argument, NULL, 'O'},       {0},
     };
     Options *o = p->options;
     bool has_command = false;
@@ -168,9 +184,7 @@ static bool parse_words(Parser *p, int argc, char **argv) {
     }
     if (o->command < COMMAND_RUN) return true;
     if (!has_command) return FAIL(p->diag, E_USAGE, NOWHERE, "no command was given");
-    if (o->command == COMMAND_SQL && o->arguments.count != 1)
-        return FAIL(p->diag, E_USAGE, NOWHERE, "tarn sql takes one argument: the T-SQL, in quotes");
-    return o->arguments.count || FAIL(p->diag, E_USAGE, NOWHERE, "tarn run needs a script");
+    return check_arguments(o, p->diag);
 }
 
 bool options_parse(Arena *arena, int argc, char **argv, Runtime *runtime, Options *out,

@@ -4,13 +4,20 @@
 #include "cli/results.h"
 #include "exec/connection.h"
 
-typedef enum { COMMAND_HELP, COMMAND_VERSION, COMMAND_RUN, COMMAND_SQL } Command;
+typedef enum {
+    COMMAND_HELP,
+    COMMAND_VERSION,
+    COMMAND_RUN,
+    COMMAND_SQL,
+    COMMAND_CHECK,
+    COMMAND_INFER
+} Command;
 
 typedef struct {
     Command command;
     Strs arguments;
     ConnectionOptions connection;
-    bool has_dialect;
+    bool has_dialect, syntax_only;
     Dialect dialect;
     ResultFormat format;
     const char *stats_path;

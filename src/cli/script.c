@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <iconv.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "expr/unicode.h"
 
@@ -51,37 +52,56 @@ static bool decode(Arena *arena, Script *script, Diag *diag) {
     if (zero) script->text.len = (size_t)(zero - text);
     diag_set(diag, E_SYNTAX, (Pos){script, (uint32_t)script->text.len},
              "the script is not %s text from here on", is_utf16 ? "UTF-16" : "UTF-8");
-    diag_hint(diag, "Save it as UTF-8, or as UTF-16 with a byte order mark.");
+    diag_hint(diag, "%sSave it as UTF-8, or as UTF-16 with a byte order mark.",
+              is_utf16 || zero ? "" : "It may be in a legacy code page, such as Windows-1252. ");
     return false;
 }
 
-static bool choose_dialect(const Options *options, Str name, Dialect *out, Diag *diag) {
-    *out = options->has_dialect                     ? options->dialect
-           : str_ends_with_fold(name, STR(".usql")) ? DIALECT_USQL
-                                                    : DIALECT_TSQL;
-    if (options->has_dialect || *out == DIALECT_USQL || str_ends_with_fold(name, STR(".sql")))
-        return true;
+bool script_name_dialect(Str name, Dialect *out) {
+    *out = str_ends_with_fold(name, STR(".usql")) ? DIALECT_USQL : DIALECT_TSQL;
+    return *out == DIALECT_USQL || str_ends_with_fold(name, STR(".sql")) ||
+           str_ends_with_fold(name, STR(".dsql"));
+}
+
+bool script_choose_dialect(const Options *options, Str name, Dialect *out, Diag *diag) {
+    *out = options->dialect;
+    if (options->has_dialect || script_name_dialect(name, out)) return true;
     diag_set(diag, E_USAGE, NOWHERE, "the name %s does not tell the script's language",
              diag_show(name).text);
     diag_hint(diag, "End it in .usql or .sql, or give --dialect usql or --dialect tsql.");
     return false;
 }
 
+bool script_load(Arena *arena, const Options *options, Str name, LoadedScript *out, Diag *diag) {
+    *out = (LoadedScript){.script.name = name};
+    return script_choose_dialect(options, name, &out->dialect, diag) &&
+           read_file(arena, &out->script, diag) && decode(arena, &out->script, diag);
+}
+
 bool scripts_load(Arena *arena, const Options *options, LoadedScripts *out, Diag *diag) {
     size_t count = options->arguments.count;
     *out = (LoadedScripts){NEW_ARRAY(arena, LoadedScript, count), count, count};
-    for (size_t i = 0; i < count; i++) {
-        LoadedScript *loaded = &out->items[i];
-        Str argument = options->arguments.items[i];
-        if (options->command == COMMAND_SQL) {
-            *loaded = (LoadedScript){{.name = STR("<sql>"), .text = argument},
+    if (options->command == COMMAND_SQL) {
+        *out->items = (LoadedScript){{.name = STR("<sql>"), .text = options->arguments.items[0]},
                                      options->has_dialect ? options->dialect : DIALECT_TSQL};
-        } else {
-            loaded->script.name = argument;
-            TRY(choose_dialect(options, argument, &loaded->dialect, diag) &&
-                read_file(arena, &loaded->script, diag));
-        }
-        TRY(decode(arena, &loaded->script, diag));
+        return decode(arena, &out->items->script, diag);
+    }
+    for (size_t i = 0; i < count; i++) {
+        TRY(script_load(arena, options, options->arguments.items[i], &out->items[i], diag));
     }
     return true;
+}
+
+bool script_include(Arena *arena, const Script *from, Str name, Script *out, Diag *diag) {
+    char *path = (char *)str_to_c(arena, name);
+    for (char *slash = path; (slash = strchr(slash, '\\'));) *slash = '/';
+    const char *folder_end = memrchr(from->name.ptr, '/', from->name.len);
+    *out = (Script){.name = str_is(name, "-") ? STR("./-") : str_from(path)};
+    if (*path != '/' && folder_end && access(path, F_OK)) {
+        out->name =
+            str_format(arena, "%.*s/%s", (int)(folder_end - from->name.ptr), from->name.ptr, path);
+    }
+    if (read_file(arena, out, diag)) return decode(arena, out, diag);
+    if (diag->code == E_USAGE) diag->code = E_SCRIPTING;
+    return false;
 }

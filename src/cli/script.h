@@ -9,5 +9,13 @@ typedef struct {
 } LoadedScript;
 typedef LIST(LoadedScript) LoadedScripts;
 
+// False if the name's extension is no script's.
+bool script_name_dialect(Str name, Dialect *out);
+MUST_USE bool script_choose_dialect(const Options *options, Str name, Dialect *out, Diag *diag);
 // A byte order mark decides a file's encoding; without one it is UTF-8.
+MUST_USE bool script_load(Arena *arena, const Options *options, Str name, LoadedScript *out,
+                          Diag *diag);
 MUST_USE bool scripts_load(Arena *arena, const Options *options, LoadedScripts *out, Diag *diag);
+// For `:r`. A relative name is looked for in the current folder, as sqlcmd does, and then beside
+// the script that names it.
+MUST_USE IncludeScript script_include;
