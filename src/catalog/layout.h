@@ -60,5 +60,7 @@ typedef struct {
     Storage storage;
     Ranges ranges;
     LIST(IndexNote) notes;
+    Str load_id;            // Of the LOAD INTO that keeps the table; empty if none does.
+    bool only_loads;        // No other statement may change its rows.
     bool deletion_vectors;  // Changes mask rows, and do not rewrite their files.
 } Layout;

@@ -8,11 +8,12 @@
 #define PARTITIONS "tarn.partitions"
 #define RANGES "tarn.ranges"
 #define INDEXES "tarn.indexes"
+#define LOAD "tarn.load"
 #define DELETION_VECTORS "delta.enableDeletionVectors"
 
 enum { MOST_BUCKETS = 1 << 20 };
 
-static const char *const property_names[] = {LAYOUT, BUCKETS, PARTITIONS, RANGES, INDEXES};
+static const char *const property_names[] = {LAYOUT, BUCKETS, PARTITIONS, RANGES, INDEXES, LOAD};
 static const char *const distribution_names[] = {
     [DISTRIBUTION_NONE] = "none",
     [DISTRIBUTION_HASH] = "hash",
@@ -91,6 +92,11 @@ json_t *properties_from_layout(Arena *arena, const Layout *layout, Columns colum
     if (layout->ranges.partitioned)
         json_object_set_new(properties, RANGES, ranges_json(arena, &layout->ranges, columns));
     if (layout->notes.count) json_object_set_new(properties, INDEXES, notes_json(layout, columns));
+    if (layout->load_id.len) {
+        json_object_set_new(properties, LOAD,
+                            json_pack("{s:o,s:b}", "id", json_of_str(layout->load_id), "exclusive",
+                                      layout->only_loads));
+    }
     if (layout->deletion_vectors) json_object_set_new(properties, DELETION_VECTORS, json_true());
     Layout unsettled = *layout;
     layout_unsettle(&unsettled);
@@ -241,6 +247,9 @@ Layout properties_layout(Arena *arena, const json_t *properties, const DeltaSche
         layout.ranges = (Ranges){0};
     }
     read_notes(arena, json_object_get(properties, INDEXES), columns, &layout);
+    const json_t *load = json_object_get(properties, LOAD);
+    layout.load_id = json_get_str(load, "id");
+    layout.only_loads = json_is_true(json_object_get(load, "exclusive"));
     layout.deletion_vectors = json_is_true(json_object_get(properties, DELETION_VECTORS));
     layout.partition_columns = schema->partition_columns;
     layout.declares_partitions =
@@ -290,7 +299,7 @@ static void merge_partitions(Arena *arena, const json_t *before, const json_t *a
 
 bool properties_merge(Arena *arena, const json_t *stored, const json_t *before, const json_t *after,
                       json_t *theirs) {
-    static const char *const declarations[] = {LAYOUT, RANGES, INDEXES, DELETION_VECTORS};
+    static const char *const declarations[] = {LAYOUT, RANGES, INDEXES, LOAD, DELETION_VECTORS};
     bool redeclared = differ(before, after, LAYOUT);
     // Of two first inserts the earlier settles the layout; the later one's files carry another id.
     bool settled_by_others = differ(stored, theirs, LAYOUT) || differ(stored, theirs, BUCKETS);

@@ -4,6 +4,7 @@
 //   tarn.partitions  the declared partitions
 //   tarn.ranges      the column and boundaries of RANGE partitions
 //   tarn.indexes     keys, secondary indexes and statistics
+//   tarn.load        the load that keeps the table
 // and delta.enableDeletionVectors. Here they are the members of one object, parsed.
 #pragma once
 

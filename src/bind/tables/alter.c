@@ -202,6 +202,11 @@ bool bind_rename_column(Binder *b, const Statement *s) {
     int place;
     TRY(begin_revision(b, s, &table, &revision) &&
         bind_column_name(b, table->columns, s->column_names.items[0], &place));
+    if (table->layout.load_id.len) {
+        return FAIL(b->diag, E_INVALID, s->pos,
+                    "cannot rename a column of %.*s, which LOAD INTO keeps",
+                    STR_ARG(table->name.table));
+    }
     Columns others = LIST_COPY(b->arena, table->columns);
     LIST_REMOVE(&others, place);
     revision.columns.items[place].name = s->alias.text;

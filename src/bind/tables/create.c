@@ -36,7 +36,7 @@ bool declare_column(Binder *b, Columns *columns, const ColumnDef *definition) {
            declare_default(b, *columns, columns->count - 1, definition);
 }
 
-static bool bind_query_columns(Binder *b, const Statement *s, Rel **rows, Columns *out) {
+bool bind_query_columns(Binder *b, const Statement *s, Rel **rows, Columns *out) {
     TRY(bind_query(b, s->query, rows));
     Columns columns = fields_columns(b->arena, (*rows)->fields);
     Names names = s->column_names;

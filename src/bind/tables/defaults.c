@@ -1,5 +1,6 @@
 // Binds columns' defaults, which the catalog keeps as T-SQL text.
 #include "bind/tables/internal.h"
+#include "tsql/parse/parser.h"
 
 // U-SQL's inserts keep to a T-SQL table's rules too, so this is a binder that speaks T-SQL.
 static Binder tsql_binder(const Binder *b) {
@@ -38,20 +39,14 @@ static bool bind_default(Binder *b, const Node *node, const Column *column, Pos 
            store_as_tsql(b, *out, column, pos, out);
 }
 
-static bool parse_default(Binder *b, const Column *column, const Node **out) {
-    Script script = {.name = str_format(b->arena, "the default of %.*s", STR_ARG(column->name)),
-                     .text = str_format(b->arena, "PRINT %.*s", STR_ARG(column->default_text))};
-    Statements statements;
-    TRY(tsql_language.parse(b->arena, CLONE(b->arena, script), &statements, b->diag));
-    *out = statements.items[0].value;
-    return statements.count == 1 ||
-           FAIL(b->diag, E_CORRUPT, NOWHERE, "%.*s is damaged", STR_ARG(script.name));
-}
-
 bool bind_column_default(Binder *b, const Column *column, Pos pos, const Expr **out) {
-    const Node *node;
-    if (column->default_text.len)
-        return parse_default(b, column, &node) && bind_default(b, node, column, pos, out);
+    if (column->default_text.len) {
+        Script script = {.name = str_format(b->arena, "the default of %.*s", STR_ARG(column->name)),
+                         .text = column->default_text};
+        Node *node;
+        return tsql_parse_value(b->arena, CLONE(b->arena, script), &node, b->diag) &&
+               bind_default(b, node, column, pos, out);
+    }
     *out = expr_constant(b->arena, value_null(column->type), pos);
     return column->type.nullable || store_as_tsql(b, *out, column, pos, out);
 }

@@ -23,15 +23,9 @@ static Str unused_name(Binder *b, const Layout *layout, const char *prefix, Str 
     }
 }
 
-static bool check_key(Binder *b, const IndexDef *definition, const Layout *layout) {
-    if (!definition->not_enforced) {
-        diag_set(b->diag, E_UNSUPPORTED, definition->pos, "tarn cannot enforce a %s",
-                 definition->kind == DEFINES_UNIQUE ? "UNIQUE constraint or index" : "PRIMARY KEY");
-        diag_hint(b->diag, "Declare the key NONCLUSTERED NOT ENFORCED, as Synapse requires.");
-        return false;
-    }
+static bool check_primary_key(Binder *b, const IndexDef *definition, const Layout *layout) {
     EACH (note, layout->notes) {
-        if (definition->kind == DEFINES_PRIMARY_KEY && note->kind == NOTE_PRIMARY_KEY)
+        if (note->kind == NOTE_PRIMARY_KEY)
             return FAIL(b->diag, E_PRIMARY_KEY_TWICE, definition->pos,
                         "the table already has the primary key %.*s", STR_ARG(note->name));
     }
@@ -42,18 +36,17 @@ bool bind_notes(Binder *b, const Statement *s, Columns columns, Layout *layout) 
     static const struct {
         int kind;
         const char *prefix;
-        bool is_key;
     } kinds[] = {
-        [DEFINES_PRIMARY_KEY] = {NOTE_PRIMARY_KEY, "PK", true},
-        [DEFINES_UNIQUE] = {NOTE_UNIQUE, "UQ", true},
-        [DEFINES_INDEX] = {NOTE_INDEX, "IX", false},
-        [DEFINES_STATISTICS] = {NOTE_STATISTICS, "ST", false},
+        [DEFINES_PRIMARY_KEY] = {NOTE_PRIMARY_KEY, "PK"},
+        [DEFINES_UNIQUE] = {NOTE_UNIQUE, "UQ"},
+        [DEFINES_INDEX] = {NOTE_INDEX, "IX"},
+        [DEFINES_STATISTICS] = {NOTE_STATISTICS, "ST"},
     };
     layout->notes = LIST_COPY(b->arena, layout->notes);
     EACH (definition, s->indexes) {
         IndexNote note = {kinds[definition->kind].kind, definition->name.text,
                           .updated_us = b->environment->now_us};
-        if (kinds[definition->kind].is_key) TRY(check_key(b, definition, layout));
+        if (note.kind == NOTE_PRIMARY_KEY) TRY(check_primary_key(b, definition, layout));
         if (note.name.len) {
             TRY(check_index_name(b, layout, definition->name));
         } else {
@@ -149,6 +142,8 @@ bool bind_create_index(Binder *b, const Statement *s) {
             "an index cannot change the partitioning of a table that has rows or partitions");
     }
     layout.notes = table->layout.notes;
+    layout.load_id = table->layout.load_id;
+    layout.only_loads = table->layout.only_loads;
     layout.deletion_vectors = table->layout.deletion_vectors;
     return save_layout(b, table, &layout);
 }

@@ -1,6 +1,14 @@
 // Binds what adds and removes a table's rows: INSERT and TRUNCATE.
 #include "bind/tables/internal.h"
 
+bool check_not_loaded(Binder *b, const Table *table, Pos pos) {
+    if (!table->layout.only_loads) return true;
+    diag_set(b->diag, E_INVALID, pos, "%.*s keeps history, so only LOAD INTO may change its rows",
+             STR_ARG(table->name.table));
+    diag_hint(b->diag, "T-SQL's TRUNCATE TABLE starts it afresh.");
+    return false;
+}
+
 // Like inserts in a row are written as one, which gives fewer and better sorted files.
 static bool joins_earlier(Binder *b, const TableState *state, const TableTarget *target,
                           Rel *rows) {
@@ -148,7 +156,8 @@ bool bind_insert(Binder *b, const Statement *s) {
     if (is_tsql(b)) return bind_tsql_insert(b, s);
     TableTarget target = {0};
     Values fixed = {0};
-    TRY(bind_table(b, s->name, &target.table) && bind_violation(b, s, &target, &fixed));
+    TRY(bind_table(b, s->name, &target.table) && check_not_loaded(b, target.table, s->pos) &&
+        bind_violation(b, s, &target, &fixed));
     const Table *table = target.table;
     if (table->layout.declares_partitions && !table->layout.storage &&
         !table->layout.clustered.count) {
@@ -190,6 +199,13 @@ bool truncate_table(Binder *b, const Table *table, const Values *partition) {
 bool bind_truncate(Binder *b, const Statement *s) {
     const Table *table;
     TRY(bind_table(b, s->name, &table));
+    if (s->partitions.count) TRY(check_not_loaded(b, table, s->pos));
+    if (table->layout.load_id.len && !is_tsql(b)) {
+        diag_set(b->diag, E_INVALID, s->pos, "U-SQL cannot truncate %.*s, which LOAD INTO keeps",
+                 STR_ARG(table->name.table));
+        diag_hint(b->diag, "Use T-SQL's TRUNCATE TABLE, which also forgets the loaded files.");
+        return false;
+    }
     EACH (definition, s->partitions) {
         Values partition;
         TRY(bind_declared_partition(b, table, definition, &partition) &&

@@ -81,7 +81,8 @@ bool bind_drop_partitions(Binder *b, const Statement *s) {
         int place = find_partition(partitions, values);
         if (place < 0 && !s->lenient) return partition_error(b, table, definition, values, false);
         if (place < 0) continue;
-        TRY(truncate_table(b, table, CLONE(b->arena, values)));
+        TRY(check_not_loaded(b, table, s->pos) &&
+            truncate_table(b, table, CLONE(b->arena, values)));
         LIST_REMOVE(&partitions, place);
     }
     return save_partitions(b, table, partitions);

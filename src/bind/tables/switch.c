@@ -35,7 +35,7 @@ static bool bind_number(Binder *b, const Node *node, Pos pos, bool is_emptied, S
 static bool bind_side(Binder *b, Names name, const Node *number, bool is_emptied, Side *out) {
     const Table *table;
     Pos pos = name.items[0].pos;
-    TRY(bind_table(b, name, &table));
+    TRY(bind_table(b, name, &table) && check_not_loaded(b, table, pos));
     *out = (Side){table, object_text(b->arena, table->name),
                   .map = range_map(b->arena, &table->layout.ranges)};
     if (table->layout.partition_columns.count) {
@@ -65,8 +65,12 @@ static bool columns_differ(Binder *b, ErrorCode code, const Side *from, const Si
 
 static bool check_column(Binder *b, const Side *from, const Side *to, size_t place) {
     Column ours = from->table->columns.items[place], theirs = to->table->columns.items[place];
-    if (!str_equal_fold(ours.name, theirs.name))
-        return columns_differ(b, E_SWITCH_COLUMN_NAME, from, to, place, ours.name, theirs.name);
+    if (!str_equal_fold(ours.name, theirs.name)) {
+        return FAIL(b->diag, E_SWITCH_COLUMN_NAME, NOWHERE,
+                    "cannot switch: column %zu is '%.*s' in %.*s but '%.*s' in %.*s", place + 1,
+                    STR_ARG(ours.name), STR_ARG(from->name), STR_ARG(theirs.name),
+                    STR_ARG(to->name));
+    }
     Type collated = ours.type;
     collated.collation = theirs.type.collation;
     if (collated.kind == TYPE_DECIMAL && !tsql_is_money(collated) && !tsql_is_money(theirs.type))
@@ -77,7 +81,8 @@ static bool check_column(Binder *b, const Side *from, const Side *to, size_t pla
                               b->language->type_name(b->arena, theirs.type));
     }
     if (ours.type.collation != theirs.type.collation) {
-        return columns_differ(b, E_SWITCH_COLLATION, from, to, place, collation_name(b->arena, ours.type.collation),
+        return columns_differ(b, E_SWITCH_COLLATION, from, to, place,
+                              collation_name(b->arena, ours.type.collation),
                               collation_name(b->arena, theirs.type.collation));
     }
     const Str nullability[] = {STR("NOT NULL"), STR("NULL")};

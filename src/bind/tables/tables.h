@@ -14,9 +14,14 @@ BindStatement bind_insert, bind_truncate, bind_use, bind_create_namespace, bind_
 // of the table's columns: stored by the language's rule, a default, an identity or null.
 MUST_USE bool bind_new_row(Binder *b, const Table *table, Names listed, Exprs given, Pos pos,
                            Exprs *out);
-// The column's default as it is stored, or else null.
+// The column's default as it is stored, or else NULL.
 MUST_USE bool bind_column_default(Binder *b, const Column *column, Pos pos, const Expr **out);
 
+// Fails for a table whose rows only LOAD INTO may change.
+MUST_USE bool check_not_loaded(Binder *b, const Table *table, Pos pos);
+
+// The statement's query, and the columns of a table that is made from it.
+MUST_USE bool bind_query_columns(Binder *b, const Statement *s, Rel **rows, Columns *out);
 MUST_USE bool add_table_column(Binder *b, Columns *columns, Column column, Pos pos);
 // Adds the named column's place to `seen`, which must not have it yet.
 MUST_USE bool bind_key_column(Binder *b, Columns columns, Name name, Ints *seen);
