@@ -27,8 +27,8 @@ typedef struct {
     Rel *rel;
 } Derivation;
 
-static void note_outer(Derivation *d, int id) {
-    if (!ints_contain(d->rel->outer, id)) APPEND(d->arena, &d->rel->outer, id);
+static void note_outer(Derivation *d, Field field) {
+    if (fields_find(d->rel->outer, field.id) < 0) APPEND(d->arena, &d->rel->outer, field);
 }
 
 static void derive_from(void *context, const Expr *e) {
@@ -40,19 +40,19 @@ static void derive_from(void *context, const Expr *e) {
     EACH (input, d->rel->inputs) {
         if (fields_find((*input)->fields, e->column) >= 0) return;
     }
-    note_outer(d, e->column);
+    note_outer(d, (Field){.id = e->column, .type = e->type});
 }
 
 static void derive(Arena *arena, Rel *rel) {
     Derivation d = {arena, rel};
-    rel->outer = (Ints){0};
+    rel->outer = (Fields){0};
     rel->can_fail = false;
-    if (rel->kind == REL_PREVIOUS) note_outer(&d, rel->loop);
+    if (rel->kind == REL_PREVIOUS) note_outer(&d, (Field){.id = rel->loop});
     EACH (input, rel->inputs) {
         rel->depth = MAX(rel->depth, (*input)->depth + 1);
         rel->can_fail |= (*input)->can_fail;
-        EACH (id, (*input)->outer) {
-            if (*id != rel->loop) note_outer(&d, *id);
+        EACH (field, (*input)->outer) {
+            if (field->id != rel->loop) note_outer(&d, *field);
         }
     }
     rel_visit_exprs(rel, derive_from, &d);
@@ -73,9 +73,7 @@ bool rel_is_renaming(const Rel *rel) {
 }
 
 Rel *rel_project(RelMaker *m, Rel *input, Exprs exprs, Fields fields) {
-    if (!fields.count) {
-        EACH (e, exprs) APPEND(m->arena, &fields, rel_field(m, STR(""), (*e)->type));
-    }
+    if (!fields.count) fields = fields_for(m, exprs);
     if (rel_is_renaming(input)) {
         Exprs direct = {0};
         EACH (e, exprs)
@@ -113,6 +111,29 @@ Rel *rel_one_row(RelMaker *m) {
     return rel_new(m, values, NULL, NULL);
 }
 
+bool rel_is_one_row(const Rel *rel) { return rel->kind == REL_VALUES && !rel->fields.count; }
+
+Rel *rel_limit(RelMaker *m, Rel *input, int64_t fetch) {
+    return rel_new(m, (Rel){.kind = REL_SORT, .fields = input->fields, .fetch = fetch}, input,
+                   NULL);
+}
+
+SortKeys framed_order(Arena *arena, const Expr *e) {
+    SortKeys keys = {0};
+    if (!e->framing) return keys;
+    const Expr **key = e->args.items + e->args.count - e->framing->order.count;
+    EACH (direction, e->framing->order)
+        APPEND(arena, &keys, (SortKey){*key++, direction->descending, direction->nulls_first});
+    return keys;
+}
+
+Window window_of_all(Arena *arena, const Function *function, SortKeys order) {
+    return (Window){.call = expr_call(arena, function, TYPE(INT64), (Exprs){0}, NOWHERE),
+                    .order = order,
+                    .from = FRAME_START,
+                    .to = FRAME_END};
+}
+
 // Puts `shape` over the input, with the input's fields and one more.
 static const Expr *add_field(RelMaker *m, Rel shape, Type type, Rel **input) {
     Field added = rel_field(m, STR(""), type);
@@ -132,8 +153,8 @@ const Expr *rel_window(RelMaker *m, Rel **input, Window window) {
 }
 
 Rel *rel_group(RelMaker *m, Rel *input, Exprs exprs, size_t key_count) {
-    Rel group = {.kind = REL_GROUP, .exprs = exprs, .key_count = key_count};
-    EACH (e, exprs) APPEND(m->arena, &group.fields, rel_field(m, STR(""), (*e)->type));
+    Rel group = {
+        .kind = REL_GROUP, .fields = fields_for(m, exprs), .exprs = exprs, .key_count = key_count};
     return rel_new(m, group, input, NULL);
 }
 
@@ -191,6 +212,20 @@ Fields fields_concat(Arena *arena, Fields first, Fields second) {
     add_fields(arena, &both, first, false);
     add_fields(arena, &both, second, false);
     return both;
+}
+
+Fields fields_for(RelMaker *m, Exprs exprs) {
+    Fields fields = {0};
+    EACH (e, exprs) APPEND(m->arena, &fields, rel_field(m, STR(""), (*e)->type));
+    return fields;
+}
+
+const Expr *field_for(RelMaker *m, const Expr *e, Exprs *exprs, Fields *fields) {
+    int place = exprs_find(*exprs, e);
+    if (place >= 0) return field_expr(m->arena, fields->items[place]);
+    APPEND(m->arena, exprs, e);
+    APPEND(m->arena, fields, rel_field(m, STR(""), e->type));
+    return field_expr(m->arena, fields->items[fields->count - 1]);
 }
 
 Fields fields_renew(RelMaker *m, Fields fields) {

@@ -67,7 +67,8 @@ struct Rel {
     Rels inputs;
     // Derived from the whole subtree.
     int depth;
-    Ints outer;  // The columns that it reads but no input gives, and the loops that it is inside.
+    // The columns that it reads but no input gives, and with no type the loops that it is inside.
+    Fields outer;
     bool can_fail;
 
     LIST(Exprs) rows;
@@ -109,6 +110,12 @@ Rel *rel_append(RelMaker *m, Rel *input, Exprs values, Fields added);
 Rel *rel_pick(RelMaker *m, Rel *input, Fields fields);
 // One row of no fields.
 Rel *rel_one_row(RelMaker *m);
+bool rel_is_one_row(const Rel *rel);
+Rel *rel_limit(RelMaker *m, Rel *input, int64_t fetch);
+// The keys of a window or an ordered aggregate.
+SortKeys framed_order(Arena *arena, const Expr *e);
+// A count of all rows, or a numbering of them in this order.
+Window window_of_all(Arena *arena, const Function *function, SortKeys order);
 // Both give an expression for the field that they add.
 const Expr *rel_expand(RelMaker *m, Rel **input, const Expr *copies);
 const Expr *rel_window(RelMaker *m, Rel **input, Window window);
@@ -133,6 +140,10 @@ int rel_input_place(const Rel *rel, const Rel *input, size_t place);
 int fields_find(Fields fields, int id);
 // A new list.
 Fields fields_concat(Arena *arena, Fields first, Fields second);
+// New unnamed fields of their types.
+Fields fields_for(RelMaker *m, Exprs exprs);
+// `fields` has one for each of `exprs`. Gives that of `e`, which is added to both if it is new.
+const Expr *field_for(RelMaker *m, const Expr *e, Exprs *exprs, Fields *fields);
 // Like fields under new ids.
 Fields fields_renew(RelMaker *m, Fields fields);
 const Expr *field_expr(Arena *arena, Field field);

@@ -76,13 +76,21 @@ static bool column_missing(Binder *b, Names name) {
         }
     }
     if (qualifier.count && !in_sight.len) {
-        return FAIL(b->diag, E_UNKNOWN_COLUMN, name.items[0].pos, "nothing in FROM is named '%.*s'",
-                    STR_ARG(name.items[name.count - 2].text));
+        return FAIL_AS(4104, b->diag, E_UNKNOWN_COLUMN, name.items[0].pos,
+                       "nothing in FROM is named '%.*s'", STR_ARG(name.items[name.count - 2].text));
     }
     no_such_column(b, last, &nearest);
     if (!nearest.best.len && in_sight.len)
         diag_hint(b->diag, "The columns here are %.*s.", STR_ARG(in_sight));
     return false;
+}
+
+// What is computed keeps the place where it is written.
+static const Expr *placed_at(Binder *b, const Expr *e, Pos pos) {
+    if (e->kind != EXPR_COLUMN && e->kind != EXPR_CONSTANT) return e;
+    Expr placed = *e;
+    placed.pos = pos;
+    return CLONE(b->arena, placed);
 }
 
 static bool column(Typer *t, Names name, const Expr **out) {
@@ -97,9 +105,7 @@ static bool column(Typer *t, Names name, const Expr **out) {
                   STR_ARG(found[0]->name));
         return false;
     }
-    Expr placed = *found[0]->value;
-    placed.pos = name.items[0].pos;
-    *out = CLONE(b->arena, placed);
+    *out = placed_at(b, found[0]->value, name.items[0].pos);
     return true;
 }
 
@@ -122,14 +128,14 @@ bool variable_missing(Binder *b, Name name) {
 static bool variable(Typer *t, Name name, const Expr **out) {
     Binder *b = (Binder *)t;
     const Variable *found = variable_find(b, name.text);
-    if (!found) return variable_missing(b, name);
+    if (!found) return bind_session_variable(b, name, out) && (*out || variable_missing(b, name));
     if (!found->value) {
         diag_set(b->diag, E_TYPE_MISMATCH, name.pos, "%.*s is a rowset, not a value",
                  STR_ARG(name.text));
         diag_hint(b->diag, "Join it in FROM, and name one of its columns.");
         return false;
     }
-    *out = expr_constant(b->arena, found->value->value, name.pos);
+    *out = placed_at(b, found->value, name.pos);
     return true;
 }
 

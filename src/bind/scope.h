@@ -43,6 +43,14 @@ MUST_USE bool check_distinct_names(Binder *b, Fields fields, Pos pos);
 // value.c: expressions, by the language's rules
 MUST_USE bool bind_value(Binder *b, const Scope *scope, const Node *node, const Expr **out);
 MUST_USE bool bind_condition(Binder *b, const Scope *scope, const Node *node, const Expr **out);
+// The two above refuse subqueries and windows. These leave them in the expression, for the query
+// that it ends up in.
+MUST_USE bool bind_deferred_value(Binder *b, const Scope *scope, const Node *node,
+                                  const Expr **out);
+MUST_USE bool bind_deferred_condition(Binder *b, const Scope *scope, const Node *node,
+                                      const Expr **out);
+MUST_USE bool refuse_window(Binder *b, const Expr *e);
+// Refuses windows too.
 MUST_USE bool refuse_aggregate(Binder *b, const Expr *e, const char *clause);
 MUST_USE bool bind_assign(Binder *b, const Expr *e, Type to, Pos pos, const Expr **out);
 // A `type` of TYPE_NULL takes the expression's own.

@@ -86,6 +86,9 @@ void sql_expr(Request *r, const Expr *e);
 // For a place that asks only whether `e` is true.
 void sql_condition(Request *r, const Expr *e);
 void sql_exprs(Request *r, Exprs exprs);
+// " ORDER BY ...", or nothing for no keys.
+void sql_order(Request *r, SortKeys keys);
+void sql_window(Request *r, const Window *window);
 MUST_USE bool sql_scan(Request *r, const Rel *scan, Diag *diag);
 MUST_USE bool sql_file_scan(Request *r, const Rel *scan, Diag *diag);
 MUST_USE bool sql_pipeline(Request *r, const Pipeline *pipeline, Endpoints endpoints, Diag *diag);

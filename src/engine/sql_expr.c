@@ -11,7 +11,16 @@ static void sql_list(Request *r, Exprs exprs, size_t from, const char *separator
 
 void sql_exprs(Request *r, Exprs exprs) { sql_list(r, exprs, 0, ", "); }
 
-// Fills in a template, as `Function.sql` describes it.
+void sql_order(Request *r, SortKeys keys) {
+    EACH (key, keys) {
+        SQL(r, key == keys.items ? " ORDER BY " : ", ");
+        sql_expr(r, key->value);
+        SQL(r, " %s NULLS %s", key->descending ? "DESC" : "ASC",
+            key->nulls_first ? "FIRST" : "LAST");
+    }
+}
+
+// Fills in a template, as `Function.sql` and expr/aggregate.h describe it.
 static void sql_template(Request *r, const char *template, const Expr *e) {
     for (const char *c = template; *c; c++) {
         if (*c != '$') {
@@ -22,9 +31,37 @@ static void sql_template(Request *r, const char *template, const Expr *e) {
         case '*': sql_exprs(r, e->args); break;
         case 'T': builder_add(&r->sql, sql_type(r->arena, e->type)); break;
         case 'D': builder_add(&r->sql, e->distinct ? STR("DISTINCT ") : STR("")); break;
+        case 'W': sql_order(r, framed_order(r->arena, e)); break;
+        case 'O': break;
         default: sql_expr(r, e->args.items[*c - '1']);
         }
     }
+}
+
+static void sql_frame_end(Request *r, int64_t rows) {
+    if (rows == FRAME_START || rows == FRAME_END) {
+        SQL(r, "UNBOUNDED");
+    } else if (rows) {
+        SQL(r, "%lld", (long long)(rows < 0 ? -rows : rows));
+    }
+    SQL(r, rows < 0 ? " PRECEDING" : rows ? " FOLLOWING" : "CURRENT ROW");
+}
+
+void sql_window(Request *r, const Window *window) {
+    const char *template = window->call->function->sql, *over = strstr(template, "$O");
+    if (!over) over = template + strlen(template);
+    sql_template(r, str_to_c(r->arena, (Str){template, (size_t)(over - template)}), window->call);
+    SQL(r, window->partition.count ? " OVER (PARTITION BY " : " OVER (");
+    sql_exprs(r, window->partition);
+    sql_order(r, window->order);
+    if (window->order.count || !window->by_range) {
+        SQL(r, window->by_range ? " RANGE BETWEEN " : " ROWS BETWEEN ");
+        sql_frame_end(r, window->from);
+        SQL(r, " AND ");
+        sql_frame_end(r, window->to);
+    }
+    SQL(r, ")");
+    sql_template(r, over, window->call);
 }
 
 static void sql_call(Request *r, const Expr *e) {

@@ -1,4 +1,5 @@
 // Writes a pipeline as one DuckDB query. Field n is the column `cn`, and shared node n is `rn`.
+// A recursion's rows are `wn`, for its loop n.
 
 #include "engine/internal.h"
 
@@ -136,12 +137,7 @@ static bool sql_sort(const Writer *w, const Rel *rel) {
     Request *r = w->request;
     SQL(r, "SELECT *");
     TRY(sql_from(w, rel));
-    EACH (key, rel->order) {
-        SQL(r, key == rel->order.items ? " ORDER BY " : ", ");
-        sql_expr(r, key->value);
-        SQL(r, " %s NULLS %s", key->descending ? "DESC" : "ASC",
-            key->nulls_first ? "FIRST" : "LAST");
-    }
+    sql_order(r, rel->order);
     if (rel->fetch != FETCH_ALL) SQL(r, " LIMIT %lld", (long long)rel->fetch);
     SQL(r, " OFFSET %lld", (long long)rel->offset);
     return true;
@@ -170,6 +166,71 @@ static bool sql_set(const Writer *w, const Rel *rel, const char *keyword) {
     return true;
 }
 
+static bool sql_windows(const Writer *w, const Rel *rel) {
+    const Field *field = rel->fields.items + rel->fields.count - rel->windows.count;
+    SQL(w->request, "SELECT *");
+    EACH (window, rel->windows) {
+        SQL(w->request, ", ");
+        sql_window(w->request, window);
+        SQL(w->request, " AS c%d", field++->id);
+    }
+    return sql_from(w, rel);
+}
+
+static bool sql_expand(const Writer *w, const Rel *rel) {
+    Request *r = w->request;
+    int place = rel->fields.items[rel->fields.count - 1].id;
+    if (rel->copies->kind != EXPR_CONSTANT) {
+        SQL(r, "SELECT *, unnest(range(");
+        sql_expr(r, rel->copies);
+        SQL(r, ")) AS c%d", place);
+        return sql_from(w, rel);
+    }
+    SQL(r, "SELECT *");
+    TRY(sql_from(w, rel));
+    SQL(r, ", range(%lld) AS copies(c%d)", (long long)rel->copies->value.integer, place);
+    return true;
+}
+
+static void sql_loop_rows(Request *r, const Rel *rel) {
+    SQL(r, "SELECT * FROM w%d AS w(", rel->loop);
+    sql_names(r, rel->fields);
+    SQL(r, ")");
+}
+
+// The innermost recursion that the node is a part of, or 0.
+static int loop_of(const Rel *rel) {
+    int loop = 0;
+    EACH (field, rel->outer) loop = MAX(loop, field->id);
+    return loop;
+}
+
+// Defines the shared nodes of one loop.
+static bool sql_shared(const Writer *w, int loop) {
+    const char *separator = "WITH";
+    EACH (node, w->pipeline->nodes) {
+        if ((*node)->notes->consumers == 1 || loop_of(*node) != loop) continue;
+        SQL(w->request, "%s r%d AS MATERIALIZED (", separator, (*node)->notes->number);
+        TRY(sql_rel(w, *node));
+        SQL(w->request, ") ");
+        separator = ",";
+    }
+    return true;
+}
+
+static bool sql_recursion(const Writer *w, const Rel *rel) {
+    Request *r = w->request;
+    SQL(r, "WITH RECURSIVE w%d AS (SELECT *", rel->loop);
+    TRY(sql_from(w, rel));
+    SQL(r, " UNION ALL (");
+    TRY(sql_shared(w, rel->loop));
+    SQL(r, "SELECT * FROM ");
+    TRY(sql_input(w, rel->inputs.items[1]));
+    SQL(r, ")) ");
+    sql_loop_rows(r, rel);
+    return true;
+}
+
 static bool sql_rel(const Writer *w, const Rel *rel) {
     if (rel->notes->source_fields.count) {
         sql_source(w, rel);
@@ -185,6 +246,10 @@ static bool sql_rel(const Writer *w, const Rel *rel) {
     case REL_JOIN: return sql_join(w, rel);
     case REL_GROUP: return sql_group(w, rel);
     case REL_SORT: return sql_sort(w, rel);
+    case REL_WINDOW: return sql_windows(w, rel);
+    case REL_EXPAND: return sql_expand(w, rel);
+    case REL_PREVIOUS: sql_loop_rows(w->request, rel); return true;
+    case REL_RECURSION: return sql_recursion(w, rel);
     case REL_UNION: return sql_set(w, rel, "UNION");
     case REL_INTERSECT: return sql_set(w, rel, "INTERSECT");
     default: return sql_set(w, rel, "EXCEPT");
@@ -213,14 +278,7 @@ static bool sql_tap(const Writer *w, const Tap *tap) {
 
 bool sql_pipeline(Request *r, const Pipeline *pipeline, Endpoints endpoints, Diag *diag) {
     Writer w = {r, pipeline, endpoints, diag};
-    const char *separator = "WITH";
-    EACH (node, pipeline->nodes) {
-        if ((*node)->notes->consumers == 1) continue;
-        SQL(r, "%s r%d AS MATERIALIZED (", separator, (*node)->notes->number);
-        TRY(sql_rel(&w, *node));
-        SQL(r, ") ");
-        separator = ",";
-    }
+    TRY(sql_shared(&w, 0));
     EACH (tap, pipeline->taps) {
         if (tap > pipeline->taps.items) SQL(r, " UNION ALL ");
         TRY(sql_tap(&w, tap));

@@ -17,8 +17,9 @@ const Expr *expr_pick_value(Arena *arena, const Function *function, const Expr *
     return expr_call(arena, function, type_nullable(e->type, true), EXPRS(arena, e), e->pos);
 }
 
-const Expr *expr_or_empty(Arena *arena, const Expr *e, Type aggregate) {
-    if (aggregate.nullable) return e;
-    const Expr *zero = expr_constant(arena, value_integer(aggregate, 0), e->pos);
-    return expr_coalesce(arena, aggregate, EXPRS(arena, e, zero), e->pos);
+const Expr *expr_or_empty(Arena *arena, const Expr *e) {
+    if (e->type.nullable) return e;
+    const Expr *joined = expr_retype(arena, e, type_nullable(e->type, true)),
+               *zero = expr_constant(arena, value_integer(e->type, 0), e->pos);
+    return expr_coalesce(arena, e->type, EXPRS(arena, joined, zero), e->pos);
 }

@@ -12,13 +12,13 @@ extern const Function number_rows, rank_rows;
 // One bit for each argument, the last lowest: set where the row's grouping set leaves it out.
 extern const Function grouping_bits;
 
-// Over no rows a count is 0. Every other aggregate is null, and so has a nullable type.
 static inline bool expr_is_aggregate(const Expr *e) {
     return e->kind == EXPR_CALL && e->function->aggregate;
 }
 
+// Over no rows a count is 0. Every other aggregate is null, and so has a nullable type.
 const Expr *expr_count_rows(Arena *arena);
 // An aggregate that gives one of the values of `e`.
 const Expr *expr_pick_value(Arena *arena, const Function *function, const Expr *e);
-// What an aggregate of this type is over no rows, where `e` is null for want of them.
-const Expr *expr_or_empty(Arena *arena, const Expr *e, Type aggregate);
+// `e` has an aggregate's value and type, but an outer join has made it null where that had no rows.
+const Expr *expr_or_empty(Arena *arena, const Expr *e);

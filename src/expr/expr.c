@@ -162,6 +162,13 @@ bool expr_equal(const Expr *a, const Expr *b) {
     return a->kind != EXPR_CONSTANT || same_constant(&a->value, &b->value);
 }
 
+int exprs_find(Exprs exprs, const Expr *e) {
+    for (size_t i = 0; i < exprs.count; i++) {
+        if (expr_equal(exprs.items[i], e)) return (int)i;
+    }
+    return -1;
+}
+
 const Expr *expr_rewrite(Arena *arena, const Expr *e, Replacer *replace, void *context) {
     const Expr *replacement = replace(context, e);
     if (replacement) return replacement;

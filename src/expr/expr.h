@@ -93,6 +93,7 @@ const Expr *expr_retype(Arena *arena, const Expr *e, Type type);
 
 // Whether both compute the same thing in the same way. Positions and nullability don't count.
 bool expr_equal(const Expr *a, const Expr *b);
+int exprs_find(Exprs exprs, const Expr *e);  // The place of an equal one, or -1.
 static inline bool expr_is_foldable(const Expr *e) {
     return !e->has_column && !e->has_aggregate && !e->varies;
 }
@@ -105,6 +106,13 @@ const Expr *expr_rewrite(Arena *arena, const Expr *e, Replacer *replace, void *c
 Exprs expr_conjuncts(Arena *arena, const Expr *e);
 // `e` without the widening casts around it.
 const Expr *expr_unwidened(const Expr *e);
+
+// Gives a failure a more exact T-SQL number than its code's.
+static inline bool diag_number(Diag *diag, int number) {
+    diag->number = number;
+    return false;
+}
+#define FAIL_AS(number, diag, ...) (diag_set(diag, __VA_ARGS__), diag_number(diag, number))
 
 // Computes constants for the layers below `engine`, which implements this.
 typedef struct Evaluator Evaluator;

@@ -67,6 +67,19 @@ static void pass_to_join(Arena *arena, const Rel *join, const Expr *demand) {
     give_demand(arena, right, on_right);
 }
 
+// Only whole partitions may go.
+static const Expr *below_windows(Arena *arena, const Rel *rel, const Expr *demand) {
+    EACH (window, rel->windows) {
+        Fields keys = {0};
+        EACH (key, window->partition) {
+            if ((*key)->kind == EXPR_COLUMN && !type_is_real((*key)->type))
+                APPEND(arena, &keys, (Field){.id = (*key)->column});
+        }
+        demand = implied_demand(arena, demand, keys);
+    }
+    return demand;
+}
+
 const Expr *demand_of(Arena *arena, const Rel *rel) {
     return rel->notes->all_demanded ? NULL : expr_logic(arena, EXPR_OR, rel->notes->demands);
 }
@@ -87,6 +100,9 @@ void pass_demands(Arena *arena, const Rel *rel) {
                 through(arena, demand, (Fields){rel->fields.items, rel->key_count, 0}, rel->exprs);
             break;
         case REL_SORT: passed = rel->offset || rel->fetch != FETCH_ALL ? NULL : demand; break;
+        case REL_WINDOW: passed = below_windows(arena, rel, demand); break;
+        case REL_EXPAND: passed = demand; break;
+        case REL_RECURSION: passed = NULL; break;
         default:
             passed = through(arena, demand, rel->fields, fields_exprs(arena, (*input)->fields));
         }

@@ -1,19 +1,18 @@
 // Finds the fields of each node that something above it uses.
 #include "plan/passes.h"
 
-static void keep_live(const Rel *input, const Expr *e) {
-    if (!e || !e->has_column) return;
+static void keep_live(void *context, const Expr *e) {
+    const Rel *input = context;
+    if (!e->has_column) return;
     int place = e->kind == EXPR_COLUMN ? fields_find(input->fields, e->column) : -1;
     if (place >= 0) input->notes->live[place] = true;
-    EACH (arg, e->args) keep_live(input, *arg);
+    EACH (arg, e->args) keep_live(context, *arg);
 }
 
 void pass_live(const Rel *rel) {
     EACH (each, rel->inputs) {
-        const Rel *input = *each;
-        keep_live(input, rel->condition);
-        EACH (key, rel->order) keep_live(input, key->value);
-        EACH (key, rel->keys) keep_live(input, key->sides[each - rel->inputs.items]);
+        Rel *input = *each;
+        if (!rel->exprs.count) rel_visit_exprs(rel, keep_live, input);
         for (size_t i = 0; i < rel->fields.count; i++) {
             if (!rel->notes->live[i] && i >= rel->key_count && rel->kind < REL_INTERSECT) continue;
             if (rel->exprs.count) {

@@ -7,7 +7,8 @@
 typedef enum { UNSEEN, OPEN, DONE } Mark;
 
 static bool suits_own_join(const Rel *rel) {
-    if (rel->kind != REL_JOIN || rel->join != JOIN_FULL || !rel->keys.count || rel->condition)
+    if (rel->kind != REL_JOIN || rel->join != JOIN_FULL || !rel->keys.count || rel->condition ||
+        rel->outer.count)
         return false;
     EACH (key, rel->keys) TRY(!type_is_real(key->sides[0]->type));
     return true;

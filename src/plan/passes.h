@@ -12,6 +12,8 @@ void merge_joins(RelMaker *m, Rel *rel);
 // fields that its own live fields need.
 void pass_demands(Arena *arena, const Rel *rel);
 void pass_live(const Rel *rel);
+// What `e` implies about `fields` alone; null for nothing.
+const Expr *implied_demand(Arena *arena, const Expr *e, Fields fields);
 // A condition that every row which matters meets; null if all rows matter.
 const Expr *demand_of(Arena *arena, const Rel *rel);
 // What `e` implies about `fields` alone; null for nothing.

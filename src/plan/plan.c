@@ -14,7 +14,11 @@ static void visit(Planner *p, Rel *rel) {
     if (rel->notes->visit != p->visit) {
         rel->notes->visit = p->visit;
         rel->notes->consumers = 0;
-        EACH (input, rel->inputs) visit(p, *input);
+        EACH (input, rel->inputs) {
+            visit(p, *input);
+            // Each round of a recursion reads it again.
+            (*input)->notes->consumers += rel->outer.count && !(*input)->outer.count;
+        }
         rel->notes->number = (int)p->nodes.count;
         APPEND(p->arena, &p->nodes, rel);
     }

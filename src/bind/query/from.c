@@ -1,91 +1,20 @@
-// Binds FROM: its sources, and the keys by which they join.
-#include "bind/query/query.h"
+// Binds FROM: its sources, and the names by which they are known.
+#include "bind/query/internal.h"
 
-typedef struct {
-    Binder *binder;
-    Rel *sides[2];
-    JoinKeys keys;
-    Exprs matches, rest;  // The conjuncts that became keys, and the others.
-} Join;
-
-// A key that can fail is computed below the join, and only where the conditions before it hold.
-static const Expr *guard_key(Join *j, int side, const Expr *key) {
-    if (!key->can_fail) return key;
-    Arena *arena = j->binder->arena;
-    Exprs guards = {0};
-    EACH (earlier, j->rest) {
-        if (expr_is_over(*earlier, j->sides[side]->fields)) APPEND(arena, &guards, *earlier);
-    }
-    if (guards.count) {
-        const Expr *null = expr_constant(arena, value_null(key->type), key->pos);
-        key = expr_case(arena, null->type,
-                        EXPRS(arena, expr_logic(arena, EXPR_AND, guards), key, null), key->pos);
-    }
-    return rel_extend(j->binder->maker, &j->sides[side], key);
-}
-
-static bool take_key(Join *j, const Expr *e) {
-    if (e->kind != EXPR_COMPARE || e->op != OP_EQUAL || e->varies || (e->can_fail && j->keys.count))
-        return false;
-    for (int first = 0; first < 2; first++) {
-        const Expr *left = e->args.items[first], *right = e->args.items[!first];
-        if (!left->has_column || !expr_is_over(left, j->sides[0]->fields) || !right->has_column ||
-            !expr_is_over(right, j->sides[1]->fields)) {
-            continue;
-        }
-        JoinKey key = {.nulls_match = e->two_valued && left->type.nullable && right->type.nullable};
-        key.sides[0] = guard_key(j, 0, left);
-        key.sides[1] = guard_key(j, 1, right);
-        APPEND(j->binder->arena, &j->keys, key);
-        return true;
-    }
-    return false;
-}
-
-Rel *join_on(Binder *b, JoinKind kind, Rel *left, Rel *right, const Expr *on) {
-    static const struct {
-        JoinKind kind;
-        bool swaps;
-    } plain[] = {
-        [JOIN_INNER] = {JOIN_INNER, false},         [JOIN_CROSS] = {JOIN_INNER, false},
-        [JOIN_LEFT] = {JOIN_LEFT, false},           [JOIN_RIGHT] = {JOIN_LEFT, true},
-        [JOIN_FULL] = {JOIN_FULL, false},           [JOIN_LEFT_SEMI] = {JOIN_LEFT_SEMI, false},
-        [JOIN_RIGHT_SEMI] = {JOIN_LEFT_SEMI, true}, [JOIN_LEFT_ANTI] = {JOIN_LEFT_ANTI, false},
-        [JOIN_RIGHT_ANTI] = {JOIN_LEFT_ANTI, true},
-    };
-    Join j = {.binder = b,
-              .sides = {plain[kind].swaps ? right : left, plain[kind].swaps ? left : right}};
-    Exprs conjuncts = expr_conjuncts(b->arena, on);
-    EACH (conjunct, conjuncts) {
-        Exprs *list = take_key(&j, *conjunct) ? &j.matches : &j.rest;
-        APPEND(b->arena, list, *conjunct);
-    }
-    kind = plain[kind].kind;
-    const Expr *rest = j.rest.count ? expr_logic(b->arena, EXPR_AND, j.rest) : NULL;
-    if (rest && kind == JOIN_INNER) {
-        return rel_filter(b->maker, rel_join(b->maker, kind, j.sides[0], j.sides[1], j.keys, NULL),
-                          rest);
-    }
-    // Led by the whole condition's own order, it cannot be moved to rows that match nothing.
-    if (rest && rest->can_fail) rest = on;
-    return rel_join(b->maker, kind, j.sides[0], j.sides[1], j.keys, rest);
-}
-
-static Strs qualifier_of(Binder *b, const FromItem *item, const Rel *source) {
+// The name of a table or view is completed, so that any end of it may qualify a column.
+static Strs qualifier_of(Binder *b, const FromItem *item) {
     Strs qualifier = {0};
-    if (item->alias.text.len) {
-        APPEND(b->arena, &qualifier, item->alias.text);
-    } else if (item->source->kind == QUERY_NAMED && source->kind == REL_TABLE) {
-        APPEND(b->arena, &qualifier, source->table->name.database);
-        APPEND(b->arena, &qualifier, source->table->name.schema);
-        APPEND(b->arena, &qualifier, source->table->name.table);
-    } else if (item->source->kind == QUERY_NAMED) {
-        APPEND(b->arena, &qualifier, item->source->name.items[item->source->name.count - 1].text);
+    Names written = item->source && !item->alias.text.len ? item->source->name : (Names){0};
+    if (item->alias.text.len) APPEND(b->arena, &qualifier, item->alias.text);
+    if (!written.count) return qualifier;
+    bool is_object = written.count > 1 || !variable_find(b, written.items[0].text);
+    const Str current[] = {{0}, b->environment->place.schema, b->environment->place.database};
+    for (size_t i = is_object ? COUNT_OF(current) : 1; i--;) {
+        Str part = i < written.count ? written.items[written.count - 1 - i].text : (Str){0};
+        APPEND(b->arena, &qualifier, part.len ? part : current[i]);
     }
     return qualifier;
 }
-
-static MUST_USE bool bind_items(Binder *b, FromItems items, Scope *scope, Rel **out);
 
 static bool check_new_qualifier(Binder *b, const Scope *scope, Strs qualifier, Pos pos) {
     Names written = {0};
@@ -95,7 +24,7 @@ static bool check_new_qualifier(Binder *b, const Scope *scope, Strs qualifier, P
         diag_set(b->diag, E_NAME_TAKEN, pos, "FROM has two sources named '%.*s'",
                  STR_ARG(written.items[written.count - 1].text));
         diag_hint(b->diag, "Give each an alias of its own with AS.");
-        return false;
+        return diag_number(b->diag, qualifier.count == 1 ? 1011 : 1013);
     }
     return true;
 }
@@ -103,16 +32,23 @@ static bool check_new_qualifier(Binder *b, const Scope *scope, Strs qualifier, P
 // Their conditions see only one another.
 static bool bind_nested(Binder *b, const FromItem *item, Scope *scope, Rel **out) {
     Scope inner = {0};
-    TRY(bind_items(b, item->nested, &inner, out));
+    TRY(bind_from(b, item->nested, &inner, out));
     EACH (column, inner.columns) TRY(check_new_qualifier(b, scope, column->qualifier, item->pos));
     EACH (column, inner.columns) APPEND(b->arena, &scope->columns, *column);
     return true;
 }
 
 static bool bind_source(Binder *b, const FromItem *item, Scope *scope, Rel **out) {
-    if (!item->source) return bind_nested(b, item, scope, out);
-    TRY(bind_query(b, item->source, out));
-    Strs qualifier = qualifier_of(b, item, *out);
+    if (item->pivot) {
+        Scope turned = {0};
+        TRY(bind_from(b, item->nested, &turned, out) && bind_pivot(b, item->pivot, &turned, out));
+    } else if (item->source) {
+        TRY(bind_query(b, item->source, out));
+        if (item->source->kind != QUERY_NAMED) *out = without_order(b, *out);
+    } else {
+        return bind_nested(b, item, scope, out);
+    }
+    Strs qualifier = qualifier_of(b, item);
     TRY(check_new_qualifier(b, scope, qualifier, item->pos) &&
         bind_aliases(b, item->column_aliases, item->pos, out));
     scope_add(b, scope, qualifier, (*out)->fields);
@@ -131,24 +67,31 @@ static void follow_join(Binder *b, Scope *scope, Fields fields) {
     scope->columns.count = kept;
 }
 
-static bool bind_items(Binder *b, FromItems items, Scope *scope, Rel **out) {
-    TRY(bind_source(b, &items.items[0], scope, out));
-    for (size_t i = 1; i < items.count; i++) {
-        const FromItem *item = &items.items[i];
-        Rel *right;
-        const Expr *on = NULL;
-        TRY(bind_source(b, item, scope, &right));
-        if (item->on) TRY(bind_condition(b, scope, item->on, &on) && refuse_aggregate(b, on, "ON"));
-        *out = join_on(b, item->join, *out, right, on);
-        follow_join(b, scope, (*out)->fields);
+static bool join_item(Binder *b, const FromItem *item, Scope *scope, Rel **rel) {
+    Rel *right;
+    if (item->join != JOIN_CROSS_APPLY && item->join != JOIN_OUTER_APPLY) {
+        return bind_source(b, item, scope, &right) &&
+               bind_join(b, item->join, scope, item->on, *rel, right, rel);
     }
-    return true;
+    const Scope *around = b->scope;
+    b->scope = scope;
+    bool ok = bind_source(b, item, scope, &right);
+    b->scope = around;
+    if (ok)
+        *rel = apply_join(b, item->join == JOIN_CROSS_APPLY ? JOIN_INNER : JOIN_LEFT, *rel, right);
+    return ok;
 }
 
 bool bind_from(Binder *b, FromItems items, Scope *scope, Rel **out) {
-    if (items.count) return bind_items(b, items, scope, out);
-    Rel one_row = {.kind = REL_VALUES};
-    PUSH(b->arena, &one_row.rows);
-    *out = rel_new(b->maker, one_row, NULL, NULL);
+    if (!scope->outer) scope->outer = b->scope;
+    if (!items.count) {
+        *out = rel_one_row(b->maker);
+        return true;
+    }
+    TRY(bind_source(b, &items.items[0], scope, out));
+    for (size_t i = 1; i < items.count; i++) {
+        TRY(join_item(b, &items.items[i], scope, out) && check_steps(b, *out, items.items[i].pos));
+        follow_join(b, scope, (*out)->fields);
+    }
     return true;
 }

@@ -1,47 +1,116 @@
-// Binds grouping, of which DISTINCT is a case.
-#include "bind/query/query.h"
-#include "expr/aggregate.h"
-
-// Under a collation, a group shows the spelling of one of its rows.
+// Binds grouping, of which DISTINCT is a case. For grouping sets each row is copied once for each
+// set, with nulls for the keys that the set leaves out, and the set's number is one more key.
+#include "bind/query/internal.h"
 
 typedef struct {
     Binder *binder;
+    GroupBy by;
+    Fields input;
     Rel group;
-    Exprs keys;
-    Exprs key_values;    // What stands for each key above the grouping.
-    const Expr *stray;   // A column that is neither grouped nor aggregated.
-    const Expr *nested;  // An aggregate of an aggregate.
+    Exprs key_values;       // What stands for each key above the grouping.
+    const Expr *set;        // The number of a group's set, if there are sets.
+    const Expr *stray;      // A column that is neither grouped nor aggregated.
+    const Expr *nested;     // An aggregate or a window inside an aggregate.
+    const Expr *not_a_key;  // An argument of GROUPING.
 } Grouping;
 
 static const Expr *output_for(Grouping *g, const Expr *e) {
-    Binder *b = g->binder;
-    size_t place = 0;
-    while (place < g->group.exprs.count && !expr_equal(g->group.exprs.items[place], e)) place++;
-    if (place == g->group.exprs.count) {
-        APPEND(b->arena, &g->group.exprs, e);
-        APPEND(b->arena, &g->group.fields, rel_field(b->maker, STR(""), e->type));
+    return field_for(g->binder->maker, e, &g->group.exprs, &g->group.fields);
+}
+
+static bool set_has(const Grouping *g, size_t set, const Expr *key) {
+    EACH (place, g->by.sets[set]) {
+        if (expr_equal(g->by.keys.items[*place], key)) return true;
     }
-    return field_expr(b->arena, g->group.fields.items[place]);
+    return false;
+}
+
+static const Expr *lift_grouping_bits(Grouping *g, const Expr *e) {
+    Arena *arena = g->binder->arena;
+    EACH (arg, e->args) {
+        if (exprs_find(g->by.keys, *arg) < 0) g->not_a_key = *arg;
+    }
+    Exprs choices = {0};
+    for (size_t set = 0; set < MAX(g->by.set_count, 1); set++) {
+        Int128 bits = 0;
+        EACH (arg, e->args) bits = 2 * bits + (g->set && !set_has(g, set, *arg));
+        APPEND(arena, &choices, expr_constant(arena, value_integer(e->type, bits), e->pos));
+    }
+    return expr_choose(arena, e->type, g->set, choices);
 }
 
 static const Expr *lift(void *context, const Expr *e) {
     Grouping *g = context;
-    for (size_t i = 0; i < g->keys.count; i++) {
-        if (expr_equal(g->keys.items[i], e))
-            return expr_retype(g->binder->arena, g->key_values.items[i], e->type);
+    if (e->kind == EXPR_COLUMN && fields_find(g->input, e->column) < 0) return e;
+    int key = exprs_find(g->by.keys, e);
+    if (key >= 0) {
+        return expr_retype(g->binder->arena, g->key_values.items[key],
+                           type_nullable(e->type, e->type.nullable || g->set));
     }
     if (e->kind == EXPR_COLUMN && !g->stray) g->stray = e;
-    if (e->kind != EXPR_CALL || !e->function->aggregate) return NULL;
+    if (!expr_is_aggregate(e)) return NULL;
+    if (e->function == &grouping_bits) return lift_grouping_bits(g, e);
     EACH (arg, e->args) {
-        if ((*arg)->has_aggregate) g->nested = *arg;
+        if ((*arg)->has_aggregate || (*arg)->has_window) g->nested = *arg;
     }
     return output_for(g, e);
 }
 
+// `value` in the copies for the sets that have `key`, and null in the others.
+static const Expr *only_in_sets(const Grouping *g, const Expr *copy, const Expr *key,
+                                const Expr *value) {
+    if (!copy) return value;
+    Arena *arena = g->binder->arena;
+    Exprs sets = EXPRS(arena, copy);
+    for (size_t set = 0; set < g->by.set_count; set++) {
+        if (set_has(g, set, key)) APPEND(arena, &sets, expr_count(arena, (int64_t)set));
+    }
+    if (sets.count > g->by.set_count) return value;
+    const Expr *null = expr_null(arena, value->type);
+    return expr_case(arena, null->type, EXPRS(arena, expr_in(arena, false, sets), value, null),
+                     value->pos);
+}
+
+// Under a collation, a group shows the spelling of one of its rows.
+static void add_keys(Grouping *g, const Expr *copy) {
+    Binder *b = g->binder;
+    Exprs keys = g->by.keys;
+    if (copy) g->set = output_for(g, copy);
+    bool *collated = NEW_ARRAY(b->arena, bool, keys.count);
+    for (size_t i = 0; i < keys.count; i++) {
+        const Expr *key = keys.items[i], *compared = b->language->key(&b->typer, key, false);
+        collated[i] = compared != key;
+        APPEND(b->arena, &g->key_values, output_for(g, only_in_sets(g, copy, key, compared)));
+    }
+    g->group.key_count = g->group.exprs.count;
+    for (size_t i = 0; i < keys.count; i++) {
+        if (!collated[i]) continue;
+        const Expr *shown = only_in_sets(g, copy, keys.items[i], keys.items[i]);
+        g->key_values.items[i] = output_for(g, expr_pick_value(b->arena, &any_value, shown));
+    }
+}
+
+// A set with no keys has its row even if there is no input.
+static Rel *with_grand_totals(const Grouping *g, Rel *groups) {
+    Binder *b = g->binder;
+    Rel totals = {.kind = REL_VALUES, .fields = {groups->fields.items, 1, 0}};
+    for (size_t set = 0; set < g->by.set_count; set++) {
+        if (!g->by.sets[set].count)
+            APPEND(b->arena, &totals.rows, EXPRS(b->arena, expr_count(b->arena, (int64_t)set)));
+    }
+    if (!totals.rows.count) return groups;
+    Rel *all =
+        join_back(b, JOIN_FULL, groups, rel_new(b->maker, totals, NULL, NULL), totals.fields, NULL);
+    Exprs values = fields_exprs(b->arena, groups->fields);
+    for (size_t i = groups->key_count; i < values.count; i++)
+        values.items[i] = expr_or_empty(b->arena, values.items[i]);
+    return rel_project(b->maker, all, values, groups->fields);
+}
+
 static bool not_grouped(Binder *b, const Scope *scope, const Expr *stray) {
     if (!scope)
-        return FAIL(b->diag, E_NOT_GROUPED, stray->pos,
-                    "with DISTINCT, ORDER BY can use only what the select list has");
+        return FAIL_AS(145, b->diag, E_NOT_GROUPED, stray->pos,
+                       "with DISTINCT, ORDER BY can use only what the select list has");
     Str name = {0};
     EACH (column, scope->columns) {
         if (column->id == stray->column) name = column->name;
@@ -52,25 +121,28 @@ static bool not_grouped(Binder *b, const Scope *scope, const Expr *stray) {
     return false;
 }
 
-bool bind_grouping(Binder *b, const Scope *scope, Exprs keys, Exprs uses, Rel **rel) {
-    Grouping g = {.binder = b, .group.kind = REL_GROUP, .keys = keys};
-    const Expr **compared = NEW_ARRAY(b->arena, const Expr *, keys.count);
-    for (size_t i = 0; i < keys.count; i++) {
-        compared[i] = b->language->key(&b->typer, keys.items[i], false);
-        APPEND(b->arena, &g.key_values, output_for(&g, compared[i]));
-    }
-    g.group.key_count = g.group.exprs.count;
-    for (size_t i = 0; i < keys.count; i++) {
-        const Expr *key = keys.items[i];
-        if (compared[i] == key) continue;
-        g.key_values.items[i] = output_for(
-            &g, expr_call(b->arena, &any_value, key->type, EXPRS(b->arena, key), key->pos));
-    }
+bool group_rows(Binder *b, const Scope *scope, GroupBy by, Exprs uses, Rel **rel) {
+    Grouping g = {.binder = b, .by = by, .input = (*rel)->fields, .group.kind = REL_GROUP};
+    const Expr *copies = expr_count(b->arena, (int64_t)by.set_count);
+    add_keys(&g, by.set_count ? rel_expand(b->maker, rel, copies) : NULL);
     EACH (use, uses) *use = expr_rewrite(b->arena, *use, lift, &g);
-    if (g.nested) return refuse_aggregate(b, g.nested, "another aggregate");
+    if (g.nested) {
+        return refuse_aggregate(b, g.nested, "another aggregate") ||
+               diag_number(b->diag, g.nested->has_window ? 4109 : 130);
+    }
     if (g.stray) return not_grouped(b, scope, g.stray);
-    *rel = rel_new(b->maker, g.group, *rel, NULL);
+    if (g.not_a_key)
+        return FAIL_AS(8161, b->diag, E_NOT_GROUPED, g.not_a_key->pos,
+                       "GROUPING takes only what GROUP BY has");
+    // With no aggregate and no key, as in HAVING 1 = 1, there is still one group.
+    if (!g.group.exprs.count) output_for(&g, expr_count_rows(b->arena));
+    attach_subqueries(b, g.group.exprs, rel);
+    *rel = with_grand_totals(&g, rel_new(b->maker, g.group, *rel, NULL));
     return true;
+}
+
+bool bind_grouping(Binder *b, const Scope *scope, Exprs keys, Exprs uses, Rel **rel) {
+    return group_rows(b, scope, (GroupBy){.keys = keys}, uses, rel);
 }
 
 bool bind_distinct(Binder *b, Rel **rel) {

@@ -1,7 +1,6 @@
 // Binds a query of any kind, and the simple ones: names and VALUES.
-#include "bind/query/query.h"
-
 #include "bind/files/files.h"
+#include "bind/query/internal.h"
 
 // Passes over the relational tree recurse, here and in DuckDB.
 enum { MOST_STEPS = 2000 };
@@ -10,16 +9,39 @@ static bool bind_rows(Binder *b, const Query *query, size_t width, Rel *values) 
     *values = (Rel){.kind = REL_VALUES, .pos = query->pos};
     EACH (row, query->rows) {
         if (row->count != width) {
-            return FAIL(b->diag, E_INVALID, row->items[0]->pos,
-                        "this row has %zu values for %zu columns", row->count, width);
+            return FAIL_AS(10709, b->diag, E_INVALID, row->items[0]->pos,
+                           "this row has %zu values for %zu columns", row->count, width);
         }
         Exprs *cells = PUSH(b->arena, &values->rows);
         EACH (node, *row) {
             const Expr **cell = PUSH(b->arena, cells);
-            TRY(bind_value(b, NULL, *node, cell) && refuse_aggregate(b, *cell, "VALUES"));
+            TRY(bind_deferred_value(b, b->scope, *node, cell) &&
+                refuse_aggregate(b, *cell, "VALUES"));
         }
     }
     return true;
+}
+
+// A row with subqueries is a query of its own.
+static Rel *rows_of(Binder *b, Rel values) {
+    Rels parts = {0};
+    size_t plain = 0;
+    EACH (row, values.rows) {
+        Rel *part = NULL;
+        EACH (cell, *row) {
+            if ((*cell)->has_subquery && !part) part = rel_one_row(b->maker);
+        }
+        if (!part) {
+            values.rows.items[plain++] = *row;
+            continue;
+        }
+        attach_subqueries(b, *row, &part);
+        APPEND(b->arena, &parts,
+               rel_project(b->maker, part, *row, fields_renew(b->maker, values.fields)));
+    }
+    values.rows.count = plain;
+    if (plain) APPEND(b->arena, &parts, rel_new(b->maker, values, NULL, NULL));
+    return parts.count == 1 ? parts.items[0] : rel_set(b->maker, REL_UNION, parts);
 }
 
 static bool finish_values(Binder *b, const Query *query, Rel values, Columns targets, Rel **out) {
@@ -33,7 +55,7 @@ static bool finish_values(Binder *b, const Query *query, Rel values, Columns tar
     }
     EACH (target, targets)
         APPEND(b->arena, &values.fields, rel_field(b->maker, target->name, target->type));
-    *out = rel_new(b->maker, values, NULL, NULL);
+    *out = rows_of(b, values);
     return true;
 }
 
@@ -60,32 +82,33 @@ static bool bind_values(Binder *b, const Query *query, Rel **out) {
     return finish_values(b, query, values, columns, out);
 }
 
-// Gives the rowset ids of its own, and the aliases as names if there are any.
+// Hidden fields keep their names.
 bool bind_aliases(Binder *b, Names aliases, Pos pos, Rel **rel) {
     *rel = rel_rename(b->maker, *rel);
-    Fields fields = (*rel)->fields;
-    if (aliases.count && aliases.count != fields.count) {
-        return FAIL(b->diag, E_INVALID, aliases.items[0].pos, "there are %zu names for %zu columns",
-                    aliases.count, fields.count);
+    size_t shown = 0;
+    EACH (field, (*rel)->fields) shown += !field->hidden;
+    if (aliases.count && aliases.count != shown) {
+        return FAIL_AS(aliases.count < shown ? 8158 : 8159, b->diag, E_INVALID,
+                       aliases.items[0].pos, "there are %zu names for %zu columns", aliases.count,
+                       shown);
     }
-    for (size_t i = 0; i < fields.count; i++) {
-        if (aliases.count) fields.items[i].name = aliases.items[i].text;
-        if (fields.items[i].name.len) continue;
-        diag_set(b->diag, E_INVALID, pos, "column %zu has no name", i + 1);
+    size_t place = 0;
+    EACH (field, (*rel)->fields) {
+        if (field->hidden) continue;
+        if (aliases.count) field->name = aliases.items[place].text;
+        place++;
+        if (field->name.len) continue;
+        diag_set(b->diag, E_INVALID, pos, "column %zu has no name", place);
         diag_hint(b->diag, "Name the columns after the alias, as in AS T(a, b).");
-        return false;
+        return diag_number(b->diag, 8155);
     }
-    return check_distinct_names(b, fields, pos);
+    return check_distinct_names(b, (*rel)->fields, pos) || diag_number(b->diag, 8156);
 }
 
-bool bind_common_tables(Binder *b, CommonTables with) {
-    EACH (common, with) {
-        Rel *rows;
-        TRY(bind_query(b, common->query, &rows));
-        TRY(bind_aliases(b, common->column_aliases, common->name.pos, &rows));
-        APPEND(b->arena, &b->variables, (Variable){.name = common->name.text, .rows = rows});
-    }
-    return true;
+bool check_steps(Binder *b, const Rel *rel, Pos pos) {
+    return rel->depth <= MOST_STEPS ||
+           FAIL(b->diag, E_LIMIT, pos, "this query is built on a chain of more than %d steps",
+                MOST_STEPS);
 }
 
 static bool check_result(Binder *b, const Rel *rel, Pos pos) {
@@ -98,9 +121,7 @@ static bool check_result(Binder *b, const Rel *rel, Pos pos) {
         diag_hint(b->diag, "Take a number from it, or call ToString().");
         return false;
     }
-    return rel->depth <= MOST_STEPS ||
-           FAIL(b->diag, E_LIMIT, pos, "this query is built on a chain of more than %d steps",
-                MOST_STEPS);
+    return check_steps(b, rel, pos);
 }
 
 bool bind_query(Binder *b, const Query *query, Rel **out) {
@@ -108,6 +129,7 @@ bool bind_query(Binder *b, const Query *query, Rel **out) {
         [QUERY_NAMED] = bind_named,     [QUERY_SELECT] = bind_select,
         [QUERY_SET] = bind_set,         [QUERY_VALUES] = bind_values,
         [QUERY_EXTRACT] = bind_extract, [QUERY_OPENROWSET] = bind_openrowset,
+        [QUERY_CALL] = bind_table_call,
     };
     size_t outer_variables = b->variables.count;
     TRY(bind_common_tables(b, query->with));

@@ -1,5 +1,5 @@
 // Binds UNION, INTERSECT and EXCEPT.
-#include "bind/query/query.h"
+#include "bind/query/internal.h"
 #include "usql/usql.h"
 
 static int place_of(Binder *b, Fields fields, Str name) {
@@ -66,6 +66,12 @@ static bool align_by_name(Binder *b, const SetTerm *term, Rels sides) {
     return true;
 }
 
+bool check_same_width(Binder *b, size_t left, size_t right, Pos pos) {
+    return left == right ||
+           FAIL_AS(205, b->diag, E_INVALID, pos,
+                   "the left side has %zu columns and the right side %zu", left, right);
+}
+
 // `terms[i]` is where input i + 1 joins in.
 static bool unite_columns(Binder *b, const SetTerm *terms, Rels inputs, Columns *out) {
     EACH (field, inputs.items[0]->fields)
@@ -73,11 +79,7 @@ static bool unite_columns(Binder *b, const SetTerm *terms, Rels inputs, Columns 
     for (size_t n = 1; n < inputs.count; n++) {
         Fields fields = inputs.items[n]->fields;
         Pos pos = terms[n - 1].pos;
-        if (fields.count != out->count) {
-            return FAIL(b->diag, E_INVALID, pos,
-                        "the left side has %zu columns and the right side %zu", out->count,
-                        fields.count);
-        }
+        TRY(check_same_width(b, out->count, fields.count, pos));
         for (size_t i = 0; i < fields.count; i++) {
             Type *type = &out->items[i].type;
             TRY(b->language->unite(&b->typer, *type, fields.items[i].type, pos, type));
@@ -86,7 +88,7 @@ static bool unite_columns(Binder *b, const SetTerm *terms, Rels inputs, Columns 
     return true;
 }
 
-static bool convert_to(Binder *b, Columns columns, Pos pos, Rel **rel) {
+bool convert_rows(Binder *b, Columns columns, Pos pos, Rel **rel) {
     Exprs values = fields_exprs(b->arena, (*rel)->fields);
     Fields fields = {0};
     for (size_t i = 0; i < columns.count; i++) {
@@ -116,7 +118,7 @@ static bool combine(Binder *b, const SetTerm *terms, Rels inputs, Rel **out) {
     if (terms->by_name || terms->kind == SET_OUTER_UNION) TRY(align_by_name(b, terms, inputs));
     Columns columns = {0};
     TRY(unite_columns(b, terms, inputs, &columns));
-    EACH (input, inputs) TRY(convert_to(b, columns, terms->pos, input));
+    EACH (input, inputs) TRY(convert_rows(b, columns, terms->pos, input));
     bool intersects = terms->kind == SET_INTERSECT;
     if (terms->kind == SET_UNION || terms->kind == SET_OUTER_UNION) {
         *out = rel_set(b->maker, REL_UNION, inputs);
