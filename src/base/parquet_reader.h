@@ -11,6 +11,7 @@ typedef struct {
     Str name;
     Type type;                // TYPE_NULL if it holds only nulls.
     const char *unsupported;  // What it is, if no type holds it.
+    const char *reading;      // The engine's own note on how to read it.
 } ParquetColumn;
 typedef LIST(ParquetColumn) ParquetColumns;
 

@@ -4,52 +4,55 @@
 #include "bind/files/stored.h"
 #include "engine/files.h"
 
+#define CLOCK .type = {TYPE_INT64, .flavor = FLAVOR_TIME_0 + MOST_FRACTION_DIGITS}
+// DuckDB's own casts round nanoseconds, which may change the day.
+#define CUT_NANOSECONDS "(epoch_ns($) - (epoch_ns($) % 1000 + 1000) % 1000) // 1000"
+
+// In `reading`, $ is the column.
 static const struct {
     duckdb_type id;
-    TypeKind kind;
-    bool is_time;
-    const char *unsupported;
+    ParquetColumn column;
 } stored_types[] = {
-    {DUCKDB_TYPE_SQLNULL, .kind = TYPE_NULL},
-    {DUCKDB_TYPE_BOOLEAN, .kind = TYPE_BOOL},
-    {DUCKDB_TYPE_TINYINT, .kind = TYPE_INT8},
-    {DUCKDB_TYPE_UTINYINT, .kind = TYPE_UINT8},
-    {DUCKDB_TYPE_SMALLINT, .kind = TYPE_INT16},
-    {DUCKDB_TYPE_USMALLINT, .kind = TYPE_UINT16},
-    {DUCKDB_TYPE_INTEGER, .kind = TYPE_INT32},
-    {DUCKDB_TYPE_UINTEGER, .kind = TYPE_UINT32},
-    {DUCKDB_TYPE_BIGINT, .kind = TYPE_INT64},
-    {DUCKDB_TYPE_UBIGINT, .kind = TYPE_UINT64},
-    {DUCKDB_TYPE_FLOAT, .kind = TYPE_FLOAT},
-    {DUCKDB_TYPE_DOUBLE, .kind = TYPE_DOUBLE},
-    {DUCKDB_TYPE_DECIMAL, .kind = TYPE_DECIMAL},
-    {DUCKDB_TYPE_DATE, .kind = TYPE_DATE},
-    {DUCKDB_TYPE_TIMESTAMP, .kind = TYPE_TIMESTAMP},
-    {DUCKDB_TYPE_TIMESTAMP_MS, .kind = TYPE_TIMESTAMP},
-    {DUCKDB_TYPE_TIMESTAMP_NS, .kind = TYPE_TIMESTAMP},
-    {DUCKDB_TYPE_TIMESTAMP_TZ, .kind = TYPE_TIMESTAMP},
-    {DUCKDB_TYPE_TIME, .is_time = true},
-    {DUCKDB_TYPE_TIME_NS, .is_time = true},
-    {DUCKDB_TYPE_TIME_TZ, .is_time = true},
-    {DUCKDB_TYPE_VARCHAR, .kind = TYPE_STRING},
-    {DUCKDB_TYPE_UUID, .kind = TYPE_GUID},
-    {DUCKDB_TYPE_BLOB, .kind = TYPE_BINARY},
-    {DUCKDB_TYPE_LIST, .unsupported = "a list"},
-    {DUCKDB_TYPE_STRUCT, .unsupported = "a struct"},
-    {DUCKDB_TYPE_MAP, .unsupported = "a map"},
-    {DUCKDB_TYPE_INTERVAL, .unsupported = "an interval"},
+    {DUCKDB_TYPE_SQLNULL, {.type.kind = TYPE_NULL}},
+    {DUCKDB_TYPE_BOOLEAN, {.type.kind = TYPE_BOOL}},
+    {DUCKDB_TYPE_TINYINT, {.type.kind = TYPE_INT8}},
+    {DUCKDB_TYPE_UTINYINT, {.type.kind = TYPE_UINT8}},
+    {DUCKDB_TYPE_SMALLINT, {.type.kind = TYPE_INT16}},
+    {DUCKDB_TYPE_USMALLINT, {.type.kind = TYPE_UINT16}},
+    {DUCKDB_TYPE_INTEGER, {.type.kind = TYPE_INT32}},
+    {DUCKDB_TYPE_UINTEGER, {.type.kind = TYPE_UINT32}},
+    {DUCKDB_TYPE_BIGINT, {.type.kind = TYPE_INT64}},
+    {DUCKDB_TYPE_UBIGINT, {.type.kind = TYPE_UINT64}},
+    {DUCKDB_TYPE_FLOAT, {.type.kind = TYPE_FLOAT}},
+    {DUCKDB_TYPE_DOUBLE, {.type.kind = TYPE_DOUBLE}},
+    {DUCKDB_TYPE_DECIMAL, {.type.kind = TYPE_DECIMAL}},
+    {DUCKDB_TYPE_DATE, {.type.kind = TYPE_DATE}},
+    {DUCKDB_TYPE_VARCHAR, {.type.kind = TYPE_STRING}},
+    {DUCKDB_TYPE_UUID, {.type.kind = TYPE_GUID}},
+    {DUCKDB_TYPE_BLOB, {.type.kind = TYPE_BINARY}},
+    {DUCKDB_TYPE_TIMESTAMP, {.type.kind = TYPE_TIMESTAMP}},
+    {DUCKDB_TYPE_TIMESTAMP_MS, {.type.kind = TYPE_TIMESTAMP}},
+    {DUCKDB_TYPE_TIMESTAMP_NS,
+     {.type.kind = TYPE_TIMESTAMP, .reading = "make_timestamp(" CUT_NANOSECONDS ")"}},
+    {DUCKDB_TYPE_TIMESTAMP_TZ,
+     {.type.kind = TYPE_TIMESTAMP, .reading = "make_timestamp(epoch_us($))"}},
+    {DUCKDB_TYPE_TIME, {CLOCK, .reading = "epoch_us($)"}},
+    {DUCKDB_TYPE_TIME_NS, {CLOCK, .reading = CUT_NANOSECONDS}},
+    {DUCKDB_TYPE_TIME_TZ, {CLOCK, .reading = "epoch_us($::TIME)"}},
+    {DUCKDB_TYPE_LIST, {.unsupported = "a list"}},
+    {DUCKDB_TYPE_STRUCT, {.unsupported = "a struct"}},
+    {DUCKDB_TYPE_MAP, {.unsupported = "a map"}},
+    {DUCKDB_TYPE_INTERVAL, {.unsupported = "an interval"}},
 };
 
 static ParquetColumn stored_column(Str name, duckdb_logical_type type) {
-    ParquetColumn column = {name, .unsupported = "of a type that T-SQL lacks"};
+    ParquetColumn column = {.unsupported = "of a type that T-SQL lacks"};
     for (size_t i = 0; i < COUNT_OF(stored_types); i++) {
-        if (stored_types[i].id != duckdb_get_type_id(type)) continue;
-        column.type.kind = stored_types[i].kind;
-        if (stored_types[i].is_time) column.type = tsql_time(MOST_FRACTION_DIGITS);
-        column.unsupported = stored_types[i].unsupported;
+        if (stored_types[i].id == duckdb_get_type_id(type)) column = stored_types[i].column;
     }
     if (column.type.kind == TYPE_DECIMAL)
         column.type = DECIMAL(duckdb_decimal_width(type), duckdb_decimal_scale(type));
+    column.name = name;
     column.type.nullable = true;
     return column;
 }
@@ -73,15 +76,13 @@ bool describe_parquet(Request *r, Str local_path, Arena *arena, ParquetColumns *
 static bool sql_stored_rows(Request *r, ParquetColumns columns, TextFiles files, Diag *diag) {
     SQL(r, "SELECT file_index");
     for (size_t i = 0; i < columns.count; i++) {
-        Type type = columns.items[i].type;
-        if (type.kind == TYPE_NULL) continue;
-        SQL(r,
-            type.kind == TYPE_TIMESTAMP ? ", make_timestamp(epoch_us(f%zu))"
-            : tsql_is_time(type)        ? ", epoch_us(f%zu)"
-                                        : ", f%zu",
-            i);
-        Str name = sql_type(r->arena, type);
-        SQL(r, "::%.*s AS c%zu", STR_ARG(name), FIRST_STORED_ID + i);
+        ParquetColumn column = columns.items[i];
+        if (column.type.kind == TYPE_NULL) continue;
+        SQL(r, ", (");
+        for (const char *c = column.reading ? column.reading : "$"; *c; c++)
+            *c == '$' ? SQL(r, "f%zu", i) : builder_char(&r->sql, *c);
+        Str name = sql_type(r->arena, column.type);
+        SQL(r, ")::%.*s AS c%zu", STR_ARG(name), FIRST_STORED_ID + i);
     }
     EACH (file, files) {
         Str path;
