@@ -4,6 +4,8 @@
 #include "bind/files/stored.h"
 #include "engine/files.h"
 
+// DuckDB 2.0 has this type, which its stable header lacks.
+#define TYPE_ID_TIMESTAMP_TZ_NS ((duckdb_type)42)
 #define CLOCK .type = {TYPE_INT64, .flavor = FLAVOR_TIME_0 + MOST_FRACTION_DIGITS}
 // DuckDB's own casts round nanoseconds, which may change the day.
 #define CUT_NANOSECONDS "(epoch_ns($) - (epoch_ns($) % 1000 + 1000) % 1000) // 1000"
@@ -33,6 +35,8 @@ static const struct {
     {DUCKDB_TYPE_TIMESTAMP, {.type.kind = TYPE_TIMESTAMP}},
     {DUCKDB_TYPE_TIMESTAMP_MS, {.type.kind = TYPE_TIMESTAMP}},
     {DUCKDB_TYPE_TIMESTAMP_NS,
+     {.type.kind = TYPE_TIMESTAMP, .reading = "make_timestamp(" CUT_NANOSECONDS ")"}},
+    {TYPE_ID_TIMESTAMP_TZ_NS,
      {.type.kind = TYPE_TIMESTAMP, .reading = "make_timestamp(" CUT_NANOSECONDS ")"}},
     {DUCKDB_TYPE_TIMESTAMP_TZ,
      {.type.kind = TYPE_TIMESTAMP, .reading = "make_timestamp(epoch_us($))"}},

@@ -54,6 +54,7 @@ def test_parquet_types(lake):
         "ns": (pa.array([1709985600123456789], pa.timestamp("ns")), NOON.isoformat()),
         "early": (pa.array([-1], pa.timestamp("ns")), "1969-12-31T23:59:59.999999"),
         "zoned": (pa.array([NOON], pa.timestamp("us", "Asia/Tokyo")), NOON.isoformat()),
+        "zoned_ns": (pa.array([1709985600123456789], pa.timestamp("ns", "UTC")), NOON.isoformat()),
         "clock": (pa.array([43200123456789], pa.time64("ns")), "12:00:00.123456"),
         "short_clock": (pa.array([dt.time(1, 2)], pa.time32("ms")), "01:02:00"),
         "guid": (pa.array([guid.bytes], pa.uuid()), str(guid).upper()),

@@ -69,7 +69,8 @@ static bool check_writable(Binder *b, const FileSource *source) {
 }
 
 // The file's name is new, so it replaces none. With FIRST_ROW = 2 it needs a row to be skipped.
-static bool add_export(Binder *b, const FileSource *source, Str folder, Rel *rows) {
+static bool add_export(Binder *b, const FileSource *source, Str folder, Rel *rows,
+                       Columns columns) {
     TRY(check_writable(b, source));
     Store *store = b->environment->store;
     bool is_text = source_is(source, "DELIMITEDTEXT"), gzip = format_is_gzip(source->options);
@@ -82,7 +83,6 @@ static bool add_export(Binder *b, const FileSource *source, Str folder, Rel *row
     TRY(store_resolve(store, path_join(b->arena, folder, name), PATH_OUTPUT, b->arena, &write.name,
                       b->diag) &&
         catalog_stage_output(b->transaction, write.name, &staged, b->diag));
-    Columns columns = fields_columns(b->arena, rows->fields);
     TextDialect dialect = source->set.input.dialect;
     dialect.header = dialect.skip_rows;
     dialect.row_delimiter = STR("\n");
@@ -99,18 +99,9 @@ static bool add_export(Binder *b, const FileSource *source, Str folder, Rel *row
 static bool bind_export(Binder *b, const Statement *s, const FileSource *source, Str folder,
                         Columns *out) {
     Rel *rows;
-    TRY(bind_query(b, s->query, &rows));
-    if (s->column_names.count) TRY(bind_aliases(b, s->column_names, s->pos, &rows));
-    Columns columns = fields_columns(b->arena, rows->fields);
-    EACH (column, columns) {
-        if (!column->name.len) {
-            return FAIL(b->diag, E_COLUMN_UNNAMED, s->query->pos, "column %zu needs a name",
-                        out->count + 1);
-        }
-        column->type.nullable = true;
-        TRY(add_table_column(b, out, *column, s->query->pos));
-    }
-    return add_export(b, source, folder, rows);
+    TRY(bind_query_columns(b, s, &rows, out));
+    EACH (column, *out) column->type.nullable = true;
+    return add_export(b, source, folder, rows, *out);
 }
 
 static bool bind_declared(Binder *b, ColumnDefs columns, Columns *out) {
