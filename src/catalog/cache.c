@@ -1,28 +1,43 @@
 #include "catalog/cache.h"
 
-#include <stdlib.h>
 #include <xxhash.h>
 
 #include "catalog/properties.h"
+#include "catalog/stamp.h"
 #include "delta/actions.h"
 
-#define ID_PROPERTY "tarn.id"
-#define MODIFIED_PROPERTY "tarn.modified"
-
-enum { MILLISECOND_US = 1000, SPARE_FILES = 1000 };
+enum { SPARE_FILES = 1000 };
 
 struct CatalogCache {
     Arena *arena;
     LIST(StoredTable *) tables;
-    json_t *places;  // In `tables`, by folder.
+    LIST(StoredListing *) listings;
+    json_t *table_places, *listing_places;  // By folder.
     int64_t record;
     json_t *known_tables;
 };
 
 CatalogCache *catalog_cache_open(Arena *arena) {
     arena = arena_open(arena);
-    return CLONE(arena, (CatalogCache){arena, .places = json_owned(arena, json_object()),
+    return CLONE(arena, (CatalogCache){arena, .table_places = json_owned(arena, json_object()),
+                                       .listing_places = json_owned(arena, json_object()),
                                        .known_tables = json_owned(arena, json_object())});
+}
+
+// A new folder gets the next place.
+static size_t place_of(json_t *places, Str folder) {
+    if (!json_find(places, folder))
+        json_put(places, folder, json_integer((json_int_t)json_object_size(places)));
+    return (size_t)json_integer_value(json_find(places, folder));
+}
+
+StoredListing *cache_listing(CatalogCache *cache, Str folder) {
+    size_t place = place_of(cache->listing_places, folder);
+    if (place == cache->listings.count) {
+        StoredListing empty = {.listing.arena = arena_open(cache->arena)};
+        APPEND(cache->arena, &cache->listings, CLONE(cache->arena, empty));
+    }
+    return cache->listings.items[place];
 }
 
 json_t *cache_known_tables(CatalogCache *cache, int64_t record) {
@@ -31,43 +46,15 @@ json_t *cache_known_tables(CatalogCache *cache, int64_t record) {
     return cache->known_tables;
 }
 
-void cache_follow(CatalogCache *cache, const Record *record) {
+void cache_follow(CatalogCache *cache, const Record *record, bool changes_names) {
+    EACH (listing, cache->listings) {
+        if (!changes_names && (*listing)->record == record->number - 1) (*listing)->record++;
+    }
     json_t *known = cache_known_tables(cache, record->number - 1);
     EACH (step, record->steps) {
         if (step->kind == STEP_DROP) json_remove(known, step->target);
     }
     cache->record = record->number;
-}
-
-static int64_t number_property(const json_t *metadata, const char *key) {
-    return strtoll(delta_property(metadata, key).ptr, NULL, 10);
-}
-
-static int64_t time_us(int64_t time_ms) {
-    return time_ms > 0 && time_ms <= type_max(TYPE(TIMESTAMP)) / MILLISECOND_US
-               ? time_ms * MILLISECOND_US
-               : 0;
-}
-
-Stamp stamp_from_metadata(const json_t *metadata) {
-    int64_t id = number_property(metadata, ID_PROPERTY);
-    if (id <= 0 || id > INT32_MAX) {
-        Str delta_id = json_get_str(metadata, "id");
-        id = FIRST_DERIVED_ID +
-             (int64_t)(XXH3_64bits(delta_id.ptr, delta_id.len) % FIRST_DERIVED_ID);
-    }
-    int64_t created_us = time_us(json_get_integer(metadata, "createdTime"));
-    int64_t modified_us = time_us(number_property(metadata, MODIFIED_PROPERTY));
-    return (Stamp){(int32_t)id, created_us, MAX(created_us, modified_us)};
-}
-
-void stamp_store(Stamp stamp, json_t *metadata) {
-    json_object_set_new(metadata, "createdTime", json_integer(stamp.created_us / MILLISECOND_US));
-    json_t *configuration = json_object_get(metadata, "configuration");
-    json_object_set_new(configuration, ID_PROPERTY, json_sprintf("%d", stamp.id));
-    if (stamp.modified_us == stamp.created_us) return;
-    json_object_set_new(configuration, MODIFIED_PROPERTY,
-                        json_sprintf("%lld", (long long)stamp.modified_us / MILLISECOND_US));
 }
 
 StoredTable stored_table_open(Arena *arena) {
@@ -165,13 +152,12 @@ static bool advance(StoredTable *s, const DeltaLog *log, int64_t version, Arena 
 
 bool cache_load(CatalogCache *cache, Str folder, const DeltaLog *log, int64_t version,
                 StoredTable **out, Diag *diag) {
-    if (!json_find(cache->places, folder)) {
+    size_t place = place_of(cache->table_places, folder);
+    if (place == cache->tables.count) {
         StoredTable empty = stored_table_open(cache->arena);
-        json_put(cache->places, folder, json_integer((json_int_t)cache->tables.count));
         APPEND(cache->arena, &cache->tables, CLONE(cache->arena, empty));
     }
-    StoredTable *s = *out =
-        cache->tables.items[json_integer_value(json_find(cache->places, folder))];
+    StoredTable *s = *out = cache->tables.items[place];
     Arena *scratch = arena_open(NULL);
     bool advanced = advance(s, log, version, scratch);
     arena_close(scratch);

@@ -1,11 +1,11 @@
-// Tables as their logs give them, kept from one transaction to the next.
+// Tables and names as storage gives them, kept from one transaction to the next.
 // Invariants:
 //   1. Nothing is taken from the cache before the log has shown that it still holds.
 //   2. A StoredTable changes only when a transaction first asks for it, or has committed.
 #pragma once
 
-#include "catalog/catalog.h"
 #include "catalog/journal.h"
+#include "catalog/name_list.h"
 #include "delta/protocol.h"
 
 typedef struct {
@@ -27,16 +27,23 @@ MUST_USE bool stored_table_read(StoredTable *stored, Str label, Table *out, Diag
 // Whether the log's last commit is the one that `stored` has.
 MUST_USE bool stored_table_is_latest(const StoredTable *stored, const DeltaLog *log, bool *out,
                                      Diag *diag);
-// The id and times, to and from a table's metadata. The times are whole milliseconds.
-Stamp stamp_from_metadata(const json_t *metadata);
-void stamp_store(Stamp stamp, json_t *metadata);
 
 // The table in `folder`, whose log may have been moved, at `version` or its latest if that is
 // lower.
 MUST_USE bool cache_load(CatalogCache *cache, Str folder, const DeltaLog *log, int64_t version,
                          StoredTable **out, Diag *diag);
 
+// A folder's listing, with what shows whether it still holds.
+typedef struct {
+    NameList listing;
+    bool reusable;
+    int64_t record;       // The snapshot's.
+    int64_t modified_ns;  // The folder's.
+    Strs passed_over;     // The names in the folder that stood for no object.
+} StoredListing;
+StoredListing *cache_listing(CatalogCache *cache, Str folder);
+
 // The set of folders that were found to hold tables as of a record of the journal.
 json_t *cache_known_tables(CatalogCache *cache, int64_t record);
-// Keeps that set through a commit of the connection's own.
-void cache_follow(CatalogCache *cache, const Record *record);
+// Keeps what a commit of the connection's own has left true.
+void cache_follow(CatalogCache *cache, const Record *record, bool changes_names);

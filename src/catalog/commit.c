@@ -26,12 +26,10 @@ static MUST_USE bool collect_table(Commit *c, Object *table, Diag *diag) {
 static MUST_USE bool collect_changes(Commit *c, Diag *diag) {
     EACH (each, c->transaction->touched) {
         Object *object = *each;
-        if (object->key.level == LEVEL_TABLE) {
-            TRY(collect_table(c, object, diag));
-        } else {
-            bool replaced = object->key.level == LEVEL_DEFINITION && object_is_gone(object);
-            c->changes_names |= replaced || object->now.exists != object->existed;
-        }
+        if (object->key.level == LEVEL_TABLE) TRY(collect_table(c, object, diag));
+        bool replaced = object->key.level == LEVEL_DEFINITION && object_is_gone(object);
+        c->changes_names |=
+            !object->temporary && (replaced || object->now.exists != object->existed);
     }
     return true;
 }
@@ -114,7 +112,7 @@ static MUST_USE bool commit_to_lake(Commit *c, Diag *diag) {
         return landed && report_unpublished(diag);
 
     TRY(publish_record(c, diag));
-    cache_follow(t->cache, record);
+    cache_follow(t->cache, record, c->changes_names);
     write_checkpoints(c);
     return true;
 }

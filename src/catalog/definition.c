@@ -67,9 +67,9 @@ bool catalog_list_definitions(Transaction *t, ObjectName parent, Definitions *ou
     Object *object;
     *out = (Definitions){0};
     TRY(object_find_parent(t, parent, &object, diag));
-    EACH (child, object->children) {
+    for (size_t i = 0; i < object->children.count; i++) {
         const Definition *definition;
-        TRY(open_definition(t, *child, &definition, diag));
+        TRY(open_definition(t, object_child_at(t, object, i), &definition, diag));
         if (definition) APPEND(t->arena, out, definition);
     }
     return true;
@@ -87,13 +87,14 @@ bool catalog_find_definition(Transaction *t, ObjectName name, DefinitionKind kin
                              const Definition **out, Diag *diag) {
     Object *parent;
     return find_parent(t, name, &parent, diag) &&
-           open_definition(t, object_rival(parent, key_of(name, kind)), out, diag);
+           open_definition(t, object_rival(t, parent, key_of(name, kind)), out, diag);
 }
 
 bool catalog_drop_definition(Transaction *t, const Definition *definition, Diag *diag) {
     Object *parent;
     return find_parent(t, definition->name, &parent, diag) &&
-           object_drop(t, object_child(parent, key_of(definition->name, definition->kind)), diag);
+           object_drop(t, object_child(t, parent, key_of(definition->name, definition->kind)),
+                       diag);
 }
 
 bool catalog_define(Transaction *t, const Definition *definition, const Definition *old,

@@ -7,8 +7,8 @@
 #include <pthread.h>
 
 #include "catalog/cache.h"
-#include "catalog/definition.h"
 #include "catalog/staging.h"
+#include "catalog/stamp.h"
 #include "delta/schema.h"
 
 // A table or some of its partitions.
@@ -16,21 +16,6 @@ typedef struct {
     bool whole;
     json_t *partitions;  // A set of partition keys; null if it is empty.
 } Region;
-
-typedef enum {
-    LEVEL_LAKE,
-    LEVEL_DATABASE,
-    LEVEL_SCHEMA,
-    LEVEL_TABLE,
-    LEVEL_DEFINITION
-} ObjectLevel;
-
-// What tells an object from the others in its parent.
-typedef struct {
-    Str name;
-    ObjectLevel level;
-    DefinitionKind kind;  // Of a definition.
-} ObjectKey;
 
 // A run of IDENTITY steps, from a table's creation or truncation on.
 typedef struct Series Series;
@@ -69,10 +54,8 @@ struct Object {
     State now;
     Pending *pending;  // Null unless the current statement has touched it.
 
-    bool listed;
-    Objects children;
-    json_t *places;    // By folded name, the place in `children` of the last with that name.
-    Object *namesake;  // The sibling before it with the same folded name.
+    NameList listing;  // Its `arena` is null until it is needed.
+    Objects children;  // In the listing's order; each is null until it is needed.
     Strs names;        // What `catalog_list` gives; empty if that is to be worked out.
 
     // The rest is for tables.
@@ -135,7 +118,6 @@ static inline bool object_is_gone(const Object *object) {
 // transaction.c
 Pending *object_touch(Transaction *t, Object *object);
 Stamp stamp_new(Transaction *t, const Object *object);
-int64_t stamp_now_us(void);
 int32_t stamp_final_id(const Transaction *t, Stamp stamp);
 
 // snapshot.c
@@ -145,17 +127,19 @@ MUST_USE bool snapshot_load(Transaction *t, Object *object, Diag *diag);
 // The first step since the snapshot that concerns an object's folder or file; null if none does.
 const Step *snapshot_later_step(const Transaction *t, Str target);
 
+// folders.c
+// Whether the cache has the parent's listing for this snapshot.
+MUST_USE bool folder_listing_holds(Transaction *t, const Object *parent, bool *out, Diag *diag);
+// Puts it there. The caller holds the journal's lock, and knows all of its records.
+MUST_USE bool folder_list(Transaction *t, Object *parent, Arena *arena, Diag *diag);
+
 // names.c
-// These add a child that is in the snapshot. Another engine may spell its path in its own way.
-Object *object_add_listed(Transaction *t, Object *parent, ObjectKey key, Str path);
-Object *object_add_existing(Transaction *t, Object *parent, ObjectKey key);
-Object *object_child(Object *parent, ObjectKey key);  // Null if it was never added.
-// The child that exists and has this name in any case, in the same set of names; or null.
-Object *object_rival(Object *parent, ObjectKey key);
-bool keys_clash(const Object *parent, ObjectKey a, ObjectKey b);
-bool key_is_built_in(ObjectKey key);  // Of a database or a schema.
-// What a name in the folder of an object at `level` stands for.
-ObjectKey key_from_spelling(Arena *arena, ObjectLevel level, Str spelled);
+void object_set_listing(Transaction *t, Object *parent, const NameList *listing);
+// The parent is listed. A child may not exist any more, and is null if it never did.
+Object *object_child_at(Transaction *t, Object *parent, size_t place);
+Object *object_child(Transaction *t, Object *parent, ObjectKey key);
+// The child that exists and whose key clashes with this one; or null.
+Object *object_rival(Transaction *t, Object *parent, ObjectKey key);
 // A database, schema or table.
 MUST_USE bool object_find(Transaction *t, ObjectName name, Object **out, Diag *diag);
 // Its children are listed.

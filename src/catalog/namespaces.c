@@ -40,7 +40,7 @@ static MUST_USE bool check_creation(Transaction *t, const Object *object, const 
     if (!object_is_new(object) || object->existed) return true;
     if (!str_equal(path_parent(step->target), parent->folder)) return true;
     ObjectKey key = key_from_spelling(t->arena, parent->key.level, path_name(step->target));
-    return !keys_clash(parent, key, object->key) || conflict(t, object, "created", diag);
+    return !keys_clash(parent->key.level, key, object->key) || conflict(t, object, "created", diag);
 }
 
 static MUST_USE bool check_creations(Transaction *t, const Object *object, Diag *diag) {
@@ -67,7 +67,9 @@ static MUST_USE bool apply_names(Transaction *t, const Object *object, json_t *n
         TRY(enter(t, object->parent, namespaces, diag));
     }
     if (level < LEVEL_TABLE && object_is_new(object)) TRY(enter(t, object, namespaces, diag));
-    EACH (child, object->children) TRY(apply_names(t, *child, namespaces, diag));
+    EACH (child, object->children) {
+        if (*child) TRY(apply_names(t, *child, namespaces, diag));
+    }
     return true;
 }
 

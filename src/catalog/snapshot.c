@@ -1,9 +1,7 @@
 // Reads names and tables as they were when the transaction began, however late it asks. The
 // records that have followed say what to leave out.
-#include "base/utf8.h"
 #include "catalog/internal.h"
 #include "catalog/publish.h"
-#include "store/path.h"
 
 const Step *snapshot_later_step(const Transaction *t, Str target) {
     for (size_t i = 1; i < t->records.count; i++) {
@@ -27,87 +25,6 @@ static MUST_USE bool follow_drop(const Transaction *t, const Object *object, Str
             *path = step->held;
             return true;
         }
-    }
-    return true;
-}
-
-static MUST_USE bool is_table(Transaction *t, Str folder, Arena *arena, bool *out, Diag *diag) {
-    json_t *known = cache_known_tables(t->cache, t->records.items[0].number);
-    const Step *step = snapshot_later_step(t, folder);
-    *out = step ? step->version > 0 : json_find(known, folder) != NULL;
-    if (step || *out) return true;
-    DeltaLog log = lake_table_log(&t->lake, arena, folder);
-    Entry first;
-    int64_t latest = 0;
-    TRY(store_stat(log.store, delta_commit_path(arena, log.folder, 0), &first, diag));
-    if (first.kind == ENTRY_MISSING) TRY(delta_latest_version(&log, arena, &latest, diag));
-    *out = latest != NO_VERSION;
-    if (*out) json_put(known, folder, json_true());
-    return true;
-}
-
-// A folder is a database or a schema, even if no record says so, when it holds an object.
-static MUST_USE bool is_object(Transaction *t, Str path, ObjectLevel level, Arena *arena, bool *out,
-                               Diag *diag) {
-    if (level == LEVEL_TABLE) return is_table(t, path, arena, out, diag);
-    if (level == LEVEL_DEFINITION) {
-        const Step *step = snapshot_later_step(t, path);
-        *out = !step || step->kind == STEP_UNDEFINE;
-        return true;
-    }
-    Strs names;
-    *out = false;
-    TRY(store_list(t->lake.store, path, arena, &names, diag));
-    for (size_t i = 0; i < names.count && !*out; i++) {
-        ObjectKey key = key_from_spelling(arena, level, names.items[i]);
-        TRY(is_object(t, path_join(arena, path, names.items[i]), key.level, arena, out, diag));
-    }
-    return true;
-}
-
-static void list_recorded(Transaction *t, Object *parent) {
-    ObjectLevel level = parent->key.level + 1;
-    if (level == LEVEL_TABLE) return;
-    const json_t *names = t->records.items[0].namespaces;
-    if (level == LEVEL_SCHEMA) names = json_find(names, parent->key.name);
-    object_add_existing(
-        t, parent,
-        (ObjectKey){level == LEVEL_DATABASE ? STR("master") : STR("dbo"), .level = level});
-    EACH_MEMBER (member, names)
-        object_add_existing(t, parent, (ObjectKey){member_key(member), .level = level});
-}
-
-// The names in a folder, and those of the definitions that have been taken from it since.
-static MUST_USE bool list_folder(Transaction *t, Str folder, Arena *arena, Strs *out, Diag *diag) {
-    TRY(store_list(t->lake.store, folder, arena, out, diag));
-    for (size_t i = 1; i < t->records.count; i++) {
-        EACH (step, t->records.items[i].steps) {
-            if (step->kind == STEP_UNDEFINE && str_equal(path_parent(step->target), folder)) {
-                APPEND(arena, out, path_name(step->target));
-            }
-        }
-    }
-    return true;
-}
-
-static MUST_USE bool list_children(Transaction *t, Object *parent, Arena *arena, Diag *diag) {
-    Strs names;
-    parent->children.count = 0;
-    json_object_clear(parent->places);
-    list_recorded(t, parent);
-    TRY(list_folder(t, parent->folder, arena, &names, diag));
-    EACH (spelled, names) {
-        Str path = path_join(t->arena, parent->folder, *spelled);
-        ObjectKey key = key_from_spelling(arena, parent->key.level, *spelled);
-        // No script can name what isn't UTF-8.
-        if (utf8_prefix(key.name, t->lake.runtime->cpu) < key.name.len) continue;
-        bool found = object_child(parent, key);
-        if (!found && !is_object(t, path, key.level, arena, &found, diag)) {
-            // One unreachable folder must not hide its neighbours. Opening it reports the cause.
-            if (diag->code != E_BAD_PATH) return false;
-            found = true;
-        }
-        if (found) object_add_listed(t, parent, key, path);
     }
     return true;
 }
@@ -155,9 +72,13 @@ static MUST_USE bool read_snapshot(Transaction *t, Reading *read, Object *object
 }
 
 bool snapshot_list(Transaction *t, Object *parent, Diag *diag) {
-    if (parent->listed) return true;
-    return parent->listed = parent->temporary ? temp_list(t, parent, diag)
-                                              : read_snapshot(t, list_children, parent, diag);
+    if (parent->listing.arena) return true;
+    if (parent->temporary) return temp_list(t, parent, diag);
+    bool holds;
+    TRY(folder_listing_holds(t, parent, &holds, diag));
+    if (!holds) TRY(read_snapshot(t, folder_list, parent, diag));
+    object_set_listing(t, parent, &cache_listing(t->cache, parent->folder)->listing);
+    return true;
 }
 
 bool snapshot_load(Transaction *t, Object *object, Diag *diag) {

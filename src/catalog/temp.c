@@ -31,17 +31,23 @@ void transaction_attach(Transaction *t, TempTables *temp_tables) {
 int32_t temp_next_id(TempTables *temp_tables) { return ++temp_tables->last_id; }
 
 bool temp_list(Transaction *t, Object *parent, Diag *diag) {
+    NameList listing = name_list_open(t->arena);
     if (parent->key.level == LEVEL_DATABASE) {
         Str scratch;
         TRY(store_scratch_folder(t->lake.store, &scratch, diag));
         parent->folder = path_join(t->arena, scratch, STR(TEMP_DATABASE));
-        object_add_existing(t, parent, (ObjectKey){STR("dbo"), .level = LEVEL_SCHEMA});
+        name_list_add_in(&listing, (ObjectKey){STR("dbo"), .level = LEVEL_SCHEMA}, parent->folder);
+        object_set_listing(t, parent, &listing);
         return true;
     }
     EACH (table, t->temp_tables->tables) {
-        Object *object =
-            object_add_existing(t, parent, (ObjectKey){(*table)->name, .level = LEVEL_TABLE});
-        object->stored = &(*table)->stored;
+        name_list_add_in(&listing, (ObjectKey){(*table)->name, .level = LEVEL_TABLE},
+                         parent->folder);
+    }
+    object_set_listing(t, parent, &listing);
+    for (size_t i = 0; i < parent->children.count; i++) {
+        Object *object = object_child_at(t, parent, i);
+        object->stored = &t->temp_tables->tables.items[i]->stored;
         object->base = &object->stored->snapshot;
     }
     return true;

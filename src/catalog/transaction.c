@@ -2,7 +2,7 @@
 #include "catalog/internal.h"
 
 // A lake's first id is random, so that new ones miss the old even after the journal is lost.
-enum { LEAST_FIRST_ID = 1 << 24, FIRST_ID_CHOICES = 1 << 29, MILLISECOND_US = 1000 };
+enum { LEAST_FIRST_ID = 1 << 24, FIRST_ID_CHOICES = 1 << 29 };
 
 static void close_arena(void *arena) { arena_close(arena); }
 
@@ -40,8 +40,6 @@ bool transaction_begin(Arena *arena, Runtime *runtime, Store *store, ParquetRead
 void transaction_use_cache(Transaction *t, CatalogCache *cache) { t->cache = cache; }
 
 void transaction_only_rearranges(Transaction *t) { t->only_rearranges = true; }
-
-int64_t stamp_now_us(void) { return clock_now_us() / MILLISECOND_US * MILLISECOND_US; }
 
 Stamp stamp_new(Transaction *t, const Object *object) {
     int64_t now_us = stamp_now_us();

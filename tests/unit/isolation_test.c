@@ -1,4 +1,7 @@
 // What two jobs that overlap see of each other, and when the later one to commit is refused.
+#include <stdio.h>
+#include <utime.h>
+
 #include "trial_job.h"
 
 #define SETUP "+d +d.dbo.t +d.dbo.u @d.dbo.t/1 @d.dbo.t/2 d.dbo.t/1=1"
@@ -133,6 +136,43 @@ static void test_a_connection_sees_what_others_have_done_since_its_last_look(voi
     trial_close(job);
 }
 
+#define FIRST_COMMIT "lake/catalog/d/dbo/%s/_delta_log/00000000000000000000.json"
+
+static void copy_log(Sandbox *box, const char *from, const char *to) {
+    char source[128], target[128];
+    snprintf(source, sizeof source, FIRST_COMMIT, from);
+    snprintf(target, sizeof target, FIRST_COMMIT, to);
+    sandbox_write(box, target, sandbox_read(box, source));
+}
+
+// Only the listing of a folder that has been still for a while is kept.
+static void assert_listing_then_keep_it(TrialJob *job, const char *expected) {
+    assert_succeeds(job->box, trial_begin(job));
+    assert_string_equal(trial_view(job), expected);
+    assert_int_equal(utime(sandbox_name(job->box, "lake/catalog/d/dbo"), &(struct utimbuf){1, 1}),
+                     0);
+    assert_succeeds(job->box, trial_begin(job));
+    assert_string_equal(trial_view(job), expected);
+}
+
+static void test_a_kept_listing_follows_every_writer(void **state) {
+    Sandbox *box = *state;
+    trial_run(box, "+d +d.dbo.a +d.dbo.b");
+    TrialJob *job = trial_open(box);
+    assert_listing_then_keep_it(job, TABLES("a[]() b[]()"));
+    assert_succeeds(box, trial_steps(job, "+d.dbo.undone"));
+    assert_listing_then_keep_it(job, TABLES("a[]() b[]()"));
+    assert_succeeds(box, trial_steps(job, "-d.dbo.b") && trial_commit(job));
+    assert_listing_then_keep_it(job, TABLES("a[]()"));
+    copy_log(box, "a", "b");
+    assert_listing_then_keep_it(job, TABLES("a[]() b[]()"));
+    copy_log(box, "a", "c");
+    assert_listing_then_keep_it(job, TABLES("a[]() b[]() c[]()"));
+    trial_run(box, "-d.dbo.a");
+    assert_listing_then_keep_it(job, TABLES("b[]() c[]()"));
+    trial_close(job);
+}
+
 static void test_a_table_opened_late_is_as_the_job_began(void **state) {
     Sandbox *box = *state;
     TrialJob *first = trial_open(box), *second = trial_open(box);
@@ -197,6 +237,7 @@ static void test_a_newer_format_is_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(test_races),
+        SANDBOX_TEST(test_a_kept_listing_follows_every_writer),
         SANDBOX_TEST(test_a_definition_opened_late_is_as_the_job_began),
         SANDBOX_TEST(test_a_connection_sees_what_others_have_done_since_its_last_look),
         SANDBOX_TEST(test_a_table_opened_late_is_as_the_job_began),
