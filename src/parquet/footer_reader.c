@@ -107,3 +107,13 @@ bool footer_read(Arena *arena, InFile *file, Footer *out, Diag *diag) {
     read_metadata(&t, arena, size, out);
     return !t.failed || fail_damaged(file, diag);
 }
+
+bool footer_find_leaf(const Footer *footer, Str name, Type stored, int *out) {
+    *out = -1;
+    EACH (leaf, footer->leaves) {
+        if (!str_equal(leaf->name, name)) continue;
+        *out = (int)(leaf - footer->leaves.items);
+        return leaf->physical == physical_type(stored);
+    }
+    return true;
+}

@@ -31,5 +31,7 @@ typedef struct {
 
 // Every chunk lies inside the file.
 MUST_USE bool footer_read(Arena *arena, InFile *file, Footer *out, Diag *diag);
+// Gives the place of the named leaf, or -1. False if the leaf does not hold values of this type.
+MUST_USE bool footer_find_leaf(const Footer *footer, Str name, Type stored, int *out);
 // Sets E_CORRUPT, and gives false.
 bool fail_damaged(const InFile *file, Diag *diag);

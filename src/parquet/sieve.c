@@ -48,14 +48,24 @@ static void keep_booleans(Sieve *sieve, size_t count) {
     sieve->plain.count += count;
 }
 
+static void add_definitions(Sieve *sieve, size_t rows, uint16_t definition) {
+    uint16_t *definitions = buffer_extend(&sieve->definitions, rows * sizeof *definitions);
+    for (size_t i = 0; i < rows; i++) definitions[i] = definition;
+}
+
+static bool has_dictionary(const Sieve *sieve) { return sieve->reader.dictionary.len; }
+
 // The rows are in the current page.
-static bool pass_rows(Sieve *sieve, size_t rows, bool kept) {
+static bool pass_page_rows(Sieve *sieve, size_t rows, bool kept) {
     ChunkReader *r = &sieve->reader;
     size_t values = chunk_reader_values(r, rows);
-    if (kept && r->leaf.optional) {
+    if (kept && r->has_nulls) {
         buffer_add(&sieve->definitions,
                    (Str){r->definitions.ptr + r->row * sizeof(uint16_t), rows * sizeof(uint16_t)});
+    } else if (kept && r->type.nullable) {
+        add_definitions(sieve, rows, 1);
     }
+    TRY(r->is_coded == has_dictionary(sieve));
     if (r->is_coded) {
         if (kept) keep_codes(sieve, values);
     } else if (r->leaf.physical == PHYSICAL_BOOLEAN) {
@@ -68,6 +78,49 @@ static bool pass_rows(Sieve *sieve, size_t rows, bool kept) {
     return true;
 }
 
+static bool pass_rows(Sieve *sieve, size_t rows, bool kept) {
+    sieve->rows_out += kept ? rows : 0;
+    if (sieve->is_missing) {
+        add_definitions(sieve, kept ? rows : 0, 0);
+        return true;
+    }
+    for (size_t ready; rows; rows -= ready) {
+        TRY(chunk_reader_ready(&sieve->reader, &ready));
+        ready = MIN(ready, rows);
+        TRY(pass_page_rows(sieve, ready, kept));
+    }
+    return true;
+}
+
+static void add_replacement(Sieve *sieve, const ColumnValues *values) {
+    bool present = !values->definitions || values->definitions[sieve->replacement_level++];
+    sieve->rows_out++;
+    if (sieve->reader.type.nullable) add_definitions(sieve, 1, present);
+    if (!present) return;
+    uint16_t reference =
+        values->references ? values->references[sieve->replacement_value++] : NEXT_LITERAL;
+    plain_add(&sieve->plain, resolve_reference(values, reference, &sieve->replacement_literal));
+    if (has_dictionary(sieve))
+        *(uint16_t *)buffer_extend(&sieve->references, sizeof(uint16_t)) = NEXT_LITERAL;
+}
+
+static bool apply_edits(Sieve *sieve, Edits edits) {
+    TRY(pass_rows(sieve, edits.first, false));
+    for (uint32_t row = edits.first;; row++) {
+        uint32_t next = MIN(*edits.dropped, *edits.replaced);
+        TRY(pass_rows(sieve, next - row, true));
+        row = next;
+        if (row == edits.end) return true;
+        TRY(pass_rows(sieve, 1, false));
+        if (row == *edits.dropped) {
+            edits.dropped++;
+        } else {
+            edits.replaced++;
+            add_replacement(sieve, edits.replacements);
+        }
+    }
+}
+
 static bool give_references(Sieve *sieve, ColumnValues *out) {
     const ChunkReader *r = &sieve->reader;
     Str dictionary = buffer_str(&r->dictionary_page);
@@ -75,29 +128,21 @@ static bool give_references(Sieve *sieve, ColumnValues *out) {
     out->count = sieve->references.len / sizeof(uint16_t);
     out->references = (const uint16_t *)sieve->references.ptr;
     out->known = &sieve->known;
-    return !sieve->plain.count && entries < UINT16_MAX &&
-           move_plain(&dictionary, entries, true, &sieve->known);
+    return entries < UINT16_MAX && move_plain(&dictionary, entries, true, &sieve->known);
 }
 
-bool sieve_run(Sieve *sieve, Type stored, Leaf leaf, size_t rows, const uint32_t *dropped,
-               ColumnValues *out) {
+bool sieve_run(Sieve *sieve, Type stored, const Leaf *leaf, Edits edits, ColumnValues *out) {
     sieve->reader.type = stored;
-    chunk_reader_start(&sieve->reader, leaf);
+    chunk_reader_start(&sieve->reader, leaf ? *leaf : (Leaf){0});
     plain_clear(&sieve->plain, physical_width(stored));
     plain_clear(&sieve->known, physical_width(stored));
-    sieve->definitions.len = sieve->references.len = 0;
-    size_t kept_rows = rows;
-    for (size_t row = 0, ready; row < rows; row += ready) {
-        TRY(chunk_reader_ready(&sieve->reader, &ready));
-        bool kept = row < *dropped;
-        ready = kept ? MIN(ready, *dropped - row) : 1;
-        TRY(pass_rows(sieve, ready, kept));
-        dropped += !kept;
-        kept_rows -= !kept;
-    }
+    sieve->is_missing = !leaf;
+    sieve->definitions.len = sieve->references.len = sieve->rows_out = 0;
+    sieve->replacement_level = sieve->replacement_value = sieve->replacement_literal = 0;
+    TRY(apply_edits(sieve, edits));
     *out = (ColumnValues){
-        .level_count = kept_rows, .count = sieve->plain.count, .plain = &sieve->plain};
-    TRY(!sieve->references.len || give_references(sieve, out));
-    if (out->count < kept_rows) out->definitions = (const uint16_t *)sieve->definitions.ptr;
+        .level_count = sieve->rows_out, .count = sieve->plain.count, .plain = &sieve->plain};
+    TRY(!has_dictionary(sieve) || give_references(sieve, out));
+    if (out->count < out->level_count) out->definitions = (const uint16_t *)sieve->definitions.ptr;
     return true;
 }

@@ -60,11 +60,6 @@ static bool code_plain(Dictionary *dictionary, const PlainList *plain, uint16_t 
     return done == plain->count;
 }
 
-static Str resolve(const ColumnValues *values, uint16_t reference, size_t *literals) {
-    return reference == NEXT_LITERAL ? plain_at(values->plain, (*literals)++)
-                                     : plain_at(values->known, reference - 1U);
-}
-
 static bool code_references(ValueCoder *coder, const ColumnValues *values, uint16_t *codes) {
     // For each reference, its code plus one once it has been seen.
     size_t bytes = (values->known->count + 1) * sizeof(uint16_t);
@@ -75,7 +70,7 @@ static bool code_references(ValueCoder *coder, const ColumnValues *values, uint1
         uint16_t reference = references[i];
         uint32_t code = seen[reference] - 1U;
         if (UNLIKELY(!seen[reference])) {
-            Str value = resolve(values, reference, &literals);
+            Str value = resolve_reference(values, reference, &literals);
             code = dictionary_add(&coder->dictionary, value, values->plain->width);
             if (code >= most) return false;
             if (reference != NEXT_LITERAL) seen[reference] = (uint16_t)(code + 1);
@@ -88,7 +83,7 @@ static bool code_references(ValueCoder *coder, const ColumnValues *values, uint1
 static const PlainList *expand_references(ValueCoder *coder, const ColumnValues *values) {
     plain_clear(&coder->expanded, values->plain->width);
     for (size_t i = 0, literals = 0; i < values->count; i++)
-        plain_add(&coder->expanded, resolve(values, values->references[i], &literals));
+        plain_add(&coder->expanded, resolve_reference(values, values->references[i], &literals));
     return &coder->expanded;
 }
 

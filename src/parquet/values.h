@@ -18,6 +18,13 @@ typedef struct {
     const PlainList *known;
 } ColumnValues;
 
+// `*literals` counts those that were taken before.
+static inline Str resolve_reference(const ColumnValues *values, uint16_t reference,
+                                    size_t *literals) {
+    return reference == NEXT_LITERAL ? plain_at(values->plain, (*literals)++)
+                                     : plain_at(values->known, reference - 1U);
+}
+
 // One thread's working space for choosing between dictionary and plain values.
 typedef struct {
     Dictionary dictionary;

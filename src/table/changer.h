@@ -15,7 +15,7 @@ struct FileScanner {
 
 // A batch's columns. An update has both an old row and a new one.
 enum {
-    CHANGE_OLD_ROW,     // Its id, or null.
+    CHANGE_OLD_ROW,  // Its id, or null.
     CHANGE_HAS_NEW_ROW,
     CHANGE_NEW_VALUES,  // The table's columns follow, unless there is never a new row.
 };
@@ -23,9 +23,15 @@ enum {
 typedef struct {
     TableTarget target;
     Transaction *transaction;
+    // If there are any, an update has values for only these columns, which `table_takes_patches`.
+    Ints patched_columns;
     bool repeats_fail;  // Otherwise the first change of a row counts, and the rest are left out.
     FileScanner *scanner;
 } ChangeTarget;
+
+// Whether rows can take new values for these columns where they lie: none of them decides a row's
+// place, tarn wrote every file, and the table does not ask for deletion vectors.
+bool table_takes_patches(const Table *table, Ints columns);
 
 // What the commit needs lives in `arena`.
 MUST_USE bool table_changer_open(Arena *arena, Runtime *runtime, const ChangeTarget *target,

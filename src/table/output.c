@@ -47,24 +47,27 @@ static bool encode_rows(void *output, const Piece *piece, int worker, Buffer *ou
     return true;
 }
 
+// Encoding takes up to four times a row group's bytes, and gets a quarter of the budget.
+size_t affordable_group_bytes(const Runtime *runtime) {
+    size_t bytes = runtime->budget.limit / 16 / runtime->threads;
+    return MAX(MIN(bytes, MOST_ROW_GROUP_BYTES), LEAST_ROW_GROUP_BYTES);
+}
+
 Output *output_open(Arena *arena, Arena *results, Runtime *runtime, const TableTarget *target,
                     const Layout *layout, const RowFormat *format, Tuples partitions) {
     bool has_buckets = layout->distribution != DISTRIBUTION_NONE;
-    // Encoding takes up to four times a row group's bytes, and gets a quarter of the budget.
-    size_t affordable_bytes = runtime->budget.limit / 16 / runtime->threads;
     Output *o = NEW(arena, Output);
-    *o = (Output){
-        .results = results,
-        .runtime = runtime,
-        .target = target,
-        .layout = layout,
-        .layout_id = has_buckets ? layout_id(layout, target->table->columns) : 0,
-        .format = format,
-        .partitions = partitions,
-        .row_group_bytes = MAX(MIN(affordable_bytes, MOST_ROW_GROUP_BYTES), LEAST_ROW_GROUP_BYTES),
-        .encoders = NEW_ARRAY(arena, Encoder, runtime->threads),
-        .writer = file_writer_open(
-            arena, (FileWork){runtime, runtime->threads, target, format, results, encode_rows, o})};
+    *o = (Output){.results = results,
+                  .runtime = runtime,
+                  .target = target,
+                  .layout = layout,
+                  .layout_id = has_buckets ? layout_id(layout, target->table->columns) : 0,
+                  .format = format,
+                  .partitions = partitions,
+                  .row_group_bytes = affordable_group_bytes(runtime),
+                  .encoders = NEW_ARRAY(arena, Encoder, runtime->threads),
+                  .writer = file_writer_open(arena, (FileWork){runtime, runtime->threads, target,
+                                                               format, results, encode_rows, o})};
     for (int i = 0; i < runtime->threads; i++) o->encoders[i].arena = arena_open(arena);
     return o;
 }

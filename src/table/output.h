@@ -6,6 +6,9 @@
 
 enum { ROW_GROUP_ROWS = 128 << 10, MOST_ROW_GROUP_BYTES = 32 << 20 };
 
+// The packed rows that a thread may encode at one time.
+size_t affordable_group_bytes(const Runtime *runtime);
+
 typedef struct Output Output;
 
 // `layout` is settled. The files' descriptions go to `results`, and all else to `arena`.

@@ -63,14 +63,10 @@ static void *open_lane(Source *source, Ints wanted) {
 static bool find_feed(const Reader *r, const Lane *lane, int place, Feed *feed) {
     Column column = r->table->columns.items[place];
     int part = ints_find(r->table->layout.partition_columns, place);
-    feed->leaf = -1;
     feed->constant = part < 0 ? value_null(column.type) : lane->data->partition.items[part];
-    EACH (leaf, lane->footer.leaves) {
-        if (!str_equal(leaf->name, column.name)) continue;
-        feed->leaf = (int)(leaf - lane->footer.leaves.items);
-        return leaf->physical == physical_type(delta_stored_type(column.type));
-    }
-    return column.type.nullable || !feed->constant.null;
+    return footer_find_leaf(&lane->footer, column.name, delta_stored_type(column.type),
+                            &feed->leaf) &&
+           (feed->leaf >= 0 || column.type.nullable || !feed->constant.null);
 }
 
 static bool open_file(const Reader *r, Lane *lane, const DataFile *data, Diag *diag) {
@@ -197,17 +193,19 @@ size_t affordable_threads(const Runtime *runtime, DataFiles files, size_t copies
 
 Source *table_reader_open(Arena *arena, Runtime *runtime, Store *store, const Table *table,
                           DataFiles files) {
-    Reader *r = CLONE(arena, (Reader){{.columns = table->columns,
-                                       .most_lanes = affordable_threads(runtime, files, GROUP_AND_PAGES),
-                                       .open_lane = open_lane,
-                                       .read = read_batch,
-                                       .finish = release_lanes},
-                                      runtime,
-                                      store,
-                                      table,
-                                      files,
-                                      PTHREAD_MUTEX_INITIALIZER,
-                                      .arena = arena_open(arena)});
-    EACH (file, files) r->source.estimated_rows += (uint64_t)MAX(file->rows - file->deleted_rows, 0);
+    Reader *r =
+        CLONE(arena, (Reader){{.columns = table->columns,
+                               .most_lanes = affordable_threads(runtime, files, GROUP_AND_PAGES),
+                               .open_lane = open_lane,
+                               .read = read_batch,
+                               .finish = release_lanes},
+                              runtime,
+                              store,
+                              table,
+                              files,
+                              PTHREAD_MUTEX_INITIALIZER,
+                              .arena = arena_open(arena)});
+    EACH (file, files)
+        r->source.estimated_rows += (uint64_t)MAX(file->rows - file->deleted_rows, 0);
     return &r->source;
 }

@@ -1,166 +1,137 @@
 #include "table/rewriter.h"
 
-#include "parquet/sieve.h"
-#include "table/file_writer.h"
+#include "table/edit.h"
+#include "table/output.h"
 #include "table/reader.h"
 
-// One thread's working space.
-typedef struct {
-    Sieve sieve;
-    ChunkEncoder *encoder;
-    Buffer dropped;
-} Worker;
+enum { HELD_GROUPS = 4 };  // A thread has the new row group, its patches, and one column thrice.
 
 struct Rewriter {
-    Arena *arena, *results;
+    Arena *results;
     TableTarget target;
     RowFormat format;
-    Worker *workers;
+    roaring_bitmap_t *const *dropped;
+    Patches *patches;
+    size_t most_patch_bytes;  // In one row group.
+    Editor **editors;
     FileWriter *writer;
+    // The file that is being cut into pieces.
+    const DataFile *data;
+    NewFile *file;
+    GroupEdit rest;  // It starts at the first row that is in no piece yet.
 };
 
-typedef struct {
-    InFile *file;
-    Footer footer;
-    const roaring_bitmap_t *dropped;
-} OldFile;
-
-typedef struct {
-    const OldFile *old;
-    const GroupPlace *place;
-} OldGroup;
-
-static uint64_t count_dropped(const roaring_bitmap_t *dropped, uint64_t first, uint64_t rows) {
-    return roaring_bitmap_range_cardinality(dropped, first, first + rows);
+static bool encode_edit(void *rewriter, const Piece *piece, int worker, Buffer *out, Diag *diag) {
+    return edit_group(((Rewriter *)rewriter)->editors[worker], piece, out, diag);
 }
 
-// As `sieve_run` takes them.
-static const uint32_t *list_dropped(const OldGroup *group, Buffer *out) {
-    uint32_t first = (uint32_t)group->place->first_row, rows = (uint32_t)group->place->rows;
-    uint32_t count = (uint32_t)count_dropped(group->old->dropped, first, rows);
-    uint32_t *places = buffer_reuse(out, (count + 1) * sizeof *places);
-    roaring_uint32_iterator_t members;
-    roaring_init_iterator(group->old->dropped, &members);
-    if (count && roaring_move_uint32_iterator_equalorlarger(&members, first))
-        roaring_read_uint32_iterator(&members, places, count);
-    for (uint32_t i = 0; i < count; i++) places[i] -= first;
-    places[count] = rows;
-    return places;
-}
-
-// False if the footer does not tell all of it.
-static bool recall_summary(Arena *arena, Type type, const ChunkPlace *chunk, size_t rows,
-                           ChunkSummary *out) {
-    *out = (ChunkSummary){.level_count = rows,
-                          .nulls = chunk->nulls,
-                          .bytes = chunk->size,
-                          .uncompressed_bytes = chunk->uncompressed_size,
-                          .dictionary_bytes = chunk->data_offset - chunk->offset,
-                          .bounds = {value_null(type), value_null(type)}};
-    if (!chunk->has_bounds) return chunk->nulls == rows;
-    return bound_decode(arena, type, chunk->min, &out->bounds.min) &&
-           bound_decode(arena, type, chunk->max, &out->bounds.max);
-}
-
-static bool rewrite_group(void *rewriter, const Piece *piece, int index, Buffer *out, Diag *diag) {
-    const Rewriter *r = rewriter;
-    Worker *worker = &r->workers[index];
-    const OldGroup *group = piece->content;
-    InFile *file = group->old->file;
-    size_t rows = group->place->rows;
-    const uint32_t *dropped = list_dropped(group, &worker->dropped);
-    for (size_t i = 0; i < r->format.columns.count; i++) {
-        const SchemaNode *leaf = r->format.schema.leaves.items[i];
-        const ChunkPlace *chunk = &group->place->chunks.items[i];
-        bool copies = *dropped == rows &&
-                      recall_summary(piece->arena, leaf->type, chunk, rows, &piece->chunks[i]);
-        void *bytes = copies ? buffer_extend(out, chunk->size)
-                             : buffer_reuse(&worker->sieve.reader.chunk, chunk->size);
-        TRY(in_file_read(file, chunk->offset, bytes, chunk->size, diag));
-        if (copies) continue;
-        ColumnValues values;
-        if (!sieve_run(&worker->sieve, leaf->type, group->old->footer.leaves.items[i], rows,
-                       dropped, &values))
-            return fail_damaged(file, diag);
-        piece->chunks[i] = chunk_encode(worker->encoder, leaf, &values, piece->arena, out);
-    }
-    return true;
-}
-
-Rewriter *rewriter_open(Arena *arena, Arena *results, Runtime *runtime, const TableTarget *target) {
+Rewriter *rewriter_open(Arena *arena, Arena *results, Runtime *runtime, const TableTarget *target,
+                        roaring_bitmap_t *const *dropped, Patches *patches) {
     const Table *table = target->table;
-    // A column's chunk, values and new pages are held beside the new row group.
-    int threads = (int)affordable_threads(runtime, table->files, 4);
-    Rewriter *r = CLONE(arena, (Rewriter){arena, results, *target,
-                                          row_format_make(arena, table->columns, &table->layout),
-                                          .workers = NEW_ARRAY(arena, Worker, threads)});
-    for (Worker *worker = r->workers; worker < r->workers + threads; worker++) {
-        sieve_open(&worker->sieve, arena, &runtime->budget);
-        worker->encoder = chunk_encoder_open(arena_open(arena), &runtime->budget);
-        buffer_open(&worker->dropped, arena, &runtime->budget);
-    }
+    int threads = (int)affordable_threads(runtime, table->files, HELD_GROUPS);
+    Rewriter *r = CLONE(
+        arena, (Rewriter){results, *target, row_format_make(arena, table->columns, &table->layout),
+                          dropped, patches, affordable_group_bytes(runtime),
+                          .editors = NEW_ARRAY(arena, Editor *, threads)});
+    for (int i = 0; i < threads; i++)
+        r->editors[i] = editor_open(arena_open(arena), &runtime->budget, &r->format,
+                                    patches ? patches_format(patches) : NULL);
     r->writer = file_writer_open(
-        arena, (FileWork){runtime, threads, &r->target, &r->format, results, rewrite_group, r});
+        arena, (FileWork){runtime, threads, &r->target, &r->format, results, encode_edit, r});
     return r;
 }
 
-static bool has_schema(const Footer *footer, const ParquetSchema *schema) {
-    TRY(footer->leaves.count == schema->leaves.count);
-    for (size_t i = 0; i < schema->leaves.count; i++) {
-        const SchemaNode *node = schema->leaves.items[i];
-        Leaf leaf = footer->leaves.items[i];
-        TRY(str_equal(leaf.name, node->name) && leaf.physical == physical_type(node->type) &&
-            leaf.optional == (node->repetition == OPTIONAL));
+// A column that was added after the file is null.
+static bool open_old_file(const Rewriter *r, Arena *arena, OldFile *old, Diag *diag) {
+    Str path = data_file_path(arena, r->target.table, r->data);
+    TRY(store_open_file(r->target.store, path, arena, &old->file, diag) &&
+        footer_read(arena, old->file, &old->footer, diag));
+    old->leaves = NEW_ARRAY(arena, int, r->format.columns.count);
+    bool fits = old->footer.rows == (uint64_t)r->data->rows;
+    for (size_t i = 0; fits && i < r->format.columns.count; i++) {
+        const SchemaNode *node = r->format.schema.leaves.items[i];
+        fits = footer_find_leaf(&old->footer, node->name, node->type, &old->leaves[i]) &&
+               (old->leaves[i] >= 0 || node->type.nullable);
     }
-    return true;
+    return fits || fail_damaged(old->file, diag);
 }
 
-static void carry_tags(Arena *results, const DataFile *from, const roaring_bitmap_t *dropped,
-                       DataFile *to) {
-    to->range = from->range;
-    to->layout_id = from->layout_id;
+static void carry_tags(const Rewriter *r, const OldFile *old, DataFile *to) {
+    to->range = r->data->range;
+    to->layout_id = r->data->layout_id;
     int64_t first = 0;
-    EACH (run, from->buckets) {
-        int64_t rows = run->rows - (int64_t)count_dropped(dropped, run->first_row, run->rows);
-        if (rows) APPEND(results, &to->buckets, (BucketRun){run->bucket, first, rows});
+    EACH (run, r->data->buckets) {
+        int64_t rows = run->rows - count_dropped(old, run->first_row, run->first_row + run->rows);
+        if (rows) APPEND(r->results, &to->buckets, (BucketRun){run->bucket, first, rows});
         first += rows;
     }
 }
 
-static bool open_old_file(const Rewriter *r, const DataFile *file, Arena *arena, OldFile *out,
-                          Diag *diag) {
-    TRY(store_open_file(r->target.store, data_file_path(arena, r->target.table, file), arena,
-                        &out->file, diag) &&
-        footer_read(arena, out->file, &out->footer, diag));
-    return out->footer.rows == (uint64_t)file->rows || fail_damaged(out->file, diag);
+static uint32_t group_end(const GroupPlace *group) {
+    return (uint32_t)(group->first_row + group->rows);
 }
 
-static void close_arena(void *arena) { arena_close(arena); }
+// Makes a piece of the current row group's next rows.
+static void cut_piece(Rewriter *r, uint32_t end, RowRefs patches) {
+    GroupEdit *edit = CLONE(r->file->arena, r->rest);
+    edit->end = r->rest.first = end;
+    edit->patches = patches;
+    size_t rows = end - edit->first - count_dropped(edit->old, edit->first, end);
+    if (rows) file_writer_add(r->writer, rows, edit);
+    r->file->data.rows += (int64_t)rows;
+    r->rest.group += end == group_end(edit->group);
+}
 
-bool rewriter_offer(Rewriter *r, const DataFile *file, const roaring_bitmap_t *dropped, bool *taken,
-                    Diag *diag) {
-    *taken = false;
-    if (!file->layout_id || file->rows < 0) return true;
-    Arena *arena = arena_open(NULL);
-    OldFile *old = CLONE(arena, (OldFile){.dropped = dropped});
-    NewFile *new;
-    bool ok = open_old_file(r, file, arena, old, diag);
-    *taken = ok && has_schema(&old->footer, &r->format.schema);
-    ok = ok && (!*taken || file_writer_begin(r->writer, file->partition, &new, diag));
-    if (!ok || !*taken) {
-        arena_close(arena);
-        return ok;
-    }
-    arena_defer(new->arena, close_arena, arena);
-    carry_tags(r->results, file, dropped, &new->data);
-    EACH (place, old->footer.groups) {
-        uint64_t rows = place->rows - count_dropped(dropped, place->first_row, place->rows);
-        if (rows) file_writer_add(r->writer, rows, CLONE(arena, (OldGroup){old, place}));
-        new->data.rows += (int64_t)rows;
-    }
+// Makes pieces of the row groups that end before the row.
+static void cut_groups_before(Rewriter *r, int64_t row) {
+    while (r->rest.first < r->data->rows && group_end(r->rest.group) <= row)
+        cut_piece(r, group_end(r->rest.group), (RowRefs){0});
+}
+
+static void end_file(Rewriter *r) {
+    if (r->data) cut_groups_before(r, r->data->rows);
+    r->data = NULL;
+}
+
+static bool begin_file(Rewriter *r, const DataFile *data, Diag *diag) {
+    end_file(r);
+    r->data = data;
+    TRY(file_writer_begin(r->writer, data->partition, &r->file, diag));
+    OldFile *old = NEW(r->file->arena, OldFile);
+    old->dropped = r->dropped[data - r->target.table->files.items];
+    TRY(open_old_file(r, r->file->arena, old, diag));
+    carry_tags(r, old, &r->file->data);
+    r->rest = (GroupEdit){.old = old, .group = old->footer.groups.items};
     return true;
 }
 
+bool rewriter_add(Rewriter *r, const DataFile *file, Diag *diag) {
+    return begin_file(r, file, diag);
+}
+
+// A row group is cut in two where its patches are too large for one, or have not all arrived.
+static bool patch_files(void *rewriter, RowRefs patches, bool are_last, Diag *diag) {
+    Rewriter *r = rewriter;
+    const Table *table = r->target.table;
+    for (size_t first = 0, end = 0; first < patches.count; first = end) {
+        int64_t id = (int64_t)patches.items[first].key;
+        const DataFile *data = &table->files.items[row_id_file(id)];
+        if (data != r->data) TRY(begin_file(r, data, diag));
+        cut_groups_before(r, row_id_place(id));
+        uint64_t end_id = (uint64_t)first_row_id(table, data) + group_end(r->rest.group);
+        for (size_t bytes = 0;
+             end < patches.count && patches.items[end].key < end_id && bytes < r->most_patch_bytes;)
+            bytes += patches.items[end++].size;
+        bool has_all = end < patches.count ? patches.items[end].key >= end_id : are_last;
+        cut_piece(r, row_id_place((int64_t)(has_all ? end_id : patches.items[end - 1].key + 1)),
+                  (RowRefs){patches.items + first, end - first});
+    }
+    if (are_last) end_file(r);
+    return file_writer_flush(r->writer, diag);
+}
+
 bool rewriter_finish(Rewriter *r, DataFiles *files, Diag *diag) {
+    TRY(!r->patches || patches_drain(r->patches, patch_files, r, diag));
+    end_file(r);
     return file_writer_finish(r->writer, files, diag);
 }

@@ -1,17 +1,19 @@
-// Writes data files anew without some of their rows, a column chunk at a time. The rest keep their
-// order, so nothing is routed or sorted, and a row group that loses no row is copied as it is.
+// Writes data files anew, a column chunk at a time, without some rows and with new values in
+// others. Rows keep their order, so nothing is routed or sorted, and a chunk that does not change
+// is copied as it is.
 #pragma once
 
+#include "table/patches.h"
 #include "table/row_id.h"
-#include "table/writer.h"
 
 typedef struct Rewriter Rewriter;
 
-// The files' descriptions go to `results`, and all else to `arena`.
-Rewriter *rewriter_open(Arena *arena, Arena *results, Runtime *runtime, const TableTarget *target);
-// Takes the file only if tarn wrote it, with the columns that the table now has. Some of its rows
-// stay. `dropped` is borrowed to the end.
-MUST_USE bool rewriter_offer(Rewriter *r, const DataFile *file, const roaring_bitmap_t *dropped,
-                             bool *taken, Diag *diag);
-// Makes all files durable.
+// `dropped` has a set of rows, or null, for each of the table's files, and `patches` may be null.
+// Only tarn's own files are rewritten, and only those that keep some rows. Their descriptions go to
+// `results`, and all else to `arena`.
+Rewriter *rewriter_open(Arena *arena, Arena *results, Runtime *runtime, const TableTarget *target,
+                        roaring_bitmap_t *const *dropped, Patches *patches);
+// For a file that has no patch.
+MUST_USE bool rewriter_add(Rewriter *r, const DataFile *file, Diag *diag);
+// Rewrites the files that have patches too, and makes all durable.
 MUST_USE bool rewriter_finish(Rewriter *r, DataFiles *files, Diag *diag);

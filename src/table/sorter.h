@@ -8,7 +8,7 @@ typedef struct Sorter Sorter;
 
 // Changes the rows' groups. It may see a row twice, and runs on any thread.
 typedef void Regroup(void *context, RowRefs rows);
-// Takes the next rows in order, whose `group` it may change, and whose `key` has any value.
+// Takes the next rows in order, whose `group` it may change. With long keys, `key` has any value.
 typedef bool SortedRows(void *context, RowRefs rows, Diag *diag);
 
 // If `regroup` is given, the groups that rows arrive with are provisional, and `sorter_drain` calls

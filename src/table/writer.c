@@ -3,11 +3,9 @@
 #include <pthread.h>
 
 #include "table/buckets.h"
+#include "table/intake.h"
 #include "table/output.h"
-#include "table/pack.h"
 
-// A Parquet page's size is a signed 32-bit number.
-enum { MOST_ROW_BYTES = 1 << 30 };
 enum { HUDDLES = 1024 };
 
 typedef struct {
@@ -62,16 +60,6 @@ static bool check_nulls(const Table *table, const Batch *batch, Diag *diag) {
     return true;
 }
 
-// A row is held, unpacked, compressed and encoded all at once.
-static bool check_row_size(const TableWriter *w, size_t bytes, Diag *diag) {
-    if (bytes > MOST_ROW_BYTES)
-        return FAIL(diag, E_LIMIT, NOWHERE, "a row of table '%.*s' takes more than 1 GB",
-                    STR_ARG(w->target.table->name.table));
-    if (bytes <= w->runtime->budget.limit / 4) return true;
-    budget_exhausted("a row of this size", diag);
-    return false;
-}
-
 static inline size_t huddle_of(uint32_t group) {
     return (group_partition(group) * 61 + group_bucket(group)) % HUDDLES;
 }
@@ -93,21 +81,15 @@ static void huddle_groups(Routed *routed, Arena *arena) {
     routed->groups = groups;
 }
 
-static bool pack_rows(TableWriter *w, int worker, const Routed *routed, Diag *diag) {
-    size_t count = routed->selection.count;
-    const size_t *sizes = packer_measure(w->packers[worker], routed->selection);
+typedef struct {
+    Buckets *buckets;
+    const uint32_t *groups;
+} Grouping;
 
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        size_t bytes = 0;
-        while (end < count && bytes < PARCEL_BYTES) bytes += sizes[end++];
-        TRY(check_row_size(w, sizes[end - 1], diag));
-        RowRefs refs;
-        TRY(sorter_add(w->sorter, worker, end - first, bytes, &refs, diag));
-        packer_write(w->packers[worker], first, refs, (char *)(refs.items + refs.count));
-        for (size_t i = 0; i < refs.count; i++) refs.items[i].group = routed->groups[first + i];
-        buckets_tally(w->buckets, worker, refs);
-    }
-    return true;
+static void place_in_groups(const void *context, int worker, RowRefs refs, size_t first) {
+    const Grouping *grouping = context;
+    for (size_t i = 0; i < refs.count; i++) refs.items[i].group = grouping->groups[first + i];
+    buckets_tally(grouping->buckets, worker, refs);
 }
 
 static bool write_batch(Sink *sink, int index, const Batch *batch, Order order, Diag *diag) {
@@ -125,7 +107,14 @@ static bool write_batch(Sink *sink, int index, const Batch *batch, Order order, 
     worker->rows_kept += routed.selection.count;
     buckets_assign(w->buckets, &routed, worker->batch_arena);
     huddle_groups(&routed, worker->batch_arena);
-    return pack_rows(w, index, &routed, diag);
+    Intake intake = {w->runtime,
+                     w->target.table,
+                     w->sorter,
+                     w->packers[index],
+                     index,
+                     place_in_groups,
+                     &(Grouping){w->buckets, routed.groups}};
+    return take_rows_in(intake, routed.selection, diag);
 }
 
 static bool write_sorted(void *writer, RowRefs rows, Diag *diag) {

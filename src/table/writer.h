@@ -17,6 +17,9 @@ typedef struct {
     Values stray_partition;
 } TableTarget;
 
+// Only tarn tags a file, so its own code can read one that has a tag.
+static inline bool is_own_file(const DataFile *file) { return file->layout_id && file->rows >= 0; }
+
 static inline Str data_file_path(Arena *arena, const Table *table, const DataFile *file) {
     return str_format(arena, "%.*s/%.*s", STR_ARG(table->folder), STR_ARG(file->path));
 }

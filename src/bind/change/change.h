@@ -13,8 +13,11 @@ typedef struct {
     Rel *rows;
     const Expr *old_row;      // An id from a numbered scan of the same Table, or null.
     const Expr *has_new_row;  // Never null.
-    Exprs values;             // Stored for each of the table's columns; none if no row is new.
-    bool repeats_fail;        // Otherwise only one change of an old row counts.
+    // One for each of the table's columns, as it is stored; none if no row is new. An update uses
+    // only those of the `updated` columns, and keeps the others' `old_values`.
+    Exprs values, old_values;
+    Ints updated;
+    bool repeats_fail;  // Otherwise only one change of an old row counts.
 } RowChanges;
 
 // A job changes a table once at most.

@@ -18,7 +18,7 @@ static bool check_settable(Binder *b, const Column *column, bool is_set, Pos pos
 }
 
 static bool bind_updated_row(Binder *b, const Target *target, const ChangeClause *clause,
-                             const Scope *scope, Rel **rel, Exprs *out) {
+                             const Scope *scope, RowChanges *changes, Exprs *out) {
     *out = exprs_from(b->arena, target->old_values.items, target->old_values.count);
     bool *is_set = NEW_ARRAY(b->arena, bool, out->count);
     for (size_t i = 0; i < clause->columns.count; i++) {
@@ -29,10 +29,11 @@ static bool bind_updated_row(Binder *b, const Target *target, const ChangeClause
         const Column *column = &target->table->columns.items[place];
         const Expr *given, **stored = &out->items[place];
         TRY(check_settable(b, column, is_set[place], name.pos) &&
-            bind_given(b, scope, node, rel, &given));
+            bind_given(b, scope, node, &changes->rows, &given));
         TRY(given ? b->language->store(&b->typer, given, column, node->pos, stored)
                   : bind_column_default(b, column, node->pos, stored));
         is_set[place] = true;
+        if (!ints_contain(changes->updated, place)) APPEND(b->arena, &changes->updated, place);
     }
     return true;
 }
@@ -72,11 +73,11 @@ static bool bind_inserted_row(Binder *b, const Target *target, const ChangeClaus
 }
 
 bool bind_clause_row(Binder *b, const Target *target, const ChangeClause *clause,
-                     const Scope *scope, Rel **rel, Exprs *out) {
+                     const Scope *scope, RowChanges *changes, Exprs *out) {
     *out = (Exprs){0};
     switch (clause->action) {
-    case ACTION_UPDATE: return bind_updated_row(b, target, clause, scope, rel, out);
-    case ACTION_INSERT: return bind_inserted_row(b, target, clause, scope, rel, out);
+    case ACTION_UPDATE: return bind_updated_row(b, target, clause, scope, changes, out);
+    case ACTION_INSERT: return bind_inserted_row(b, target, clause, scope, &changes->rows, out);
     default: return true;
     }
 }

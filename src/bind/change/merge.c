@@ -107,36 +107,38 @@ static bool choose_clauses(Merge *m) {
 }
 
 // One column of the new row. Only the row's own clause is computed.
-static const Expr *new_value(const Merge *m, const Exprs *clause_rows, size_t place) {
+static const Expr *new_value(const Merge *m, const Exprs *clause_rows, Ints updated, size_t place) {
     Arena *arena = m->binder->arena;
     Value null = value_null(m->target.table->columns.items[place].type);
     Exprs branches = {0};
     for (size_t i = 0; i < m->change->clauses.count; i++) {
-        if (!clause_rows[i].count) continue;
+        int action = m->change->clauses.items[i].action;
+        if (action == ACTION_DELETE ||
+            (action == ACTION_UPDATE && !ints_contain(updated, (int)place)))
+            continue;
         APPEND(arena, &branches, takes_clause(m, i));
         APPEND(arena, &branches, clause_rows[i].items[place]);
     }
     APPEND(arena, &branches, expr_constant(arena, null, NOWHERE));
-    return expr_case(arena, null.type, branches, NOWHERE);
+    return branches.count > 1 ? expr_case(arena, null.type, branches, NOWHERE) : branches.items[0];
 }
 
 bool bind_merge(Binder *b, const Statement *s) {
     Merge m = {.binder = b, .change = s->change};
     TRY(join_sides(&m) && choose_clauses(&m) && bind_change_top(b, m.change, &m.rows));
     Exprs *clause_rows = NEW_ARRAY(b->arena, Exprs, m.change->clauses.count), writing = {0};
-    RowChanges changes = {.old_row = m.target.row_id};
+    RowChanges changes = {m.rows, m.target.row_id, .old_values = m.target.old_values};
     for (size_t i = 0; i < m.change->clauses.count; i++) {
         const ChangeClause *clause = &m.change->clauses.items[i];
-        TRY(bind_clause_row(b, &m.target, clause, clause_scope(&m, clause), &m.rows,
+        TRY(bind_clause_row(b, &m.target, clause, clause_scope(&m, clause), &changes,
                             &clause_rows[i]));
         if (clause->action != ACTION_DELETE) APPEND(b->arena, &writing, takes_clause(&m, i));
         // As in SQL Server, a row may be deleted twice if no clause could update it instead.
         changes.repeats_fail |= clause->when == WHEN_MATCHED && clause->action == ACTION_UPDATE;
     }
     for (size_t i = 0; writing.count && i < m.target.table->columns.count; i++)
-        APPEND(b->arena, &changes.values, new_value(&m, clause_rows, i));
+        APPEND(b->arena, &changes.values, new_value(&m, clause_rows, changes.updated, i));
     changes.has_new_row =
         writing.count ? expr_logic(b->arena, EXPR_OR, writing) : expr_bool(b->arena, false);
-    changes.rows = m.rows;
     return add_changes(b, m.target.table, changes, s->pos);
 }
