@@ -5,6 +5,7 @@
 
 BindStatement bind_change;
 
+Rel *rel_scan(RelMaker *m, const Table *table, Pos pos);
 // The table's columns, and then each row's id.
 Rel *rel_numbered_scan(RelMaker *m, const Table *table, Pos pos);
 
