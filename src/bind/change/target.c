@@ -166,5 +166,5 @@ bool bind_target(Binder *b, const Change *change, const FromItem *item, const Sc
         APPEND(b->arena, &out->places, lineage_place(*lineage, column->id));
     out->old_values = expose_lineage(b->maker, *lineage, rel);
     out->row_id = out->old_values.items[--out->old_values.count];
-    return check_own_table(b, out);
+    return check_own_table(b, out) && check_not_loaded(b, out->table, out->name.pos);
 }
