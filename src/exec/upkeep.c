@@ -37,7 +37,7 @@ static bool merge_files(Work *work, ObjectName name, Diag *diag) {
     TableTarget target = {.store = work->environment.store};
     transaction_only_rearranges(t);
     TRY(catalog_open_table(t, name, &target.table, diag));
-    Table *part = CLONE(work->arena, *target.table);
+    Table *part = arena_copy(work->arena, target.table, sizeof *part);
     part->files = (DataFiles){0};
     Ints chosen = small_files_to_merge(work->arena, target.table);
     EACH (index, chosen) {

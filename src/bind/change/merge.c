@@ -55,9 +55,7 @@ static bool bind_sides(Merge *m, Rel **target, Rel **source) {
 static bool join_sides(Merge *m) {
     Binder *b = m->binder;
     Rel *target, *source;
-    const Expr *on;
     TRY(bind_sides(m, &target, &source));
-    TRY(bind_condition(b, &m->both, m->change->condition, &on) && refuse_aggregate(b, on, "ON"));
     bool keeps_source = false, keeps_target = false;
     EACH (clause, m->change->clauses) {
         keeps_source |= clause->when == WHEN_NOT_MATCHED;
@@ -68,8 +66,7 @@ static bool join_sides(Merge *m) {
         m->source_mark = nullable(b, rel_extend(b->maker, &source, expr_bool(b->arena, true)));
     JoinKind kind = keeps_source ? (keeps_target ? JOIN_FULL : JOIN_RIGHT)
                                  : (keeps_target ? JOIN_LEFT : JOIN_INNER);
-    m->rows = join_on(b, kind, target, source, on);
-    return true;
+    return bind_join(b, kind, &m->both, m->change->condition, target, source, &m->rows);
 }
 
 static bool bind_clause_test(Merge *m, const ChangeClause *clause, const Expr **out) {
