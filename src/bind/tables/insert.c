@@ -137,8 +137,9 @@ static bool bind_listed(Binder *b, const Statement *s, const Table *table, const
     TRY(bind_column_list(b, s, table, values, &places));
     EACH (place, places) {
         const Column *column = &table->columns.items[*place];
-        APPEND(b->arena, &listed,
-               (Column){.name = column->name, .type = type_for_usql(column->type)});
+        Type type = type_for_usql(column->type);
+        if (!type_same(type, column->type)) type.nullable |= type_has_cells(type);
+        APPEND(b->arena, &listed, (Column){.name = column->name, .type = type});
     }
     Exprs given;
     TRY(bind_source(b, s, listed, rows, &given));
