@@ -34,7 +34,7 @@ static bool read_row(ParquetReader *reader, Str path, JsonRowVisitor *visit, voi
 }
 
 static bool load(Sandbox *box, int64_t version, DeltaSnapshot *out) {
-    static ParquetReader reader = {read_row};
+    static ParquetReader reader = {.read_json = read_row};
     DeltaLog log = {sandbox_store(box, box->arena, NULL), &reader, STR("/log")};
     return delta_load(&log, version, box->arena, out, &box->diag);
 }

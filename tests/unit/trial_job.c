@@ -38,7 +38,7 @@ TrialJob *trial_open(Sandbox *box) {
 void trial_close(TrialJob *job) { arena_close(job->connection); }
 
 bool trial_begin(TrialJob *job) {
-    static ParquetReader reader = {refuse_checkpoint};
+    static ParquetReader reader = {.read_json = refuse_checkpoint};
     arena_reset(job->arena);
     TRY(transaction_begin(job->arena, &job->runtime, job->store, &reader, &job->transaction,
                           job->diag));
