@@ -8,6 +8,8 @@
 // `number` is an integer, a real or a decimal.
 MUST_USE bool pattern_format_number(Builder *out, const Value *number, Str pattern);
 MUST_USE bool pattern_format_timestamp(Builder *out, int64_t us, Str pattern);
+// A DateTimeOffset if it is `zoned`.
+MUST_USE bool pattern_format_moment(Builder *out, Moment moment, bool zoned, Str pattern);
 MUST_USE bool pattern_format_timespan(Builder *out, int64_t us, Str pattern);
 
 // As DateTime.ParseExact. False if the text does not fit. The clock supplies the date or the year

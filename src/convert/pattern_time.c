@@ -1,4 +1,6 @@
 // Formats DateTime and TimeSpan values.
+#include <stdlib.h>
+
 #include "convert/calendar.h"
 #include "convert/digits.h"
 #include "convert/format.h"
@@ -27,6 +29,12 @@ static void add_name(Builder *out, const char *name, int count) {
     builder_add(out, (Str){name, count == 3 ? 3 : strlen(name)});
 }
 
+static void add_offset(Builder *out, int minutes, int count) {
+    builder_char(out, minutes < 0 ? '-' : '+');
+    add_padded(out, abs(minutes) / 60, MIN(count, 2));
+    if (count > 2) builder_format(out, ":%02d", abs(minutes) % 60);
+}
+
 static void add_timestamp_field(Builder *out, int64_t us, const Civil *civil, TimeToken field) {
     int count = field.count, width = MIN(count, 2);
     if (field.byte == 'd' && count > 2) {
@@ -47,12 +55,17 @@ static void add_timestamp_field(Builder *out, int64_t us, const Civil *civil, Ti
     case 's': add_padded(out, civil->second, width); break;
     case 't': builder_add(out, (Str){civil->hour < 12 ? "AM" : "PM", width}); break;
     case 'g': builder_add(out, STR("A.D.")); break;
-    case 'z': builder_add(out, (Str){"+00:00", count > 2 ? 6 : 1 + count}); break;
-    default: break;  // 'K' is empty, since a value has no Kind.
+    default: break;  // 'K' is empty, since a DateTime here has no Kind.
     }
 }
 
 bool pattern_format_timestamp(Builder *out, int64_t us, Str pattern) {
+    return pattern_format_moment(out, (Moment){.us = us}, false, pattern);
+}
+
+bool pattern_format_moment(Builder *out, Moment moment, bool zoned, Str pattern) {
+    bool universal = pattern.len == 1 && pattern.ptr[0] && strchr("uUrR", pattern.ptr[0]);
+    int64_t us = universal ? moment_utc(moment) : moment.us;
     Civil civil = civil_from_timestamp(us);
     TimeTokens tokens = timestamp_tokens(pattern);
     size_t start = out->len;
@@ -60,6 +73,8 @@ bool pattern_format_timestamp(Builder *out, int64_t us, Str pattern) {
         size_t before = out->len;
         if (token.kind != TIME_FIELD) {
             builder_char(out, token.byte);
+        } else if (token.byte == 'z' || (token.byte == 'K' && zoned)) {
+            add_offset(out, moment.offset_minutes, token.byte == 'K' ? 3 : token.count);
         } else if (token.byte == 'f' || token.byte == 'F') {
             TRY(add_fraction(out, civil.microsecond, token));
             // A fraction with no digits takes its point with it.

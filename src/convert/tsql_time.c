@@ -52,7 +52,7 @@ static int64_t round_time_of_day(int64_t us, Type type) {
     return unit == 1 ? us : (us + unit / 2) / unit * unit;
 }
 
-static int64_t new_year_us(int year) { return days_from_civil(year, 1, 1) * DAY_US; }
+static inline int64_t new_year_us(int year) { return days_from_civil(year, 1, 1) * DAY_US; }
 
 static bool in_calendar(Int128 us) { return us >= new_year_us(1) && us < new_year_us(10000); }
 

@@ -1,9 +1,10 @@
 #include "expr/like.h"
 
+#include "convert/collation.h"
 #include "convert/unicode.h"
 
 typedef struct {
-    int32_t first, last;
+    uint64_t first, last;  // The characters' weights.
 } PointRange;
 
 // Text to find as it is, or else one character of a class. `_` is the empty class, negated.
@@ -11,12 +12,14 @@ typedef struct {
     bool after_percent;
     Builder literal;
     LIST(PointRange) ranges;
+    UInt128 ascii;  // A bit for each ASCII character in the ranges.
     bool negated;
 } Step;
 
 struct Like {
     LIST(Step) steps;
-    bool fold, ends_in_percent;
+    uint8_t collation;
+    bool ends_in_percent;
 };
 
 typedef struct {
@@ -26,8 +29,12 @@ typedef struct {
     int32_t escape;
 } Compiler;
 
-static int32_t folded(const Like *like, int32_t point) {
-    return like->fold ? unicode_map_case(point, CASE_LOWER) : point;
+static bool in_ranges(const Like *like, const Step *step, int32_t point) {
+    uint64_t weight = step->ranges.count ? collation_weight(point, like->collation) : 0;
+    EACH (range, step->ranges) {
+        if (weight >= range->first && weight <= range->last) return true;
+    }
+    return false;
 }
 
 // Takes `wildcard` if it comes next and is not the escape character.
@@ -44,7 +51,6 @@ static bool take_literal(Compiler *c, int32_t *point) {
         TRY(c->rest.len);
         *point = utf8_take(&c->rest);
     }
-    *point = folded(c->like, *point);
     return true;
 }
 
@@ -59,13 +65,17 @@ static Step *add_step(Compiler *c) {
 static bool compile_class(Compiler *c, Step *step) {
     step->negated = take_wildcard(c, '^');
     while (!take_wildcard(c, ']')) {
-        PointRange *range = PUSH(c->arena, &step->ranges);
-        TRY(take_literal(c, &range->first));
-        range->last = range->first;
-        if (!str_starts_with(c->rest, STR("-]")) && take_wildcard(c, '-')) {
-            TRY(take_literal(c, &range->last));
-        }
+        int32_t first, last;
+        TRY(take_literal(c, &first));
+        last = first;
+        if (!str_starts_with(c->rest, STR("-]")) && take_wildcard(c, '-'))
+            TRY(take_literal(c, &last));
+        uint8_t collation = c->like->collation;
+        APPEND(c->arena, &step->ranges,
+               (PointRange){collation_weight(first, collation), collation_weight(last, collation)});
     }
+    for (int point = 0; point < 0x80; point++)
+        step->ascii |= (UInt128)in_ranges(c->like, step, point) << point;
     return true;
 }
 
@@ -92,8 +102,9 @@ static bool compile_steps(Compiler *c) {
     return true;
 }
 
-const Like *like_compile(Arena *arena, Str pattern, int32_t escape, bool fold) {
-    Compiler c = {arena, CLONE(arena, (Like){.fold = fold}), pattern, escape};
+const Like *like_compile(Arena *arena, Str pattern, int32_t escape, const uint8_t *collation) {
+    Like like = {.collation = collation ? *collation : COLLATION_BINARY};
+    Compiler c = {arena, CLONE(arena, like), pattern, escape};
     if (!compile_steps(&c)) add_step(&c);  // The empty class, which nothing matches.
     return c.like;
 }
@@ -103,43 +114,65 @@ static bool match_step(const Like *like, const Step *step, Str *text) {
     Str literal = builder_str(&step->literal);
     if (!literal.len) {
         TRY(text->len);
-        int32_t point = folded(like, utf8_take(text));
-        EACH (range, step->ranges) {
-            if (point >= range->first && point <= range->last) return !step->negated;
-        }
-        return step->negated;
-    }
-    if (like->fold) {
-        while (literal.len) TRY(text->len && folded(like, utf8_take(text)) == utf8_take(&literal));
-        return true;
+        int32_t point = utf8_take(text);
+        return (point < 0x80 ? step->ascii >> point & 1 : in_ranges(like, step, point)) !=
+               step->negated;
     }
     TRY(str_starts_with(*text, literal));
     *text = str_slice(*text, literal.len, text->len);
     return true;
 }
 
-// Skips what cannot start a match of `step`. False if nothing can.
-static bool skip_to_candidate(const Like *like, const Step *step, Str *text) {
-    if (like->fold || !step->literal.len || !text->len) return text->len;
-    const char *found = memmem(text->ptr, text->len, step->literal.ptr, step->literal.len);
-    TRY(found);
-    *text = str_slice(*text, (size_t)(found - text->ptr), text->len);
-    return true;
+// On short texts memmem spends its time preparing. This tries eight places at once, by the first
+// and the last byte.
+size_t text_find(Str text, Str wanted) {
+    enum { SHORT_BYTES = 512 };
+    const uint64_t each = 0x0101010101010101;
+    if (text.len < wanted.len) return text.len;
+    size_t places = text.len - wanted.len + 1;
+    if (places < 8 || text.len > SHORT_BYTES) {
+        const char *found = memmem(text.ptr, text.len, wanted.ptr, wanted.len);
+        return found ? (size_t)(found - text.ptr) : text.len;
+    }
+    uint64_t first = (uint8_t)wanted.ptr[0] * each,
+             last = (uint8_t)wanted.ptr[wanted.len - 1] * each;
+    for (size_t i = 0; i < places; i += 8) {
+        const char *at = text.ptr + MIN(i, places - 8);
+        uint64_t differs = (load_64(at) ^ first) | (load_64(at + wanted.len - 1) ^ last);
+        for (uint64_t zeros = (differs - each) & ~differs & 0x80 * each; zeros;
+             zeros &= zeros - 1) {
+            const char *candidate = at + __builtin_ctzll(zeros) / 8;
+            if (!memcmp(candidate, wanted.ptr, wanted.len)) return (size_t)(candidate - text.ptr);
+        }
+    }
+    return text.len;
 }
 
+// Skips what cannot start a match of `step`. False if nothing can.
+static bool skip_to_candidate(const Step *step, Str *text) {
+    if (step->literal.len && text->len) {
+        *text = str_slice(*text, text_find(*text, builder_str(&step->literal)), text->len);
+    }
+    return text->len;
+}
+
+bool like_match(const Like *like, Str text) { return like_find(like, text, &(size_t){0}); }
+
 // Only the latest % is ever stretched: whatever an earlier one could take, this one can.
-bool like_match(const Like *like, Str text) {
+bool like_find(const Like *like, Str text, size_t *offset) {
+    size_t size = text.len;
+    *offset = 0;
     size_t next = 0, retry_step = SIZE_MAX;
     Str retry_text = text;
     for (;;) {
         if (next < like->steps.count) {
             const Step *step = &like->steps.items[next];
             if (step->after_percent) {
-                TRY(skip_to_candidate(like, step, &text));
+                TRY(skip_to_candidate(step, &text));
                 retry_step = next;
                 retry_text = text;
             }
-            next++;
+            if (!next++) *offset = size - text.len;
             if (match_step(like, step, &text)) continue;
         } else if (!text.len || like->ends_in_percent) {
             return true;

@@ -1,102 +1,35 @@
-// The arithmetic and bitwise operators: their result types and their kernels.
-#include <float.h>
-#include <math.h>
-
-#include "expr/decimal.h"
+// The arithmetic and bitwise operators and their result types.
+#include "tsql/arithmetic_kernel.h"
 #include "tsql/builtin.h"
-#include "tsql/date_text.h"
 
-static bool divided_by_zero(Call *call) {
-    diag_set(call->diag, E_DIVIDE_BY_ZERO, NOWHERE, "division by zero");
-    diag_hint(call->diag, "Divide by NULLIF(x, 0) to get null instead.");
-    return false;
-}
-
-static Int128 apply_to_integers(Operator op, Int128 a, Int128 b) {
-    switch (op) {
-    case OP_ADD: return a + b;
-    case OP_SUBTRACT: return a - b;
-    case OP_MULTIPLY: return a * b;
-    case OP_DIVIDE: return a / b;
-    case OP_MODULO: return a % b;
-    case OP_BIT_AND: return a & b;
-    case OP_BIT_OR: return a | b;
-    default: return a ^ b;
-    }
-}
-
-static bool integer_rows(Call *call, Operator op) {
-    Int128 least = type_min(call->result.type), most = type_max(call->result.type);
-    EACH_ROW (row, call) {
-        Int128 a = vector_integer(&call->args[0], row), b = vector_integer(&call->args[1], row);
-        if (!b && (op == OP_DIVIDE || op == OP_MODULO)) return divided_by_zero(call);
-        Int128 n = apply_to_integers(op, a, b);
-        if (n < least || n > most) return tsql_overflow(call);
-        vector_set_integer(&call->result, row, n);
-    }
-    return true;
-}
-
-static bool decimal_rows(Call *call, Operator op) {
-    static DecimalOperation *const operations[] = {[OP_ADD] = decimal_add,
-                                                   [OP_SUBTRACT] = decimal_subtract,
-                                                   [OP_MULTIPLY] = decimal_multiply,
-                                                   [OP_DIVIDE] = decimal_divide,
-                                                   [OP_MODULO] = decimal_remainder};
-    Rounding rounding = op == OP_DIVIDE ? ROUND_TO_ZERO : ROUND_HALF_AWAY;
-    EACH_ROW (row, call) {
-        Decimal a = vector_decimal(&call->args[0], row), b = vector_decimal(&call->args[1], row);
-        if (!b.unscaled && (op == OP_DIVIDE || op == OP_MODULO)) return divided_by_zero(call);
-        Int128 n;
-        if (!operations[op](a, b, call->result.type, rounding, &n)) return tsql_overflow(call);
-        vector_set_integer(&call->result, row, n);
-    }
-    return true;
-}
-
-static bool real_rows(Call *call, Operator op) {
-    double most = call->result.type.kind == TYPE_FLOAT ? FLT_MAX : DBL_MAX;
-    EACH_ROW (row, call) {
-        double a = vector_get(&call->args[0], row).real, b = vector_get(&call->args[1], row).real;
-        if (b == 0 && op == OP_DIVIDE) return divided_by_zero(call);
-        double real = op == OP_ADD        ? a + b
-                      : op == OP_SUBTRACT ? a - b
-                      : op == OP_MULTIPLY ? a * b
-                                          : a / b;
-        if (!(fabs(real) <= most)) return tsql_overflow(call);
-        vector_set(&call->result, row, &(Value){.type = call->result.type, .real = real});
-    }
-    return true;
-}
-
-// A datetime is a number of days since 1900.
-static bool datetime_rows(Call *call, Operator op) {
-    EACH_ROW (row, call) {
-        int64_t span_us = ARG(call, 1, int64_t)[row] - BASE_DATE_US;
-        Int128 us = apply_to_integers(op, ARG(call, 0, int64_t)[row], span_us);
-        if (!tsql_fit_time(us, call->result.type, &us)) return tsql_overflow(call);
-        RESULT(call, int64_t)[row] = (int64_t)us;
-    }
-    return true;
-}
-
-static bool arithmetic_kernel(Call *call) {
-    Type type = call->result.type;
-    Operator op = (Operator)call->function->variant;
-    if (tsql_is_whole(type)) return integer_rows(call, op);
-    if (type.kind == TYPE_DECIMAL) return decimal_rows(call, op);
-    return type_is_real(type) ? real_rows(call, op) : datetime_rows(call, op);
-}
-
-#define OPERATOR(op, symbol) [op] = {.name = symbol, .kernel = arithmetic_kernel, .variant = op}
-static const Function operators[] = {
+#define OPERATOR(op, symbol)                                           \
+    [op] = {{symbol, .kernel = tsql_arithmetic_kernel, .variant = op}, \
+            SAFE(symbol, tsql_arithmetic_kernel, op)}
+static const struct {
+    Function checked, safe;
+} operators[] = {
     OPERATOR(OP_ADD, "+"),    OPERATOR(OP_SUBTRACT, "-"), OPERATOR(OP_MULTIPLY, "*"),
     OPERATOR(OP_DIVIDE, "/"), OPERATOR(OP_MODULO, "%"),   OPERATOR(OP_BIT_AND, "&"),
     OPERATOR(OP_BIT_OR, "|"), OPERATOR(OP_BIT_XOR, "^"),
 };
 
+// The engine may share an operation that cannot fail, and move it past filters and joins.
+static bool cannot_fail(Operator op, Type type, const Expr *right) {
+    if (op >= OP_BIT_AND) return true;
+    bool has_room =
+        type.kind == TYPE_DECIMAL && !tsql_is_money(type) && type.precision < MOST_PRECISION;
+    if (op <= OP_MULTIPLY) return has_room;
+    return (has_room || tsql_is_whole(type)) && right->kind == EXPR_CONSTANT &&
+           right->value.integer > 0;
+}
+
+static const Expr *operate(Typer *t, Operator op, Type type, Exprs args, Pos pos) {
+    bool safe = cannot_fail(op, type, args.items[1]);
+    return tsql_call(t, safe ? &operators[op].safe : &operators[op].checked, type, args, pos);
+}
+
 const Expr *tsql_quotient(Typer *t, const Expr *a, const Expr *b, Type type, Pos pos) {
-    return tsql_call(t, &operators[OP_DIVIDE], type, EXPRS(t->arena, a, b), pos);
+    return operate(t, OP_DIVIDE, type, EXPRS(t->arena, a, b), pos);
 }
 
 // From the reference's page "Precision, scale, and length".
@@ -130,28 +63,32 @@ static Type digits_of(const Node *node, const Expr *e) {
 
 static bool is_defined(Operator op, Type type) {
     if (op >= OP_BIT_AND) return tsql_is_whole(type);
-    if (op == OP_MODULO) return type_is_number(type) && !type_is_real(type);
-    return type_is_number(type) || (tsql_is_datetime(type) && op <= OP_SUBTRACT);
+    if (tsql_is_datetime(type)) return op <= OP_SUBTRACT;
+    return type.kind != TYPE_BOOL &&
+           (op == OP_MODULO ? tsql_is_exact(type) : tsql_is_numeric(type));
 }
 
 static bool type_binary(Typer *t, const Node *node, Exprs args, const Expr **out) {
-    const Function *function = &operators[node->op];
     Type type;
+    if (node->op > OP_BIT_XOR) return fail_unsupported(t->diag, node->pos, "<< and >>");
     TRY(tsql_unite(t, args.items[0]->type, args.items[1]->type, node->pos, &type));
     if (type.kind == TYPE_NULL) type = NULLABLE(INT32);
-    if (node->op == OP_ADD && (type.kind == TYPE_STRING || type.kind == TYPE_BINARY)) {
+    if (node->op == OP_ADD && tsql_has_length(type)) {
         return tsql_concatenate(t, args, node->pos, out);
     }
-    if (!is_defined(node->op, type)) return tsql_wrong_operand(t, function->name, type, node->pos);
+    if (!is_defined(node->op, type))
+        return tsql_wrong_operand(t, operators[node->op].checked.name, type, node->pos);
     EACH (arg, args) {
         if (tsql_is_exact(type) && tsql_is_exact((*arg)->type)) continue;
         TRY(tsql_convert(t, *arg, type, (*arg)->pos, arg));
     }
-    if (type.kind == TYPE_DECIMAL) {
-        type = decimal_result(node->op, digits_of(node->operands.items[0], args.items[0]),
-                              digits_of(node->operands.items[1], args.items[1]));
+    if (type.kind == TYPE_DECIMAL && !tsql_is_money(type)) {
+        Type digits = decimal_result(node->op, digits_of(node->operands.items[0], args.items[0]),
+                                     digits_of(node->operands.items[1], args.items[1]));
+        type.precision = digits.precision;
+        type.scale = digits.scale;
     }
-    *out = tsql_call(t, function, type, args, node->pos);
+    *out = operate(t, node->op, type, args, node->pos);
     return true;
 }
 
@@ -169,12 +106,12 @@ static bool type_unary(Typer *t, const Node *node, const Expr *e, const Expr **o
         other.integer = type.kind == TYPE_BOOL ? 1 : type.kind == TYPE_UINT8 ? UINT8_MAX : -1;
     } else if (type.kind == TYPE_UINT8) {
         type = TYPE(INT16);
-    } else if (type_same(type, DECIMAL(10, 0)) && tsql_is_literal(node) &&
+    } else if (type.precision == 10 && !type.scale && tsql_is_literal(node) &&
                e->value.integer == -(Int128)INT32_MIN) {
         type = TYPE(INT32);
     }
     Exprs args = EXPRS(t->arena, expr_constant(t->arena, other, node->pos), e);
-    *out = tsql_call(t, &operators[op], type, args, node->pos);
+    *out = operate(t, op, type, args, node->pos);
     return true;
 }
 

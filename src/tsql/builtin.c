@@ -3,29 +3,26 @@
 
 #include <strings.h>
 
-static const Builtin *const tables[] = {tsql_aggregates,       tsql_choices,
-                                        tsql_date_functions,   tsql_math_functions,
-                                        tsql_search_functions, tsql_string_functions};
+static const Builtin *const tables[] = {
+    tsql_choices,          tsql_aggregates,     tsql_string_functions, tsql_text_builders,
+    tsql_date_functions,   tsql_date_makers,    tsql_math_functions,   tsql_search_functions,
+    tsql_hash_functions,   tsql_name_functions, tsql_format_functions, tsql_json_functions,
+    tsql_random_functions, tsql_zone_functions};
 
-// The rest of Synapse's functions, which are not mistakes.
+// The rest of T-SQL's functions, which are not mistakes. `Typer.call` has been asked first.
 static const char unsupported_functions[] =
-    "APP_NAME APPROX_COUNT_DISTINCT APPROX_PERCENTILE_CONT APPROX_PERCENTILE_DISC BINARY_CHECKSUM "
-    "BIT_COUNT CHECKSUM CHECKSUM_AGG COL_LENGTH COL_NAME COLLATIONPROPERTY COLUMNPROPERTY COMPRESS "
-    "CONTEXT_INFO CUME_DIST CURRENT_DATE CURRENT_USER DATABASEPROPERTYEX DATE_BUCKET DATETRUNC "
-    "DATETIME2FROMPARTS DATETIMEFROMPARTS DATETIMEOFFSETFROMPARTS DB_ID DB_NAME DECOMPRESS "
-    "DENSE_RANK DIFFERENCE ERROR_LINE ERROR_MESSAGE ERROR_NUMBER ERROR_PROCEDURE ERROR_SEVERITY "
-    "ERROR_STATE FIRST_VALUE FORMAT FORMATMESSAGE GET_BIT GREATEST GROUPING GROUPING_ID "
-    "HAS_DBACCESS "
-    "HASHBYTES HOST_NAME IDENT_CURRENT IDENT_INCR IDENT_SEED INDEX_COL INDEXPROPERTY IS_MEMBER "
-    "IS_ROLEMEMBER IS_SRVROLEMEMBER ISDATE ISJSON ISNUMERIC JSON_ARRAY JSON_MODIFY JSON_OBJECT "
-    "JSON_PATH_EXISTS JSON_QUERY JSON_VALUE LAG LAST_VALUE LEAD LEAST LEFT_SHIFT NEWID NTILE "
-    "OBJECT_DEFINITION OBJECT_ID OBJECT_NAME OBJECT_SCHEMA_NAME OBJECTPROPERTY OBJECTPROPERTYEX "
-    "ORIGINAL_LOGIN PARSENAME PERCENT_RANK PERCENTILE_CONT PERCENTILE_DISC QUOTENAME RAND RANK "
-    "RIGHT_SHIFT ROW_NUMBER ROWCOUNT_BIG SCHEMA_ID SCHEMA_NAME SCOPE_IDENTITY SERVERPROPERTY "
-    "SESSION_CONTEXT SESSION_ID SESSION_USER SET_BIT SMALLDATETIMEFROMPARTS SOUNDEX "
-    "SQL_VARIANT_PROPERTY STATS_DATE STR STRING_AGG STRING_ESCAPE SUSER_ID SUSER_NAME SUSER_SID "
-    "SUSER_SNAME SWITCHOFFSET SYSDATETIMEOFFSET SYSTEM_USER TIMEFROMPARTS TODATETIMEOFFSET "
-    "TRANSLATE TYPE_ID TYPE_NAME TYPEPROPERTY USER USER_ID USER_NAME XACT_STATE";
+    "APP_NAME APPROX_COUNT_DISTINCT APPROX_PERCENTILE_CONT APPROX_PERCENTILE_DISC BIT_COUNT "
+    "CHECKSUM_AGG COL_LENGTH COL_NAME COLLATIONPROPERTY COLUMNPROPERTY CONTEXT_INFO CURRENT_USER "
+    "DIFFERENCE DATABASEPROPERTYEX DB_ID DB_NAME DECRYPTBYKEY DECRYPTBYPASSPHRASE ENCRYPTBYKEY "
+    "ENCRYPTBYPASSPHRASE ERROR_LINE ERROR_MESSAGE ERROR_NUMBER ERROR_PROCEDURE ERROR_SEVERITY "
+    "ERROR_STATE FORMATMESSAGE GET_BIT HAS_DBACCESS HAS_PERMS_BY_NAME HOST_NAME IDENT_CURRENT "
+    "IDENT_INCR IDENT_SEED INDEX_COL INDEXPROPERTY IS_MEMBER IS_ROLEMEMBER IS_SRVROLEMEMBER "
+    "JSON_ARRAY JSON_OBJECT KEY_GUID LEFT_SHIFT NEWSEQUENTIALID OBJECT_DEFINITION OBJECT_ID "
+    "OBJECT_NAME OBJECT_SCHEMA_NAME OBJECTPROPERTY OBJECTPROPERTYEX ORIGINAL_LOGIN RIGHT_SHIFT "
+    "ROWCOUNT_BIG SCHEMA_ID SCHEMA_NAME SCOPE_IDENTITY SERVERPROPERTY SESSION_CONTEXT SESSION_ID "
+    "SESSION_USER SET_BIT SQL_VARIANT_PROPERTY STATS_DATE SUSER_ID SUSER_NAME SUSER_SID "
+    "SUSER_SNAME "
+    "SYSTEM_USER TYPE_ID TYPE_NAME TYPEPROPERTY USER USER_ID USER_NAME XACT_STATE";
 
 static const Builtin *builtin_named(Str name) {
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
@@ -82,8 +79,10 @@ static Type parameter_type(char parameter, Type given) {
         return type_is_integer(given) || given.kind == TYPE_NULL ? TYPE(INT32) : TYPE(DOUBLE);
     case 't': return tsql_is_temporal(given) ? given : DATETIME;
     case 'd':
+    case 'o':
         if (tsql_is_temporal(given)) return given;
-        return given.kind == TYPE_STRING ? TYPE(TIMESTAMP) : DATETIME;
+        if (given.kind != TYPE_STRING) return DATETIME;
+        return parameter == 'd' ? TYPE(TIMESTAMP) : tsql_datetimeoffset(MOST_FRACTION_DIGITS);
     default: return given;
     }
 }
@@ -103,6 +102,9 @@ static bool type_arguments(Typer *t, const Node *node, Invocation *call) {
         const Node *argument = node->operands.items[i];
         parameter += *parameter == '|';
         if (*parameter == '*' && argument->kind == NODE_STAR && !argument->operands.count) break;
+        if (argument->kind == NODE_STAR && strstr(call->builtin->function.name, "CHECKSUM")) {
+            return fail_unsupported(t->diag, argument->pos, "* in a checksum");
+        }
         TRY(type_argument(t, *parameter, argument, PUSH(t->arena, &call->args)));
         parameter += parameter[1] != '+';
     }
@@ -110,7 +112,7 @@ static bool type_arguments(Typer *t, const Node *node, Invocation *call) {
 }
 
 bool tsql_builtin_call(Typer *t, const Node *node, const Expr **out) {
-    Invocation call = {.distinct = node->distinct, .pos = node->pos};
+    Invocation call = {.distinct = node->distinct, .pos = node->pos, .type = node->type};
     TRY(find_builtin(t, node->operands.items[0]->name, &call.builtin));
     const Builtin *builtin = call.builtin;
     if (call.distinct && !builtin->function.aggregate) {
@@ -118,7 +120,7 @@ bool tsql_builtin_call(Typer *t, const Node *node, const Expr **out) {
     }
     TRY(check_count(t, builtin, node->operands.count - 1, node->pos) &&
         type_arguments(t, node, &call));
-    if (strchr(builtin->parameters, 's'))
+    if (strpbrk(builtin->parameters, "sb"))
         TRY(tsql_share_collation(t, call.args, builtin->compares, node->pos));
     if (builtin->build) return builtin->build(t, call, out);
     Type type = builtin->type_of ? builtin->type_of(call.args) : builtin->type;

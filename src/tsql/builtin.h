@@ -11,6 +11,7 @@ typedef struct {
     Exprs args;
     bool distinct;
     Pos pos;
+    Type type;  // That of PARSE.
 } Invocation;
 
 struct Builtin {
@@ -22,6 +23,7 @@ struct Builtin {
     //   f  float          n  int, bigint, decimal or float
     //   c  condition      p  the name of a date part, which becomes an int
     //   d  date or time   t  the same, but a string becomes a datetime, not a datetime2
+    //   o  the same, but a string becomes a datetimeoffset
     const char *parameters;
     // The result's type is one of these two, unless `build` makes the whole expression.
     Type type;
@@ -30,9 +32,18 @@ struct Builtin {
     bool compares;  // Its strings, so that their collations must not conflict.
 };
 
+// For the rows.
+#define SAFE(title, body, which) \
+    { title, .kernel = body, .variant = which, .safe = true }
+#define GIVES(name) .type = {.kind = TYPE_##name}
+#define GIVES_TEXT(bits, most) \
+    .type = {TYPE_STRING, .nullable = true, .flavor = (bits), .length = (most)}
+
 // Each ends with an empty row.
-extern const Builtin tsql_aggregates[], tsql_choices[], tsql_date_functions[],
-    tsql_math_functions[], tsql_search_functions[], tsql_string_functions[];
+extern const Builtin tsql_aggregates[], tsql_choices[], tsql_date_functions[], tsql_date_makers[],
+    tsql_format_functions[], tsql_hash_functions[], tsql_json_functions[], tsql_math_functions[],
+    tsql_name_functions[], tsql_random_functions[], tsql_search_functions[],
+    tsql_string_functions[], tsql_text_builders[], tsql_zone_functions[];
 
 bool tsql_is_builtin(Str name);
 MUST_USE bool tsql_builtin_call(Typer *t, const Node *node, const Expr **out);
@@ -40,7 +51,10 @@ MUST_USE bool tsql_builtin_call(Typer *t, const Node *node, const Expr **out);
 // functions/date.c
 MUST_USE bool tsql_date_part(Typer *t, const Node *node, const Expr **out);
 
-// functions/string.c: "+" of strings or binaries
+// functions/zone.c
+MUST_USE bool tsql_at_time_zone(Typer *t, const Node *node, const Expr **out);
+
+// functions/text_builder.c: "+" of strings or binaries
 MUST_USE bool tsql_concatenate(Typer *t, Exprs args, Pos pos, const Expr **out);
 // A string that is `max` if the first argument is, and otherwise as long as one can be.
 Type tsql_grown_type(Exprs args);

@@ -34,6 +34,14 @@ void tsql_set_text(Call *call, size_t row, Str text) {
     call_set_text(call, row, text);
 }
 
+void tsql_set_value(Call *call, size_t row, const Value *value) {
+    if (!value->null && type_has_cells(value->type)) {
+        call_set_text(call, row, value->text);
+    } else {
+        vector_set(&call->result, row, value);
+    }
+}
+
 bool tsql_overflow(Call *call) {
     diag_set(call->diag, E_OVERFLOW, NOWHERE,
              "arithmetic overflow: the result of %s does not fit %s", call->function->name,

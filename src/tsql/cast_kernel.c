@@ -47,14 +47,9 @@ static bool cast_each_value(Call *call) {
         }
         text.len = 0;
         ErrorCode failure = convert(cast, &from, &to);
-        if (failure) {
-            if (call->function->variant == STRICT) return cast_failed(call, failure, &from);
-            vector_set_null(&call->result, row);
-        } else if (type_has_cells(cast.to)) {
-            call_set_text(call, row, to.text);
-        } else {
-            vector_set(&call->result, row, &to);
-        }
+        if (failure && call->function->variant == STRICT) return cast_failed(call, failure, &from);
+        to.null = failure;
+        tsql_set_value(call, row, &to);
     }
     return true;
 }

@@ -1,7 +1,5 @@
-// Comparisons, IN and LIKE.
-#include "convert/unicode.h"
+// Comparisons and IN.
 #include "expr/decimal.h"
-#include "expr/like.h"
 #include "tsql/typing.h"
 
 // Gives a constant number the type of what it is compared with, if that keeps its value, so that
@@ -95,49 +93,5 @@ bool tsql_in(Typer *t, Exprs args, Pos pos, const Expr **out) {
     }
     APPEND(t->arena, &tests, expr_in(t->arena, false, list));
     *out = expr_logic(t->arena, EXPR_OR, tests);
-    return true;
-}
-
-static bool read_escape(Call *call, size_t row, int32_t *out) {
-    *out = NO_ESCAPE;
-    if (call->arg_count < 3) return true;
-    Str rest = call_text(call, 2, row);
-    if (rest.len) *out = utf8_take(&rest);
-    return (*out != NO_ESCAPE && !rest.len) ||
-           FAIL(call->diag, E_BAD_ARGUMENT, NOWHERE, "ESCAPE needs one character, not %s",
-                diag_show(call_text(call, 2, row)).text);
-}
-
-// Unless a side is Unicode, the pattern may leave any of the value's trailing blanks unmatched.
-static bool matches(const Like *like, Str text, size_t pattern_length, bool unicode) {
-    if (like_match(like, text)) return true;
-    size_t shortest = unicode ? text.len : without_trailing_blanks(text).len;
-    for (size_t len = shortest; len < text.len && len <= shortest + pattern_length; len++) {
-        if (like_match(like, (Str){text.ptr, len})) return true;
-    }
-    return false;
-}
-
-static bool like_kernel(Call *call) {
-    bool unicode = tsql_is_unicode(call->args[0].type) || tsql_is_unicode(call->args[1].type);
-    const Like *like = NULL;
-    Str compiled = {0};
-    int32_t compiled_escape = NO_ESCAPE, escape;
-    EACH_ROW (row, call) {
-        Str pattern = call_text(call, 1, row);
-        TRY(read_escape(call, row, &escape));
-        if (!like || escape != compiled_escape || !str_equal(pattern, compiled)) {
-            like = like_compile(call->arena, compiled = pattern, compiled_escape = escape, true);
-        }
-        RESULT(call, bool)[row] = matches(like, call_text(call, 0, row), pattern.len, unicode);
-    }
-    return true;
-}
-
-bool tsql_like(Typer *t, Exprs args, Pos pos, const Expr **out) {
-    static const Function plain = {.name = "LIKE", .kernel = like_kernel, .safe = true};
-    static const Function escaped = {.name = "LIKE", .kernel = like_kernel};
-    EACH (arg, args) TRY(tsql_to_text(t, *arg, arg));
-    *out = tsql_call(t, args.count > 2 ? &escaped : &plain, TYPE(BOOL), args, pos);
     return true;
 }

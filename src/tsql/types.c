@@ -1,7 +1,5 @@
 #include "tsql/types.h"
 
-enum { TIME_7 = FLAVOR_TIME_0 + 7, OFFSET_7 = FLAVOR_OFFSET_0 + 7 * FLAVOR_OFFSET_STEP };
-
 const SystemType tsql_system_types[] = {
     {"binary", 173, {TYPE_BINARY, .flavor = FLAVOR_FIXED}},
     {"varbinary", 165, {.kind = TYPE_BINARY}},
@@ -21,12 +19,12 @@ const SystemType tsql_system_types[] = {
     {"numeric", 108, {TYPE_DECIMAL, .precision = 18, .flavor = FLAVOR_NUMERIC}},
     {"real", 59, {.kind = TYPE_FLOAT}},
     {"float", 62, {.kind = TYPE_DOUBLE}},
-    {"time", 41, {TYPE_INT64, .flavor = TIME_7}},
+    {"time", 41, {TYPE_INT64, .flavor = FLAVOR_TIME_7}},
     {"date", 40, {.kind = TYPE_DATE}},
     {"smalldatetime", 58, {TYPE_TIMESTAMP, .flavor = FLAVOR_SMALLDATETIME}},
     {"datetime", 61, {TYPE_TIMESTAMP, .flavor = FLAVOR_DATETIME}},
     {"datetime2", 42, {.kind = TYPE_TIMESTAMP}},
-    {"datetimeoffset", 43, {TYPE_STRING, .flavor = OFFSET_7}},
+    {"datetimeoffset", 43, {TYPE_STRING, .flavor = FLAVOR_OFFSET_7}},
     {.name = NULL},
 };
 
@@ -34,14 +32,14 @@ static bool has_fraction_digits(Type type) {
     return tsql_is_temporal(type) && type.kind != TYPE_DATE && !tsql_is_datetime(type);
 }
 
-static Type with_fraction_digits(Type type, int digits) {
+Type tsql_with_fraction_digits(Type type, int digits) {
     if (tsql_is_time(type)) return tsql_time(digits);
     return tsql_is_offset(type) ? tsql_datetimeoffset(digits) : tsql_datetime2(digits);
 }
 
 // A bare null has none.
 static const SystemType *system_type(Type type) {
-    if (has_fraction_digits(type)) type = with_fraction_digits(type, MOST_FRACTION_DIGITS);
+    if (has_fraction_digits(type)) type = tsql_with_fraction_digits(type, MOST_FRACTION_DIGITS);
     for (const SystemType *row = tsql_system_types; row->name; row++) {
         if (row->type.kind == type.kind && row->type.flavor == type.flavor &&
             (!tsql_is_money(type) || row->type.precision == type.precision)) {
@@ -112,7 +110,8 @@ Type tsql_higher_type(Type a, Type b) {
         high = wider_decimal(high, tsql_as_decimal(low));
         high.flavor = flavor;
     } else if (has_fraction_digits(high) && tsql_is_temporal(low)) {
-        high = with_fraction_digits(high, MAX(tsql_fraction_digits(a), tsql_fraction_digits(b)));
+        high =
+            tsql_with_fraction_digits(high, MAX(tsql_fraction_digits(a), tsql_fraction_digits(b)));
     } else if (a.kind == b.kind && tsql_has_length(high)) {
         high = longer(a, b);
     }

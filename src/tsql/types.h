@@ -3,7 +3,11 @@
 
 #include "base/flavor.h"
 
-enum { SYSNAME_LENGTH = 128 };
+enum {
+    SYSNAME_LENGTH = 128,
+    FLAVOR_TIME_7 = FLAVOR_TIME_0 + MOST_FRACTION_DIGITS,
+    FLAVOR_OFFSET_7 = FLAVOR_OFFSET_0 + MOST_FRACTION_DIGITS * FLAVOR_OFFSET_STEP,
+};
 
 typedef struct {
     const char *name;
@@ -24,6 +28,8 @@ TypeFacts tsql_type_facts(Type type);
 int32_t tsql_most_length(Type type);
 // A varchar or nvarchar; `max` if the length is 0 or beyond the longest.
 Type tsql_string_type(bool unicode, int64_t length);
+// `type` is a time, a datetime2 or a datetimeoffset.
+Type tsql_with_fraction_digits(Type type, int digits);
 // The decimal that an exact number counts as beside another.
 Type tsql_as_decimal(Type exact);
 int tsql_digit_count(Int128 n);

@@ -9,6 +9,13 @@ bool tsql_wrong_operand(Typer *t, const char *operation, Type type, Pos pos) {
                 TYPE_NAME(t->arena, type));
 }
 
+bool tsql_wrong_argument(Typer *t, const char *function, const Expr *argument) {
+    diag_set(t->diag, E_ARGUMENT_TYPE, argument->pos, "%s cannot take a value of type %s", function,
+             TYPE_NAME(t->arena, argument->type));
+    diag_hint(t->diag, "CAST it first.");
+    return false;
+}
+
 static bool is_condition(const Node *node) {
     if (node->kind != NODE_OPERATOR) return node->kind >= NODE_IN && node->kind <= NODE_QUANTIFIED;
     return (node->op >= OP_EQUAL && node->op <= OP_OR) || node->op == OP_NOT;
@@ -78,6 +85,7 @@ static bool type_value(Typer *t, const Node *node, const Expr **out) {
     case NODE_OPERATOR: return tsql_arithmetic(t, node, out);
     case NODE_CAST: return tsql_cast(t, node, out);
     case NODE_COLLATE: return tsql_collate(t, node, out);
+    case NODE_AT_TIME_ZONE: return tsql_at_time_zone(t, node, out);
     case NODE_DEFAULT: return FAIL(t->diag, E_SYNTAX, node->pos, "DEFAULT cannot stand here");
     case NODE_CASE: return type_case(t, node, out);
     default:

@@ -19,6 +19,7 @@ MUST_USE bool tsql_condition(Typer *t, const Node *node, const Expr **out);
 // `args` are when, then, ..., else.
 MUST_USE bool tsql_case(Typer *t, Exprs args, Pos pos, const Expr **out);
 MUST_USE bool tsql_wrong_operand(Typer *t, const char *operation, Type type, Pos pos);
+MUST_USE bool tsql_wrong_argument(Typer *t, const char *function, const Expr *argument);
 
 // call.c
 
@@ -28,6 +29,7 @@ const Expr *tsql_call(Typer *t, const Function *function, Type type, Exprs args,
 const Expr *tsql_int(Typer *t, int n, Pos pos);
 // Cuts a string to the result's length.
 void tsql_set_text(Call *call, size_t row, Str text);
+void tsql_set_value(Call *call, size_t row, const Value *value);
 // A value that is not null, for a message.
 Shown tsql_show(Arena *arena, const Value *value);
 // Fails with "arithmetic overflow", naming the function and its result's type.
@@ -63,6 +65,9 @@ const Expr *tsql_quotient(Typer *t, const Expr *a, const Expr *b, Type type, Pos
 MUST_USE bool tsql_compare(Typer *t, Operator op, const Expr *a, const Expr *b, Pos pos,
                            const Expr **out);
 MUST_USE bool tsql_in(Typer *t, Exprs args, Pos pos, const Expr **out);
+
+// functions/search.c
+
 MUST_USE bool tsql_like(Typer *t, Exprs args, Pos pos, const Expr **out);
 
 // collation.c

@@ -39,7 +39,7 @@ static bool build_iif(Typer *t, Invocation call, const Expr **out) {
 static bool build_choose(Typer *t, Invocation call, const Expr **out) {
     Exprs branches = {0};
     for (size_t i = 1; i < call.args.count; i++) {
-        const Expr *index = expr_constant(t->arena, value_integer(TYPE(INT32), i), call.pos);
+        const Expr *index = tsql_int(t, (int)i, call.pos);
         APPEND(t->arena, &branches,
                expr_compare(t->arena, OP_EQUAL, false, call.args.items[0], index));
         APPEND(t->arena, &branches, call.args.items[i]);
@@ -48,11 +48,39 @@ static bool build_choose(Typer *t, Invocation call, const Expr **out) {
     return tsql_case(t, branches, call.pos, out);
 }
 
+// The variant is the sign of a better value's order. Nulls are passed over.
+static bool extreme_kernel(Call *call) {
+    EACH_ROW (row, call) {
+        Value best = vector_get(&call->args[0], row);
+        for (size_t i = 1; i < call->arg_count; i++) {
+            Value next = vector_get(&call->args[i], row);
+            if (next.null) continue;
+            int order = best.null ? call->function->variant : collation_compare(&next, &best);
+            if (order && (order > 0) == (call->function->variant > 0)) best = next;
+        }
+        tsql_set_value(call, row, &best);
+    }
+    return true;
+}
+
+static bool build_extreme(Typer *t, Invocation call, const Expr **out) {
+    Type type;
+    TRY(tsql_share_collation(t, call.args, true, call.pos) &&
+        tsql_unite_values(t, call.args, call.pos, &type));
+    *out = tsql_call(t, &call.builtin->function, type, call.args, call.pos);
+    return true;
+}
+
+#define EXTREME(title, sign) \
+    { title, .kernel = extreme_kernel, .variant = (sign), .sees_null = true, .safe = true }
+
 const Builtin tsql_choices[] = {
     {{.name = "COALESCE"}, "vv+", .build = build_coalesce},
     {{.name = "ISNULL"}, "vv", .build = build_isnull},
     {{.name = "NULLIF"}, "vv", .build = build_nullif},
     {{.name = "IIF"}, "cvv", .build = build_iif},
     {{.name = "CHOOSE"}, "iv+", .build = build_choose},
+    {EXTREME("GREATEST", 1), "v+", .build = build_extreme},
+    {EXTREME("LEAST", -1), "v+", .build = build_extreme},
     {.parameters = NULL},
 };

@@ -1,6 +1,5 @@
-// Functions of dates and times. Weeks start on Sunday, and the clock is UTC.
-#include "tsql/builtin.h"
-#include "tsql/date_text.h"
+// Functions that take, add and count the parts of dates and times.
+#include "tsql/functions/date.h"
 
 typedef enum {
     PART_YEAR,
@@ -17,6 +16,7 @@ typedef enum {
     PART_MILLISECOND,
     PART_MICROSECOND,
     PART_NANOSECOND,
+    PART_OFFSET,
 } Part;
 
 #define NS(us) ((us)*INT64_C(1000))
@@ -41,109 +41,142 @@ static const struct {
     [PART_MILLISECOND] = {"millisecond ms", 0, NS(1000)},
     [PART_MICROSECOND] = {"microsecond mcs", 0, NS(1)},
     [PART_NANOSECOND] = {"nanosecond ns", 0, 1},
+    [PART_OFFSET] = {"tzoffset tz", 0, 0},
 };
 
 bool tsql_date_part(Typer *t, const Node *node, const Expr **out) {
     Str name = node->kind == NODE_NAME ? node->name.text : STR("");
     for (Part part = 0; part < COUNT_OF(parts); part++) {
         if (!words_contain(parts[part].names, name, true)) continue;
-        *out = expr_constant(t->arena, value_integer(TYPE(INT32), part), node->pos);
+        *out = tsql_int(t, part, node->pos);
         return true;
     }
-    if (words_contain("tzoffset tz", name, true))
-        return fail_unsupported(t->diag, node->pos, "tzoffset");
     diag_set(t->diag, E_SYNTAX, node->pos, "expected a date part");
     diag_hint(t->diag, "Write one such as year, month, day or hour, without quotes.");
     return false;
 }
 
-static int64_t time_argument(const Call *call, size_t index, size_t row) {
-    Value value = vector_get(&call->args[index], row);
-    return tsql_moment(&value).us;
+bool set_moment(Call *call, size_t row, bool exists, Moment moment) {
+    char buffer[FORMAT_BYTES];
+    Value value;
+    if (!exists || !tsql_from_moment(moment, call->result.type, buffer, &value)) {
+        return FAIL(call->diag, E_DATE_OVERFLOW, NOWHERE, "the result of %s overflows %s",
+                    call->function->name, TYPE_NAME(call->arena, call->result.type));
+    }
+    tsql_set_value(call, row, &value);
+    return true;
 }
 
 static int day_of_year(int32_t days) {
     return days - days_from_civil(civil_from_timestamp(days * DAY_US).year, 1, 1) + 1;
 }
 
-static int part_of(Part part, int64_t us) {
-    Civil civil = civil_from_timestamp(us);
-    int32_t days = days_from_timestamp(us);
-    int weekday = weekday_from_days(days);
+// From 0, in a week that starts on `first_weekday`, where 1 is Monday.
+static int day_of_week(int32_t days, int first_weekday) {
+    return (weekday_from_days(days) + 7 - first_weekday) % 7;
+}
+
+static int part_of(Part part, Moment moment, int first_weekday) {
+    Civil civil = civil_from_timestamp(moment.us);
+    int32_t days = days_from_timestamp(moment.us);
     switch (part) {
     case PART_YEAR: return civil.year;
     case PART_QUARTER: return (civil.month + 2) / 3;
     case PART_MONTH: return civil.month;
     case PART_DAY_OF_YEAR: return day_of_year(days);
     case PART_DAY: return civil.day;
-    case PART_WEEK: return (day_of_year(days) - weekday + 12) / 7;
+    case PART_WEEK: return (day_of_year(days) - day_of_week(days, first_weekday) + 12) / 7;
     // An ISO week belongs to the year of its Thursday.
-    case PART_ISO_WEEK: return (day_of_year(days + 3 - (weekday + 6) % 7) + 6) / 7;
-    case PART_WEEKDAY: return weekday + 1;
+    case PART_ISO_WEEK: return (day_of_year(days + 3 - day_of_week(days, 1)) + 6) / 7;
+    case PART_WEEKDAY: return day_of_week(days, first_weekday) + 1;
     case PART_HOUR: return civil.hour;
     case PART_MINUTE: return civil.minute;
     case PART_SECOND: return civil.second;
+    case PART_OFFSET: return moment.offset_minutes;
     default: return (int)(NS(civil.microsecond) / parts[part].ns);
     }
 }
 
-// With one argument, the variant is the part.
+// The part is a constant, and so is the week's first day, which comes after the written arguments.
+static Part part_argument(const Call *call) { return (Part)ARG(call, 0, int32_t)[0]; }
+static int first_weekday_argument(const Call *call) {
+    return ARG(call, call->arg_count - 1, int32_t)[0];
+}
+
+// The variant is the part.
+static bool calendar_kernel(Call *call) {
+    Part part = (Part)call->function->variant;
+    EACH_ROW (row, call) {
+        Civil civil = civil_from_timestamp(moment_argument(call, 0, row).us);
+        RESULT(call, int32_t)
+        [row] = part == PART_YEAR    ? civil.year
+                : part == PART_MONTH ? civil.month
+                                     : civil.day;
+    }
+    return true;
+}
+
 static bool part_kernel(Call *call) {
     EACH_ROW (row, call) {
-        Part part = call->arg_count > 1 ? ARG(call, 0, int32_t)[row] : call->function->variant;
-        RESULT(call, int32_t)[row] = part_of(part, time_argument(call, call->arg_count - 1, row));
+        RESULT(call, int32_t)
+        [row] = part_of(part_argument(call), moment_argument(call, 1, row),
+                        first_weekday_argument(call));
     }
     return true;
 }
 
 static bool name_kernel(Call *call) {
+    Part part = part_argument(call);
     EACH_ROW (row, call) {
-        Part part = ARG(call, 0, int32_t)[row];
-        int n = part_of(part, time_argument(call, 1, row));
-        call_set_text(call, row,
-                      part == PART_MONTH     ? str_from(month_names[n - 1])
-                      : part == PART_WEEKDAY ? str_from(weekday_names[n - 1])
-                                             : str_format(call->arena, "%d", n));
+        char text[FORMAT_BYTES];
+        int n = part_of(part, moment_argument(call, 1, row),
+                        part == PART_WEEKDAY ? 7 : first_weekday_argument(call));
+        char *end = part == PART_MONTH     ? stpcpy(text, month_names[n - 1])
+                    : part == PART_WEEKDAY ? stpcpy(text, weekday_names[n - 1])
+                    : part == PART_OFFSET  ? tsql_format_offset(text, n)
+                                           : format_integer(text, n);
+        call_set_text(call, row, (Str){text, (size_t)(end - text)});
     }
     return true;
 }
 
-static bool set_time(Call *call, size_t row, bool exists, Int128 us) {
-    if (!exists || !tsql_fit_time(us, call->result.type, &us)) {
-        return FAIL(call->diag, E_DATE_OVERFLOW, NOWHERE, "the result of %s overflows %s",
-                    call->function->name, TYPE_NAME(call->arena, call->result.type));
-    }
-    vector_set_integer(&call->result, row, us);
-    return true;
+// False if that is far beyond the calendar.
+static bool add_parts(Part part, int64_t count, int64_t *us) {
+    if (parts[part].months) return timestamp_add_months(*us, count * parts[part].months, us);
+    int64_t span_us = count / NS(1);
+    if (part != PART_NANOSECOND)
+        TRY(!__builtin_mul_overflow(count, parts[part].ns / NS(1), &span_us));
+    return !__builtin_add_overflow(*us, span_us, us);
 }
 
 static bool add_kernel(Call *call) {
+    bool wraps = tsql_is_time(call->result.type);
     EACH_ROW (row, call) {
-        Part part = ARG(call, 0, int32_t)[row];
-        int64_t count = ARG(call, 1, int32_t)[row], us = time_argument(call, 2, row);
-        bool exists =
-            !parts[part].months || timestamp_add_months(us, count * parts[part].months, &us);
-        TRY(set_time(call, row, exists, us + (Int128)count * parts[part].ns / NS(1)));
+        Moment moment = moment_argument(call, 2, row);
+        bool exists = add_parts(part_argument(call), ARG(call, 1, int32_t)[row], &moment.us);
+        if (wraps) moment.us %= DAY_US;
+        TRY(set_moment(call, row, exists, moment));
     }
     return true;
 }
 
-// How many whole parts lie between the start of the calendar and `us`.
-static Int128 boundaries_before(Part part, int64_t us) {
+// How many whole parts lie between `us` and a Sunday before the calendar's start.
+static int64_t boundaries_before(Part part, int64_t us) {
     if (parts[part].months) {
         Civil civil = civil_from_timestamp(us);
         return (civil.year * 12 + civil.month - 1) / parts[part].months;
     }
-    Int128 sunday_us = type_min(TYPE(TIMESTAMP)) - DAY_US;
-    return NS(us - sunday_us) / parts[part].ns;
+    return (us - (days_from_civil(1, 1, 1) - 1) * DAY_US) / MAX(parts[part].ns / NS(1), 1);
 }
 
 static bool difference_kernel(Call *call) {
+    Part part = part_argument(call);
+    Int128 least = type_min(call->result.type), most = type_max(call->result.type);
     EACH_ROW (row, call) {
-        Part part = ARG(call, 0, int32_t)[row];
-        Int128 count = boundaries_before(part, time_argument(call, 2, row)) -
-                       boundaries_before(part, time_argument(call, 1, row));
-        if (count < type_min(call->result.type) || count > type_max(call->result.type)) {
+        Int128 count = boundaries_before(part, moment_utc(moment_argument(call, 2, row))) -
+                       boundaries_before(part, moment_utc(moment_argument(call, 1, row)));
+        if (part == PART_NANOSECOND) count = NS(count);
+        if (count < least || count > most) {
             diag_set(call->diag, E_SPAN_OVERFLOW, NOWHERE, "the result of %s overflows %s",
                      call->function->name, TYPE_NAME(call->arena, call->result.type));
             diag_hint(call->diag, "Count in a longer date part, or use DATEDIFF_BIG.");
@@ -154,82 +187,88 @@ static bool difference_kernel(Call *call) {
     return true;
 }
 
-static bool month_end_kernel(Call *call) {
+// Moves `*us` back to the start of its span, of `width` parts; one span starts at `origin_us`.
+static bool to_span_start(Part part, int64_t width, int64_t origin_us, int64_t *us) {
+    int64_t count = boundaries_before(part, *us) - boundaries_before(part, origin_us) + 1;
+    for (count -= (count % width + width) % width;; count -= width) {
+        int64_t start_us = origin_us;
+        bool exists = add_parts(part, count, &start_us);
+        TRY(exists || count > 0);
+        if (!exists || start_us > *us) continue;
+        *us = start_us;
+        return true;
+    }
+}
+
+static bool truncate_kernel(Call *call) {
+    Part part = part_argument(call);
+    int first_weekday = part == PART_WEEK ? first_weekday_argument(call) : 1;
+    // The base date is a Monday.
+    int64_t origin_us = BASE_DATE_US + (first_weekday - 1) * DAY_US;
     EACH_ROW (row, call) {
-        int64_t us = time_argument(call, 0, row);
+        Moment moment = moment_argument(call, 1, row);
         bool exists =
-            call->arg_count < 2 || timestamp_add_months(us, ARG(call, 1, int32_t)[row], &us);
-        Civil civil = civil_from_timestamp(exists ? us : 0);
-        int days_left = days_in_month(civil.year, civil.month) - civil.day;
-        TRY(set_time(call, row, exists, (Int128)us + days_left * DAY_US));
+            to_span_start(part == PART_ISO_WEEK ? PART_WEEK : part, 1, origin_us, &moment.us);
+        TRY(set_moment(call, row, exists, moment));
     }
     return true;
 }
 
-static bool from_parts_kernel(Call *call) {
+static bool bucket_kernel(Call *call) {
     EACH_ROW (row, call) {
-        Civil civil = {.year = ARG(call, 0, int32_t)[row],
-                       .month = ARG(call, 1, int32_t)[row],
-                       .day = ARG(call, 2, int32_t)[row]};
-        int64_t us;
-        if (!timestamp_from_civil(civil, &us)) {
-            return FAIL(call->diag, E_BAD_ARGUMENT, NOWHERE, "there is no date %d-%d-%d",
-                        civil.year, civil.month, civil.day);
+        int32_t width = ARG(call, 1, int32_t)[row];
+        if (width < 1) {
+            return FAIL(call->diag, E_BAD_ARGUMENT, NOWHERE,
+                        "DATE_BUCKET needs a positive width, not %d", width);
         }
-        RESULT(call, int32_t)[row] = days_from_timestamp(us);
+        Moment moment = moment_argument(call, 2, row);
+        int64_t origin_us =
+            call->arg_count > 4 ? moment_utc(moment_argument(call, 3, row)) : BASE_DATE_US;
+        origin_us += moment.offset_minutes * MINUTE_US;
+        bool exists = to_span_start(part_argument(call), width, origin_us, &moment.us);
+        TRY(set_moment(call, row, exists, moment));
     }
     return true;
 }
 
-// A date has no time to take or to add to, and an ISO week is only a label.
+// A date has no time and a time no date, and some parts are only labels.
+static bool takes_part(Kernel *kernel, Part part, Type type) {
+    bool reads = kernel == part_kernel || kernel == name_kernel;
+    if (part == PART_OFFSET) return reads && type.kind != TYPE_DATE && !tsql_is_datetime(type);
+    if (part == PART_ISO_WEEK) TRY(reads || kernel == truncate_kernel);
+    if (kernel == difference_kernel) return true;
+    if (tsql_is_time(type)) TRY(part >= PART_HOUR);
+    if (type.kind == TYPE_DATE) TRY(part < PART_HOUR);
+    if (tsql_is_datetime(type)) TRY(reads || part < PART_MICROSECOND);
+    return reads || kernel == add_kernel || (part != PART_WEEKDAY && part != PART_NANOSECOND);
+}
+
 static bool build_with_part(Typer *t, Invocation call, const Expr **out) {
     const Function *function = &call.builtin->function;
     Part part = (Part)call.args.items[0]->value.integer;
-    Type type = call.args.items[call.args.count - 1]->type;
-    bool too_fine =
-        (type.kind == TYPE_DATE && part >= PART_HOUR) ||
-        (function->kernel == add_kernel && tsql_is_datetime(type) && part >= PART_MICROSECOND);
-    if ((part == PART_ISO_WEEK && call.args.count > 2) ||
-        (too_fine && function->kernel != difference_kernel)) {
+    Type type = call.args.items[MIN(call.args.count - 1, 2)]->type;
+    if (!takes_part(function->kernel, part, type)) {
         const char *names = parts[part].names;
-        return FAIL(t->diag, E_BAD_ARGUMENT, call.args.items[0]->pos,
+        return FAIL(t->diag, E_WRONG_DATE_PART, call.args.items[0]->pos,
                     "%s cannot take the %.*s of a %s", function->name, (int)strcspn(names, " "),
                     names, TYPE_NAME(t->arena, type));
     }
+    APPEND(t->arena, &call.args, tsql_int(t, t->dates.first_weekday, call.pos));
     *out = tsql_call(t, function, call.builtin->type.kind ? call.builtin->type : type, call.args,
                      call.pos);
     return true;
 }
 
-static bool build_clock(Typer *t, Invocation call, const Expr **out) {
-    const Expr *now = expr_constant(t->arena, value_integer(TYPE(TIMESTAMP), t->now_us), call.pos);
-    return tsql_convert(t, now, call.builtin->type, call.pos, out);
-}
-
-#define GIVES(name) .type = {.kind = TYPE_##name}
-#define GIVES_DATETIME .type = {TYPE_TIMESTAMP, .flavor = FLAVOR_DATETIME}
-
 const Builtin tsql_date_functions[] = {
-    {{"YEAR", .kernel = part_kernel, .variant = PART_YEAR, .safe = true}, "d", GIVES(INT32)},
-    {{"MONTH", .kernel = part_kernel, .variant = PART_MONTH, .safe = true}, "d", GIVES(INT32)},
-    {{"DAY", .kernel = part_kernel, .variant = PART_DAY, .safe = true}, "d", GIVES(INT32)},
-    {{"DATEPART", .kernel = part_kernel, .safe = true},
-     "pd",
-     GIVES(INT32),
-     .build = build_with_part},
-    {{"DATENAME", .kernel = name_kernel, .safe = true},
-     "pd",
-     .type = {TYPE_STRING, .length = 30},
-     .build = build_with_part},
+    {SAFE("YEAR", calendar_kernel, PART_YEAR), "d", GIVES(INT32)},
+    {SAFE("MONTH", calendar_kernel, PART_MONTH), "d", GIVES(INT32)},
+    {SAFE("DAY", calendar_kernel, PART_DAY), "d", GIVES(INT32)},
+    {SAFE("DATEPART", part_kernel, 0), "po", GIVES(INT32), .build = build_with_part},
+    {SAFE("DATENAME", name_kernel, 0), "po", GIVES_TEXT(0, 30), .build = build_with_part},
     {{"DATEADD", .kernel = add_kernel}, "pit", .build = build_with_part},
-    {{"DATEDIFF", .kernel = difference_kernel}, "pdd", GIVES(INT32), .build = build_with_part},
-    {{"DATEDIFF_BIG", .kernel = difference_kernel}, "pdd", GIVES(INT64), .build = build_with_part},
-    {{"EOMONTH", .kernel = month_end_kernel}, "d|i", GIVES(DATE)},
-    {{"DATEFROMPARTS", .kernel = from_parts_kernel}, "iii", GIVES(DATE)},
-    {{.name = "GETDATE"}, "", GIVES_DATETIME, .build = build_clock},
-    {{.name = "GETUTCDATE"}, "", GIVES_DATETIME, .build = build_clock},
-    {{.name = "CURRENT_TIMESTAMP"}, "", GIVES_DATETIME, .build = build_clock},
-    {{.name = "SYSDATETIME"}, "", GIVES(TIMESTAMP), .build = build_clock},
-    {{.name = "SYSUTCDATETIME"}, "", GIVES(TIMESTAMP), .build = build_clock},
+    {{"DATEDIFF", .kernel = difference_kernel}, "poo", GIVES(INT32), .build = build_with_part},
+    {{"DATEDIFF_BIG", .kernel = difference_kernel}, "poo", GIVES(INT64), .build = build_with_part},
+    {{"DATETRUNC", .kernel = truncate_kernel}, "pd", .build = build_with_part},
+    {{"DATE_BUCKET", .kernel = bucket_kernel}, "pid|d", .build = build_with_part},
     {.parameters = NULL},
 };

@@ -9,22 +9,24 @@ static Type same_type(Exprs args) { return args.items[0]->type; }
 
 static Type whole_type(Exprs args) {
     Type type = same_type(args);
-    type.scale = 0;
+    if (!tsql_is_money(type)) type.scale = 0;
     return type;
 }
 
 static Type widest_type(Exprs args) {
     Type type = same_type(args);
-    if (type.kind == TYPE_DECIMAL) type.precision = MOST_PRECISION;
+    if (type.kind == TYPE_DECIMAL && !tsql_is_money(type)) type.precision = MOST_PRECISION;
     return type;
 }
 
 static Type angle_type(Exprs args) {
-    return same_type(args).kind == TYPE_DECIMAL ? DECIMAL(MOST_PRECISION, 18) : same_type(args);
+    Type type = widest_type(args);
+    if (type.precision == MOST_PRECISION) type.scale = 18;
+    return type;
 }
 
 static bool set_exact(Call *call, size_t row, Int128 n) {
-    if (n < type_min(call->result.type) || n > type_max(call->result.type))
+    if (n < tsql_least(call->result.type) || n > tsql_most(call->result.type))
         return tsql_overflow(call);
     vector_set_integer(&call->result, row, n);
     return true;
@@ -35,6 +37,10 @@ static bool set_real(Call *call, size_t row, double real) {
     if (isnan(real)) {
         return FAIL(call->diag, E_DOMAIN, NOWHERE, "%s is not defined for this argument",
                     call->function->name);
+    }
+    if (call->result.type.kind == TYPE_DOUBLE) {
+        RESULT(call, double)[row] = real;
+        return isfinite(real) || tsql_overflow(call);
     }
     Value from = value_real(TYPE(DOUBLE), real), to;
     if (tsql_cast_value((Cast){.to = call->result.type}, &from, &to)) return tsql_overflow(call);
@@ -155,8 +161,6 @@ static bool pi_kernel(Call *call) {
     return true;
 }
 
-#define GIVES_FLOAT .type = {.kind = TYPE_DOUBLE}
-
 const Builtin tsql_math_functions[] = {
     {{"ABS", .kernel = sign_kernel, .variant = ABSOLUTE}, "n", .type_of = same_type},
     {{"SIGN", .kernel = sign_kernel, .variant = SIGN}, "n", .type_of = widest_type},
@@ -166,19 +170,19 @@ const Builtin tsql_math_functions[] = {
     {{"POWER", .kernel = power_kernel}, "nf", .type_of = widest_type},
     {{"DEGREES", .kernel = degrees_kernel}, "n", .type_of = angle_type},
     {{"RADIANS", .kernel = radians_kernel}, "n", .type_of = angle_type},
-    {{"SQRT", .kernel = sqrt_kernel}, "f", GIVES_FLOAT},
-    {{"SQUARE", .kernel = square_kernel}, "f", GIVES_FLOAT},
-    {{"EXP", .kernel = exp_kernel}, "f", GIVES_FLOAT},
-    {{"LOG", .kernel = log_kernel}, "f|f", GIVES_FLOAT},
-    {{"LOG10", .kernel = common_log_kernel}, "f", GIVES_FLOAT},
-    {{"SIN", .kernel = sin_kernel}, "f", GIVES_FLOAT},
-    {{"COS", .kernel = cos_kernel}, "f", GIVES_FLOAT},
-    {{"TAN", .kernel = tan_kernel}, "f", GIVES_FLOAT},
-    {{"COT", .kernel = cotangent_kernel}, "f", GIVES_FLOAT},
-    {{"ASIN", .kernel = asin_kernel}, "f", GIVES_FLOAT},
-    {{"ACOS", .kernel = acos_kernel}, "f", GIVES_FLOAT},
-    {{"ATAN", .kernel = atan_kernel}, "f", GIVES_FLOAT},
-    {{"ATN2", .kernel = angle_kernel}, "ff", GIVES_FLOAT},
-    {{"PI", .kernel = pi_kernel}, "", GIVES_FLOAT},
+    {{"SQRT", .kernel = sqrt_kernel}, "f", GIVES(DOUBLE)},
+    {{"SQUARE", .kernel = square_kernel}, "f", GIVES(DOUBLE)},
+    {{"EXP", .kernel = exp_kernel}, "f", GIVES(DOUBLE)},
+    {{"LOG", .kernel = log_kernel}, "f|f", GIVES(DOUBLE)},
+    {{"LOG10", .kernel = common_log_kernel}, "f", GIVES(DOUBLE)},
+    {{"SIN", .kernel = sin_kernel}, "f", GIVES(DOUBLE)},
+    {{"COS", .kernel = cos_kernel}, "f", GIVES(DOUBLE)},
+    {{"TAN", .kernel = tan_kernel}, "f", GIVES(DOUBLE)},
+    {{"COT", .kernel = cotangent_kernel}, "f", GIVES(DOUBLE)},
+    {{"ASIN", .kernel = asin_kernel}, "f", GIVES(DOUBLE)},
+    {{"ACOS", .kernel = acos_kernel}, "f", GIVES(DOUBLE)},
+    {{"ATAN", .kernel = atan_kernel}, "f", GIVES(DOUBLE)},
+    {{"ATN2", .kernel = angle_kernel}, "ff", GIVES(DOUBLE)},
+    {{"PI", .kernel = pi_kernel}, "", GIVES(DOUBLE)},
     {.parameters = NULL},
 };

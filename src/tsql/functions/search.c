@@ -1,4 +1,4 @@
-// Functions that look for one string in another, ignoring case as the collation does.
+// Functions that look for one string in another, as their collation does.
 #include "convert/unicode.h"
 #include "expr/like.h"
 #include "tsql/builtin.h"
@@ -7,17 +7,11 @@ static Type place_type(Exprs args) {
     return args.items[1]->type.length ? TYPE(INT32) : TYPE(INT64);
 }
 
-// Where `wanted`, which is not empty, starts in `text`, or else the length of `text`.
-static size_t find(Str text, Str wanted) {
-    const char *found = memmem(text.ptr, text.len, wanted.ptr, wanted.len);
-    return found ? (size_t)(found - text.ptr) : text.len;
-}
-
 static size_t place_of(Str wanted, Str text, int64_t first_place) {
     Utf16Place start;
     if (!wanted.len || !utf16_find(text, (size_t)MAX(first_place, 1) - 1, &start)) return 0;
     size_t from = start.offset + start.split;
-    size_t offset = from + find(str_slice(text, from, text.len), wanted);
+    size_t offset = from + text_find(str_slice(text, from, text.len), wanted);
     return offset < text.len ? utf16_length(str_slice(text, 0, offset)) + 1 : 0;
 }
 
@@ -36,6 +30,11 @@ static bool charindex_kernel(Call *call) {
 // Takes `size` bytes off `folded`, and as many characters off `text`, which it gives.
 static Str take_in_step(Str *text, Str *folded, size_t size) {
     Str whole = *text;
+    if (size <= text->len && text_is_ascii((Str){text->ptr, size})) {
+        *text = str_slice(*text, size, text->len);
+        *folded = str_slice(*folded, size, folded->len);
+        size = 0;
+    }
     for (size_t end = folded->len - size; folded->len > end; utf8_take(folded)) utf8_take(text);
     return str_slice(whole, 0, whole.len - text->len);
 }
@@ -49,7 +48,7 @@ static bool replace_kernel(Call *call) {
         Str wanted =
             collation_fold(&wanted_buffer, call_text(call, 1, row), call->args[0].type.collation);
         for (result.len = 0; folded.len && result.len < room;) {
-            size_t before = wanted.len ? find(folded, wanted) : folded.len;
+            size_t before = wanted.len ? text_find(folded, wanted) : folded.len;
             builder_add(&result, take_in_step(&text, &folded, before));
             if (!folded.len) break;
             take_in_step(&text, &folded, wanted.len);
@@ -61,27 +60,129 @@ static bool replace_kernel(Call *call) {
     return true;
 }
 
-// Where the pattern's first part that is not % starts to match.
-static size_t pattern_place(Arena *arena, Str pattern, Str text) {
-    if (!like_match(like_compile(arena, pattern, NO_ESCAPE, true), text)) return 0;
-    while (pattern.len > 1 && pattern.ptr[0] == '%') utf8_take(&pattern);
-    const Like *like = like_compile(arena, pattern, NO_ESCAPE, true);
-    Str rest = text;
-    while (rest.len && !like_match(like, rest)) utf8_take(&rest);
-    return utf16_length(str_slice(text, 0, text.len - rest.len)) + 1;
+// The character of `to` at the place of `point`'s first match in `from`, or else `point`.
+static int32_t translate(int32_t point, Str from, Str to, uint8_t collation) {
+    int32_t folded = collation_fold_point(point, collation);
+    while (from.len && to.len) {
+        int32_t replacement = utf8_take(&to);
+        if (utf8_take(&from) == folded) return replacement;
+    }
+    return point;
 }
 
-static bool patindex_kernel(Call *call) {
+static bool translate_kernel(Call *call) {
+    Builder result = {.arena = call->arena}, buffer = result;
+    uint8_t collation = call->args[0].type.collation;
     EACH_ROW (row, call) {
-        size_t place = pattern_place(call->arena, call_text(call, 0, row), call_text(call, 1, row));
-        vector_set_integer(&call->result, row, place);
+        Str from = collation_fold(&buffer, call_text(call, 1, row), collation),
+            to = call_text(call, 2, row);
+        if (utf16_length(from) != utf16_length(to)) {
+            return FAIL(
+                call->diag, E_UNEVEN_TRANSLATION, NOWHERE,
+                "TRANSLATE needs as many characters in its third argument as in its second");
+        }
+        result.len = 0;
+        for (Str rest = call_text(call, 0, row); rest.len;) {
+            builder_point(&result, translate(utf8_take(&rest), from, to, collation));
+        }
+        tsql_set_text(call, row, builder_str(&result));
     }
     return true;
 }
 
+// A pattern is compiled again only when it changes.
+typedef struct {
+    const Like *like;
+    Str pattern;
+    int32_t escape;
+    uint8_t collation;
+    bool unicode;
+    Builder buffer;
+    Arena *arena;  // For `like`.
+} Matcher;
+
+static Matcher matcher_for(const Call *call) {
+    return (Matcher){
+        .collation = call->args[0].type.collation,
+        .unicode = tsql_is_unicode(call->args[0].type) || tsql_is_unicode(call->args[1].type),
+        .buffer.arena = call->arena,
+        .arena = arena_open(call->arena)};
+}
+
+static void set_pattern(Matcher *m, Str pattern, int32_t escape) {
+    if (m->like && escape == m->escape && pattern.len == m->pattern.len &&
+        (pattern.ptr == m->pattern.ptr || str_equal(pattern, m->pattern))) {
+        return;
+    }
+    m->pattern = pattern;
+    m->escape = escape;
+    if (escape != NO_ESCAPE) escape = collation_fold_point(escape, m->collation);
+    arena_reset(m->arena);
+    m->like = like_compile(m->arena, collation_fold(&m->buffer, pattern, m->collation), escape,
+                           &m->collation);
+}
+
+// Gives the text before the match, folded. Unless a side is Unicode, the pattern may leave any of
+// the value's trailing blanks unmatched.
+static bool match(Matcher *m, Str text, Str *before) {
+    *before = text = collation_fold(&m->buffer, text, m->collation);
+    if (like_find(m->like, text, &before->len)) return true;
+    size_t shortest = m->unicode ? text.len : without_trailing_blanks(text).len;
+    for (size_t len = shortest; len < text.len && len <= shortest + m->pattern.len; len++) {
+        if (like_find(m->like, (Str){text.ptr, len}, &before->len)) return true;
+    }
+    return false;
+}
+
+static bool patindex_kernel(Call *call) {
+    Matcher matcher = matcher_for(call);
+    EACH_ROW (row, call) {
+        Str before;
+        set_pattern(&matcher, call_text(call, 0, row), NO_ESCAPE);
+        bool found = match(&matcher, call_text(call, 1, row), &before);
+        vector_set_integer(&call->result, row, found ? utf16_length(before) + 1 : 0);
+    }
+    return true;
+}
+
+static bool read_escape(Call *call, size_t row, int32_t *out) {
+    *out = NO_ESCAPE;
+    if (call->arg_count < 3) return true;
+    Str rest = call_text(call, 2, row);
+    if (rest.len) *out = utf8_take(&rest);
+    return (*out != NO_ESCAPE && !rest.len) ||
+           FAIL(call->diag, E_BAD_ARGUMENT, NOWHERE, "ESCAPE needs one character, not %s",
+                diag_show(call_text(call, 2, row)).text);
+}
+
+static bool like_kernel(Call *call) {
+    Matcher matcher = matcher_for(call);
+    EACH_ROW (row, call) {
+        int32_t escape;
+        Str before;
+        TRY(read_escape(call, row, &escape));
+        set_pattern(&matcher, call_text(call, 1, row), escape);
+        RESULT(call, bool)[row] = match(&matcher, call_text(call, 0, row), &before);
+    }
+    return true;
+}
+
+bool tsql_like(Typer *t, Exprs args, Pos pos, const Expr **out) {
+    static const Function plain = SAFE("LIKE", like_kernel, 0);
+    static const Function escaped = {.name = "LIKE", .kernel = like_kernel};
+    EACH (arg, args) TRY(tsql_to_text(t, *arg, arg));
+    TRY(tsql_share_collation(t, args, true, pos));
+    *out = tsql_call(t, args.count > 2 ? &escaped : &plain, TYPE(BOOL), args, pos);
+    return true;
+}
+
 const Builtin tsql_search_functions[] = {
-    {{"CHARINDEX", .kernel = charindex_kernel, .safe = true}, "ss|l", .type_of = place_type},
-    {{"PATINDEX", .kernel = patindex_kernel, .safe = true}, "ss", .type_of = place_type},
-    {{"REPLACE", .kernel = replace_kernel}, "sss", .type_of = tsql_grown_type},
+    {SAFE("CHARINDEX", charindex_kernel, 0), "ss|l", .type_of = place_type, .compares = true},
+    {SAFE("PATINDEX", patindex_kernel, 0), "ss", .type_of = place_type, .compares = true},
+    {{"REPLACE", .kernel = replace_kernel}, "sss", .type_of = tsql_grown_type, .compares = true},
+    {{"TRANSLATE", .kernel = translate_kernel},
+     "sss",
+     .type_of = tsql_grown_type,
+     .compares = true},
     {.parameters = NULL},
 };

@@ -45,9 +45,7 @@ static bool parse_bits(Parser *p, Type *type) {
 static bool parse_fraction(Parser *p, Type *type) {
     int digits;
     TRY(parse_size(p, 0, MOST_FRACTION_DIGITS, &digits));
-    *type = tsql_is_time(*type)     ? tsql_time(digits)
-            : tsql_is_offset(*type) ? tsql_datetimeoffset(digits)
-                                    : tsql_datetime2(digits);
+    *type = tsql_with_fraction_digits(*type, digits);
     return true;
 }
 

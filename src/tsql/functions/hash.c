@@ -1,0 +1,168 @@
+// Digests, checksums and compression, over the bytes that Synapse would store.
+#include <isa-l/igzip_lib.h>
+#include <openssl/evp.h>
+#include <xxhash.h>
+
+#include "tsql/builtin.h"
+#include "tsql/cast.h"
+
+static Str stored_bytes(const Call *call, size_t index, size_t row, Builder *buffer) {
+    Type type = call->args[index].type;
+    Str text = call_text(call, index, row);
+    return type.kind == TYPE_BINARY ? text : tsql_encode(buffer, text, type);
+}
+
+static void free_digest(void *digest) { EVP_MD_free(digest); }
+static void free_context(void *context) { EVP_MD_CTX_free(context); }
+
+static bool find_digest(Call *call, Str name, EVP_MD **out) {
+    static const struct {
+        const char *names, *algorithm;
+    } digests[] = {{"MD5", "MD5"},
+                   {"SHA SHA1", "SHA1"},
+                   {"SHA2_256 sha256", "SHA256"},
+                   {"SHA2_512", "SHA512"}};
+    for (size_t i = 0; i < COUNT_OF(digests); i++) {
+        if (!words_contain(digests[i].names, without_trailing_blanks(name), true)) continue;
+        if (!(*out = EVP_MD_fetch(NULL, digests[i].algorithm, NULL))) break;
+        arena_defer(call->arena, free_digest, *out);
+        return true;
+    }
+    diag_set(call->diag, E_UNSUPPORTED, NOWHERE, "tarn does not support the algorithm %s",
+             diag_show(name).text);
+    diag_hint(call->diag, "HASHBYTES takes MD5, SHA, SHA1, SHA2_256 and SHA2_512.");
+    return false;
+}
+
+static bool digest_kernel(Call *call) {
+    Builder buffer = {.arena = call->arena};
+    EVP_MD *digest = NULL;
+    EVP_MD_CTX *context = EVP_MD_CTX_new();
+    arena_defer(call->arena, free_context, context);
+    Str known = {0};
+    EACH_ROW (row, call) {
+        Str name = call_text(call, 0, row), bytes = stored_bytes(call, 1, row, &buffer);
+        if (!digest || !str_equal(name, known)) TRY(find_digest(call, known = name, &digest));
+        unsigned char sum[EVP_MAX_MD_SIZE];
+        unsigned size;
+        if (!context || !EVP_DigestInit_ex2(context, digest, NULL) ||
+            !EVP_DigestUpdate(context, bytes.ptr, bytes.len) ||
+            !EVP_DigestFinal_ex(context, sum, &size)) {
+            return FAIL(call->diag, E_MEMORY, NOWHERE, "cannot compute a digest");
+        }
+        call_set_text(call, row, (Str){(const char *)sum, size});
+    }
+    return true;
+}
+
+// A number has no one spelling in bytes, so Synapse makes the caller choose.
+static bool build_of_bytes(Typer *t, Invocation call, const Expr **out) {
+    const Expr **value = &call.args.items[call.args.count - 1];
+    if ((*value)->type.kind == TYPE_NULL) TRY(tsql_to_text(t, *value, value));
+    if (!tsql_has_length((*value)->type))
+        return tsql_wrong_argument(t, call.builtin->function.name, *value);
+    *out = tsql_call(t, &call.builtin->function, call.builtin->type, call.args, call.pos);
+    return true;
+}
+
+enum { BY_COLLATION, BY_BYTES };
+
+static uint32_t mix(uint32_t sum, uint32_t next) { return (sum << 4 | sum >> 28) ^ next; }
+
+// Equal values have equal checksums. An int is its own.
+static uint32_t checksum_of(const Call *call, const Value *value, Builder *buffer) {
+    if (value->null) return INT32_MAX;
+    if (tsql_is_whole(value->type)) {
+        uint64_t bits = (uint64_t)value->integer;
+        return (uint32_t)(value->type.kind == TYPE_INT64 ? bits ^ bits >> 32 : bits);
+    }
+    if (type_is_real(value->type))
+        return (uint32_t)XXH3_64bits(&(double){value->real + 0.0}, sizeof(double));
+    if (!type_has_cells(value->type))
+        return (uint32_t)XXH3_64bits(&value->integer, sizeof value->integer);
+    bool by_bytes = call->function->variant == BY_BYTES && tsql_has_length(value->type);
+    Type type = value->type;
+    if (by_bytes) type.collation = COLLATION_KEEPS_CASE;
+    Str key = collation_match_key(buffer, type, value->text);
+    if (!by_bytes) return key.len ? (uint32_t)XXH3_64bits(key.ptr, key.len) : 0;
+    uint32_t sum = 0;
+    for (size_t i = 0; i < key.len; i++) sum = mix(sum, (uint8_t)key.ptr[i]);
+    return sum;
+}
+
+static bool checksum_kernel(Call *call) {
+    Builder buffer = {.arena = call->arena};
+    EACH_ROW (row, call) {
+        uint32_t sum = 0;
+        for (size_t i = 0; i < call->arg_count; i++) {
+            Value value = vector_get(&call->args[i], row);
+            sum = mix(sum, checksum_of(call, &value, &buffer));
+        }
+        RESULT(call, uint32_t)[row] = sum;
+    }
+    return true;
+}
+
+static bool compress_kernel(Call *call) {
+    Builder buffer = {.arena = call->arena}, packed = buffer;
+    struct isal_zstream *stream = NEW(call->arena, struct isal_zstream);
+    EACH_ROW (row, call) {
+        Str bytes = stored_bytes(call, 0, row, &buffer);
+        size_t room = bytes.len + bytes.len / 1024 + ISAL_DEF_MAX_HDR_SIZE;
+        TRY(tsql_check_size(call, room));
+        isal_deflate_stateless_init(stream);
+        stream->gzip_flag = IGZIP_GZIP;
+        stream->next_in = (uint8_t *)bytes.ptr;
+        stream->avail_in = (uint32_t)bytes.len;
+        stream->next_out = (uint8_t *)builder_reserve(&packed, room);
+        stream->avail_out = (uint32_t)room;
+        if (isal_deflate_stateless(stream))
+            return FAIL(call->diag, E_INTERNAL, NOWHERE, "cannot compress a value");
+        call_set_text(call, row, (Str){packed.ptr, stream->total_out});
+    }
+    return true;
+}
+
+static bool inflate_value(Call *call, struct inflate_state *state, Str packed, Builder *out) {
+    enum { STEP_BYTES = 1 << 16 };
+    isal_inflate_init(state);
+    state->crc_flag = ISAL_GZIP;
+    state->next_in = (uint8_t *)packed.ptr;
+    state->avail_in = (uint32_t)packed.len;
+    for (out->len = 0; state->block_state != ISAL_BLOCK_FINISH;) {
+        state->next_out = (uint8_t *)builder_reserve(out, STEP_BYTES);
+        state->avail_out = STEP_BYTES;
+        if (isal_inflate(state) || (state->avail_out && state->block_state != ISAL_BLOCK_FINISH)) {
+            return FAIL(call->diag, E_BAD_ARGUMENT, NOWHERE,
+                        "DECOMPRESS cannot read a value that is not whole gzip data");
+        }
+        out->len += STEP_BYTES - state->avail_out;
+        TRY(tsql_check_size(call, out->len));
+    }
+    return true;
+}
+
+static bool decompress_kernel(Call *call) {
+    Builder bytes = {.arena = call->arena};
+    struct inflate_state *state = NEW(call->arena, struct inflate_state);
+    EACH_ROW (row, call) {
+        TRY(inflate_value(call, state, call_text(call, 0, row), &bytes));
+        call_set_text(call, row, builder_str(&bytes));
+    }
+    return true;
+}
+
+#define CHECKSUM(title, rule) \
+    { title, .kernel = checksum_kernel, .variant = (rule), .sees_null = true, .safe = true }
+
+const Builtin tsql_hash_functions[] = {
+    {{"HASHBYTES", .kernel = digest_kernel},
+     "sv",
+     .type = {TYPE_BINARY, .length = MOST_BYTES},
+     .build = build_of_bytes},
+    {CHECKSUM("CHECKSUM", BY_COLLATION), "v+", GIVES(INT32)},
+    {CHECKSUM("BINARY_CHECKSUM", BY_BYTES), "v+", GIVES(INT32)},
+    {{"COMPRESS", .kernel = compress_kernel}, "v", GIVES(BINARY), .build = build_of_bytes},
+    {{"DECOMPRESS", .kernel = decompress_kernel}, "v", GIVES(BINARY), .build = build_of_bytes},
+    {.parameters = NULL},
+};

@@ -1,0 +1,69 @@
+// NEWID and RAND.
+#include <stdlib.h>
+
+#include "convert/format.h"
+#include "convert/parse.h"
+#include "tsql/builtin.h"
+
+enum { GUID_BYTES = 16, GUID_LENGTH = 36 };
+
+// Version 4, as RFC 9562 has it.
+static bool new_id_kernel(Call *call) {
+    char *random = arena_alloc(call->arena, call->rows * GUID_BYTES);
+    arc4random_buf(random, call->rows * GUID_BYTES);
+    EACH_ROW (row, call) {
+        char *bytes = random + row * GUID_BYTES, digits[2 * GUID_BYTES], guid[GUID_LENGTH];
+        bytes[6] = (char)((bytes[6] & 0x0F) | 0x40);
+        bytes[8] = (char)((bytes[8] & 0x3F) | 0x80);
+        format_hex(digits, (Str){bytes, GUID_BYTES});
+        parse_guid((Str){digits, sizeof digits}, guid);
+        call_set_text(call, row, (Str){guid, GUID_LENGTH});
+    }
+    return true;
+}
+
+// L'Ecuyer's pair of generators, from "Efficient and portable combined random number generators".
+typedef struct {
+    int64_t first, second;
+} Generator;
+enum { FIRST_MODULUS = 2147483563, SECOND_MODULUS = 2147483399 };
+
+static Generator seeded(int32_t seed) {
+    int64_t first = llabs(seed);
+    return (Generator){first && first < FIRST_MODULUS ? first : 12345, 67890};
+}
+
+static double draw(Generator *g) {
+    g->first = g->first * 40014 % FIRST_MODULUS;
+    g->second = g->second * 40692 % SECOND_MODULUS;
+    int64_t n = g->first - g->second;
+    return (double)(n < 1 ? n + FIRST_MODULUS - 1 : n) * 4.656613e-10;
+}
+
+static bool seeded_kernel(Call *call) {
+    EACH_ROW (row, call) {
+        Generator generator = seeded(ARG(call, 0, int32_t)[row]);
+        RESULT(call, double)[row] = draw(&generator);
+    }
+    return true;
+}
+
+// RAND() is one number for all rows, and goes on from the last constant seed.
+static bool build_rand(Typer *t, Invocation call, const Expr **out) {
+    static _Thread_local Generator generator;
+    const Expr *seed = call.args.count ? call.args.items[0] : NULL;
+    if (seed && (seed->kind != EXPR_CONSTANT || seed->value.null)) {
+        *out = tsql_call(t, &call.builtin->function, TYPE(DOUBLE), call.args, call.pos);
+        return true;
+    }
+    if (seed || !generator.first)
+        generator = seeded((int32_t)(seed ? seed->value.integer : arc4random()));
+    *out = expr_constant(t->arena, value_real(TYPE(DOUBLE), draw(&generator)), call.pos);
+    return true;
+}
+
+const Builtin tsql_random_functions[] = {
+    {{"NEWID", .kernel = new_id_kernel, .safe = true, .varies = true}, "", GIVES(GUID)},
+    {SAFE("RAND", seeded_kernel, 0), "|i", .build = build_rand},
+    {.parameters = NULL},
+};
