@@ -2,7 +2,7 @@
 // shape of queries; the language owns what each operator, function and conversion means.
 #pragma once
 
-#include "expr/expr.h"
+#include "expr/generator.h"
 #include "syntax/statement.h"
 
 // `USING name;` or `USING alias = name;`
@@ -58,11 +58,14 @@ typedef struct {
     // What to sort by in place of `e`, or with `ordering` false what to group and match by.
     // It is `e` itself unless a collation applies.
     const Expr *(*key)(Typer *t, const Expr *e, bool ordering);
+    // Types a call of a built-in table function. May be null.
+    bool (*generator)(Typer *t, const Query *call, Generator *g);
     // The type as a user would write it.
     Str (*type_name)(Arena *arena, Type type);
 
     const char *view_schemas;  // Those of the catalog views, with blanks between them.
     bool names_ignore_case;
+    bool conditions_commute;  // The operands of AND may be tested in any order.
     bool nulls_sort_lowest;   // Otherwise they sort last in both directions.
     bool needs_column_names;  // Every column of a query has a name of its own.
     bool orders_by_position;  // ORDER BY 2

@@ -7,7 +7,7 @@ static const Builtin *const tables[] = {
     tsql_choices,          tsql_aggregates,     tsql_string_functions, tsql_text_builders,
     tsql_date_functions,   tsql_date_makers,    tsql_math_functions,   tsql_search_functions,
     tsql_hash_functions,   tsql_name_functions, tsql_format_functions, tsql_json_functions,
-    tsql_random_functions, tsql_zone_functions};
+    tsql_random_functions, tsql_zone_functions, tsql_windows};
 
 // The rest of T-SQL's functions, which are not mistakes. `Typer.call` has been asked first.
 static const char unsupported_functions[] =
@@ -112,7 +112,7 @@ static bool type_arguments(Typer *t, const Node *node, Invocation *call) {
 }
 
 bool tsql_builtin_call(Typer *t, const Node *node, const Expr **out) {
-    Invocation call = {.distinct = node->distinct, .pos = node->pos, .type = node->type};
+    Invocation call = {.distinct = node->distinct, .pos = node->pos, .node = node};
     TRY(find_builtin(t, node->operands.items[0]->name, &call.builtin));
     const Builtin *builtin = call.builtin;
     if (call.distinct && !builtin->function.aggregate) {

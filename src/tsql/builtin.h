@@ -11,7 +11,7 @@ typedef struct {
     Exprs args;
     bool distinct;
     Pos pos;
-    Type type;  // That of PARSE.
+    const Node *node;
 } Invocation;
 
 struct Builtin {
@@ -43,7 +43,7 @@ struct Builtin {
 extern const Builtin tsql_aggregates[], tsql_choices[], tsql_date_functions[], tsql_date_makers[],
     tsql_format_functions[], tsql_hash_functions[], tsql_json_functions[], tsql_math_functions[],
     tsql_name_functions[], tsql_random_functions[], tsql_search_functions[],
-    tsql_string_functions[], tsql_text_builders[], tsql_zone_functions[];
+    tsql_string_functions[], tsql_text_builders[], tsql_windows[], tsql_zone_functions[];
 
 bool tsql_is_builtin(Str name);
 MUST_USE bool tsql_builtin_call(Typer *t, const Node *node, const Expr **out);

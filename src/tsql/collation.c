@@ -73,7 +73,7 @@ typedef enum { OF_A_LITERAL, OF_A_COLUMN, OF_A_CLAUSE } Strength;
 
 static Strength strength_of(const Expr *e) {
     if (!tsql_is_text(e->type)) return OF_A_LITERAL;
-    if (e->kind == EXPR_COLUMN) return OF_A_COLUMN;
+    if (e->kind == EXPR_COLUMN || e->kind == EXPR_SUBQUERY) return OF_A_COLUMN;
     if (e->function == &collate) return OF_A_CLAUSE;
     Strength most = OF_A_LITERAL;
     EACH (arg, e->args) {

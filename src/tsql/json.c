@@ -243,7 +243,7 @@ bool json_not_found(const JsonPath *path, const char *wanted, Diag *diag) {
                 diag_show(path->text).text);
 }
 
-bool json_find(Builder *buffer, Str text, const JsonPath *path, JsonValue *out, Diag *diag) {
+bool json_locate(Builder *buffer, Str text, const JsonPath *path, JsonValue *out, Diag *diag) {
     Str rest = text;
     skip_space(&rest);
     Arrival arrival = kind_of(next_byte(&rest)) >= JSON_KIND_ARRAY ? AT_VALUE : AT_MISTAKE;

@@ -24,7 +24,7 @@ static inline bool json_is_container(JsonValue v) { return v.kind >= JSON_KIND_A
 // Whether all of the text is one object or array.
 bool json_is_document(Str text);
 
-// The members of a container that json_find gave, in order. An array's have no key.
+// The members of a container that json_locate gave, in order. An array's have no key.
 typedef struct {
     Str rest;
     char closer;
@@ -54,7 +54,7 @@ MUST_USE bool json_parse_path(Arena *arena, Str text, JsonPath *out, Diag *diag)
 
 // The value at a path in an object or array. It is an error if the text is not JSON as far as that,
 // or if a strict path leads nowhere.
-MUST_USE bool json_find(Builder *buffer, Str text, const JsonPath *path, JsonValue *out,
-                        Diag *diag);
+MUST_USE bool json_locate(Builder *buffer, Str text, const JsonPath *path, JsonValue *out,
+                          Diag *diag);
 // Fails as a strict path does that leads to the wrong kind of value, or to none.
 MUST_USE bool json_not_found(const JsonPath *path, const char *wanted, Diag *diag);

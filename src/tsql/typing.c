@@ -2,6 +2,7 @@
 #include "tsql/typing.h"
 
 #include "tsql/builtin.h"
+#include "tsql/functions/table.h"
 #include "tsql/parse/parser.h"
 
 bool tsql_wrong_operand(Typer *t, const char *operation, Type type, Pos pos) {
@@ -80,8 +81,8 @@ static bool type_value(Typer *t, const Node *node, const Expr **out) {
     case NODE_VARIABLE: return t->variable(t, node->name, out);
     case NODE_SUBQUERY: return t->relational(t, node, out);
     case NODE_CALL:
-        if (node->over || node->within_group.count) return t->relational(t, node, out);
-        return t->call(t, node, out) && (*out || tsql_builtin_call(t, node, out));
+        TRY(t->call(t, node, out) && (*out || tsql_builtin_call(t, node, out)));
+        return (!node->over && !node->within_group.count) || t->relational(t, node, out);
     case NODE_OPERATOR: return tsql_arithmetic(t, node, out);
     case NODE_CAST: return tsql_cast(t, node, out);
     case NODE_COLLATE: return tsql_collate(t, node, out);
@@ -161,6 +162,8 @@ const Language tsql_language = {
     .unite = tsql_unite,
     .key = tsql_key,
     .type_name = tsql_type_name,
+    .generator = tsql_generator,
+    .conditions_commute = true,
     .view_schemas = "sys INFORMATION_SCHEMA",
     .names_ignore_case = true,
     .nulls_sort_lowest = true,

@@ -93,12 +93,12 @@ static bool parse_kernel(Call *call) {
 }
 
 static bool build_parse(Typer *t, Invocation call, const Expr **out) {
-    if (!tsql_is_numeric(call.type) && !tsql_is_temporal(call.type)) {
+    if (!tsql_is_numeric(call.node->type) && !tsql_is_temporal(call.node->type)) {
         return FAIL(t->diag, E_ARGUMENT_TYPE, call.pos, "%s gives only numbers, dates and times",
                     call.builtin->function.name);
     }
-    *out =
-        tsql_call(t, &call.builtin->function, type_nullable(call.type, true), call.args, call.pos);
+    *out = tsql_call(t, &call.builtin->function, type_nullable(call.node->type, true), call.args,
+                     call.pos);
     return true;
 }
 

@@ -27,7 +27,7 @@ static bool extract_kernel(Call *call) {
     EACH_ROW (row, call) {
         JsonValue value;
         TRY(read_path(call, row, &path) &&
-            json_find(&buffer, call_text(call, 0, row), &path, &value, call->diag));
+            json_locate(&buffer, call_text(call, 0, row), &path, &value, call->diag));
         Str text = json_unquote(&buffer, value);
         bool fits =
             containers || text.len <= MOST_VALUE_LENGTH || utf16_length(text) <= MOST_VALUE_LENGTH;
@@ -51,7 +51,7 @@ static bool exists_kernel(Call *call) {
         JsonValue value;
         TRY(read_path(call, row, &path));
         RESULT(call, int32_t)
-        [row] = json_find(&buffer, call_text(call, 0, row), &path, &value, call->diag) &&
+        [row] = json_locate(&buffer, call_text(call, 0, row), &path, &value, call->diag) &&
                 value.text.len;
     }
     return true;
@@ -106,8 +106,8 @@ static bool plan_edit(Call *call, size_t row, JsonPath path, Builder *buffer, Ed
     JsonValue target, parent = {0};
     JsonStep last = path.steps.count ? path.steps.items[path.steps.count - 1] : (JsonStep){0};
     bool is_null = vector_is_null(&call->args[2], row);
-    TRY(json_find(buffer, text, &path, &target, call->diag));
-    if (path.steps.count--) TRY(json_find(buffer, text, &path, &parent, call->diag));
+    TRY(json_locate(buffer, text, &path, &target, call->diag));
+    if (path.steps.count--) TRY(json_locate(buffer, text, &path, &parent, call->diag));
     bool adds_key = !target.text.len;
     if (adds_key) {
         if (!last.key.ptr || parent.kind != JSON_KIND_OBJECT || (is_null && !path.append))
