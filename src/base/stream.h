@@ -42,4 +42,5 @@ struct Sink {
 
     uint64_t rows_written, files_written, bytes_written;
     uint64_t rows_read, files_read;  // What it had to read in order to write.
+    uint64_t rows_changed;           // The rows that a change to a table affects, each once.
 };

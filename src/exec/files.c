@@ -72,11 +72,6 @@ bool open_file_source(Arena *arena, Runtime *runtime, const Rel *scan, Source **
     *input = set->input;
     input->files = scan->files.list->files;
     input->columns = fields_columns(arena, scan->fields);
-    if (!set->patterns.count) {
-        InFiles pinned = {0};
-        EACH (file, input->files) APPEND(arena, &pinned, file->pinned);
-        return text_reader_open(arena, runtime, pinned, input->columns, &input->dialect, out, diag);
-    }
     if (set->rejects_folder.len) {
         Arena *own = arena_open(NULL);  // The reader's threads use it.
         input->rejects.keep = keep_reject;

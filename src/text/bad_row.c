@@ -6,12 +6,12 @@
 
 enum { LONGEST_RESPELLED = 64 };
 
-// Puts the file and line before the message.
-static void place(const Chunk *chunk, int64_t line, const Column *column, Diag *diag) {
-    Str name = column ? column->name : STR("");
-    diag_set(diag, diag->code, NOWHERE, "%.*s, line %lld%s%.*s: %s",
-             STR_ARG(in_file_path(chunk->cursor->file)), (long long)line, column ? ", column " : "",
-             STR_ARG(name), diag->message);
+bool fail_at(Str path, int64_t line, Str column, Diag *diag) {
+    Diag cause = *diag;
+    diag_set(diag, cause.code, NOWHERE, "%.*s, line %lld%s%.*s: %s", STR_ARG(path), (long long)line,
+             column.len ? ", column " : "", STR_ARG(column), cause.message);
+    diag_hint(diag, "%s", cause.hint);
+    return false;
 }
 
 static size_t count_byte(Str text, char byte) {
@@ -19,13 +19,6 @@ static size_t count_byte(Str text, char byte) {
     for (size_t i = 0; i < text.len; i++) count += text.ptr[i] == byte;
     return count;
 }
-
-static bool is_first_row(const Grammar *grammar, int64_t line) {
-    return line == grammar->dialect.skip_rows + 1;
-}
-
-static const char UTF16_HINT[] =
-    "The zero bytes suggest UTF-16. Pass encoding: Encoding.Unicode, or Encoding.BigEndianUnicode.";
 
 static bool is_null_word(Str text) {
     static const char *const words[] = {"null", "\\N", "NA", "N/A", "#N/A", "none", "nil", "-"};
@@ -110,7 +103,7 @@ static void hint_at_value(const Grammar *grammar, const BadField *field, Diag *d
     if (is_null_word(text)) {
         diag_hint(diag, "If that means null, pass nullEscape: @\"%.*s\"%s.", STR_ARG(text),
                   type.nullable ? "" : " and make the column nullable");
-    } else if (is_header && hint != UTF16_HINT) {
+    } else if (is_header && !count_byte(text, '\0')) {
         diag_hint(diag, "If this line is a header, pass skipFirstNRows: %lld.",
                   (long long)field->line);
     } else if (named) {
@@ -141,7 +134,7 @@ bool fail_bad_field(const Grammar *grammar, const Chunk *chunk, const BadField *
     } else {
         diag_set(diag, E_BAD_ROW, NOWHERE, "%s is not %s %s", shown.text, article, name);
     }
-    place(chunk, field->line, field->column, diag);
+    fail_at(chunk->cursor->file->path, field->line, field->column->name, diag);
     if (null) {
         diag_hint(diag, "Declare the column as %s? to read this as null.", name);
     } else if (field->result != PARSE_OVERFLOW) {
@@ -157,96 +150,29 @@ bool fail_bad_field(const Grammar *grammar, const Chunk *chunk, const BadField *
     return false;
 }
 
-static size_t count_unquoted(Str text, char byte) {
-    size_t count = 0, quotes = 0;
-    for (size_t i = 0; i < text.len; i++) {
-        quotes += text.ptr[i] == '"';
-        count += text.ptr[i] == byte && quotes % 2 == 0;
-    }
-    return count;
-}
-
-static bool has_blank_before_quote(const TextDialect *dialect, Str line) {
-    return memmem(line.ptr, line.len, (char[]){dialect->delimiter.ptr[0], ' ', '"'}, 3);
-}
-
-// How to read the line, if another common delimiter would give it the right width.
-static const char *fitting_extractor(const Grammar *grammar, Str line) {
-    static const struct {
-        char delimiter;
-        const char *extractor;
-    } known[] = {{',', "Csv()"},
-                 {'\t', "Tsv()"},
-                 {';', "Text(delimiter: ';')"},
-                 {'|', "Text(delimiter: '|')"}};
-    for (size_t i = 0; i < COUNT_OF(known); i++) {
-        size_t count = count_unquoted(line, known[i].delimiter);
-        if (count && count + 1 == grammar->width &&
-            known[i].delimiter != grammar->dialect.delimiter.ptr[0])
-            return known[i].extractor;
-    }
-    return NULL;
-}
-
-static void hint_at_shape(const Grammar *grammar, const Line *line, int64_t number, Diag *diag) {
-    const TextDialect *dialect = &grammar->dialect;
-    const char *extractor = fitting_extractor(grammar, line->text);
-    bool wide = line->fields > grammar->width;
-    if (count_byte(line->text, '\0')) {
-        diag_hint(diag, "%s", UTF16_HINT);
-    } else if (extractor) {
-        diag_hint(diag, "The file seems to have another delimiter. Try Extractors.%s.", extractor);
-    } else if (line->quote_open || line->quote_misclosed) {
-        diag_hint(diag,
-                  "Inside quotes, a quote is written twice. If quotes are only data in this file, "
-                  "pass quoting: false.");
-    } else if (line->fields == 1 && is_first_row(grammar, number)) {
-        diag_hint(diag, "If this line is a title, or part of one, pass skipFirstNRows: %lld.",
-                  (long long)number);
-    } else if (!line->text.len) {
-        diag_hint(
-            diag,
-            "Empty lines are ignored only at the end of a file. Pass silent: true to drop them.");
-    } else if (wide && !dialect->quoting && count_byte(line->text, '"')) {
-        diag_hint(diag, "If quotes protect delimiters in this file, pass quoting: true.");
-    } else if (wide && has_blank_before_quote(dialect, line->text)) {
-        diag_hint(diag,
-                  "A quote opens a field only as its first character. Remove the blank before it.");
-    } else if (line->fields == grammar->width + 1 &&
-               str_ends_with(line->text, dialect->delimiter)) {
-        diag_hint(diag,
-                  "The line ends with a delimiter. If all do, declare one more string column.");
-    } else {
-        diag_hint(diag,
-                  "Declare a column for every field, or pass silent: true to drop such rows.");
+void hint_at_reject(const Grammar *grammar, const BadField *field, Diag *diag) {
+    Str text = field->text;
+    bool is_number = tsql_is_numeric(field->column->type);
+    bool is_word = !has_digit(text) && text.len > 1 && field->column->type.kind != TYPE_STRING;
+    bool named = str_equal_fold(text, field->column->name);
+    if (count_byte(text, '\0')) {
+        diag_hint(diag, "%s", SQL_UTF16_HINT);
+    } else if (is_null_word(text) && !tsql_is_text(field->column->type)) {
+        diag_hint(diag, "Only an empty field is null. Read the column as text, and use NULLIF.");
+    } else if (named ? is_first_row(grammar, field->line) : is_word && field->line == 1) {
+        diag_hint(diag, "If this line is a header, set FIRST_ROW or FIRSTROW to %lld.",
+                  (long long)field->line + 1);
+    } else if (!grammar->dialect.quoting && str_starts_with(text, STR("\""))) {
+        diag_hint(diag, "The field is quoted. Set STRING_DELIMITER = '\"'.");
+    } else if (is_number && has_digit(text) && count_byte(text, ',')) {
+        diag_hint(diag, "A number has no commas. Read the column as text, and use REPLACE.");
+    } else if (tsql_is_temporal(field->column->type) &&
+               !grammar->dialect.rules->dates.pattern.len && is_day_first(text)) {
+        diag_hint(diag, "The day seems to come first. Say so with DATE_FORMAT or DATEFORMAT.");
     }
 }
 
-bool fail_bad_row(const Grammar *grammar, const Chunk *chunk, const Row *row, int64_t number,
-                  Diag *diag) {
-    Line line;
-    scan_line(grammar, chunk->passage, row->start, &line);
-    Shown shown = diag_show(line.text);
-    const char *plural = grammar->width == 1 ? "" : "s";
-    if (line.quote_misclosed) {
-        diag_set(diag, E_BAD_ROW, NOWHERE, "text follows a closing quote: %s", shown.text);
-    } else if (line.quote_open) {
-        diag_set(diag, E_BAD_ROW, NOWHERE,
-                 "the quote that opens field %zu does not close in a row of %zu field%s: %s",
-                 line.fields, grammar->width, plural, shown.text);
-    } else if (!line.text.len) {
-        diag_set(diag, E_BAD_ROW, NOWHERE, "expected %zu fields, but the line is empty",
-                 grammar->width);
-    } else {
-        diag_set(diag, E_BAD_ROW, NOWHERE, "expected %zu field%s, but found %zu: %s",
-                 grammar->width, plural, line.fields, shown.text);
-    }
-    place(chunk, number, NULL, diag);
-    hint_at_shape(grammar, &line, number, diag);
-    return false;
-}
-
-bool fail_bad_encoding(const Chunk *chunk, Diag *diag) {
+bool fail_bad_encoding(const Grammar *grammar, const Chunk *chunk, Diag *diag) {
     int code_page = chunk->cursor->code_page;
     const char *name = encoding_iconv_name(code_page);
     if (code_page == CODE_PAGE_UTF8 || code_page == CODE_PAGE_ASCII) {
@@ -255,9 +181,14 @@ bool fail_bad_encoding(const Chunk *chunk, Diag *diag) {
     } else {
         diag_set(diag, E_BAD_ROW, NOWHERE, "the text is not valid in the encoding %s", name);
     }
-    place(chunk, chunk->invalid_line, NULL, diag);
-    diag_hint(
-        diag, "Pass the file's own encoding, as in encoding: %s.",
-        code_page == CODE_PAGE_UTF8 ? "Encoding.GetEncoding(\"Windows-1252\")" : "Encoding.UTF8");
-    return false;
+    if (grammar->dialect.rules) {
+        diag_hint(diag,
+                  "Name the file's own encoding, as in ENCODING = 'UTF16' or, for OPENROWSET, "
+                  "CODEPAGE = '1252'.");
+    } else {
+        diag_hint(diag, "Pass the file's own encoding, as in encoding: %s.",
+                  code_page == CODE_PAGE_UTF8 ? "Encoding.GetEncoding(\"Windows-1252\")"
+                                              : "Encoding.UTF8");
+    }
+    return fail_at(chunk->cursor->file->path, chunk->invalid_line, STR(""), diag);
 }

@@ -1,9 +1,18 @@
 // Words the reader's errors, and hints at the fix where the cause can be recognised.
-// Each function sets the diagnostic and gives false.
+// Each `fail_` function sets the diagnostic and gives false.
 #pragma once
 
 #include "convert/parse.h"
 #include "text/chunk.h"
+
+#define UTF16_HINT                                                        \
+    "The zero bytes suggest UTF-16. Pass encoding: Encoding.Unicode, or " \
+    "Encoding.BigEndianUnicode."
+#define SQL_UTF16_HINT "The zero bytes suggest UTF-16. Set ENCODING = 'UTF16'."
+
+static inline bool is_first_row(const Grammar *grammar, int64_t line) {
+    return line == grammar->dialect.skip_rows + 1;
+}
 
 typedef struct {
     const Column *column;
@@ -14,7 +23,13 @@ typedef struct {
 } BadField;
 
 bool fail_bad_field(const Grammar *grammar, const Chunk *chunk, const BadField *field, Diag *diag);
-// For a row of the wrong shape.
-bool fail_bad_row(const Grammar *grammar, const Chunk *chunk, const Row *row, int64_t line,
-                  Diag *diag);
-bool fail_bad_encoding(const Chunk *chunk, Diag *diag);
+bool fail_bad_encoding(const Grammar *grammar, const Chunk *chunk, Diag *diag);
+
+// For a row that is misquoted, or does not have `width` fields. Gives the row's text, and leaves
+// the message without its place.
+Str describe_bad_row(const Grammar *grammar, size_t width, const Chunk *chunk, const Row *row,
+                     int64_t line, Diag *diag);
+// Adds a hint, if the cause can be recognised, for a field that the dialect's rules refused.
+void hint_at_reject(const Grammar *grammar, const BadField *field, Diag *diag);
+// Puts the place before the message. `column` may be empty.
+bool fail_at(Str path, int64_t line, Str column, Diag *diag);

@@ -3,13 +3,24 @@
 #include "base/utf8.h"
 
 enum {
-    MARGIN_BYTES = 64,     // Converters load whole words that end at a field's end.
-    LONG_ROW_CHUNKS = 16,  // From here on, an open quote is looked into before more is kept.
+    CHUNK_BYTES = 256 << 10,  // With its index, it fits the second cache.
+    MARGIN_BYTES = 64,        // Converters load whole words that end at a field's end.
+    LONG_ROW_CHUNKS = 16,     // From here on, an open quote is looked into before more is kept.
     LONGEST_ROW_BYTES = INT32_MAX,
 };
 
 // A chunk's own bytes lie this far into its buffer, after room for the carry.
 static size_t own_start(const Chunker *chunker) { return MARGIN_BYTES + chunker->chunk_bytes / 2; }
+
+bool chunker_init(Chunker *out, Runtime *runtime, const TextInput *input, size_t width,
+                  Diag *diag) {
+    *out = (Chunker){.runtime = runtime,
+                     .store = input->store,
+                     .chunk_bytes = input->chunk_bytes ? input->chunk_bytes : CHUNK_BYTES,
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .turn_passed = PTHREAD_COND_INITIALIZER};
+    return grammar_init(&out->grammar, &input->dialect, width, runtime->cpu, diag);
+}
 
 void chunk_init(Chunk *chunk, Budget *budget) {
     Buffer empty = {.budget = budget};
@@ -46,7 +57,11 @@ static bool open_cursor(Chunker *chunker, Cursor *cursor, Diag *diag) {
     cursor->arena = arena_open(NULL);
     buffer_open(&cursor->carry, cursor->arena, &chunker->runtime->budget);
     cursor->rows_to_skip = dialect->skip_rows;
-    TRY(decoder_open(cursor->arena, cursor->file, dialect->code_page, &cursor->decoder, diag));
+    cursor->opened = cursor->file->pinned;
+    if (!cursor->opened)
+        TRY(store_open_file(chunker->store, cursor->file->path, cursor->arena, &cursor->opened,
+                            diag));
+    TRY(decoder_open(cursor->arena, cursor->opened, dialect->code_page, &cursor->decoder, diag));
     cursor->code_page = decoder_code_page(cursor->decoder);
     return true;
 }
@@ -88,7 +103,7 @@ static size_t first_whole_character(const Chunker *chunker, const Chunk *chunk) 
 // at the first byte. That is mostly wrong, but it falls into step within a row or two.
 static bool work_ahead(Chunker *chunker, Chunk *chunk, Diag *diag) {
     size_t start = own_start(chunker), end = start + chunk->piece.size;
-    TRY(piece_complete(chunk->cursor->file, chunk->piece, chunk->buffer.ptr + start, diag));
+    TRY(piece_complete(chunk->cursor->opened, chunk->piece, chunk->buffer.ptr + start, diag));
     end_text(chunk, end);
     chunk->invalid = find_invalid(chunker, chunk, first_whole_character(chunker, chunk), end);
     row_index_reset(&chunk->body, start);
@@ -149,9 +164,11 @@ static bool look_into_quote(Chunker *chunker, Chunk *chunk, Diag *diag) {
     size_t unfinished = chunk->passage.text.len - chunk->head.next;
     if (!chunk->head.in_quote || unfinished < LONG_ROW_CHUNKS * chunker->chunk_bytes) return true;
     // It may be the first half of an empty field.
-    if (chunk->passage.text.ptr[scan_horizon(grammar, chunk->passage) - 1] == '"') return true;
+    Str quote = grammar->dialect.quote;
+    const char *horizon = chunk->passage.text.ptr + scan_horizon(grammar, chunk->passage);
+    if (memchr(horizon - quote.len, quote.ptr[0], quote.len)) return true;
     if (!cursor->lookahead)
-        TRY(lookahead_open(cursor->arena, chunker->runtime, grammar, cursor->file,
+        TRY(lookahead_open(cursor->arena, chunker->runtime, grammar, cursor->opened,
                            &cursor->lookahead, diag));
     bool closes;
     TRY(lookahead_quote_closes(cursor->lookahead, cursor->decoded_size - grammar->lookahead,
@@ -184,8 +201,27 @@ static void cut_at_invalid(Chunk *chunk) {
     }
 }
 
+// Empty lines before a header don't count as it.
+static bool skip_rows(Chunker *chunker, Chunk *chunk, Diag *diag) {
+    Cursor *cursor = chunk->cursor;
+    for (RowRange *range; cursor->rows_to_skip > 0 && (range = chunk_rows(chunk)); range->next++) {
+        if (chunker->headers && cursor->rows_to_skip == 1) {
+            if (!row_is_good(range->next))
+                return FAIL(diag, E_BAD_ROW, NOWHERE,
+                            "%.*s, line %lld: a quote in the header does not close",
+                            STR_ARG(cursor->file->path),
+                            (long long)(range->first_line + range->next->line));
+            RowText row = row_text(chunk->passage, range->next, range->ends);
+            if (row_is_empty(row)) continue;
+            cursor->header = headers_match(chunker->headers, &chunker->grammar, row);
+        }
+        cursor->rows_to_skip--;
+    }
+    return true;
+}
+
 // Settles the chunk's rows, and leaves the rest to the next chunk.
-static bool settle_rows(Chunk *chunk, const Row *met, Diag *diag) {
+static bool settle_rows(Chunker *chunker, Chunk *chunk, const Row *met, Diag *diag) {
     Cursor *cursor = chunk->cursor;
     RowIndex *head = &chunk->head, *last = met ? &chunk->body : head;
     hold_back_blank_rows(last);
@@ -196,8 +232,7 @@ static bool settle_rows(Chunk *chunk, const Row *met, Diag *diag) {
     }
     cursor->lines += last->next_line;
     if (chunk->invalid < last->next) cut_at_invalid(chunk);
-    for (RowRange *range; cursor->rows_to_skip > 0 && (range = chunk_rows(chunk)); range->next++)
-        cursor->rows_to_skip--;
+    TRY(skip_rows(chunker, chunk, diag));
 
     Str text = chunk->passage.text;
     cursor->carry.len = 0;
@@ -224,16 +259,17 @@ static bool take_turn(Chunker *chunker, Chunk *chunk, Diag *diag) {
     }
     const Row *met = NULL;
     return scan_head(chunker, chunk, &met, diag) && look_into_quote(chunker, chunk, diag) &&
-           settle_rows(chunk, met, diag);
+           settle_rows(chunker, chunk, met, diag);
 }
 
 static bool place_failure(const Cursor *cursor, Diag *diag) {
     if (diag->code != E_MEMORY && diag->code != E_LIMIT) return false;
-    diag_set(diag, diag->code, NOWHERE, "%.*s, line %lld: %s", STR_ARG(in_file_path(cursor->file)),
+    diag_set(diag, diag->code, NOWHERE, "%.*s, line %lld: %s", STR_ARG(cursor->file->path),
              (long long)cursor->lines + 1, diag->message);
-    diag_hint(diag,
-              "If no row is that long, check rowDelimiter and this row's quotes. Otherwise raise "
-              "--memory.");
+    diag_hint(
+        diag,
+        "If no row is that long, check the row delimiter and this row's quotes. Otherwise raise "
+        "--memory.");
     return false;
 }
 

@@ -8,13 +8,16 @@
 #include <pthread.h>
 
 #include "text/decoder.h"
+#include "text/header.h"
 #include "text/lookahead.h"
 #include "text/scan.h"
 
 // What the files of one reader share.
 typedef struct {
     Runtime *runtime;
+    Store *store;
     Grammar grammar;
+    Headers *headers;  // Null unless they are needed.
     size_t chunk_bytes;
     pthread_mutex_t lock;  // Guards every cursor's `turn`.
     pthread_cond_t turn_passed;
@@ -22,11 +25,12 @@ typedef struct {
 
 // A file on its way through the reader. Start one as `(Cursor){.file = file}`.
 typedef struct {
-    InFile *file;
+    const TextFile *file;
     bool shared;  // Between threads, which makes it pay to scan ahead of one's turn.
 
     // For the one thread that claims.
     Arena *arena;
+    InFile *opened;
     Decoder *decoder;
     int code_page;
     size_t claimed;
@@ -40,6 +44,7 @@ typedef struct {
     uint64_t decoded_size;
     int64_t lines, rows_to_skip;
     Lookahead *lookahead;
+    const Header *header;  // Set before any chunk has a row to give.
 } Cursor;
 
 // Rows yet to be read, from one index.
@@ -63,6 +68,10 @@ typedef struct {
     int64_t invalid_line;
     size_t invalid;
 } Chunk;
+
+// A width of 0 allows any.
+MUST_USE bool chunker_init(Chunker *out, Runtime *runtime, const TextInput *input, size_t width,
+                           Diag *diag);
 
 void chunk_init(Chunk *chunk, Budget *budget);
 void chunk_free(Chunk *chunk);  // It stays usable.

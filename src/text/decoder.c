@@ -191,8 +191,7 @@ static bool check_is_text(const Decoder *d, Diag *diag) {
         if (!str_is(d->pending, containers[i].magic)) continue;
         diag_set(diag, E_CORRUPT, NOWHERE, "%.*s is %s, not text", STR_ARG(in_file_path(d->file)),
                  containers[i].kind);
-        diag_hint(diag,
-                  "EXTRACT reads delimited text, plain or gzip. Unpack it, or save it as CSV.");
+        diag_hint(diag, "tarn reads delimited text, plain or gzip. Unpack it, or save it as CSV.");
         return false;
     }
     return true;

@@ -25,7 +25,7 @@ typedef struct {
     bool char_as_text;  // A char is itself, not its code.
     bool header;        // A row names the fields. For reading, it is the last of `skip_rows`.
     Str time_pattern;   // For writing: a .NET format; empty is "O".
-    // Null for U-SQL's, which check every field and have `silent` in place of rejects.
+    // T-SQL's. Null for U-SQL's, which check every field and have `silent` in place of rejects.
     const FieldRules *rules;
 
     // Reading only.

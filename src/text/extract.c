@@ -1,26 +1,19 @@
-// Rows are taken a tile at a time, and each tile a column at a time: the tile's text stays in the
-// first cache, and each loop sees one type.
+// U-SQL's rules, and what all rules share.
 #include "text/extract.h"
 
 #include <utf8proc.h>
 
 #include "text/bad_row.h"
 
-typedef struct {
-    Chunk *chunk;
-    size_t count;
-    uint32_t starts[TILE_ROWS];
-    const uint32_t *ends[TILE_ROWS];
-    int64_t lines[TILE_ROWS];
-} Tile;
-
-Extractor extractor_new(Arena *arena, const Grammar *grammar, Columns columns, Ints wanted) {
-    Target *targets = NEW_ARRAY(arena, Target, columns.count);
-    for (size_t i = 0; i < columns.count; i++) {
-        targets[i] = (Target){.column = columns.items[i], .place = -1};
+Extractor extractor_new(Arena *arena, const Grammar *grammar, const TextInput *input, Ints wanted) {
+    Target *targets = NEW_ARRAY(arena, Target, input->columns.count);
+    for (size_t i = 0; i < input->columns.count; i++) {
+        targets[i] = (Target){
+            .column = input->columns.items[i], .origin = input_origin(input, i), .place = -1};
     }
     for (size_t i = 0; i < wanted.count; i++) targets[wanted.items[i]].place = (int)i;
-    return (Extractor){.grammar = grammar, .targets = targets, .values = arena_open(arena)};
+    return (Extractor){
+        .grammar = grammar, .input = input, .targets = targets, .values = arena_open(arena)};
 }
 
 // Takes good rows, and stops before a bad one unless it may be dropped.
@@ -28,11 +21,8 @@ static void fill_tile(Extractor *e, Tile *tile) {
     size_t count = 0;
     for (RowRange *range; count < TILE_ROWS && (range = chunk_rows(tile->chunk));) {
         const Row *row = range->next;
-        for (; count < TILE_ROWS && row != range->end && row_is_good(row); row++, count++) {
-            tile->starts[count] = row->start;
-            tile->ends[count] = range->ends + row->first_end;
-            tile->lines[count] = range->first_line + row->line;
-        }
+        for (; count < TILE_ROWS && row != range->end && row_is_good(row); row++, count++)
+            tile_set_row(tile, count, range, row);
         range->next = row;
         if (row == range->end || row_is_good(row)) continue;
         if (!e->grammar->dialect.silent) break;
@@ -40,115 +30,6 @@ static void fill_tile(Extractor *e, Tile *tile) {
         range->next++;
     }
     tile->count = count;
-}
-
-static void list_fields(const Extractor *e, const Tile *tile, size_t column, Fields *fields) {
-    uint32_t gap = (uint32_t)e->grammar->dialect.delimiter.len;
-    fields->text = tile->chunk->passage.text.ptr;
-    fields->count = tile->count;
-    for (size_t i = 0; column && i < tile->count; i++) {
-        const uint32_t *end = tile->ends[i] + column;
-        fields->start[i] = end[-1] + gap;
-        fields->size[i] = end[0] - end[-1] - gap;
-    }
-    for (size_t i = 0; !column && i < tile->count; i++) {
-        fields->start[i] = tile->starts[i];
-        fields->size[i] = tile->ends[i][0] - tile->starts[i];
-    }
-    for (size_t i = tile->count; i % FIELDS_AT_ONCE; i++) {
-        fields->start[i] = tile->starts[0];
-        fields->size[i] = 0;
-    }
-}
-
-static Str field_text(const Fields *fields, size_t i) {
-    return (Str){fields->text + fields->start[i], fields->size[i]};
-}
-
-// Gives a bit for each field that had quotes.
-static uint64_t strip_quotes(Fields *fields) {
-    uint64_t quoted = 0;
-    for (size_t i = fields->count; i-- > 0;) {
-        bool quote = fields->text[fields->start[i]] == '"';
-        fields->start[i] += quote;
-        fields->size[i] -= 2 * quote;
-        quoted = 2 * quoted + quote;
-    }
-    return quoted;
-}
-
-static uint64_t fields_equal_to(const Fields *fields, Str wanted) {
-    uint64_t found = 0;
-    for (size_t i = 0; i < fields->count; i++)
-        found |= (uint64_t)str_equal(field_text(fields, i), wanted) << i;
-    return found;
-}
-
-static uint64_t fields_holding(const Fields *fields, uint64_t among, char byte) {
-    uint64_t found = 0;
-    for (; among; among &= among - 1) {
-        Str text = field_text(fields, __builtin_ctzll(among));
-        if (memchr(text.ptr, byte, text.len)) found |= among & -among;
-    }
-    return found;
-}
-
-static Str undouble_quotes(Str text, char *out) {
-    char *next = out;
-    for (const char *quote; (quote = memchr(text.ptr, '"', text.len));) {
-        size_t size = (size_t)(quote + 1 - text.ptr);
-        next = mempcpy(next, text.ptr, size);
-        text = str_slice(text, size + 1, text.len);
-    }
-    return (Str){out, (size_t)((char *)mempcpy(next, text.ptr, text.len) - out)};
-}
-
-// `out` may be the text itself.
-static Str remove_escapes(const Grammar *grammar, Str text, char *out) {
-    Str escape = grammar->dialect.escape;
-    char *next = out;
-    for (const char *found; (found = memmem(text.ptr, text.len, escape.ptr, escape.len));) {
-        size_t before = (size_t)(found - text.ptr);
-        next = (char *)memmove(next, text.ptr, before) + before;
-        text = str_slice(text, before + escape.len, text.len);
-        size_t size = grammar_protected(grammar, text);
-        next = (char *)memmove(next, text.ptr, size) + size;
-        if (!size && text.len && (text.ptr[0] == 'n' || text.ptr[0] == 'r')) {
-            *next++ = text.ptr[0] == 'n' ? '\n' : '\r';
-            size = 1;
-        }
-        text = str_slice(text, size, text.len);
-    }
-    memmove(next, text.ptr, text.len);
-    return (Str){out, (size_t)(next - out) + text.len};
-}
-
-// Fields that can't be taken as they stand, a bit for each.
-typedef struct {
-    uint64_t null, doubled, escaped;
-} Marks;
-
-// Strips the fields' quotes too. What is written for null counts only without them.
-static Marks mark_fields(const TextDialect *dialect, const Chunk *chunk, Type type,
-                         Fields *fields) {
-    Marks marks = {0};
-    bool is_string = type.kind == TYPE_STRING;
-    if (dialect->null_escape.ptr) marks.null = fields_equal_to(fields, dialect->null_escape);
-    if (is_string && dialect->empty_string_is_null) marks.null |= fields_equal_to(fields, STR(""));
-    uint64_t quoted = chunk->has_quotes ? strip_quotes(fields) : 0;
-    if (chunk->has_doubled_quotes) marks.doubled = fields_holding(fields, quoted, '"');
-    if (chunk->has_escapes)
-        marks.escaped = fields_holding(fields, bits_below(fields->count), dialect->escape.ptr[0]);
-    return marks;
-}
-
-static Str field_value(const Extractor *e, const Chunk *chunk, const Fields *fields, Marks marks,
-                       size_t i) {
-    Str text = field_text(fields, i);
-    char *room = chunk->unescaped.ptr;
-    if (marks.doubled >> i & 1) text = undouble_quotes(text, room + fields->start[i]);
-    if (marks.escaped >> i & 1) text = remove_escapes(e->grammar, text, room + fields->start[i]);
-    return text;
 }
 
 static ParseResult parse_field(const Extractor *e, Str text, Type type, Value *out) {
@@ -182,12 +63,10 @@ static bool convert_field(Extractor *e, Target *target, BadField *field, Vector 
 }
 
 // A failure cuts the tile short, so that later columns report only earlier rows.
-static bool convert_column(Extractor *e, Tile *tile, size_t column, Vector *out, Diag *diag) {
-    Target *target = &e->targets[column];
+static bool convert_column(Extractor *e, Tile *tile, Target *target, Vector *out, Diag *diag) {
     Type type = target->column.type;
     Fields fields;
-    list_fields(e, tile, column, &fields);
-    Marks marks = mark_fields(&e->grammar->dialect, tile->chunk, type, &fields);
+    Marks marks = tile_list_fields(tile, (size_t)target->origin.index, type, &fields);
     uint64_t left = quick_convert(&fields, type, e->grammar->cpu, out->data);
     for (left |= marks.null | marks.doubled | marks.escaped; left; left &= left - 1) {
         size_t i = __builtin_ctzll(left);
@@ -195,14 +74,15 @@ static bool convert_column(Extractor *e, Tile *tile, size_t column, Vector *out,
             vector_set_null(out, i);
             continue;
         }
+        Str text = tile_field_text(tile, &fields, marks, i);
         if (type.kind == TYPE_STRING && !(marks.null >> i & 1)) {
-            ((Cell *)out->data)[i] = cell_make(field_value(e, tile->chunk, &fields, marks, i));
+            ((Cell *)out->data)[i] = cell_make(text);
             continue;
         }
         BadField field = {.column = &target->column,
                           .line = tile->lines[i],
                           .is_null_escape = marks.null >> i & 1,
-                          .text = field_value(e, tile->chunk, &fields, marks, i)};
+                          .text = text};
         if (convert_field(e, target, &field, out, i)) continue;
         tile->count = i;
         return fail_bad_field(e->grammar, tile->chunk, &field, diag);
@@ -210,37 +90,72 @@ static bool convert_column(Extractor *e, Tile *tile, size_t column, Vector *out,
     return true;
 }
 
+Vector target_tile(const Target *target, const Batch *batch) {
+    const Vector *whole = &batch->columns[target->place];
+    Type type = target->column.type;
+    return (Vector){type, (char *)whole->data + batch->rows * type_width(type),
+                    type.nullable ? whole->valid + batch->rows / TILE_ROWS : NULL};
+}
+
 static bool convert_tile(Extractor *e, Tile *tile, const Batch *batch, Diag *diag) {
     bool ok = true;
-    for (size_t column = 0; column < e->grammar->width && tile->count; column++) {
-        const Target *target = &e->targets[column];
+    for (size_t column = 0; column < e->input->columns.count && tile->count; column++) {
+        Target *target = &e->targets[column];
+        if (target->origin.kind == FROM_FILE) continue;
         Cell unwanted[TILE_ROWS];
         uint64_t unwanted_valid = 0;
         Vector out = {.type = target->column.type, .data = unwanted, .valid = &unwanted_valid};
-        if (target->place >= 0 && batch->column_count) {
-            const Vector *whole = &batch->columns[target->place];
-            out.data = (char *)whole->data + batch->rows * type_width(out.type);
-            out.valid = out.type.nullable ? whole->valid + batch->rows / TILE_ROWS : NULL;
+        if (target_is_wanted(target, batch)) {
+            out = target_tile(target, batch);
         } else if (out.type.kind == TYPE_STRING && out.type.nullable) {
             continue;
         }
-        ok &= convert_column(e, tile, column, &out, diag);
+        ok &= convert_column(e, tile, target, &out, diag);
     }
     return ok;
 }
 
-bool extract_batch(Extractor *e, Chunk *chunk, Batch *batch, Diag *diag) {
-    Tile tile = {.chunk = chunk, .count = TILE_ROWS};
-    arena_reset(e->values);
-    for (batch->rows = 0; batch->rows < BATCH_ROWS && tile.count == TILE_ROWS;
-         batch->rows += tile.count) {
+static bool extract_checking_all(Extractor *e, Chunk *chunk, Batch *batch, Diag *diag) {
+    Tile tile = {e->grammar, chunk, .count = TILE_ROWS, .least_width = e->grammar->least_width};
+    for (; batch->rows < BATCH_ROWS && tile.count == TILE_ROWS; batch->rows += tile.count) {
         fill_tile(e, &tile);
         TRY(convert_tile(e, &tile, batch, diag));
     }
-    if (tile.count == TILE_ROWS) return true;
-    const RowRange *range = chunk_rows(chunk);
-    if (range)
-        return fail_bad_row(e->grammar, chunk, range->next, range->first_line + range->next->line,
-                            diag);
-    return !chunk->invalid_line || fail_bad_encoding(chunk, diag);
+    const RowRange *range = tile.count < TILE_ROWS ? chunk_rows(chunk) : NULL;
+    if (!range) return true;
+    int64_t line = range->first_line + range->next->line;
+    describe_bad_row(e->grammar, e->grammar->width, chunk, range->next, line, diag);
+    return fail_at(chunk->cursor->file->path, line, STR(""), diag);
+}
+
+// Each copy doubles what is filled.
+static void fill_with(Vector *out, size_t rows, const Value *value) {
+    for (size_t i = 0; value->null && i < rows; i++) vector_set_null(out, i);
+    if (value->null) return;
+    vector_set(out, 0, value);
+    size_t width = type_width(out->type), size = rows * width;
+    for (size_t filled = width; filled < size; filled *= 2)
+        memcpy((char *)out->data + filled, out->data, MIN(filled, size - filled));
+}
+
+static void add_constants(const Extractor *e, const TextFile *file, Batch *batch) {
+    for (size_t column = 0; column < e->input->columns.count; column++) {
+        const Target *target = &e->targets[column];
+        if (target->origin.kind != FROM_FILE || !target_is_wanted(target, batch)) continue;
+        Vector out = batch->columns[target->place];
+        out.type = target->column.type;
+        fill_with(&out, batch->rows, &file->constants.items[target->origin.index]);
+    }
+}
+
+bool extract_batch(Extractor *e, Chunk *chunk, Batch *batch, Diag *diag) {
+    arena_reset(e->values);
+    batch->rows = 0;
+    if (e->grammar->dialect.rules) {
+        extract_rejecting(e, chunk, batch);
+    } else {
+        TRY(extract_checking_all(e, chunk, batch, diag));
+    }
+    if (batch->rows) add_constants(e, chunk->cursor->file, batch);
+    return !chunk->invalid_line || chunk_rows(chunk) || fail_bad_encoding(e->grammar, chunk, diag);
 }

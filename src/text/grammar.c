@@ -23,23 +23,30 @@ static const char *find_clash(const Grammar *grammar) {
     if (grammar_row_end(grammar, d->delimiter)) return "the delimiter also ends a row";
     if (contains(d->delimiter, d->escape) || in_row_end(d, d->escape))
         return "the escape character is also a delimiter";
-    if (d->quoting && (contains(d->delimiter, STR("\"")) || in_row_end(d, STR("\""))))
+    if (contains(d->delimiter, d->quote) || in_row_end(d, d->quote))
         return "a delimiter cannot hold a quote while quoting is on";
+    if (contains(d->quote, d->delimiter) || grammar_row_end(grammar, d->quote))
+        return "the quote cannot hold a delimiter";
     return NULL;
 }
 
 bool grammar_init(Grammar *out, const TextDialect *dialect, size_t width, Cpu cpu, Diag *diag) {
-    size_t longest =
-        MAX(MAX(dialect->delimiter.len, dialect->row_delimiter.len), dialect->escape.len);
+    Str quote = dialect_quote(dialect);
+    size_t longest = MAX(MAX(dialect->delimiter.len, dialect->row_delimiter.len),
+                         MAX(dialect->escape.len, quote.len));
     *out = (Grammar){.dialect = *dialect,
-                     .width = width,
+                     .least_width = MAX(width, 1),
+                     .width = width ? width : MOST_FIELDS,
                      .cpu = cpu,
                      .find = find_select(cpu),
                      .lookahead = MAX(longest, 2),
                      .delimiters_overlap = is_several_characters(dialect->delimiter),
-                     .row_ends_overlap = is_several_characters(dialect->row_delimiter)};
+                     .row_ends_overlap = is_several_characters(dialect->row_delimiter),
+                     .quotes_overlap = is_several_characters(quote)};
+    out->overlaps = out->delimiters_overlap || out->row_ends_overlap || out->quotes_overlap;
+    out->dialect.quote = quote;
     // The escape character never protects a quote, and a quote already protects itself.
-    if (dialect->quoting && str_is(dialect->escape, "\"")) out->dialect.escape = (Str){0};
+    if (str_equal(dialect->escape, quote)) out->dialect.escape = (Str){0};
     if (longest > LONGEST_DELIMITER)
         return FAIL(diag, E_LIMIT, NOWHERE, "a delimiter is longer than %d bytes",
                     LONGEST_DELIMITER);

@@ -15,6 +15,7 @@ typedef LIST(TextFile) TextFiles;
 typedef enum {
     FROM_FIELD,   // Field `index`, from 0. In a row that lacks it, it is empty.
     FROM_HEADER,  // The field that each file's header calls by the column's name, in any case.
+                  // Where there is none it is empty, with a warning.
     FROM_FILE,    // The file's constant `index`.
 } OriginKind;
 
@@ -57,3 +58,7 @@ typedef struct {
     RejectLimit rejects;  // With the dialect's `rules`.
     size_t chunk_bytes;   // For tests: cuts files this often, from 8 up, which changes no result.
 } TextInput;
+
+static inline ColumnOrigin input_origin(const TextInput *input, size_t column) {
+    return input->origins ? input->origins[column] : (ColumnOrigin){.index = (int)column};
+}

@@ -40,17 +40,21 @@ static bool advance(Lookahead *l, size_t size, Diag *diag) {
 }
 
 static bool find_closing_quote(Lookahead *l, Diag *diag) {
+    Str quote = l->grammar->dialect.quote;
     l->closes = false;
     while (l->rest.len) {
-        const char *quote = memchr(l->rest.ptr, '"', l->rest.len);
-        TRY(advance(l, quote ? (size_t)(quote + 1 - l->rest.ptr) : l->rest.len, diag));
-        if (!quote) continue;
-        if (!str_starts_with(l->rest, STR("\""))) {
+        const char *found = memchr(l->rest.ptr, quote.ptr[0], l->rest.len);
+        TRY(advance(l, found ? (size_t)(found - l->rest.ptr) : l->rest.len, diag));
+        if (!found) continue;
+        bool is_quote = str_starts_with(l->rest, quote);
+        TRY(advance(l, is_quote ? quote.len : 1, diag));
+        if (!is_quote) continue;
+        if (!str_starts_with(l->rest, quote)) {
             l->closes = !l->rest.len || grammar_row_end(l->grammar, l->rest) ||
                         str_starts_with(l->rest, l->grammar->dialect.delimiter);
             break;
         }
-        TRY(advance(l, 1, diag));
+        TRY(advance(l, quote.len, diag));
     }
     return true;
 }

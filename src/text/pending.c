@@ -2,10 +2,6 @@
 #include "text/infer.h"
 #include "text/reader.h"
 
-bool text_source_open(Arena *, Runtime *, const TextInput *, Source **, Diag *diag) {
-    return FAIL(diag, E_UNSUPPORTED, NOWHERE, "tarn cannot read text for T-SQL yet");
-}
-
 bool text_infer_columns(Arena *, Runtime *, Store *, TextFiles, const TextDialect *, Columns *,
                         Diag *diag) {
     return FAIL(diag, E_UNSUPPORTED, NOWHERE, "tarn cannot infer columns yet");

@@ -96,15 +96,25 @@ INLINE Fixed read_fixed(const Fields *fields, size_t i) {
     return n;
 }
 
-static uint64_t quick_decimals(const Fields *fields, uint64_t left, Type type, void *out) {
+INLINE uint64_t quick_decimals(const Fields *fields, uint64_t left, Type type, bool rounds,
+                               void *out) {
     size_t scale = type.scale, most_whole_digits = type.precision - scale, width = type_width(type);
     if (scale > MOST_DIGITS) return left;
+    UInt128 most = rounds ? (UInt128)type_max(type) : 0;
     for (uint64_t rest = left; rest; rest &= rest - 1) {
         size_t i = __builtin_ctzll(rest);
         if (!fields->size[i]) continue;
         Fixed n = read_fixed(fields, i);
-        if (n.faults || n.places > scale || n.whole_digits > most_whole_digits) continue;
-        UInt128 value = (UInt128)n.whole * tens[scale] + n.fraction * tens[scale - n.places];
+        if (n.faults || (n.whole && n.whole_digits > most_whole_digits)) continue;
+        UInt128 value = (UInt128)n.whole * tens[scale];
+        if (n.places <= scale) {
+            value += n.fraction * tens[scale - n.places];
+        } else {
+            if (!rounds) continue;
+            uint64_t unit = tens[n.places - scale];
+            value += n.fraction / unit + (n.fraction % unit >= unit / 2);
+            if (value > most) continue;
+        }
         store_integer(out, i, width, (Int128)((value ^ -(UInt128)n.negative) + n.negative));
         left ^= rest & -rest;
     }
@@ -180,6 +190,26 @@ static uint64_t quick_timestamps(const Fields *fields, uint64_t left, int64_t *o
     return left;
 }
 
+static uint64_t quick_dates(const Fields *fields, Cpu cpu, int32_t *out) {
+    int64_t us[TILE_ROWS] = {0};
+    uint64_t left = quick_convert(fields, TYPE(TIMESTAMP), cpu, us);
+    for (size_t i = 0; i < fields->count; i++) {
+        out[i] = (int32_t)(us[i] / DAY_US);
+        left |= (uint64_t)(fields->size[i] != 10) << i;
+    }
+    return left;
+}
+
+static uint64_t quick_bits(const Fields *fields, uint64_t left, bool *out) {
+    for (uint64_t rest = left; rest; rest &= rest - 1) {
+        size_t i = __builtin_ctzll(rest);
+        char digit = fields->text[fields->start[i]];
+        out[i] = digit & 1;
+        if (fields->size[i] == 1 && (digit | 1) == '1') left ^= rest & -rest;
+    }
+    return left;
+}
+
 static uint64_t quick_bools(const Fields *fields, void *out) {
     uint64_t left = 0;
     for (size_t i = fields->count; i-- > 0;) {
@@ -224,10 +254,16 @@ uint64_t quick_convert(const Fields *fields, Type type, Cpu cpu, void *out) {
     if (type_is_integer(type)) return quick_integers(fields, left, type, out);
     if (type_is_real(type)) return quick_reals(fields, left, type, out);
     switch (type.kind) {
-    case TYPE_DECIMAL: return quick_decimals(fields, left, type, out);
+    case TYPE_DECIMAL: return quick_decimals(fields, left, type, false, out);
     case TYPE_TIMESTAMP: return quick_timestamps(fields, left, out);
+    case TYPE_DATE: return quick_dates(fields, cpu, out);
     case TYPE_BOOL: return quick_bools(fields, out);
     case TYPE_STRING: return quick_strings(fields, out);
     default: return left;
     }
+}
+
+uint64_t quick_convert_sql(const Fields *fields, uint64_t left, Type type, void *out) {
+    if (type.kind == TYPE_BOOL) return quick_bits(fields, left, out);
+    return type.kind == TYPE_DECIMAL ? quick_decimals(fields, left, type, true, out) : left;
 }

@@ -19,3 +19,6 @@ typedef struct {
 // Writes each field's value at `out`, and gives a bit for each that it did not convert. Only a
 // string is converted when it is empty.
 uint64_t quick_convert(const Fields *fields, Type type, Cpu cpu, void *out);
+// Tries two spellings of SQL's on the fields that were `left`: 0 and 1 for a bool, and a decimal
+// with more places than its scale, which is rounded half away from zero. Gives what is still left.
+uint64_t quick_convert_sql(const Fields *fields, uint64_t left, Type type, void *out);

@@ -13,10 +13,11 @@ typedef enum {
 
 typedef struct {
     QuoteRule rule;
-    Str escape;
+    Str quote, escape;
     Str specials[MOST_STOPS];  // What a field can't hold as it is.
     char stops[MOST_STOPS];    // Their first bytes.
     size_t special_count;
+    bool checks;
     MarkKernel *mark;
 } Quoter;
 
@@ -29,5 +30,9 @@ typedef struct {
     Builder masks, spare;
 } QuoteScratch;
 
+// The first field that would be misread whatever `quoter_apply` does, or null. Only T-SQL's
+// dialects are checked: with no quote, or one that is several bytes long, they can't protect every
+// value.
+const Str *quoter_find_unsafe(const Quoter *quoter, Fields *fields, QuoteScratch *scratch);
 // Leaves the nulls as they are.
 void quoter_apply(const Quoter *quoter, Fields *fields, QuoteScratch *scratch);

@@ -1,12 +1,12 @@
 // Hands files and chunks to lanes, and picks the error to report.
-// Locks are taken in this order: `settling`, a lane's `busy`, `claiming`, the chunker's.
+// Locks are taken in this order: `settling`, a lane's `busy`, `claiming`, the chunker's or the
+// ledger's.
 #include "text/reader.h"
 
 #include "text/extract.h"
 
 enum {
-    CHUNK_BYTES = 256 << 10,  // With its index, it fits the second cache.
-    SMALL_FILE_CHUNKS = 8,    // Among many files, one this small is a single split.
+    SMALL_FILE_CHUNKS = 8,  // Among many files, one this small is a single split.
     USUAL_FIELD_BYTES = 8,
     USUAL_GZIP_RATIO = 4,
 };
@@ -18,13 +18,16 @@ struct Lane {
     Extractor extractor;
     Chunk chunk;
     int64_t split;
+    bool in_split;     // The ledger has yet to hear that it is done.
     Cursor *own_file;  // One that it reads alone, and has not finished.
     uint64_t rows_read;
 };
 
 typedef struct {
     Source source;
+    TextInput input;
     Chunker chunker;
+    Ledger *ledger;  // Null without rules.
     Cursor *cursors;
     size_t file_count;
     atomic_bool failed;
@@ -44,7 +47,8 @@ static void *open_lane(Source *source, Ints wanted) {
     Reader *r = (Reader *)source;
     pthread_mutex_lock(&r->claiming);
     Lane *lane = CLONE(r->lane_arena, (Lane){.older = r->lanes, .busy = PTHREAD_MUTEX_INITIALIZER});
-    lane->extractor = extractor_new(r->lane_arena, &r->chunker.grammar, source->columns, wanted);
+    lane->extractor = extractor_new(r->lane_arena, &r->chunker.grammar, &r->input, wanted);
+    tally_open(&lane->extractor.tally, r->lane_arena, &r->chunker.runtime->budget);
     chunk_init(&lane->chunk, &r->chunker.runtime->budget);
     r->lanes = lane;
     pthread_mutex_unlock(&r->claiming);
@@ -71,6 +75,7 @@ static bool claim_split(Reader *r, Lane *lane, bool *ended, Diag *diag) {
     if (!*ended) {
         Cursor *cursor = &r->cursors[r->next_file];
         lane->split = r->next_split++;
+        lane->in_split = true;
         lane->own_file = cursor->shared ? NULL : cursor;
         if (cursor->shared) ok = chunk_claim(&r->chunker, cursor, &lane->chunk, diag);
         r->next_file += !cursor->shared || cursor->exhausted;
@@ -79,9 +84,18 @@ static bool claim_split(Reader *r, Lane *lane, bool *ended, Diag *diag) {
     return ok;
 }
 
+// Before the lane's rows go on, so that a limit that is passed stops them if it can.
+static bool post_rejects(Reader *r, Lane *lane, Diag *diag) {
+    if (!r->ledger || !lane->in_split) return true;
+    Tally *tally = &lane->extractor.tally;
+    lane->in_split = lane->own_file || chunk_rows(&lane->chunk);
+    if (lane->in_split && !tally->rejects.len) return true;
+    return ledger_post(r->ledger, lane->split, tally, !lane->in_split, diag);
+}
+
 static bool next_chunk(Reader *r, Lane *lane, bool *ended, Diag *diag) {
     if (!lane->own_file) TRY(claim_split(r, lane, ended, diag));
-    if (*ended) return true;
+    if (*ended) return !r->ledger || ledger_end(r->ledger, r->next_split, diag);
     if (lane->own_file) {
         TRY(chunk_claim(&r->chunker, lane->own_file, &lane->chunk, diag));
         if (lane->own_file->exhausted) lane->own_file = NULL;
@@ -94,7 +108,8 @@ static bool read_batch(Reader *r, Lane *lane, Batch *batch, Diag *diag) {
     for (bool ended = false; !ended;) {
         TRY(!atomic_load(&r->failed));
         if (!extract_batch(&lane->extractor, &lane->chunk, batch, diag) ||
-            (!batch->rows && !next_chunk(r, lane, &ended, diag))) {
+            !post_rejects(r, lane, diag) ||
+            (!batch->rows && !chunk_rows(&lane->chunk) && !next_chunk(r, lane, &ended, diag))) {
             note_failure(r, &lane->chunk, diag);
             return false;
         }
@@ -107,8 +122,10 @@ static bool read_batch(Reader *r, Lane *lane, Batch *batch, Diag *diag) {
 
 static bool check_rows(Extractor *extractor, Chunk *chunk, Diag *diag) {
     Batch batch = {0};
-    do TRY(extract_batch(extractor, chunk, &batch, diag));
-    while (batch.rows);
+    do {
+        extractor->tally.rejects.len = 0;
+        TRY(extract_batch(extractor, chunk, &batch, diag));
+    } while (chunk_rows(chunk));
     return true;
 }
 
@@ -161,10 +178,24 @@ static void warn_of_rounding(const Reader *r, size_t column) {
     const Column *c = &r->source.columns.items[column];
     bool is_decimal = c->type.kind == TYPE_DECIMAL;
     runtime_warn(r->chunker.runtime, "%.*s%s, column %.*s: %llu %s %s to %d decimal places",
-                 STR_ARG(in_file_path(r->cursors[0].file)),
-                 r->file_count > 1 ? " and other files" : "", STR_ARG(c->name), count,
-                 count == 1 ? "value was" : "values were", is_decimal ? "rounded" : "cut",
-                 is_decimal ? c->type.scale : 6);
+                 STR_ARG(r->cursors[0].file->path), r->file_count > 1 ? " and other files" : "",
+                 STR_ARG(c->name), count, count == 1 ? "value was" : "values were",
+                 is_decimal ? "rounded" : "cut", is_decimal ? c->type.scale : 6);
+}
+
+static void warn_of_missing_field(const Reader *r, size_t column) {
+    const Cursor *first = NULL;
+    size_t count = 0;
+    for (size_t i = r->file_count; i-- > 0;) {
+        const Header *header = r->cursors[i].header;
+        if (!header || header->fields[column] != NO_FIELD) continue;
+        first = &r->cursors[i];
+        count++;
+    }
+    if (!first || !r->lanes || r->lanes->extractor.targets[column].place < 0) return;
+    runtime_warn(r->chunker.runtime, "%.*s%s: the header has no field %s, so that column is empty",
+                 STR_ARG(first->file->path), count > 1 ? " and other files" : "",
+                 diag_show(r->source.columns.items[column].name).text);
 }
 
 static bool finish(Source *source, Diag *diag) {
@@ -176,7 +207,10 @@ static bool finish(Source *source, Diag *diag) {
         chunk_free(&lane->chunk);
     }
     for (size_t i = 0; i < r->file_count; i++) source->files_read += r->cursors[i].claimed > 0;
-    for (size_t i = 0; i < source->columns.count; i++) warn_of_rounding(r, i);
+    for (size_t i = 0; i < source->columns.count; i++) {
+        warn_of_rounding(r, i);
+        warn_of_missing_field(r, i);
+    }
     return true;
 }
 
@@ -187,46 +221,56 @@ static void close_reader(void *reader) {
     arena_close(r->lane_arena);
 }
 
-static void plan_files(Reader *r, InFiles files) {
+static void plan_files(Reader *r, TextFiles files) {
     size_t chunk_bytes = r->chunker.chunk_bytes;
     uint64_t bytes = 0;
     for (size_t i = 0; i < files.count; i++) {
-        InFile *file = files.items[i];
-        uint64_t size = in_file_size(file);
+        const TextFile *file = &files.items[i];
+        uint64_t size = file->size;
         bool shared = files.count == 1 || size > SMALL_FILE_CHUNKS * chunk_bytes;
-        if (is_gzip_name(in_file_path(file))) size *= USUAL_GZIP_RATIO;
+        if (is_gzip_name(file->path)) size *= USUAL_GZIP_RATIO;
         r->cursors[i] = (Cursor){.file = file, .shared = shared};
         r->source.most_lanes += shared ? size / chunk_bytes + 1 : 1;
         bytes += size;
     }
     r->source.most_lanes = MAX(r->source.most_lanes, 1);
-    r->source.estimated_rows = bytes / (USUAL_FIELD_BYTES * r->source.columns.count) + 1;
+    r->source.estimated_rows = bytes / (USUAL_FIELD_BYTES * MAX(r->source.columns.count, 1)) + 1;
 }
 
-bool text_reader_open_chunked(Arena *arena, Runtime *runtime, InFiles files, Columns columns,
-                              const TextDialect *dialect, size_t chunk_bytes, Source **out,
-                              Diag *diag) {
-    assert(columns.count);
+// Gives a width of 0 its meaning, and tells whether anything depends on the files' headers.
+static bool settle_width(TextInput *input) {
+    int fields = 0;
+    bool by_name = false;
+    for (size_t i = 0; i < input->columns.count; i++) {
+        fields += input_origin(input, i).kind != FROM_FILE;
+        by_name |= input_origin(input, i).kind == FROM_HEADER;
+    }
+    if (!input->width) input->width = fields ? fields : ANY_WIDTH;
+    return by_name || input->width == HEADER_WIDTH;
+}
+
+bool text_source_open(Arena *arena, Runtime *runtime, const TextInput *input, Source **out,
+                      Diag *diag) {
     Reader *r = NEW(arena, Reader);
-    *r = (Reader){
-        .source = {.columns = columns, .open_lane = open_lane, .read = read_lane, .finish = finish},
-        .chunker = {.runtime = runtime,
-                    .chunk_bytes = chunk_bytes,
-                    .lock = PTHREAD_MUTEX_INITIALIZER,
-                    .turn_passed = PTHREAD_COND_INITIALIZER},
-        .cursors = NEW_ARRAY(arena, Cursor, files.count),
-        .file_count = files.count,
-        .settling = PTHREAD_MUTEX_INITIALIZER,
-        .claiming = PTHREAD_MUTEX_INITIALIZER,
-        .lane_arena = arena_open(NULL)};
+    *r = (Reader){.source = {.columns = input->columns,
+                             .open_lane = open_lane,
+                             .read = read_lane,
+                             .finish = finish},
+                  .input = *input,
+                  .cursors = NEW_ARRAY(arena, Cursor, input->files.count),
+                  .file_count = input->files.count,
+                  .settling = PTHREAD_MUTEX_INITIALIZER,
+                  .claiming = PTHREAD_MUTEX_INITIALIZER,
+                  .lane_arena = arena_open(NULL)};
     arena_defer(arena, close_reader, r);
-    plan_files(r, files);
+    bool needs_headers = settle_width(&r->input);
+    assert(!needs_headers || (input->dialect.rules && input->dialect.skip_rows));
+    // A header may be of another width than the rows, which the extractor then checks.
+    size_t width = needs_headers || r->input.width < 0 ? 0 : (size_t)r->input.width;
+    TRY(chunker_init(&r->chunker, runtime, input, width, diag));
+    if (needs_headers) r->chunker.headers = headers_open(arena, &r->input);
+    if (input->dialect.rules) r->ledger = ledger_open(arena, &r->input);
+    plan_files(r, input->files);
     *out = &r->source;
-    return grammar_init(&r->chunker.grammar, dialect, columns.count, runtime->cpu, diag);
-}
-
-bool text_reader_open(Arena *arena, Runtime *runtime, InFiles files, Columns columns,
-                      const TextDialect *dialect, Source **out, Diag *diag) {
-    return text_reader_open_chunked(arena, runtime, files, columns, dialect, CHUNK_BYTES, out,
-                                    diag);
+    return true;
 }

@@ -9,10 +9,12 @@ struct RowFormatter {
     const Quoter **quoters;  // For each column; null where nothing can need protecting.
     Fields *fields;
     QuoteScratch scratch;
+    const Column *unsafe_column;  // Of the first value that would be misread.
+    Shown unsafe_value;
 };
 
 static const Quoter *pick_quoter(const RowFormatter *f, Type type, RowStyle style) {
-    bool is_text = type.kind == TYPE_STRING || (type.kind == TYPE_CHAR && f->dialect.char_as_text);
+    bool is_text = tsql_is_text(type) || (type.kind == TYPE_CHAR && f->dialect.char_as_text);
     const Quoter *quoter = is_text ? &f->text_quoter : &f->value_quoter;
     const char *alphabet = style.alphabet(type, &f->dialect);
     return (alphabet ? quoter_minds(quoter, alphabet) : quoter->special_count) ? quoter : NULL;
@@ -44,7 +46,13 @@ RowFormatter *row_formatter_open(Arena *arena, Columns columns, const TextDialec
 static void spell_and_quote(RowFormatter *f, const Vector *vector, Tile tile, const Quoter *quoter,
                             Fields *out) {
     f->spell(vector, tile, &f->dialect, f->cpu, out);
-    if (quoter) quoter_apply(quoter, out, &f->scratch);
+    if (!quoter) return;
+    const Str *unsafe = quoter_find_unsafe(quoter, out, &f->scratch);
+    if (unsafe && !f->unsafe_column) {
+        f->unsafe_column = &f->columns.items[out - f->fields];
+        f->unsafe_value = diag_show(*unsafe);
+    }
+    quoter_apply(quoter, out, &f->scratch);
 }
 
 static void join(const RowFormatter *f, Builder *out) {
@@ -66,6 +74,17 @@ void row_formatter_add_tile(RowFormatter *f, const Batch *batch, Tile tile, Buil
         spell_and_quote(f, &batch->columns[i], tile, f->quoters[i], &f->fields[i]);
     }
     join(f, out);
+}
+
+bool row_formatter_check(const RowFormatter *f, Diag *diag) {
+    if (!f->unsafe_column) return true;
+    bool quoting = f->dialect.quoting;
+    diag_set(diag, E_BAD_ROW, NOWHERE, "cannot write %s in column %.*s: %s", f->unsafe_value.text,
+             STR_ARG(f->unsafe_column->name),
+             quoting ? "its end would be read as part of the closing STRING_DELIMITER"
+                     : "it holds the FIELD_TERMINATOR or a line end, and no quote protects it");
+    diag_hint(diag, "Give the file format STRING_DELIMITER = '\"', or write Parquet.");
+    return false;
 }
 
 size_t row_formatter_bytes(const RowFormatter *f) {

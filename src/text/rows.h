@@ -21,5 +21,7 @@ RowFormatter *row_formatter_open(Arena *arena, Columns columns, const TextDialec
                                  RowStyle style, Cpu cpu);
 void row_formatter_add_header(RowFormatter *f, Builder *out);
 void row_formatter_add_tile(RowFormatter *f, const Batch *batch, Tile tile, Builder *out);
+// Fails if a value so far could not be protected, and so the text must not be kept.
+MUST_USE bool row_formatter_check(const RowFormatter *f, Diag *diag);
 // The capacity of its buffers, which follows the longest tile so far.
 size_t row_formatter_bytes(const RowFormatter *f);

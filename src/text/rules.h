@@ -1,23 +1,24 @@
-// How a language above this layer turns fields into values and back, and words its hints.
-// Under such rules an empty field is null, `""` is the empty string, empty lines are skipped unless
-// a row has one field, and only the columns that are wanted are converted.
+// T-SQL's rules for the fields of a text file. An empty field is null, `""` is the empty string,
+// empty lines are skipped unless a row has one field, and only wanted columns are converted.
 #pragma once
 
 #include "base/diag.h"
 #include "base/vector.h"
+#include "convert/tsql_field.h"
 
-typedef struct FieldRules FieldRules;
-struct FieldRules {
-    // Whether the type's plain spellings, those of quick.h, mean what they mean there.
-    bool (*is_plain)(const FieldRules *rules, Type type);
-    // Rounds, pads and checks those of a vector's first 64 values that `rows` has a bit for, and
-    // gives the bits of those that it leaves to `convert`.
-    uint64_t (*fit)(Arena *arena, Vector *values, uint64_t rows);
-    // Converts any field, or says in the diagnostic's message and hint what is wrong with it.
-    bool (*convert)(const FieldRules *rules, Arena *arena, Str text, Type type, Value *out,
-                    Diag *diag);
-    // Appends a value that is not null.
-    void (*spell)(Builder *out, const Value *value);
-    // The digits after a timestamp's seconds. Negative for a type that only `spell` can write.
-    int (*places)(Type type);
-};
+typedef struct {
+    DateFormat dates;
+} FieldRules;
+
+// `date_format` is a file format's DATE_FORMAT, which is borrowed, and `date_order` is "mdy", "dmy"
+// and so on. Either may be empty.
+const FieldRules *tsql_field_rules(Arena *arena, Str date_format, Str date_order);
+
+// Whether the type's plain spellings, those of quick.h, mean what they mean there.
+bool rules_take_plain(const FieldRules *rules, Type type);
+// Rounds, pads and checks those of a vector's first 64 values that `rows` has a bit for, and gives
+// the bits of those that it leaves to `rules_convert`.
+uint64_t rules_fit(Arena *arena, Vector *values, uint64_t rows);
+// Converts any field as CAST does, or says what is wrong with it.
+MUST_USE bool rules_convert(const FieldRules *rules, Arena *arena, Str text, Type type, Value *out,
+                            Diag *diag);

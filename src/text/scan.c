@@ -14,9 +14,10 @@ typedef struct {
 } Window;
 
 typedef struct {
-    uint64_t delimiters, breaks, escapes;  // A break is a row delimiter, even inside quotes.
-    uint64_t line_ends;                    // Breaks, and those that are escaped.
-    size_t covered;                        // The place after the last token that was resolved.
+    uint64_t delimiters, breaks, escapes,
+        quotes;          // A break is a row delimiter, even inside quotes.
+    uint64_t line_ends;  // Breaks, and those that are escaped.
+    size_t covered;      // The place after the last token that was resolved.
 } Tokens;
 
 typedef struct {
@@ -58,7 +59,7 @@ static void fill_window(const Grammar *grammar, const char *text, size_t blocks,
     } searches[] = {{d->delimiter, window->delimiters},
                     {custom ? d->row_delimiter : STR("\n"), window->row_ends},
                     {custom ? STR("") : STR("\r"), window->returns},
-                    {d->quoting ? STR("\"") : STR(""), window->quotes},
+                    {d->quote, window->quotes},
                     {d->escape, window->escapes}};
     for (size_t i = 0; i < COUNT_OF(searches); i++) {
         if (searches[i].needle.len) {
@@ -74,7 +75,8 @@ static Tokens resolve_tokens(const Grammar *grammar, Str text, size_t base, Toke
     const TextDialect *d = &grammar->dialect;
     uint64_t done = bits_below(t.covered > base ? t.covered - base : 0), hidden = done;
     uint64_t escaped_breaks = 0;
-    uint64_t walked = t.escapes | t.breaks | (grammar->delimiters_overlap ? t.delimiters : 0);
+    uint64_t walked = t.escapes | t.breaks | (grammar->delimiters_overlap ? t.delimiters : 0) |
+                      (grammar->quotes_overlap ? t.quotes : 0);
     for (; (walked &= ~done); done = bits_below(t.covered - base)) {
         uint64_t bit = lowest_bit(walked);
         size_t at = base + first_place(walked);
@@ -83,12 +85,15 @@ static Tokens resolve_tokens(const Grammar *grammar, Str text, size_t base, Toke
             Str next = str_slice(text, at, text.len);
             t.covered = at + grammar_protected(grammar, next);
             if (grammar_row_end(grammar, next)) escaped_breaks |= bit;
+        } else if (t.quotes & bit) {
+            t.covered = at + d->quote.len;
         } else {
             t.covered = at + (t.breaks & bit ? MAX(d->row_delimiter.len, 1) : d->delimiter.len);
         }
         hidden |= bits_below(t.covered - base) & ~up_to_lowest(bit);
     }
     t.breaks &= ~hidden;
+    t.quotes &= ~hidden;
     t.delimiters &= ~hidden & ~t.breaks;
     if (grammar->row_ends_overlap) t.line_ends = t.breaks | escaped_breaks;
     return t;
@@ -96,9 +101,10 @@ static Tokens resolve_tokens(const Grammar *grammar, Str text, size_t base, Toke
 
 // Gives the bytes inside quotes. A quote opens a field only at its start, and else is data.
 INLINE uint64_t resolve_quotes(Lexer *lexer, uint64_t quotes, uint64_t starts, Block *block) {
+    size_t size = lexer->grammar->dialect.quote.len;
     for (;;) {
         uint64_t inside = running_parity(quotes) ^ lexer->inside, closes = quotes & ~inside;
-        uint64_t after_close = closes << 1 | lexer->after_close;
+        uint64_t after_close = closes << size | lexer->after_close;
         uint64_t stray = quotes & inside & ~starts & ~after_close;
         if (UNLIKELY(stray)) {
             quotes ^= lowest_bit(stray);
@@ -106,7 +112,7 @@ INLINE uint64_t resolve_quotes(Lexer *lexer, uint64_t quotes, uint64_t starts, B
         }
         block->misclosed = after_close & ~quotes & ~block->field_ends;
         lexer->inside = -(inside >> 63);
-        lexer->after_close = closes >> 63;
+        lexer->after_close = closes >> (64 - size);
         lexer->quotes_seen |= quotes;
         lexer->doubled_seen |= quotes & after_close;
         return inside;
@@ -146,10 +152,9 @@ INLINE Block next_block(Lexer *lexer) {
     uint64_t seen = bits_below(lexer->horizon - base), returns = window->returns[slot];
     uint64_t second_halves = window->row_ends[slot] & (returns << 1 | lexer->after_return);
     uint64_t breaks = (window->row_ends[slot] | returns) & seen;
-    Tokens t = {window->delimiters[slot] & seen, breaks, window->escapes[slot] & seen, breaks,
-                lexer->covered};
-    if (UNLIKELY(t.escapes || t.covered > base || grammar->row_ends_overlap ||
-                 grammar->delimiters_overlap)) {
+    Tokens t = {window->delimiters[slot] & seen, breaks, window->escapes[slot] & seen,
+                window->quotes[slot] & seen,     breaks, lexer->covered};
+    if (UNLIKELY(t.escapes || t.covered > base || grammar->overlaps)) {
         t = resolve_tokens(grammar, lexer->passage.text, base, t);
         lexer->covered = t.covered;
         lexer->escapes_seen |= t.escapes;
@@ -162,12 +167,12 @@ INLINE Block next_block(Lexer *lexer) {
 
     size_t delimiter_size = grammar->dialect.delimiter.len;
     size_t break_size = MAX(grammar->dialect.row_delimiter.len, 1);
-    uint64_t quotes = window->quotes[slot] & seen, inside = lexer->inside;
+    uint64_t inside = lexer->inside;
     // In a file with quotes, testing each block for them would be a branch that no one can predict.
-    if (quotes | lexer->quotes_seen) {
+    if (t.quotes | lexer->quotes_seen) {
         uint64_t starts =
             t.delimiters << delimiter_size | t.breaks << break_size | lexer->field_starts;
-        inside = resolve_quotes(lexer, quotes, starts, &block);
+        inside = resolve_quotes(lexer, t.quotes, starts, &block);
         block.misclosed &= seen;
     }
     block.field_ends &= ~inside;
@@ -238,11 +243,12 @@ INLINE Run add_rows(const Lexer *lexer, Block block, size_t ends, uint32_t lines
     for (uint64_t rest = block.row_ends; rest; rest &= rest - 1) {
         uint64_t so_far = up_to_lowest(rest);
         size_t end_count = ends + count_bits(block.field_ends & so_far);
-        if (UNLIKELY(end_count - index->end_count != lexer->grammar->width ||
+        size_t width = end_count - index->end_count;
+        if (UNLIKELY(width > lexer->grammar->width || width < lexer->grammar->least_width ||
                      (block.misclosed & so_far)))
             return RUN_BAD_ROW;
         index_rows(index)[index->row_count++] =
-            (Row){index->next, index->next_line, (uint32_t)index->end_count};
+            (Row){index->next, index->next_line, (uint32_t)index->end_count, (uint32_t)width};
         index->end_count = end_count;
         index->next =
             after_row_end(lexer->grammar, lexer->passage.text, block.base + first_place(rest));
@@ -308,7 +314,7 @@ bool scan_rows(const Grammar *grammar, Passage passage, size_t stop, RowIndex *i
         if (run != RUN_BAD_ROW) return run == RUN_DONE;
         if (!scan_line(grammar, passage, index->next, &line)) break;
         index_rows(index)[index->row_count++] =
-            (Row){index->next, index->next_line, line.text.len ? BAD_ROW : BLANK_ROW};
+            (Row){index->next, index->next_line, line.text.len ? BAD_ROW : BLANK_ROW, 0};
         index->next = after_row_end(grammar, passage.text, index->next + line.text.len);
         index->next_line += line.line_ends;
     }

@@ -11,21 +11,24 @@
 
 enum {
     LONGEST_DELIMITER = 32,
+    MOST_FIELDS = 8192,  // Where rows may have any width. It bounds what a stray quote costs.
     // Text is followed by this many bytes of PADDING_BYTE, which no UTF-8 holds.
     PADDING_BYTES = 2 * BLOCK_BYTES + 2 * LONGEST_DELIMITER,
     PADDING_BYTE = 0xFF,
 };
 
 typedef struct {
-    TextDialect dialect;
-    size_t width;  // Fields in a row.
+    TextDialect dialect;        // Its `quote` is empty only without quoting.
+    size_t least_width, width;  // The fewest and the most fields in a row.
     Cpu cpu;
     FindKernel *find;
     size_t lookahead;  // How many bytes it takes to tell what starts at one place.
-    bool delimiters_overlap, row_ends_overlap;  // With themselves or each other, possibly.
+    // With themselves or each other, possibly.
+    bool delimiters_overlap, row_ends_overlap, quotes_overlap;
+    bool overlaps;  // Any of those.
 } Grammar;
 
-// Fails if the dialect's special characters clash.
+// Fails if the dialect's special characters clash. A width of 0 allows any.
 MUST_USE bool grammar_init(Grammar *out, const TextDialect *dialect, size_t width, Cpu cpu,
                            Diag *diag);
 // The size of the row delimiter that `text` starts with, or 0.
@@ -48,6 +51,7 @@ typedef struct {
     uint32_t start;
     uint32_t line;       // How many line ends the scan had passed.
     uint32_t first_end;  // Its first field's index in `ends`, or BAD_ROW or BLANK_ROW.
+    uint32_t width;      // 0 unless it is good.
 } Row;
 #define BLANK_ROW UINT32_MAX
 #define BAD_ROW (UINT32_MAX - 1)

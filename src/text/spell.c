@@ -4,6 +4,8 @@
 #include "convert/format.h"
 #include "convert/format_real.h"
 #include "convert/pattern.h"
+#include "convert/tsql_time.h"
+#include "convert/unicode.h"
 #include "text/spell_numbers.h"
 
 static bool has_time_pattern(const TextDialect *dialect) {
@@ -12,13 +14,14 @@ static bool has_time_pattern(const TextDialect *dialect) {
 }
 
 const char *spell_alphabet(Type type, const TextDialect *dialect) {
+    if (dialect->rules && tsql_is_temporal(type)) return "0123456789-+ :.";
     switch (type.kind) {
     case TYPE_STRING: return NULL;
     case TYPE_CHAR: return dialect->char_as_text ? NULL : "0123456789";
-    case TYPE_BOOL: return "TrueFalse";
+    case TYPE_BOOL: return dialect->rules ? "01" : "TrueFalse";
     case TYPE_DATE:
     case TYPE_TIMESTAMP: return has_time_pattern(dialect) ? NULL : "0123456789-T:.";
-    case TYPE_GUID: return "0123456789abcdef-";
+    case TYPE_GUID: return "0123456789abcdefABCDEF-";
     case TYPE_BINARY: return "0123456789ABCDEF";
     default: return type_is_real(type) ? "0123456789-.E+InfinityNaN" : "0123456789-.";
     }
@@ -127,9 +130,43 @@ static void add_uncommon(Builder *out, const Vector *vector, size_t row, const v
     (void)valid;
 }
 
+static void add_sql_uncommon(Builder *out, const Vector *vector, size_t row, const void *context) {
+    (void)context;
+    Value value = vector_get(vector, row);
+    if (value.type.kind == TYPE_GUID) {
+        builder_map_case(out, value.text, CASE_UPPER);
+    } else {
+        char *start = builder_reserve(out, FORMAT_BYTES);
+        out->len += tsql_format_time(start, &value, ' ') - start;
+    }
+}
+
+// False for the types that T-SQL spells as U-SQL does.
+static bool spell_as_sql(const Vector *vector, Tile tile, Fields *out) {
+    Type type = vector->type;
+    if (type.kind == TYPE_GUID || tsql_is_time(type) || tsql_is_offset(type)) {
+        fields_build(out, vector, tile, STR(""), add_sql_uncommon, NULL);
+        return true;
+    }
+    int places = type.kind == TYPE_TIMESTAMP ? tsql_fraction_digits(type) : type.scale;
+    switch (type.kind) {
+    case TYPE_BOOL: SPELL_EACH(bool, 1, (*slot = (char)('0' + *item), slot + 1)); break;
+    case TYPE_DATE: SPELL_EACH(int32_t, 16, format_date(slot, *item)); break;
+    case TYPE_TIMESTAMP: SPELL_EACH(int64_t, 32, format_timestamp(slot, *item, ' ', places)); break;
+    case TYPE_DECIMAL:
+        SPELL_EACH(char, 48,
+                   format_decimal(slot, vector_integer(vector, tile.first + row), places, false));
+        break;
+    default: return false;
+    }
+    fields_end(out, STR(""));
+    return true;
+}
+
 void spell_column(const Vector *vector, Tile tile, const TextDialect *dialect, Cpu cpu,
                   Fields *out) {
     Type type = vector->type;
+    if (dialect->rules && spell_as_sql(vector, tile, out)) return;
     if (is_uncommon(type, dialect)) {
         fields_build(out, vector, tile, dialect->null_escape, add_uncommon, dialect);
         return;

@@ -1,4 +1,4 @@
-// Spells a column's values as U-SQL's outputters do, before any quoting.
+// Spells a column's values as U-SQL's outputters or T-SQL's exports do, before any quoting.
 #pragma once
 
 #include "base/runtime.h"

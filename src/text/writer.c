@@ -92,6 +92,7 @@ static bool write_batch(Sink *sink, int worker, const Batch *batch, Order order,
     Workspace *space = w->workspaces[worker];
     for (size_t row = 0; row < batch->rows; row += TILE_ROWS) {
         row_formatter_add_tile(space->formatter, batch, tile_at(batch, row), &space->text);
+        TRY(row_formatter_check(space->formatter, diag));
         if (space->text.len >= PIECE_BYTES || row + TILE_ROWS >= batch->rows) {
             TRY(sequence_add(w->sequence, worker, order, take_piece(space), diag));
         }
@@ -119,6 +120,7 @@ static bool make_head(TextWriter *w, Piece *head, Diag *diag) {
     TRY(open_workspace(w, &w->workspaces[0], diag));
     Workspace *space = w->workspaces[0];
     if (w->target.dialect.header) row_formatter_add_header(space->formatter, &space->text);
+    TRY(row_formatter_check(space->formatter, diag));
     Piece header = take_piece(space);
     Builder bytes = {.arena = w->arena};
     if (w->target.gzip) gzip_add_header(&bytes);

@@ -124,7 +124,7 @@ typedef struct {
     Arena *arena;
     Runtime runtime;
     Store *store;
-    InFiles files;
+    TextFiles files;
     Source *source;
     Arena *lane_arenas[MOST_LANES];
     Builder *splits;
@@ -150,7 +150,7 @@ static Str add_file(Trial *t, Str bytes) {
     FILE *file = fopen(str_to_c(t->arena, local), "we");  // The store would sync, which is slow.
     assert_int_equal(fwrite(bytes.ptr, 1, bytes.len, file), bytes.len);
     fclose(file);
-    assert_true(store_open_file(t->store, path, t->arena, PUSH(t->arena, &t->files), &diag));
+    APPEND(t->arena, &t->files, (TextFile){.path = path, .size = bytes.len});
     return path;
 }
 
@@ -160,8 +160,8 @@ static void open_source(Trial *t, const TextDialect *dialect, Type type, size_t 
     while (columns.count < width)
         APPEND(t->arena, &columns, (Column){.name = STR("c"), .type = type});
     Diag diag;
-    assert_true(text_reader_open_chunked(t->arena, &t->runtime, t->files, columns, dialect,
-                                         chunk_bytes, &t->source, &diag));
+    TextInput input = {t->store, t->files, *dialect, columns, .chunk_bytes = chunk_bytes};
+    assert_true(text_source_open(t->arena, &t->runtime, &input, &t->source, &diag));
 }
 
 static void *open_lane(Trial *t, Arena *arena, Batch *batch) {

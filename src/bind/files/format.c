@@ -4,7 +4,6 @@
 #include <utf8proc.h>
 
 #include "base/utf8.h"
-#include "bind/files/field_rules.h"
 #include "bind/files/source.h"
 #include "convert/parse.h"
 #include "syntax/lexer.h"
