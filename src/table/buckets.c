@@ -51,13 +51,15 @@ Buckets *buckets_open(Arena *arena, Runtime *runtime, const Table *table, const 
 void buckets_tally(Buckets *b, int worker, RowRefs rows) {
     if (!b->settles && b->layout.distribution != DISTRIBUTION_ROUND_ROBIN) return;
     Buffer *tallies = &b->tallies[worker];
-    EACH (ref, rows) {
-        size_t partition = group_partition(ref->group);
+    for (size_t first = 0, end = 0; first < rows.count; first = end) {
+        size_t partition = group_partition(rows.items[first].group), bytes = 0;
+        while (end < rows.count && group_partition(rows.items[end].group) == partition)
+            bytes += rows.items[end++].size;
         size_t needed = (partition + 1) * sizeof(Tally), had = tallies->len;
         if (needed > had) memset(buffer_extend(tallies, needed - had), 0, needed - had);
         Tally *tally = (Tally *)tallies->ptr + partition;
-        tally->rows++;
-        tally->bytes += ref->size;
+        tally->rows += end - first;
+        tally->bytes += bytes;
     }
 }
 
