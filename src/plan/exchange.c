@@ -1,5 +1,6 @@
 // Follows how rows are spread over vertices, and marks where a join or grouping must move them.
 #include "catalog/bucket.h"
+#include "expr/aggregate.h"
 #include "plan/bounds.h"
 #include "plan/passes.h"
 
@@ -66,19 +67,6 @@ static void keep_all(Arena *arena, Notes *to, const Notes *from) {
     EACH (placement, from->placements) APPEND(arena, &to->placements, *placement);
 }
 
-static void place_group(Arena *arena, Rel *rel) {
-    Notes *notes = rel->notes;
-    notes->in_one_place |= !rel->key_count;
-    if (!rel->key_count) notes->estimated_rows = 1;
-    carry(arena, rel, (Exprs){rel->exprs.items, rel->key_count, 0});
-    if (notes->in_one_place || notes->placements.count) return;
-    notes->exchanges[0] = EXCHANGE_REDISTRIBUTE;
-    Placement *placement = PUSH(arena, &notes->placements);
-    placement->scheme = SCHEME_BY_EXCHANGE;
-    for (size_t i = 0; i < rel->key_count; i++)
-        APPEND(arena, &placement->ids, rel->fields.items[i].id);
-}
-
 static bool lies_together(const Notes *notes, const Rel *input, Exprs keys) {
     EACH (placement, notes->placements) {
         bool is_covered = true;
@@ -86,6 +74,40 @@ static bool lies_together(const Notes *notes, const Rel *input, Exprs keys) {
         if (is_covered) return true;
     }
     return notes->in_one_place;
+}
+
+// Under a collation, what is read above a grouping is not the key but one row's spelling of it. So
+// this gives the group's expressions, with each such column in the place of its spelling.
+static Exprs spelled_keys(Arena *arena, const Rel *group, Exprs keys) {
+    const Rel *input = group->inputs.items[0];
+    Exprs exprs = exprs_from(arena, group->exprs.items, group->exprs.count);
+    EACH (e, exprs) {
+        int id = (*e)->function == &any_value ? column_of((*e)->args.items[0], input) : 0;
+        int key = id ? place_among(keys, input, id) : -1;
+        if (key < 0) continue;
+        exprs.items[key] = *e;
+        *e = (*e)->args.items[0];
+    }
+    return exprs;
+}
+
+static void place_group(Arena *arena, Rel *rel) {
+    Notes *notes = rel->notes;
+    const Rel *input = rel->inputs.items[0];
+    Exprs keys = {rel->exprs.items, rel->key_count, 0};
+    Exprs exprs = spelled_keys(arena, rel, keys);
+    notes->in_one_place |= !keys.count;
+    if (!keys.count) notes->estimated_rows = 1;
+    carry(arena, rel, exprs);
+    if (notes->in_one_place || notes->placements.count) return;
+    notes->exchanges[0] = EXCHANGE_REDISTRIBUTE;
+    Placement *placement = PUSH(arena, &notes->placements);
+    placement->scheme = SCHEME_BY_EXCHANGE;
+    for (int i = 0; i < (int)keys.count; i++) {
+        int id = column_of(keys.items[i], input);
+        APPEND(arena, &placement->ids,
+               rel->fields.items[id ? place_among(exprs, input, id) : i].id);
+    }
 }
 
 static void place_windows(Arena *arena, Rel *rel) {

@@ -56,7 +56,7 @@ bool rewrite_table(Binder *b, const Table *table, Revision revision, Pos pos) {
 }
 
 static bool begin_revision(Binder *b, const Statement *s, const Table **table, Revision *out) {
-    TRY(bind_table(b, s->name, table));
+    TRY(bind_subject(b, s, table));
     *out = (Revision){LIST_COPY(b->arena, (*table)->columns), .layout = (*table)->layout};
     return true;
 }

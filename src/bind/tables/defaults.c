@@ -35,8 +35,9 @@ static bool bind_default(Binder *b, const Node *node, const Column *column, Pos 
                     STR_ARG(column->name));
     }
     Binder tsql = tsql_binder(b);
-    return bind_value(&tsql, NULL, node, out) && refuse_aggregate(b, *out, "a default") &&
-           store_as_tsql(b, *out, column, pos, out);
+    if (!bind_value(&tsql, NULL, node, out))
+        return b->diag->code == E_UNKNOWN_COLUMN && diag_number(b->diag, 128);
+    return refuse_aggregate(b, *out, "a default") && store_as_tsql(b, *out, column, pos, out);
 }
 
 bool bind_column_default(Binder *b, const Column *column, Pos pos, const Expr **out) {
@@ -72,7 +73,7 @@ bool declare_default(Binder *b, Columns columns, size_t place, const ColumnDef *
 bool bind_add_default(Binder *b, const Statement *s) {
     const Table *table;
     int place;
-    TRY(bind_table(b, s->name, &table) &&
+    TRY(bind_subject(b, s, &table) &&
         bind_column_name(b, table->columns, s->columns.items->name, &place));
     Columns columns = LIST_COPY(b->arena, table->columns);
     return declare_default(b, columns, (size_t)place, s->columns.items) &&

@@ -176,7 +176,7 @@ bool bind_drop_index(Binder *b, const Statement *s) {
 
 bool bind_drop_constraint(Binder *b, const Statement *s) {
     const Table *table;
-    TRY(bind_table(b, s->name, &table));
+    TRY(bind_subject(b, s, &table));
     int place = find_note(&table->layout, s->alias.text);
     if (place >= 0 && table->layout.notes.items[place].kind <= NOTE_UNIQUE)
         return drop_note(b, table, place);

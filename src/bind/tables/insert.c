@@ -157,7 +157,7 @@ bool bind_insert(Binder *b, const Statement *s) {
     if (is_tsql(b)) return bind_tsql_insert(b, s);
     TableTarget target = {0};
     Values fixed = {0};
-    TRY(bind_table(b, s->name, &target.table) && check_not_loaded(b, target.table, s->pos) &&
+    TRY(bind_subject(b, s, &target.table) && check_not_loaded(b, target.table, s->pos) &&
         bind_violation(b, s, &target, &fixed));
     const Table *table = target.table;
     if (table->layout.declares_partitions && !table->layout.storage &&
@@ -199,7 +199,7 @@ bool truncate_table(Binder *b, const Table *table, const Values *partition) {
 
 bool bind_truncate(Binder *b, const Statement *s) {
     const Table *table;
-    TRY(bind_table(b, s->name, &table));
+    TRY(bind_subject(b, s, &table));
     if (s->partitions.count) TRY(check_not_loaded(b, table, s->pos));
     if (table->layout.load_id.len && !is_tsql(b)) {
         diag_set(b->diag, E_INVALID, s->pos, "U-SQL cannot truncate %.*s, which LOAD INTO keeps",

@@ -146,7 +146,7 @@ bool save_layout(Binder *b, const Table *table, const Layout *layout) {
 
 bool bind_alter_options(Binder *b, const Statement *s) {
     const Table *table;
-    TRY(bind_table(b, s->name, &table));
+    TRY(bind_subject(b, s, &table));
     Layout layout = table->layout;
     return bind_table_options(b, s->options, &layout) && save_layout(b, table, &layout);
 }

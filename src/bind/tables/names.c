@@ -1,5 +1,6 @@
 // Binds USE, CREATE of databases and schemas, DROP, RENAME and TRANSFER.
 #include "bind/tables/internal.h"
+#include "syntax/lexer.h"
 
 static Level level_of(const Statement *s) {
     switch (s->kind) {
@@ -13,9 +14,37 @@ static Level level_of(const Statement *s) {
     }
 }
 
+// T-SQL's number for a missing object depends on the statement.
+static bool number_missing(Binder *b, int number) {
+    return b->diag->code == E_UNKNOWN_OBJECT && diag_number(b->diag, number);
+}
+
+bool bind_subject(Binder *b, const Statement *s, const Table **out) {
+    const Definition *definition;
+    int number = s->kind == STATEMENT_INSERT ? 208 : s->kind == STATEMENT_TRUNCATE ? 4701 : 4902;
+    if (!bind_definition(b, s->name, &definition)) return number_missing(b, number);
+    if (!definition ||
+        (definition->kind != DEFINITION_VIEW && definition->kind != DEFINITION_EXTERNAL_TABLE))
+        return bind_table(b, s->name, out) || number_missing(b, number);
+    Pos pos = s->name.items[0].pos;
+    Str name = definition->name.table;
+    if (definition->kind == DEFINITION_EXTERNAL_TABLE) {
+        diag_set(b->diag, E_EXTERNAL_TARGET, pos, "cannot change %.*s, which is an external table",
+                 STR_ARG(name));
+        diag_hint(b->diag, "CREATE EXTERNAL TABLE ... AS SELECT writes new files.");
+    } else if (s->kind == STATEMENT_INSERT) {
+        diag_set(b->diag, E_UNSUPPORTED, pos, "INSERT into the view %.*s is not supported",
+                 STR_ARG(name));
+        diag_hint(b->diag, "Insert into its table.");
+    } else {
+        diag_set(b->diag, E_INVALID, pos, "%.*s is a view, not a table", STR_ARG(name));
+    }
+    return false;
+}
+
 bool bind_use(Binder *b, const Statement *s) {
     ObjectName name;
-    TRY(bind_existing(b, s->name, level_of(s), &name));
+    if (!bind_existing(b, s->name, level_of(s), &name)) return number_missing(b, 911);
     if (!name.schema.len) name.schema = STR("dbo");
     b->environment->place = name;
     return true;
@@ -30,8 +59,11 @@ static bool name_taken(Binder *b, ObjectName name, Pos pos) {
 bool bind_new_name(Binder *b, const Statement *s, ObjectName *name, bool *wanted) {
     bool exists;
     const Definition *definition = NULL;
-    TRY(bind_object(b, s->name, level_of(s), name, &exists));
-    if (level_of(s) == LEVEL_TABLE) TRY(bind_definition(b, s->name, &definition));
+    if (!bind_object(b, s->name, level_of(s), name, &exists)) return number_missing(b, 2760);
+    if (level_of(s) == LEVEL_TABLE && !exists)
+        TRY(catalog_find_definition(b->transaction, *name, DEFINITION_VIEW, &definition, b->diag));
+    if (is_tsql(b) && level_of(s) == LEVEL_SCHEMA)
+        exists |= words_contain(b->language->view_schemas, name->schema, true);
     *wanted = !exists && !definition;
     if (*wanted || (exists && s->lenient)) return true;
     name_taken(b, *name, s->name.items[0].pos);

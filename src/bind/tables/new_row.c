@@ -145,7 +145,7 @@ static bool bind_values_source(Binder *b, const Statement *s, const Table *table
 
 bool bind_tsql_insert(Binder *b, const Statement *s) {
     TableTarget target = {0};
-    TRY(bind_table(b, s->name, &target.table) && check_not_loaded(b, target.table, s->pos));
+    TRY(bind_subject(b, s, &target.table) && check_not_loaded(b, target.table, s->pos));
     Rel *rows;
     Exprs row;
     if (s->query && s->query->kind == QUERY_VALUES) {

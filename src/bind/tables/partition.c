@@ -59,7 +59,7 @@ static bool save_partitions(Binder *b, const Table *table, Tuples partitions) {
 
 bool bind_add_partitions(Binder *b, const Statement *s) {
     const Table *table;
-    TRY(bind_table(b, s->name, &table));
+    TRY(bind_subject(b, s, &table));
     Tuples partitions = LIST_COPY(b->arena, table->layout.partitions);
     EACH (definition, s->partitions) {
         Values values;
@@ -73,7 +73,7 @@ bool bind_add_partitions(Binder *b, const Statement *s) {
 
 bool bind_drop_partitions(Binder *b, const Statement *s) {
     const Table *table;
-    TRY(bind_table(b, s->name, &table));
+    TRY(bind_subject(b, s, &table));
     Tuples partitions = LIST_COPY(b->arena, table->layout.partitions);
     EACH (definition, s->partitions) {
         Values values;

@@ -63,7 +63,7 @@ typedef struct {
 } Cut;
 
 static bool bind_cut(Binder *b, const Statement *s, Cut *out) {
-    TRY(bind_table(b, s->name, &out->table));
+    TRY(bind_subject(b, s, &out->table));
     const Ranges *ranges = &out->table->layout.ranges;
     if (!ranges->partitioned) {
         diag_set(b->diag, E_INVALID, s->name.items[0].pos, "%.*s has no RANGE partitions",

@@ -35,7 +35,8 @@ static bool bind_number(Binder *b, const Node *node, Pos pos, bool is_emptied, S
 static bool bind_side(Binder *b, Names name, const Node *number, bool is_emptied, Side *out) {
     const Table *table;
     Pos pos = name.items[0].pos;
-    TRY(bind_table(b, name, &table) && check_not_loaded(b, table, pos));
+    TRY(bind_subject(b, &(Statement){STATEMENT_SWITCH, .name = name}, &table) &&
+        check_not_loaded(b, table, pos));
     *out = (Side){table, object_text(b->arena, table->name),
                   .map = range_map(b->arena, &table->layout.ranges)};
     if (table->layout.partition_columns.count) {
