@@ -89,7 +89,7 @@ static bool bind_dialect(Binder *b, PathRules rules, Properties options, Pos pos
     Str row_end = option_or(options, "ROWTERMINATOR", "\n");
     if (!str_is(row_end, "\n") && !str_is(row_end, "\\n"))
         d->row_delimiter = parse_mark(arena, row_end, d->code_page);
-    if (rules == PATH_RULES_ROWSET) drop_repeated_marks(d);
+    if (!of_table) drop_repeated_marks(d);
 
     d->header = option_is(options, "HEADER_ROW", "TRUE");
     d->skip_rows = MAX((int64_t)option_number(options, "FIRST_ROW"), 1) - 1 + d->header;
