@@ -20,10 +20,10 @@ typedef struct Rule Rule;
 struct Rule {
     const char *name;
     Form form;
+    bool required;
     const char *key;  // Of its property, if that is not `name`.
     const char *words, *refused_words;
     const Rule *group;
-    bool required;
 };
 
 #define TRUE_OR_FALSE .words = "TRUE FALSE"
