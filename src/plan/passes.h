@@ -16,8 +16,6 @@ void pass_live(const Rel *rel);
 const Expr *implied_demand(Arena *arena, const Expr *e, Fields fields);
 // A condition that every row which matters meets; null if all rows matter.
 const Expr *demand_of(Arena *arena, const Rel *rel);
-// What `e` implies about `fields` alone; null for nothing.
-const Expr *implied_demand(Arena *arena, const Expr *e, Fields fields);
 
 // These go from inputs to consumers. `place_rows` also notes the node's exchanges.
 void eliminate(Arena *arena, Rel *scan, Transaction *transaction, Evaluator *evaluator);
