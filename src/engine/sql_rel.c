@@ -1,6 +1,8 @@
 // Writes a pipeline as one DuckDB query. Field n is the column `cn`, and shared node n is `rn`.
 // A recursion's rows are `wn`, for its loop n.
 
+#include <limits.h>
+
 #include "engine/internal.h"
 
 typedef struct {
@@ -166,15 +168,47 @@ static bool sql_set(const Writer *w, const Rel *rel, const char *keyword) {
     return true;
 }
 
+// Keys that DuckDB refuses in a window, being volatile, are computed below it. They take ids that
+// no field has.
+typedef struct {
+    Arena *arena;
+    Exprs values;
+} EarlyKeys;
+
+static const Expr *early_key(EarlyKeys *early, const Expr *key) {
+    if (!key->can_fail && !key->varies) return key;
+    if (exprs_find(early->values, key) < 0) APPEND(early->arena, &early->values, key);
+    return expr_column(early->arena, INT_MAX - exprs_find(early->values, key), key->type, key->pos);
+}
+
 static bool sql_windows(const Writer *w, const Rel *rel) {
-    const Field *field = rel->fields.items + rel->fields.count - rel->windows.count;
-    SQL(w->request, "SELECT *");
-    EACH (window, rel->windows) {
-        SQL(w->request, ", ");
-        sql_window(w->request, window);
-        SQL(w->request, " AS c%d", field++->id);
+    Request *r = w->request;
+    Fields given = rel->inputs.items[0]->fields;
+    EarlyKeys early = {.arena = r->arena};
+    SQL(r, "SELECT ");
+    sql_names(r, given);
+    for (size_t i = 0; i < rel->windows.count; i++) {
+        Window window = rel->windows.items[i], plain = window;
+        plain.partition = (Exprs){0};
+        plain.order = (SortKeys){0};
+        EACH (key, window.partition) APPEND(r->arena, &plain.partition, early_key(&early, *key));
+        EACH (key, window.order) {
+            APPEND(r->arena, &plain.order,
+                   (SortKey){early_key(&early, key->value), key->descending, key->nulls_first});
+        }
+        if (given.count + i) SQL(r, ", ");
+        sql_window(r, &plain);
+        SQL(r, " AS c%d", rel->fields.items[given.count + i].id);
     }
-    return sql_from(w, rel);
+    SQL(r, " FROM (SELECT *");
+    for (size_t i = 0; i < early.values.count; i++) {
+        SQL(r, ", ");
+        sql_expr(r, early.values.items[i]);
+        SQL(r, " AS c%d", INT_MAX - (int)i);
+    }
+    TRY(sql_from(w, rel));
+    SQL(r, ")");
+    return true;
 }
 
 static bool sql_expand(const Writer *w, const Rel *rel) {

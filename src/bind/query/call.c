@@ -9,6 +9,7 @@ static bool bind_generator(Binder *b, const Query *query, Rel **out) {
           place = rel_field(b->maker, STR(""), TYPE(INT64));
     Generator g = {.list = field_expr(b->arena, list), .place = field_expr(b->arena, place)};
     *out = NULL;
+    if (b->language->generator) TRY(b->language->generator(&b->typer, query, &g));
     if (!g.source) return true;
     TRY(refuse_aggregate(b, g.source, "FROM"));
     Exprs source = EXPRS(b->arena, g.source);

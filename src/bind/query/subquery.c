@@ -183,7 +183,7 @@ static bool bind_quantified(Binder *b, const Node *node, Rel *rows, struct Query
 
 bool bind_relational(Typer *t, const Node *node, const Expr **out) {
     Binder *b = (Binder *)t;
-    if (node->kind == NODE_CALL) return FAIL(b->diag, E_UNSUPPORTED, node->pos, "windows");
+    if (node->kind == NODE_CALL) return bind_over(b, node, out);
     struct QueryState state = {.scope = b->scope}, *around = b->query;
     Rel *rows;
     b->query = &state;

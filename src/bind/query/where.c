@@ -121,7 +121,7 @@ Rel *filter_rows(Binder *b, Rel *rel, const Expr *condition) {
     Exprs tests = {0};
     add_tests(b->arena, condition, true, &tests);
     Rel *joined = rel;
-    if (b->language->orders_by_position) {
+    if (b->language->conditions_commute) {
         tests = safe_first(b->arena, tests);
         joined = join_sources(b, rel, &tests);
     }

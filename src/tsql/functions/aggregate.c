@@ -1,14 +1,11 @@
 // Aggregates. DuckDB computes them in its wide types, and a kernel then applies T-SQL's limits.
-#include "tsql/builtin.h"
+#include "tsql/functions/aggregate.h"
 
-#define AGGREGATE(title, template) \
-    { .name = title, .sql = template, .aggregate = true }
+#include "convert/unicode.h"
 
-static const Function count_rows = AGGREGATE("COUNT", "count(*)");
-static const Function count_values = AGGREGATE("COUNT", "count($D $1)");
-static const Function sum_values = AGGREGATE("SUM", "CAST(sum($D $1) AS $T)");
+static const Function sum_values = AGGREGATE("SUM", "CAST(sum($D $1)$O AS $T)");
 
-static const Expr *aggregate(Typer *t, const Function *function, Type type, Invocation call) {
+const Expr *tsql_aggregate(Typer *t, const Function *function, Type type, Invocation call) {
     return expr_new(t->arena, (Expr){.kind = EXPR_CALL,
                                      .function = function,
                                      .type = type,
@@ -19,7 +16,7 @@ static const Expr *aggregate(Typer *t, const Function *function, Type type, Invo
 
 static const Expr *count_of(Typer *t, Invocation call) {
     if (call.distinct) call.args = EXPRS(t->arena, tsql_key(t, call.args.items[0], false));
-    return aggregate(t, call.args.count ? &count_values : &count_rows, TYPE(INT64), call);
+    return tsql_aggregate(t, call.args.count ? &count_values : &count_rows, TYPE(INT64), call);
 }
 
 static bool build_count(Typer *t, Invocation call, const Expr **out) {
@@ -31,7 +28,7 @@ static bool build_count(Typer *t, Invocation call, const Expr **out) {
 
 static bool check_number(Typer *t, Invocation call) {
     Type type = call.args.items[0]->type;
-    return type_is_number(type) ||
+    return (tsql_is_numeric(type) && type.kind != TYPE_BOOL) ||
            tsql_wrong_operand(t, call.builtin->function.name, type, call.pos);
 }
 
@@ -39,10 +36,12 @@ static bool build_sum(Typer *t, Invocation call, const Expr **out) {
     TRY(check_number(t, call));
     Type type = call.args.items[0]->type;
     Type wide = type_is_real(type) ? TYPE(DOUBLE) : DECIMAL(MOST_PRECISION, type.scale);
-    const Expr *sum = aggregate(t, &sum_values, type_nullable(wide, true), call);
+    if (!tsql_is_money(type) && type.kind == TYPE_DECIMAL) wide.flavor = type.flavor;
+    const Expr *sum = tsql_aggregate(t, &sum_values, type_nullable(wide, true), call);
     if (type_is_integer(type)) {
         return tsql_convert(t, sum, type.kind == TYPE_INT64 ? type : TYPE(INT32), call.pos, out);
     }
+    if (tsql_is_money(type)) return tsql_convert(t, sum, MONEY, call.pos, out);
     *out = tsql_check_range(t, sum);
     return true;
 }
@@ -52,7 +51,8 @@ static bool build_average(Typer *t, Invocation call, const Expr **out) {
     const Expr *sum, *count = count_of(t, call);
     TRY(build_sum(t, call, &sum));
     Type type = sum->type;
-    if (type.kind == TYPE_DECIMAL) type.scale = MAX(type.scale, LEAST_SCALE);
+    if (type.kind == TYPE_DECIMAL && !tsql_is_money(type))
+        type.scale = MAX(type.scale, LEAST_SCALE);
     if (type_is_real(type)) TRY(tsql_convert(t, count, type, call.pos, &count));
     *out = tsql_quotient(t, sum, count, type, call.pos);
     return true;
@@ -70,14 +70,88 @@ static bool build_extreme(Typer *t, Invocation call, const Expr **out) {
         call.args = EXPRS(t->arena, value, key);
     }
     call.distinct = false;
-    *out = aggregate(t, function, type_nullable(value->type, true), call);
+    *out = tsql_aggregate(t, function, type_nullable(value->type, true), call);
     return true;
 }
 
 static bool build_spread(Typer *t, Invocation call, const Expr **out) {
     const Expr **value = call.args.items;
     TRY(check_number(t, call) && tsql_convert(t, *value, TYPE(DOUBLE), call.pos, value));
-    *out = aggregate(t, &call.builtin->function, NULLABLE(DOUBLE), call);
+    *out = tsql_aggregate(t, &call.builtin->function, NULLABLE(DOUBLE), call);
+    return true;
+}
+
+static bool build_approximate_count(Typer *t, Invocation call, const Expr **out) {
+    call.distinct = true;
+    return build_count(t, call, out);
+}
+
+static bool build_checksum(Typer *t, Invocation call, const Expr **out) {
+    *out = tsql_aggregate(t, &call.builtin->function, NULLABLE(INT32), call);
+    return true;
+}
+
+static bool build_grouping(Typer *t, Invocation call, const Expr **out) {
+    enum { MOST_BITS = 31 };
+    if (call.args.count > MOST_BITS)
+        return FAIL(t->diag, E_ARGUMENT_COUNT, call.pos, "GROUPING_ID takes at most %d arguments",
+                    MOST_BITS);
+    *out = tsql_aggregate(t, &grouping_bits, call.builtin->type, call);
+    return true;
+}
+
+static bool joined_length_kernel(Call *call) {
+    Type type = call->result.type;
+    EACH_ROW (row, call) {
+        Str text = call_text(call, 0, row);
+        call_set_text(call, row, text);
+        if (text.len <= (size_t)type.length || utf16_length(text) <= (size_t)type.length) continue;
+        diag_set(call->diag, E_AGGREGATE_LENGTH, NOWHERE,
+                 "the result of STRING_AGG is longer than %d bytes", MOST_BYTES);
+        diag_hint(call->diag, "CAST its value to varchar(max) or nvarchar(max).");
+        return false;
+    }
+    return true;
+}
+
+// Adds the keys of WITHIN GROUP to the call's arguments.
+static bool add_order(Typer *t, Invocation *call, Framing *framing) {
+    EACH (item, call->node->within_group) {
+        const Expr *key;
+        TRY(tsql_operand(t, item->key, &key));
+        if (expr_is_foldable(key)) continue;
+        APPEND(t->arena, &call->args, tsql_key(t, key, true));
+        APPEND(t->arena, &framing->order, (Direction){item->descending, !item->descending});
+    }
+    return true;
+}
+
+static bool build_joined(Typer *t, Invocation call, const Expr **out) {
+    static const Function length = {.name = "STRING_AGG", .kernel = joined_length_kernel};
+    const Expr **args = call.args.items;
+    if (call.distinct) return FAIL(t->diag, E_SYNTAX, call.pos, "STRING_AGG cannot take DISTINCT");
+    Value separator = args[1]->value;
+    if (!expr_is_foldable(args[1]))
+        return FAIL_AS(8733, t->diag, E_BAD_ARGUMENT, call.pos,
+                       "the separator of STRING_AGG must be a literal or a variable");
+    if (args[1]->kind != EXPR_CONSTANT)
+        TRY(t->evaluator->evaluate(t->evaluator, t->arena, (Exprs){args + 1, 1, 1}, &separator,
+                                   t->diag));
+    args[1] = expr_constant(
+        t->arena, value_text(TYPE(STRING), separator.null ? STR("") : separator.text), call.pos);
+    bool is_text = tsql_is_text(args[0]->type),
+         unicode = !is_text || tsql_is_unicode(args[0]->type);
+    TRY(tsql_to_text(t, args[0], args));
+    Type type = type_nullable(tsql_string_type(unicode, 0), true);
+    type.collation = args[0]->type.collation;
+    Framing *framing = NEW(t->arena, Framing);
+    TRY(add_order(t, &call, framing));
+    Expr joined = *tsql_aggregate(t, &call.builtin->function, type, call);
+    joined.framing = framing;
+    *out = expr_new(t->arena, joined);
+    if (is_text && !args[0]->type.length) return true;
+    type.length = tsql_most_length(type);
+    *out = tsql_call(t, &length, type, EXPRS(t->arena, *out), call.pos);
     return true;
 }
 
@@ -92,5 +166,11 @@ const Builtin tsql_aggregates[] = {
     {AGGREGATE("STDEVP", "stddev_pop($D $1)"), "v", .build = build_spread},
     {AGGREGATE("VAR", "var_samp($D $1)"), "v", .build = build_spread},
     {AGGREGATE("VARP", "var_pop($D $1)"), "v", .build = build_spread},
+    {AGGREGATE("APPROX_COUNT_DISTINCT", NULL), "v", .type = {.kind = TYPE_INT64},
+     .build = build_approximate_count},
+    {AGGREGATE("CHECKSUM_AGG", "bit_xor($D $1)"), "i", .build = build_checksum},
+    {AGGREGATE("STRING_AGG", "string_agg($1, $2$W)"), "vs", .build = build_joined},
+    {{.name = "GROUPING"}, "v", .type = {.kind = TYPE_UINT8}, .build = build_grouping},
+    {{.name = "GROUPING_ID"}, "v+", .type = {.kind = TYPE_INT32}, .build = build_grouping},
     {.parameters = NULL},
 };

@@ -1,0 +1,138 @@
+// OPENJSON. Its kernels take the text and a path and then, for each column of WITH, a path and
+// whether the column is AS JSON.
+#include "tsql/functions/table.h"
+#include "tsql/json.h"
+
+enum { OWN_ARGUMENTS = 2, PLAIN_COLUMNS = 3 };
+
+typedef struct {
+    Call *call;
+    ListBuilder list;
+    Builder buffer;
+    LIST(JsonPath) columns;
+} Opener;
+
+static void add_value(Opener *o, JsonValue value) {
+    if (!value.text.len || value.kind == JSON_KIND_NULL) {
+        list_add_null(&o->list);
+    } else {
+        list_add(&o->list, json_unquote(&o->buffer, value));
+    }
+}
+
+static void add_members(Opener *o, JsonValue container) {
+    JsonMembers members = json_members(container.text);
+    JsonValue key, value;
+    for (size_t index = 0; json_next(&members, &key, &value); index++) {
+        if (container.kind == JSON_KIND_OBJECT) {
+            add_value(o, key);
+        } else {
+            o->buffer.len = 0;
+            builder_format(&o->buffer, "%zu", index);
+            list_add(&o->list, builder_str(&o->buffer));
+        }
+        add_value(o, value);
+        list_add(&o->list, (Str){&"012345"[value.kind], 1});
+    }
+}
+
+static bool add_columns(Opener *o, JsonValue row) {
+    for (size_t i = 0; i < o->columns.count; i++) {
+        const JsonPath *path = &o->columns.items[i];
+        bool as_json = ARG(o->call, OWN_ARGUMENTS + 2 * i + 1, bool)[0];
+        JsonValue value = path->steps.count ? (JsonValue){0} : row;
+        if (path->steps.count && json_is_container(row))
+            TRY(json_locate(&o->buffer, row.text, path, &value, o->call->diag));
+        if (!value.text.len ||
+            (value.kind != JSON_KIND_NULL && json_is_container(value) != as_json)) {
+            if (path->strict)
+                return json_not_found(path, as_json ? "object or array" : "scalar value",
+                                      o->call->diag);
+            value = (JsonValue){0};
+        }
+        add_value(o, value);
+    }
+    return true;
+}
+
+// With columns, an object is one row, and an array has one for each element.
+static bool add_rows(Opener *o, JsonValue container) {
+    if (container.kind == JSON_KIND_OBJECT) return add_columns(o, container);
+    JsonMembers members = json_members(container.text);
+    for (JsonValue key, value; json_next(&members, &key, &value);) TRY(add_columns(o, value));
+    return true;
+}
+
+static bool open_kernel(Call *call) {
+    Opener o = {call, list_builder(call->arena), .buffer.arena = call->arena};
+    for (size_t i = OWN_ARGUMENTS; i < call->arg_count; i += 2) {
+        TRY(json_parse_path(call->arena, call_text(call, i, 0), PUSH(call->arena, &o.columns),
+                            call->diag));
+    }
+    EACH_ROW (row, call) {
+        JsonPath path = {0};
+        JsonValue found;
+        TRY(json_parse_path(call->arena, call_text(call, 1, row), &path, call->diag) &&
+            json_locate(&o.buffer, call_text(call, 0, row), &path, &found, call->diag));
+        if (!found.text.len || !json_is_container(found)) {
+            if (path.strict) return json_not_found(&path, "object or array", call->diag);
+        } else if (o.columns.count) {
+            TRY(add_rows(&o, found));
+        } else {
+            add_members(&o, found);
+        }
+        TRY(list_finish(&o.list, o.columns.count ? o.columns.count : PLAIN_COLUMNS, call, row));
+    }
+    return true;
+}
+
+static const Expr *text_constant(Typer *t, Str text, Pos pos) {
+    return expr_constant(t->arena, value_text(TYPE(STRING), text), pos);
+}
+
+// Without a path of its own, a column is the member of its name.
+static bool path_of(Typer *t, const ColumnDef *column, const Expr **out) {
+    Builder path = {.arena = t->arena};
+    if (column->field && column->field->value.type.kind != TYPE_STRING)
+        return FAIL(t->diag, E_SYNTAX, column->field->pos,
+                    "expected a JSON path, such as '$.name'");
+    if (column->field) {
+        builder_add(&path, column->field->value.text);
+    } else {
+        builder_add(&path, STR("$.\""));
+        json_escape(&path, column->name.text);
+        builder_char(&path, '"');
+    }
+    *out = text_constant(t, builder_str(&path), column->name.pos);
+    return true;
+}
+
+static bool add_column(Typer *t, Generator *g, Str name, Type type, Pos pos) {
+    const Expr *value = generator_cell(t->arena, g, g->values.count, NULLABLE(STRING));
+    if (type.kind == TYPE_BINARY)
+        return fail_unsupported(t->diag, pos, "binary columns in OPENJSON");
+    TRY(tsql_assign(t, value, type_nullable(type, true), pos, &value));
+    tsql_add_column(t, g, name, value);
+    return true;
+}
+
+bool tsql_open_json(Typer *t, const Query *call, Exprs args, Generator *g) {
+    static const Function open = {.name = "OPENJSON", .kernel = open_kernel};
+    EACH (arg, args) TRY(tsql_to_text(t, *arg, arg));
+    if (args.count < OWN_ARGUMENTS) APPEND(t->arena, &args, text_constant(t, STR("$"), call->pos));
+    EACH (column, call->columns) {
+        TRY(path_of(t, column, PUSH(t->arena, &args)));
+        APPEND(t->arena, &args, expr_bool(t->arena, column->as_json));
+        if (column->as_json && (!tsql_is_unicode(column->type) || column->type.length))
+            return FAIL_AS(13618, t->diag, E_BAD_ARGUMENT, column->name.pos,
+                           "a column that is AS JSON must be nvarchar(max)");
+        TRY(add_column(t, g, column->name.text, column->type, column->name.pos));
+    }
+    g->source = expr_call(t->arena, &open, LIST_TYPE, args, call->pos);
+    if (call->columns.count) return true;
+    Type key = tsql_string_type(true, MOST_BYTES / 2);
+    key.collation = COLLATION_BINARY;
+    return add_column(t, g, STR("key"), key, call->pos) &&
+           add_column(t, g, STR("value"), TYPE(STRING), call->pos) &&
+           add_column(t, g, STR("type"), TYPE(INT32), call->pos);
+}
