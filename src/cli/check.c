@@ -47,17 +47,20 @@ static void warn_of_refusals(Check *c, Statements statements) {
     }
 }
 
-// A $(name) with no value passes as a name, but may stand for anything. Gives one that is on the
-// line of `pos`, or on the last line with text before it; or nothing.
+// A $(name) with no value passes as a name, but may stand for anything. Gives one that could
+// explain an error at `pos`, as it is there, is just before it or starts its line; or nothing.
 static Str unset_variable_near(Pos pos) {
-    Location at = pos_locate(pos);
     Str text = pos.script->text;
-    size_t start = pos.offset, end = pos.offset - at.offset + at.text.len;
-    while (start && is_blank_byte(text.ptr[start - 1])) start--;
-    while (start && text.ptr[start - 1] != '\n') start--;
-    for (size_t i = start; i < end; i++) {
-        size_t size = scripting_variable_size(text, i);
-        if (size) return str_slice(text, i, i + size);
+    const char *line = trim_blanks(pos_locate(pos).text).ptr;
+    size_t before = pos.offset;
+    while (before && is_blank_byte(text.ptr[before - 1])) before--;
+    const char *dollar = memrchr(text.ptr, '$', before);
+    size_t start = dollar ? (size_t)(dollar - text.ptr) : 0;
+    size_t places[] = {pos.offset, (size_t)(line - text.ptr), start};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        size_t size = scripting_variable_size(text, places[i]);
+        bool is_near = i < 2 || start + size >= before;
+        if (size && is_near) return str_slice(text, places[i], places[i] + size);
     }
     return (Str){0};
 }

@@ -65,11 +65,12 @@ bool lexer_take_word(Lexer *l, const char *more_letters) {
 }
 
 static bool take_blank(Lexer *l) {
-    enum { BYTE_ORDER_MARK = 0xFEFF };  // Left in the middle when scripts are concatenated.
+    // Invisible, and left in scripts that were concatenated or copied from web pages.
+    enum { BYTE_ORDER_MARK = 0xFEFF, ZERO_WIDTH_SPACE = 0x200B };
     size_t start = l->at;
     int32_t point = lexer_take_character(l);
     utf8proc_category_t category = utf8proc_category(point);
-    if ((point < 0x80 && isspace(point)) || point == BYTE_ORDER_MARK ||
+    if ((point < 0x80 && isspace(point)) || point == BYTE_ORDER_MARK || point == ZERO_WIDTH_SPACE ||
         (category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP)) {
         return true;
     }

@@ -54,7 +54,7 @@ static bool parse_insert(Parser *p, CommonTables with, Statement *out) {
     }
     if (at(p, "WITH (")) TRY(tsql_skip_table_hints(p));
     TRY(parse_column_list(p, &out->column_names) && skip_output(p));
-    if (take(p, "DEFAULT")) return expect(p, "VALUES");
+    if (take(p, "DEFAULT")) return expect(p, "VALUES") && tsql_parse_query_hints(p);
     if (take_any(p, "EXEC EXECUTE"))
         return refuse(p, "INSERT ... EXEC") && tsql_parse_execute(p, &(Statement){0});
     if (!at_any(p, "VALUES SELECT WITH (")) return unexpected(p, "VALUES or SELECT");

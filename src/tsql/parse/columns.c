@@ -129,7 +129,23 @@ static bool skip_refused_property(Parser *p) {
     return true;
 }
 
-// property = [ "NOT" ] "NULL" | "COLLATE" name | "IDENTITY" identity | constraint | field
+// inline_index = "INDEX" name index_kind [ keys ] index_options
+// `column` is null for an index that stands alone.
+static bool parse_inline_index(Parser *p, const ColumnDef *column, Statement *table) {
+    IndexDef index = {.pos = advance(p)->pos, .kind = DEFINES_INDEX};
+    TRY(parse_name(p, &index.name));
+    StorageDef storage = tsql_take_index_kind(p);
+    if (column && !at(p, "(")) {
+        APPEND(p->arena, &index.columns, (KeyDef){.column = column->name});
+    } else if (storage != STORAGE_COLUMNSTORE || take(p, "ORDER")) {
+        TRY(tsql_parse_keys(p, &index.columns));
+    }
+    tsql_add_index(p, index, storage, table);
+    return tsql_parse_index_options(p, &(OptionList){0});
+}
+
+// property = [ "NOT" ] "NULL" | "COLLATE" name | "IDENTITY" identity | constraint | inline_index
+//          | field
 // Takes nothing if there is none.
 static bool parse_property(Parser *p, ColumnDef *column, Statement *table) {
     if (at(p, "NULL") || at(p, "NOT NULL")) {
@@ -137,6 +153,9 @@ static bool parse_property(Parser *p, ColumnDef *column, Statement *table) {
         return expect(p, "NULL");
     }
     if (take(p, "COLLATE")) return parse_collation(p, &column->type);
+    if (table->kind == STATEMENT_ALTER_COLUMN) return skip_refused_property(p);
+    if (at(p, "INDEX") && table->kind == STATEMENT_CREATE_TABLE)
+        return parse_inline_index(p, column, table);
     if (take(p, "IDENTITY")) {
         column->type.nullable = false;
         return parse_identity(p, &column->identity);
@@ -165,28 +184,11 @@ bool tsql_parse_column(Parser *p, Statement *out) {
     return true;
 }
 
-// inline_index = "INDEX" name { "UNIQUE" | "CLUSTERED" | "NONCLUSTERED" | "COLUMNSTORE" } [ keys ]
-static bool parse_inline_index(Parser *p, Statement *out) {
-    IndexDef index = {.pos = advance(p)->pos, .kind = DEFINES_INDEX};
-    TRY(parse_name(p, &index.name));
-    if (at(p, "UNIQUE")) TRY(refuse(p, "unique indexes") && advance(p));
-    bool is_clustered = !take(p, "NONCLUSTERED") && take(p, "CLUSTERED"),
-         is_columnstore = take(p, "COLUMNSTORE");
-    if (!is_clustered || !is_columnstore) TRY(tsql_parse_keys(p, &index.columns));
-    if (is_clustered) {
-        out->layout.index = index.name;
-        out->layout.clustered = index.columns;
-        out->layout.storage = is_columnstore ? STORAGE_COLUMNSTORE : STORAGE_ROWSTORE;
-    } else {
-        APPEND(p->arena, &out->indexes, index);
-    }
-    return tsql_parse_with_options(p, &(OptionList){0});
-}
-
 // table_element = column | constraint | inline_index | "PERIOD" "FOR" "SYSTEM_TIME" "(" ... ")"
 bool tsql_parse_table_element(Parser *p, Statement *out) {
     if (at_constraint(p)) return parse_constraint(p, NULL, out);
-    if (at(p, "INDEX") && out->kind == STATEMENT_CREATE_TABLE) return parse_inline_index(p, out);
+    if (at(p, "INDEX") && out->kind == STATEMENT_CREATE_TABLE)
+        return parse_inline_index(p, NULL, out);
     if (!at(p, "PERIOD FOR")) return tsql_parse_column(p, out);
     return refuse(p, "temporal tables") && expect(p, "PERIOD FOR SYSTEM_TIME") &&
            skip_parentheses(p);

@@ -1,4 +1,5 @@
 // T-SQL's values and predicates, which only typing tells apart.
+#include "tsql/parse/batches.h"
 #include "tsql/parse/rules.h"
 #include "tsql/types.h"
 
@@ -118,7 +119,8 @@ static bool parse_trim_argument(Parser *p, Node *call) {
 // reference = name { "." [ "." ] member } [ arguments window ]
 static bool parse_reference(Parser *p, Node **out) {
     bool is_trim = at(p, "TRIM");
-    if (p->token->text.ptr[0] == '$') refuse(p, str_to_c(p->arena, p->token->text));
+    if (p->token->text.ptr[0] == '$' && !scripting_variable_size(p->token->text, 0))
+        refuse(p, str_to_c(p->arena, p->token->text));
     *out = node_named(p, NODE_NAME);
     while ((*out)->kind != NODE_STAR && take(p, ".")) {
         TRY(at(p, ".") ? node_wrap(p, NODE_MEMBER, p->token->pos, out) : parse_member(p, out));
@@ -245,7 +247,7 @@ bool tsql_parse_constant(Parser *p, Node **out) {
 }
 
 bool tsql_parse_whole_number(Parser *p, int64_t *out) {
-    int sign = take(p, "-") ? -1 : 1;
+    int sign = !take(p, "+") && take(p, "-") ? -1 : 1;
     const Value *value = p->token->value;
     if (!value || !tsql_is_exact(value->type) || value->type.scale ||
         value->integer > (Int128)INT64_MAX + (sign < 0)) {

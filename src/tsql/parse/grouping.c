@@ -2,12 +2,17 @@
 #include "tsql/parse/rules.h"
 
 enum { MOST_CUBED = 12, MOST_SETS = 1 << MOST_CUBED };  // SQL Server's limits.
+enum { MOST_KEYS = 1000 };
 
 typedef LIST(Ints) Sets;
 
-static bool check_count(Parser *p, size_t sets) {
-    return sets <= MOST_SETS || FAIL(p->diag, E_LIMIT, peek(p, -1)->pos,
-                                     "this GROUP BY has more than %d grouping sets", MOST_SETS);
+static bool check_count(Parser *p, const Select *select, size_t sets) {
+    Pos pos = peek(p, -1)->pos;
+    if (sets > MOST_SETS)
+        return FAIL(p->diag, E_LIMIT, pos, "this GROUP BY has more than %d grouping sets",
+                    MOST_SETS);
+    return sets < 2 || select->group_by.count <= MOST_KEYS ||
+           FAIL(p->diag, E_LIMIT, pos, "these grouping sets list more than %d keys", MOST_KEYS);
 }
 
 static void add_places(Parser *p, Ints *set, Ints more) {
@@ -37,9 +42,9 @@ static bool parse_keys(Parser *p, Select *select, Ints *out) {
 }
 
 // Adds each prefix of `parts`, or for a cube each subset, from the whole down.
-static bool add_subsets(Parser *p, Sets parts, bool is_cube, Sets *out) {
+static bool add_subsets(Parser *p, const Select *select, Sets parts, bool is_cube, Sets *out) {
     size_t count = is_cube ? (size_t)1 << MIN(parts.count, MOST_CUBED + 1) : parts.count + 1;
-    TRY(check_count(p, out->count + count));
+    TRY(check_count(p, select, out->count + count));
     while (count--) {
         Ints *set = PUSH(p->arena, out);
         for (size_t i = 0; i < parts.count; i++) {
@@ -72,19 +77,19 @@ static bool parse_element(Parser *p, Select *select, Sets *out) {
         do {
             TRY(parse_keys(p, select, PUSH(p->arena, &parts)));
         } while (take(p, ","));
-        TRY(expect(p, ")") && add_subsets(p, parts, is_cube, out));
+        TRY(expect(p, ")") && add_subsets(p, select, parts, is_cube, out));
     } else if (!at(p, "( )") && (at_key_list(p) || (at(p, "(") && at_subsets(p, 1)))) {
         TRY(expect(p, "(") && parse_product(p, select, out) && expect(p, ")"));
     } else {
         TRY(parse_keys(p, select, PUSH(p->arena, out)));
     }
     parser_leave(p);
-    return check_count(p, out->count);
+    return check_count(p, select, out->count);
 }
 
 // Gives each of `*sets` joined with each of `factor`.
-static bool multiply(Parser *p, Sets *sets, Sets factor) {
-    TRY(check_count(p, sets->count * factor.count));
+static bool multiply(Parser *p, const Select *select, Sets *sets, Sets factor) {
+    TRY(check_count(p, select, sets->count * factor.count));
     if (factor.count == 1) {
         EACH (set, *sets) add_places(p, set, factor.items[0]);
         return true;
@@ -107,7 +112,7 @@ static bool parse_product(Parser *p, Select *select, Sets *out) {
     TRY(parse_element(p, select, &product));
     while (take(p, ",")) {
         Sets factor = {0};
-        TRY(parse_element(p, select, &factor) && multiply(p, &product, factor));
+        TRY(parse_element(p, select, &factor) && multiply(p, select, &product, factor));
     }
     EACH (set, product) APPEND(p->arena, out, *set);
     return true;
@@ -123,7 +128,7 @@ bool tsql_parse_group_by(Parser *p, Select *out) {
         Sets parts = {0};
         EACH (place, sets.items[0]) APPEND(p->arena, &parts, (Ints){place, 1, 1});
         sets = (Sets){0};
-        TRY(add_subsets(p, parts, is_cube, &sets));
+        TRY(add_subsets(p, out, parts, is_cube, &sets));
     }
     if (sets.count == 1 && out->group_by.count) return true;
     EACH (set, sets) APPEND(p->arena, &out->grouping_sets, *set);

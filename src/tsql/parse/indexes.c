@@ -5,31 +5,40 @@ static bool skip_filter(Parser *p) {
     return !take(p, "WHERE") || parse_expression(p, &(Node *){0});
 }
 
-// create_index = [ "UNIQUE" ] [ "CLUSTERED" | "NONCLUSTERED" ] [ "COLUMNSTORE" ] "INDEX" name
-//                "ON" dotted_name [ [ "ORDER" ] keys ] [ "INCLUDE" keys ] [ "WHERE" expression ]
-//                [ "WITH" options ] filegroup
+// index_kind = [ "UNIQUE" ] [ "CLUSTERED" | "NONCLUSTERED" ] [ "COLUMNSTORE" ]
+StorageDef tsql_take_index_kind(Parser *p) {
+    if (take(p, "UNIQUE")) refuse_at(p, peek(p, -1)->pos, "unique indexes");
+    bool is_clustered = !take(p, "NONCLUSTERED") && take(p, "CLUSTERED");
+    StorageDef storage = take(p, "COLUMNSTORE") ? STORAGE_COLUMNSTORE : STORAGE_ROWSTORE;
+    return is_clustered ? storage : STORAGE_UNSAID;
+}
+
+// index_options = [ "INCLUDE" keys ] [ "WHERE" expression ] [ "WITH" options ] filegroup
+bool tsql_parse_index_options(Parser *p, OptionList *out) {
+    return (!take(p, "INCLUDE") || tsql_parse_keys(p, &(KeyDefs){0})) && skip_filter(p) &&
+           tsql_parse_with_options(p, out) && tsql_skip_filegroup(p);
+}
+
+void tsql_add_index(Parser *p, IndexDef index, StorageDef storage, Statement *table) {
+    if (!storage) {
+        APPEND(p->arena, &table->indexes, index);
+        return;
+    }
+    table->layout.index = index.name;
+    table->layout.clustered = index.columns;
+    table->layout.storage = storage;
+}
+
+// create_index = index_kind "INDEX" name "ON" dotted_name [ [ "ORDER" ] keys ] index_options
 bool tsql_parse_create_index(Parser *p, Statement *out) {
     IndexDef index = {.pos = p->token->pos, .kind = DEFINES_INDEX};
-    if (at(p, "UNIQUE")) TRY(refuse(p, "unique indexes") && advance(p));
-    bool is_clustered = !take(p, "NONCLUSTERED") && take(p, "CLUSTERED"),
-         is_columnstore = take(p, "COLUMNSTORE");
+    StorageDef storage = tsql_take_index_kind(p);
     TRY(expect(p, "INDEX") && parse_name(p, &index.name) && expect(p, "ON") &&
         parse_dotted_name(p, &out->name));
-    if (!is_clustered || !is_columnstore || take(p, "ORDER"))
-        TRY(tsql_parse_keys(p, &index.columns));
-    if (take(p, "INCLUDE")) TRY(tsql_parse_keys(p, &(KeyDefs){0}));
-    TRY(skip_filter(p) && tsql_parse_with_options(p, &out->options) && tsql_skip_filegroup(p));
-    out->kind = is_clustered ? STATEMENT_CREATE_INDEX : STATEMENT_ADD_INDEXES;
-    if (is_clustered) {
-        out->layout =
-            (LayoutDef){.index = index.name,
-                        .options = out->options,
-                        .clustered = index.columns,
-                        .storage = is_columnstore ? STORAGE_COLUMNSTORE : STORAGE_ROWSTORE};
-    } else {
-        APPEND(p->arena, &out->indexes, index);
-    }
-    return true;
+    if (storage != STORAGE_COLUMNSTORE || take(p, "ORDER")) TRY(tsql_parse_keys(p, &index.columns));
+    out->kind = storage ? STATEMENT_CREATE_INDEX : STATEMENT_ADD_INDEXES;
+    tsql_add_index(p, index, storage, out);
+    return tsql_parse_index_options(p, storage ? &out->layout.options : &out->options);
 }
 
 // rebuild = [ "PARTITION" "=" ( "ALL" | expression ) ] [ "WITH" "(" options ")" ]

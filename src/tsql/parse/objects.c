@@ -61,23 +61,34 @@ bool tsql_parse_create_database(Parser *p, Statement *out) {
            tsql_skip_refused(p, "this form of CREATE DATABASE");
 }
 
-// alter_database = name ( "MODIFY" "(" options ")" | "SET" setting ... )
+// Settings about speed and upkeep, and defaults that every client's connection overrides.
+static const char idle_settings[] =
+    "ALLOW_SNAPSHOT_ISOLATION ANSI_NULLS ANSI_NULL_DEFAULT ANSI_PADDING ANSI_WARNINGS ARITHABORT "
+    "AUTO_CLOSE "
+    "AUTO_CREATE_STATISTICS AUTO_SHRINK AUTO_UPDATE_STATISTICS AUTO_UPDATE_STATISTICS_ASYNC "
+    "CONCAT_NULL_YIELDS_NULL DATE_CORRELATION_OPTIMIZATION PAGE_VERIFY PARAMETERIZATION "
+    "QUERY_STORE QUOTED_IDENTIFIER "
+    "READ_COMMITTED_SNAPSHOT RECOVERY RESULT_SET_CACHING";
+
+static bool skip_refused_change(Parser *p) {
+    if (p->token->kind != TOKEN_WORD) return unexpected(p, "a setting");
+    return tsql_skip_refused(
+        p, str_format(p->arena, "ALTER DATABASE ... %.*s", STR_ARG(p->token->text)).ptr);
+}
+
+// alter_database = name ( "MODIFY" "(" options ")" | "SET" setting { "," setting } [ "WITH" ... ] )
+// setting = "MULTI_USER" | "READ_WRITE" | word [ "=" ] [ word ] [ "(" ... ")" ]
 bool tsql_parse_alter_database(Parser *p, Statement *out) {
-    static const char tuning[] =
-        "RESULT_SET_CACHING AUTO_CREATE_STATISTICS AUTO_UPDATE_STATISTICS "
-        "AUTO_UPDATE_STATISTICS_ASYNC QUERY_STORE "
-        "READ_COMMITTED_SNAPSHOT ALLOW_SNAPSHOT_ISOLATION";
     TRY(parse_name(p, &out->alias));
     if (at(p, "MODIFY (")) return advance(p) && tsql_parse_options_in_parentheses(p, &out->options);
-    bool sets = take(p, "SET");
-    if (p->token->kind != TOKEN_WORD) return unexpected(p, "SET or MODIFY");
-    if (!sets || !take_any(p, tuning)) {
-        return tsql_skip_refused(
-            p, str_format(p->arena, "ALTER DATABASE ... %.*s", STR_ARG(p->token->text)).ptr);
-    }
-    take(p, "=");
-    TRY(at(p, "(") || take_any(p, "ON OFF CLEAR") || unexpected(p, "ON or OFF"));
-    if (at(p, "(") && !at_query(p, 1)) TRY(skip_parentheses(p));
+    if (!take(p, "SET")) return skip_refused_change(p);
+    do {
+        if (take_any(p, "MULTI_USER READ_WRITE")) continue;
+        if (!take_any(p, idle_settings)) return skip_refused_change(p);
+        take(p, "=");
+        TRY(at(p, "(") || take(p, "ON") || take(p, "CLEAR ALL") || parse_name(p, &(Name){0}));
+        if (at(p, "(") && !at_query(p, 1)) TRY(skip_parentheses(p));
+    } while (take(p, ","));
     if (!take(p, "WITH ROLLBACK IMMEDIATE")) take(p, "WITH NO_WAIT");
     return true;
 }

@@ -5,7 +5,7 @@
 static bool parse_value(Parser *p, Node **out) {
     if (p->token->kind != TOKEN_QUOTED_NAME && (p->token->kind != TOKEN_WORD || at(p, "NULL"))) {
         TRY(tsql_parse_constant(p, out));
-        take_any(p, "MINUTES KB MB GB TB");
+        take_any(p, "MINUTE MINUTES DAYS MONTHS YEARS KB MB GB TB");
         return true;
     }
     *out = node_named(p, NODE_NAME);

@@ -49,8 +49,24 @@ bool tsql_parse_top(Parser *p, Ordering *out) {
            FAIL(p->diag, E_INVALID, out->fetch->pos, "TOP needs a whole number");
 }
 
+// windows = [ "WINDOW" name "AS" "(" ... ")" { "," ... } ]
+static bool skip_windows(Parser *p) {
+    if (!at(p, "WINDOW") || !at_ahead(p, 2, "AS")) return true;
+    TRY(refuse(p, "named windows") && advance(p));
+    do {
+        TRY(parse_name(p, &(Name){0}) && expect(p, "AS") && skip_parentheses(p));
+    } while (take(p, ","));
+    return true;
+}
+
+// There each operand of a set operation may have its own ORDER BY, for its TOP.
+static bool in_subquery(const Parser *p) {
+    const Batch *batch = batch_of(p);
+    return p->depth > batch->statement_depth || batch->statement == batch->module;
+}
+
 // simple_query = "SELECT" [ "DISTINCT" | "ALL" ] top select_list [ "INTO" name ] select_clauses
-//              | values
+//                windows [ ordering ] | values
 bool tsql_parse_simple_query(Parser *p, Query *out) {
     if (at(p, "VALUES") && at_ahead(p, -1, "(")) return parse_values(p, out);
     TRY(expect(p, "SELECT"));
@@ -62,12 +78,9 @@ bool tsql_parse_simple_query(Parser *p, Query *out) {
         TRY(parse_dotted_name(p, &statement->name) && tsql_skip_filegroup(p));
     }
     TRY(parse_select_clauses(p, &out->select));
-    if (!at(p, "WINDOW") || !at_ahead(p, 2, "AS")) return true;
-    TRY(refuse(p, "named windows") && advance(p));
-    do {
-        TRY(parse_name(p, &(Name){0}) && expect(p, "AS") && skip_parentheses(p));
-    } while (take(p, ","));
-    return true;
+    TRY(skip_windows(p));
+    return !at(p, "ORDER") || !out->select.ordering.fetch || !in_subquery(p) ||
+           parse_ordering(p, &out->select.ordering);
 }
 
 // set_options = [ "ALL" ], after UNION alone

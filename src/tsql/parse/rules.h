@@ -79,6 +79,7 @@ MUST_USE bool tsql_parse_source(Parser *p, FromItem *out);
 MUST_USE bool tsql_parse_pivots(Parser *p, FromItems *items);
 
 // statement.c
+bool tsql_starts_line(const Parser *p);
 bool tsql_at_statement_end(const Parser *p);
 // Whether the cursor is at a name that does not start the next statement.
 bool tsql_at_name(const Parser *p);
@@ -88,6 +89,13 @@ MUST_USE bool tsql_parse_statement(Parser *p, Statement *out);
 MUST_USE bool tsql_parse_statements(Parser *p, Statements *out);
 // Parses items with commas between them, each into a copy of `out`, which becomes their block.
 MUST_USE bool tsql_parse_each(Parser *p, StatementRule *item, Statement *out);
+
+// forms.c
+StatementRule tsql_parse_form;
+
+// refused.c
+// The words at the cursor, if they start a statement that tarn lacks; or else an empty row.
+Refusal tsql_refusal_at(const Parser *p);
 // Refuses the statement, and moves to its end.
 MUST_USE bool tsql_skip_refused(Parser *p, const char *what);
 
@@ -122,6 +130,10 @@ MUST_USE bool tsql_skip_filegroup(Parser *p);
 StatementRule tsql_parse_create_table, tsql_parse_alter_table, tsql_parse_truncate;
 
 // indexes.c
+// Gives STORAGE_UNSAID for an index that is not clustered.
+StorageDef tsql_take_index_kind(Parser *p);
+MUST_USE bool tsql_parse_index_options(Parser *p, OptionList *out);
+void tsql_add_index(Parser *p, IndexDef index, StorageDef storage, Statement *table);
 MUST_USE bool tsql_skip_rebuild(Parser *p);
 StatementRule tsql_parse_create_index, tsql_parse_alter_index, tsql_parse_drop_index,
     tsql_parse_create_statistics, tsql_parse_update_statistics;

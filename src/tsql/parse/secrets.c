@@ -18,14 +18,16 @@ typedef struct {
     size_t at, end;
     size_t quote_size;  // Doubles with each string around it.
     bool in_comment;
-    Str word;  // The last one.
-    enum { NO_SECRET, LIKELY_SECRET, CERTAIN_SECRET } next;
+    Str word;                                                // The last one.
+    enum { NO_SECRET, LIKELY_SECRET, CERTAIN_SECRET } next;  // What the next value is.
+    bool after_equals;
 } Stretch;
 
-static void scan(Hider *h, Stretch s);
+// Says whether the stretch ends where a secret should start.
+static bool scan(Hider *h, Stretch s);
 
 static void hide(Hider *h, size_t from, size_t to) {
-    if (!h->copy) h->copy = arena_copy(h->arena, h->text.ptr, h->text.len);
+    if (!h->copy && from < to) h->copy = arena_copy(h->arena, h->text.ptr, h->text.len);
     for (size_t i = from; i < to; i++) {
         if (h->copy[i] != '\n' && h->copy[i] != '\r') h->copy[i] = '*';
     }
@@ -39,6 +41,12 @@ static bool looking_at(const Hider *h, const Stretch *s, const char *text) {
 
 static void move_to(const Hider *h, Stretch *s, const char *stops) {
     while (s->at < s->end && !is_one_of(h->text.ptr[s->at], stops)) s->at++;
+}
+
+static void hide_until(Hider *h, Stretch *s, const char *stops) {
+    size_t start = s->at;
+    move_to(h, s, stops);
+    hide(h, start, s->at);
 }
 
 static bool take_quote(const Hider *h, Stretch *s) {
@@ -59,17 +67,27 @@ static void scan_string(Hider *h, Stretch *s) {
             end = here;
         }
     }
-    if (!s->next) {
-        scan(h, (Stretch){start, end, 2 * s->quote_size, .in_comment = s->in_comment});
-        return;
-    }
-    hide(h, start, end);
-    if (h->which == SECRETS_LIKELY && s->at < s->end &&
+    bool is_secret = s->next && (s->after_equals || h->which == SECRETS_LIKELY);
+    if (is_secret) hide(h, start, end);
+    // A missing or an undoubled quote leaves a secret, or its rest, outside the string.
+    bool may_go_on =
+        is_secret || scan(h, (Stretch){start, end, 2 * s->quote_size, .in_comment = s->in_comment});
+    if (may_go_on && h->which == SECRETS_LIKELY && s->at < s->end &&
         !is_one_of(h->text.ptr[s->at], " \t\r\n,;)+")) {
-        start = s->at;  // A quote in the secret was not doubled.
-        move_to(h, s, "\r\n");
-        hide(h, start, s->at);
+        hide_until(h, s, "\r\n");
     }
+}
+
+// The password in "://user:password@host".
+static void scan_authority(Hider *h, Stretch *s) {
+    s->at += strlen("://");
+    move_to(h, s, ":/ '\r\n");
+    if (!looking_at(h, s, ":")) return;
+    size_t start = ++s->at, end = start;
+    for (; s->at < s->end && !is_one_of(h->text.ptr[s->at], "/ '\r\n"); s->at++) {
+        if (h->text.ptr[s->at] == '@') end = s->at;
+    }
+    if (h->in_credential || h->which == SECRETS_LIKELY) hide(h, start, end);
 }
 
 static void scan_comment(Hider *h, Stretch *s) {
@@ -97,22 +115,35 @@ static bool contains_fold(Str word, const char *part) {
     return false;
 }
 
+static bool mentions_secret(Str text) {
+    return contains_fold(text, "secret") || contains_fold(text, "password") ||
+           contains_fold(text, "connection_options");
+}
+
+static bool is_pair(Str first, const char *firsts, Str second, const char *seconds) {
+    return words_contain(firsts, first, true) && words_contain(seconds, second, true);
+}
+
 static void note_word(Hider *h, Stretch *s, Str word) {
     Str before = s->word;
     s->word = word;
-    if (words_contain("SELECT SET WHERE", word, true)) h->in_credential = false;
-    if (words_contain("CREDENTIAL LOGIN", word, true) &&
-        words_contain("SCOPED CREATE ALTER", before, true))
-        h->in_credential = true;
-    if (words_contain("IDENTITY SECRET", word, true) && words_contain("CREDENTIAL", before, true))
-        h->in_credential = true;
-    if (!contains_fold(word, "secret") && !contains_fold(word, "password")) return;
-    bool is_option = words_contain("SECRET PASSWORD OLD_PASSWORD", word, true) &&
-                     (h->in_credential || words_contain("BY WITH", before, true));
-    bool is_setting = h->which == SECRETS_LIKELY && words_contain("setvar", before, true);
-    s->next = is_option || is_setting      ? CERTAIN_SECRET
-              : h->which == SECRETS_LIKELY ? LIKELY_SECRET
-                                           : NO_SECRET;
+    if (words_contain("SELECT WHERE UPDATE DELETE MERGE", word, true)) h->in_credential = false;
+    h->in_credential |= is_pair(before, "SCOPED CREATE ALTER", word, "CREDENTIAL LOGIN") ||
+                        is_pair(before, "CREDENTIAL", word, "IDENTITY SECRET") ||
+                        is_pair(before, "DATA", word, "SOURCE");
+    s->next = NO_SECRET;
+    s->after_equals = false;
+    bool is_signature = s->quote_size > 1 && str_is(word, "sig");  // Of a URL.
+    if (!mentions_secret(word) && !is_signature) return;
+    if (h->which == SECRETS_LIKELY) s->next = LIKELY_SECRET;
+    if (s->next && words_contain("setvar", before, true)) {
+        s->next = CERTAIN_SECRET;
+        s->after_equals = true;
+    }
+    if (words_contain("SECRET PASSWORD OLD_PASSWORD CONNECTION_OPTIONS", word, true) &&
+        (h->in_credential || words_contain("BY WITH", before, true))) {
+        s->next = CERTAIN_SECRET;
+    }
 }
 
 static bool is_word_byte(char byte) { return isalnum((uint8_t)byte) || byte == '_' || byte == '@'; }
@@ -126,46 +157,52 @@ static void scan_word(Hider *h, Stretch *s) {
                                             (contains_fold(word, "char") ||
                                              words_contain("AS MAX sysname", word, true) ||
                                              isdigit((uint8_t)*word.ptr)));
-    if (s->next && is_between) return;
-    s->next = NO_SECRET;
-    note_word(h, s, word);
+    if (!s->next || !is_between) note_word(h, s, word);
 }
 
 // Whether a secret starts at the cursor without the quote that it needs.
 static bool at_bare_secret(const Hider *h, const Stretch *s) {
-    return s->next == CERTAIN_SECRET && h->which == SECRETS_LIKELY && !looking_at(h, s, "N'") &&
+    bool is_due = s->next == CERTAIN_SECRET ? s->after_equals || h->in_credential
+                                            : s->next && s->after_equals && s->quote_size > 1;
+    return is_due && h->which == SECRETS_LIKELY && !looking_at(h, s, "N'") &&
            !is_one_of(h->text.ptr[s->at], " \t\r\n=@,;)");
 }
 
-static void scan(Hider *h, Stretch s) {
+static void scan_symbol(Hider *h, Stretch *s) {
+    char byte = h->text.ptr[s->at++];
+    if (s->quote_size == 1 && !s->in_comment && is_one_of(byte, "[\"")) {
+        move_to(h, s, byte == '[' ? "]\r\n" : "\"\r\n");
+        s->at++;
+    }
+    s->after_equals |= byte == '=';
+    if (is_one_of(byte, " \t\r\n=()") || byte & 0x80) return;
+    s->next = NO_SECRET;
+    s->word = (Str){0};
+}
+
+static bool scan(Hider *h, Stretch s) {
     while (s.at < s.end) {
-        size_t start = s.at;
-        char byte = h->text.ptr[start];
-        if (byte == '\'' && take_quote(h, &s)) {
+        if (take_quote(h, &s)) {
             scan_string(h, &s);
             s.next = NO_SECRET;
-        } else if (!s.in_comment && (byte == '-' || byte == '/') &&
-                   (looking_at(h, &s, "--") || looking_at(h, &s, "/*"))) {
+        } else if (!s.in_comment && (looking_at(h, &s, "--") || looking_at(h, &s, "/*"))) {
             scan_comment(h, &s);
         } else if (at_bare_secret(h, &s)) {
-            move_to(h, &s, "\r\n");
-            hide(h, start, s.at);
+            hide_until(h, &s, "\r\n");
             s.next = NO_SECRET;
-        } else if (is_word_byte(byte)) {
+        } else if (looking_at(h, &s, "://")) {
+            scan_authority(h, &s);
+        } else if (is_word_byte(h->text.ptr[s.at])) {
             scan_word(h, &s);
         } else {
-            s.at++;
-            if (s.quote_size == 1 && !s.in_comment && is_one_of(byte, "[\"")) {
-                move_to(h, &s, byte == '[' ? "]\r\n" : "\"\r\n");
-                s.at++;
-            }
-            if (!is_one_of(byte, " \t\r\n=()") && !(byte & 0x80)) s.next = NO_SECRET;
+            scan_symbol(h, &s);
         }
     }
+    return s.next && s.after_equals;
 }
 
 Str tsql_hide_secrets(Arena *arena, Str text, Secrets which) {
-    if (!contains_fold(text, "secret") && !contains_fold(text, "password")) return text;
+    if (!text.len || (!mentions_secret(text) && !memmem(text.ptr, text.len, "://", 3))) return text;
     Hider hider = {.arena = arena, .text = text, .which = which};
     scan(&hider, (Stretch){.end = text.len, .quote_size = 1});
     return hider.copy ? (Str){hider.copy, text.len} : text;

@@ -1,5 +1,5 @@
-// Finds the values of SECRET and PASSWORD in T-SQL that need not be valid: in statements, in the
-// strings of dynamic SQL, and in comments.
+// Finds the values of SECRET, PASSWORD and CONNECTION_OPTIONS, and the passwords in URLs, in T-SQL
+// that need not be valid: in statements, in the strings of dynamic SQL, and in comments.
 #pragma once
 
 #include "base/diag.h"

@@ -24,6 +24,7 @@ bool tsql_parse_principal(Parser *p, Statement *out) {
     } else if (!take(p, "WITHOUT LOGIN")) {
         take_any(p, "ENABLE DISABLE");
     }
+    if (at(p, "WITH NAME") && out->object) refuse(p, "renaming a user or role");
     OptionList options = {0};
     TRY(tsql_parse_with_options(p, &options));
     while (options.count && at_any(p, "OLD_PASSWORD MUST_CHANGE HASHED UNLOCK"))

@@ -60,6 +60,7 @@ static bool parse_table(Parser *p, Query *out) {
         TRY(refuse(p, str_to_c(p->arena, p->token->text)) && advance(p) && skip_parentheses(p));
         return !take(p, ".") ? tsql_skip_table_hints(p) : parse_dotted_name(p, &out->name);
     }
+    take(p, "::");  // How system functions were once marked.
     TRY(tsql_parse_table_name(p, &out->name));
     if (take(p, ".")) TRY(parse_name(p, PUSH(p->arena, &out->name)));  // An xml variable's method.
     if (at(p, "FOR SYSTEM_TIME")) return skip_history(p);
