@@ -21,6 +21,13 @@ TOO_DEEP = {
     "joins.sql": "SELECT 1 FROM " + "(" * DEEP + "a CROSS JOIN b" + ")" * DEEP,
     "calls.sql": "SELECT " + "ABS(" * DEEP + "1" + ")" * DEEP,
     "tables.sql": "WITH c AS (" * DEEP + "SELECT 1" + ") SELECT 1" * DEEP,
+    "blocks.sql": "BEGIN " * DEEP + "PRINT 1" + " END" * DEEP,
+    "branches.sql": "IF 1 = 1 " * DEEP + "PRINT 1",
+    "subqueries.sql": "SELECT " + "(SELECT " * 100 + "1" + (" + 1" * 100 + ")") * 100,
+    "windows.sql": "SELECT " + "MAX(1) OVER (ORDER BY " * 100 + "1" + (" + 1" * 100 + ")") * 100,
+    "pivots.sql": "SELECT 1 FROM t" + " PIVOT (MAX(a) FOR b IN (c)) p" * 2000,
+    "groups.sql": "SELECT 1 GROUP BY " + "GROUPING SETS (" * DEEP + "a" + ")" * DEEP,
+    "options.sql": "COPY INTO t FROM 'a' WITH " + "(a " * DEEP + ")" * DEEP,
 }
 
 
@@ -35,6 +42,44 @@ def test_chains_are_not_nesting(lake):
     unions = " UNION ALL ".join(["SELECT a FROM @t"] * DEEP)
     # A branch that is not taken is only parsed.
     lake.usql(f"IF false THEN @r = SELECT a FROM @t WHERE {conditions}; @r = {unions}; END;")
+
+
+def test_long_batches_are_not_nesting(lake):
+    declarations = "".join(f"DECLARE @v{i} int = {i};\n" for i in range(5000))
+    branches = " ELSE ".join(f"IF @V{i} = 0 PRINT 'a'\n" for i in range(5000))
+    lake.run("check", "--syntax", lake.write("long.sql", declarations + branches))
+
+
+CREDENTIAL = "CREATE DATABASE SCOPED CREDENTIAL c WITH IDENTITY = "
+SECRETS = [
+    CREDENTIAL + "'me', SECRET = 'hush42' ?",
+    CREDENTIAL + "'me', SECRET =\n N'hush42' ?",
+    CREDENTIAL + "'me', SECRET = hush42",
+    CREDENTIAL + "'me', SECRET hush42",
+    CREDENTIAL + "'me', SECRET = \"hush42\"",
+    CREDENTIAL + "'me', SECRET = \u2018hush42\u2019",
+    CREDENTIAL + "'me', SECRET = 'a'hush42'",
+    CREDENTIAL + "'me', SECRET = 'hush42",
+    CREDENTIAL + "'me, SECRET = 'hush42'",
+    "CREATE CREDENTAL c WITH IDENTITY = 'me', secret = /* key */ 'hush42'",
+    "CREATE MASTER KEY ENCRYPTION BY PASSWORD = 'hush42' ?",
+    "ALTER LOGIN l WITH PASSWORD = 'hush42' OLD_PASSWORD = 'hush42' ?",
+    "COPY INTO t FROM 'a' WITH (CREDENTIAL = (IDENTITY = 'key', SECRET = 'hush42')) ?",
+    "COPY INTO t FROM 'https://a/b?sv=1&sig=hush42' ?",
+    "CREATE EXTERNAL DATA SOURCE s WITH (LOCATION = 'oracle://me:hush42@host') ?",
+    "CREATE EXTERNAL DATA SOURCE s WITH (CONNECTION_OPTIONS = 'PWD=hush42') ?",
+    "EXEC ('CREATE LOGIN l WITH PASSWORD = ''hush42''') ?",
+    "DECLARE @the_secret varchar(50) = 'hush42' ?",
+    "SELECT ? -- SECRET = 'hush42'",
+    ":setvar AdminPassword hush42 hush42",
+]
+
+
+@pytest.mark.parametrize("script", SECRETS)
+def test_a_syntax_error_shows_no_secret(lake, script):
+    messages = lake.run("check", "--syntax", lake.write("s.sql", script), status=1).stderr
+    assert "***" in messages
+    assert "hush" not in messages
 
 
 @pytest.mark.parametrize(("dialect", "suffix"), [("usql", "usql"), ("tsql", "sql")])

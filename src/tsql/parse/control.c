@@ -118,7 +118,7 @@ bool tsql_parse_transaction(Parser *p, Statement *out) {
     if (out->kind != STATEMENT_BEGIN_TRANSACTION && !take_any(p, "TRAN TRANSACTION")) return true;
     if (p->token->kind == TOKEN_VARIABLE) {
         TRY(tsql_parse_variable(p, &(Name){0}));
-    } else if (tsql_at_name(p) && !at(p, "THROW")) {
+    } else if (tsql_at_name(p)) {
         advance(p);
     }
     if (take(p, "WITH MARK") && token_is_string(p->token)) advance(p);

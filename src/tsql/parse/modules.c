@@ -125,7 +125,7 @@ static bool parse_argument(Parser *p, Argument *out) {
         advance(p);
     }
     TRY(tsql_parse_constant(p, &out->value));
-    if (out->value->kind == NODE_VARIABLE) out->output = take_any(p, "OUT OUTPUT");
+    out->output = take_any(p, "OUT OUTPUT");
     return true;
 }
 

@@ -15,13 +15,18 @@ static bool at_common_table(const Parser *p) {
     return at(p, "WITH") && at_ahead(p, 2 + columns, "AS (");
 }
 
-// A word that is not reserved starts a statement only where it also starts a line.
+// Where a word that is not reserved could be an alias, it starts a statement if it starts a line.
 static bool at_unreserved_statement(const Parser *p) {
-    return (at(p, "COPY INTO") || at(p, "LOAD INTO") || at(p, "RENAME OBJECT") ||
-            at(p, "RENAME DATABASE") || at(p, "ADD SENSITIVITY") || at(p, "ENABLE TRIGGER") ||
-            at(p, "DISABLE TRIGGER") ||
+    if (at(p, "RENAME OBJECT") || at(p, "RENAME DATABASE") || at(p, "ADD SENSITIVITY") ||
+        at(p, "ENABLE TRIGGER") || at(p, "DISABLE TRIGGER")) {
+        return true;
+    }
+    const Statement *statement = batch_of(p)->statement;
+    return (at(p, "COPY INTO") || at(p, "LOAD INTO") ||
             (at_any(p, "THROW EXPLAIN") && !at_any_ahead(p, 1, ", . ) = FROM"))) &&
-           tsql_starts_line(p);
+           (tsql_starts_line(p) || peek(p, 1)->value ||
+            (statement && statement->kind >= STATEMENT_BEGIN_TRANSACTION &&
+             statement->kind <= STATEMENT_ROLLBACK));
 }
 
 bool tsql_at_statement_end(const Parser *p) {
