@@ -5,10 +5,11 @@ import os
 import shlex
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from bench import limits
-from bench.compare import Comparison, run_peers, run_tarn
+from bench.compare import Comparison, run_baseline, run_peers, run_tarn
 from bench.datasets import SHAPES
 from bench.jobs import Load
 from bench.measure import BenchError
@@ -18,12 +19,13 @@ from bench.tarn import Trial
 from bench.workloads import WORKLOADS, Workload
 
 MEMORY = "memory"  # Runs only when asked for, on the partitioned load's data.
+LOOP = "loop"
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     add = parser.add_argument
-    add("--only", nargs="+", choices=[*WORKLOADS, MEMORY], default=list(WORKLOADS))
+    add("--only", nargs="+", choices=[*WORKLOADS, LOOP, MEMORY], default=[*WORKLOADS, LOOP])
     add(
         "--shape", nargs="+", choices=list(SHAPES), default=["usual"], help="variations of the data"
     )
@@ -46,7 +48,11 @@ def compare(
     label: str, workload: Workload, trial: Trial, options: argparse.Namespace
 ) -> Comparison:
     tarn = None if options.no_tarn else run_tarn(trial, options.runs)
-    peers = run_peers(workload.job, tuple(options.peers), workload.times_startup, options.runs)
+    if workload.baseline and tarn:
+        plain = Trial(trial.binary, trial.folder / "baseline", trial.job, workload.baseline)
+        return Comparison(label, workload.goal, tarn, run_baseline(plain, options.runs))
+    names = () if workload.baseline else tuple(options.peers)
+    peers = run_peers(workload.job, names, workload.times_startup, options.runs)
     return Comparison(label, workload.goal, tarn, peers)
 
 
@@ -55,8 +61,12 @@ def run_workload(
 ) -> None:
     label = name if shape == "usual" else f"{name}-{shape}"
     print(label, flush=True)
+    if name == LOOP:
+        if not options.no_tarn:
+            limits.time_loop(options.tarn, options.work / label, options.runs)
+        return
     workload = WORKLOADS["partitioned" if name == MEMORY else name](options.scale, SHAPES[shape])
-    trial = Trial(options.tarn, options.work / label, workload.job, workload.script)
+    trial = Trial(options.tarn, options.work / label, workload.job, workload.scripts)
     trial.prepare()
     if options.keep:
         print(*(f"  $ {shlex.join(command)}" for command in trial.commands()), sep="\n")
@@ -65,8 +75,12 @@ def run_workload(
         limits.compare_threads(trial, options.runs)
         limits.compare_sizes(trial, workload.job, options.scale)
     else:
-        rows.append(compare(label, workload, trial, options))
-        rows[-1].check()
+        row = compare(label, workload, trial, options)
+        rows.append(row)
+        if workload.delta_rs_goal and "delta-rs" in row.peers:
+            alone = {"delta-rs": row.peers["delta-rs"]}
+            rows.append(replace(row, goal=workload.delta_rs_goal, peers=alone))
+        row.check()
     if not options.keep:
         shutil.rmtree(trial.folder)
 

@@ -12,6 +12,7 @@ from bench.results import Result, read_result
 from bench.tarn import Trial, Usage
 
 PEER_FOLDER = Path("build/bench/peers")
+BASELINE = "plain tarn"
 SIZE_LIMIT = 1.25  # tarn's Parquet bytes over DuckDB's.
 
 
@@ -45,10 +46,15 @@ def run_peers(
     return found
 
 
-def run_tarn(trial: Trial, runs: int) -> TarnRun:
+def run_tarn(trial: Trial, runs: int, name: str = "tarn") -> TarnRun:
     usage = trial.best_of(runs)
-    print(f"  tarn: {usage.seconds:.2f} s, peak memory {usage.peak_bytes / 1e6:.0f} MB")
+    print(f"  {name}: {usage.seconds:.2f} s, peak memory {usage.peak_bytes / 1e6:.0f} MB")
     return TarnRun(usage, read_result(trial.job, trial.table, trial.lake / TEXT))
+
+
+def run_baseline(trial: Trial, runs: int) -> dict[str, PeerRun]:
+    run = run_tarn(trial, runs, BASELINE)
+    return {BASELINE: PeerRun(Timing(run.usage.seconds, run.usage.seconds, ""), run.result)}
 
 
 @dataclass(frozen=True)

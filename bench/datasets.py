@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from bench.generate import generate
-from bench.jobs import Column, Load, Merge, Partitioning, Table
+from bench.generate import compress, generate
+from bench.jobs import Column, Load, Merge, Partitioning, Replace, Source, Table, Upsert
 
 
 @dataclass(frozen=True)
@@ -74,8 +74,7 @@ def reshape(columns: list[Column], shape: Shape, fixed: set[str]) -> tuple[Colum
     return tuple(vary(salt, column) for salt, column in enumerate(columns, 500))
 
 
-def shipments(rows: int, shape: Shape) -> Load:
-    """27 mixed columns for a partitioned, hashed and clustered table. 1% of rows are strays."""
+def shipment_columns(rows: int, shape: Shape) -> list[Column]:
     draw = "skewed" if shape.skewed else "pick"
     day = f"{draw}(i, 1, 369)" if shape.shuffled else f"i * 369 // {rows}"
     booked = f"(TIMESTAMP '2025-01-01' + to_days(({day})::INTEGER))"
@@ -91,7 +90,7 @@ def shipments(rows: int, shape: Shape) -> Load:
     def day_number(time: str) -> str:
         return f"year({time}) * 10000 + month({time}) * 100 + day({time})"
 
-    columns = [
+    return [
         Column("service_id", "int", f"100 + {service}"),
         Column("booked_day", "int", day_number(booked)),
         Column("promised_day", "int", day_number(later(9))),
@@ -120,10 +119,56 @@ def shipments(rows: int, shape: Shape) -> Load:
         Column("collected_at", "DateTime", f"{later(2)} + to_minutes(pick(i, 15, 1440))"),
         Column("month", "string", f"(year({booked}) * 100 + month({booked}))::VARCHAR"),
     ]
-    shaped = reshape(columns, shape, {"shipper_id", "month"})
+
+
+def shipments(rows: int, shape: Shape) -> Load:
+    """27 mixed columns for a partitioned, hashed and clustered table. 1% of rows are strays."""
+    shaped = reshape(shipment_columns(rows, shape), shape, {"shipper_id", "month"})
     source = generate("shipments", shaped, rows, shuffled=shape.shuffled, files=shape.files)
     table = Table("Shipments", shaped, "shipper_id", hashed=True, buckets=25, partitioning=MONTHS)
     return Load(source, table)
+
+
+def facts(rows: int, shape: Shape) -> Load:
+    """The shipments as a warehouse keeps them: with a key, and with smaller decimals."""
+    columns = [Column("shipment_id", "int", "i")] + [
+        replace(column, type="amount") if column.type == "decimal" else column
+        for column in shipment_columns(rows, shape)
+        if column.name != "month"
+    ]
+    shaped = reshape(columns, shape, {"shipment_id", "booked_day", "amendment"})
+    source = generate("facts", shaped, rows, shuffled=shape.shuffled, files=shape.files)
+    return Load(source, Table("Facts", shaped, "shipment_id", hashed=True, buckets=0))
+
+
+def packed_facts(rows: int, shape: Shape) -> Load:
+    plain = facts(rows, shape)
+    return Load(compress(plain.source), replace(plain.table, hashed=False))
+
+
+def amended(before: Load, rows: int, keep: str) -> Source:
+    columns = tuple(
+        replace(column, recipe="9") if column.name == "amendment" else column
+        for column in before.table.columns
+    )
+    return generate("amended", columns, rows, shuffled=True, keep=keep)
+
+
+def corrections(rows: int, shape: Shape) -> Upsert:
+    """1% of the facts: four fifths on random keys, and the rest new."""
+    before = facts(rows, shape)
+    keep = f"i >= {rows} OR pick(i, 16, 1000) < 8"
+    return Upsert(before, amended(before, rows + rows // 500, keep))
+
+
+def reloaded_week(rows: int, shape: Shape) -> Replace:
+    """One of 48 partitions, four to a month."""
+    before = facts(rows, shape)
+    starts = tuple(20250000 + 100 * month + day for month in range(1, 13) for day in (1, 9, 16, 24))
+    day = next(column for column in before.table.columns if column.name == "booked_day")
+    partition = 22
+    keep = f"{day.recipe} BETWEEN {starts[partition - 1]} AND {starts[partition] - 1}"
+    return Replace(before, amended(before, rows, keep), day.name, starts[1:], partition)
 
 
 def claims(rows: int, shape: Shape) -> Load:

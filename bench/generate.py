@@ -1,5 +1,6 @@
 """Seeded CSV files, made once and kept under a name that follows from their recipe."""
 
+import gzip
 import hashlib
 import shutil
 from collections.abc import Callable
@@ -60,6 +61,17 @@ def generate(
                 connection.execute(f"COPY ({query}) TO '{folder}/part{part}.csv' (HEADER)")
 
     return Source(cached(name, MACROS + "".join(queries), write), columns, quoting, files)
+
+
+def compress(source: Source) -> Source:
+    """The same files, at gzip's usual level."""
+
+    def write(folder: Path) -> None:
+        for file in source.folder.iterdir():
+            with file.open("rb") as plain, gzip.open(folder / f"{file.name}.gz", "wb", 6) as packed:
+                shutil.copyfileobj(plain, packed, 1 << 24)
+
+    return replace(source, folder=cached("gzip", str(source.folder), write), gzip=True)
 
 
 def repeat(source: Source, copies: int) -> Source:

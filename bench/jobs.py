@@ -17,6 +17,7 @@ SQL_TYPES = {
     "long": "BIGINT",
     "double": "DOUBLE",
     "decimal": "DECIMAL(38,18)",
+    "amount": "DECIMAL(18,4)",
     "string": "VARCHAR",
     "DateTime": "TIMESTAMP",
 }
@@ -25,7 +26,7 @@ SQL_TYPES = {
 @dataclass(frozen=True)
 class Column:
     name: str
-    type: str  # As U-SQL spells it.
+    type: str  # As U-SQL spells it, or `amount` for a warehouse's usual decimal.
     recipe: str = ""  # SQL for the value in row `i`, using the macros in generate.py.
 
     @property
@@ -45,14 +46,19 @@ class Source:
     columns: tuple[Column, ...]
     quoting: bool = True
     files: int = 1
+    gzip: bool = False
+
+    @property
+    def pattern(self) -> str:
+        return "*.csv.gz" if self.gzip else "*.csv"
 
     @property
     def glob(self) -> str:
-        return str(self.folder / "*.csv")
+        return str(self.folder / self.pattern)
 
     @property
     def size_bytes(self) -> int:
-        return sum(file.stat().st_size for file in self.folder.glob("*.csv"))
+        return sum(file.stat().st_size for file in self.folder.glob(self.pattern))
 
 
 @dataclass(frozen=True)
@@ -68,7 +74,7 @@ class Table:
     columns: tuple[Column, ...]
     key: str  # A non-negative int: the clustered key, and the hash key too if `hashed`.
     hashed: bool
-    buckets: int
+    buckets: int  # 0 if the rows may lie in any order.
     partitioning: Partitioning | None = None
 
 
@@ -107,4 +113,43 @@ class Merge:
         return self.before.table
 
 
-Job = Load | Export | Merge
+@dataclass(frozen=True)
+class Change:
+    """A file of rows for a loaded table."""
+
+    before: Load
+    changes: Source
+
+    @property
+    def table(self) -> Table:
+        return self.before.table
+
+
+@dataclass(frozen=True)
+class Upsert(Change):
+    """Each row replaces the one with its key, or is added."""
+
+
+@dataclass(frozen=True)
+class Replace(Change):
+    """The rows replace all of one range of `column`."""
+
+    column: str
+    boundaries: tuple[int, ...]  # The least value of each range but the first.
+    partition: int  # From 1.
+
+
+Job = Load | Export | Merge | Upsert | Replace
+
+
+def writes_text(job: Job) -> bool:
+    return isinstance(job, Export | Merge)
+
+
+@dataclass(frozen=True)
+class Scripts:
+    """How tarn does a job."""
+
+    extension: str
+    timed: str
+    setup: str = ""

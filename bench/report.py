@@ -1,9 +1,10 @@
 """The table of results."""
 
-from bench.compare import Comparison
+from bench.compare import BASELINE, Comparison
 from bench.peers import PEERS
 
-HEADER = ["workload", "tarn", *PEERS, "best synced", "ratio", "synced", "goal", "", "size"]
+RIVALS = [*PEERS, BASELINE]
+HEADER = ["workload", "tarn", *RIVALS, "best synced", "ratio", "synced", "goal", "", "size"]
 LEGEND = """
 Times are seconds. tarn syncs what it writes and the peers do not: `ratio` is the fastest peer as
 it is, over tarn, and `synced` is the same with that peer's files synced too. `size` is tarn's
@@ -22,7 +23,7 @@ def cells(row: Comparison) -> list[str]:
     return [
         row.name,
         f"{seconds:.3f}" if seconds else "-",
-        *(f"{timings[peer].seconds:.3f}" if peer in timings else "-" for peer in PEERS),
+        *(f"{timings[peer].seconds:.3f}" if peer in timings else "-" for peer in RIVALS),
         f"{best.synced_seconds:.3f}" if best else "-",
         f"{ratio:.2f}x" if ratio else "-",
         f"{best.synced_seconds / seconds:.2f}x" if best and seconds else "-",

@@ -6,8 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import usql
-from bench.jobs import NOW, Job, Load, Merge, Source
+from bench.jobs import NOW, Change, Job, Load, Merge, Scripts, Source
 from bench.measure import BenchError, empty_folder, isolated, seconds_to_run
 
 
@@ -35,20 +34,22 @@ def run_process(command: list[str]) -> Usage:
 def sources(job: Job) -> list[Source]:
     if isinstance(job, Load):
         return [job.source]
+    if isinstance(job, Change):
+        return [job.before.source, job.changes]
     return [job.before.source, job.extract] if isinstance(job, Merge) else [job.before.source]
 
 
 class Trial:
     """A folder with a job's lake and scripts. The last script is the timed one."""
 
-    def __init__(self, binary: str, folder: Path, job: Job, script: str) -> None:
+    def __init__(self, binary: str, folder: Path, job: Job, scripts: Scripts) -> None:
         self.binary, self.folder, self.job = binary, folder, job
         self.lake = folder / "lake"
         self.table = self.lake / "catalog/master/dbo" / job.table.name
-        self.scripts = (
-            {} if isinstance(job, Load) else {folder / "before.usql": usql.load(job.before)}
-        )
-        self.scripts[folder / "timed.usql"] = script
+        texts = {"before": scripts.setup, "timed": scripts.timed}
+        self.scripts = {
+            folder / f"{name}.{scripts.extension}": text for name, text in texts.items() if text
+        }
 
     def prepare(self) -> None:
         empty_folder(self.lake)

@@ -1,6 +1,6 @@
 """The U-SQL script for each job."""
 
-from bench.jobs import BATCH, TEXT, Column, Export, Load, Merge, Source, Table
+from bench.jobs import BATCH, TEXT, Column, Export, Job, Load, Merge, Scripts, Source, Table
 
 OUTPUT = f'TO "/{TEXT}" USING Outputters.Csv();\n'
 
@@ -43,6 +43,10 @@ def load(job: Load) -> str:
     strays = f' ON INTEGRITY VIOLATION MOVE TO PARTITION ("{parts.stray}")' if parts else ""
     insert = f"INSERT INTO {job.table.name}{strays} SELECT * FROM @input;\n"
     return create(job.table) + extract(job.source) + insert
+
+
+def scripts(job: Job, timed: str) -> Scripts:
+    return Scripts("usql", timed, "" if isinstance(job, Load) else load(job.before))
 
 
 def export(job: Export) -> str:

@@ -3,21 +3,23 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from bench import datasets, usql
+from bench import datasets, tsql, usql
 from bench.datasets import Shape
-from bench.jobs import Export, Job, Load, Merge
+from bench.jobs import Export, Job, Load, Merge, Scripts
 
 
 @dataclass(frozen=True)
 class Workload:
     job: Job
-    script: str
+    scripts: Scripts
     goal: float
     times_startup: bool = False  # The one peer is a whole Python process with DuckDB.
+    delta_rs_goal: float | None = None  # A second goal, against that peer alone.
+    baseline: Scripts | None = None  # In place of peers: tarn, doing the job the plain way.
 
 
 def loading(job: Load, goal: float) -> Workload:
-    return Workload(job, usql.load(job), goal)
+    return Workload(job, usql.scripts(job, usql.load(job)), goal)
 
 
 def partitioned(scale: float, shape: Shape) -> Workload:
@@ -30,20 +32,40 @@ def quoted(scale: float, shape: Shape) -> Workload:
 
 def export(scale: float, shape: Shape) -> Workload:
     job = Export(datasets.shipments(int(3e6 * scale), shape))
-    return Workload(job, usql.export(job), goal=3)
+    return Workload(job, usql.scripts(job, usql.export(job)), goal=3)
 
 
 def merging(pattern: Callable[[Merge], str], in_order: bool) -> Callable[[float, Shape], Workload]:
     def build(scale: float, shape: Shape) -> Workload:
         shape = replace(shape, shuffled=False) if in_order else shape
         job = datasets.accounts(int(5e6 * scale), shape)
-        return Workload(job, pattern(job), goal=2)
+        return Workload(job, usql.scripts(job, pattern(job)), goal=2)
 
     return build
 
 
 def tiny(_scale: float, shape: Shape) -> Workload:
     return replace(loading(datasets.claims(1000, shape), goal=2), times_startup=True)
+
+
+def gzip(scale: float, shape: Shape) -> Workload:
+    job = datasets.packed_facts(int(3e6 * scale), shape)
+    return Workload(job, tsql.load(job), goal=2)
+
+
+def upsert(scale: float, shape: Shape) -> Workload:
+    job = datasets.corrections(int(3e6 * scale), shape)
+    return Workload(job, tsql.merge(job, deletion_vectors=False), goal=2, delta_rs_goal=5)
+
+
+def upsert_with_vectors(scale: float, shape: Shape) -> Workload:
+    job = datasets.corrections(int(3e6 * scale), shape)
+    return Workload(job, tsql.merge(job, deletion_vectors=True), goal=5)
+
+
+def switch(scale: float, shape: Shape) -> Workload:
+    job = datasets.reloaded_week(int(3e6 * scale), shape)
+    return Workload(job, tsql.switch(job), goal=8, baseline=tsql.delete_and_insert(job))
 
 
 WORKLOADS: dict[str, Callable[[float, Shape], Workload]] = {
@@ -55,4 +77,8 @@ WORKLOADS: dict[str, Callable[[float, Shape], Workload]] = {
     "merge-three-sorted": merging(usql.merge_by_three_joins, in_order=True),
     "merge-full-sorted": merging(usql.merge_by_full_join, in_order=True),
     "tiny": tiny,
+    "gzip": gzip,
+    "upsert": upsert,
+    "upsert-vectors": upsert_with_vectors,
+    "switch": switch,
 }

@@ -2,7 +2,20 @@
 
 from pathlib import Path
 
-from bench.jobs import BATCH, NOW, TABLE, TEXT, Column, Export, Job, Load, Merge, Source, Table
+from bench.jobs import (
+    BATCH,
+    NOW,
+    TABLE,
+    TEXT,
+    Column,
+    Export,
+    Job,
+    Load,
+    Merge,
+    Source,
+    Table,
+    Upsert,
+)
 
 PARQUET = "FORMAT parquet, COMPRESSION snappy"
 UNORDERED = "SET preserve_insertion_order = false;"
@@ -38,7 +51,11 @@ def row_order(table: Table) -> str:
 def write_table(rows: str, table: Table, out: Path) -> dict[str, str]:
     order, target = row_order(table), out / TABLE
     if not table.partitioning:
-        query = f"COPY (FROM {rows} ORDER BY {order})"
+        query = (
+            f"COPY (FROM {rows} ORDER BY {order})"
+            if table.buckets
+            else f"{UNORDERED} COPY (FROM {rows})"
+        )
         return {
             "one file": f"{query} TO '{target}/0.parquet' ({PARQUET});",
             "file per thread": f"{query} TO '{target}' ({PARQUET}, PER_THREAD_OUTPUT, OVERWRITE);",
@@ -85,6 +102,11 @@ def scripts(job: Job, stored: Path, out: Path) -> dict[str, str]:
     if isinstance(job, Export):
         text = write_text(table, job.table, out)
         return {"unordered": UNORDERED + text, "ordered": text}
+    if isinstance(job, Upsert):
+        changes = f"CREATE TEMP TABLE changes AS FROM {read_source(job.changes)};"
+        rows = f"(FROM {table} t ANTI JOIN changes USING ({job.table.key}) UNION ALL FROM changes)"
+        return {name: changes + sql for name, sql in write_table(rows, job.table, out).items()}
+    assert isinstance(job, Merge)
     join = (
         f"{UNORDERED} CREATE TEMP TABLE merged AS {merged_rows(job, table)};"
         f" {write_text('merged', job.table, out)} RESET preserve_insertion_order;"

@@ -6,7 +6,20 @@ from typing import Literal
 
 import polars as pl
 
-from bench.jobs import BATCH, NOW, TABLE, TEXT, Export, Job, Load, Source, Table
+from bench.jobs import (
+    BATCH,
+    NOW,
+    TABLE,
+    TEXT,
+    Export,
+    Job,
+    Load,
+    Merge,
+    Source,
+    Table,
+    Upsert,
+    writes_text,
+)
 from bench.peers import Variants
 
 Engine = Literal["streaming", "in-memory"]
@@ -18,6 +31,7 @@ TEXT_TYPES = {
     "long": pl.Int64(),
     "double": pl.Float64(),
     "decimal": pl.Decimal(38, 18),
+    "amount": pl.Decimal(18, 4),
     "string": pl.String(),
     "DateTime": pl.String(),
 }
@@ -53,6 +67,11 @@ def result_rows(job: Job, stored: Path) -> pl.LazyFrame:
     rows = scan_table(stored, job.table)
     if isinstance(job, Export):
         return rows
+    if isinstance(job, Upsert):
+        changes, key = scan_source(job.changes).collect(), job.table.key
+        kept = rows.join(changes.lazy().select(key), on=key, how="anti")
+        return pl.concat([kept, changes.lazy()])
+    assert isinstance(job, Merge)
     listed = pl.col(job.table.key).is_not_null()
     joined = scan_source(job.extract).join(rows, on=job.table.key, how="full", suffix="_old")
     return joined.select(
@@ -66,6 +85,10 @@ def row_order(table: Table) -> pl.Expr:
     """Bucket, then key, as one integer."""
     key = pl.col(table.key)
     return key.hash() % table.buckets * 2**32 + key.cast(pl.UInt64) if table.hashed else key
+
+
+def in_order(rows: pl.LazyFrame, table: Table) -> pl.LazyFrame:
+    return rows.sort(row_order(table)) if table.buckets else rows
 
 
 def sink_text(rows: pl.LazyFrame, out: Path) -> pl.LazyFrame:
@@ -83,7 +106,7 @@ def sink_parquet(rows: pl.LazyFrame, target: Path | pl.PartitionBy) -> pl.LazyFr
 
 
 def sink_table(rows: pl.LazyFrame, table: Table, out: Path) -> pl.LazyFrame:
-    parts, ordered = table.partitioning, rows.sort(row_order(table))
+    parts, ordered = table.partitioning, in_order(rows, table)
     if parts:
         return sink_parquet(
             ordered, pl.PartitionBy(out / TABLE, key=parts.column, include_key=False)
@@ -93,7 +116,7 @@ def sink_table(rows: pl.LazyFrame, table: Table, out: Path) -> pl.LazyFrame:
 
 def in_one_plan(job: Job, stored: Path, engine: Engine, out: Path) -> None:
     rows = result_rows(job, stored)
-    sinks = [] if isinstance(job, Load) else [sink_text(rows, out)]
+    sinks = [sink_text(rows, out)] if writes_text(job) else []
     if not isinstance(job, Export):
         sinks.append(sink_table(rows, job.table, out))
     pl.collect_all(sinks, engine=engine)
@@ -102,14 +125,14 @@ def in_one_plan(job: Job, stored: Path, engine: Engine, out: Path) -> None:
 def in_pieces(job: Job, stored: Path, engine: Engine, out: Path) -> None:
     """Collects the rows, then sorts and writes each partition apart, which suits the cache."""
     rows, parts = result_rows(job, stored).collect(engine=engine), job.table.partitioning
-    if not isinstance(job, Load):
+    if writes_text(job):
         sink_text(rows.lazy(), out).collect()
     pieces = {out / TABLE: rows}
     if parts:
         split = rows.partition_by(parts.column, as_dict=True, include_key=False)
         pieces = {out / TABLE / f"{parts.column}={key[0]}": piece for key, piece in split.items()}
     for folder, piece in pieces.items():
-        sink_parquet(piece.sort(row_order(job.table)).lazy(), folder / "0.parquet").collect()
+        sink_parquet(in_order(piece.lazy(), job.table), folder / "0.parquet").collect()
 
 
 def variants(job: Job, stored: Path) -> Variants:
