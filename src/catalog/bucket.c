@@ -6,10 +6,10 @@
 #include <xxhash.h>
 
 #include "catalog/bucket_fold.h"
+#include "convert/calendar.h"
 #include "convert/collation.h"
 
 enum { FOLDED_BLOCK_BYTES = 256 };
-static const int64_t DAY_US = 86400000000;
 static const uint64_t EACH_BYTE = 0x0101010101010101;
 
 // Keys of one family can compare equal, and then hash alike. The numbers are stored in layout ids.

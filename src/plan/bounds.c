@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "catalog/ranges.h"
+#include "convert/calendar.h"
 #include "convert/collation.h"
 #include "expr/cast.h"
 
@@ -160,7 +161,6 @@ static int scale_of(Type type) { return type.kind == TYPE_DECIMAL ? type.scale :
 
 // Undoes a widening cast to `value`. If no `type` widens to just that, any result will do.
 static bool narrow(Value value, Type type, Value *out) {
-    static const int64_t DAY_US = 86400000000;
     *out = value;
     out->type = type;
     if (value.null || type_has_cells(type)) return value.null || value.type.kind == type.kind;
@@ -176,13 +176,15 @@ static bool narrow(Value value, Type type, Value *out) {
 }
 
 // Adds the value, in the field's type, that the comparison with operand `other` takes.
-static bool add_equal(Arena *arena, const Expr *e, size_t other, Field field, bool hashed, Values *out) {
+static bool add_equal(Arena *arena, const Expr *e, size_t other, Field field, bool hashed,
+                      Values *out) {
     Test test;
     Value value;
     TRY(as_test(e->args.items[0], OP_EQUAL, e->args.items[other], e->two_valued, &test) &&
         test.column->column == field.id);
     if (test.key)
-        TRY(hashed && test.key->function->match_key && expr_hashed_column(test.key, (Fields){&field, 1, 1}));
+        TRY(hashed && test.key->function->match_key &&
+            expr_hashed_column(test.key, (Fields){&field, 1, 1}));
     TRY(narrow(test.constant, field.type, &value));
     if (value.null || !type_is_integer(field.type) ||
         (value.integer >= type_min(field.type) && value.integer <= type_max(field.type)))

@@ -23,8 +23,6 @@ static inline Type type_for_usql(Type type) {
 
 // names.c
 
-// The table that the statement alters, empties or inserts into.
-MUST_USE bool bind_subject(Binder *b, const Statement *s, const Table **out);
 // `*wanted` is false if IF NOT EXISTS finds the object.
 MUST_USE bool bind_new_name(Binder *b, const Statement *s, ObjectName *name, bool *wanted);
 

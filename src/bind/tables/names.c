@@ -21,7 +21,8 @@ static bool number_missing(Binder *b, int number) {
 
 bool bind_subject(Binder *b, const Statement *s, const Table **out) {
     const Definition *definition;
-    int number = s->kind == STATEMENT_INSERT ? 208 : s->kind == STATEMENT_TRUNCATE ? 4701 : 4902;
+    bool inserts = s->kind == STATEMENT_INSERT || s->kind == STATEMENT_COPY;
+    int number = inserts ? 208 : s->kind == STATEMENT_TRUNCATE ? 4701 : 4902;
     if (!bind_definition(b, s->name, &definition)) return number_missing(b, number);
     if (!definition ||
         (definition->kind != DEFINITION_VIEW && definition->kind != DEFINITION_EXTERNAL_TABLE))
@@ -32,8 +33,8 @@ bool bind_subject(Binder *b, const Statement *s, const Table **out) {
         diag_set(b->diag, E_EXTERNAL_TARGET, pos, "cannot change %.*s, which is an external table",
                  STR_ARG(name));
         diag_hint(b->diag, "CREATE EXTERNAL TABLE ... AS SELECT writes new files.");
-    } else if (s->kind == STATEMENT_INSERT) {
-        diag_set(b->diag, E_UNSUPPORTED, pos, "INSERT into the view %.*s is not supported",
+    } else if (inserts) {
+        diag_set(b->diag, E_UNSUPPORTED, pos, "inserting into the view %.*s is not supported",
                  STR_ARG(name));
         diag_hint(b->diag, "Insert into its table.");
     } else {

@@ -1,5 +1,6 @@
 // Reads the files whose rows' RANGE partitions the log cannot tell.
 #include "bind/tables/internal.h"
+#include "expr/aggregate.h"
 
 Rel *scan_chosen(Binder *b, const Table *table, FileChoice files, Pos pos) {
     Table *part = arena_copy(b->arena, table, sizeof *table);
@@ -40,10 +41,8 @@ Rel *filter_by_range(Binder *b, Rel *rows, const RangeMap *map, int partition, b
 }
 
 bool count_rows_by_range(Binder *b, Rel *rows, const RangeMap *map, int64_t *counts) {
-    static const Function count = {.name = "COUNT", .sql = "count(*)", .aggregate = true};
     Rel group = {.kind = REL_GROUP, .key_count = 1};
-    group.exprs = EXPRS(b->arena, range_of_row(b, rows, map),
-                        expr_call(b->arena, &count, TYPE(INT64), (Exprs){0}, rows->pos));
+    group.exprs = EXPRS(b->arena, range_of_row(b, rows, map), expr_count_rows(b->arena));
     EACH (e, group.exprs) APPEND(b->arena, &group.fields, rel_field(b->maker, STR(""), (*e)->type));
     Tuples groups;
     TRY(fetch_rows(b, rel_new(b->maker, group, rows, NULL), &groups));

@@ -198,11 +198,20 @@ static bool can_share_files(const Table *a, const Table *b) {
     return str_is(a->name.database, TEMP_DATABASE) == str_is(b->name.database, TEMP_DATABASE);
 }
 
-static bool move_rows(Binder *b, const Side *from, const Table *to, Pos pos) {
+// A file whose rows had to be read to see that they fit is tagged, so that none need read it again.
+static bool move_file(Binder *b, const Side *from, DataFile file, const Side *to) {
+    Columns columns = to->table->columns;
+    RangeSpan span = range_span(&to->map, columns, &file);
+    if (span.first < span.last)
+        file.range = range_tag(b->arena, &to->map.ranges, columns, (size_t)to->partition);
+    return catalog_move_file(b->transaction, from->table, &file, to->table, b->diag);
+}
+
+static bool move_rows(Binder *b, const Side *from, const Side *target, Pos pos) {
+    const Table *to = target->table;
     TRY(skip_identities(b, from->inside, to) && skip_identities(b, from->spanning, to));
     if (can_share_files(from->table, to)) {
-        EACH (file, from->inside)
-            TRY(catalog_move_file(b->transaction, from->table, *file, to, b->diag));
+        EACH (file, from->inside) TRY(move_file(b, from, **file, target));
     } else if (from->inside.count) {
         TRY(remove_chosen(b, from->table, from->inside) &&
             add_rewrite(b, to, scan_chosen(b, from->table, from->inside, pos), pos));
@@ -221,5 +230,5 @@ bool bind_switch(Binder *b, const Statement *s) {
     if (!truncates) TRY(check_empty(b, &to, s->target.items[0].pos));
     TRY(check_fit(b, &from, &to, s->name.items[0].pos));
     if (truncates) TRY(remove_chosen(b, to.table, to.inside) && cut_spanning(b, &to, s->pos));
-    return move_rows(b, &from, to.table, s->pos);
+    return move_rows(b, &from, &to, s->pos);
 }

@@ -17,6 +17,8 @@ MUST_USE bool bind_new_row(Binder *b, const Table *table, Names listed, Exprs gi
 // The column's default as it is stored, or else NULL.
 MUST_USE bool bind_column_default(Binder *b, const Column *column, Pos pos, const Expr **out);
 
+// The table that the statement alters, empties or inserts into.
+MUST_USE bool bind_subject(Binder *b, const Statement *s, const Table **out);
 // Fails for a table whose rows only LOAD INTO may change.
 MUST_USE bool check_not_loaded(Binder *b, const Table *table, Pos pos);
 
