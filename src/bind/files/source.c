@@ -157,9 +157,10 @@ bool source_infer(Binder *b, const FileSource *source, Columns *out) {
     return true;
 }
 
-static bool scan_delta(Binder *b, const FileSource *source, Fields fields, Rel **out) {
+static bool scan_delta(Binder *b, FileSource *source, Fields fields, Rel **out) {
     const Table *table;
     TRY(open_delta(b, source, &table));
+    source->set.input.origins = source->origins.items;
     Rel *rows = table_scan(b, table, source->pos);
     Matching m = {.language = b->language,
                   .typer = b->typer,
@@ -176,28 +177,35 @@ static bool scan_delta(Binder *b, const FileSource *source, Fields fields, Rel *
     return true;
 }
 
-static void add_facts(Binder *b, FileSource *source, Fields *fields) {
+// The scan has its facts first. DuckDB asks for the first column when it only counts rows, and a
+// column that is asked for can have rows rejected.
+static Rel *scan_files(Binder *b, FileSource *source, Fields columns) {
     size_t parts = SIZE_MAX;
     EACH (pattern, source->set.patterns) parts = MIN(parts, pattern->wildcards);
+    Fields facts = {0};
+    LIST(ColumnOrigin) origins = {0};
     for (int fact = 0; fact < FACT_FIRST_PART + (int)parts; fact++) {
         Field field = rel_field(b->maker, fact_name(b->arena, fact), tsql_string_type(true, 4000));
         field.hidden = true;
-        APPEND(b->arena, fields, field);
-        APPEND(b->arena, &source->origins, (ColumnOrigin){.kind = FROM_FILE, .index = fact});
+        APPEND(b->arena, &facts, field);
+        APPEND(b->arena, &origins, (ColumnOrigin){.kind = FROM_FILE, .index = fact});
     }
+    EACH (origin, source->origins) APPEND(b->arena, &origins, *origin);
+    source->set.input.origins = origins.items;
+    Rel scan = {.kind = REL_EXTRACT,
+                .pos = source->pos,
+                .fields = fields_concat(b->arena, facts, columns),
+                .files = {.format = source_is(source, "PARQUET") ? FORMAT_PARQUET : FORMAT_TEXT,
+                          .set = CLONE(b->arena, source->set)}};
+    return rel_pick(b->maker, rel_new(b->maker, scan, NULL, NULL),
+                    fields_concat(b->arena, columns, facts));
 }
 
 bool source_scan(Binder *b, FileSource *source, Rel **out) {
     Fields fields = {0};
     EACH (column, source->columns)
         APPEND(b->arena, &fields, rel_field(b->maker, column->name, column->type));
-    if (!source_is(source, "DELTA")) add_facts(b, source, &fields);
-    source->set.input.origins = source->origins.items;
     if (source_is(source, "DELTA")) return scan_delta(b, source, fields, out);
-    FileScan files = {.format = source_is(source, "PARQUET") ? FORMAT_PARQUET : FORMAT_TEXT,
-                      .set = CLONE(b->arena, source->set)};
-    *out = rel_new(b->maker,
-                   (Rel){.kind = REL_EXTRACT, .pos = source->pos, .fields = fields, .files = files},
-                   NULL, NULL);
+    *out = scan_files(b, source, fields);
     return true;
 }
