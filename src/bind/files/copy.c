@@ -116,7 +116,7 @@ bool bind_copy(Binder *b, const Statement *s) {
     TRY(bind_source(b, s, &source));
     if (option_is(source.options, "AUTO_CREATE_TABLE", "ON"))
         TRY(create_missing_table(b, s, &source, &created));
-    TRY(bind_table(b, s->name, &table) && check_not_loaded(b, table, s->pos));
+    TRY(bind_subject(b, s, &table) && check_not_loaded(b, table, s->pos));
     int32_t *identity_insert = &b->environment->session->identity_insert, before = *identity_insert;
     if (option_text(source.options, "IDENTITY_INSERT").ptr)
         *identity_insert = option_is(source.options, "IDENTITY_INSERT", "ON") ? table->stamp.id : 0;
