@@ -99,9 +99,22 @@ static bool soundex_kernel(Call *call) {
     return true;
 }
 
+static bool difference_kernel(Call *call) {
+    EACH_ROW (row, call) {
+        char first[SOUND_LENGTH], second[SOUND_LENGTH];
+        find_sound(call_text(call, 0, row), first);
+        find_sound(call_text(call, 1, row), second);
+        int32_t *alike = &RESULT(call, int32_t)[row];
+        *alike = 0;
+        for (size_t i = 0; i < SOUND_LENGTH; i++) *alike += first[i] == second[i];
+    }
+    return true;
+}
+
 const Builtin tsql_name_functions[] = {
     {SAFE("QUOTENAME", quote_kernel, 0), "s|s", GIVES_TEXT(0, 2 * SYSNAME_LENGTH + 2)},
     {SAFE("PARSENAME", parse_name_kernel, 0), "si", GIVES_TEXT(0, SYSNAME_LENGTH)},
     {SAFE("SOUNDEX", soundex_kernel, 0), "s", GIVES_TEXT(FLAVOR_NARROW, SOUND_LENGTH + 1)},
+    {SAFE("DIFFERENCE", difference_kernel, 0), "ss", GIVES(INT32)},
     {.parameters = NULL},
 };
