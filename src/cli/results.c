@@ -12,6 +12,7 @@ typedef struct {
     Arena *arena;          // For what `finish` releases.
     Printer *printer;
     Builder text;
+    bool ended;
 } Results;
 
 static bool report_failure(Diag *diag) {
@@ -46,10 +47,22 @@ static bool write_batch(Sink *sink, int worker, const Batch *batch, Order order,
     return ok;
 }
 
+static bool print_end(Results *r, Diag *diag) {
+    r->ended = true;
+    r->printer->end(r->printer, &r->text);
+    return print_text(r, diag) && (fflush(r->out) == 0 || report_failure(diag));
+}
+
+// A script may catch a failure in mid-result, and go on to print others.
+static void end_if_broken_off(void *results) {
+    Results *r = results;
+    Diag ignored;
+    if (!r->ended && r->printer->rows) print_end(r, &ignored);
+}
+
 static bool finish(Sink *sink, Diag *diag) {
     Results *r = (Results *)sink;
-    r->printer->end(r->printer, &r->text);
-    bool ok = print_text(r, diag) && (fflush(r->out) == 0 || report_failure(diag));
+    bool ok = print_end(r, diag);
     arena_close(r->arena);
     return ok;
 }
@@ -68,5 +81,6 @@ Sink *results_open(Arena *arena, ResultFormat format, Columns columns, FILE *out
                    .arena = own,
                    .printer = openers[format](own, columns),
                    .text.arena = own};
+    arena_defer(own, end_if_broken_off, r);
     return &r->sink;
 }
