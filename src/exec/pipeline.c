@@ -4,6 +4,7 @@
 #include "exec/tables.h"
 #include "exec/values.h"
 #include "join/join.h"
+#include "load/load.h"
 
 typedef struct {
     Work *work;
@@ -101,7 +102,7 @@ static uint64_t *add_step(Run *run, StepKind kind, Str name, Pos pos) {
 }
 
 static void record_node(Run *run, const Rel *node, const Source *source) {
-    if (node->kind == REL_TABLE) {
+    if (node->kind == REL_TABLE && !table_is_hidden(node->table)) {
         const Scan *scan = &node->notes->scan;
         Str name = object_text(run->arena, node->table->name);
         uint64_t *counts = add_step(run, STEP_SCAN, name, node->pos);
@@ -122,9 +123,11 @@ static void record_node(Run *run, const Rel *node, const Source *source) {
 
 static void record_write(Run *run, const Write *write, const Sink *sink) {
     if (!write) return;
-    uint64_t affected = sink->rows_written;
+    uint64_t affected = write->kind == WRITE_CHANGES ? sink->rows_changed : sink->rows_written;
     if (!write->uncounted) run->work->rows = MAX(run->work->rows, 0) + (int64_t)affected;
-    if (write->kind == WRITE_RESULT) return;
+    if (write->kind == WRITE_RESULT ||
+        (write->kind == WRITE_TABLE && table_is_hidden(write->table.table)))
+        return;
     StepKind kind = write->kind < WRITE_TABLE ? STEP_OUTPUT : STEP_INSERT;
     uint64_t *counts = add_step(run, kind, write->name, write->pos);
     counts[ROWS_READ] = sink->rows_read;

@@ -20,6 +20,7 @@
     X(E_STRAY_THROW, 1, 10704)          \
     X(E_BAD_SUBSTITUTION, 1, 2786)      \
     X(E_BAD_FORMAT_MARK, 1, 2787)       \
+    X(E_DUPLICATE_KEY, 1, 2627)         \
     X(E_UNKNOWN_MESSAGE, 1, 18054)      \
     X(E_OTHER_KIND, 1, 2010)            \
     X(E_SIDE_EFFECT, 1, 443)            \

@@ -166,7 +166,8 @@ bool bind_system_view(Binder *b, Names name, Rel **out) {
         TRY(bind_existing(b, (Names){&database, 1, 1}, LEVEL_DATABASE, &place));
     const char *text = system_view_text(schema.text, view.text);
     if (text) return bind_query_text(b, place.database, str_from(text), view.pos, out);
-    TRY(bind_base_view(b, place.database, view, out));
+    TRY(bind_base_view(b, place.database, view, out) &&
+        (*out || bind_load_view(b, place.database, view, out)));
     return *out || fail_unsupported(b->diag, view.pos,
                                     str_format(b->arena, "the view %.*s.%.*s", STR_ARG(schema.text),
                                                STR_ARG(view.text))

@@ -25,6 +25,9 @@ MUST_USE bool list_objects(Binder *b, ObjectName wanted, CatalogEntries *out);
 // base_views.c. `*out` is null if there is no such view.
 MUST_USE bool bind_base_view(Binder *b, Str database, Name name, Rel **out);
 
+// load_views.c. `*out` is null if there is no such view.
+MUST_USE bool bind_load_view(Binder *b, Str database, Name name, Rel **out);
+
 // The views that are written in T-SQL. Each list ends with an empty row.
 typedef struct {
     const char *names, *query;

@@ -2,7 +2,7 @@
 #include "exec/explain.h"
 #include "exec/script/script.h"
 
-static bool fail_doomed(Frame *f, Pos pos) {
+bool fail_doomed(Frame *f, Pos pos) {
     diag_set(f->diag, E_DOOMED, pos,
              "an error has doomed this transaction, so it can change nothing");
     diag_hint(f->diag, "ROLLBACK first.");
@@ -14,8 +14,7 @@ static bool only_reads(const Statement *s) {
            s->kind == STATEMENT_DBCC || s->kind == STATEMENT_IGNORED;
 }
 
-static void note_request(Connection *c, const Statement *s, int64_t start_us, int64_t rows,
-                         bool ok) {
+void note_request(Connection *c, const Statement *s, int64_t start_us, int64_t rows, bool ok) {
     enum { MOST_COMMAND_BYTES = 4000 };
     Str command = s->text;
     command.len = MIN(command.len, MOST_COMMAND_BYTES);
@@ -31,6 +30,7 @@ bool run_job(Frame *f, const Statement *s) {
     Work work;
     Job job;
     bool ok = work_begin(c, DIALECT_TSQL, c->outermost, true, &work, f->diag) &&
+              forget_load(f, &work, s) &&
               bind_job(work.arena, &work.environment, (Statements){(Statement *)s, 1, 1}, &job,
                        f->diag) &&
               work_run(&work, &job, f->diag);

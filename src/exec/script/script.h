@@ -29,6 +29,15 @@ MUST_USE bool run_statements(Frame *f, Statements statements);
 // jobs.c
 RunStatement run_job, run_explain, run_begin_transaction, run_commit, run_rollback;
 
+// Sets E_DOOMED.
+MUST_USE bool fail_doomed(Frame *f, Pos pos);
+void note_request(Connection *c, const Statement *s, int64_t start_us, int64_t rows, bool ok);
+
+// loads.c
+RunStatement run_load;
+// Comes before any other statement's own job.
+MUST_USE bool forget_load(Frame *f, Work *work, const Statement *s);
+
 // variables.c
 RunStatement run_declare, run_set_variable, run_select_variables;
 Local *add_local(Frame *f, Str name, Type type);

@@ -37,6 +37,7 @@ static const Form forms[] = {
     FORM("EXPLAIN", EXPLAIN, tsql_parse_explain),
     FORM("USE", USE_DATABASE, tsql_parse_object),
     FORM("COPY INTO", COPY, tsql_parse_copy),
+    FORM("LOAD INTO", LOAD, tsql_parse_load),
     FORM("TRUNCATE TABLE", TRUNCATE, tsql_parse_truncate),
     FORM("RENAME OBJECT", RENAME, tsql_parse_rename),
     FORM("UPDATE STATISTICS", STATISTICS, tsql_parse_update_statistics),

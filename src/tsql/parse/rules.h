@@ -149,6 +149,9 @@ MUST_USE bool tsql_parse_with_options(Parser *p, OptionList *out);
 MUST_USE bool tsql_parse_openrowset(Parser *p, Query *out);
 StatementRule tsql_parse_external_table, tsql_parse_external, tsql_parse_copy;
 
+// load.c
+StatementRule tsql_parse_load;
+
 // objects.c
 StatementRule tsql_parse_object, tsql_parse_drop, tsql_parse_rename, tsql_parse_create_schema,
     tsql_parse_transfer, tsql_parse_create_database, tsql_parse_alter_database, tsql_parse_dbcc;

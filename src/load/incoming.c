@@ -1,0 +1,93 @@
+// The rows that a run tries to load: the batch, and those that earlier runs parked.
+#include "load/internal.h"
+
+static Ints all_columns(Load *l) {
+    Ints slots = {0};
+    EACH (column, l->design.columns) {
+        if (!column->is_lookup) APPEND(l->arena, &slots, column->slot);
+    }
+    return slots;
+}
+
+static Rel *pick_slots(Load *l, Stream s, Ints slots) {
+    Exprs exprs = {0};
+    EACH (slot, slots)
+        APPEND(l->arena, &exprs, expr_retype(l->arena, s.slots[*slot], l->slot_types.items[*slot]));
+    return rel_project(l->binder->maker, s.rel, exprs, (Fields){0});
+}
+
+// The stored rows that this run may read again.
+static bool overlap(Load *l, Stream *out) {
+    Binder *b = l->binder;
+    Stream stored[2];
+    const Expr *start, *test;
+    int slot = l->sequence.items[0];
+    Type type = l->slot_types.items[slot];
+    TRY(stream_of_part(l, TARGET, &stored[0]) && stream_of_part(l, PARKED_ROWS, &stored[1]) &&
+        watermark_start(l, column_in(l, l->read, l->design.watermark)->type, &start));
+    if (start && stored[0].rel) {
+        // Rounded as the rows were, where that could put one below it.
+        if (!tsql_has_length(type) && !type_is_integer(start->type))
+            TRY(bind_assign(b, start, type, l->pos, &start));
+        TRY(b->language->compare(&b->typer, OP_GREATER_EQUAL, stored[0].slots[slot], start, l->pos,
+                                 &test));
+        stored[0] = stream_filter(l, stored[0], test);
+    }
+    *out = stream_union(l, stored, 2);
+    return true;
+}
+
+// With no key, a row that is read again is known by all its values, and equal rows are counted.
+// Only rows with a stored watermark value are compared.
+static bool drop_seen(Load *l, Stream *batch) {
+    Stream stored, doubtful = *batch, sure = *batch, marks;
+    const Expr *on;
+    TRY(overlap(l, &stored));
+    if (!stored.rel) return true;
+    marks = stream_project(l, stored, true);
+    TRY(stream_semi_join(l, &doubtful, stored, l->sequence) &&
+        streams_match(l, sure, marks, l->sequence, &on));
+    sure.rel = join_on(l->binder, JOIN_LEFT_ANTI, sure.rel, marks.rel, on);
+    Ints slots = all_columns(l);
+    Rels inputs = {0};
+    APPEND(l->arena, &inputs, pick_slots(l, doubtful, slots));
+    APPEND(l->arena, &inputs, pick_slots(l, stored, slots));
+    Stream unseen = stream_new(l, rel_set(l->binder->maker, REL_EXCEPT, inputs));
+    for (size_t i = 0; i < slots.count; i++)
+        unseen.slots[slots.items[i]] = field_expr(l->arena, unseen.rel->fields.items[i]);
+    unseen.slots[SLOT_ORIGIN] = batch->slots[SLOT_ORIGIN];
+    unseen.slots[SLOT_KIND] = batch->slots[SLOT_KIND];
+    *batch = stream_union(l, (Stream[]){sure, unseen}, 2);
+    return true;
+}
+
+// With a sequence a delete comes after the parked row, and so does not replace it.
+static bool mark_replaced(Load *l, Stream batch, Stream *parked) {
+    Ints slots = {0};
+    EACH (slot, l->key) APPEND(l->arena, &slots, *slot);
+    EACH (slot, l->sequence) APPEND(l->arena, &slots, *slot);
+    if (l->sequence.count || l->def->on_delete == DELETE_IGNORE)
+        batch = stream_filter(l, batch, slot_equals(l, batch, SLOT_KIND, KIND_ROW));
+    Stream both[2] = {*parked, stream_project(l, *parked, false)},
+           later = stream_project(l, batch, false);
+    const Expr *on;
+    TRY(stream_semi_join(l, &both[1], batch, slots) &&
+        streams_match(l, both[0], later, slots, &on));
+    both[0].rel = join_on(l->binder, JOIN_LEFT_ANTI, both[0].rel, later.rel, on);
+    both[1].slots[SLOT_KIND] = number_expr(l, KIND_REPLACED);
+    *parked = stream_union(l, both, 2);
+    return true;
+}
+
+bool incoming_rows(Load *l, Stream batch, Stream *out) {
+    Stream parked;
+    TRY(stream_of_part(l, PARKED_ROWS, &parked));
+    if (!l->key.count && l->sequence.count) TRY(drop_seen(l, &batch));
+    if (parked.rel) {
+        bool is_snapshot = l->def->source == FROM_SNAPSHOT;
+        parked.slots[SLOT_KIND] = number_expr(l, is_snapshot ? KIND_REPLACED : KIND_ROW);
+        if (l->key.count && !is_snapshot) TRY(mark_replaced(l, batch, &parked));
+    }
+    *out = stream_union(l, (Stream[]){batch, parked}, 2);
+    return true;
+}

@@ -1,0 +1,139 @@
+// A load with a KEY: gathers each key's incoming and stored rows, sorted for the reducer.
+#include "load/key.h"
+
+bool check_deletes(const Load *l, Diag *diag) {
+    enum { FEW_KEYS = 100 };
+    int64_t deleted = l->counts.of[DELETED];
+    if (l->task != TASK_LOAD || l->def->source != FROM_SNAPSHOT || !deleted) return true;
+    bool too_many = l->def->delete_limit
+                        ? 100 * (double)deleted > l->delete_limit * (double)l->live_keys
+                        : !l->has_batch || (deleted > FEW_KEYS && 2 * deleted > l->live_keys);
+    if (!too_many) return true;
+    diag_set(diag, E_INVALID, l->pos,
+             "the snapshot would delete %lld of the %lld live keys of %.*s, which is %s",
+             (long long)deleted, (long long)l->live_keys, STR_ARG(l->parts[TARGET].name.table),
+             l->def->delete_limit ? "over its DELETE LIMIT" : "too many without a DELETE LIMIT");
+    diag_hint(diag,
+              "Check that the extract is whole. If it is, allow the deletes with DELETE LIMIT 100 "
+              "PERCENT.");
+    return false;
+}
+
+static const Expr *is_given(Load *l, Stream s, int slot) {
+    return expr_not(l->arena, expr_is_null(l->arena, stream_slot(l, s, slot)));
+}
+
+// Others may write to a plain table: its numbers, and its fixed rows, are whatever it has now.
+static bool survey_numbers(Load *l) {
+    Binder *b = l->binder;
+    const Table *table = l->parts[TARGET].table;
+    if (!l->design.surrogate.len || l->task == TASK_FREE) return true;
+    l->lacks_fixed_row[0] = l->lacks_fixed_row[1] = !table->files.count;
+    if (!table->files.count || !l->is_plain) return true;
+    Rel *rows = table_scan(b, table, l->pos);
+    const Expr *number, *key = column_in(l, rows, l->design.key.items[0]);
+    TRY(bind_assign(b, column_in(l, rows, l->design.surrogate), NULLABLE(INT64), l->pos, &number));
+    static const Function survey[] = {
+        {.name = "MAX", .sql = "max($1)", .aggregate = true},
+        {.name = "COUNT", .sql = "count_if($1 = -1)::BIGINT", .aggregate = true},
+        {.name = "COUNT", .sql = "count_if($1 = -9)::BIGINT", .aggregate = true},
+        {.name = "COUNT",
+         .sql = "count_if($1 IS NULL AND $2 IS NOT NULL)::BIGINT",
+         .aggregate = true}};
+    Exprs questions = {0};
+    for (size_t i = 0; i < COUNT_OF(survey); i++)
+        APPEND(
+            l->arena, &questions,
+            expr_call(l->arena, &survey[i], NULLABLE(INT64), EXPRS(l->arena, number, key), l->pos));
+    Tuples answer;
+    TRY(fetch_rows(b, rel_group(b->maker, rows, questions, 0), &answer));
+    Row found = {.cells = answer.items[0].items};
+    l->design.next_number = MAX(l->design.next_number, cell_of(&found, 0) + 1);
+    l->lacks_fixed_row[0] = !cell_of(&found, 1);
+    l->lacks_fixed_row[1] = !cell_of(&found, 2);
+    l->lacks_numbers = cell_of(&found, 3);
+    return true;
+}
+
+// A null in a column that was added may be the key's first value for it, which must be noted.
+static const Expr *is_unchanged(Load *l, Stream batch, Stream stored) {
+    Exprs tests = EXPRS(l->arena, is_given(l, stored, SLOT_ROW_ID),
+                        expr_is_null(l->arena, stream_slot(l, stored, SLOT_TO)),
+                        expr_not(l->arena, slot_equals(l, stored, SLOT_IS_INFERRED, true)));
+    EACH (column, l->design.columns) {
+        APPEND(l->arena, &tests,
+               expr_compare(l->arena, OP_EQUAL, true, batch.slots[column->slot],
+                            stored.slots[column->slot]));
+        if (column->generation) APPEND(l->arena, &tests, is_given(l, batch, column->slot));
+    }
+    return expr_logic(l->arena, EXPR_AND, tests);
+}
+
+// Most of a snapshot changes nothing. One full join with the current rows leaves those keys out,
+// and `*target` keeps only the other versions.
+static bool drop_unchanged(Load *l, Stream *incoming, Stream *target, Unchanged **unchanged) {
+    bool has_versions = target->slots[SLOT_IS_CURRENT];
+    const Expr *is_current = slot_equals(l, *target, SLOT_IS_CURRENT, true), *on;
+    Stream sides[2] = {
+        stream_project(l, *incoming, false),
+        stream_project(l, has_versions ? stream_filter(l, *target, is_current) : *target, false)};
+    TRY(streams_match(l, sides[0], sides[1], l->key, &on) && stream_of_part(l, TARGET, target));
+    const Expr *noted = note_unchanged(l, sides[1].slots[SLOT_ROW_ID], unchanged);
+    const Expr *stays = expr_case(
+        l->arena, NULLABLE(BOOL),
+        EXPRS(l->arena, is_unchanged(l, sides[0], sides[1]), noted, expr_bool(l->arena, true)),
+        l->pos);
+    Rel *pairs = rel_filter(l->binder->maker,
+                            join_on(l->binder, JOIN_FULL, sides[0].rel, sides[1].rel, on), stays);
+    for (int i = 0; i < 2; i++) {
+        sides[i].rel = pairs;
+        sides[i] = stream_filter(l, sides[i], is_given(l, sides[i], l->key.items[0]));
+    }
+    *incoming = stream_union(l, sides, 2);
+    *target = has_versions ? stream_filter(
+                                 l, *target,
+                                 expr_not(l->arena, slot_equals(l, *target, SLOT_IS_CURRENT, true)))
+                           : (Stream){0};
+    return true;
+}
+
+static bool can_drop_unchanged(const Load *l) {
+    const Table *target = l->parts[TARGET].table;
+    EACH (file, target->files) TRY(file->rows >= 0);
+    return target->files.count && !l->lookups.count && !l->lacks_numbers &&
+           !l->parts[PARKED_ROWS].table;
+}
+
+static bool gather(Load *l, Stream incoming, Stream *out, Unchanged **unchanged) {
+    Stream all[PARTS + 1] = {0};
+    TRY(stream_of_part(l, TARGET, &all[TARGET]) && stream_of_part(l, HISTORY, &all[HISTORY]) &&
+        stream_of_part(l, STATE, &all[STATE]));
+    bool is_snapshot = l->task == TASK_LOAD && l->def->source == FROM_SNAPSHOT;
+    if (is_snapshot && can_drop_unchanged(l))
+        TRY(drop_unchanged(l, &incoming, &all[TARGET], unchanged));
+    bool takes_all = !incoming.rel || l->lacks_numbers || (is_snapshot && !*unchanged);
+    for (Part part = TARGET; part < PARTS; part++) {
+        if (!all[part].rel) continue;
+        if (!takes_all) TRY(stream_semi_join(l, &all[part], incoming, l->key));
+        EACH (slot, takes_all ? l->key : (Ints){0})
+            all[part] = stream_filter(l, all[part], is_given(l, all[part], *slot));
+    }
+    all[BATCH] = incoming;
+    *out = stream_union(l, all, PARTS + 1);
+    return true;
+}
+
+bool run_keyed(Load *l, Stream incoming) {
+    Binder *b = l->binder;
+    Stream rows;
+    Unchanged *unchanged = NULL;
+    TRY(survey_numbers(l) && gather(l, incoming, &rows, &unchanged));
+    if (!rows.rel) return true;
+    TRY(lookups_join(l, &rows));
+    Rel sort = {.kind = REL_SORT, .fields = rows.rel->fields, .fetch = FETCH_ALL};
+    EACH (slot, l->key)
+        APPEND(l->arena, &sort.order,
+               (SortKey){.value = b->language->key(&b->typer, rows.slots[*slot], true)});
+    rows.rel = rel_new(b->maker, sort, rows.rel, NULL);
+    return add_reducer(l, rows, unchanged) && load_flush(l, NULL);
+}

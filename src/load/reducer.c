@@ -1,0 +1,177 @@
+// The sink of a keyed load: cuts the sorted rows into keys, and has each worked out.
+#include "convert/collation.h"
+#include "load/key.h"
+#include "table/row_id.h"
+
+struct Unchanged {
+    Function function;         // First, so that its kernel can find the rest.
+    _Atomic(uint64_t) **bits;  // For each of the target's files.
+    atomic_int_fast64_t count;
+};
+
+static _Atomic(uint64_t) *word_for(const Unchanged *set, int64_t id) {
+    return &set->bits[row_id_file(id)][row_id_place(id) / 64];
+}
+static uint64_t bit_for(int64_t id) { return (uint64_t)1 << row_id_place(id) % 64; }
+
+static bool note_rows(Call *call) {
+    Unchanged *set = (Unchanged *)call->function;
+    int64_t fresh = 0;
+    EACH_ROW (row, call) {
+        int64_t id = ARG(call, 0, int64_t)[row];
+        fresh += !(atomic_fetch_or_explicit(word_for(set, id), bit_for(id), memory_order_relaxed) &
+                   bit_for(id));
+        RESULT(call, bool)[row] = false;
+    }
+    set->count += fresh;
+    return true;
+}
+
+const Expr *note_unchanged(Load *l, const Expr *row_id, Unchanged **out) {
+    DataFiles files = l->parts[TARGET].table->files;
+    Unchanged *set = *out = NEW(l->arena, Unchanged);
+    set->function = (Function){.name = "LOAD INTO", .kernel = note_rows, .varies = true};
+    set->bits = NEW_ARRAY(l->arena, _Atomic(uint64_t) *, files.count);
+    for (size_t i = 0; i < files.count; i++)
+        set->bits[i] = NEW_ARRAY(l->arena, _Atomic(uint64_t), (size_t)files.items[i].rows / 64 + 1);
+    return expr_call(l->arena, &set->function, NULLABLE(BOOL), EXPRS(l->arena, row_id), l->pos);
+}
+
+typedef struct {
+    Reducer reducer;  // First, so that `open` can find the rest.
+    Load *load;
+    Unchanged *unchanged;
+    Ints slots;  // Of the batches' columns.
+    Row blank;   // The values of the other slots.
+} Recipe;
+
+typedef struct {
+    Sink sink;
+    Recipe *recipe;
+    KeyWork work;
+    const Row *first;  // Of the key that is being gathered.
+} KeySink;
+
+// A target's row comes once for each row of a snapshot that differs from it. If another equals it,
+// that one counts too.
+static void add_target_row(KeySink *s, Row *row) {
+    KeyWork *k = &s->work;
+    Unchanged *set = s->recipe->unchanged;
+    int64_t id = cell_of(row, SLOT_ROW_ID);
+    EACH (seen, set ? k->rows[TARGET] : (RowList){0}) {
+        if (cell_of(*seen, SLOT_ROW_ID) == id) return;
+    }
+    APPEND(k->arena, &k->rows[TARGET], row);
+    if (!set || !(*word_for(set, id) & bit_for(id))) return;
+    set->count--;
+    APPEND(k->arena, &k->rows[BATCH], row_copy(k, row));
+}
+
+static void add_row(KeySink *s, const Batch *batch, size_t at) {
+    KeyWork *k = &s->work;
+    Row *row = row_copy(k, &s->recipe->blank);
+    for (size_t i = 0; i < batch->column_count; i++) {
+        Value *cell = &row->cells[s->recipe->slots.items[i]];
+        *cell = vector_get(&batch->columns[i], at);
+        if (!cell->null && type_has_cells(cell->type)) cell->text = str_copy(k->arena, cell->text);
+    }
+    Part origin = (Part)cell_of(row, SLOT_ORIGIN);
+    if (origin == TARGET) {
+        add_target_row(s, row);
+    } else {
+        APPEND(k->arena, &k->rows[origin], row);
+    }
+    k->load->has_batch |= origin == BATCH;
+    if (!s->first) s->first = row;
+}
+
+static bool end_key(KeySink *s) {
+    KeyWork *k = &s->work;
+    if (s->first) TRY(reduce_key(k));
+    arena_reset(k->arena);
+    *k = (KeyWork){.load = k->load, .arena = k->arena, .outbox = k->outbox, .diag = k->diag};
+    s->first = NULL;
+    return true;
+}
+
+// The key's columns come first.
+static bool has_same_key(const KeySink *s, const Batch *batch, size_t at) {
+    Ints key = s->work.load->key;
+    for (size_t i = 0; i < key.count; i++) {
+        Value value = vector_get(&batch->columns[i], at);
+        TRY(!collation_compare(&value, &s->first->cells[key.items[i]]));
+    }
+    return true;
+}
+
+static bool write_rows(Sink *sink, int worker, const Batch *batch, Order order, Diag *diag) {
+    (void)order;
+    KeySink *s = (KeySink *)sink;
+    s->work.diag = diag;
+    outbox_use_worker(s->work.outbox, worker);
+    for (size_t at = 0; at < batch->rows; at++) {
+        if (s->first && !has_same_key(s, batch, at)) TRY(end_key(s));
+        add_row(s, batch, at);
+    }
+    return true;
+}
+
+static bool finish(Sink *sink, Diag *diag) {
+    KeySink *s = (KeySink *)sink;
+    Load *l = s->work.load;
+    s->work.diag = diag;
+    TRY(end_key(s) && add_fixed_rows(&s->work));
+    int64_t unchanged = s->recipe->unchanged ? s->recipe->unchanged->count : 0;
+    l->counts.of[UNCHANGED] += unchanged;
+    l->live_keys += unchanged;
+    l->has_batch |= unchanged > 0;
+    return check_deletes(l, diag) && outbox_finish(s->work.outbox, sink, diag);
+}
+
+static Sink *open_sink(Reducer *reducer, Arena *arena, Sink **changers) {
+    Recipe *recipe = (Recipe *)reducer;
+    KeySink *s =
+        CLONE(arena, (KeySink){.sink = {.write = write_rows, .finish = finish}, .recipe = recipe});
+    s->work = (KeyWork){.load = recipe->load,
+                        .arena = arena_open(arena),
+                        .outbox = outbox_open(arena, recipe->load, changers)};
+    return &s->sink;
+}
+
+static void take_slot(Recipe *recipe, Exprs *columns, int slot, const Expr *e) {
+    Load *l = recipe->load;
+    Value *blank = &recipe->blank.cells[slot];
+    *blank = e && e->kind == EXPR_CONSTANT ? e->value : value_null(TYPE(NULL));
+    blank->type = l->slot_types.items[slot];
+    if (!e || (e->kind == EXPR_CONSTANT && !ints_contain(l->key, slot))) return;
+    APPEND(l->arena, &recipe->slots, slot);
+    APPEND(l->arena, columns, e);
+}
+
+bool add_reducer(Load *l, Stream sorted, Unchanged *unchanged) {
+    Binder *b = l->binder;
+    Recipe *recipe =
+        CLONE(l->arena, (Recipe){.reducer.open = open_sink,
+                                 .load = l,
+                                 .unchanged = unchanged,
+                                 .blank.cells = NEW_ARRAY(l->arena, Value, l->slot_types.count)});
+    Exprs columns = {0};
+    EACH (slot, l->key) take_slot(recipe, &columns, *slot, sorted.slots[*slot]);
+    for (int slot = 0; slot < (int)l->slot_types.count; slot++) {
+        if (!ints_contain(l->key, slot)) take_slot(recipe, &columns, slot, sorted.slots[slot]);
+    }
+    for (Part part = TARGET; part < PARTS; part++) {
+        ChangeTarget change = {
+            .target = {.store = b->environment->store, .table = l->parts[part].table},
+            .transaction = b->transaction};
+        if (!change.target.table) continue;
+        TRY(catalog_begin_insert(b->transaction, change.target.table, &change.target.insert,
+                                 l->diag));
+        APPEND(l->arena, &recipe->reducer.targets, change);
+    }
+    APPEND(l->arena, &b->job->writes,
+           (Write){WRITE_REDUCED, l->pos, object_text(l->arena, l->parts[TARGET].name),
+                   rel_project(b->maker, sorted.rel, columns, (Fields){0}),
+                   .reducer = &recipe->reducer});
+    return true;
+}

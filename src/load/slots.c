@@ -1,0 +1,119 @@
+// The one layout of a load's rows, and plans over it.
+#include "load/internal.h"
+
+int slot_add(Load *l, Type type) {
+    APPEND(l->arena, &l->slot_types, type_nullable(type, true));
+    return (int)l->slot_types.count - 1;
+}
+
+void slots_assign(Load *l) {
+    static const TypeKind fixed[FIXED_SLOTS] = {
+        [SLOT_ORIGIN] = TYPE_INT32,    [SLOT_ROW_ID] = TYPE_INT64,
+        [SLOT_KIND] = TYPE_INT32,      [SLOT_FATE] = TYPE_INT32,
+        [SLOT_FROM] = TYPE_TIMESTAMP,  [SLOT_TO] = TYPE_TIMESTAMP,
+        [SLOT_NUMBER] = TYPE_INT64,    [SLOT_GENERATION] = TYPE_INT32,
+        [SLOT_IS_CURRENT] = TYPE_BOOL, [SLOT_IS_INFERRED] = TYPE_BOOL};
+    for (int i = 0; i < FIXED_SLOTS; i++) slot_add(l, (Type){.kind = fixed[i]});
+    EACH (column, l->design.columns) {
+        column->slot = slot_add(l, column->type);
+        if (column->scd == 6) column->current_slot = slot_add(l, column->type);
+        if (column->scd == 3 || column->scd == 6) column->previous_slot = slot_add(l, column->type);
+    }
+    EACH (name, l->design.key) APPEND(l->arena, &l->key, design_column(&l->design, *name)->slot);
+    EACH (name, l->design.sequence)
+        APPEND(l->arena, &l->sequence, design_column(&l->design, *name)->slot);
+}
+
+Stream stream_new(Load *l, Rel *rel) {
+    return (Stream){rel, NEW_ARRAY(l->arena, const Expr *, l->slot_types.count)};
+}
+
+const Expr *stream_slot(Load *l, Stream s, int slot) {
+    return s.slots[slot] ? s.slots[slot]
+                         : expr_constant(l->arena, value_null(l->slot_types.items[slot]), l->pos);
+}
+
+const Expr *number_expr(Load *l, int n) {
+    return expr_constant(l->arena, value_integer(TYPE(INT32), n), l->pos);
+}
+
+const Expr *slot_equals(Load *l, Stream s, int slot, int n) {
+    const Expr *constant =
+        expr_constant(l->arena, value_integer(l->slot_types.items[slot], n), l->pos);
+    return expr_compare(l->arena, OP_EQUAL, true, stream_slot(l, s, slot),
+                        expr_retype(l->arena, constant, type_nullable(constant->type, false)));
+}
+
+bool stream_of_part(Load *l, Part part, Stream *out) {
+    const Shape *shape = &l->parts[part];
+    *out = (Stream){0};
+    if (!shape->table || !shape->table->files.count) return true;
+    *out = stream_new(l, rel_numbered_scan(l->binder->maker, shape->table, l->pos));
+    Fields fields = out->rel->fields;
+    for (size_t i = 0; i < shape->slots.count; i++) {
+        int slot = shape->slots.items[i];
+        if (slot != NO_SLOT)
+            TRY(bind_assign(l->binder, field_expr(l->arena, fields.items[i]),
+                            l->slot_types.items[slot], l->pos, &out->slots[slot]));
+    }
+    out->slots[SLOT_ORIGIN] = number_expr(l, part);
+    out->slots[SLOT_ROW_ID] = field_expr(l->arena, fields.items[fields.count - 1]);
+    return true;
+}
+
+Stream stream_project(Load *l, Stream s, bool all) {
+    Stream made = stream_new(l, NULL);
+    Exprs exprs = {0};
+    Fields fields = {0};
+    for (int slot = 0; slot < (int)l->slot_types.count; slot++) {
+        made.slots[slot] = s.slots[slot];
+        if (!all && (!s.slots[slot] || s.slots[slot]->kind == EXPR_CONSTANT)) continue;
+        Field field = rel_field(l->binder->maker, STR(""), l->slot_types.items[slot]);
+        APPEND(l->arena, &exprs, expr_retype(l->arena, stream_slot(l, s, slot), field.type));
+        APPEND(l->arena, &fields, field);
+        made.slots[slot] = field_expr(l->arena, field);
+    }
+    made.rel = rel_project(l->binder->maker, s.rel, exprs, fields);
+    return made;
+}
+
+Stream stream_filter(Load *l, Stream s, const Expr *condition) {
+    if (s.rel) s.rel = rel_filter(l->binder->maker, s.rel, condition);
+    return s;
+}
+
+Stream stream_union(Load *l, const Stream *streams, size_t count) {
+    Rels inputs = {0};
+    Stream only = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!streams[i].rel) continue;
+        only = streams[i];
+        APPEND(l->arena, &inputs, stream_project(l, only, true).rel);
+    }
+    if (inputs.count < 2) return only;
+    Stream all = stream_new(l, rel_set(l->binder->maker, REL_UNION, inputs));
+    for (size_t slot = 0; slot < l->slot_types.count; slot++)
+        all.slots[slot] = field_expr(l->arena, all.rel->fields.items[slot]);
+    return all;
+}
+
+bool streams_match(Load *l, Stream a, Stream b, Ints slots, const Expr **out) {
+    Binder *binder = l->binder;
+    Exprs tests = {0};
+    EACH (slot, slots)
+        TRY(binder->language->compare(&binder->typer, OP_EQUAL, a.slots[*slot], b.slots[*slot],
+                                      l->pos, PUSH(l->arena, &tests)));
+    *out = expr_logic(l->arena, EXPR_AND, tests);
+    return true;
+}
+
+bool stream_semi_join(Load *l, Stream *s, Stream other, Ints slots) {
+    if (!s->rel) return true;
+    Stream keys = stream_new(l, other.rel);
+    EACH (slot, slots) keys.slots[*slot] = other.slots[*slot];
+    keys = stream_project(l, keys, true);
+    const Expr *on;
+    TRY(streams_match(l, *s, keys, slots, &on));
+    s->rel = join_on(l->binder, JOIN_LEFT_SEMI, s->rel, keys.rel, on);
+    return true;
+}
