@@ -10,7 +10,6 @@
     X(E_UNKNOWN_PARAMETER, 1, 8145)     \
     X(E_ARGUMENT_TWICE, 1, 8143)        \
     X(E_NOT_OUTPUT, 1, 8162)            \
-    X(E_CONSTANT_OUTPUT, 1, 179)        \
     X(E_POSITION_AFTER_NAME, 1, 119)    \
     X(E_NESTED_TOO_DEEPLY, 1, 217)      \
     X(E_STRAY_COMMIT, 1, 3902)          \

@@ -28,9 +28,6 @@ static bool find_parameter(Frame *f, Parameters parameters, Name name, size_t *o
 }
 
 static bool check_output(Frame *f, const Argument *argument, const Parameter *parameter) {
-    if (argument->value->kind != NODE_VARIABLE)
-        return FAIL(f->diag, E_CONSTANT_OUTPUT, argument->value->pos,
-                    "only a variable can take OUTPUT");
     return parameter->output ||
            FAIL(f->diag, E_NOT_OUTPUT, argument->value->pos,
                 "the parameter %.*s is not declared OUTPUT", STR_ARG(parameter->name.text));
