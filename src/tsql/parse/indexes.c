@@ -76,11 +76,11 @@ bool tsql_parse_drop_index(Parser *p, Statement *out) {
 }
 
 // sampling = [ "WITH" method { "," method } ]
-// method = "SAMPLE" number ( "PERCENT" | "ROWS" ) | option
+// method = "SAMPLE" [ "=" ] number ( "PERCENT" | "ROWS" ) | option
 static bool skip_sampling(Parser *p) {
     if (tsql_at_statement_end(p) || !take(p, "WITH")) return true;
     do {
-        if (take(p, "SAMPLE")) {
+        if (take(p, "SAMPLE =") || take(p, "SAMPLE")) {
             TRY(tsql_parse_constant(p, &(Node *){0}) && (take(p, "ROWS") || expect(p, "PERCENT")));
         } else {
             TRY(tsql_parse_option(p, &(Option){0}));

@@ -46,17 +46,20 @@ bool tsql_parse_transfer(Parser *p, Statement *out) {
     return parse_dotted_name(p, &out->name);
 }
 
+static bool parse_database_collation(Parser *p) {
+    Name name;
+    uint8_t collation;
+    TRY(parse_name(p, &name));
+    return (collation_find(name.text, &collation) && !collation) ||
+           refuse_at(p, name.pos, "a database with a collation other than the default");
+}
+
 // create_database = name [ "COLLATE" name ] [ "(" options ")" ]
+//                   [ "WITH" "CATALOG_COLLATION" "=" name ]
 bool tsql_parse_create_database(Parser *p, Statement *out) {
-    TRY(tsql_parse_object(p, out));
-    if (take(p, "COLLATE")) {
-        Name name;
-        uint8_t collation;
-        TRY(parse_name(p, &name));
-        if (!collation_find(name.text, &collation) || collation)
-            refuse_at(p, name.pos, "a database with a collation other than the default");
-    }
+    TRY(tsql_parse_object(p, out) && (!take(p, "COLLATE") || parse_database_collation(p)));
     if (at(p, "(")) TRY(tsql_parse_options_in_parentheses(p, &(OptionList){0}));
+    if (take(p, "WITH CATALOG_COLLATION =")) TRY(parse_database_collation(p));
     return tsql_at_statement_end(p) || !at_any(p, "AS ON WITH CONTAINMENT FOR") ||
            tsql_skip_refused(p, "this form of CREATE DATABASE");
 }
@@ -76,11 +79,13 @@ static bool skip_refused_change(Parser *p) {
         p, str_format(p->arena, "ALTER DATABASE ... %.*s", STR_ARG(p->token->text)).ptr);
 }
 
-// alter_database = name ( "MODIFY" "(" options ")" | "SET" setting { "," setting } [ "WITH" ... ] )
+// alter_database = name ( "MODIFY" "(" options ")" | "COLLATE" name
+//                       | "SET" setting { "," setting } [ "WITH" ... ] )
 // setting = "MULTI_USER" | "READ_WRITE" | word [ "=" ] [ word ] [ "(" ... ")" ]
 bool tsql_parse_alter_database(Parser *p, Statement *out) {
     TRY(parse_name(p, &out->alias));
     if (at(p, "MODIFY (")) return advance(p) && tsql_parse_options_in_parentheses(p, &out->options);
+    if (take(p, "COLLATE")) return parse_database_collation(p);
     if (!take(p, "SET")) return skip_refused_change(p);
     do {
         if (take_any(p, "MULTI_USER READ_WRITE")) continue;

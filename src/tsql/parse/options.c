@@ -1,4 +1,5 @@
 // Lists of named options, which are left to `bind` to understand.
+#include "tsql/parse/batches.h"
 #include "tsql/parse/rules.h"
 
 // value = constant [ unit ] | word { "." name }
@@ -21,7 +22,7 @@ bool tsql_parse_option(Parser *p, Option *out) {
     out->name = token_name(advance(p));
     if (take(p, "=") && !at(p, "(")) {
         if (is_secret && !p->token->value && p->token->kind != TOKEN_VARIABLE &&
-            p->token->text.ptr[0] != '$')
+            !scripting_variable_size(p->token->text, 0))
             return unexpected(p, "a string");
         TRY(parse_value(p, &out->value));
     }
