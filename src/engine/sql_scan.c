@@ -37,15 +37,43 @@ static void sql_row_id(Request *r, const Table *table, FileGroup files) {
     EACH (kept, files)
         APPEND(r->arena, &firsts, value_integer(TYPE(INT64), first_row_id(table, (*kept)->file)));
     sql_by_file(r, firsts);
-    SQL(r, " + file_row_number");
+    SQL(r, " | file_row_number");
 }
 
-// Files are matched by column name, and a column that one lacks is null. Times arrive zoned.
+// How the files' columns are found. Given a schema, DuckDB takes every scan for one row, and so
+// builds joins on the wrong side. That is the last resort.
+typedef enum { ALL_HAVE_COLUMNS, SOME_HAVE_COLUMNS, BY_SCHEMA } Matching;
+
+// A count of nulls shows that a file has the column.
+static Matching column_matching(FileGroup files, size_t place) {
+    size_t count = 0;
+    EACH (kept, files) count += (*kept)->file->stats && (*kept)->file->stats[place].nulls >= 0;
+    return count == files.count ? ALL_HAVE_COLUMNS : count ? SOME_HAVE_COLUMNS : BY_SCHEMA;
+}
+
+static Matching choose_matching(const Rel *scan, FileGroup files) {
+    Matching matching = ALL_HAVE_COLUMNS;
+    for (size_t i = 0; i < scan->table->columns.count; i++) {
+        Str name = scan->table->columns.items[i].name;
+        if (str_equal_fold(name, STR("file_index")) ||
+            str_equal_fold(name, STR("file_row_number")) || memchr(name.ptr, '"', name.len) ||
+            memchr(name.ptr, 0, name.len))
+            return BY_SCHEMA;
+        if (!scan->notes->live[i] || ints_contain(scan->table->layout.partition_columns, (int)i))
+            continue;
+        Matching own = column_matching(files, i);
+        matching = MAX(matching, own);
+    }
+    return matching;
+}
+
+// A column that a file lacks is null. Times arrive zoned.
 static void sql_file_schema(Request *r, const Rel *scan) {
     const char *separator = "";
+    SQL(r, ", schema = MAP {");
     for (size_t i = 0; i < scan->table->columns.count; i++) {
         Field field = scan->fields.items[i];
-        if (ints_find(scan->table->layout.partition_columns, (int)i) >= 0) continue;
+        if (ints_contain(scan->table->layout.partition_columns, (int)i)) continue;
         Str type =
             field.type.kind == TYPE_TIMESTAMP ? STR("TIMESTAMPTZ") : sql_type(r->arena, field.type);
         SQL(r, "%s", separator);
@@ -53,11 +81,25 @@ static void sql_file_schema(Request *r, const Rel *scan) {
         SQL(r, ": {name: 'f%zu', type: '%.*s', default_value: NULL}", i, STR_ARG(type));
         separator = ", ";
     }
+    SQL(r, "}");
 }
 
-static void sql_fields(Request *r, const Rel *scan, FileGroup files) {
+static void sql_stored_column(Request *r, const Rel *scan, FileGroup files, Matching matching,
+                              size_t place) {
+    const Column *column = &scan->table->columns.items[place];
+    Str type = sql_type(r->arena, column->type);
+    Str name = matching == BY_SCHEMA ? str_format(r->arena, "f%zu", place) : column->name;
+    if (!scan->notes->live[place] && column_matching(files, place) != ALL_HAVE_COLUMNS) {
+        SQL(r, "NULL::%.*s", STR_ARG(type));
+    } else if (column->type.kind == TYPE_TIMESTAMP) {
+        SQL(r, "make_timestamp(epoch_us(f.\"%.*s\"))", STR_ARG(name));
+    } else {
+        SQL(r, "f.\"%.*s\"::%.*s", STR_ARG(name), STR_ARG(type));
+    }
+}
+
+static void sql_fields(Request *r, const Rel *scan, FileGroup files, Matching matching) {
     for (size_t i = 0; i < scan->fields.count; i++) {
-        Field field = scan->fields.items[i];
         int place = ints_find(scan->table->layout.partition_columns, (int)i);
         SQL(r, i ? ", " : "SELECT ");
         if (i == scan->table->columns.count) {
@@ -65,23 +107,31 @@ static void sql_fields(Request *r, const Rel *scan, FileGroup files) {
         } else if (place >= 0) {
             sql_partition_value(r, files, place);
         } else {
-            SQL(r, field.type.kind == TYPE_TIMESTAMP ? "make_timestamp(epoch_us(f%zu))" : "f%zu",
-                i);
+            sql_stored_column(r, scan, files, matching, i);
         }
-        SQL(r, " AS c%d", field.id);
+        SQL(r, " AS c%d", scan->fields.items[i].id);
     }
 }
 
-static bool sql_read(Request *r, const Rel *scan, FileGroup files, Diag *diag) {
+// With masks, the row's id follows as column 0, which no field has.
+static bool sql_files(Request *r, const Rel *scan, FileGroup files, Diag *diag) {
+    Matching matching = choose_matching(scan, files);
+    sql_fields(r, scan, files, matching);
+    if (files.items[0]->file->deleted_rows) {
+        SQL(r, ", ");
+        sql_row_id(r, scan->table, files);
+        SQL(r, " AS c0");
+    }
     EACH (kept, files) {
         Str path = data_file_path(r->arena, scan->table, (*kept)->file);
         TRY(store_local_path(r->engine->store, path, r->arena, &path, diag));
         SQL(r, kept == files.items ? " FROM read_parquet([" : ", ");
         sql_path(&r->sql, path);
     }
-    SQL(r, "], hive_partitioning = false, schema = MAP {");
-    sql_file_schema(r, scan);
-    SQL(r, "})");
+    SQL(r, "], hive_partitioning = false");
+    if (matching == SOME_HAVE_COLUMNS) SQL(r, ", union_by_name = true");
+    if (matching == BY_SCHEMA) sql_file_schema(r, scan);
+    SQL(r, ") AS f");
     EACH (range, files.items[0]->ranges) {
         SQL(r, " %s file_row_number BETWEEN %lld AND %lld",
             range == files.items[0]->ranges.items ? "WHERE" : "OR", (long long)range->first,
@@ -97,7 +147,6 @@ static bool test_unmasked(Call *call) {
     return true;
 }
 
-// The id is column 0, which no field has.
 static bool sql_masked_files(Request *r, const Rel *scan, FileGroup files, Unmasked *unmasked,
                              Diag *diag) {
     const Table *table = scan->table;
@@ -106,11 +155,7 @@ static bool sql_masked_files(Request *r, const Rel *scan, FileGroup files, Unmas
                                &unmasked->deleted[(*kept)->file - table->files.items], diag));
     }
     SQL(r, "SELECT * EXCLUDE (c0) FROM (");
-    sql_fields(r, scan, files);
-    SQL(r, ", ");
-    sql_row_id(r, table, files);
-    SQL(r, " AS c0");
-    TRY(sql_read(r, scan, files, diag));
+    TRY(sql_files(r, scan, files, diag));
     SQL(r, ") WHERE ");
     const Expr *id = expr_column(r->arena, 0, TYPE(INT64), scan->pos);
     sql_expr(r, expr_call(r->arena, &unmasked->function, TYPE(BOOL), EXPRS(r->arena, id), id->pos));
@@ -118,6 +163,21 @@ static bool sql_masked_files(Request *r, const Rel *scan, FileGroup files, Unmas
 }
 
 typedef LIST(FileGroup) FileGroups;
+
+// DuckDB takes every file for as large as the first. Too high a guess costs less than too low.
+static void lead_with_typical_file(FileGroup files) {
+    int64_t total = 0;
+    EACH (kept, files) total += (*kept)->file->size;
+    int64_t mean = total / (int64_t)files.count;
+    EACH (kept, files) {
+        const ScanFile *first = files.items[0], *other = *kept;
+        if (other->file->size < mean ||
+            (first->file->size >= mean && first->file->size <= other->file->size))
+            continue;
+        *kept = first;
+        files.items[0] = other;
+    }
+}
 
 // Whole files are read together, with or without masks, and each other one by its own ranges.
 static FileGroups group_files(Arena *arena, const Scan *scan) {
@@ -129,7 +189,9 @@ static FileGroups group_files(Arena *arena, const Scan *scan) {
         APPEND(arena, group, kept);
     }
     for (size_t i = 0; i < COUNT_OF(whole); i++) {
-        if (whole[i].count) APPEND(arena, &groups, whole[i]);
+        if (!whole[i].count) continue;
+        lead_with_typical_file(whole[i]);
+        APPEND(arena, &groups, whole[i]);
     }
     return groups;
 }
@@ -141,12 +203,8 @@ bool sql_scan(Request *r, const Rel *scan, Diag *diag) {
                              NEW_ARRAY(r->arena, roaring_bitmap_t *, scan->table->files.count)});
     EACH (files, groups) {
         if (files > groups.items) SQL(r, " UNION ALL ");
-        if (files->items[0]->file->deleted_rows) {
-            TRY(sql_masked_files(r, scan, *files, unmasked, diag));
-        } else {
-            sql_fields(r, scan, *files);
-            TRY(sql_read(r, scan, *files, diag));
-        }
+        TRY(files->items[0]->file->deleted_rows ? sql_masked_files(r, scan, *files, unmasked, diag)
+                                                : sql_files(r, scan, *files, diag));
     }
     if (groups.count) return true;
     EACH (field, scan->fields) {

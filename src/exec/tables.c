@@ -22,7 +22,9 @@ static bool scan_files(FileScanner *scanner, const Table *table, FileList files,
                        Diag *diag) {
     const EngineScanner *s = (EngineScanner *)scanner;
     Rel *scan = rel_numbered_scan(&(RelMaker){.arena = s->arena}, table, NOWHERE);
-    scan->notes = CLONE(s->arena, (Notes){.consumers = 1});
+    scan->notes = CLONE(
+        s->arena, (Notes){.consumers = 1, .live = NEW_ARRAY(s->arena, bool, scan->fields.count)});
+    memset(scan->notes->live, true, scan->fields.count);
     EACH (file, files) APPEND(s->arena, &scan->notes->scan.files, (ScanFile){.file = *file});
     Tap tap = {.rows = scan};
     APPEND(s->arena, &tap.outlets, (Outlet){.values = fields_exprs(s->arena, scan->fields)});

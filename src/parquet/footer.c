@@ -1,6 +1,7 @@
 // Names and field numbers follow parquet.thrift in apache/parquet-format.
 #include "parquet/footer.h"
 
+#include "base/flavor.h"
 #include "parquet/thrift.h"
 
 enum { CODEC_SNAPPY = 1, LOGICAL_TYPE_FIELD = 10 };
@@ -11,6 +12,7 @@ typedef struct {
 } Annotation;
 
 static const Annotation shape_annotations[] = {[SHAPE_MAP] = {1, 2}, [SHAPE_LIST] = {3, 3}};
+static const Annotation time_annotation = {8, 7};
 static const Annotation type_annotations[TYPE_KINDS] = {
     [TYPE_STRING] = {0, 1},     [TYPE_DECIMAL] = {5, 5}, [TYPE_DATE] = {6, 6},
     [TYPE_TIMESTAMP] = {10, 8}, [TYPE_INT8] = {15, 10},  [TYPE_INT16] = {16, 10},
@@ -20,7 +22,7 @@ static void put_type_parameters(Thrift *t, Type type) {
     if (type.kind == TYPE_DECIMAL) {
         thrift_i32(t, 1, type.scale);
         thrift_i32(t, 2, type.precision);
-    } else if (type.kind == TYPE_TIMESTAMP) {
+    } else if (type.kind == TYPE_TIMESTAMP || tsql_is_time(type)) {
         thrift_bool(t, 1, true);    // isAdjustedToUTC
         thrift_begin(t, 2);         // unit
         thrift_empty_struct(t, 2);  // MICROS
@@ -34,6 +36,7 @@ static void put_type_parameters(Thrift *t, Type type) {
 static void put_annotation(Thrift *t, const SchemaNode *node) {
     Annotation annotation = node->shape == SHAPE_LEAF ? type_annotations[node->type.kind]
                                                       : shape_annotations[node->shape];
+    if (tsql_is_time(node->type)) annotation = time_annotation;
     if (!annotation.logical) return;
     thrift_i32(t, 6, annotation.converted);
     if (node->type.kind == TYPE_DECIMAL) {

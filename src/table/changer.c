@@ -107,6 +107,7 @@ static bool note_changes(Changer *c, const Batch *batch, Picks *written, Picks *
         bool inserts = vector_is_null(&batch->columns[CHANGE_OLD_ROW], row);
         size_t run = inserts ? 1 : touch_rows(c, batch, row);
         if (!run && c->change.repeats_fail) return changed_twice(c, diag);
+        c->sink.rows_changed += run;
         Picks *picks = inserts || !c->patches ? written : patched;
         for (size_t i = 0; has_new_row[row] && i < run; i++)
             picks->rows[picks->count++] = (uint16_t)(row + i);

@@ -67,6 +67,9 @@ static inline size_t huddle_of(uint32_t group) {
 // Packing a group's rows side by side makes gathering them later touch far fewer pages.
 static void huddle_groups(Routed *routed, Arena *arena) {
     size_t count = routed->selection.count;
+    uint32_t differences = 0;
+    for (size_t i = 0; i < count; i++) differences |= routed->groups[i] ^ routed->groups[0];
+    if (!differences) return;
     uint16_t places[HUDDLES + 1] = {0};
     for (size_t i = 0; i < count; i++) places[huddle_of(routed->groups[i]) + 1]++;
     for (size_t i = 1; i < HUDDLES; i++) places[i] += places[i - 1];
