@@ -76,18 +76,6 @@ static bool is_read_too(const Query *query, Str variable) {
     return false;
 }
 
-// A sort computes what varies below itself, but these must wait for their row's turn.
-static const Expr *raise_changing(Arena *arena, const Expr *e, const Rel *rows) {
-    for (; rows->kind == REL_SORT || rows->kind == REL_PROJECT; rows = rows->inputs.items[0]) {
-        for (size_t i = 0; i < rows->exprs.count; i++) {
-            if (reads_changing_local(rows->exprs.items[i]))
-                e = expr_substitute(arena, e, (Fields){&rows->fields.items[i], 1, 1},
-                                    (Exprs){&rows->exprs.items[i], 1, 1});
-        }
-    }
-    return e;
-}
-
 bool bind_assignments(Arena *arena, Environment *environment, const Statement *s, Computation *out,
                       Diag *diag) {
     *out = (Computation){0};
@@ -106,9 +94,8 @@ bool bind_assignments(Arena *arena, Environment *environment, const Statement *s
     if (projects) rows = rows->inputs.items[0];
     for (size_t i = 0; i < s->column_names.count; i++) {
         Name name = s->column_names.items[i];
-        const Expr *raised = raise_changing(arena, items.items[i], rows);
-        TRY(bind_assign(b, expr_is_over(raised, rows->fields) ? raised : items.items[i],
-                        local_find(locals, name.text)->value.type, name.pos,
+
+        TRY(bind_assign(b, items.items[i], local_find(locals, name.text)->value.type, name.pos,
                         PUSH(arena, &out->values)));
     }
     fetch_from(b, rows, out);

@@ -97,10 +97,10 @@ bool bind_session_variable(Binder *b, Name name, const Expr **out) {
         return true;
     }
     LocalReader *reader = CLONE(
-        b->arena,
-        (LocalReader){{.name = "a variable", .kernel = read_local, .safe = true, .varies = true},
-                      local});
-    *out = expr_call(b->arena, &reader->function, value.type, (Exprs){0}, name.pos);
+        b->arena, (LocalReader){{.name = "a variable", .kernel = read_local, .safe = true}, local});
+    Expr read = *expr_call(b->arena, &reader->function, value.type, (Exprs){0}, name.pos);
+    read.has_column = true;  // So it is neither folded nor computed early.
+    *out = CLONE(b->arena, read);
     return true;
 }
 
