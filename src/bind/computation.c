@@ -4,6 +4,7 @@
 #include "expr/compute.h"
 
 bool node_reads_lake(const Node *node) {
+    assert(node);
     const Node *callee = node->kind == NODE_CALL ? node->operands.items[0] : NULL;
     if (node->query ||
         (callee && (callee->kind != NODE_NAME || is_catalog_function(callee->name.text))))

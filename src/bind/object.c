@@ -87,7 +87,7 @@ static bool look_at_home(Binder *b, Names *written) {
     APPEND(b->arena, &qualified, (Name){home, written->items[0].pos});
     APPEND(b->arena, &qualified, written->items[0]);
     const Definition *definition;
-    bool is_table;
+    bool is_table = false;
     TRY(find_definition(b, qualified, &definition, &is_table));
     if (is_table || definition) *written = qualified;
     return true;

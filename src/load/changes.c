@@ -82,7 +82,7 @@ static Row *state_of_kind(const KeyWork *k, Kind kind) {
 
 // A row and its delete have been loaded before if they left the key as it is.
 static bool is_repeated(const KeyWork *k, RowList incoming, const Timeline *t) {
-    TRY(incoming.count == 2 && t->versions.count && !is_null(t->newest, SLOT_TO));
+    TRY(incoming.count == 2 && t->newest && !is_null(t->newest, SLOT_TO));
     EACH (column, k->load->design.columns)
         TRY(column->is_lookup || column->scd == 0 ||
             !cells_differ(incoming.items[0], t->newest, column->slot));
@@ -101,6 +101,7 @@ static bool continue_stored(KeyWork *k, RowList incoming, RowList versions, Time
         timeline_apply(k, t, incoming.items[i], NULL);
     }
     if (!t->versions.count || !t->generation) return true;
+    assert(t->newest);
     Row *note = row_copy(k, NULL);
     EACH (slot, l->key) note->cells[*slot] = (known ? known : t->newest)->cells[*slot];
     set_cell(note, SLOT_KIND, KIND_KNOWN);
@@ -158,7 +159,7 @@ static Log merge_changes(KeyWork *k, Log old, RowList incoming) {
     EACH (change, incoming) {
         while (taken < old.count && compare_changes(l, old.items[taken].row, *change) < 0)
             APPEND(k->arena, &log, old.items[taken++]);
-        const Logged *next = taken < old.count ? &old.items[taken] : NULL;
+        const Logged *next = old.items && taken < old.count ? &old.items[taken] : NULL;
         bool corrects = next && !compare_changes(l, next->row, *change);
         date_change(l, *change, next);
         if (corrects) take_first_spelling(l, *change, old.items[taken++].row);

@@ -66,8 +66,8 @@ static bool read_settings(Load *l) {
     if (!type_dates_changes(time.type))
         TRY(bind_constant(l->binder, def->as_of, tsql_datetimeoffset(MOST_FRACTION_DIGITS), &time));
     l->time_us = moment_utc(tsql_moment(&time));
-    if (def->delete_limit)
-        TRY(bind_constant(l->binder, def->delete_limit, NULLABLE(DOUBLE), &limit));
+    if (!def->delete_limit) return true;
+    TRY(bind_constant(l->binder, def->delete_limit, NULLABLE(DOUBLE), &limit));
     l->delete_limit = limit.real;
     return (!limit.null && limit.real >= 0 && limit.real <= 100) ||
            FAIL(l->diag, E_BAD_ARGUMENT, def->delete_limit->pos,

@@ -163,10 +163,10 @@ bool run_execute_text(Frame *f, const Statement *s) {
 static bool load_procedure(Frame *f, Arena *arena, Names name, Callee *out) {
     Connection *c = f->connection;
     Work work;
-    Module module;
+    Module module = {0};
     bool ok = work_begin(c, DIALECT_TSQL, c->outermost, true, &work, f->diag) &&
               bind_procedure(arena, &work.environment, name, &module, f->diag);
-    TRY(work_end(&work, ok, f->diag));
+    TRY(work_end(&work, ok, f->diag) && ok);
     *out = (Callee){module.statement->pos.script, module.name, module.id,
                     module.statement->parameters, module.statement->body};
     return true;

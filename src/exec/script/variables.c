@@ -55,7 +55,7 @@ bool compute_value(Frame *f, Arena *arena, const Node *node, Type type, Value *o
 
 // A condition is a statement of its own, for @@ROWCOUNT and @@ERROR.
 bool compute_condition(Frame *f, const Node *node, bool *out) {
-    Value truth;
+    Value truth = {0};
     TRY(compute(f, f->arena, node, NULL, &truth));
     *out = !truth.null && truth.integer;
     f->connection->session.row_count = f->connection->session.error_number = 0;
@@ -63,7 +63,7 @@ bool compute_condition(Frame *f, const Node *node, bool *out) {
 }
 
 bool compute_text(Frame *f, Arena *arena, const Node *node, Str *out) {
-    Value text;
+    Value text = {0};
     TRY(compute_value(f, arena, node, NULLABLE(STRING), &text));
     *out = text.null ? STR("") : text.text;
     return true;
