@@ -4,14 +4,14 @@
 typedef struct {
     const char *phrase;
     StatementKind kind;
-    StatementRule *parse;  // Null if the phrase is all.
     ObjectKind object;
+    StatementRule *parse;  // Null if the phrase is all.
 } Form;
 
 #define FORM(words, name, rule) \
     { words, STATEMENT_##name, .parse = (rule) }
 #define OBJECT_FORM(words, name, rule, what) \
-    { words, STATEMENT_##name, rule, OBJECT_##what }
+    { words, STATEMENT_##name, OBJECT_##what, rule }
 
 // Of two phrases that start alike, the longer is first.
 static const Form forms[] = {

@@ -39,7 +39,7 @@ static bool parse_ranges(Parser *p, LayoutDef *out) {
     TRY(expect(p, "(") && parse_name(p, &out->range_column) && expect(p, "RANGE"));
     out->range_right = !take(p, "LEFT") && take(p, "RIGHT");
     TRY(expect(p, "FOR VALUES (") && (at(p, ")") || parse_expressions(p, &out->boundaries)));
-    return expect(p, ")") && expect(p, ")");
+    return expect(p, ") )");
 }
 
 // table_option = "DISTRIBUTION" distribution | storage | "PARTITION" ranges
