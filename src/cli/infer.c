@@ -1,5 +1,89 @@
 #include "cli/infer.h"
 
-bool infer_command(Arena *, Runtime *, const Options *, Diag *diag) {
-    return FAIL(diag, E_UNSUPPORTED, NOWHERE, "tarn cannot infer columns yet");
+#include <errno.h>
+#include <stdio.h>
+
+#include "bind/files/parquet.h"
+#include "cli/infer_script.h"
+#include "engine/engine.h"
+#include "store/path.h"
+#include "text/infer.h"
+#include "tsql/types.h"
+
+typedef struct {
+    Arena *arena;
+    Runtime *runtime;
+    Store *store;
+    ParquetReader *reader;
+    Diag *diag;
+} Lake;
+
+static bool describe_in(const Lake *lake, int code_page, Inferred *out) {
+    return text_sniff(lake->arena, lake->runtime, lake->store, out->files, code_page, &out->text,
+                      lake->diag) &&
+           text_infer_columns(lake->arena, lake->runtime, lake->store, out->files,
+                              &out->text.dialect, &out->columns, lake->diag);
+}
+
+// Text that is not UTF-8 is most often from Windows. The script says that this is a guess.
+static bool describe_text(const Lake *lake, Inferred *out) {
+    if (describe_in(lake, CODE_PAGE_UTF8, out)) return true;
+    Diag first = *lake->diag;
+    if (first.code == E_BAD_ROW && describe_in(lake, CODE_PAGE_WINDOWS_1252, out)) return true;
+    *lake->diag = first;
+    return false;
+}
+
+static bool describe_delta(const Lake *lake, Str folder, Inferred *out) {
+    Transaction *t;
+    const Table *table;
+    TRY(transaction_begin(lake->arena, lake->runtime, lake->store, lake->reader, &t, lake->diag) &&
+        catalog_open_folder(t, folder, lake->arena, &table, lake->diag));
+    out->format = "DELTA";
+    EACH (column, table->columns)
+        APPEND(lake->arena, &out->columns,
+               (Column){column->name, .type = type_nullable(tsql_native_type(column->type), true)});
+    return true;
+}
+
+static bool describe(const Lake *lake, Inferred *out) {
+    Arena *arena = lake->arena;
+    Diag *diag = lake->diag;
+    FilePattern pattern;
+    Entry log;
+    TRY(pattern_parse(lake->store, out->path, PATH_RULES_TABLE, arena, &pattern, diag) &&
+        store_stat(lake->store, path_join(arena, pattern.root, STR("_delta_log")), &log, diag));
+    out->root = pattern.root;
+    if (log.kind == ENTRY_FOLDER && !pattern.wildcards)
+        return describe_delta(lake, pattern.root, out);
+    TRY(list_files(arena, (Search){.store = lake->store}, (FilePatterns){&pattern, 1, 1},
+                   &out->files, diag));
+    if (!out->files.count)
+        return FAIL(diag, E_NOT_FOUND, NOWHERE, "%s has no file to take columns from",
+                    diag_show(out->path).text);
+    InFile *first;
+    TRY(store_open_file(lake->store, out->files.items[0].path, arena, &first, diag));
+    if (!is_parquet_file(first)) return describe_text(lake, out);
+    out->format = "PARQUET";
+    return infer_parquet_columns(arena, lake->store, lake->reader, out->files, &out->columns, diag);
+}
+
+bool infer_command(Arena *arena, Runtime *runtime, const Options *options, Diag *diag) {
+    Lake lake = {arena, runtime, .diag = diag};
+    TRY(store_open(arena, options->connection.lake, options->connection.mounts, &lake.store, diag));
+    lake.reader = engine_parquet_reader(engine_open(arena, runtime, lake.store));
+    Inferred inferred = {.path = options->arguments.items[0]};
+    TRY(describe(&lake, &inferred));
+    Builder script = {.arena = arena};
+    if (!options->has_dialect || options->dialect == DIALECT_TSQL) {
+        add_tsql_script(&script, &inferred);
+    } else if (!inferred.format) {
+        add_usql_script(&script, &inferred);
+    } else {
+        return FAIL(diag, E_UNSUPPORTED, NOWHERE, "tarn does not support EXTRACT from %s",
+                    inferred.format);
+    }
+    return (fwrite(script.ptr, 1, script.len, stdout) == script.len && !fflush(stdout)) ||
+           FAIL(diag, errno == EPIPE ? E_READER_LEFT : E_STORAGE, NOWHERE,
+                "cannot print the script: %s", strerror(errno));
 }

@@ -20,7 +20,7 @@ static size_t count_byte(Str text, char byte) {
     return count;
 }
 
-static bool is_null_word(Str text) {
+bool is_null_word(Str text) {
     static const char *const words[] = {"null", "\\N", "NA", "N/A", "#N/A", "none", "nil", "-"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (str_equal_fold(text, str_from(words[i]))) return true;
@@ -28,7 +28,7 @@ static bool is_null_word(Str text) {
     return false;
 }
 
-static bool has_digit(Str text) {
+bool has_digit(Str text) {
     for (size_t i = 0; i < text.len; i++) {
         if (is_digit_byte(text.ptr[i])) return true;
     }

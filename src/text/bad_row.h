@@ -33,3 +33,7 @@ Str describe_bad_row(const Grammar *grammar, size_t width, const Chunk *chunk, c
 void hint_at_reject(const Grammar *grammar, const BadField *field, Diag *diag);
 // Puts the place before the message. `column` may be empty.
 bool fail_at(Str path, int64_t line, Str column, Diag *diag);
+
+// NULL, N/A and their kin.
+bool is_null_word(Str text);
+bool has_digit(Str text);

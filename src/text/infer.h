@@ -9,3 +9,7 @@
 // and string that will do, with room to spare. Fails if the files have no row at all.
 MUST_USE bool text_infer_columns(Arena *arena, Runtime *runtime, Store *store, TextFiles files,
                                  const TextDialect *dialect, Columns *out, Diag *diag);
+// The same with a column for each name in any file's header, wherever it stands there.
+MUST_USE bool text_infer_named_columns(Arena *arena, Runtime *runtime, Store *store,
+                                       TextFiles files, const TextDialect *dialect, Columns *out,
+                                       Diag *diag);

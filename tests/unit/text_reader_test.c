@@ -65,15 +65,16 @@ static void copy_character(Simple *s, Builder *out) {
 static bool read_field(Simple *s, Builder *out) {
     const char *start = s->rest.ptr;
     size_t before = out->len;
-    if (s->dialect->quoting && take(s, STR("\""))) {
+    Str quote = dialect_quote(s->dialect);
+    if (take(s, quote)) {
         for (;;) {
             TRY(s->rest.len);
-            if (take(s, STR("\"\""))) {
-                builder_char(out, '"');
-            } else if (take(s, STR("\""))) {
-                return at_field_end(*s);
-            } else {
+            if (!take(s, quote)) {
                 copy_character(s, out);
+            } else if (take(s, quote)) {
+                builder_add(out, quote);
+            } else {
+                return at_field_end(*s);
             }
         }
     }
@@ -216,6 +217,7 @@ static TextDialect random_dialect(void) {
     return (TextDialect){.delimiter = PICK(",", ",", "§", "||"),
                          .row_delimiter = PICK("", "", "", ";", "\r\n", ";;", "¶"),
                          .quoting = pick(4),
+                         .quote = PICK("\"", "\"", "~~", "þ", "<q>"),
                          .escape = PICK("", "", "\\", "œ"),
                          .null_escape = pick(4) ? (Str){0} : PICK("", "a", "\\n"),
                          .code_page = CODE_PAGE_UTF8,
@@ -229,14 +231,15 @@ static Str random_row_end(const TextDialect *d) {
 
 static void add_field(Builder *out, const TextDialect *d) {
     bool quoted = d->quoting && pick(2);
-    if (quoted) builder_char(out, '"');
+    if (quoted) builder_add(out, d->quote);
     for (size_t left = pick(30) ? pick(6) : pick(300); left; left--) {
         if (!pick(8)) builder_add(out, d->escape);
-        Str special = pick(2) ? d->delimiter : pick(2) ? random_row_end(d) : STR("\"\"");
+        Str doubled = str_format(out->arena, "%.*s%.*s", STR_ARG(d->quote), STR_ARG(d->quote));
+        Str special = pick(2) ? d->delimiter : pick(2) ? random_row_end(d) : doubled;
         builder_add(
             out, quoted && !pick(4) ? special : PICK("a", "n", "r", "é", "😀", "plain text", " "));
     }
-    if (quoted) builder_char(out, '"');
+    if (quoted) builder_add(out, d->quote);
 }
 
 // Well-formed rows, with noise between their fields.
@@ -246,8 +249,8 @@ static Str random_text(Arena *arena, const TextDialect *d, size_t width) {
     for (size_t field = 1, count = pick(60) * width; field <= count; field++) {
         add_field(&out, d);
         while (!pick(calm + 1)) {
-            Str noise[] = {STR("\""), d->delimiter, d->escape, random_row_end(d),
-                           PICK("|", ";", "\n", "\r")};
+            Str noise[] = {d->quote, d->delimiter, d->escape, random_row_end(d),
+                           PICK("|", ";", "\n", "\r", "~")};
             builder_add(&out, noise[pick(COUNT_OF(noise))]);
         }
         if (field < count) builder_add(&out, field % width ? d->delimiter : random_row_end(d));

@@ -1,0 +1,19 @@
+// Words what `tarn infer` found as a script. Nothing from a file or a path can leave its name or
+// string there.
+#pragma once
+
+#include "text/sniff.h"
+
+enum { CODE_PAGE_WINDOWS_1252 = 1252 };
+
+typedef struct {
+    Str path;            // As it was given.
+    Str root;            // The lake path before any wildcard.
+    const char *format;  // A FORMAT_TYPE; null for text.
+    TextFiles files;
+    Sniffed text;
+    Columns columns;
+} Inferred;
+
+void add_tsql_script(Builder *out, const Inferred *inferred);
+void add_usql_script(Builder *out, const Inferred *inferred);
