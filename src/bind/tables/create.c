@@ -59,6 +59,7 @@ bool bind_query_columns(Binder *b, const Statement *s, Rel **rows, Columns *out)
 }
 
 static void forbid_null_keys(const Layout *layout, Columns columns) {
+    assert(columns.items);
     EACH (note, layout->notes) {
         if (note->kind != NOTE_PRIMARY_KEY) continue;
         EACH (part, note->columns) columns.items[part->column].type.nullable = false;

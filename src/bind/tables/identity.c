@@ -48,6 +48,7 @@ static bool next_kernel(Call *call) {
 
 bool identity_skip(Transaction *transaction, const Table *table, Identity identity, Int128 value,
                    Diag *diag) {
+    assert(identity.step);
     Int128 distance = value - identity.seed;
     if (distance && (distance < 0) != (identity.step < 0)) return true;
     // Half of the steps stay free, so that counting on from here cannot overflow.

@@ -144,6 +144,7 @@ static bool bind_listed(Binder *b, const Statement *s, const Table *table, const
     Exprs given;
     TRY(bind_source(b, s, listed, rows, &given));
     for (size_t i = 0; i < places.count; i++) {
+        assert(given.items && listed.items);
         const Column *column = &table->columns.items[places.items[i]];
         const Expr **value = &values[places.items[i]];
         *value = given.items[i];

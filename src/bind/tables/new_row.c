@@ -71,6 +71,7 @@ bool bind_new_row(Binder *b, const Table *table, Names listed, Exprs given, Pos 
     size_t width = table->columns.count;
     *out = (Exprs){NEW_ARRAY(b->arena, const Expr *, width), width, width};
     for (size_t i = 0; i < places.count; i++) {
+        assert(given.items);
         int place = places.items[i];
         TRY(store_given(b, given.items[i], &table->columns.items[place], pos, &out->items[place]));
     }
