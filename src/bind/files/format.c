@@ -108,6 +108,10 @@ static Str codec_of(Properties options) {
     return dot ? str_slice(codec, (size_t)(dot + 1 - codec.ptr), codec.len) : codec;
 }
 
+bool format_is_text(Properties options) {
+    return words_contain("CSV DELIMITEDTEXT", option_or(options, "FORMAT_TYPE", "CSV"), false);
+}
+
 bool format_is_gzip(Properties options) {
     return words_contain("Gzip GzipCodec", codec_of(options), true);
 }
@@ -130,8 +134,7 @@ static bool check_compression(Binder *b, Properties options, bool is_text, Pos p
 }
 
 bool bind_format(Binder *b, PathRules rules, Properties options, Pos pos, TextDialect *out) {
-    bool is_text =
-        words_contain("CSV DELIMITEDTEXT", option_or(options, "FORMAT_TYPE", "CSV"), false);
+    bool is_text = format_is_text(options);
     *out = (TextDialect){0};
     return check_compression(b, options, is_text, pos) &&
            (!is_text || bind_dialect(b, rules, options, pos, out));

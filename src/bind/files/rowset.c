@@ -32,7 +32,7 @@ static bool bind_json_path(Binder *b, const Node *node, Str *out) {
 
 // Parquet and Delta go by name, whatever number a column has.
 static bool bind_with_list(Binder *b, ColumnDefs columns, FileSource *source) {
-    bool is_text = !source_is(source, "PARQUET") && !source_is(source, "DELTA");
+    bool is_text = format_is_text(source->options);
     bool by_name = !is_text || source->set.input.dialect.header;
     EACH (declared, columns) {
         Column column = {.name = declared->name.text, .type = declared->type};
@@ -57,7 +57,7 @@ static bool bind_with_list(Binder *b, ColumnDefs columns, FileSource *source) {
 static bool infer_list(Binder *b, FileSource *source) {
     Columns columns;
     TRY(source_infer(b, source, &columns));
-    bool is_text = !source_is(source, "PARQUET") && !source_is(source, "DELTA");
+    bool is_text = format_is_text(source->options);
     bool by_name = !is_text || source->set.input.dialect.header;
     if (by_name) source->set.input.width = HEADER_WIDTH;
     EACH (column, columns) {

@@ -139,7 +139,11 @@ static bool infer_from_files(Binder *b, const FileSource *source, Columns *out) 
     if (source_is(source, "PARQUET"))
         return infer_parquet_columns(b->arena, set->input.store, set->reader, files, out, b->diag);
     TextDialect dialect = set->input.dialect;
-    dialect.header |= dialect.skip_rows == 1 && source->rules != PATH_RULES_ROWSET;
+    if (dialect.header) {
+        return text_infer_named_columns(b->arena, set->runtime, set->input.store, files, &dialect,
+                                        out, b->diag);
+    }
+    dialect.header = dialect.skip_rows == 1 && source->rules != PATH_RULES_ROWSET;
     return text_infer_columns(b->arena, set->runtime, set->input.store, files, &dialect, out,
                               b->diag);
 }

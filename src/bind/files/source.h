@@ -38,6 +38,7 @@ Str location_container(Str url);
 // Checks the options that describe a format, and gives a text format's dialect.
 MUST_USE bool bind_format(Binder *b, PathRules rules, Properties options, Pos pos,
                           TextDialect *out);
+bool format_is_text(Properties options);
 bool format_is_gzip(Properties options);
 
 // definitions.c: credentials, data sources and file formats
