@@ -72,12 +72,16 @@ typedef struct {
     LIST(ChangeClause) clauses;
 } Change;
 
-// Of a procedure or function.
+// Of a procedure, function or package. Also a rowset that a U-SQL function returns.
 typedef struct {
     Name name;
     Type type;
     Node *default_value;
     bool output;
+    // U-SQL's, each in place of `type`. A returned rowset may have none of them.
+    const WrittenType *written;
+    ColumnDefs columns;  // TABLE (columns)
+    Names table_type;    // Any name that is not a plain type's. One part may be a variable.
 } Parameter;
 typedef LIST(Parameter) Parameters;
 
@@ -99,6 +103,8 @@ typedef enum {
     OBJECT_CREDENTIAL,
     OBJECT_USER,
     OBJECT_ROLE,
+    OBJECT_TYPE,
+    OBJECT_PACKAGE,
 } ObjectKind;
 
 typedef enum { CREATE_NEW, CREATE_ALTER, CREATE_OR_ALTER } CreateMode;
@@ -106,7 +112,7 @@ typedef enum { CREATE_NEW, CREATE_ALTER, CREATE_OR_ALTER } CreateMode;
 // With the fields that each uses. A T-SQL statement that lists several variables, options or
 // objects is a STATEMENT_BLOCK of one statement for each.
 typedef enum {
-    STATEMENT_DECLARE,     // name, type (TYPE_NULL if inferred), value, external, constant
+    STATEMENT_DECLARE,     // name, type or written or neither, value, external, constant, exported
     STATEMENT_ASSIGN,      // name, query
     STATEMENT_SET_OPTION,  // name, value. U-SQL's name has "@@"; T-SQL's ON, OFF or word is a
                            // string
@@ -114,6 +120,19 @@ typedef enum {
     STATEMENT_IF,          // branches
     STATEMENT_SELECT,      // query, whose rows are a result set
     STATEMENT_OUTPUT,      // query, value (the path), ordering, outputter
+
+    // U-SQL's code. The name of what is called may be a variable, and arguments are as
+    // QUERY_CALL's. An assembly that is built in is STATEMENT_IGNORED, and any other is
+    // STATEMENT_REFUSED.
+    STATEMENT_ASSIGN_MANY,  // (column_names) = query, which is a QUERY_CALL
+    STATEMENT_CALL,         // name, values
+    STATEMENT_IMPORT,       // name, values, alias (may be empty)
+    STATEMENT_RAISE,        // value, lenient (for WARNING)
+    // CREATE, or DECLARE with a variable as the name: object, name, lenient, text (the statement
+    // without its ";"). A view: query. A type: columns. A procedure or package: parameters, body.
+    // A function: parameters, returns, body. A body may hold STATEMENT_RETURN, without a value.
+    // What is refused in a body is noted on the body's own statement.
+    STATEMENT_DEFINE,
 
     // T-SQL's control flow.
     STATEMENT_BLOCK,             // body
@@ -211,8 +230,9 @@ struct Statement {
     ObjectKind object;
     CreateMode mode;
     bool lenient;  // IF EXISTS, or IF NOT EXISTS.
-    bool external, constant, on;
+    bool external, constant, exported, on;
     Type type;
+    const WrittenType *written;
     Node *value, *outputter, *target_partition;
     Node *max_recursion;  // The literal in OPTION (MAXRECURSION n), or null.
     Nodes values;
@@ -227,7 +247,7 @@ struct Statement {
     Violation violation;
     const Change *change;
     const struct LoadDef *load;
-    Parameters parameters;
+    Parameters parameters, returns;
     LIST(Argument) arguments;
     LIST(Branch) branches;
     Statements body, handler;

@@ -16,6 +16,17 @@ typedef struct {
 } Name;
 typedef LIST(Name) Names;  // Also a dotted name; `db..t` has an empty middle part.
 
+// A type of C#'s that the parser cannot make a Type of, such as SQL.MAP<string, int?>, string[] or
+// DateTimeOffset. Whatever has `type` and `written` has at most one of them; `var` has neither.
+typedef struct WrittenType WrittenType;
+typedef LIST(WrittenType) WrittenTypes;
+struct WrittenType {
+    Name name;  // With its dots. An array is "[]", with its element as the one argument.
+    WrittenTypes arguments;
+    bool nullable;  // T? or Nullable<T>
+    Type type;      // Of an argument that is a plain type; otherwise TYPE_NULL.
+};
+
 typedef enum {
     OP_ADD,
     OP_SUBTRACT,
@@ -45,27 +56,41 @@ typedef enum {
 typedef enum {
     NODE_LITERAL,   // value; a bare null has TYPE_NULL
     NODE_NAME,      // name: a column, or the start of `alias.column`, `Math.Abs` or a function
-    NODE_VARIABLE,  // name, which may start with "@@"
-    NODE_MEMBER,    // operands[0].name; with `conditional`, ?.
+    NODE_VARIABLE,  // name, which may start with "@@"; a package's is "alias.@name"
+    NODE_MEMBER,    // operands[0].name[<type_arguments>]; with `conditional`, ?.
     NODE_CALL,      // operands[0](operands[1], ...); `COUNT(*)` has one NODE_STAR
     NODE_INDEX,     // operands[0][operands[1]]
-    NODE_NEW,       // new name(operands...); the name keeps its dots
-    NODE_ARRAY,     // new type[] {operands...}; `type` is TYPE_NULL for new[]
-    NODE_OPERATOR,  // op; one or two operands, or for OP_AND and OP_OR two or more
-    NODE_CAST,     // operands[0] to type; T-SQL's CONVERT may add a style; with `conditional`, TRY_
-    NODE_CHECKED,  // checked(operands[0]); with `negated`, unchecked
-    NODE_CASE,     // [subject,] when, then, ... [, else]; also c ? a : b
-    NODE_IN,       // operands[0] [NOT] IN (operands[1], ...)
-    NODE_BETWEEN,  // operands[0] [NOT] BETWEEN operands[1] AND operands[2]
-    NODE_LIKE,     // operands[0] [NOT] LIKE operands[1] [ESCAPE operands[2]]
-    NODE_IS_NULL,  // operands[0] IS [NOT] NULL
-    NODE_EXISTS,   // EXISTS (query)
+    NODE_NEW,    // new name[<type_arguments>](operands...) [initializer]; the name keeps its dots
+    NODE_ARRAY,  // new T[] {operands...}, T in `type` or `written`; new[] has neither
+    NODE_OPERATOR,      // op; one or two operands, or for OP_AND and OP_OR two or more
+    NODE_CAST,          // operands[0] to type or written; T-SQL's CONVERT may add a style; with
+                        // `conditional`, TRY_
+    NODE_CHECKED,       // checked(operands[0]); with `negated`, unchecked
+    NODE_CASE,          // [subject,] when, then, ... [, else]; also c ? a : b
+    NODE_IN,            // operands[0] [NOT] IN (operands[1], ...)
+    NODE_BETWEEN,       // operands[0] [NOT] BETWEEN operands[1] AND operands[2]
+    NODE_LIKE,          // operands[0] [NOT] LIKE operands[1] [ESCAPE operands[2]]
+    NODE_IS_NULL,       // operands[0] IS [NOT] NULL
+    NODE_EXISTS,        // EXISTS (query)
     NODE_QUANTIFIED,    // operands[0] op ANY (query), or with `all` ALL; IN is = ANY, NOT IN <> ALL
     NODE_STAR,          // * or, with operands[0], qualifier.*
     NODE_SUBQUERY,      // (query), as a value
     NODE_COLLATE,       // operands[0] COLLATE name
     NODE_AT_TIME_ZONE,  // operands[0] AT TIME ZONE operands[1]
     NODE_DEFAULT,       // The word DEFAULT, in place of a value or an argument.
+
+    // C#'s. LINQ's query form arrives as calls of Where, Select, SelectMany, OrderBy and so on.
+    NODE_INITIALIZER,  // {operands...}; a map's pair is one too, and `name = value` has a label
+    NODE_ANONYMOUS,    // new {operands...}; each has a label, written or inferred
+    NODE_DEFAULT_OF,   // default(written); that of a plain type is a literal
+    NODE_LAMBDA,       // A NODE_LOCAL for each parameter, then an expression or a NODE_BLOCK.
+    NODE_OUT,          // The argument `out name`.
+    NODE_ASSIGN,       // name = operands[0]; `x += v` and `x++` are `x = x + ...`
+    // The statements of a lambda. An expression may be one too.
+    NODE_BLOCK,   // {operands...}
+    NODE_LOCAL,   // type or written, name [= operands[0]]; `int a, b;` is two of them
+    NODE_IF,      // if (operands[0]) operands[1] [else operands[2]]
+    NODE_RETURN,  // return operands[0]
 } NodeKind;
 
 typedef struct Node Node;
@@ -99,6 +124,9 @@ struct Node {
     Operator op;
     Value value;
     Type type;
+    const WrittenType *written;
+    WrittenTypes type_arguments;  // Of NODE_NEW, and of a name or member such as MAP_AGG<K, V>.
+    const Node *initializer;      // A NODE_INITIALIZER, or null.
     Query *query;
     const Over *over;         // Of a call.
     OrderItems within_group;  // Of a call.
@@ -116,6 +144,10 @@ typedef struct {
     Identity identity;
     Node *field;   // Where a file has the column: its number from 1, or a JSON path.
     bool as_json;  // AS JSON
+    // U-SQL's, each in place of `type`. A file set's virtual column is an ordinary one here.
+    const WrittenType *written;
+    Name file_property;  // name = FILE.URI(): "URI", "LENGTH", "MODIFIED" or "CREATED".
+    Names table_type;    // EXTRACT's `type.*`, which has no name. One part may be a variable.
 } ColumnDef;
 typedef LIST(ColumnDef) ColumnDefs;
 
@@ -157,7 +189,19 @@ typedef struct {
     Name value_column;
     Node *column;
     Names values;
+    Nodes keys;           // U-SQL's PIVOT has `key AS value` for each.
+    bool includes_nulls;  // UNPIVOT INCLUDE NULLS
 } Pivot;
+
+// SAMPLE ANY (size), SAMPLE UNIFORM (size), or SAMPLE rows [ON keys] method (...) [WITH WEIGHT
+// ...].
+typedef struct {
+    enum { SAMPLE_ANY, SAMPLE_UNIFORM, SAMPLE_UNIVERSE, SAMPLE_DISTINCT } method;
+    Node *size;   // A number of rows for ANY, and otherwise a fraction.
+    Node *least;  // Of DISTINCT: rows for each key.
+    Names keys;
+    Name weight;  // May be empty.
+} Sample;
 
 // One item of FROM, with how it joins the items before it. A comma is JOIN_CROSS.
 typedef struct FromItem FromItem;
@@ -219,6 +263,16 @@ typedef enum {
     QUERY_EXTRACT,
     QUERY_CALL,        // name(arguments) [WITH (columns)], as STRING_SPLIT or OPENJSON
     QUERY_OPENROWSET,  // OPENROWSET(BULK arguments, options) [WITH (columns)]
+    // U-SQL's. A call's name may be a variable, and an argument NODE_DEFAULT; a rowset argument is
+    // a NODE_VARIABLE, a table's name as NODE_NAME or NODE_MEMBER, a NODE_CALL or a NODE_SUBQUERY.
+    // After APPLY stands QUERY_VALUES or one of the next two, with the item's column_aliases.
+    QUERY_EXPLODE,  // EXPLODE(arguments[0]); `columns` has each alias, and its type if it has one
+    QUERY_APPLIER,  // [USING] arguments[0] AS alias(columns)
+    QUERY_SAMPLE,   // sample, of inputs[0]
+    // PROCESS, REDUCE or COMBINE inputs PRODUCE columns USING arguments[0], or a query of an
+    // EXTERNAL data source. The statement has a refusal.
+    QUERY_FOREIGN,
+    QUERY_KINDS
 } QueryKind;
 
 struct Query {
@@ -234,4 +288,6 @@ struct Query {
     Nodes arguments;
     OptionList options;
     ColumnDefs columns;
+    LIST(Query *) inputs;
+    Sample sample;
 };
