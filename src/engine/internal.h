@@ -20,12 +20,14 @@ typedef struct {
     atomic_uint_fast64_t rows;
 } SinkSite;
 
+typedef struct KernelSite KernelSite;
+
 // One statement for DuckDB. Its text names callbacks by their place in these lists.
 typedef struct {
     Engine *engine;
     Arena *arena;
     Builder sql;
-    Exprs kernels;
+    LIST(KernelSite) kernels;
     LIST(SourceSite) sources;
     LIST(SinkSite *) sinks;
     atomic_bool *busy_workers;
@@ -69,8 +71,8 @@ void sql_string(Builder *sql, Str text);
 void sql_path(Builder *sql, Str path);
 
 // kernels.c, source.c, sink.c
-// Gives the name of the function that runs kernels with this result, registering it if need be.
-Str kernel_function(Request *r, Type result, bool is_volatile);
+// Writes the call of a kernel, registering a function for it if need be.
+void sql_kernel(Request *r, const Expr *e);
 void register_function(Engine *engine, const char *name, Type result, bool is_volatile,
                        duckdb_scalar_function_t run);
 // A callback's first argument is its site, and the rest have the types of `args`.

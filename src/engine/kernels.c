@@ -1,6 +1,23 @@
-// Runs tarn's kernels as DuckDB scalar functions: `function(site, arguments...)`.
+// Runs tarn's kernels as DuckDB scalar functions. DuckDB spells out a constant argument for every
+// row of every call, so a request's first sites each have a function of their own and keep their
+// constants here. The rest are called as `function(site, arguments...)`.
 #include "engine/internal.h"
 #include "expr/compute.h"
+#include "expr/repeats.h"
+
+enum { NAMED_SITES = 64 };
+
+struct KernelSite {
+    const Expr *call;
+    Vector *constants;  // One for each argument, with no data if DuckDB passes it.
+    size_t passed;      // How many it passes.
+};
+
+// A registered function. `site` is NAMED_SITES if the first argument gives it.
+typedef struct {
+    Engine *engine;
+    size_t site;
+} Registration;
 
 typedef struct {
     Call call;  // First, so that `keep_text` can find the rest.
@@ -32,25 +49,34 @@ static void keep_text(Call *call, size_t row, Str text) {
     k->spare += text.len;
 }
 
+static Vector argument_of(duckdb_data_chunk input, size_t place, Type type) {
+    Vector vector = vector_of(duckdb_data_chunk_get_vector(input, place), type);
+    if (!vector_has_null(&vector, duckdb_data_chunk_get_size(input))) vector.valid = NULL;
+    return vector;
+}
+
 static void run_kernel(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
-    Request *r = ((Engine *)duckdb_scalar_function_get_extra_info(info))->running;
-    size_t rows = duckdb_data_chunk_get_size(input);
+    const Registration *registration = duckdb_scalar_function_get_extra_info(info);
+    Request *r = registration->engine->running;
+    size_t rows = duckdb_data_chunk_get_size(input), place = registration->site == NAMED_SITES;
     if (!rows) return;
-    const Expr *e = r->kernels.items[site_of(input)];
+    const KernelSite *site = &r->kernels.items[place ? site_of(input) : registration->site];
+    const Expr *e = site->call;
     Arena *arena = arena_open(NULL);
+    Vector *args = NEW_ARRAY(arena, Vector, e->args.count), *varying = NULL;
+    for (size_t i = 0; i < e->args.count; i++) {
+        args[i] = site->constants[i];
+        if (!args[i].data)
+            *(varying = &args[i]) = argument_of(input, place++, e->args.items[i]->type);
+    }
     Diag diag;
     duckdb_vector_ensure_validity_writable(output);
-    KernelCall k = {.call = {.function = e->function,
-                             .args = site_arguments(arena, input, e->args),
-                             .arg_count = e->args.count,
-                             .rows = rows,
-                             .result = vector_of(output, e->type),
-                             .arena = arena,
-                             .diag = &diag,
-                             .keep_text = keep_text},
+    KernelCall k = {.call = {e->function, args, e->args.count, rows, vector_of(output, e->type),
+                             arena, &diag, keep_text},
                     .result = output};
     memset(k.call.result.valid, 0xFF, (rows + 63) / 64 * sizeof(uint64_t));
-    if (!call_run(&k.call)) duckdb_scalar_function_set_error(info, request_fail(r, &diag, e->pos));
+    if (!(site->passed == 1 ? call_run_without_repeats(&k.call, varying) : call_run(&k.call)))
+        duckdb_scalar_function_set_error(info, request_fail(r, &diag, e->pos));
     arena_close(arena);
 }
 
@@ -61,16 +87,13 @@ size_t site_of(duckdb_data_chunk input) {
 
 Vector *site_arguments(Arena *arena, duckdb_data_chunk input, Exprs args) {
     Vector *vectors = NEW_ARRAY(arena, Vector, args.count);
-    for (size_t i = 0; i < args.count; i++) {
-        vectors[i] = vector_of(duckdb_data_chunk_get_vector(input, i + 1), args.items[i]->type);
-        if (!vector_has_null(&vectors[i], duckdb_data_chunk_get_size(input)))
-            vectors[i].valid = NULL;
-    }
+    for (size_t i = 0; i < args.count; i++)
+        vectors[i] = argument_of(input, i + 1, args.items[i]->type);
     return vectors;
 }
 
-void register_function(Engine *engine, const char *name, Type result, bool is_volatile,
-                       duckdb_scalar_function_t run) {
+static void register_with(Engine *engine, void *context, const char *name, Type result,
+                          bool is_volatile, duckdb_scalar_function_t run) {
     duckdb_scalar_function function = duckdb_create_scalar_function();
     duckdb_logical_type any = duckdb_create_logical_type(DUCKDB_TYPE_ANY),
                         returned = logical_type(result);
@@ -79,7 +102,7 @@ void register_function(Engine *engine, const char *name, Type result, bool is_vo
     duckdb_scalar_function_set_return_type(function, returned);
     duckdb_scalar_function_set_special_handling(function);  // It sets its own nulls.
     if (is_volatile) duckdb_scalar_function_set_volatile(function);
-    duckdb_scalar_function_set_extra_info(function, engine, NULL);
+    duckdb_scalar_function_set_extra_info(function, context, NULL);
     duckdb_scalar_function_set_function(function, run);
     duckdb_register_scalar_function(engine->connection, function);
     duckdb_destroy_logical_type(&any);
@@ -87,15 +110,61 @@ void register_function(Engine *engine, const char *name, Type result, bool is_vo
     duckdb_destroy_scalar_function(&function);
 }
 
+void register_function(Engine *engine, const char *name, Type result, bool is_volatile,
+                       duckdb_scalar_function_t run) {
+    register_with(engine, engine, name, result, is_volatile, run);
+}
+
 // A function's result type is fixed when it is registered, so there is one for each.
-Str kernel_function(Request *r, Type result, bool is_volatile) {
+static Str kernel_function(Request *r, const Expr *e, size_t site) {
     Engine *engine = r->engine;
-    Str name = str_format(r->arena, "kernel_%d_%d_%d_%d", result.kind, result.precision,
-                          result.scale, is_volatile);
+    bool is_volatile = e->can_fail || e->varies;
+    Str name = str_format(r->arena, "kernel_%zu_%d_%d_%d_%d", site, e->type.kind, e->type.precision,
+                          e->type.scale, is_volatile);
     EACH (known, engine->kernel_functions) {
         if (str_equal(*known, name)) return name;
     }
     APPEND(engine->arena, &engine->kernel_functions, str_copy(engine->arena, name));
-    register_function(engine, str_to_c(r->arena, name), result, is_volatile, run_kernel);
+    register_with(engine, CLONE(engine->arena, (Registration){engine, site}),
+                  str_to_c(r->arena, name), e->type, is_volatile, run_kernel);
     return name;
+}
+
+static Vector constant_vector(Arena *arena, const Expr *constant) {
+    Vector vector = vector_new(arena, constant->type, BATCH_ROWS);
+    for (size_t row = 0; row < BATCH_ROWS; row++) vector_set(&vector, row, &constant->value);
+    if (!constant->value.null) vector.valid = NULL;
+    return vector;
+}
+
+// Equal calls that cannot fail share a site, so that DuckDB computes them once.
+static size_t find_site(Request *r, const Expr *e) {
+    size_t number = r->kernels.count;
+    for (size_t i = 0; !e->can_fail && i < MIN(number, NAMED_SITES); i++) {
+        if (expr_equal(r->kernels.items[i].call, e)) return i;
+    }
+    KernelSite site = {e, NEW_ARRAY(r->arena, Vector, e->args.count), e->args.count};
+    for (size_t i = 0; number < NAMED_SITES && e->has_column && i < e->args.count; i++) {
+        if (e->args.items[i]->kind != EXPR_CONSTANT) continue;
+        site.constants[i] = constant_vector(r->arena, e->args.items[i]);
+        site.passed--;
+    }
+    APPEND(r->arena, &r->kernels, site);
+    return number;
+}
+
+void sql_kernel(Request *r, const Expr *e) {
+    size_t number = find_site(r, e);
+    const Vector *constants = r->kernels.items[number].constants;
+    bool separate = number >= NAMED_SITES || !e->args.count;
+    Str name = kernel_function(r, e, separate ? NAMED_SITES : number);
+    SQL(r, "%.*s(", STR_ARG(name));
+    if (separate) SQL(r, "%zu", number);
+    for (size_t i = 0; i < e->args.count; i++) {
+        if (constants[i].data) continue;
+        if (separate) SQL(r, ", ");
+        sql_expr(r, e->args.items[i]);
+        separate = true;
+    }
+    SQL(r, ")");
 }

@@ -69,10 +69,7 @@ static void sql_call(Request *r, const Expr *e) {
         sql_template(r, e->function->sql, e);
         return;
     }
-    Str name = kernel_function(r, e->type, e->can_fail || e->varies);
-    SQL(r, "%.*s(%zu%s", STR_ARG(name), r->kernels.count, e->args.count ? ", " : "");
-    APPEND(r->arena, &r->kernels, e);
-    sql_template(r, "$*)", e);
+    sql_kernel(r, e);
 }
 
 static void sql_compare(Request *r, const Expr *e, bool only_truth) {

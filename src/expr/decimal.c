@@ -137,6 +137,11 @@ bool decimal_multiply(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *
 bool decimal_divide(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *out) {
     assert(b.unscaled);
     int digits = to.scale + b.scale - a.scale;
+    if (rounding == ROUND_TO_ZERO && digits >= 0 && digits <= MOST_DIGITS &&
+        !__builtin_mul_overflow(a.unscaled, power_of_ten(digits), out)) {
+        *out /= b.unscaled;
+        return magnitude(*out) < (UInt128)power_of_ten(to.precision);
+    }
     Exact x = {.low = magnitude(a.unscaled), .negative = (a.unscaled < 0) != (b.unscaled < 0)};
     TRY(scale_up(&x, digits));  // Past 256 bits, the quotient has more than 38 digits.
     divide(&x, magnitude(b.unscaled));

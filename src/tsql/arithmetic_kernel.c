@@ -30,8 +30,10 @@ static bool exact_row(Call *call, Operator op, size_t row) {
     if (!b.unscaled && divides(op)) return divided_by_zero(call);
     Rounding rounding = op == OP_DIVIDE ? ROUND_TO_ZERO : ROUND_HALF_AWAY;
     Int128 n;
-    if (!operations[op](a, b, tsql_as_decimal(type), rounding, &n) || n < tsql_least(type) ||
-        n > tsql_most(type)) {
+    bool is_decimal = type.kind == TYPE_DECIMAL && !tsql_is_money(type);
+    if (!operations[op](a, b, is_decimal ? type : DECIMAL(MOST_PRECISION, type.scale), rounding,
+                        &n) ||
+        (!is_decimal && (n < tsql_least(type) || n > tsql_most(type)))) {
         return tsql_overflow(call);
     }
     vector_set_integer(&call->result, row, n);

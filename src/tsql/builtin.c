@@ -3,6 +3,8 @@
 
 #include <strings.h>
 
+#include "convert/tsql_time.h"
+
 static const Builtin *const tables[] = {
     tsql_choices,          tsql_aggregates,     tsql_string_functions, tsql_text_builders,
     tsql_date_functions,   tsql_date_makers,    tsql_math_functions,   tsql_search_functions,
@@ -93,6 +95,14 @@ static bool type_argument(Typer *t, char parameter, const Node *node, const Expr
     TRY(tsql_operand(t, node, out));
     if (parameter == 's' || (parameter == 'b' && (*out)->type.kind != TYPE_BINARY))
         return tsql_to_text(t, *out, out);
+    // Text with no offset is quicker to read as a datetime2, which means the same.
+    Moment moment;
+    if (parameter == 'o' && (*out)->kind == EXPR_CONSTANT && tsql_is_text((*out)->type) &&
+        !(*out)->value.null &&
+        !tsql_parse_moment((*out)->value.text, t->dates.order, false, &moment) &&
+        !moment.offset_minutes) {
+        parameter = 'd';
+    }
     return tsql_convert(t, *out, parameter_type(parameter, (*out)->type), node->pos, out);
 }
 

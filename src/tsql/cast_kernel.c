@@ -42,8 +42,10 @@ static bool cast_each_value(Call *call) {
         }
         if (from_cells) {
             from.text = vector_text(values, row);
+        } else if (type_is_real(from.type)) {
+            from.real = vector_get(values, row).real;
         } else {
-            from = vector_get(values, row);
+            from.integer = vector_integer(values, row);
         }
         text.len = 0;
         ErrorCode failure = convert(cast, &from, &to);

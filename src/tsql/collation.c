@@ -11,7 +11,9 @@ static inline bool fold_in_cell(const Cell *cell, bool keeps_case, Cell *out) {
         head = ascii_map_word(head, CASE_LOWER);
         tail = ascii_map_word(tail, CASE_LOWER);
     }
-    memcpy(out, (uint64_t[]){cell->len | head << 32, tail}, sizeof *out);
+    head = cell->len | head << 32;
+    memcpy(out, &head, sizeof head);
+    memcpy(out->bytes + 4, &tail, sizeof tail);
     return true;
 }
 
@@ -42,11 +44,16 @@ const Expr *tsql_key(Typer *t, const Expr *e, bool ordering) {
                                    .match_key = true};
     static const Function order = {"collation", .kernel = order_key_kernel, .safe = true,
                                    .order_key = true};
+    // Flags are read as dictionaries, which DuckDB keeps only through functions of its own.
+    static const Function match_flag = {"collation", "lower(replace($1, ' ', ''))",
+                                        match_key_kernel, .safe = true, .match_key = true};
     if (!type_has_cells(e->type) || (e->type.kind == TYPE_GUID && !ordering)) return e;
     if (ordering) return tsql_call(t, &order, TYPE(BINARY), EXPRS(t->arena, e), e->pos);
     Type type = {.kind = e->type.kind, .collation = e->type.collation};
     if (tsql_is_offset(e->type)) type = tsql_datetimeoffset(MOST_FRACTION_DIGITS);
-    return tsql_call(t, &match, type, EXPRS(t->arena, e), e->pos);
+    bool is_flag = tsql_is_text(e->type) && e->type.length == 1 &&
+                   !(e->type.collation & (COLLATION_KEEPS_CASE | COLLATION_DROPS_ACCENTS));
+    return tsql_call(t, is_flag ? &match_flag : &match, type, EXPRS(t->arena, e), e->pos);
 }
 
 static const Function collate = {.name = "COLLATE", .sql = "$1", .widens = true};

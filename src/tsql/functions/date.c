@@ -1,6 +1,8 @@
 // Functions that take, add and count the parts of dates and times.
 #include "tsql/functions/date.h"
 
+#include "expr/narrow.h"
+
 typedef enum {
     PART_YEAR,
     PART_QUARTER,
@@ -109,9 +111,7 @@ static bool calendar_kernel(Call *call) {
     EACH_ROW (row, call) {
         Civil civil = civil_from_timestamp(moment_argument(call, 0, row).us);
         RESULT(call, int32_t)
-        [row] = part == PART_YEAR    ? civil.year
-                : part == PART_MONTH ? civil.month
-                                     : civil.day;
+        [row] = part == PART_YEAR ? civil.year : part == PART_MONTH ? civil.month : civil.day;
     }
     return true;
 }
@@ -149,7 +149,22 @@ static bool add_parts(Part part, int64_t count, int64_t *us) {
     return !__builtin_add_overflow(*us, span_us, us);
 }
 
+// False if a row needs more care.
+static bool add_days(Call *call, int days_in_part) {
+    int64_t first = days_from_civil(1, 1, 1), last = days_from_civil(9999, 12, 31);
+    for (size_t row = 0; row < call->rows; row++) {
+        int64_t day =
+            ARG(call, 2, int32_t)[row] + (int64_t)ARG(call, 1, int32_t)[row] * days_in_part;
+        if (UNLIKELY(day < first || day > last)) TRY(vector_is_null(&call->result, row));
+        RESULT(call, int32_t)[row] = (int32_t)day;
+    }
+    return true;
+}
+
 static bool add_kernel(Call *call) {
+    int days_in_part = (int)(parts[part_argument(call)].ns / NS(DAY_US));
+    if (call->result.type.kind == TYPE_DATE && days_in_part && add_days(call, days_in_part))
+        return true;
     bool wraps = tsql_is_time(call->result.type);
     EACH_ROW (row, call) {
         Moment moment = moment_argument(call, 2, row);
@@ -161,17 +176,20 @@ static bool add_kernel(Call *call) {
 }
 
 // How many whole parts lie between `us` and a Sunday before the calendar's start.
-static int64_t boundaries_before(Part part, int64_t us) {
+static inline int64_t boundaries_before(Part part, int64_t us) {
+    uint64_t since_us = (uint64_t)(us - (days_from_civil(1, 1, 1) - 8) * DAY_US);
+    if (part == PART_DAY) return (int64_t)(since_us / DAY_US);
     if (parts[part].months) {
         Civil civil = civil_from_timestamp(us);
         return (civil.year * 12 + civil.month - 1) / parts[part].months;
     }
-    return (us - (days_from_civil(1, 1, 1) - 1) * DAY_US) / MAX(parts[part].ns / NS(1), 1);
+    return (int64_t)since_us / MAX(parts[part].ns / NS(1), 1);
 }
 
 static bool difference_kernel(Call *call) {
     Part part = part_argument(call);
     Int128 least = type_min(call->result.type), most = type_max(call->result.type);
+    int64_t counts[BATCH_ROWS] = {0};
     EACH_ROW (row, call) {
         Int128 count = boundaries_before(part, moment_utc(moment_argument(call, 2, row))) -
                        boundaries_before(part, moment_utc(moment_argument(call, 1, row)));
@@ -182,8 +200,9 @@ static bool difference_kernel(Call *call) {
             diag_hint(call->diag, "Count in a longer date part, or use DATEDIFF_BIG.");
             return false;
         }
-        vector_set_integer(&call->result, row, count);
+        counts[row] = (int64_t)count;
     }
+    narrow_store(&call->result, call->rows, counts);
     return true;
 }
 
