@@ -149,7 +149,7 @@ def test_large_files_keep_their_buckets_order_and_statistics(lake, masks):
         lake,
         f"CREATE TABLE t WITH (DISTRIBUTION = HASH(k), CLUSTERED INDEX (k),"
         f" DELETION_VECTORS = {masks}) AS SELECT * FROM seed",
-        *("--memory", "64MB"),
+        *("--memory", "100MB"),
     )
     sql(
         lake,
