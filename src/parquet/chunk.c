@@ -128,13 +128,9 @@ static Mark page_end(const Chunk *chunk, Mark from) {
 
 ChunkSummary chunk_encode(ChunkEncoder *encoder, const SchemaNode *leaf, const ColumnValues *values,
                           Arena *arena, Buffer *out) {
-    Chunk chunk = {
-        encoder,
-        leaf,
-        values,
-        value_coder_run(&encoder->coder, values),
-        out,
-        .plain_compressor.holds_decimals = physical_type(leaf->type) == PHYSICAL_FIXED_BYTES};
+    Chunk chunk = {encoder, leaf,
+                   values,  value_coder_run(&encoder->coder, values),
+                   out,     .plain_compressor.content = physical_type(leaf->type)};
     const PlainList *list = chunk.coded.list;
     ChunkSummary summary = {
         .level_count = values->level_count,

@@ -3,11 +3,12 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "parquet/schema.h"
 
 // What has been learnt about one kind of page. Start it zeroed.
 typedef struct {
-    bool holds_decimals;  // Of 16 bytes each, big-endian.
-    int skipped_blocks;   // To be stored as they are before the next try.
+    Physical content;    // Of the plain values; codes and levels pass for booleans.
+    int skipped_blocks;  // To be stored as they are before the next try.
 } Compressor;
 
 // Appends one page that holds `head` and then `body`. Both lie in Buffers.

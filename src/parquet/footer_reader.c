@@ -1,7 +1,7 @@
 // Field numbers follow parquet.thrift in apache/parquet-format.
 #include "parquet/footer_reader.h"
 
-#include "parquet/footer.h"
+#include "parquet/outline.h"
 #include "parquet/thrift_reader.h"
 
 bool fail_damaged(const InFile *file, Diag *diag) {
@@ -90,22 +90,12 @@ static void read_metadata(ThriftReader *t, Arena *arena, uint64_t file_size, Foo
 }
 
 bool footer_read(Arena *arena, InFile *file, Footer *out, Diag *diag) {
-    uint64_t size = in_file_size(file);
-    struct {
-        uint32_t length;
-        char magic[4];
-    } tail;
-    if (size < sizeof tail) return fail_damaged(file, diag);
-    TRY(in_file_read(file, size - sizeof tail, &tail, sizeof tail, diag));
-    if (!str_equal((Str){tail.magic, sizeof tail.magic}, PARQUET_MAGIC) ||
-        tail.length > size - sizeof tail)
-        return fail_damaged(file, diag);
-    char *bytes = arena_alloc(arena, tail.length);
-    TRY(in_file_read(file, size - sizeof tail - tail.length, bytes, tail.length, diag));
-    ThriftReader t = {.rest = {bytes, tail.length}};
+    Str bytes;
+    TRY(footer_bytes(arena, file, &bytes, diag));
+    ThriftReader t = {.rest = bytes};
     *out = (Footer){0};
-    read_metadata(&t, arena, size, out);
-    return !t.failed || fail_damaged(file, diag);
+    read_metadata(&t, arena, in_file_size(file), out);
+    return (bytes.len && !t.failed) || fail_damaged(file, diag);
 }
 
 bool footer_find_leaf(const Footer *footer, Str name, Type stored, int *out) {

@@ -142,7 +142,9 @@ def test_large_files_keep_their_buckets_order_and_statistics(lake, masks):
     rows = mixed_rows(60_000)
     names = ["k", "few", "text", "flag", "real", "wide"]
     types = [pa.int32(), pa.string(), pa.string(), pa.bool_(), pa.float64(), pa.decimal128(30, 2)]
-    columns = [pa.array(*pair) for pair in zip(zip(*rows.values(), strict=True), types, strict=True)]
+    columns = [
+        pa.array(*pair) for pair in zip(zip(*rows.values(), strict=True), types, strict=True)
+    ]
     write_deltalake(lake.table("seed"), pa.table(columns, names))
     # Little memory makes many row groups, of which the first change touches only one.
     sql(
@@ -178,3 +180,28 @@ def test_another_engines_table_takes_changes(lake):
     sql(lake, "DELETE t WHERE part = 'p0' OR k > 2000; UPDATE t SET part = 'new' WHERE k = 1")
     expected = [(k, f"p{k % 3}" if k > 1 else "new") for k in range(2001) if k % 3]
     assert sorted(delta_rows(lake, "k, part")) == expected
+
+
+def test_new_values_that_outgrow_the_memory_reach_their_rows(lake):
+    write_deltalake(lake.table("seed"), pa.table({"k": range(50_000)}))
+    sql(
+        lake,
+        "CREATE TABLE t WITH (DISTRIBUTION = HASH(k)) AS SELECT k, k % 5 AS a FROM seed;"
+        "ALTER TABLE t ADD s varchar(2000);"
+        "MERGE t USING seed ON t.k = seed.k WHEN MATCHED AND a = 0 THEN DELETE "
+        "WHEN MATCHED AND a > 1 THEN UPDATE SET s = CONCAT(REPLICATE('x', 1200), t.k);",
+        *("--memory", "100MB"),
+    )
+    expected = [(k, k % 5, str(k) if k % 5 > 1 else None) for k in range(50_000) if k % 5]
+    assert sorted(delta_rows(lake, "k, a, ltrim(s, 'x')")) == expected
+
+
+def test_small_files_are_merged_as_inserts_go_on(lake):
+    sql(
+        lake,
+        "CREATE TABLE t (k int) WITH (PARTITION (k RANGE FOR VALUES (0))); DECLARE @k int = 0;"
+        "WHILE @k < 40 BEGIN SET @k += 1; INSERT t VALUES (@k), (-@k); END",
+    )
+    assert len(live_files(lake)) < 20
+    assert sorted(delta_rows(lake, "k")) == [(k,) for k in range(-40, 41) if k]
+    assert lake.rows("SELECT COUNT(*) FROM t WHERE k > 0") == [(40,)]
