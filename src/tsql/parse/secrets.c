@@ -11,6 +11,7 @@ typedef struct {
     char *copy;  // Made at the first secret.
     Secrets which;
     bool in_credential;  // Lasts from one string to the next, as dynamic SQL is joined from pieces.
+    size_t location_quote_size;  // Of the stretch whose last word leads to files' URLs, or 0.
 } Hider;
 
 // A stretch of the text that is read as T-SQL: all of it, a comment, or the inside of a string.
@@ -131,6 +132,11 @@ static void note_word(Hider *h, Stretch *s, Str word) {
     h->in_credential |= is_pair(before, "SCOPED CREATE ALTER", word, "CREDENTIAL LOGIN") ||
                         is_pair(before, "CREDENTIAL", word, "IDENTITY SECRET") ||
                         is_pair(before, "DATA", word, "SOURCE");
+    if (words_contain(h->in_credential ? "LOCATION" : "BULK FROM", word, true)) {
+        h->location_quote_size = s->quote_size;
+    } else if (s->quote_size <= h->location_quote_size && !str_is(word, "N")) {
+        h->location_quote_size = 0;
+    }
     s->next = NO_SECRET;
     s->after_equals = false;
     bool is_signature = s->quote_size > 1 && str_is(word, "sig");  // Of a URL.
@@ -180,6 +186,12 @@ static void scan_symbol(Hider *h, Stretch *s) {
     s->word = (Str){0};
 }
 
+// A file's URL works without its signature, but one that is mere data must stay as it is.
+static bool at_signature(const Hider *h, const Stretch *s) {
+    return h->location_quote_size && s->quote_size > h->location_quote_size &&
+           (looking_at(h, s, "?sig=") || looking_at(h, s, "&sig="));
+}
+
 static bool scan(Hider *h, Stretch s) {
     while (s.at < s.end) {
         if (take_quote(h, &s)) {
@@ -190,6 +202,9 @@ static bool scan(Hider *h, Stretch s) {
         } else if (at_bare_secret(h, &s)) {
             hide_until(h, &s, "\r\n");
             s.next = NO_SECRET;
+        } else if (at_signature(h, &s)) {
+            s.at += strlen("?sig=");
+            hide_until(h, &s, "&' \r\n");
         } else if (looking_at(h, &s, "://")) {
             scan_authority(h, &s);
         } else if (is_word_byte(h->text.ptr[s.at])) {
@@ -202,7 +217,9 @@ static bool scan(Hider *h, Stretch s) {
 }
 
 Str tsql_hide_secrets(Arena *arena, Str text, Secrets which) {
-    if (!text.len || (!mentions_secret(text) && !memmem(text.ptr, text.len, "://", 3))) return text;
+    if (!text.len ||
+        (!mentions_secret(text) && !contains_fold(text, "://") && !contains_fold(text, "sig=")))
+        return text;
     Hider hider = {.arena = arena, .text = text, .which = which};
     scan(&hider, (Stretch){.end = text.len, .quote_size = 1});
     return hider.copy ? (Str){hider.copy, text.len} : text;
