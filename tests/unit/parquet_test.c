@@ -84,9 +84,9 @@ static void test_hybrid_runs_decode(void **state) {
 }
 
 // Gives the compressed size.
-static size_t assert_snappy_reads(Str head, Str body, bool holds_decimals) {
+static size_t assert_snappy_reads(Str head, Str body, Physical content) {
     Buffer *out = new_buffer();
-    compress_page(&(Compressor){.holds_decimals = holds_decimals}, out, head, body);
+    compress_page(&(Compressor){.content = content}, out, head, body);
     size_t length = head.len + body.len;
     char *read = arena_alloc(arena, length);
     assert_int_equal(snappy_uncompress(out->ptr, out->len, read, &length), SNAPPY_OK);
@@ -102,9 +102,11 @@ static void test_pages_decompress(void **state) {
         Buffer *body = new_buffer();
         char *bytes = buffer_extend(body, sizes[i / 2]);
         for (size_t j = 0; j < body->len; j++) bytes[j] = (char)(i % 2 ? random() : (long)j % 9);
-        size_t size =
-            assert_snappy_reads((Str){bytes, i % 3 * body->len / 5}, buffer_str(body), false);
-        if (body->len > 1000) assert_true(i % 2 ? size > body->len : size < body->len / 4);
+        for (int is_text = 0; is_text < 2; is_text++) {
+            size_t size = assert_snappy_reads((Str){bytes, i % 3 * body->len / 5}, buffer_str(body),
+                                              is_text ? PHYSICAL_BYTES : PHYSICAL_INT32);
+            if (body->len > 1000) assert_true(i % 2 ? size > body->len : size < body->len / 4);
+        }
     }
 }
 
@@ -117,7 +119,22 @@ static void test_decimal_pages_decompress(void **state) {
             n = swap_128(trial % 3 || random() % 2 ? n : -n);
             buffer_add(body, (Str){(const char *)&n, sizeof n});
         }
-        assert_snappy_reads(STR(""), buffer_str(body), true);
+        assert_snappy_reads(STR(""), buffer_str(body), PHYSICAL_FIXED_BYTES);
+    }
+}
+
+static void test_text_pages_decompress(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 200; trial++) {
+        Buffer *body = new_buffer();
+        for (size_t size = trial % 20 ? (size_t)trial * 7 : 150000; body->len < size;) {
+            size_t start = body->len, length = 1 + (size_t)(random() % (1 + trial));
+            size_t distance = start && random() % 2 ? 1 + (size_t)random() % start : 0;
+            char *bytes = buffer_extend(body, length);
+            for (size_t i = 0; i < length; i++)
+                bytes[i] = (char)(distance ? *(bytes + i - distance) : random());
+        }
+        assert_snappy_reads(STR(""), buffer_str(body), PHYSICAL_BYTES);
     }
 }
 
@@ -185,6 +202,7 @@ int main(void) {
         TEST(test_hybrid_runs_decode),
         TEST(test_pages_decompress),
         TEST(test_decimal_pages_decompress),
+        TEST(test_text_pages_decompress),
         TEST(test_values_that_repeat_only_late_get_a_dictionary),
         TEST(test_long_text_is_cut_to_valid_bounds),
         TEST(test_real_bounds_cover_both_zeros_and_nan),
