@@ -68,7 +68,7 @@ static bool column_missing(Binder *b, Names name) {
     Builder in_sight = {.arena = b->arena};
     for (const Scope *scope = b->scope; scope; scope = scope->outer) {
         EACH (column, scope->columns) {
-            if (!qualifier_matches(b, column->qualifier, qualifier)) continue;
+            if (column->hidden || !qualifier_matches(b, column->qualifier, qualifier)) continue;
             nearest_offer(&nearest, column->name);
             if (in_sight.len > 150) continue;
             builder_format(&in_sight, "%s%.*s", in_sight.len ? ", " : "", STR_ARG(column->name));

@@ -33,14 +33,8 @@ static bool bind_frame(Binder *b, const Node *node, Framing *framing) {
     framing->by_range = over->frame != FRAME_ROWS;
     framing->from = unsaid ? FRAME_START : over->from;
     framing->to = unsaid ? 0 : over->to;
-    bool has_offset = (framing->from && framing->from != FRAME_START) ||
-                      (framing->to && framing->to != FRAME_END);
-    if (!unsaid && !over->order_by.count)
-        return FAIL_AS(10756, b->diag, E_BAD_WINDOW, node->pos, "ROWS and RANGE need an ORDER BY");
-    if (framing->by_range && has_offset)
-        return FAIL_AS(4194, b->diag, E_BAD_WINDOW, node->pos,
-                       "RANGE takes only UNBOUNDED and CURRENT ROW; count rows with ROWS");
-    return true;
+    return unsaid || over->order_by.count ||
+           FAIL_AS(10756, b->diag, E_BAD_WINDOW, node->pos, "ROWS and RANGE need an ORDER BY");
 }
 
 // A constant key changes nothing.
