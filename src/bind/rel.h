@@ -21,6 +21,7 @@ typedef enum {
     REL_VALUES,    // rows
     REL_TABLE,     // table; with `numbers_rows`, a last field holds each row's id
     REL_EXTRACT,   // files
+    REL_REMOTE,    // remote
     REL_PROJECT,   // exprs, one for each field
     REL_FILTER,    // condition
     REL_JOIN,      // join, keys, condition (may be null); the fields are the inputs' own
@@ -75,6 +76,7 @@ struct Rel {
     const Table *table;
     bool numbers_rows;
     FileScan files;
+    const struct RemoteScan *remote;
     Exprs exprs;
     size_t key_count;
     const Expr *condition;

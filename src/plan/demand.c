@@ -17,7 +17,7 @@ const Expr *implied_demand(Arena *arena, const Expr *e, Fields fields) {
         if (!part && e->kind == EXPR_OR) return NULL;
         if (!part) continue;
         APPEND(arena, &parts, part);
-        size += part->size;
+        size += MAX(part->size, 1);
     }
     return parts.count ? expr_logic(arena, e->kind, parts) : NULL;
 }
@@ -48,7 +48,7 @@ static const Expr *across(Arena *arena, const Rel *join, int from, const Expr *d
         APPEND(arena, &keys, (Field){.id = own->column, .type = own->type});
         APPEND(arena, &matches, key->sides[!from]);
     }
-    return through(arena, demand, keys, matches);
+    return keys.count ? through(arena, demand, keys, matches) : NULL;
 }
 
 // A row may go only where that turns no match into a row with a missing side.

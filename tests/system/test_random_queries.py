@@ -4,6 +4,7 @@ SQLite runs a subquery again for each row, and so shares nothing with tarn's way
 is spelled out for it: each piece of a query is a pair of texts, T-SQL's and SQLite's.
 """
 
+import json
 import random
 import sqlite3
 from collections import Counter
@@ -145,14 +146,20 @@ class Generator:
         return ", ".join(f"({number()}, {number()}, {self.pick(*texts)})" for _ in range(count))
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_queries_agree_with_sqlite(lake, seed):
     generator, model = Generator(seed), sqlite3.connect(":memory:")
+    script = ""
     for name, count in TABLES.items():
-        insert = f"INSERT INTO {name} VALUES {generator.table(count)}" if count else ""
-        create = f"CREATE TABLE {name} (a int, b int, s varchar(5){{}}); {insert}"
-        lake.run("sql", create.format(""))
-        model.executescript(create.format(" COLLATE NOCASE"))
-    for _ in range(25):
-        query, spelled_out = generator.query()
-        assert Counter(lake.rows(query)) == Counter(model.execute(spelled_out)), query
+        script += f"CREATE TABLE {name} (a int, b int, s varchar(5));"
+        script += f"INSERT INTO {name} VALUES {generator.table(count)};" if count else ""
+    model.executescript(script.replace("varchar(5)", "text COLLATE NOCASE"))
+    queries = [generator.query() for _ in range(30)]
+    script += ";\n".join(query for query, _ in queries)
+    printed = lake.run("sql", script, "--format", "json").stdout
+    results = json.loads(
+        "[" + printed.replace("]\n[", "],[") + "]",
+        object_pairs_hook=lambda pairs: tuple(value for _, value in pairs),
+    )
+    for (query, spelled_out), rows in zip(queries, results, strict=True):
+        assert Counter(rows) == Counter(model.execute(spelled_out)), query

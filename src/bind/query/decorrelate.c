@@ -4,11 +4,6 @@
 #include "bind/query/internal.h"
 
 typedef struct {
-    const Rel *from;
-    Rel *to;
-} Rewritten;
-
-typedef struct {
     int from, to;
 } Loop;
 
@@ -18,7 +13,7 @@ typedef struct {
     RelMaker *maker;
     Rel *domain;
     bool is_guard;
-    LIST(Rewritten) done;
+    Rewrites done;
     LIST(Loop) loops;  // The recursions that carry the domain, with their new ids.
 } Push;
 
@@ -71,7 +66,8 @@ Rel *join_back(Binder *b, JoinKind kind, Rel *left, Rel *right, Fields shared, c
     }
     if (on) APPEND(b->arena, &tests, on);
     right = rel_project(b->maker, right, fields_exprs(b->arena, right->fields), fields);
-    Rel *join = join_on(b, kind, left, right, expr_logic(b->arena, EXPR_AND, tests));
+    Rel *join =
+        join_on(b, kind, left, right, tests.count ? expr_logic(b->arena, EXPR_AND, tests) : NULL);
     return kind == JOIN_FULL ? merge_shared(b, join, shared, renamed) : join;
 }
 
@@ -195,11 +191,10 @@ static Rel *push_into(Push *p, const Rel *rel) {
 static Rel *push(Push *p, Rel *rel) {
     if (rel_is_one_row(rel)) return p->domain;
     if (!depends(p, rel)) return join_on(p->binder, JOIN_INNER, p->domain, rel, NULL);
-    EACH (done, p->done) {
-        if (done->from == rel) return done->to;
-    }
-    Rel *pushed = push_into(p, rel);
-    APPEND(p->arena, &p->done, (Rewritten){rel, pushed});
+    Rel *pushed = rewritten(p->done, rel);
+    if (pushed) return pushed;
+    pushed = push_into(p, rel);
+    APPEND(p->arena, &p->done, (Rewrite){rel, pushed});
     return pushed;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     Exprs key_values;       // What stands for each key above the grouping.
     const Expr *set;        // The number of a group's set, if there are sets.
     const Expr *stray;      // A column that is neither grouped nor aggregated.
+    Pos stray_pos;          // Its place, or that of the subquery that reads it.
     const Expr *nested;     // An aggregate or a window inside an aggregate.
     const Expr *not_a_key;  // An argument of GROUPING.
 } Grouping;
@@ -47,6 +48,7 @@ static const Expr *lift(void *context, const Expr *e) {
         return expr_retype(g->binder->arena, g->key_values.items[key],
                            type_nullable(e->type, e->type.nullable || g->set));
     }
+    if (e->pos.script && !g->stray) g->stray_pos = e->pos;
     if (e->kind == EXPR_COLUMN && !g->stray) g->stray = e;
     if (!expr_is_aggregate(e)) return NULL;
     if (e->function == &grouping_bits) return lift_grouping_bits(g, e);
@@ -107,16 +109,16 @@ static Rel *with_grand_totals(const Grouping *g, Rel *groups) {
     return rel_project(b->maker, all, values, groups->fields);
 }
 
-static bool not_grouped(Binder *b, const Scope *scope, const Expr *stray) {
+static bool not_grouped(Binder *b, const Scope *scope, const Expr *stray, Pos pos) {
     if (!scope)
-        return FAIL_AS(145, b->diag, E_NOT_GROUPED, stray->pos,
+        return FAIL_AS(145, b->diag, E_NOT_GROUPED, pos,
                        "with DISTINCT, ORDER BY can use only what the select list has");
     Str name = {0};
     EACH (column, scope->columns) {
         if (column->id == stray->column) name = column->name;
     }
-    diag_set(b->diag, E_NOT_GROUPED, stray->pos,
-             "the column '%.*s' is neither grouped nor aggregated", STR_ARG(name));
+    diag_set(b->diag, E_NOT_GROUPED, pos, "the column '%.*s' is neither grouped nor aggregated",
+             STR_ARG(name));
     diag_hint(b->diag, "Add it to GROUP BY, or put it inside an aggregate such as MAX.");
     return false;
 }
@@ -130,7 +132,7 @@ bool group_rows(Binder *b, const Scope *scope, GroupBy by, Exprs uses, Rel **rel
         return refuse_aggregate(b, g.nested, "another aggregate") ||
                diag_number(b->diag, g.nested->has_window ? 4109 : 130);
     }
-    if (g.stray) return not_grouped(b, scope, g.stray);
+    if (g.stray) return not_grouped(b, scope, g.stray, g.stray_pos);
     if (g.not_a_key)
         return FAIL_AS(8161, b->diag, E_NOT_GROUPED, g.not_a_key->pos,
                        "GROUPING takes only what GROUP BY has");

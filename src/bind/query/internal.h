@@ -19,6 +19,23 @@ struct QueryState {
     Exprs arguments;
 };
 
+// Keeps a node that has two parents one node while a tree is rebuilt.
+typedef struct {
+    const Rel *from;
+    Rel *to;
+} Rewrite;
+typedef LIST(Rewrite) Rewrites;
+
+static inline Rel *rewritten(Rewrites done, const Rel *rel) {
+    EACH (rewrite, done) {
+        if (rewrite->from == rel) return rewrite->to;
+    }
+    return NULL;
+}
+
+// Whether a test may run on any rows, in any order.
+static inline bool is_safe(const Expr *e) { return !e->can_fail && !e->varies && !e->has_subquery; }
+
 // query.c: refuses a tree that is too deep for the passes over it.
 MUST_USE bool check_steps(Binder *b, const Rel *rel, Pos pos);
 
@@ -46,6 +63,9 @@ Rel *join_back(Binder *b, JoinKind kind, Rel *left, Rel *right, Fields shared, c
 
 // join.c: if the test can be a key of their join, which of its operands is the left's; else -1.
 int key_side(const Expr *test, const Rel *left, const Rel *right);
+
+// early.c: the condition has no subquery.
+Rel *filter_early(Binder *b, Rel *rel, const Expr *condition);
 
 // where.c: the result has the same fields.
 Rel *filter_rows(Binder *b, Rel *rel, const Expr *condition);

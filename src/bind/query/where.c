@@ -24,8 +24,6 @@ static void add_tests(Arena *arena, const Expr *e, bool truth, Exprs *tests) {
     }
 }
 
-static bool is_safe(const Expr *e) { return !e->can_fail && !e->varies && !e->has_subquery; }
-
 static Exprs safe_first(Arena *arena, Exprs tests) {
     Exprs sorted = {0};
     for (int safe = 1; safe >= 0; safe--) {
@@ -93,7 +91,7 @@ static Rel *join_sources(Binder *b, Rel *rel, Exprs *tests) {
     if (p.sources.count == 1) return rel;
     EACH (source, p.sources) {
         const Expr *own = take_tests(&p, *source, NULL);
-        if (own) *source = rel_filter(b->maker, *source, own);
+        if (own) *source = filter_early(b, *source, own);
     }
     rel = *p.sources.items++;
     for (p.sources.count--; p.sources.count;) {
@@ -129,7 +127,7 @@ Rel *filter_rows(Binder *b, Rel *rel, const Expr *condition) {
     for (size_t from = 0, to = 0; from < tests.count; from = to) {
         while (to < tests.count && !tests.items[to]->has_subquery) to++;
         Exprs plain = exprs_from(b->arena, tests.items + from, to - from);
-        joined = plain.count ? rel_filter(b->maker, joined, expr_logic(b->arena, EXPR_AND, plain))
+        joined = plain.count ? filter_early(b, joined, expr_logic(b->arena, EXPR_AND, plain))
                              : filter_by_subquery(b, joined, tests.items[to++]);
     }
     return keeps_fields || !fields.count ? joined : rel_pick(b->maker, joined, fields);

@@ -42,7 +42,9 @@ static bool build_sum(Typer *t, Invocation call, const Expr **out) {
         return tsql_convert(t, sum, type.kind == TYPE_INT64 ? type : TYPE(INT32), call.pos, out);
     }
     if (tsql_is_money(type)) return tsql_convert(t, sum, MONEY, call.pos, out);
-    *out = tsql_check_range(t, sum);
+    // No table has enough rows to take a narrow decimal past 38 digits.
+    bool always_fits = type.kind == TYPE_DECIMAL && type.precision <= MOST_PRECISION / 2;
+    *out = always_fits ? sum : tsql_check_range(t, sum);
     return true;
 }
 
