@@ -1,0 +1,75 @@
+// The values of the types in base/shape.h: a sequence's elements or a record's fields, packed into
+// one cell so that any of them is found at once.
+// An item is the bytes of its text, or those that it has in a vector. Items lie end to end, and
+// are followed by a uint32_t for each that says where it ends and whether it is null. A sequence
+// whose elements have one width and cannot be null, such as char[], has the items alone.
+#pragma once
+
+#include "base/diag.h"
+#include "base/shape.h"
+#include "base/vector.h"
+
+#define NULL_ITEM ((Str){0})
+#define PACK_NULL_BIT ((uint32_t)1 << 31)
+enum { MOST_PACKED_MB = 1024 };
+
+// A packed value, open for reading. It borrows the value's bytes.
+typedef struct {
+    const char *items, *ends;  // `ends` is null if the items are alone.
+    size_t count, width;
+} Pack;
+
+// The width of the items of a sequence that has them alone, and otherwise 0.
+size_t pack_width(Type type);
+
+static inline Pack pack_open(Str bytes, size_t width) {
+    if (width || !bytes.len) return (Pack){bytes.ptr, NULL, width ? bytes.len / width : 0, width};
+    size_t size = load_32(bytes.ptr + bytes.len - sizeof(uint32_t)) & ~PACK_NULL_BIT;
+    return (Pack){bytes.ptr, bytes.ptr + size, (bytes.len - size) / sizeof(uint32_t), 0};
+}
+
+// Its `ptr` is null if the item is.
+static inline Str pack_item(const Pack *pack, size_t index) {
+    if (!pack->ends) return (Str){pack->items + index * pack->width, pack->width};
+    const char *place = pack->ends + index * sizeof(uint32_t);
+    uint32_t start = index ? load_32(place - sizeof start) & ~PACK_NULL_BIT : 0;
+    uint32_t end = load_32(place);
+    return end & PACK_NULL_BIT ? NULL_ITEM : (Str){pack->items + start, end - start};
+}
+
+static inline Str record_field(Str record, size_t index) {
+    Pack fields = pack_open(record, 0);
+    return pack_item(&fields, index);
+}
+
+// A row as an item, which borrows from the vector.
+static inline Str vector_item(const Vector *v, size_t row) {
+    if (vector_is_null(v, row)) return NULL_ITEM;
+    if (type_has_cells(v->type)) return vector_text(v, row);
+    size_t width = type_width(v->type);
+    return (Str){(const char *)v->data + row * width, width};
+}
+void vector_set_item(Vector *v, size_t row, Str item);  // Text stays borrowed.
+Value item_value(Str item, Type type);
+// As `value_compare`.
+int item_compare(Str a, Str b, Type type);
+// The pair of a SQL.MAP that has this key, or NULL_ITEM.
+Str map_find(const Pack *map, Str key, Type key_type);
+
+// Builds one value after another of a sequence's or record's type.
+typedef struct {
+    Type type;
+    size_t width;
+    Builder items, ends;
+    bool too_large;
+    struct MapSorter *sorter;
+} Packer;
+
+Packer packer_new(Arena *arena, Type type);
+void packer_add(Packer *packer, Str item);
+void packer_add_value(Packer *packer, const Value *value);
+// Adds a pair. A SQL.MAP takes its pairs in any order, and keeps the last of those with one key.
+void packer_add_pair(Packer *packer, Str key, Str value);
+// Gives the value, which lasts until the next item is added, and starts another. Fails if it is
+// larger than MOST_PACKED_MB, or is a SQL.MAP with a null key.
+MUST_USE bool packer_finish(Packer *packer, Str *out, Diag *diag);
