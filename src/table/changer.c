@@ -171,7 +171,7 @@ static bool change_file(Changer *c, size_t index, FileList *rewritten, FileList 
         return catalog_mask_file(transaction, c->table, file, c->gone[index], diag);
     TRY(catalog_remove_file(transaction, c->table, file, diag));
     if (gone == file->rows) return true;
-    c->sink.files_read++;
+    // The statement's scan has counted the file itself.
     c->sink.rows_read += (uint64_t)MAX(file->rows, 0);
     FileList *list = is_own_file(file) && file->size >= LEAST_REWRITTEN_BYTES ? rewritten : reread;
     if (!is_patched) APPEND(c->arena, list, file);

@@ -33,7 +33,7 @@ static bool bind_update_or_delete(Binder *b, const Statement *s) {
     if (change->top.fetch && change->from.count) *rows = once_for_each_row(b, &target, *rows);
     TRY(bind_change_top(b, change, rows) &&
         bind_clause_row(b, &target, change->clauses.items, &scope, &changes, &changes.values));
-    changes.old_row = target.row_id;
+    changes.old_row = expr_retype(b->arena, target.row_id, TYPE(INT64));
     changes.old_values = target.old_values;
     changes.has_new_row = expr_bool(b->arena, changes.values.count);
     return add_changes(b, target.table, changes, s->pos);

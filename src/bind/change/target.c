@@ -63,7 +63,7 @@ bool bind_target_item(Binder *b, const Change *change, FromItems *items, const F
             if (written.count == 1 && names_match(b, (*item)->alias.text, written.items[0].text))
                 *out = *item;
         }
-        TRY(*out || find_mention(b, written, sources, out));
+        TRY(*out || !sources.count || find_mention(b, written, sources, out));
     }
     if (*out) return true;
     *items = (FromItems){0};
@@ -117,7 +117,7 @@ static bool has_no_table(Binder *b, const Target *target, const Rel *source) {
 
 // Of the lineages, the one that has the named column.
 static bool lineage_of_column(Binder *b, const Target *target, Lineages lineages, Name name,
-                             const Lineage **out) {
+                              const Lineage **out) {
     int visible;
     TRY(find_visible(b, target, name, &visible));
     EACH (lineage, lineages) {
@@ -131,7 +131,7 @@ static bool lineage_of_column(Binder *b, const Target *target, Lineages lineages
 
 // Over a join, the columns that are set tell the table.
 static bool choose_lineage(Binder *b, const Change *change, const Target *target, Lineages lineages,
-                          const Lineage **out) {
+                           const Lineage **out) {
     *out = lineages.count == 1 ? lineages.items : NULL;
     if (*out) return true;
     EACH (clause, change->clauses) {
