@@ -114,12 +114,25 @@ static bool join_by_subqueries(Binder *b, JoinKind kind, Join j, const Expr *on,
     return true;
 }
 
+// Rows that can match nothing must not fail on their way to the join.
+static void filter_side(Binder *b, Rel **side, const Expr *on) {
+    Exprs tests = expr_conjuncts(b->arena, on);
+    EACH (test, tests) {
+        if ((*side)->can_fail && is_safe(*test) && expr_is_over(*test, (*side)->fields))
+            *side = filter_early(b, *side, *test);
+    }
+}
+
 bool bind_join(Binder *b, JoinKind kind, const Scope *scope, const Node *node, Rel *left,
                Rel *right, Rel **out) {
     const Expr *on = NULL;
     if (node) TRY(bind_deferred_condition(b, scope, node, &on) && refuse_aggregate(b, on, "ON"));
     Join j = {.binder = b, .sides = {left, right}};
     kind = make_plain(kind, j.sides);
+    if (b->language->conditions_commute && kind != JOIN_FULL) {
+        if (kind == JOIN_INNER) filter_side(b, &j.sides[0], on);
+        filter_side(b, &j.sides[1], on);
+    }
     if (on && on->has_subquery) return join_by_subqueries(b, kind, j, on, out);
     *out = join_on(b, kind, j.sides[0], j.sides[1], on);
     return true;

@@ -1,5 +1,6 @@
 // Binds PIVOT, which is a grouping, and UNPIVOT, which copies each row once for each column.
 #include "bind/query/internal.h"
+#include "syntax/lexer.h"
 
 // What is left of the input, and then the new columns.
 typedef struct {
@@ -91,6 +92,8 @@ static bool turn_to_rows(Binder *b, const Pivot *pivot, const Scope *scope, Turn
 }
 
 bool bind_pivot(Binder *b, const Pivot *pivot, const Scope *scope, Rel **rel) {
+    if (pivot->keys.count || pivot->includes_nulls)
+        return fail_unsupported(b->diag, pivot->column->pos, "U-SQL's PIVOT and UNPIVOT");
     Turned t;
     TRY((pivot->aggregate ? turn_to_columns : turn_to_rows)(b, pivot, scope, &t, rel));
     *rel = rel_project(b->maker, *rel, t.values, t.fields);

@@ -1,6 +1,7 @@
 // Binds a query of any kind, and the simple ones: names and VALUES.
 #include "bind/files/files.h"
 #include "bind/query/internal.h"
+#include "syntax/lexer.h"
 
 // Passes over the relational tree recurse, here and in DuckDB.
 enum { MOST_STEPS = 2000 };
@@ -125,12 +126,13 @@ static bool check_result(Binder *b, const Rel *rel, Pos pos) {
 }
 
 bool bind_query(Binder *b, const Query *query, Rel **out) {
-    static bool (*const binders[])(Binder *, const Query *, Rel **) = {
+    static bool (*const binders[QUERY_KINDS])(Binder *, const Query *, Rel **) = {
         [QUERY_NAMED] = bind_named,     [QUERY_SELECT] = bind_select,
         [QUERY_SET] = bind_set,         [QUERY_VALUES] = bind_values,
         [QUERY_EXTRACT] = bind_extract, [QUERY_OPENROWSET] = bind_openrowset,
         [QUERY_CALL] = bind_table_call,
     };
+    if (!binders[query->kind]) return fail_unsupported(b->diag, query->pos, "this kind of rowset");
     size_t outer_variables = b->variables.count;
     TRY(bind_common_tables(b, query->with));
     TRY(diag_at(b->diag, query->pos, binders[query->kind](b, query, out)));
