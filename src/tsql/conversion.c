@@ -55,9 +55,19 @@ static bool widens(Type from, Type to) {
            tsql_most(from) * power_of_ten(to.scale - from.scale) <= tsql_most(to);
 }
 
+// The lengths that CONCAT reckons with.
+static int32_t text_length(Type type) {
+    static const int32_t lengths[TYPE_KINDS] = {
+        [TYPE_NULL] = 1,   [TYPE_BOOL] = 1,    [TYPE_UINT8] = 4,
+        [TYPE_INT16] = 6,  [TYPE_INT32] = 12,  [TYPE_INT64] = 24,
+        [TYPE_FLOAT] = 23, [TYPE_DOUBLE] = 23, [TYPE_DECIMAL] = 41};
+    return type.kind == TYPE_BINARY ? type.length : lengths[type.kind] ?: 40;
+}
+
 // Such a cast may run before the filters, and be shared.
 static bool cannot_fail(Type from, Type to) {
-    if (tsql_is_text(to)) return !tsql_never_cut(from) || !to.length;
+    if (tsql_is_text(to))
+        return !tsql_never_cut(from) || !to.length || to.length >= text_length(from);
     if (tsql_is_exact(from)) return type_is_real(to) || to.kind == TYPE_BOOL;
     return from.kind == TYPE_TIMESTAMP && (to.kind == TYPE_DATE || tsql_is_time(to));
 }
@@ -72,6 +82,8 @@ static const Expr *convert(Typer *t, const Function *kernel, const Expr *e, Type
         return expr_call(t->arena, &relabel, to, EXPRS(t->arena, e), pos);
     }
     if (widens(e->type, to)) return expr_widen(t->arena, e, to);
+    // A type that only U-SQL has is reached through the T-SQL type that stands for it.
+    if (tsql_native_type(to).kind != to.kind) e = convert(t, kernel, e, tsql_native_type(to), pos);
     Exprs args = EXPRS(t->arena, e);
     int style = tsql_order_style(t->dates.order);
     if (style != NO_STYLE && tsql_is_text(e->type) && tsql_is_temporal(to)) {
@@ -102,9 +114,7 @@ bool tsql_convert(Typer *t, const Expr *e, Type to, Pos pos, const Expr **out) {
 }
 
 bool tsql_to_text(Typer *t, const Expr *e, const Expr **out) {
-    enum { LONGEST_SCALAR = 41 };
-    Type to =
-        tsql_string_type(false, e->type.kind == TYPE_BINARY ? e->type.length : LONGEST_SCALAR);
+    Type to = tsql_string_type(false, text_length(e->type));
     return tsql_convert(t, e, tsql_is_text(e->type) ? e->type : to, e->pos, out);
 }
 

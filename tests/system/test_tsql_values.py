@@ -1,9 +1,11 @@
-"""T-SQL's decimals, dates and collation against Python's, on random values."""
+"""T-SQL's numbers, dates, zones, JSON and collation against Python's, on random values."""
 
 import datetime
 import decimal
+import json
 import random
 import unicodedata
+import zoneinfo
 from decimal import Decimal
 
 import pytest
@@ -92,3 +94,67 @@ def test_strings_compare_as_in_a_dictionary(lake):
     expected = [(int(key(a) == key(b)), int(key(a) < key(b))) for a, b in pairs]
     rows = [(f"N'{a}'", f"N'{b}'") for a, b in pairs]
     assert select(lake, "IIF(a = b, 1, 0), IIF(a < b, 1, 0)", rows, "a, b") == expected
+
+
+@pytest.mark.parametrize(
+    ("windows", "city"),
+    [
+        ("Pacific Standard Time", "America/Los_Angeles"),
+        ("Lord Howe Standard Time", "Australia/Lord_Howe"),
+        ("Greenland Standard Time", "America/Nuuk"),
+        ("Nepal Standard Time", "Asia/Kathmandu"),
+    ],
+)
+def test_time_zones(lake, windows, city):
+    chance, zone = random.Random(5), zoneinfo.ZoneInfo(city)
+    start = datetime.datetime(1975, 1, 1, tzinfo=datetime.UTC)
+    times = [start + datetime.timedelta(hours=chance.randrange(10**6)) for _ in range(ROWS)]
+    at = f"AT TIME ZONE '{windows}'"
+    rows = [[f"CAST('{time:%Y%m%d %H:%M}' AS datetime2)"] for time in times]
+    assert select(lake, f"d AT TIME ZONE 'UTC' {at}, d {at}", rows, "d") == [
+        (
+            time.astimezone(zone).isoformat(),
+            time.replace(tzinfo=zone).astimezone(datetime.UTC).astimezone(zone).isoformat(),
+        )
+        for time in times
+    ]
+
+
+def test_json_is_told_from_damaged_json(lake):
+    chance = random.Random(6)
+    whole = json.dumps({"a": [1, -2.5e30, {"b": None}], 'é"': [True, [], {}, "x\n"]})
+
+    def is_json(text):
+        try:
+            return int(isinstance(json.loads(text), dict | list))
+        except ValueError:
+            return 0
+
+    places = [chance.randrange(len(whole)) for _ in range(ROWS)]
+    texts = [whole[:at] + chance.choice(["", *'{}[],:"\\0e- ']) + whole[at + 1 :] for at in places]
+    rows = [[f"N'{text}'"] for text in texts]
+    assert select(lake, "ISJSON(j)", rows, "j") == [(is_json(text),) for text in texts]
+
+
+@pytest.mark.parametrize("distinct", [3, 250, 5000])
+def test_whole_vectors_with_repeats_and_nulls(lake, distinct):
+    chance = random.Random(7)
+    pool = [None, "none at all, really"]
+    pool += [
+        f"{chance.randint(-(10**14), 10**14) >> chance.randrange(48)}" for _ in range(distinct)
+    ]
+    texts = [chance.choice(pool) for _ in range(6000)]
+    lake.file("in.csv").write_text("".join(f"{i},{text or ''}\n" for i, text in enumerate(texts)))
+    lake.run("sql", "CREATE TABLE t (i int, s varchar(20)); COPY INTO t FROM '/in.csv'")
+
+    def expected(text):
+        if text is None or text.startswith("none"):
+            return (text and text.upper(), None, None, None)
+        n = Decimal(text)
+        return (text, n // 7 + n % 5, n * n, (n / 1000).quantize(Decimal("0.1"), "ROUND_HALF_UP"))
+
+    with decimal.localcontext(prec=50):
+        assert lake.rows("""
+            SELECT UPPER(s), n / 7 + n % 5, CAST(n AS decimal(16)) * n, CAST(n * 0.001 AS decimal(18, 1))
+            FROM (SELECT i, s, TRY_CAST(s AS bigint) AS n FROM t) AS x ORDER BY i
+        """) == [expected(text) for text in texts]
