@@ -26,6 +26,7 @@ char *tsql_format_offset(char *out, int minutes);
 // Any temporal value in ISO 8601, with the fraction that it needs. `separator` is 'T' or a blank.
 char *tsql_format_time(char *out, const Value *value, char separator);
 
-// tsql_time_parse.c. `order` is as "mdy". With `strict`, the rules are those of a cast to datetime:
-// no offset, three digits of fraction, and an order that counts even after a year of four digits.
+// tsql_time_parse.c. `order` is as "mdy", or as "mdy4" or "mdy2" if the year must have that many
+// digits. With `strict`, the rules are those of a cast to datetime: no offset, three digits of
+// fraction, and an order that counts even after a year of four digits.
 ErrorCode tsql_parse_moment(Str text, const char *order, bool strict, Moment *out);

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     Str rest;
     Number numbers[3];  // Of the date.
-    int number_count;
+    int number_count, mark_count;
     bool has_time, has_offset;
     bool iso;  // A "T" came before the time.
     int fraction_digits, offset_minutes;
@@ -111,6 +111,7 @@ static bool read_part(Reading *r) {
         r->numbers[r->number_count++] = number;
     }
     if (!next_byte(r) || !strchr("/-.,T", next_byte(r))) return true;
+    r->mark_count++;
     r->iso = next_byte(r) == 'T';
     skip(r, 1);
     return r->rest.len;
@@ -133,6 +134,9 @@ static bool day_leads(const char *order) { return order[order[0] == 'y'] == 'd';
 static bool arrange_date(Reading *r, const char *order, bool strict) {
     enum { LAST_SHORT_YEAR = 49 };
     bool year_first = r->numbers[0].digits == 4;
+    if (strlen(order) > 3 && r->number_count == 3 && !year_first) {
+        TRY((r->numbers[2].digits == 4) == (order[3] == '4'));
+    }
     if (r->civil.month) {
         TRY(r->number_count == 2 || (r->number_count == 1 && year_first));
         order = r->number_count == 1 ? "y" : year_first ? "yd" : "dy";
@@ -142,9 +146,10 @@ static bool arrange_date(Reading *r, const char *order, bool strict) {
         } else if (r->numbers[2].digits == 4) {
             order = day_leads(order) ? "dmy" : "mdy";
         }
-        TRY(r->number_count == 3 || (r->number_count == 1 && split_unseparated(r)));
+        TRY((r->number_count == 3 && r->mark_count >= 2) ||
+            (r->number_count == 1 && split_unseparated(r)));
     }
-    for (int i = 0; order[i]; i++) {
+    for (int i = 0; isalpha(order[i]); i++) {
         Number n = r->numbers[i];
         TRY(n.digits <= 2 || (order[i] == 'y' && n.digits == 4));
         if (order[i] == 'm') r->civil.month = n.value;

@@ -11,9 +11,9 @@ typedef struct {
     bool short_year, has_offset;
 } Style;
 
-#define BOTH_YEARS(number, order, date)          \
-    [number] = {order, date, NULL, true, false}, \
-    [100 + (number)] = {order, date, NULL, false, false}
+#define BOTH_YEARS(number, order, date)              \
+    [number] = {order "2", date, NULL, true, false}, \
+    [100 + (number)] = {order "4", date, NULL, false, false}
 #define TWICE(first, second, order, date, time, offset) \
     [first] = {order, date, time, false, offset}, [second] = {order, date, time, false, offset}
 

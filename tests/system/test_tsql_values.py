@@ -139,7 +139,7 @@ def test_json_is_told_from_damaged_json(lake):
 @pytest.mark.parametrize("distinct", [3, 250, 5000])
 def test_whole_vectors_with_repeats_and_nulls(lake, distinct):
     chance = random.Random(7)
-    pool = [None, "none at all, really"]
+    pool = [None, "none at all here"]
     pool += [
         f"{chance.randint(-(10**14), 10**14) >> chance.randrange(48)}" for _ in range(distinct)
     ]
@@ -155,6 +155,7 @@ def test_whole_vectors_with_repeats_and_nulls(lake, distinct):
 
     with decimal.localcontext(prec=50):
         assert lake.rows("""
-            SELECT UPPER(s), n / 7 + n % 5, CAST(n AS decimal(16)) * n, CAST(n * 0.001 AS decimal(18, 1))
+            SELECT UPPER(s), n / 7 + n % 5, CAST(n AS decimal(16)) * n,
+                CAST(n * 0.001 AS decimal(18, 1))
             FROM (SELECT i, s, TRY_CAST(s AS bigint) AS n FROM t) AS x ORDER BY i
         """) == [expected(text) for text in texts]
