@@ -29,7 +29,7 @@ static size_t plain_letters(int32_t point, int32_t letters[MOST_PARTS]) {
                                             UTF8PROC_DECOMPOSE | UTF8PROC_STRIPMARK, NULL);
     const char *spelling = count == 1 ? spelling_of(letters[0]) : NULL;
     if (!spelling) return (size_t)MIN(MAX(count, 0), MOST_PARTS);
-    for (count = 0; spelling[count]; count++) letters[count] = spelling[count];
+    for (count = 0; spelling[count]; count++) letters[count] = (uint8_t)spelling[count];
     return (size_t)count;
 }
 

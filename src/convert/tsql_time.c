@@ -37,8 +37,8 @@ Moment tsql_moment(const Value *value) {
 }
 
 static int64_t unit_us(Type type) {
-    static const int64_t units[] = {SECOND_US, 100000, 10000, 1000, 100, 10, 1, 1};
-    return type.flavor == FLAVOR_SMALLDATETIME ? MINUTE_US : units[tsql_fraction_digits(type)];
+    if (type.flavor == FLAVOR_SMALLDATETIME) return MINUTE_US;
+    return (int64_t)power_of_ten(MAX(6 - tsql_fraction_digits(type), 0));
 }
 
 // A datetime counts 300ths of a second, which show as .000, .003 and .007.

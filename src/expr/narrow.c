@@ -18,13 +18,9 @@ static bool load_wide(const Vector *v, size_t rows, int64_t *restrict room) {
 
 const int64_t *narrow_load(const Vector *v, size_t rows, int64_t room[BATCH_ROWS]) {
     size_t width = type_width(v->type);
-    if (type_is_unsigned(v->type)) {
-        if (width > 1) return NULL;
-        LOAD(uint8_t);
-        return room;
-    }
+    if (type_is_unsigned(v->type) != (width == 1)) return NULL;
     switch (width) {
-    case 1: LOAD(int8_t); return room;
+    case 1: LOAD(uint8_t); return room;
     case 2: LOAD(int16_t); return room;
     case 4: LOAD(int32_t); return room;
     case 8: return v->data;

@@ -4,7 +4,8 @@
 
 #include "base/vector.h"
 
-// The vector's own data, or its copy in `room`. Null if a value needs more than 64 bits.
+// The vector's own data, or its copy in `room`. Null if a value needs more than 64 bits, and for
+// the integers that only U-SQL has.
 const int64_t *narrow_load(const Vector *v, size_t rows, int64_t room[BATCH_ROWS]);
 // Keeps the low bits.
 void narrow_store(Vector *v, size_t rows, const int64_t *values);

@@ -104,10 +104,9 @@ static bool take_container(Str *rest, int depth) {
     JsonMembers members;
     JsonValue key, value;
     TRY(depth < MOST_NESTING && open_container(*rest, &members));
-    Arrival arrival;
-    while ((arrival = to_member(&members, &key)) == AT_VALUE &&
-           take_value(&members.rest, depth + 1, &value)) {
-        continue;
+    Arrival arrival = to_member(&members, &key);
+    while (arrival == AT_VALUE && take_value(&members.rest, depth + 1, &value)) {
+        arrival = to_member(&members, &key);
     }
     *rest = members.rest;
     return arrival == AT_END;

@@ -5,24 +5,25 @@
 #include "convert/time_zone.h"
 #include "tsql/functions/date.h"
 
-// Minutes, or text such as +05:30.
+// Text such as +05:30 is read as the end of a time.
+static bool parse_offset(Str text, int *minutes) {
+    char time[FORMAT_BYTES] = "00:00";
+    size_t start = strlen(time);
+    TRY(text.len && text.len <= strlen("+00:00") && strchr("+-Z", text.ptr[0]));
+    memcpy(time + start, text.ptr, text.len);
+    Moment moment;
+    TRY(!tsql_parse_moment((Str){time, start + text.len}, "ymd", false, &moment));
+    *minutes = moment.offset_minutes;
+    return true;
+}
+
 static bool offset_argument(Call *call, size_t row, int *minutes) {
     Value offset = vector_get(&call->args[1], row);
-    if (tsql_is_text(offset.type)) {
-        Str text = trim_blanks(offset.text);
-        char time[FORMAT_BYTES] = "00:00";
-        size_t start = strlen(time);
-        Moment moment;
-        if (text.len && text.len <= strlen("+00:00") && strchr("+-Z", text.ptr[0])) {
-            memcpy(time + start, text.ptr, text.len);
-            bool ok = !tsql_parse_moment((Str){time, start + text.len}, "ymd", false, &moment);
-            if (ok) *minutes = moment.offset_minutes;
-            if (ok) return true;
-        }
-    } else if (llabs((long long)offset.integer) <= MOST_OFFSET_MINUTES) {
-        *minutes = (int)offset.integer;
+    bool is_text = tsql_is_text(offset.type);
+    if (!is_text) *minutes = (int)offset.integer;
+    if (is_text ? parse_offset(trim_blanks(offset.text), minutes)
+                : llabs(*minutes) <= MOST_OFFSET_MINUTES)
         return true;
-    }
     diag_set(call->diag, E_BAD_OFFSET, NOWHERE, "%s cannot take the offset %s",
              call->function->name, tsql_show(call->arena, &offset).text);
     diag_hint(call->diag, "Give '+05:30' or a number of minutes, within 14 hours of UTC.");
