@@ -74,6 +74,7 @@ Rel *domain_of(Binder *b, Rel *left, const Rel *right) {
 }
 
 Rel *apply_join(Binder *b, JoinKind kind, Rel *left, Rel *right) {
+    assert(right);
     if (!is_correlated(right, left->fields)) return join_on(b, kind, left, right, NULL);
     if (kind == JOIN_INNER ? is_linear(right, left->fields)
                            : kind == JOIN_LEFT && only_computes(right))

@@ -47,6 +47,7 @@ static Exprs read_subquery(Binder *b, Rel *rows, bool tests_existence) {
         shape.type = tests_existence ? TYPE(BOOL) : rows->fields.items[shape.column].type;
         APPEND(b->arena, &uses, expr_new(b->arena, shape));
     }
+    assert(uses.items);
     return uses;
 }
 
@@ -100,7 +101,8 @@ static const Expr *only_value(Binder *b, Rel *rows, Pos pos) {
     Arena *arena = b->arena;
     Type type = type_nullable(rows->fields.items[0].type, true);
     Exprs values = {0};
-    if (read_one_row(b, rows, &values)) return expr_retype(arena, values.items[0], type);
+    if (read_one_row(b, rows, &values) && values.count)
+        return expr_retype(arena, values.items[0], type);
     const Expr *value = field_expr(arena, rows->fields.items[0]);
     values = totals_of(
         b, rows, EXPRS(arena, expr_count_rows(arena), expr_pick_value(arena, &any_value, value)));

@@ -43,6 +43,7 @@ static bool type_split(Typer *t, const Query *call, Exprs args, Generator *g) {
         (!ordinal->value.null && (!tsql_is_whole(ordinal->type) || ordinal->value.integer >> 1)))
         return FAIL_AS(4199, t->diag, E_BAD_ARGUMENT, ordinal->pos,
                        "the third argument of STRING_SPLIT must be the constant 0 or 1");
+    assert(args.items);
     args.count = 2;
     EACH (arg, args) TRY(tsql_to_text(t, *arg, arg));
     Type text = args.items[0]->type;
