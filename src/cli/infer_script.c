@@ -31,7 +31,7 @@ static void add_path(Builder *out, Str path, char quote, const char *escaped) {
     builder_char(out, quote);
     for (size_t i = 0; i < path.len; i++) {
         uint8_t byte = (uint8_t)path.ptr[i];
-        if (byte == quote || iscntrl(byte) || strchr(escaped, byte)) {
+        if (path.ptr[i] == quote || iscntrl(byte) || strchr(escaped, byte)) {
             builder_format(out, "%%%02X", byte);
         } else {
             builder_char(out, (char)byte);

@@ -1,4 +1,4 @@
-// Writes one Parquet file that belongs to no table.
+// Writes one Parquet file that belongs to no table. Rows keep no order.
 #pragma once
 
 #include "base/stream.h"

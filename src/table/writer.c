@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "table/appender.h"
 #include "table/buckets.h"
 #include "table/intake.h"
 #include "table/output.h"
@@ -21,6 +22,7 @@ typedef struct {
     RowFormat format;
     Worker *workers;
     Packer **packers;
+    Appender *appender;  // If there is one, nothing is packed or sorted.
     // The first rows set up the rest, since only then are the layout and the budget known.
     pthread_mutex_t lock;
     Router *router;
@@ -102,6 +104,10 @@ static bool write_batch(Sink *sink, int index, const Batch *batch, Order order, 
     assert(batch->rows <= BATCH_ROWS && batch->column_count == w->target.table->columns.count);
     if (!batch->rows) return true;
     TRY(runtime_check(w->runtime, diag) && check_nulls(w->target.table, batch, diag));
+    if (w->appender) {
+        worker->rows_kept += batch->rows;
+        return appender_write(w->appender, index, batch, diag);
+    }
     if (!w->packers[index]) TRY(start_worker(w, index, diag));
     arena_reset(worker->batch_arena);
     Routed routed;
@@ -127,6 +133,7 @@ static bool write_sorted(void *writer, RowRefs rows, Diag *diag) {
 }
 
 static bool write_files(TableWriter *w, const Layout **layout, DataFiles *files, Diag *diag) {
+    if (w->appender) return appender_finish(w->appender, w->results, files, diag);
     packers_publish(w->packers, w->arena, w->runtime, &w->format);
     for (int i = 0; i < w->runtime->threads; i++) {
         if (w->workers[i].arena) arena_close(w->workers[i].arena);
@@ -170,6 +177,7 @@ bool table_writer_open(Arena *arena, Runtime *runtime, const TableTarget *target
                        .workers = NEW_ARRAY(arena, Worker, runtime->threads),
                        .packers = NEW_ARRAY(arena, Packer *, runtime->threads),
                        .lock = PTHREAD_MUTEX_INITIALIZER};
+    w->appender = appender_open(w->arena, runtime, &w->target, &w->format);
     *out = &w->sink;
     return true;
 }

@@ -46,7 +46,8 @@ static void fill_tile(Extractor *e, Tile *tile, Faults *faults) {
         for (; count < TILE_ROWS && row != range->end; row++) {
             tile_set_row(tile, count, range, row);
             if (UNLIKELY(row->width <= 1) && !keeps_empty &&
-                (row->width ? tile->ends[count][0] == row->start : row->first_end == BLANK_ROW))
+                (row_is_good(row) ? tile->ends[count][0] == row->start
+                                  : row->first_end == BLANK_ROW))
                 continue;
             if (UNLIKELY(width == MOST_FIELDS ? !row->width : row->width != width))
                 fault_shape(e, tile, count, width, faults);

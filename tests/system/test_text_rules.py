@@ -21,7 +21,7 @@ def table(name, options):
 
 
 def write_files(lake):
-    """One file that lanes share, among small ones. Gives the good rows, and the bad ones' places."""
+    """One file that lanes share, among small ones. Gives good rows, and bad rows' places."""
     draw = random.Random(3)
     good, bad = [], []
     for number, rows in enumerate([50, 0, 90_000, 3000, 7, 3000]):
@@ -94,3 +94,13 @@ def test_inferred_scripts_run(lake, form):
     extract = lake.run("infer", "/people", "--dialect", "usql").stdout
     lake.usql(extract + 'OUTPUT @people TO "/out.csv" USING Outputters.Csv();')
     assert lake.file("/out.csv").read_text() == '1,"Zoë, Jr","007"\n2,"Bo","12"\n'
+
+
+def test_long_text_and_late_nulls_reach_an_unordered_table(lake):
+    """The rows fill many row groups, and the first null comes in a later batch."""
+    rows = [(n if n < 3000 else None, "x" * (n % 7 * 1500) + str(n)) for n in range(3100)]
+    lake.write("/in/a.csv", "".join(f"{'' if n is None else n},{text}\n" for n, text in rows))
+    source = "OPENROWSET(BULK '/in/', FORMAT = 'CSV') WITH (n int, s varchar(max)) AS r"
+    script = f"CREATE TABLE t WITH (DISTRIBUTION = ROUND_ROBIN) AS SELECT * FROM {source}"
+    lake.run("sql", script, "--memory", "100MB")
+    assert set(duckdb.sql(f"FROM '{lake.table('t')}/*.parquet'").fetchall()) == set(rows)

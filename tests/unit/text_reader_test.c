@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "text/ledger.h"
 #include "text/reader.h"
 
 // After the headers that it relies on.
@@ -383,11 +384,42 @@ static void test_row_beyond_the_budget_is_an_error(void **state) {
     arena_close(t->arena);
 }
 
+static bool expect_next_line(void *last_line, const Reject *reject, Diag *diag) {
+    (void)diag;
+    assert_int_equal(reject->line, ++*(int64_t *)last_line);
+    assert_int_equal(reject->row.ptr[reject->row.len - 1], (char)reject->line);
+    return true;
+}
+
+// The first split is the last to be posted, and more waits for it than is kept in memory.
+static void test_rejects_wait_for_a_paused_lane(void **state) {
+    (void)state;
+    enum { SPLITS = 12, ROW_BYTES = 1 << 20 };
+    Trial *t = open_trial();
+    int64_t last_line = 0;
+    TextInput input = {t->store, .rejects = {SPLITS - 1, .keep = expect_next_line, &last_line}};
+    Ledger *ledger = ledger_open(t->arena, &input);
+    Tally *tally = NEW(t->arena, Tally);
+    tally_open(tally, t->arena, &t->runtime.budget);
+    char *row = arena_alloc(t->arena, ROW_BYTES);
+    Diag diag;
+    for (int split = SPLITS - 1; split >= 0; split--) {
+        row[ROW_BYTES - 1] = (char)(split + 1);
+        tally_add(tally, &(Refusal){.reject = {STR("/a"), split + 1, .row = {row, ROW_BYTES}}});
+        tally->rows = 1;
+        assert_int_equal(ledger_post(ledger, split, tally, true, &diag), split > 0);
+    }
+    assert_int_equal(last_line, SPLITS);
+    assert_non_null(strstr(diag.message, "the first is /a, line 1:"));
+    arena_close(t->arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_any_cut_gives_the_simple_readers_rows),
         cmocka_unit_test(test_invalid_bytes_are_found_at_any_cut),
         cmocka_unit_test(test_first_error_is_found_in_a_paused_lane),
+        cmocka_unit_test(test_rejects_wait_for_a_paused_lane),
         cmocka_unit_test(test_unclosed_quote_does_not_keep_the_file),
         cmocka_unit_test(test_row_beyond_the_budget_is_an_error),
     };

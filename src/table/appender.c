@@ -1,0 +1,70 @@
+#include "table/appender.h"
+
+#include "catalog/bucket.h"
+#include "table/file_stats.h"
+#include "table/streamer.h"
+
+struct Appender {
+    const TableTarget *target;
+    const RowFormat *format;
+    Streamer *streamer;
+};
+
+static bool begin_file(void *appender, Arena *arena, StreamedFile *file, Diag *diag) {
+    const TableTarget *target = ((Appender *)appender)->target;
+    file->name = insert_stage_file(target->insert, (Values){0});
+    Str path = data_file_path(arena, target->table, &(DataFile){.path = file->name});
+    return store_new_file(target->store, path, arena, &file->out, diag);
+}
+
+Appender *appender_open(Arena *arena, Runtime *runtime, const TableTarget *target,
+                        const RowFormat *format) {
+    const Layout *layout = &target->table->layout;
+    bool any_bucket = layout->distribution == DISTRIBUTION_ROUND_ROBIN ||
+                      layout->distribution == DISTRIBUTION_REPLICATE;
+    if (!any_bucket || !layout->buckets || layout->clustered.count ||
+        layout->partition_columns.count || layout->ranges.partitioned)
+        return NULL;
+    Appender *a = CLONE(arena, (Appender){target, .format = format});
+    a->streamer = streamer_open(
+        arena_open(arena),
+        (Streaming){runtime, target->table->columns, &format->schema, false, begin_file, a});
+    return a;
+}
+
+bool appender_write(Appender *a, int worker, const Batch *batch, Diag *diag) {
+    return streamer_write(a->streamer, worker, batch, diag);
+}
+
+// Each bucket gets the rows that dealing them out in turn would give it, from where the rows before
+// left off.
+static BucketRuns share_out(Arena *arena, int buckets, int64_t rows_before, int64_t rows) {
+    BucketRuns runs = {0};
+    int64_t first = 0, next_in_turn = rows_before % buckets;
+    for (int bucket = 0; bucket < buckets; bucket++) {
+        int64_t count =
+            rows / buckets + ((bucket + buckets - next_in_turn) % buckets < rows % buckets);
+        if (count) APPEND(arena, &runs, (BucketRun){bucket, first, count});
+        first += count;
+    }
+    return runs;
+}
+
+bool appender_finish(Appender *a, Arena *results, DataFiles *files, Diag *diag) {
+    const Table *table = a->target->table;
+    StreamedFiles streamed;
+    TRY(streamer_finish(a->streamer, &streamed, diag));
+    int64_t rows_before = 0;
+    EACH (file, table->files) rows_before += MAX(file->rows, 0);
+    EACH (file, streamed) {
+        DataFile data = {.path = file->name,
+                         .size = (int64_t)file->size,
+                         .rows = (int64_t)file->rows,
+                         .layout_id = layout_id(&table->layout, table->columns)};
+        data.buckets = share_out(results, table->layout.buckets, rows_before, data.rows);
+        data.stats = file_stats(results, &data, file->groups, a->format, (Ints){0});
+        APPEND(results, files, data);
+        rows_before += data.rows;
+    }
+    return true;
+}

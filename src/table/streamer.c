@@ -1,0 +1,246 @@
+#include "table/streamer.h"
+
+#include <pthread.h>
+
+#include "convert/format.h"
+#include "convert/tsql_time.h"
+#include "convert/unicode.h"
+#include "table/output.h"
+
+// A Parquet page's size is a signed 32-bit number.
+enum { FILE_BYTES = 128 << 20, MOST_TEXT_BYTES = 1 << 30 };
+
+typedef struct {
+    PlainList values;
+    Buffer definitions;  // Of uint16_t; empty until a value is null.
+} Gathered;
+
+typedef struct {
+    Arena *arena;  // Has no parent, since a worker opens it. Holds its groups' summaries too.
+    Gathered *columns;
+    size_t rows;
+    ChunkEncoder *encoder;
+    Buffer encoded;
+    Builder text;
+} Worker;
+
+struct Streamer {
+    Streaming work;
+    Worker *workers;
+    pthread_mutex_t lock;  // Guards the rest.
+    Arena *arena;
+    StreamedFiles files;
+};
+
+// Some rows of a batch.
+typedef struct {
+    size_t first, end;
+} Slice;
+
+static void start_worker(const Streaming *work, Worker *worker) {
+    Budget *budget = &work->runtime->budget;
+    Arena *arena = worker->arena = worker->text.arena = arena_open(NULL);
+    worker->columns = NEW_ARRAY(arena, Gathered, work->columns.count);
+    worker->encoder = chunk_encoder_open(arena, budget);
+    buffer_open(&worker->encoded, arena, budget);
+    for (size_t i = 0; i < work->columns.count; i++) {
+        Gathered *column = &worker->columns[i];
+        plain_open(&column->values, arena, budget,
+                   physical_width(work->schema->leaves.items[i]->type));
+        buffer_open(&column->definitions, arena, budget);
+    }
+}
+
+static void close_workers(void *streamer) {
+    Streamer *s = streamer;
+    for (int i = 0; i < s->work.runtime->threads; i++) {
+        if (s->workers[i].arena) arena_close(s->workers[i].arena);
+    }
+}
+
+Streamer *streamer_open(Arena *arena, Streaming streaming) {
+    Streamer *s =
+        CLONE(arena, (Streamer){streaming, NEW_ARRAY(arena, Worker, streaming.runtime->threads),
+                                PTHREAD_MUTEX_INITIALIZER, .arena = arena});
+    arena_defer(arena, close_workers, s);
+    return s;
+}
+
+static void gather_shown(const Vector *vector, Slice slice, PlainList *out, Builder *scratch) {
+    for (size_t row = slice.first; row < slice.end; row++) {
+        if (vector_is_null(vector, row)) continue;
+        Value value = vector_get(vector, row);
+        scratch->len = 0;
+        if (value.type.kind == TYPE_GUID) {
+            builder_map_case(scratch, value.text, CASE_UPPER);
+        } else {
+            char *start = builder_reserve(scratch, FORMAT_BYTES);
+            scratch->len = (size_t)(tsql_format_time(start, &value, ' ') - start);
+        }
+        plain_add_text(out, builder_str(scratch));
+    }
+}
+
+// A short string's cell is its PLAIN encoding.
+static void gather_text(const Vector *vector, Slice slice, PlainList *out) {
+    for (size_t row = slice.first; row < slice.end; row++) {
+        if (vector_is_null(vector, row)) continue;
+        const Cell *cell = (const Cell *)vector->data + row;
+        if (cell->len > CELL_INLINE_BYTES) {
+            plain_add_text(out, cell_str(cell));
+        } else {
+            memcpy(buffer_extend(&out->bytes, LENGTH_BYTES + cell->len), cell, sizeof *cell);
+            plain_end_value(out);
+        }
+    }
+}
+
+SPECIALIZED void gather_fixed(Vector vector, Slice slice, size_t width, PlainList *out) {
+    size_t size = (slice.end - slice.first) * width;
+    char *start = buffer_reserve(&out->bytes, size), *next = start;
+    bool widens = type_width(vector.type) != width;
+    if (!vector.valid && !widens && width < sizeof(Wide)) {
+        next = mempcpy(start, (const char *)vector.data + slice.first * width, size);
+        slice.first = slice.end;
+    }
+    for (size_t row = slice.first; row < slice.end; row++) {
+        UInt128 n = 0;
+        if (widens) {
+            n = (UInt128)vector_integer(&vector, row);
+        } else {
+            memcpy(&n, (const char *)vector.data + row * width, width);
+        }
+        if (width == sizeof n) n = swap_128(n);
+        memcpy(next, &n, width);
+        next += vector_is_null(&vector, row) ? 0 : width;
+    }
+    out->bytes.len += (size_t)(next - start);
+    out->count = out->bytes.len / width;
+}
+
+static void gather_definitions(const Vector *vector, Slice slice, size_t earlier_rows,
+                               Buffer *out) {
+    if (!vector->valid && !out->len) return;
+    size_t missing = out->len ? 0 : earlier_rows;
+    uint16_t *next = buffer_extend(out, (missing + slice.end - slice.first) * sizeof *next);
+    while (missing--) *next++ = 1;
+    for (size_t row = slice.first; row < slice.end; row++) *next++ = !vector_is_null(vector, row);
+}
+
+static void gather(const Streaming *work, Worker *worker, size_t column, Vector vector,
+                   Slice slice) {
+    PlainList *out = &worker->columns[column].values;
+    vector.type = work->columns.items[column].type;
+    if (!vector_has_null(&vector, slice.end)) vector.valid = NULL;
+    gather_definitions(&vector, slice, worker->rows, &worker->columns[column].definitions);
+    switch (out->width) {
+    case 1: gather_fixed(vector, slice, 1, out); break;
+    case 4: gather_fixed(vector, slice, 4, out); break;
+    case 8: gather_fixed(vector, slice, 8, out); break;
+    case 16: gather_fixed(vector, slice, 16, out); break;
+    default:
+        if (work->for_export && (vector.type.kind == TYPE_GUID || tsql_is_offset(vector.type))) {
+            gather_shown(&vector, slice, out, &worker->text);
+        } else {
+            gather_text(&vector, slice, out);
+        }
+    }
+}
+
+static bool begin_file(Streamer *s, Diag *diag) {
+    StreamedFile file = {.size = PARQUET_MAGIC.len};
+    TRY(s->work.begin_file(s->work.context, s->arena, &file, diag) &&
+        out_file_write(file.out, 0, PARQUET_MAGIC, diag));
+    APPEND(s->arena, &s->files, file);
+    return true;
+}
+
+static bool place_group(Streamer *s, RowGroup *group, size_t bytes, OutFile **out, Diag *diag) {
+    bool has_room = s->files.count &&
+                    (s->work.for_export || s->files.items[s->files.count - 1].size < FILE_BYTES);
+    TRY(has_room || begin_file(s, diag));
+    StreamedFile *file = &s->files.items[s->files.count - 1];
+    group->offset = file->size;
+    file->size += bytes;
+    file->rows += group->rows;
+    APPEND(s->arena, &file->groups, *group);
+    *out = file->out;
+    return true;
+}
+
+static bool write_group(Streamer *s, Worker *worker, Diag *diag) {
+    if (!worker->rows) return true;
+    size_t columns = s->work.columns.count;
+    RowGroup group = {worker->rows, .chunks = NEW_ARRAY(worker->arena, ChunkSummary, columns)};
+    worker->encoded.len = worker->rows = 0;
+    for (size_t i = 0; i < columns; i++) {
+        Gathered *column = &worker->columns[i];
+        ColumnValues values = {group.rows, .count = column->values.count, .plain = &column->values};
+        if (values.count < group.rows)
+            values.definitions = (const uint16_t *)column->definitions.ptr;
+        group.chunks[i] = chunk_encode(worker->encoder, s->work.schema->leaves.items[i], &values,
+                                       worker->arena, &worker->encoded);
+        plain_clear(&column->values, column->values.width);
+        column->definitions.len = 0;
+    }
+    OutFile *out;
+    pthread_mutex_lock(&s->lock);
+    bool ok = place_group(s, &group, worker->encoded.len, &out, diag);
+    pthread_mutex_unlock(&s->lock);
+    return ok && out_file_write(out, group.offset, buffer_str(&worker->encoded), diag);
+}
+
+static size_t text_bytes(const Batch *batch, Slice slice) {
+    size_t bytes = 0;
+    for (const Vector *v = batch->columns; v < batch->columns + batch->column_count; v++) {
+        for (size_t row = slice.first; type_has_cells(v->type) && row < slice.end; row++)
+            bytes += vector_is_null(v, row) ? 0 : ((const Cell *)v->data)[row].len;
+    }
+    return bytes;
+}
+
+// Rows with more text than a row group may have are taken half at a time.
+static bool write_slice(Streamer *s, Worker *worker, const Batch *batch, Slice slice, Diag *diag) {
+    size_t affordable = affordable_group_bytes(s->work.runtime), text = text_bytes(batch, slice);
+    size_t middle = (slice.first + slice.end) / 2, bytes = 0;
+    if (text > affordable && middle > slice.first)
+        return write_slice(s, worker, batch, (Slice){slice.first, middle}, diag) &&
+               write_slice(s, worker, batch, (Slice){middle, slice.end}, diag);
+    if (text > MOST_TEXT_BYTES) return FAIL(diag, E_LIMIT, NOWHERE, "a row takes more than 1 GB");
+    if (text > MAX(affordable, s->work.runtime->budget.limit / 4)) {
+        budget_exhausted("a row of this size", diag);
+        return false;
+    }
+    for (size_t i = 0; i < batch->column_count; i++) {
+        gather(&s->work, worker, i, batch->columns[i], slice);
+        bytes += worker->columns[i].values.bytes.len + worker->columns[i].definitions.len;
+    }
+    worker->rows += slice.end - slice.first;
+    return (worker->rows < ROW_GROUP_ROWS && bytes < affordable) || write_group(s, worker, diag);
+}
+
+bool streamer_write(Streamer *s, int index, const Batch *batch, Diag *diag) {
+    Worker *worker = &s->workers[index];
+    if (!worker->arena) start_worker(&s->work, worker);
+    return write_slice(s, worker, batch, (Slice){0, batch->rows}, diag);
+}
+
+static bool write_rest(void *streamer, size_t index, int worker, Diag *diag) {
+    (void)worker;
+    Streamer *s = streamer;
+    return write_group(s, &s->workers[index], diag);
+}
+
+bool streamer_finish(Streamer *s, StreamedFiles *files, Diag *diag) {
+    TRY(runtime_parallel(s->work.runtime, (size_t)s->work.runtime->threads, write_rest, s, diag));
+    if (s->work.for_export && !s->files.count) TRY(begin_file(s, diag));
+    EACH (file, s->files) {
+        Builder footer = {.arena = s->arena};
+        footer_encode(&footer, s->work.schema, file->groups);
+        TRY(out_file_write(file->out, file->size, builder_str(&footer), diag) &&
+            out_file_finish(file->out, diag));
+        file->size += footer.len;
+    }
+    *files = s->files;
+    return true;
+}
