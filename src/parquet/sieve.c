@@ -92,16 +92,50 @@ static bool pass_rows(Sieve *sieve, size_t rows, bool kept) {
     return true;
 }
 
-static void add_replacement(Sieve *sieve, const ColumnValues *values) {
-    bool present = !values->definitions || values->definitions[sieve->replacement_level++];
-    sieve->rows_out++;
-    if (sieve->reader.type.nullable) add_definitions(sieve, 1, present);
-    if (!present) return;
+static bool list_dictionary(Sieve *sieve) {
+    const ChunkReader *r = &sieve->reader;
+    if (sieve->known.count || !has_dictionary(sieve)) return true;
+    Str dictionary = buffer_str(&r->dictionary_page);
+    size_t entries = r->dictionary.len / type_width(r->type);
+    return entries < UINT16_MAX && move_plain(&dictionary, entries, true, &sieve->known);
+}
+
+// Takes back the last row that was kept, which is an old one. Gives its value, or nothing for null.
+static Str take_back(Sieve *sieve) {
+    Buffer *definitions = &sieve->definitions, *references = &sieve->references;
+    if (sieve->reader.type.nullable) {
+        definitions->len -= sizeof(uint16_t);
+        if (!*(uint16_t *)(definitions->ptr + definitions->len)) return (Str){0};
+    }
+    if (has_dictionary(sieve)) {
+        references->len -= sizeof(uint16_t);
+        return plain_at(&sieve->known, *(uint16_t *)(references->ptr + references->len) - 1U);
+    }
+    PlainList *plain = &sieve->plain;
+    Str value = plain_at(plain, --plain->count);
+    plain->bytes.len -= value.len;
+    plain->offsets.len -= plain->width ? 0 : sizeof(uint32_t);
+    return value;
+}
+
+// Gives nothing for null.
+static Str next_replacement(Sieve *sieve, const ColumnValues *values) {
+    if (values->definitions && !values->definitions[sieve->replacement_level++]) return (Str){0};
     uint16_t reference =
         values->references ? values->references[sieve->replacement_value++] : NEXT_LITERAL;
-    plain_add(&sieve->plain, resolve_reference(values, reference, &sieve->replacement_literal));
+    return resolve_reference(values, reference, &sieve->replacement_literal);
+}
+
+static bool replace_row(Sieve *sieve, const ColumnValues *values) {
+    TRY(pass_rows(sieve, 1, true) && list_dictionary(sieve));
+    Str old = take_back(sieve), new = next_replacement(sieve, values);
+    sieve->changes_values = sieve->changes_values || !str_equal(old, new);
+    if (sieve->reader.type.nullable) add_definitions(sieve, 1, new.len > 0);
+    if (!new.len) return true;
+    plain_add(&sieve->plain, new);
     if (has_dictionary(sieve))
         *(uint16_t *)buffer_extend(&sieve->references, sizeof(uint16_t)) = NEXT_LITERAL;
+    return true;
 }
 
 static bool apply_edits(Sieve *sieve, Edits edits) {
@@ -110,25 +144,12 @@ static bool apply_edits(Sieve *sieve, Edits edits) {
         uint32_t next = MIN(*edits.dropped, *edits.replaced);
         TRY(pass_rows(sieve, next - row, true));
         row = next;
-        if (row == edits.end) return true;
-        TRY(pass_rows(sieve, 1, false));
-        if (row == *edits.dropped) {
-            edits.dropped++;
-        } else {
-            edits.replaced++;
-            add_replacement(sieve, edits.replacements);
-        }
+        if (row == edits.end) return list_dictionary(sieve);
+        bool drops = row == *edits.dropped;
+        TRY(drops ? pass_rows(sieve, 1, false) : replace_row(sieve, edits.replacements));
+        edits.dropped += drops;
+        edits.replaced += !drops;
     }
-}
-
-static bool give_references(Sieve *sieve, ColumnValues *out) {
-    const ChunkReader *r = &sieve->reader;
-    Str dictionary = buffer_str(&r->dictionary_page);
-    size_t entries = r->dictionary.len / type_width(r->type);
-    out->count = sieve->references.len / sizeof(uint16_t);
-    out->references = (const uint16_t *)sieve->references.ptr;
-    out->known = &sieve->known;
-    return entries < UINT16_MAX && move_plain(&dictionary, entries, true, &sieve->known);
 }
 
 bool sieve_run(Sieve *sieve, Type stored, const Leaf *leaf, Edits edits, ColumnValues *out) {
@@ -137,12 +158,17 @@ bool sieve_run(Sieve *sieve, Type stored, const Leaf *leaf, Edits edits, ColumnV
     plain_clear(&sieve->plain, physical_width(stored));
     plain_clear(&sieve->known, physical_width(stored));
     sieve->is_missing = !leaf;
+    sieve->changes_values = false;
     sieve->definitions.len = sieve->references.len = sieve->rows_out = 0;
     sieve->replacement_level = sieve->replacement_value = sieve->replacement_literal = 0;
     TRY(apply_edits(sieve, edits));
     *out = (ColumnValues){
         .level_count = sieve->rows_out, .count = sieve->plain.count, .plain = &sieve->plain};
-    TRY(!has_dictionary(sieve) || give_references(sieve, out));
+    if (has_dictionary(sieve)) {
+        out->count = sieve->references.len / sizeof(uint16_t);
+        out->references = (const uint16_t *)sieve->references.ptr;
+        out->known = &sieve->known;
+    }
     if (out->count < out->level_count) out->definitions = (const uint16_t *)sieve->definitions.ptr;
     return true;
 }

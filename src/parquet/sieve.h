@@ -20,6 +20,7 @@ typedef struct {
 
     // Of the run.
     bool is_missing;
+    bool changes_values;  // Some replacement differs from the value that it replaces.
     size_t rows_out;
     size_t replacement_level, replacement_value, replacement_literal;
 } Sieve;

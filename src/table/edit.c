@@ -71,25 +71,31 @@ static bool sieve_chunk(Editor *e, const GroupEdit *edit, int leaf, Type type, E
            fail_damaged(edit->old->file, diag);
 }
 
-// A chunk is not decoded if none of its values change, and not even read if all do.
+// A chunk is not decoded if none of its values are set, and not even read if all are. Nor is it
+// encoded again if they are set to what they were, as most columns of an upsert are.
 static bool edit_column(Editor *e, const Piece *piece, size_t column, Edits edits, Buffer *out,
                         Diag *diag) {
     const GroupEdit *edit = piece->content;
     const SchemaNode *node = e->format->schema.leaves.items[column];
+    ChunkSummary *summary = &piece->chunks[column];
     int leaf = edit->old->leaves[column];
     size_t rows = piece->file->groups.items[piece->index].rows;
-    if (!edits.replacements && rows == edit->group->rows && leaf >= 0 &&
+    bool may_copy =
+        rows == edit->group->rows && leaf >= 0 &&
         edit->old->footer.leaves.items[leaf].optional == node->type.nullable &&
-        recall_summary(piece->arena, node->type, &edit->group->chunks.items[leaf], rows,
-                       &piece->chunks[column]))
-        return read_chunk(edit, leaf, out, diag);
+        recall_summary(piece->arena, node->type, &edit->group->chunks.items[leaf], rows, summary);
+    if (may_copy && !edits.replacements) return read_chunk(edit, leaf, out, diag);
     ColumnValues values;
     if (edits.replacements && edit->patches.count == rows) {
         values = *edits.replacements;
     } else {
         TRY(sieve_chunk(e, edit, leaf, node->type, edits, &values, diag));
+        if (may_copy && !e->sieve.changes_values) {
+            buffer_add(out, buffer_str(&e->sieve.reader.chunk));
+            return true;
+        }
     }
-    piece->chunks[column] = chunk_encode(e->encoder, node, &values, piece->arena, out);
+    *summary = chunk_encode(e->encoder, node, &values, piece->arena, out);
     return true;
 }
 

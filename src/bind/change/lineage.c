@@ -77,8 +77,9 @@ static Rel *number_rows(RelMaker *m, const Rel *scan, Fields *added) {
 static Rel *pass_fields(RelMaker *m, LineageStep step, Rel *input, Fields added) {
     Rel copy = *step.rel;
     copy.inputs = (Rels){0};
-    EACH (each, step.rel->inputs) APPEND(m->arena, &copy.inputs, *each);
-    copy.inputs.items[step.input] = input;
+    for (size_t i = 0; i < step.rel->inputs.count; i++)
+        APPEND(m->arena, &copy.inputs, i == step.input ? input : step.rel->inputs.items[i]);
+    assert(copy.inputs.count);
     if (copy.kind == REL_JOIN) {
         Rel *const *sides = copy.inputs.items;
         copy.fields = rel_join(m, copy.join, sides[0], sides[1], copy.keys, NULL)->fields;
