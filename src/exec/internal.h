@@ -3,6 +3,7 @@
 
 #include "engine/engine.h"
 #include "exec/connection.h"
+#include "exec/upkeep.h"
 
 struct Connection {
     Evaluator evaluator;  // First, so that its callback can find the connection.
@@ -12,6 +13,7 @@ struct Connection {
     Store *store;
     Engine *engine;
     CatalogCache *cache;
+    Upkeep *upkeep;
     Record record;
     Arena *failure_arena;  // Holds the script line of the latest failure.
 

@@ -125,6 +125,8 @@ static void record_write(Run *run, const Write *write, const Sink *sink) {
     if (!write) return;
     uint64_t affected = write->kind == WRITE_CHANGES ? sink->rows_changed : sink->rows_written;
     if (!write->uncounted) run->work->rows = MAX(run->work->rows, 0) + (int64_t)affected;
+    const Table *table = (write->kind == WRITE_CHANGES ? write->change.target : write->table).table;
+    if (table && sink->files_written) upkeep_note_write(run->work->connection->upkeep, table);
     if (write->kind == WRITE_RESULT ||
         (write->kind == WRITE_TABLE && table_is_hidden(write->table.table)))
         return;

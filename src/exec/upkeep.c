@@ -55,7 +55,7 @@ static bool merge_files(Work *work, ObjectName name, Diag *diag) {
 
 // A failure leaves the files as they were, and the next write tries again.
 void upkeep_run(Upkeep *upkeep, Connection *c) {
-    if (!upkeep->crowded.count) return;
+    if (!upkeep->crowded.count || c->transaction) return;
     for (size_t i = 0; i < upkeep->crowded.count; i++) {
         Work work;
         Diag ignored;

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "catalog/catalog.h"
+#include "exec/connection.h"
 
-typedef struct Connection Connection;
 typedef struct Upkeep Upkeep;
 
 Upkeep *upkeep_open(Arena *arena);
 void upkeep_note_write(Upkeep *upkeep, const Table *table);
-// For when a transaction has committed, and its arena is closed.
+// For when a job's arena is closed. It waits while the connection has a transaction open.
 void upkeep_run(Upkeep *upkeep, Connection *c);

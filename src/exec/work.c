@@ -94,6 +94,7 @@ bool work_end(Work *work, bool ok, Diag *diag) {
     }
     if (!ok) keep_failure(work->connection, diag);
     arena_close(work->arena);
+    if (ok && work->environment.transaction) upkeep_run(work->connection->upkeep, work->connection);
     return ok;
 }
 

@@ -156,7 +156,7 @@ def test_large_files_keep_their_buckets_order_and_statistics(lake, masks):
     sql(
         lake,
         "DELETE t WHERE k = 0; DELETE t WHERE k % 50 = 1;"
-        "UPDATE t SET few = 'blue', text = few, flag = NULL WHERE k % 40 = 2;",
+        "UPDATE t SET few = 'blue', text = few, flag = NULL, real = real WHERE k % 40 = 2;",
     )
     rows = {
         k: (k, "blue", row[1], None, *row[4:]) if k % 40 == 2 else row

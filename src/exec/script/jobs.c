@@ -81,6 +81,7 @@ bool run_commit(Frame *f, const Statement *s) {
     if (--c->session.transaction_depth) return true;
     bool ok = transaction_commit(c->transaction, f->diag);
     close_transaction(c);
+    if (ok) upkeep_run(c->upkeep, c);
     return ok;
 }
 
