@@ -105,7 +105,7 @@ static Str take_back(Sieve *sieve) {
     Buffer *definitions = &sieve->definitions, *references = &sieve->references;
     if (sieve->reader.type.nullable) {
         definitions->len -= sizeof(uint16_t);
-        if (!*(uint16_t *)(definitions->ptr + definitions->len)) return (Str){0};
+        if (!*(uint16_t *)(definitions->ptr + definitions->len)) return STR("");
     }
     if (has_dictionary(sieve)) {
         references->len -= sizeof(uint16_t);
@@ -120,7 +120,7 @@ static Str take_back(Sieve *sieve) {
 
 // Gives nothing for null.
 static Str next_replacement(Sieve *sieve, const ColumnValues *values) {
-    if (values->definitions && !values->definitions[sieve->replacement_level++]) return (Str){0};
+    if (values->definitions && !values->definitions[sieve->replacement_level++]) return STR("");
     uint16_t reference =
         values->references ? values->references[sieve->replacement_value++] : NEXT_LITERAL;
     return resolve_reference(values, reference, &sieve->replacement_literal);
