@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "expr/unicode.h"
+#include "convert/unicode.h"
 
 enum { LARGEST_SCRIPT_MB = 256 };
 

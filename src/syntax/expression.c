@@ -29,6 +29,21 @@ bool node_wrap(Parser *p, NodeKind kind, Pos pos, Node **node) {
     return node_add(p, *node, operand);
 }
 
+bool parse_part(Parser *p, bool (*part)(Parser *p, Node *node), Node *node) {
+    int deepest = p->deepest;
+    p->deepest = p->depth;
+    TRY(part(p, node));
+    node->depth = MAX(node->depth, p->deepest - p->depth);
+    p->deepest = MAX(p->deepest, deepest);
+    return true;
+}
+
+static bool parse_own_query(Parser *p, Node *node) {
+    return parse_query_in_parentheses(p, &node->query);
+}
+
+bool parse_node_query(Parser *p, Node *node) { return parse_part(p, parse_own_query, node); }
+
 static const Infix *infix_at(const Parser *p, int level) {
     for (const Infix *infix = p->grammar->infixes; infix->phrase; infix++) {
         if (at(p, infix->phrase)) return infix->level >= level ? infix : NULL;
@@ -122,7 +137,6 @@ bool parse_in(Parser *p, int level, Node *node) {
     (void)level;
     node->kind = NODE_IN;
     TRY(expect(p, "("));
-    if (at_query(p, 0)) return refuse(p, "a subquery after IN");
     do {
         TRY(parse_operand(p, 0, node));
     } while (take(p, ","));

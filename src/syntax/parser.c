@@ -178,3 +178,14 @@ bool skip_parentheses(Parser *p) {
     p->token = p->token->span ? p->token + p->token->span : p->last;
     return expect(p, ")");
 }
+
+bool parse_whole_number(Parser *p, int64_t *out) {
+    int sign = !take(p, "+") && take(p, "-") ? -1 : 1;
+    const Value *value = p->token->value;
+    if (!value || !(type_is_integer(value->type) || value->type.kind == TYPE_DECIMAL) ||
+        value->type.scale || value->integer > (Int128)INT64_MAX + (sign < 0)) {
+        return unexpected(p, "a whole number");
+    }
+    *out = (int64_t)(sign * advance(p)->value->integer);
+    return true;
+}

@@ -117,6 +117,7 @@ MUST_USE bool parse_name(Parser *p, Name *out);
 MUST_USE bool parse_names(Parser *p, Names *out);
 MUST_USE bool parse_names_in_parentheses(Parser *p, Names *out);
 MUST_USE bool parse_dotted_name(Parser *p, Names *out);
+MUST_USE bool parse_whole_number(Parser *p, int64_t *out);
 MUST_USE bool skip_parentheses(Parser *p);
 
 // Expressions: expression.c
@@ -128,6 +129,10 @@ Node *node_named(Parser *p, NodeKind kind);
 MUST_USE bool node_add(Parser *p, Node *node, Node *operand);
 // Replaces `*node` with a new one that has it as its first operand.
 MUST_USE bool node_wrap(Parser *p, NodeKind kind, Pos pos, Node **node);
+// Parses a part of `node` that is none of its operands, and counts its depth.
+MUST_USE bool parse_part(Parser *p, bool (*part)(Parser *p, Node *node), Node *node);
+// Parses the node's query, which is in parentheses.
+MUST_USE bool parse_node_query(Parser *p, Node *node);
 
 MUST_USE bool parse_expression(Parser *p, Node **out);
 MUST_USE bool parse_expressions(Parser *p, Nodes *out);
@@ -138,6 +143,9 @@ MUST_USE bool parse_case(Parser *p, Node **out);
 MUST_USE bool parse_member(Parser *p, Node **node);
 // `argument` adds one operand to the call.
 MUST_USE bool parse_arguments(Parser *p, bool (*argument)(Parser *p, Node *call), Node *call);
+
+// window.c: what may follow a call.
+MUST_USE bool parse_window(Parser *p, Node *call);
 
 // For `Infix.rest`.
 MUST_USE bool parse_in(Parser *p, int level, Node *node);

@@ -17,7 +17,7 @@ bool at_query(const Parser *p, ptrdiff_t ahead) {
             return at_set_operator(p, after) || at_ahead(p, after, "ORDER BY");
         }
     }
-    return at_any_ahead(p, ahead, p->grammar->query_words);
+    return at_any_ahead(p, ahead, p->grammar->query_words) || at_set_operator(p, ahead + 1);
 }
 
 bool parse_query_in_parentheses(Parser *p, Query **out) {

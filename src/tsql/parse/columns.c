@@ -91,8 +91,8 @@ static bool parse_constraint(Parser *p, ColumnDef *column, Statement *table) {
 static bool parse_identity(Parser *p, Identity *out) {
     *out = (Identity){1, 1};
     if (take(p, "(")) {
-        TRY(tsql_parse_whole_number(p, &out->seed) && expect(p, ",") &&
-            tsql_parse_whole_number(p, &out->step));
+        TRY(parse_whole_number(p, &out->seed) && expect(p, ",") &&
+            parse_whole_number(p, &out->step));
         if (!out->step)
             return FAIL(p->diag, E_INVALID, peek(p, -1)->pos,
                         "the step of an IDENTITY cannot be 0");

@@ -3,23 +3,9 @@
 #include "tsql/parse/rules.h"
 #include "tsql/types.h"
 
-// Parses a part of `node` that is none of its operands, and counts its depth.
-static bool parse_part(Parser *p, bool (*part)(Parser *p, Node *node), Node *node) {
-    int deepest = p->deepest;
-    p->deepest = p->depth;
-    TRY(part(p, node));
-    node->depth = MAX(node->depth, p->deepest - p->depth);
-    p->deepest = MAX(p->deepest, deepest);
-    return true;
-}
-
-static bool parse_own_query(Parser *p, Node *node) {
-    return parse_query_in_parentheses(p, &node->query);
-}
-
 static bool parse_subquery(Parser *p, NodeKind kind, Node *node) {
     node->kind = kind;
-    return parse_part(p, parse_own_query, node);
+    return parse_node_query(p, node);
 }
 
 // comparison = operand | ( "ANY" | "SOME" | "ALL" ) "(" query ")"
@@ -128,7 +114,7 @@ static bool parse_reference(Parser *p, Node **out) {
     if ((*out)->kind == NODE_STAR || !at(p, "(") || at_ahead(p, 1, "SELECT")) return true;
     TRY(node_wrap(p, NODE_CALL, (*out)->pos, out));
     return parse_arguments(p, is_trim ? parse_trim_argument : parse_argument, *out) &&
-           parse_part(p, tsql_parse_window, *out);
+           parse_window(p, *out);
 }
 
 // escape = "{" ( ( "d" | "ts" ) string | word expression ) "}"
@@ -151,7 +137,7 @@ static bool skip_refused_form(Parser *p, Node **out) {
                             : str_format(p->arena, "%.*s()", STR_ARG(p->token->text)).ptr);
     *out = node_named(p, NODE_NAME);
     if (!take(p, "VALUE FOR")) return skip_parentheses(p);
-    return parse_dotted_name(p, &(Names){0}) && tsql_parse_window(p, *out);
+    return parse_dotted_name(p, &(Names){0}) && parse_window(p, *out);
 }
 
 // atom = literal | "NULL" | "DEFAULT" | variable
@@ -243,17 +229,6 @@ bool tsql_parse_constant(Parser *p, Node **out) {
     Pos pos = advance(p)->pos;
     TRY(parse_atom(p, out) && node_wrap(p, NODE_OPERATOR, pos, out));
     (*out)->op = OP_NEGATE;
-    return true;
-}
-
-bool tsql_parse_whole_number(Parser *p, int64_t *out) {
-    int sign = !take(p, "+") && take(p, "-") ? -1 : 1;
-    const Value *value = p->token->value;
-    if (!value || !tsql_is_exact(value->type) || value->type.scale ||
-        value->integer > (Int128)INT64_MAX + (sign < 0)) {
-        return unexpected(p, "a whole number");
-    }
-    *out = (int64_t)(sign * advance(p)->value->integer);
     return true;
 }
 

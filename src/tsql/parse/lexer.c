@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "convert/parse.h"
-#include "expr/unicode.h"
+#include "convert/unicode.h"
 #include "tsql/parse/batches.h"
 #include "tsql/parse/rules.h"
 #include "tsql/types.h"

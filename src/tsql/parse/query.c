@@ -116,7 +116,7 @@ static bool parse_hint(Parser *p) {
     } else if (take(p, "MAXRECURSION")) {
         Pos pos = p->token->pos;
         int64_t most;
-        TRY(tsql_parse_whole_number(p, &most));
+        TRY(parse_whole_number(p, &most));
         if (most < 0 || most > INT16_MAX)
             return FAIL(p->diag, E_RECURSION_HINT, pos, "MAXRECURSION must be from 0 to %d",
                         INT16_MAX);

@@ -22,7 +22,6 @@ static const Refusal statements[] = {
     {"RECONFIGURE", NULL},
     {"BULK INSERT", NULL},
     {"INSERT BULK", NULL},
-    {"LOAD INTO", NULL},
     {"RENAME DATABASE", NULL},
     {"ADD SENSITIVITY CLASSIFICATION", NULL},
     {0},

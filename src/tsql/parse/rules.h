@@ -51,13 +51,11 @@ extern const Infix tsql_infixes[];
 MUST_USE bool tsql_parse_operand(Parser *p, Node **out);
 Node *tsql_string_node(Parser *p, Str text, Pos pos);
 MUST_USE bool tsql_parse_constant(Parser *p, Node **out);
-MUST_USE bool tsql_parse_whole_number(Parser *p, int64_t *out);
 bool tsql_at_assignment(const Parser *p, ptrdiff_t ahead);
 // Gives the new value of `target`.
 MUST_USE bool tsql_parse_assignment(Parser *p, Node *target, Node **out);
 
 // window.c, grouping.c
-MUST_USE bool tsql_parse_window(Parser *p, Node *call);
 MUST_USE bool tsql_parse_group_by(Parser *p, Select *out);
 
 // query.c

@@ -64,47 +64,58 @@ const Infix usql_infixes[] = {
     {0},
 };
 
-// argument = [ word ":" ] expression
-static bool parse_argument(Parser *p, Node *call) {
+bool usql_refuse_value(Parser *p, const char *what, Node **out) {
+    *out = node_literal(p, value_null(TYPE(NULL)), p->token->pos);
+    return refuse(p, what);
+}
+
+bool usql_wrap_call(Parser *p, const char *method, Pos pos, Node **node) {
+    TRY(node_wrap(p, NODE_MEMBER, pos, node));
+    (*node)->name = (Name){str_from(method), pos};
+    return node_wrap(p, NODE_CALL, pos, node);
+}
+
+// plain_argument = "DEFAULT" | ( "out" | "ref" ) name | expression
+static bool parse_plain_argument(Parser *p, Node **out) {
+    if (at(p, "DEFAULT") && at_any_ahead(p, 1, ", )")) {
+        *out = node_new(p, NODE_DEFAULT, advance(p)->pos);
+        return true;
+    }
+    if (!at_any(p, "out ref") || !token_is_name(peek(p, 1))) return parse_expression(p, out);
+    if (at(p, "ref")) TRY(refuse(p, "ref arguments"));
+    advance(p);
+    *out = node_named(p, NODE_OUT);
+    return true;
+}
+
+// argument = [ name ":" ] plain_argument
+bool usql_parse_argument(Parser *p, Node *call) {
     Name label = {0};
     if (token_is_name(p->token) && at_ahead(p, 1, ":")) {
         label = token_name(p->token);
         p->token += 2;
     }
-    if (at_any(p, "out ref") && token_is_name(peek(p, 1)))
-        return refuse(p, "out and ref arguments");
-    TRY(parse_operand(p, 0, call));
-    call->operands.items[call->operands.count - 1]->label = label;
-    return true;
+    Node *argument;
+    TRY(parse_plain_argument(p, &argument));
+    argument->label = label;
+    return node_add(p, call, argument);
 }
 
-// array = "[" "]" "{" [ expression { "," expression } [ "," ] ] "}"
-static bool parse_array(Parser *p, Node *node) {
-    node->kind = NODE_ARRAY;
-    if (!take(p, "[ ]")) return refuse(p, "arrays made with a size");
-    if (at(p, "[")) return refuse(p, "arrays of arrays");
-    TRY(expect(p, "{"));
-    while (!at(p, "}")) {
-        TRY(parse_operand(p, 0, node));
-        if (!take(p, ",")) break;
-    }
-    return expect(p, "}");
-}
-
-// new = "new" ( namespace_name arguments | [ element_type ] array )
-static bool parse_new(Parser *p, Node **out) {
-    Node *node = *out = node_new(p, NODE_NEW, advance(p)->pos);
-    if (at(p, "[")) return parse_array(p, node);
-    if (at(p, "{")) return refuse(p, "anonymous types");
-    const Token *type = p->token;
-    TRY(usql_parse_namespace_name(p, &node->name));
-    if (at(p, "<")) return usql_refuse_generic(p, node->name);
-    if (at(p, "[") || at(p, "? [")) {
-        p->token = type;
-        return usql_parse_element_type(p, &node->type) && parse_array(p, node);
-    }
-    if (!at(p, "{")) TRY(parse_arguments(p, parse_argument, node));
-    return !at(p, "{") || refuse(p, "object and collection initializers");
+// module_arguments = "(" [ module_argument { "," module_argument } ] ")"
+// module_argument = "(" query ")" | plain_argument
+bool usql_parse_module_arguments(Parser *p, Nodes *out) {
+    TRY(expect(p, "("));
+    if (take(p, ")")) return true;
+    do {
+        Node **argument = PUSH(p->arena, out);
+        if (at(p, "(") && at_query(p, 1)) {
+            *argument = node_new(p, NODE_SUBQUERY, p->token->pos);
+            TRY(parse_node_query(p, *argument));
+        } else {
+            TRY(parse_plain_argument(p, argument));
+        }
+    } while (take(p, ","));
+    return take(p, ")") || unexpected(p, "',' or ')'");
 }
 
 // $"a{x}" is String.Format("a{0}", x).
@@ -113,9 +124,7 @@ static bool parse_template(Parser *p, Node **out) {
     Pos pos = template->pos;
     *out = node_new(p, NODE_NAME, pos);
     (*out)->name = (Name){STR("string"), pos};
-    TRY(node_wrap(p, NODE_MEMBER, pos, out));
-    (*out)->name = (Name){STR("Format"), pos};
-    TRY(node_wrap(p, NODE_CALL, pos, out));
+    TRY(usql_wrap_call(p, "Format", pos, out));
     TRY(node_add(p, *out, node_literal(p, *template->value, pos)));
     while (p->token->pos.offset < pos.offset + template->text.len) {
         TRY(expect(p, "{") && parse_operand(p, 0, *out) && expect(p, "}"));
@@ -133,10 +142,9 @@ static bool parse_checked(Parser *p, Node **out) {
 
 // default = "default" "(" type ")"
 static bool parse_default(Parser *p, Node **out) {
-    Pos pos = advance(p)->pos;
-    Type type;
-    TRY(expect(p, "(") && usql_parse_type(p, &type) && expect(p, ")"));
-    *out = node_literal(p, usql_default_value(type), pos);
+    Node *node = *out = node_new(p, NODE_DEFAULT_OF, advance(p)->pos);
+    TRY(expect(p, "(") && usql_parse_type(p, &node->type, &node->written) && expect(p, ")"));
+    if (!node->written) *out = node_literal(p, usql_default_value(node->type), node->pos);
     return true;
 }
 
@@ -156,72 +164,99 @@ static bool take_literal(Parser *p, Node **out) {
 }
 
 // primary = literal | template | variable | name | [ "CSHARP" ] "(" expression ")" | case | new
-//         | checked | default
+//         | checked | default | ( "typeof" | "sizeof" ) "(" ... ")"
 static bool parse_primary(Parser *p, Node **out) {
     if (take_literal(p, out)) return true;
     if (p->token->kind == TOKEN_TEMPLATE) return parse_template(p, out);
     if (take(p, "(") || take(p, "CSHARP (")) return parse_expression(p, out) && expect(p, ")");
     if (at(p, "CASE")) return parse_case(p, out);
-    if (at(p, "new")) return parse_new(p, out);
+    if (at(p, "new")) return usql_parse_new(p, out);
     if (at(p, "checked (") || at(p, "unchecked (")) return parse_checked(p, out);
     if (at(p, "default (")) return parse_default(p, out);
-    if (p->token->kind != TOKEN_VARIABLE && !token_is_name(p->token)) {
-        return unexpected(p, "an expression");
+    if (at(p, "typeof (") || at(p, "sizeof (")) {
+        return usql_refuse_value(p, str_to_c(p->arena, p->token->text), out) && advance(p) &&
+               skip_parentheses(p);
     }
-    *out = node_named(p, p->token->kind == TOKEN_VARIABLE ? NODE_VARIABLE : NODE_NAME);
+    if (p->token->kind == TOKEN_SYSTEM_VARIABLE) {
+        return usql_refuse_value(p, "reading system variables", out) && advance(p);
+    }
+    Name variable;
+    if (usql_take_variable(p, &variable)) {
+        *out = node_new(p, NODE_VARIABLE, variable.pos);
+        (*out)->name = variable;
+        return true;
+    }
+    if (!token_is_name(p->token)) return unexpected(p, "an expression");
+    *out = node_named(p, NODE_NAME);
     return true;
 }
 
-static bool refuse_primary(Parser *p) {
-    static const Refusal refusals[] = {
-        {"typeof (", "typeof"}, {"sizeof (", "sizeof"}, {"delegate (", "anonymous methods"}, {0}};
-    ptrdiff_t length = at(p, "(") ? (ptrdiff_t)p->token->span + 1 : 1;
-    if (at_ahead(p, length, "=>")) return refuse(p, "lambdas");
-    if (at(p, "from") && (at_ahead(p, 2, "in") || at_ahead(p, 3, "in"))) {
-        return refuse(p, "LINQ query expressions");
+// variable = [ dotted_name "." ] "@" word
+bool usql_take_variable(Parser *p, Name *out) {
+    enum { MOST_QUALIFIER_TOKENS = 6 };
+    ptrdiff_t length = 0;
+    while (length < MOST_QUALIFIER_TOKENS && token_is_name(peek(p, length)) &&
+           at_ahead(p, length + 1, ".")) {
+        length += 2;
     }
-    if (p->token->kind == TOKEN_SYSTEM_VARIABLE) return refuse(p, "reading system variables");
-    return refuse_any(p, refusals);
+    TRY(peek(p, length)->kind == TOKEN_VARIABLE);
+    *out = token_name(advance(p));
+    for (; length; length -= 2) {
+        Str part = peek(p, 1)->name;
+        p->token += 2;
+        out->text = str_format(p->arena, "%.*s.%.*s", STR_ARG(out->text), STR_ARG(part));
+    }
+    return true;
 }
 
-static bool refuse_suffix(Parser *p, const Node *node) {
-    static const Refusal refusals[] = {{"OVER", "window functions (OVER)"},
-                                       {"WITHIN GROUP", "window functions (WITHIN GROUP)"},
-                                       {0}};
-    ptrdiff_t length = node->name.text.len ? usql_type_arguments_length(p, 0) : 0;
-    if (length && at_any_ahead(p, length, "( .")) return usql_refuse_generic(p, node->name);
-    if (at_any(p, "as is") && usql_at_type_keyword(p, 1)) {
-        return refuse(p, "the operators 'as' and 'is'");
-    }
-    return refuse_any(p, refusals);
+// After a plain word, `as` is likelier to be a misspelt AS.
+static bool skip_type_test(Parser *p) {
+    ptrdiff_t length = at_any(p, "as is") ? usql_type_length(p, 1) : 0;
+    if (length < 2 && !(length && usql_at_type_keyword(p, 1))) return true;
+    TRY(refuse(p, "the operators 'as' and 'is'"));
+    p->token += 1 + length - (at(p, "is") && at_ahead(p, length, "?"));
+    return true;
 }
 
-// postfix = primary { ( "." | "?." ) member | arguments | "[" expression "]" }
+static bool at_type_arguments(const Parser *p, const Node *node) {
+    TRY((node->kind == NODE_NAME || node->kind == NODE_MEMBER) && !node->type_arguments.count);
+    ptrdiff_t length = usql_type_arguments_length(p, 0);
+    return length && at_any_ahead(p, length, "( .");
+}
+
+// postfix = primary { ( "." | "?." ) member | type_arguments | arguments window
+//                   | "[" expression "]" }
 static bool parse_postfix(Parser *p, Node **out) {
-    TRY(refuse_primary(p) && parse_primary(p, out));
+    TRY(parse_primary(p, out));
     while ((*out)->kind != NODE_STAR) {
         bool conditional = at(p, "?.");
-        if (take_any(p, ". ?.")) {
-            if (p->token->kind == TOKEN_VARIABLE) return refuse(p, "a package's variables");
+        if (at(p, ". .")) {  // In a table's name.
+            TRY(node_wrap(p, NODE_MEMBER, advance(p)->pos, out));
+        } else if (take_any(p, ". ?.")) {
             TRY(parse_member(p, out));
             (*out)->conditional = conditional;
+        } else if (at_type_arguments(p, *out)) {
+            TRY(usql_parse_type_arguments(p, &(*out)->type_arguments));
         } else if (at(p, "(")) {
             TRY(node_wrap(p, NODE_CALL, (*out)->pos, out));
-            TRY(parse_arguments(p, parse_argument, *out));
+            TRY(parse_arguments(p, usql_parse_argument, *out) && parse_window(p, *out));
         } else if (at(p, "[")) {
-            TRY(node_wrap(p, NODE_INDEX, advance(p)->pos, out));
-            TRY(parse_operand(p, 0, *out) && expect(p, "]"));
+            TRY(node_wrap(p, NODE_INDEX, advance(p)->pos, out) && parse_operand(p, 0, *out));
+            while (take(p, ",")) {
+                TRY(refuse(p, "arrays of several dimensions") && parse_operand(p, 0, *out));
+            }
+            TRY(expect(p, "]"));
         } else {
             break;
         }
     }
-    return refuse_suffix(p, *out);
+    return skip_type_test(p);
 }
 
 // cast = "(" type ")" unary
 static bool parse_cast(Parser *p, Node **out) {
     *out = node_new(p, NODE_CAST, advance(p)->pos);
-    return usql_parse_type(p, &(*out)->type) && expect(p, ")") &&
+    return usql_parse_type(p, &(*out)->type, &(*out)->written) && expect(p, ")") &&
            parse_operand(p, LEVEL_UNARY, *out);
 }
 
@@ -236,10 +271,12 @@ static bool take_least_integer(Parser *p, Node **out) {
     return true;
 }
 
-// operand = "NOT" conditional | unary
+// operand = "NOT" conditional | lambda | linq | unary
 // unary = ( "-" | "+" | "!" | "~" ) unary | cast | postfix
 bool usql_parse_operand(Parser *p, Node **out) {
     if (take_least_integer(p, out)) return true;
+    if (usql_at_lambda(p)) return usql_parse_lambda(p, out);
+    if (usql_at_linq(p)) return usql_parse_linq(p, out);
     if (at(p, "NOT")) return parse_prefix(p, OP_NOT, LEVEL_CONDITIONAL, out);
     if (at(p, "-")) return parse_prefix(p, OP_NEGATE, LEVEL_UNARY, out);
     if (at(p, "+")) return parse_prefix(p, OP_PLUS, LEVEL_UNARY, out);

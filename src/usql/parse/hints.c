@@ -11,6 +11,7 @@ static const Mistake mistakes[] = {
     {0, "LIMIT", "Write ORDER BY ... FETCH n ROWS in place of LIMIT."},
     {-3, "CAST (", "Cast as in C#: (int) x."},
     {-1, "( SELECT", "An expression cannot hold a query. Use a join or a SEMIJOIN."},
+    {-1, "GROUPING SETS", "U-SQL has no GROUPING SETS. Join the groupings with UNION ALL."},
     {0, "EXISTS (", "Use a SEMIJOIN or an ANTISEMIJOIN in place of EXISTS."},
     {0, "UPDATE", "U-SQL has no UPDATE. Read the table, TRUNCATE it, and INSERT the new rows."},
     {0, "DELETE", "U-SQL has no DELETE. Read the table, TRUNCATE it, and INSERT the rest."},

@@ -16,7 +16,14 @@ static const char reserved_words[] =
 static const char plain_keywords[] =
     "ADD ALTER CLUSTERED CONST DIRECT DISTRIBUTED DROP EXTERNAL FIRST HASH IGNORE INTEGRITY MOVE "
     "NEXT OFFSET ONLY OPTION PARTITION PARTITIONED RANGE REBUILD ROBIN ROUND ROWS SET TRUNCATE "
-    "VIOLATION";
+    "VIOLATION APPLY ASSEMBLY BEGIN EXPLODE FUNCTION OVER PIVOT PROCEDURE PRODUCE REFERENCE "
+    "RETURNS "
+    "UNPIVOT VIEW";
+
+// Words that are not reserved, and that a quoted name may follow.
+static const char name_leaders[] =
+    "APPLY ASSEMBLY BEGIN COMBINE CREDENTIAL EXTERNAL FOR FUNCTION PACKAGE PRESORT PROC PROCEDURE "
+    "PROCESS PRODUCE READONLY REDUCE REQUIRED SAMPLE SOURCE TYPE VIEW WITH in return";
 
 // "--" and "<>" are mistakes, for which the parser has hints.
 static const char symbols[] =
@@ -33,7 +40,13 @@ static bool bracket_opens_name(const Lexer *l) {
     if (!l->tokens.count) return true;
     const Token *previous = &l->tokens.items[l->tokens.count - 1];
     if (previous->kind == TOKEN_SYMBOL) return !words_contain(") ] }", previous->text, false);
-    return previous->reserved && !str_is(previous->text, "new");
+    // The table type in `f(@rows [Type]) RETURNS @result [Type]`.
+    if (previous->kind == TOKEN_VARIABLE && l->tokens.count > 1) {
+        return token_end(previous) < l->at && isalpha(lexer_peek(l, 1)) &&
+               words_contain("( , RETURNS", previous[-1].text, false);
+    }
+    if (previous->reserved) return !str_is(previous->text, "new");
+    return words_contain(name_leaders, previous->text, false);
 }
 
 static bool at_string(const Lexer *l) {

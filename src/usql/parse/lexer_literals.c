@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "convert/parse.h"
-#include "expr/unicode.h"
+#include "convert/unicode.h"
 #include "usql/parse/rules.h"
 
 enum { LAST_UNIT = 0xFFFF, LAST_POINT = 0x10FFFF };
@@ -61,11 +61,31 @@ static Str take_suffix(Lexer *l) {
     return lexer_since(l, start);
 }
 
+static bool add_bytes(Lexer *l, size_t start, Str digits) {
+    Value value;
+    if (!parse_succeeded(parse_value(l->arena, digits, NULLABLE(BINARY), &value))) {
+        return fail_number(l, E_SYNTAX, start, "is malformed");
+    }
+    lexer_add_literal(l, start, value);
+    return true;
+}
+
+// CREATE ASSEMBLY may give the files themselves, in hexadecimal.
+static bool in_assembly(const Lexer *l) {
+    enum { MOST_TOKENS_BACK = 200 };
+    for (size_t i = l->tokens.count; i-- > 0 && l->tokens.count - i < MOST_TOKENS_BACK;) {
+        if (str_is(l->tokens.items[i].text, ";")) break;
+        if (str_is(l->tokens.items[i].text, "ASSEMBLY")) return true;
+    }
+    return false;
+}
+
 bool usql_scan_number(Lexer *l) {
     size_t start = l->at;
     if (lexer_take(l, "0x") || lexer_take(l, "0X")) {
         while (isxdigit(lexer_peek(l, 0))) l->at++;
         Str digits = lexer_since(l, start + 2);
+        if (digits.len > 2 * sizeof(uint64_t) && in_assembly(l)) return add_bytes(l, start, digits);
         return add_integer(l, start, digits, 16, take_suffix(l));
     }
     lexer_take_digits(l);

@@ -1,29 +1,55 @@
 // U-SQL's query expressions.
 #include "usql/parse/rules.h"
 
-static const Refusal user_code[] = {{"PROCESS", NULL}, {"REDUCE", NULL}, {"COMBINE", NULL}, {0}};
-static const Refusal sampling[] = {{"SAMPLE", NULL}, {0}};
-
 // column_def = name type
 bool usql_parse_column_def(Parser *p, ColumnDef *out) {
-    TRY(parse_name(p, &out->name));
-    if (at(p, ".")) return refuse(p, "columns taken from a table type");
-    if (at(p, "= FILE")) return refuse(p, "FILE property columns");
-    TRY(usql_parse_type(p, &out->type));
-    return !at(p, "= FILE") || refuse(p, "FILE property columns");
+    return parse_name(p, &out->name) && usql_parse_type(p, &out->type, &out->written);
 }
 
-// extract = "EXTRACT" column_def { "," column_def } [ "," ] "FROM" expressions
+// column_defs = column_def { "," column_def }
+bool usql_parse_column_defs(Parser *p, ColumnDefs *out) {
+    do {
+        TRY(usql_parse_column_def(p, PUSH(p->arena, out)));
+    } while (take(p, ",") && !at_any(p, ") USING"));
+    return true;
+}
+
+// table_type_columns = ( variable | name [ "." [ [ name ] "." ] name ] ) "." "*"
+static bool parse_table_type_columns(Parser *p, ColumnDef *out) {
+    out->name.pos = p->token->pos;
+    if (p->token->kind == TOKEN_VARIABLE) {
+        APPEND(p->arena, &out->table_type, token_name(advance(p)));
+        return expect(p, ". *");
+    }
+    do {
+        Name *part = PUSH(p->arena, &out->table_type);
+        if (out->table_type.count != 2 || !at(p, ".")) TRY(parse_name(p, part));
+        TRY(expect(p, "."));
+    } while (out->table_type.count < 3 && !at(p, "*"));
+    return expect(p, "*");
+}
+
+// extracted = column_def | name "=" "FILE" "." property "(" ")" | table_type_columns
+static bool parse_extracted(Parser *p, ColumnDef *out) {
+    if (at_ahead(p, 1, ".")) return parse_table_type_columns(p, out);
+    if (!at_ahead(p, 1, "=")) return usql_parse_column_def(p, out);
+    TRY(parse_name(p, &out->name) && expect(p, "= FILE ."));
+    if (!at_any(p, "URI LENGTH MODIFIED CREATED")) {
+        return unexpected(p, "URI, LENGTH, MODIFIED or CREATED");
+    }
+    out->file_property = token_name(advance(p));
+    return expect(p, "( )");
+}
+
+// extract = "EXTRACT" extracted { "," extracted } [ "," ] "FROM" expressions promises
 //           "USING" expression
 static bool parse_extract(Parser *p, Extract *out) {
-    static const Refusal promises[] = {{"REQUIRED", NULL}, {"SORTED BY", NULL}, {0}};
     TRY(expect(p, "EXTRACT"));
     do {
-        TRY(usql_parse_column_def(p, PUSH(p->arena, &out->columns)));
+        TRY(parse_extracted(p, PUSH(p->arena, &out->columns)));
     } while (take(p, ",") && !at(p, "FROM"));
     TRY((take(p, "FROM") || unexpected(p, "',' or 'FROM'")) && parse_expressions(p, &out->paths));
-    TRY(refuse_any(p, promises));
-    return expect(p, "USING") && parse_expression(p, &out->extractor);
+    return usql_skip_promises(p) && expect(p, "USING") && parse_expression(p, &out->extractor);
 }
 
 // select_item = expression [ "AS" name ]
@@ -68,27 +94,54 @@ static bool parse_select(Parser *p, Select *out) {
     return true;
 }
 
-// named_rowset = variable | dotted_name
-static bool parse_named_rowset(Parser *p, Query *out) {
-    const Token *start = p->token;
-    out->kind = QUERY_NAMED;
-    if (at(p, "SAMPLE") && peek(p, 1)->kind == TOKEN_VARIABLE) return refuse(p, "SAMPLE");
-    if (at(p, "EXTERNAL") && token_is_name(peek(p, 1))) return refuse(p, "EXTERNAL data sources");
-    if (start->kind == TOKEN_VARIABLE) {
-        APPEND(p->arena, &out->name, token_name(advance(p)));
-    } else if (token_is_name(start) && at_ahead(p, 1, ".") && peek(p, 2)->kind == TOKEN_VARIABLE) {
-        return refuse(p, "a package's rowsets");
+// method = [ "ON" names ] ( "ANY" | "UNIFORM" | "UNIVERSE" | "DISTINCT" ) "(" expressions ")"
+//          [ "WITH" "WEIGHT" "AS" name ]
+static bool parse_sample_method(Parser *p, Sample *out) {
+    if (take(p, "ON")) {
+        TRY(parse_names(p, &out->keys));
+        out->method = at(p, "DISTINCT") ? SAMPLE_DISTINCT : SAMPLE_UNIVERSE;
+        TRY(take_any(p, "UNIVERSE DISTINCT") || unexpected(p, "UNIVERSE or DISTINCT"));
     } else {
-        TRY(token_is_name(start) ? parse_dotted_name(p, &out->name) : unexpected(p, "a rowset"));
+        out->method = at(p, "ANY") ? SAMPLE_ANY : SAMPLE_UNIFORM;
+        TRY(take_any(p, "ANY UNIFORM") || unexpected(p, "ANY or UNIFORM"));
     }
-    if (!at(p, "(")) return true;
-    p->token = start;
-    return refuse(p, "table-valued functions");
+    TRY(expect(p, "(") && parse_expression(p, &out->size));
+    if (out->method == SAMPLE_DISTINCT) TRY(expect(p, ",") && parse_expression(p, &out->least));
+    TRY(expect(p, ")"));
+    return out->method == SAMPLE_ANY || !take(p, "WITH") ||
+           (expect(p, "WEIGHT AS") && parse_name(p, &out->weight));
 }
 
-// simple_query = ( select | extract | values | named_rowset ) query_hints
+// sampling = "SAMPLE" method
+static bool parse_sampling(Parser *p, Query *query) {
+    Query *input = CLONE(p->arena, *query);
+    *query = (Query){.kind = QUERY_SAMPLE, .pos = advance(p)->pos};
+    APPEND(p->arena, &query->inputs, input);
+    return parse_sample_method(p, &query->sample);
+}
+
+// sample = "SAMPLE" input method
+static bool parse_sample(Parser *p, Query *out) {
+    out->kind = QUERY_SAMPLE;
+    return expect(p, "SAMPLE") && usql_parse_input(p, out) && parse_sample_method(p, &out->sample);
+}
+
+// A table or function may be named as a word that starts a query.
+static bool at_query_word(const Parser *p, const char *words) {
+    return at_any(p, words) && !at_any_ahead(p, 1, ". ; )");
+}
+
+// A keyword in the wrong case is no table's name.
+static bool at_named_rowset(const Parser *p) {
+    return p->token->kind == TOKEN_VARIABLE ||
+           (token_is_name(p->token) &&
+            (!usql_is_keyword(p->token->text, true) || at_any_ahead(p, 1, ". ; )")));
+}
+
+// simple_query = ( select | extract | values | sample | operator | named_rowset ) [ sampling ]
+//                query_hints
+// Like an ordering, a sampling at the end of a set operation is that of the whole.
 bool usql_parse_simple_query(Parser *p, Query *out) {
-    TRY(refuse_any(p, user_code) && refuse_any(p, sampling));
     if (at(p, "SELECT")) {
         TRY(parse_select(p, &out->select));
     } else if (at(p, "EXTRACT")) {
@@ -96,13 +149,19 @@ bool usql_parse_simple_query(Parser *p, Query *out) {
         TRY(parse_extract(p, &out->extract));
     } else if (at(p, "VALUES")) {
         TRY(parse_values(p, out));
-    } else if (p->token->kind == TOKEN_VARIABLE ||
-               (token_is_name(p->token) && !usql_is_keyword(p->token->text, true))) {
-        TRY(parse_named_rowset(p, out));
+    } else if (at_query_word(p, "SAMPLE")) {
+        TRY(parse_sample(p, out));
+    } else if (at_query_word(p, "PROCESS REDUCE COMBINE")) {
+        TRY(usql_parse_operator(p, out));
+    } else if (at_named_rowset(p)) {
+        TRY(usql_parse_named_rowset(p, out));
     } else {
         return unexpected(p, "a query, such as SELECT or EXTRACT");
     }
-    return refuse_any(p, sampling) && skip_query_hints(p);
+    if (at(p, "SAMPLE") && at_set_operator(p, 3 + (ptrdiff_t)peek(p, 2)->span)) {
+        TRY(parse_sampling(p, out));
+    }
+    return skip_query_hints(p);
 }
 
 // matched_columns = "(" ( "*" | name { "," name } [ "," "*" ] ) ")"
@@ -128,50 +187,12 @@ bool usql_parse_set_options(Parser *p, SetTerm *term) {
     return !take(p, "WITH DISJOINT") || skip_parentheses(p);
 }
 
-// query = set_operations [ ordering ] query_hints
+// query = set_operations [ ordering ] [ sampling ] query_hints
 bool usql_parse_query(Parser *p, Query **out) {
     TRY(parse_set_operations(p, out));
     if (at(p, "ORDER")) TRY(parse_ordering_with_fetch(p, query_ordering(p, out, false)));
-    return refuse_any(p, sampling) && skip_query_hints(p);
-}
-
-// rowset = "(" query ")" | named_rowset
-bool usql_parse_rowset(Parser *p, Query **out) {
-    if (at(p, "(")) return parse_query_in_parentheses(p, out);
-    *out = query_new(p, QUERY_NAMED);
-    return parse_named_rowset(p, *out);
-}
-
-// source = rowset [ "AS" name [ "(" names ")" ] ]
-bool usql_parse_source(Parser *p, FromItem *out) {
-    TRY(usql_parse_rowset(p, &out->source));
-    bool needs_names = out->source->kind == QUERY_VALUES;
-    if (needs_names || at(p, "AS")) {
-        TRY(expect(p, "AS") && parse_name(p, &out->alias));
-        if (needs_names || at(p, "(")) TRY(parse_names_in_parentheses(p, &out->column_aliases));
-    }
-    if (token_is_name(p->token) && (at_any_ahead(p, 1, "; , ) ON WHERE GROUP ORDER") ||
-                                    at_any_ahead(p, 1, "INNER LEFT RIGHT FULL CROSS"))) {
-        report_unexpected(p, "'AS' or the next clause");
-        if (!p->diag->hint[0]) diag_hint(p->diag, "Put AS before an alias.");
-        return false;
-    }
-    return refuse_any(p, sampling);
-}
-
-bool usql_refuse_source_operators(Parser *p, FromItems *items) {
-    static const Refusal operators[] = {
-        {"CROSS APPLY", NULL}, {"OUTER APPLY", NULL}, {"PIVOT", NULL}, {"UNPIVOT", NULL}, {0}};
-    (void)items;
-    return refuse_any(p, operators);
+    return (!at(p, "SAMPLE") || parse_sampling(p, *out)) && skip_query_hints(p);
 }
 
 // group_by = expressions
-bool usql_parse_group_by(Parser *p, Select *out) {
-    static const Refusal groupings[] = {
-        {"GROUPING SETS", NULL}, {"ROLLUP (", "ROLLUP"}, {"CUBE (", "CUBE"}, {0}};
-    do {
-        TRY(refuse_any(p, groupings) && parse_expression(p, PUSH(p->arena, &out->group_by)));
-    } while (take(p, ","));
-    return true;
-}
+bool usql_parse_group_by(Parser *p, Select *out) { return parse_expressions(p, &out->group_by); }

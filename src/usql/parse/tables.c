@@ -108,10 +108,7 @@ bool usql_parse_alter_table(Parser *p, Statement *out) {
     TRY(parse_dotted_name(p, &out->name));
     if (take(p, "ADD COLUMN")) {
         out->kind = STATEMENT_ADD_COLUMNS;
-        do {
-            TRY(usql_parse_column_def(p, PUSH(p->arena, &out->columns)));
-        } while (take(p, ","));
-        return true;
+        return usql_parse_column_defs(p, &out->columns);
     }
     if (take(p, "DROP COLUMN")) {
         out->kind = STATEMENT_DROP_COLUMNS;

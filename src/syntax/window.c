@@ -1,5 +1,5 @@
 // What may follow a call: WITHIN GROUP and OVER.
-#include "tsql/parse/rules.h"
+#include "syntax/parser.h"
 
 // bound = "CURRENT" "ROW" | ( "UNBOUNDED" | number ) ( "PRECEDING" | "FOLLOWING" )
 static bool parse_bound(Parser *p, const Over *over, int64_t *out) {
@@ -8,7 +8,7 @@ static bool parse_bound(Parser *p, const Over *over, int64_t *out) {
     if (!unbounded) {
         if (over->frame == FRAME_RANGE || at(p, "-"))
             return unexpected(p, "UNBOUNDED or CURRENT ROW");
-        TRY(tsql_parse_whole_number(p, out));
+        TRY(parse_whole_number(p, out));
     }
     if (take(p, "PRECEDING")) {
         *out = unbounded ? FRAME_START : -*out;
@@ -47,7 +47,7 @@ static bool parse_over(Parser *p, Over *out) {
 
 // window = [ "WITHIN" "GROUP" "(" order_by ")" ] [ ( "IGNORE" | "RESPECT" ) "NULLS" ]
 //          [ "OVER" over ]
-bool tsql_parse_window(Parser *p, Node *call) {
+static bool parse_clauses(Parser *p, Node *call) {
     if (take(p, "WITHIN GROUP")) {
         TRY(expect(p, "(") && parse_order_by(p, &call->within_group) && expect(p, ")"));
     }
@@ -57,3 +57,5 @@ bool tsql_parse_window(Parser *p, Node *call) {
     call->over = over;
     return parse_over(p, over);
 }
+
+bool parse_window(Parser *p, Node *call) { return parse_part(p, parse_clauses, call); }
