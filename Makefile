@@ -22,7 +22,7 @@ LANGUAGE = -std=c17 -fsigned-char -D_GNU_SOURCE -Isrc -isystem $(DUCKDB_ROOT)/in
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(CI),-Werror)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -pthread
 LIBRARIES = -L$(DUCKDB_ROOT)/lib -Wl,-rpath,$(abspath $(DUCKDB_ROOT)/lib) \
-	-lduckdb -lisal -lsnappy -lxxhash -lutf8proc -ljansson -lroaring -lcrypto -lm
+	-lduckdb -lisal -lsnappy -lxxhash -lutf8proc -ljansson -lroaring -lcrypto -lpcre2-8 -lm
 
 OBJECTS = $(patsubst %.c,$(OUT)/objects/%.o,$(wildcard src/*/*.c src/*/*/*.c))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(OUT)/unit/%,$(wildcard tests/unit/*_test.c))
