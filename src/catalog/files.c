@@ -66,6 +66,7 @@ static MUST_USE bool link_file(Transaction *t, const Table *table, const DataFil
                      &moved.path, diag));
     moved.add = json_owned(arena, delta_copy_add(file->add));
     delta_set_path(arena, moved.add, moved.path);
+    if (moved.range.len) delta_set_range(moved.add, moved.range);
     receive(t, to, moved, deleted);
     return true;
 }

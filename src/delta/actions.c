@@ -116,6 +116,13 @@ bool delta_read_add(Arena *arena, const DeltaSchema *schema, json_t *add, Str ta
     return true;
 }
 
+void delta_set_range(json_t *add, Str range) {
+    json_t *tags = json_object();
+    json_object_update(tags, json_object_get(add, "tags"));
+    json_object_set_new(tags, RANGE_TAG, json_of_str(range));
+    json_object_set_new(add, "tags", tags);
+}
+
 void delta_set_path(Arena *arena, json_t *add, Str path) {
     json_object_set_new(add, "path", json_of_str(percent_encode(arena, path, "-_./=")));
 }

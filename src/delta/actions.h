@@ -13,6 +13,7 @@ MUST_USE bool delta_read_add(Arena *arena, const DeltaSchema *schema, json_t *ad
 json_t *delta_new_add(Arena *arena, const DeltaSchema *schema, const DataFile *file);
 json_t *delta_copy_add(const json_t *add);
 void delta_set_path(Arena *arena, json_t *add, Str path);
+void delta_set_range(json_t *add, Str range);
 // Gives `file->add` a deletion vector, whose reference it takes, and statistics that allow for it.
 void delta_mask_add(Arena *arena, const DeltaSchema *schema, DataFile *file, json_t *vector);
 // Takes away what the body of an `add` gave.

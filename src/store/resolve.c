@@ -23,6 +23,8 @@ static const struct {
     {"swebhdfs", "adl", CONTAINER_NONE},      {"wasb", "blob", CONTAINER_BEFORE_HOST},
     {"wasbs", "blob", CONTAINER_BEFORE_HOST}, {"abfs", "blob", CONTAINER_BEFORE_HOST},
     {"abfss", "blob", CONTAINER_BEFORE_HOST}, {"https", "blob", CONTAINER_IN_PATH},
+    {"abs", "blob", CONTAINER_BEFORE_HOST},   {"adls", "blob", CONTAINER_BEFORE_HOST},
+    {"http", "blob", CONTAINER_IN_PATH},
 };
 
 static bool split_at(Str text, const char *separator, Str *before, Str *after) {
