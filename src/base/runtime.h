@@ -29,6 +29,9 @@ typedef struct {
     Cpu cpu;
     size_t memory_bytes;  // For DuckDB and `budget` together.
     Budget budget;        // The share of sources and sinks, set for each query.
+    // Scripts are only bound: nothing may be staged in the lake, and an input file that is missing
+    // is a warning.
+    bool only_checks;
     atomic_bool cancelled;
     void (*warn)(const char *message);
 } Runtime;

@@ -51,3 +51,11 @@ bool tsql_parse_openrowset(Parser *p, Query *out) {
     }
     return !take(p, "WITH") || tsql_parse_file_columns(p, &out->columns);
 }
+
+// publish = dotted_name "TO" name "AS" constant [ "FULL" ]
+bool tsql_parse_publish(Parser *p, Statement *out) {
+    TRY(parse_dotted_name(p, &out->name) && expect(p, "TO") && parse_name(p, &out->alias));
+    TRY(expect(p, "AS") && tsql_parse_constant(p, &out->value));
+    out->on = take(p, "FULL");
+    return true;
+}

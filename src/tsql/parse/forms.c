@@ -38,6 +38,7 @@ static const Form forms[] = {
     FORM("USE", USE_DATABASE, tsql_parse_object),
     FORM("COPY INTO", COPY, tsql_parse_copy),
     FORM("LOAD INTO", LOAD, tsql_parse_load),
+    FORM("PUBLISH", PUBLISH, tsql_parse_publish),
     FORM("TRUNCATE TABLE", TRUNCATE, tsql_parse_truncate),
     FORM("RENAME OBJECT", RENAME, tsql_parse_rename),
     FORM("UPDATE STATISTICS", STATISTICS, tsql_parse_update_statistics),

@@ -145,7 +145,7 @@ MUST_USE bool tsql_parse_with_options(Parser *p, OptionList *out);
 
 // external.c
 MUST_USE bool tsql_parse_openrowset(Parser *p, Query *out);
-StatementRule tsql_parse_external_table, tsql_parse_external, tsql_parse_copy;
+StatementRule tsql_parse_external_table, tsql_parse_external, tsql_parse_copy, tsql_parse_publish;
 
 // load.c
 StatementRule tsql_parse_load;

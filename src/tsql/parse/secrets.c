@@ -79,15 +79,18 @@ static void scan_string(Hider *h, Stretch *s) {
     }
 }
 
-// The password in "://user:password@host".
+// The password in "://user:password@host". That of a database may hold any character.
 static void scan_authority(Hider *h, Stretch *s) {
+    bool is_web = words_contain("http https", s->word, true);
+    const char *stops = h->in_credential && !is_web ? "'\r\n" : "/ '\r\n";
     s->at += strlen("://");
     move_to(h, s, ":/ '\r\n");
     if (!looking_at(h, s, ":")) return;
     size_t start = ++s->at, end = start;
-    for (; s->at < s->end && !is_one_of(h->text.ptr[s->at], "/ '\r\n"); s->at++) {
-        if (h->text.ptr[s->at] == '@') end = s->at;
-    }
+    Stretch rest = *s;
+    move_to(h, &rest, stops);
+    const char *mark = memrchr(h->text.ptr + start, '@', rest.at - start);
+    if (mark) s->at = end = (size_t)(mark - h->text.ptr);
     if (h->in_credential || h->which == SECRETS_LIKELY) hide(h, start, end);
 }
 
@@ -192,6 +195,11 @@ static bool at_signature(const Hider *h, const Stretch *s) {
            (looking_at(h, s, "?sig=") || looking_at(h, s, "&sig="));
 }
 
+static bool at_url_password(const Hider *h, const Stretch *s) {
+    return h->in_credential && s->quote_size > 1 &&
+           (looking_at(h, s, "?password=") || looking_at(h, s, "&password="));
+}
+
 static bool scan(Hider *h, Stretch s) {
     while (s.at < s.end) {
         if (take_quote(h, &s)) {
@@ -205,6 +213,9 @@ static bool scan(Hider *h, Stretch s) {
         } else if (at_signature(h, &s)) {
             s.at += strlen("?sig=");
             hide_until(h, &s, "&' \r\n");
+        } else if (at_url_password(h, &s)) {
+            s.at += strlen("?password=");
+            hide_until(h, &s, "&'\r\n");
         } else if (looking_at(h, &s, "://")) {
             scan_authority(h, &s);
         } else if (is_word_byte(h->text.ptr[s.at])) {

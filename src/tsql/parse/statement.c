@@ -23,6 +23,7 @@ static bool at_unreserved_statement(const Parser *p) {
     }
     const Statement *statement = batch_of(p)->statement;
     return (at(p, "COPY INTO") || at(p, "LOAD INTO") ||
+            (at(p, "PUBLISH") && token_is_name(peek(p, 1)) && at_any_ahead(p, 2, ". TO")) ||
             (at_any(p, "THROW EXPLAIN") && !at_any_ahead(p, 1, ", . ) = FROM"))) &&
            (tsql_starts_line(p) || peek(p, 1)->value ||
             (statement && statement->kind >= STATEMENT_BEGIN_TRANSACTION &&
