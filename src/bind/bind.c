@@ -1,7 +1,7 @@
 // Binds a job's statements in order, and those that only steer the binding.
 #include <utf8proc.h>
 
-#include "bind/change/change.h"
+#include "bind/change/tracking.h"
 #include "bind/files/files.h"
 #include "bind/modules/modules.h"
 #include "bind/system/system.h"
@@ -150,6 +150,7 @@ static bool bind_statements(Binder *b, Statements statements) {
         [STATEMENT_INSERT] = bind_insert,
         [STATEMENT_CREATE_PRINCIPAL] = bind_create_principal,
         [STATEMENT_DBCC] = bind_dbcc,
+        [STATEMENT_TRACKING] = bind_tracking,
         [STATEMENT_IGNORED] = bind_ignored,
         [STATEMENT_ADD_INDEXES] = bind_add_indexes,
         [STATEMENT_DROP_INDEX] = bind_drop_index,

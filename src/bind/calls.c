@@ -1,4 +1,5 @@
 // Calls of the functions that are not a language's own.
+#include "bind/change/tracking.h"
 #include "bind/files/files.h"
 #include "bind/modules/modules.h"
 #include "bind/system/system.h"
@@ -7,7 +8,8 @@ bool bind_call(Typer *t, const Node *node, const Expr **out) {
     Binder *b = (Binder *)t;
     if (node->operands.items[0]->kind == NODE_NAME)
         return bind_connection_function(b, node, out) &&
-               (*out || bind_catalog_function(b, node, out));
+               (*out || bind_catalog_function(b, node, out)) &&
+               (*out || bind_tracking_function(b, node, out));
     return bind_file_function(b, node, out) && (*out || bind_user_function(b, node, out));
 }
 

@@ -1,5 +1,5 @@
 // Binds the values that a T-SQL script computes for itself.
-#include "bind/query/query.h"
+#include "bind/change/tracking.h"
 #include "bind/system/system.h"
 #include "expr/compute.h"
 
@@ -7,7 +7,8 @@ bool node_reads_lake(const Node *node) {
     assert(node);
     const Node *callee = node->kind == NODE_CALL ? node->operands.items[0] : NULL;
     if (node->query ||
-        (callee && (callee->kind != NODE_NAME || is_catalog_function(callee->name.text))))
+        (callee && (callee->kind != NODE_NAME || is_catalog_function(callee->name.text) ||
+                    is_tracking_function(callee->name.text))))
         return true;
     EACH (operand, node->operands) {
         if (node_reads_lake(*operand)) return true;

@@ -62,6 +62,7 @@ bool change_collect(Transaction *t, Object *table, TableChange *out, bool *chang
     EACH_JSON (action, t->only_rearranges ? out->file_actions : NULL) {
         json_object_set_new(member_value(json_object_iter(action)), "dataChange", json_false());
     }
+    if (table->feed.len) TRY(feed_add_action(t, table, out->file_actions, diag));
     if (out->masks && !table->temporary) TRY(write_vectors(t, table, scratch, diag));
     out->redefines = object_is_new(table) || series_is_new(table) || table_changes_schema(table) ||
                      !json_equal(table_properties(scratch, table->opened),
@@ -129,6 +130,7 @@ static void add_protocol(Arena *arena, TableChange *change, json_t *latest) {
     if (now->origin) protocol = delta_join_protocols(arena, protocol, now->origin->protocol);
     if (change->masks || now->table->layout.deletion_vectors)
         protocol = delta_allow_vectors(arena, protocol);
+    if (now->table->layout.tracking.feeds) protocol = delta_allow_change_feed(arena, protocol);
     if (protocol != latest)
         json_array_append_new(change->actions, json_pack("{s:O}", "protocol", protocol));
 }

@@ -67,6 +67,7 @@ struct Object {
     // What has settled: the files, and how they differ from the snapshot's, as `add` bodies by key.
     DataFiles files;
     json_t *added, *removed;
+    Str feed;      // The staged file of its change data, if it has one.
     bool cleared;  // All of the snapshot's files are gone.
 };
 
@@ -210,6 +211,9 @@ MUST_USE bool change_describe(Transaction *t, TableChange *change, const DeltaSn
 // Checks the change against the table's latest version, and stages it to follow that.
 MUST_USE bool change_stage(Transaction *t, TableChange *change, const Record *record, Step *out,
                            bool *checkpoint_due, Diag *diag);
+
+// feed.c
+MUST_USE bool feed_add_action(Transaction *t, const Object *table, json_t *actions, Diag *diag);
 
 // conflicts.c
 // Sets E_CONFLICT, as in "another job has `done` `object`".

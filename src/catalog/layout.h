@@ -38,6 +38,13 @@ typedef struct {
     int64_t updated_us;
 } IndexNote;
 
+// Change tracking.
+typedef struct {
+    bool feeds;     // Delta's change data feed is on, which another engine may have done.
+    Strs key;       // None unless tarn tracks the table.
+    int64_t since;  // The lake's version when it began to.
+} Tracking;
+
 // As T-SQL declared it.
 typedef enum { STORED_BY_USQL, STORED_COLUMNSTORE, STORED_HEAP, STORED_ROWSTORE } Storage;
 
@@ -60,7 +67,8 @@ typedef struct {
     Storage storage;
     Ranges ranges;
     LIST(IndexNote) notes;
-    Str load_id;            // Of the LOAD INTO that keeps the table; empty if none does.
-    bool only_loads;        // No other statement may change its rows.
+    Str load_id;      // Of the LOAD INTO that keeps the table; empty if none does.
+    bool only_loads;  // No other statement may change its rows.
+    Tracking tracking;
     bool deletion_vectors;  // Changes mask rows, and do not rewrite their files.
 } Layout;

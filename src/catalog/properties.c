@@ -10,10 +10,14 @@
 #define INDEXES "tarn.indexes"
 #define LOAD "tarn.load"
 #define DELETION_VECTORS "delta.enableDeletionVectors"
+#define CHANGE_FEED "delta.enableChangeDataFeed"
+#define TRACKING "tarn.tracking"
 
 enum { MOST_BUCKETS = 1 << 20 };
 
-static const char *const property_names[] = {LAYOUT, BUCKETS, PARTITIONS, RANGES, INDEXES, LOAD};
+static const char *const property_names[] = {LAYOUT,  BUCKETS, PARTITIONS, RANGES,
+                                             INDEXES, LOAD,    TRACKING};
+static const char *const flag_names[] = {DELETION_VECTORS, CHANGE_FEED};
 static const char *const distribution_names[] = {
     [DISTRIBUTION_NONE] = "none",
     [DISTRIBUTION_HASH] = "hash",
@@ -97,6 +101,14 @@ json_t *properties_from_layout(Arena *arena, const Layout *layout, Columns colum
                             json_pack("{s:o,s:b}", "id", json_of_str(layout->load_id), "exclusive",
                                       layout->only_loads));
     }
+    if (layout->tracking.key.count) {
+        json_t *key = json_array();
+        EACH (name, layout->tracking.key) json_array_append_new(key, json_of_str(*name));
+        json_object_set_new(
+            properties, TRACKING,
+            json_pack("{s:o,s:I}", "key", key, "since", (json_int_t)layout->tracking.since));
+    }
+    if (layout->tracking.feeds) json_object_set_new(properties, CHANGE_FEED, json_true());
     if (layout->deletion_vectors) json_object_set_new(properties, DELETION_VECTORS, json_true());
     Layout unsettled = *layout;
     layout_unsettle(&unsettled);
@@ -118,8 +130,10 @@ json_t *properties_from_metadata(Arena *arena, const json_t *metadata) {
         json_t *value = json_parse(arena, json_get_str(configuration, property_names[i]));
         if (value) json_object_set(properties, property_names[i], value);
     }
-    if (str_equal_fold(json_get_str(configuration, DELETION_VECTORS), STR("true")))
-        json_object_set_new(properties, DELETION_VECTORS, json_true());
+    for (size_t i = 0; i < COUNT_OF(flag_names); i++) {
+        if (str_equal_fold(json_get_str(configuration, flag_names[i]), STR("true")))
+            json_object_set_new(properties, flag_names[i], json_true());
+    }
     return properties;
 }
 
@@ -135,9 +149,11 @@ void properties_store(Arena *arena, const json_t *properties, json_t *metadata) 
             json_object_del(configuration, property_names[i]);
         }
     }
-    bool masks = json_object_get(properties, DELETION_VECTORS);
-    if (masks || json_object_get(configuration, DELETION_VECTORS))
-        json_object_set_new(configuration, DELETION_VECTORS, json_string(masks ? "true" : "false"));
+    for (size_t i = 0; i < COUNT_OF(flag_names); i++) {
+        bool on = json_object_get(properties, flag_names[i]);
+        if (on || json_object_get(configuration, flag_names[i]))
+            json_object_set_new(configuration, flag_names[i], json_string(on ? "true" : "false"));
+    }
     json_object_set_new(metadata, "configuration", configuration);
 }
 
@@ -251,6 +267,11 @@ Layout properties_layout(Arena *arena, const json_t *properties, const DeltaSche
     layout.load_id = json_get_str(load, "id");
     layout.only_loads = json_is_true(json_object_get(load, "exclusive"));
     layout.deletion_vectors = json_is_true(json_object_get(properties, DELETION_VECTORS));
+    const json_t *tracking = json_object_get(properties, TRACKING);
+    layout.tracking.feeds = json_is_true(json_object_get(properties, CHANGE_FEED));
+    layout.tracking.since = json_get_integer(tracking, "since");
+    EACH_JSON (name, json_object_get(tracking, "key"))
+        APPEND(arena, &layout.tracking.key, json_as_str(name));
     layout.partition_columns = schema->partition_columns;
     layout.declares_partitions =
         read_tuples(arena, json_object_get(properties, PARTITIONS), columns,

@@ -23,7 +23,7 @@ static const struct {
     {"identityColumns", ACCESS_ADD, .column_prefix = "delta.identity."},
     {"timestampNtz", ACCESS_ADD, .column_type = "timestamp_ntz"},
     {"char and varchar lengths", ACCESS_ADD, .column_prefix = "__CHAR_VARCHAR_TYPE_STRING"},
-    // Readers derive the changes of a commit that only adds and removes whole files.
+
     {.name = "changeDataFeed"},
     {.name = "vacuumProtocolCheck"},
     {.name = "deletionVectors"},
@@ -156,4 +156,14 @@ json_t *delta_allow_vectors(Arena *arena, json_t *protocol) {
                                 "minWriterVersion", NEWEST_WRITER, "readerFeatures",
                                 "deletionVectors", "writerFeatures", "deletionVectors");
     return delta_join_protocols(arena, protocol, json_owned(arena, vectors));
+}
+
+json_t *delta_allow_change_feed(Arena *arena, json_t *protocol) {
+    if (json_object_get(protocol, "writerFeatures")) {
+        json_t *feed = json_pack("{s:i,s:[s]}", "minWriterVersion", NEWEST_WRITER, "writerFeatures",
+                                 "changeDataFeed");
+        return delta_join_protocols(arena, protocol, json_owned(arena, feed));
+    }
+    json_t *feed = json_pack("{s:i,s:i}", "minReaderVersion", 1, "minWriterVersion", 4);
+    return delta_join_protocols(arena, protocol, json_owned(arena, feed));
 }

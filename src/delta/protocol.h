@@ -15,7 +15,8 @@ MUST_USE bool delta_check_access(const DeltaSnapshot *snapshot, Access access, S
                                  Diag *diag);
 // The body of a new table's `protocol` action, as a new reference.
 json_t *delta_new_protocol(void);
-// These give a protocol with the features of both, or with deletion vectors. It is the first one
+// These give a protocol with the features of both, or with one more. It is the first one
 // itself if that has them.
 json_t *delta_join_protocols(Arena *arena, json_t *a, json_t *b);
 json_t *delta_allow_vectors(Arena *arena, json_t *protocol);
+json_t *delta_allow_change_feed(Arena *arena, json_t *protocol);

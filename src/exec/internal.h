@@ -56,6 +56,8 @@ Evaluator connection_evaluator(void);
 MUST_USE bool work_begin(Connection *c, Dialect dialect, Pos pos, bool reads_lake, Work *out,
                          Diag *diag);
 MUST_USE bool work_run(Work *work, Job *job, Diag *diag);
+// Writes the change data of tracked tables, and commits the job's transaction.
+MUST_USE bool work_commit(Work *work, Diag *diag);
 // Keeps what the job did if `ok`, and closes its arena.
 MUST_USE bool work_end(Work *work, bool ok, Diag *diag);
 // Makes the failure outlive the script that it points into.

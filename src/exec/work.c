@@ -1,4 +1,6 @@
 // Takes one job through its transaction: binding is the caller's, then the plan runs and commits.
+#include "bind/change/tracking.h"
+#include "catalog/feed.h"
 #include "exec/internal.h"
 #include "exec/values.h"
 #include "expr/compute.h"
@@ -6,7 +8,8 @@
 #include "tsql/tsql.h"
 #include "usql/usql.h"
 
-static bool evaluate(Evaluator *evaluator, Arena *arena, Exprs exprs, Value *out, Diag *diag) {
+static bool compute_constants(Evaluator *evaluator, Arena *arena, Exprs exprs, Value *out,
+                              Diag *diag) {
     Evaluator *engine = engine_evaluator(((Connection *)evaluator)->engine);
     EACH (e, exprs) {
         if (!expr_is_computable(*e)) return engine->evaluate(engine, arena, exprs, out, diag);
@@ -15,7 +18,7 @@ static bool evaluate(Evaluator *evaluator, Arena *arena, Exprs exprs, Value *out
     return true;
 }
 
-Evaluator connection_evaluator(void) { return (Evaluator){evaluate}; }
+Evaluator connection_evaluator(void) { return (Evaluator){compute_constants}; }
 
 static bool fetch(RowFetcher *fetcher, RelMaker *maker, Rel *rows, Tuples *out, Diag *diag) {
     Work *work = (Work *)fetcher;
@@ -66,9 +69,20 @@ bool work_run(Work *work, Job *job, Diag *diag) {
     return run_plan(work, &plan, diag);
 }
 
+bool work_commit(Work *work, Diag *diag) {
+    Environment environment = work->environment;
+    Transaction *t = environment.transaction;
+    Job feeds;
+    environment.language = &tsql_language;  // Whose collations a tracked key has.
+    if (transaction_feeds_changes(t))
+        TRY(transaction_settle(t, diag) && bind_feeds(work->arena, &environment, &feeds, diag) &&
+            work_run(work, &feeds, diag));
+    return transaction_commit(t, diag);
+}
+
 static bool end_transaction(Work *work, bool ok, Diag *diag) {
     Transaction *t = work->environment.transaction;
-    if (t != work->connection->transaction) return ok && transaction_commit(t, diag);
+    if (t != work->connection->transaction) return ok && work_commit(work, diag);
     ok = ok && transaction_settle(t, diag);
     if (!ok) transaction_undo_statement(t);
     return ok;

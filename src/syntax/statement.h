@@ -174,6 +174,7 @@ typedef enum {
     STATEMENT_ALTER_COLUMN,     // name, columns (one)
     STATEMENT_DROP_COLUMNS,     // name, column_names, lenient
     STATEMENT_RENAME_COLUMN,    // name, column_names (one), alias (the new name)
+    STATEMENT_TRACKING,         // name, on: ENABLE or DISABLE CHANGE_TRACKING
     STATEMENT_ALTER_OPTIONS,    // name, options: ALTER TABLE ... SET (...)
     STATEMENT_REBUILD,          // name
     STATEMENT_RENAME,           // name, alias (the new name): of any object in a schema

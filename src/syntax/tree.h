@@ -262,10 +262,12 @@ typedef enum {
     QUERY_VALUES,
     QUERY_EXTRACT,
     QUERY_CALL,        // name(arguments) [WITH (columns)], as STRING_SPLIT or OPENJSON
+    QUERY_CHANGES,     // CHANGETABLE(CHANGES name, arguments[0])
     QUERY_OPENROWSET,  // OPENROWSET(BULK arguments, options) [WITH (columns)]
-    // U-SQL's. A call's name may be a variable, and an argument NODE_DEFAULT; a rowset argument is
-    // a NODE_VARIABLE, a table's name as NODE_NAME or NODE_MEMBER, a NODE_CALL or a NODE_SUBQUERY.
-    // After APPLY stands QUERY_VALUES or one of the next two, with the item's column_aliases.
+                       // U-SQL's. A call's name may be a variable, and an argument NODE_DEFAULT; a
+                       // rowset argument is a NODE_VARIABLE, a table's name as NODE_NAME or
+                       // NODE_MEMBER, a NODE_CALL or a NODE_SUBQUERY. After APPLY stands
+                       // QUERY_VALUES or one of the next two, with the item's column_aliases.
     QUERY_EXPLODE,  // EXPLODE(arguments[0]); `columns` has each alias, and its type if it has one
     QUERY_APPLIER,  // [USING] arguments[0] AS alias(columns)
     QUERY_SAMPLE,   // sample, of inputs[0]

@@ -1,4 +1,5 @@
 // Binds a query of any kind, and the simple ones: names and VALUES.
+#include "bind/change/tracking.h"
 #include "bind/files/files.h"
 #include "bind/query/internal.h"
 #include "syntax/lexer.h"
@@ -127,9 +128,13 @@ static bool check_result(Binder *b, const Rel *rel, Pos pos) {
 
 bool bind_query(Binder *b, const Query *query, Rel **out) {
     static bool (*const binders[QUERY_KINDS])(Binder *, const Query *, Rel **) = {
-        [QUERY_NAMED] = bind_named,     [QUERY_SELECT] = bind_select,
-        [QUERY_SET] = bind_set,         [QUERY_VALUES] = bind_values,
-        [QUERY_EXTRACT] = bind_extract, [QUERY_OPENROWSET] = bind_openrowset,
+        [QUERY_NAMED] = bind_named,
+        [QUERY_SELECT] = bind_select,
+        [QUERY_SET] = bind_set,
+        [QUERY_VALUES] = bind_values,
+        [QUERY_EXTRACT] = bind_extract,
+        [QUERY_OPENROWSET] = bind_openrowset,
+        [QUERY_CHANGES] = bind_change_table,
         [QUERY_CALL] = bind_table_call,
     };
     if (!binders[query->kind]) return fail_unsupported(b->diag, query->pos, "this kind of rowset");

@@ -57,3 +57,13 @@ bool list_objects(Binder *b, ObjectName wanted, CatalogEntries *out) {
     }
     return true;
 }
+
+bool find_table_by_id(Binder *b, int32_t id, const Table **out) {
+    CatalogEntries entries = {0};
+    *out = NULL;
+    TRY(list_objects(b, (ObjectName){.database = b->environment->place.database}, &entries));
+    EACH (entry, entries) {
+        if (entry->stamp.id == id) *out = entry->table;
+    }
+    return true;
+}

@@ -15,5 +15,8 @@ MUST_USE bool bind_connection_function(Binder *b, const Node *call, const Expr *
 MUST_USE bool bind_catalog_function(Binder *b, const Node *call, const Expr **out);
 bool is_catalog_function(Str name);
 
+// In the current database. `*out` is null if there is none.
+MUST_USE bool find_table_by_id(Binder *b, int32_t id, const Table **out);
+
 // Whether the expression reads a variable that is `changing`.
 bool reads_changing_local(const Expr *e);

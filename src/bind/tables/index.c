@@ -142,6 +142,7 @@ bool bind_create_index(Binder *b, const Statement *s) {
             "an index cannot change the partitioning of a table that has rows or partitions");
     }
     layout.notes = table->layout.notes;
+    layout.tracking = table->layout.tracking;
     layout.load_id = table->layout.load_id;
     layout.only_loads = table->layout.only_loads;
     layout.deletion_vectors = table->layout.deletion_vectors;

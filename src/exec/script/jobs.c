@@ -79,7 +79,10 @@ bool run_commit(Frame *f, const Statement *s) {
         return FAIL(f->diag, E_STRAY_COMMIT, s->pos, "COMMIT has no BEGIN TRANSACTION");
     if (c->session.doomed) return fail_doomed(f, s->pos);
     if (--c->session.transaction_depth) return true;
-    bool ok = transaction_commit(c->transaction, f->diag);
+    Work work;
+    bool ok = work_begin(c, DIALECT_TSQL, c->outermost, true, &work, f->diag) &&
+              work_commit(&work, f->diag);
+    arena_close(work.arena);
     close_transaction(c);
     if (ok) upkeep_run(c->upkeep, c);
     return ok;

@@ -83,13 +83,14 @@ static bool skip_refused_change(Parser *p) {
 //                       | "SET" setting { "," setting } [ "WITH" ... ] )
 // setting = "MULTI_USER" | "READ_WRITE" | word [ "=" ] [ word ] [ "(" ... ")" ]
 bool tsql_parse_alter_database(Parser *p, Statement *out) {
-    TRY(parse_name(p, &out->alias));
+    TRY(take(p, "CURRENT") || parse_name(p, &out->alias));
     if (at(p, "MODIFY (")) return advance(p) && tsql_parse_options_in_parentheses(p, &out->options);
     if (take(p, "COLLATE")) return parse_database_collation(p);
     if (!take(p, "SET")) return skip_refused_change(p);
     do {
         if (take_any(p, "MULTI_USER READ_WRITE")) continue;
-        if (!take_any(p, idle_settings)) return skip_refused_change(p);
+        if (!take(p, "CHANGE_TRACKING") && !take_any(p, idle_settings))
+            return skip_refused_change(p);
         take(p, "=");
         TRY(at(p, "(") || take(p, "ON") || take(p, "CLEAR ALL") || parse_name(p, &(Name){0}));
         if (at(p, "(") && !at_query(p, 1)) TRY(skip_parentheses(p));

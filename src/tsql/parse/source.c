@@ -55,6 +55,12 @@ static bool skip_history(Parser *p) {
 // table = openrowset | table_name [ call | history ]
 static bool parse_table(Parser *p, Query *out) {
     if (take(p, "OPENROWSET")) return tsql_parse_openrowset(p, out);
+    if (take(p, "CHANGETABLE ( CHANGES")) {
+        out->kind = QUERY_CHANGES;
+        return tsql_parse_table_name(p, &out->name) && expect(p, ",") &&
+               parse_expression(p, PUSH(p->arena, &out->arguments)) &&
+               (!take(p, ",") || expect(p, "FORCESEEK")) && expect(p, ")");
+    }
     if (at_ahead(p, 1, "(") &&
         at_any(p, "OPENQUERY OPENDATASOURCE PREDICT CONTAINSTABLE FREETEXTTABLE CHANGETABLE")) {
         TRY(refuse(p, str_to_c(p->arena, p->token->text)) && advance(p) && skip_parentheses(p));

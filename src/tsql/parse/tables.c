@@ -149,6 +149,11 @@ bool tsql_parse_alter_table(Parser *p, Statement *out) {
         return advance(p) && expect(p, "RANGE (") && parse_expression(p, &out->value) &&
                expect(p, ")");
     }
+    out->on = at(p, "ENABLE CHANGE_TRACKING");
+    if (take(p, "ENABLE CHANGE_TRACKING") || take(p, "DISABLE CHANGE_TRACKING")) {
+        out->kind = STATEMENT_TRACKING;
+        return !at(p, "WITH (") || tsql_parse_with_options(p, &out->options);
+    }
     if (at_any(p, "CHECK NOCHECK ENABLE DISABLE")) {
         return tsql_skip_refused(p, str_format(p->arena, "ALTER TABLE ... %.*s %.*s",
                                                STR_ARG(p->token->text), STR_ARG(peek(p, 1)->text))
