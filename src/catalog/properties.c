@@ -320,7 +320,8 @@ static void merge_partitions(Arena *arena, const json_t *before, const json_t *a
 
 bool properties_merge(Arena *arena, const json_t *stored, const json_t *before, const json_t *after,
                       json_t *theirs) {
-    static const char *const declarations[] = {LAYOUT, RANGES, INDEXES, LOAD, DELETION_VECTORS};
+    static const char *const declarations[] = {LAYOUT,   RANGES,           INDEXES,    LOAD,
+                                               TRACKING, DELETION_VECTORS, CHANGE_FEED};
     bool redeclared = differ(before, after, LAYOUT);
     // Of two first inserts the earlier settles the layout; the later one's files carry another id.
     bool settled_by_others = differ(stored, theirs, LAYOUT) || differ(stored, theirs, BUCKETS);
