@@ -44,6 +44,10 @@ static const CatalogFunction functions[] = {
      "SELECT 1 AS id"},
     {"USER_NAME", "i", "SELECT principal_id, name FROM sys.database_principals",
      "SELECT CAST('dbo' AS sysname) AS name"},
+    {"IS_MEMBER IS_ROLEMEMBER", "s",
+     "SELECT name, IIF(name IN ('db_owner', 'public'), 1, 0) AS is_member FROM "
+     "sys.database_principals",
+     NULL},
     {"TYPE_ID", "s", "SELECT name, user_type_id FROM sys.types", NULL},
     {"TYPE_NAME", "i", "SELECT user_type_id, name FROM sys.types", NULL},
     {"COL_NAME", "ii", "SELECT object_id, column_id, name FROM sys.tarn_columns", NULL},
@@ -163,6 +167,16 @@ static bool fetch_lookup(Binder *b, const char *query, Name name, Lookup **out) 
     return true;
 }
 
+static bool check_current_database(Binder *b, const Expr *given, Name name) {
+    Lookup *current;
+    Value id = value_null(TYPE(INT32));
+    TRY(fetch_lookup(b, find_function(STR("DB_ID"))->otherwise, name, &current));
+    if (expr_is_foldable(given))
+        TRY(bind_assign(b, given, NULLABLE(INT32), name.pos, &given) && evaluate(b, given, &id));
+    return (current->rows.count && !value_compare(&id, current->rows.items[0].items)) ||
+           fail_unsupported(b->diag, name.pos, "the name of an object in another database");
+}
+
 static bool bind_lookup(Binder *b, const CatalogFunction *function, Name name, Exprs arguments,
                         const Expr **out) {
     Lookup *lookup;
@@ -174,8 +188,10 @@ static bool bind_lookup(Binder *b, const CatalogFunction *function, Name name, E
             name.pos);
         return true;
     }
+    if (arguments.count == 2 && words_contain("OBJECT_NAME OBJECT_SCHEMA_NAME", name.text, true))
+        TRY(check_current_database(b, arguments.items[--arguments.count], name));
     if (arguments.count != strlen(function->parameters))
-        return FAIL(b->diag, E_ARGUMENT_COUNT, name.pos, "%.*s takes %zu arguments here, not %zu",
+        return FAIL(b->diag, E_ARGUMENT_COUNT, name.pos, "%.*s takes %zu arguments, not %zu",
                     STR_ARG(name.text), strlen(function->parameters), arguments.count);
     for (size_t i = 0; i < arguments.count; i++)
         TRY(convert_argument(b, function, function->parameters[i], name.pos, &arguments.items[i]));

@@ -125,5 +125,14 @@ const SystemView object_views[] = {
      "sys.tarn_properties WHERE kind = 'TABLE' GROUP BY id) e ON e.id = o.object_id LEFT JOIN "
      "sys.external_data_sources s ON s.name = e.data_source LEFT JOIN sys.external_file_formats "
      "f ON f.name = e.file_format"},
+    {"check_constraints computed_columns triggers synonyms sequences",
+     "SELECT TOP 0 name, object_id, schema_id, 0 AS parent_object_id, 0 AS column_id, "
+     "definition FROM sys.tarn_objects"},
+    {"extended_properties",
+     "SELECT TOP 0 0 AS class, 0 AS major_id, 0 AS minor_id, N'' AS name, N'' AS value"},
+    {"symmetric_keys sql_logins workload_management_workload_groups "
+     "workload_management_workload_classifiers",
+     "SELECT TOP 0 CAST(NULL AS sysname) AS name, 0 AS symmetric_key_id"},
+    {"database_role_members", "SELECT 16384 AS role_principal_id, 1 AS member_principal_id"},
     {0},
 };

@@ -99,8 +99,8 @@ const SystemView storage_views[] = {
      "AS datetime) AS start_time, CAST(started AS datetime) AS end_compile_time, CAST(ended AS "
      "datetime) AS end_time, DATEDIFF(millisecond, started, ended) AS total_elapsed_time, "
      "CAST(label AS nvarchar(255)) AS label, CAST(NULL AS nvarchar(36)) AS error_id, "
-     "d.database_id, CAST(command AS nvarchar(4000)) AS command, CAST(NULL AS nvarchar(20)) AS "
-     "resource_class, CAST(NULL AS sysname) AS importance, CAST(NULL AS sysname) AS group_name, "
+     "d.database_id, CAST(command AS nvarchar(4000)) AS command, IIF(rows >= 0, N'smallrc', NULL) "
+     "AS resource_class, CAST(NULL AS sysname) AS importance, CAST(NULL AS sysname) AS group_name, "
      "0 AS result_cache_hit FROM sys.tarn_requests r LEFT JOIN sys.tarn_databases d ON d.name = "
      "r.database_name"},
     {"dm_pdw_request_steps",
@@ -110,5 +110,8 @@ const SystemView storage_views[] = {
      "CAST(started AS datetime) AS start_time, CAST(ended AS datetime) AS end_time, "
      "DATEDIFF(millisecond, started, ended) AS total_elapsed_time, rows AS row_count, "
      "CAST(command AS nvarchar(4000)) AS command FROM sys.tarn_requests"},
+    {"pdw_replicated_table_cache_state",
+     "SELECT object_id, N'Ready' AS state FROM sys.tarn_objects WHERE distribution = "
+     "'REPLICATE'"},
     {0},
 };
