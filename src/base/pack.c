@@ -34,16 +34,19 @@ int item_compare(Str a, Str b, Type type) {
     return value_compare(&x, &y);
 }
 
-Str map_find(const Pack *map, Str key, Type key_type) {
-    for (size_t low = 0, high = map->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        Str pair = pack_item(map, middle);
+Str map_find(const Pack *map, Str key, Type key_type, size_t *place) {
+    size_t low = 0, high = map->count;
+    for (size_t probe = *place < high ? *place : high / 2; low < high; probe = (low + high) / 2) {
+        Str pair = pack_item(map, probe);
         int order = item_compare(key, record_field(pair, 0), key_type);
-        if (!order) return pair;
+        if (!order) {
+            *place = probe;
+            return pair;
+        }
         if (order < 0) {
-            high = middle;
+            high = probe;
         } else {
-            low = middle + 1;
+            low = probe + 1;
         }
     }
     return NULL_ITEM;
@@ -90,6 +93,8 @@ static inline bool has_room(Packer *packer, size_t size) {
     packer->too_large |= packer->items.len + packer->ends.len + size > (size_t)MOST_PACKED_MB << 20;
     return !packer->too_large;
 }
+
+void packer_expect(Packer *packer, size_t size) { has_room(packer, size); }
 
 void packer_add(Packer *packer, Str item) {
     if (!has_room(packer, item.len)) return;

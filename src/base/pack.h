@@ -11,7 +11,7 @@
 
 #define NULL_ITEM ((Str){0})
 #define PACK_NULL_BIT ((uint32_t)1 << 31)
-enum { MOST_PACKED_MB = 1024 };
+enum { MOST_PACKED_MB = 256 };
 
 // A packed value, open for reading. It borrows the value's bytes.
 typedef struct {
@@ -53,8 +53,9 @@ void vector_set_item(Vector *v, size_t row, Str item);  // Text stays borrowed.
 Value item_value(Str item, Type type);
 // As `value_compare`.
 int item_compare(Str a, Str b, Type type);
-// The pair of a SQL.MAP that has this key, or NULL_ITEM.
-Str map_find(const Pack *map, Str key, Type key_type);
+// The pair of a SQL.MAP that has this key, or NULL_ITEM. `*place` is tried first, and gets its
+// place.
+Str map_find(const Pack *map, Str key, Type key_type, size_t *place);
 
 // Builds one value after another of a sequence's or record's type.
 typedef struct {
@@ -66,6 +67,8 @@ typedef struct {
 } Packer;
 
 Packer packer_new(Arena *arena, Type type);
+// Sets `too_large` if this many more bytes would not fit.
+void packer_expect(Packer *packer, size_t size);
 void packer_add(Packer *packer, Str item);
 void packer_add_value(Packer *packer, const Value *value);
 // Adds a pair. A SQL.MAP takes its pairs in any order, and keeps the last of those with one key.

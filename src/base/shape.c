@@ -25,7 +25,7 @@ static Shape *shape_at(int32_t number) {
 static int32_t *bucket_of(ShapeKind kind, Columns parts) {
     uint32_t hash = kind;
     EACH (part, parts) {
-        hash = 31 * (31 * hash + part->type.kind) + (uint32_t)part->type.length;
+        hash = 31 * (31 * hash + part->type.kind) + (uint32_t)part->type.shape;
         for (size_t i = 0; i < part->name.len; i++) hash = 31 * hash + (uint8_t)part->name.ptr[i];
     }
     return &known.buckets[hash % BUCKETS];
@@ -62,15 +62,15 @@ Type shape_type(ShapeKind kind, Columns parts) {
     while (number && !is_shape(shape_at(number), kind, parts)) number = shape_at(number)->next;
     if (!number) number = add_shape(kind, parts, bucket);
     pthread_mutex_unlock(&lock);
-    return (Type){.kind = TYPE_PACKED, .nullable = kind != SHAPE_PAIR, .length = number};
+    return (Type){.kind = TYPE_PACKED, .nullable = kind != SHAPE_PAIR, .shape = number};
 }
 
 ShapeKind shape_kind(Type type) {
-    return type.kind == TYPE_PACKED && type.length ? shape_at(type.length)->kind : SHAPE_NONE;
+    return type.kind == TYPE_PACKED && type.shape ? shape_at(type.shape)->kind : SHAPE_NONE;
 }
 
 Columns shape_parts(Type type) {
-    return shape_kind(type) ? shape_at(type.length)->parts : (Columns){0};
+    return shape_kind(type) ? shape_at(type.shape)->parts : (Columns){0};
 }
 
 Type sequence_type(ShapeKind kind, Type element) {

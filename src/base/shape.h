@@ -1,5 +1,5 @@
-// Types that are made of other types. Such a type is a TYPE_PACKED whose `length` is the number of
-// its shape, and base/pack.h has the form of its values. Any thread may call these.
+// Types that are made of other types. Such a type is a TYPE_PACKED with the number of a
+// shape, and base/pack.h has the form of its values. Any thread may call these.
 // Invariants:
 //   1. Equal shapes have one number, so `type_same` compares them, their parts' nullability too.
 //   2. A shape lasts as long as the process.
@@ -20,7 +20,8 @@ typedef enum {
     SHAPE_PAIR,  // Key, Value
     SHAPE_TUPLE,
     SHAPE_ANONYMOUS,
-    SHAPE_GROUP,  // Key, and a sequence
+    SHAPE_GROUP,     // Key, and a sequence
+    SHAPE_FUNCTION,  // No record: the parts are its parameters, then its result.
 } ShapeKind;
 
 // It is nullable, unless it is a pair.
@@ -38,9 +39,11 @@ static inline Type map_type(Type key, Type value) {
     return sequence_type(SHAPE_SQL_MAP, pair_type(key, value));
 }
 
-static inline bool type_is_record(Type type) { return shape_kind(type) >= SHAPE_PAIR; }
+static inline bool type_is_record(Type type) {
+    return shape_kind(type) >= SHAPE_PAIR && shape_kind(type) <= SHAPE_GROUP;
+}
 static inline bool type_is_sequence(Type type) {
-    return type.kind == TYPE_BINARY || (shape_kind(type) && !type_is_record(type));
+    return type.kind == TYPE_BINARY || (shape_kind(type) && shape_kind(type) < SHAPE_PAIR);
 }
 static inline Type sequence_element(Type sequence) {
     return sequence.kind == TYPE_BINARY ? TYPE(UINT8) : shape_part(sequence, 0);

@@ -24,10 +24,10 @@ typedef enum {
     TYPE_STRING,     // A Cell of valid UTF-8.
     TYPE_GUID,       // A Cell of 36 lower-case characters.
     TYPE_BINARY,     // A Cell.
-    // The rest live only inside an expression.
+    // The rest live only inside an expression, but for SQL.ARRAY and SQL.MAP.
     TYPE_TIMESPAN,  // int64_t microseconds.
     TYPE_ENUM,      // int32_t; `flavor` says which enumeration.
-    TYPE_PACKED,    // A Cell that only one language's kernels understand; `flavor` says what.
+    TYPE_PACKED,    // A Cell with a `shape`, or else one that only its own kernels understand.
     TYPE_KINDS
 } TypeKind;
 
@@ -37,7 +37,10 @@ typedef struct {
     uint8_t precision, scale;  // Of a decimal.
     uint8_t flavor;            // A language's refinement of the kind; 0 is the plain one.
     uint8_t collation;         // Of a T-SQL string; 0 is the default one.
-    int32_t length;            // Most characters or bytes; 0 is no limit.
+    union {
+        int32_t length;  // Most characters or bytes; 0 is no limit.
+        int32_t shape;   // Of a TYPE_PACKED: see base/shape.h.
+    };
 } Type;
 
 #define TYPE(name) ((Type){.kind = TYPE_##name})

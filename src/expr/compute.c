@@ -2,6 +2,13 @@
 
 #include "expr/cast.h"
 
+static bool give_true(Call *call) {
+    memset(call->result.data, true, call->rows);
+    return true;
+}
+
+const Function set_column = {"=", .kernel = give_true, .sees_null = true};
+
 bool expr_is_computable(const Expr *e) {
     TRY(e->kind != EXPR_CALL || e->function->kernel || e->function->widens);
     EACH (arg, e->args) TRY(expr_is_computable(*arg));
@@ -32,9 +39,51 @@ void call_set_value(Call *call, size_t row, Value value) {
     }
 }
 
-static void copy_row(Vector *to, size_t to_row, const Vector *from, size_t from_row) {
-    Value value = vector_get(from, from_row);
-    vector_set(to, to_row, &value);
+// Which rows of a vector take part in a copy: those listed, or else every `step`th.
+typedef struct {
+    const int *listed;
+    size_t step;
+} Selection;
+static const Selection in_order = {.step = 1}, first_only = {.step = 0};
+
+static inline size_t selected(Selection s, size_t i) {
+    return s.listed ? (size_t)s.listed[i] : i * s.step;
+}
+
+SPECIALIZED void copy_data(char *to, Selection into, const char *from, Selection out_of,
+                           size_t count, size_t width) {
+    for (size_t i = 0; i < count; i++)
+        memcpy(to + selected(into, i) * width, from + selected(out_of, i) * width, width);
+}
+
+// The rows that are copied into must be valid.
+static void copy_rows(const Vector *to, Selection into, const Vector *from, Selection out_of,
+                      size_t count) {
+    size_t width = type_width(to->type);
+    for (size_t i = 0; from->valid && i < count; i++) {
+        if (vector_is_null(from, selected(out_of, i)))
+            vector_set_null((Vector *)to, selected(into, i));
+    }
+    if (from->type.kind == TYPE_NULL) return;
+    switch (width) {
+    case 4: copy_data(to->data, into, from->data, out_of, count, 4); break;
+    case 8: copy_data(to->data, into, from->data, out_of, count, 8); break;
+    case 16: copy_data(to->data, into, from->data, out_of, count, 16); break;
+    default: copy_data(to->data, into, from->data, out_of, count, width);
+    }
+}
+
+Vector vector_pick(Arena *arena, const Vector *v, Ints rows) {
+    Vector picked = vector_new(arena, v->type, rows.count);
+    copy_rows(&picked, in_order, v, (Selection){.listed = rows.items}, rows.count);
+    return picked;
+}
+
+static void assign(Rows rows, int column, const Vector *values) {
+    const Vector *target = &rows.columns[ints_find(rows.ids, column)];
+    EACH (row, rows.picked) target->valid[*row / 64] |= (uint64_t)1 << *row % 64;
+    copy_rows(target, (Selection){.listed = rows.picked.items}, values, in_order,
+              rows.picked.count);
 }
 
 static void keep_text(Call *call, size_t row, Str text) {
@@ -57,10 +106,21 @@ static Truth truth_of(const Vector *v, size_t row) {
     return vector_is_null(v, row) ? IS_UNKNOWN : (Truth)((const bool *)v->data)[row];
 }
 
-static Truth compare(Operator op, bool two_valued, Value a, Value b) {
-    if ((a.null || b.null) && !two_valued) return IS_UNKNOWN;
-    if ((a.null || b.null) && op > OP_NOT_EQUAL) return IS_FALSE;
-    int order = value_compare(&a, &b);
+static inline int order_of(const Vector *a, const Vector *b, size_t row) {
+    if (a->type.kind == TYPE_INT32 && b->type.kind == TYPE_INT32) {
+        int32_t x = ((const int32_t *)a->data)[row], y = ((const int32_t *)b->data)[row];
+        return (x > y) - (x < y);
+    }
+    if (type_has_cells(a->type)) return str_compare(vector_text(a, row), vector_text(b, row));
+    Value x = vector_get(a, row), y = vector_get(b, row);
+    return value_compare(&x, &y);
+}
+
+static Truth compare(Operator op, bool two_valued, const Vector *a, const Vector *b, size_t row) {
+    bool a_null = vector_is_null(a, row), b_null = vector_is_null(b, row);
+    if ((a_null || b_null) && !two_valued) return IS_UNKNOWN;
+    if ((a_null || b_null) && op > OP_NOT_EQUAL) return IS_FALSE;
+    int order = a_null || b_null ? a_null - b_null : order_of(a, b, row);
     return order < 0   ? op == OP_LESS || op == OP_LESS_EQUAL || op == OP_NOT_EQUAL
            : order > 0 ? op == OP_GREATER || op == OP_GREATER_EQUAL || op == OP_NOT_EQUAL
                        : op == OP_EQUAL || op == OP_LESS_EQUAL || op == OP_GREATER_EQUAL;
@@ -72,7 +132,7 @@ static Truth test_row(const Expr *e, const Vector *args, size_t row) {
     Operator op = e->kind == EXPR_IN ? OP_EQUAL : e->op;
     Truth all = IS_FALSE;
     for (size_t i = 1; i < e->args.count && all != IS_TRUE; i++) {
-        Truth one = compare(op, e->two_valued, vector_get(args, row), vector_get(&args[i], row));
+        Truth one = compare(op, e->two_valued, args, &args[i], row);
         if (one) all = one;
     }
     return all;
@@ -86,6 +146,7 @@ static bool compute_eager(Arena *arena, const Expr *e, Rows rows, Vector *out, D
         if (!vector_has_null(&args[i], count)) args[i].valid = NULL;
     }
     if (e->kind == EXPR_CALL) {
+        if (e->function == &set_column) assign(rows, e->args.items[0]->column, &args[1]);
         Call call = {e->function, args, e->args.count, count, *out, arena, diag, keep_text};
         return diag_at(diag, e->pos, compute_call(&call));
     }
@@ -112,29 +173,37 @@ static bool settles(ExprKind kind, const Vector *operand, size_t row) {
     return truth_of(operand, row) == (kind == EXPR_AND ? IS_FALSE : IS_TRUE);
 }
 
+static Ints room_for(Arena *arena, size_t count) {
+    return (Ints){NEW_ARRAY(arena, int, count), 0, count};
+}
+
 // Each operand sees only the rows that those before it left open.
 static bool compute_lazy(Arena *arena, const Expr *e, Rows rows, Vector *out, Diag *diag) {
     bool is_logic = e->kind == EXPR_AND || e->kind == EXPR_OR;
-    bool *unknown = NEW_ARRAY(arena, bool, rows.picked.count);
-    Ints open = {0};
-    for (size_t i = 0; i < rows.picked.count; i++) APPEND(arena, &open, (int)i);
+    size_t count = rows.picked.count;
+    bool *unknown = NEW_ARRAY(arena, bool, count);
+    Ints open = room_for(arena, count), taken = room_for(arena, count);
+    int *sources = NEW_ARRAY(arena, int, count);  // For each taken row, its place in the operand.
+    for (; open.count < count; open.count++) open.items[open.count] = (int)open.count;
     for (size_t i = 0; i < e->args.count && open.count; i++) {
         bool is_last = i + 1 == e->args.count, is_when = e->kind == EXPR_CASE && !is_last;
-        Vector operand, then;
-        Ints taken = {0}, left = {0};
+        Vector operand;
+        size_t left = taken.count = 0;
         TRY(compute_some(arena, e->args.items[i], rows, open, &operand, diag));
         for (size_t row = 0; row < open.count; row++) {
             int place = open.items[row];
-            bool done = (is_last && !is_logic) || settles(e->kind, &operand, row);
-            APPEND(arena, done ? &taken : &left, place);
-            if (done && !is_when) copy_row(out, (size_t)place, &operand, row);
             unknown[place] |= vector_is_null(&operand, row);
+            if ((is_last && !is_logic) || settles(e->kind, &operand, row)) {
+                sources[taken.count] = (int)row;
+                taken.items[taken.count++] = place;
+            } else {
+                open.items[left++] = place;
+            }
         }
-        open = left;
-        if (!is_when) continue;
-        TRY(compute_some(arena, e->args.items[++i], rows, taken, &then, diag));
-        for (size_t row = 0; row < taken.count; row++)
-            copy_row(out, (size_t)taken.items[row], &then, row);
+        open.count = left;
+        if (is_when) TRY(compute_some(arena, e->args.items[++i], rows, taken, &operand, diag));
+        copy_rows(out, (Selection){.listed = taken.items}, &operand,
+                  is_when ? in_order : (Selection){.listed = sources}, taken.count);
     }
     EACH (place, open) {
         ((bool *)out->data)[*place] = e->kind == EXPR_AND;
@@ -144,19 +213,22 @@ static bool compute_lazy(Arena *arena, const Expr *e, Rows rows, Vector *out, Di
 }
 
 bool expr_compute(Arena *arena, const Expr *e, Rows rows, Vector *out, Diag *diag) {
-    *out = vector_new(arena, e->type, rows.picked.count);
-    if (!rows.picked.count) return true;
+    size_t count = rows.picked.count;
+    *out = vector_new(arena, e->type, count);
+    if (!count) return true;
     if (e->kind >= EXPR_AND) return compute_lazy(arena, e, rows, out, diag);
     if (e->kind >= EXPR_CALL) return compute_eager(arena, e, rows, out, diag);
-    int column = e->kind == EXPR_COLUMN ? ints_find(rows.ids, e->column) : -1;
-    assert(column >= 0 || e->kind == EXPR_CONSTANT);
-    for (size_t row = 0; row < rows.picked.count; row++) {
-        if (column < 0) {
-            vector_set(out, row, &e->value);
-        } else {
-            copy_row(out, row, &rows.columns[column], (size_t)rows.picked.items[row]);
-        }
+    if (e->kind == EXPR_CONSTANT) {
+        Vector one = vector_new(arena, e->type, 1);
+        vector_set(&one, 0, &e->value);
+        if (!e->value.null) one.valid = NULL;
+        copy_rows(out, in_order, &one, first_only, count);
+        return true;
     }
+    int column = ints_find(rows.ids, e->column);
+    assert(column >= 0);
+    copy_rows(out, in_order, &rows.columns[column], (Selection){.listed = rows.picked.items},
+              count);
     return true;
 }
 

@@ -1,5 +1,6 @@
 // Computes expressions with their kernels alone, where a query for DuckDB would cost more than the
-// work or cannot be run: variables, lists of values, and the bodies of users' functions.
+// work or cannot be run: variables, lists of values, and the bodies of users' functions and
+// lambdas.
 #pragma once
 
 #include "expr/expr.h"
@@ -11,6 +12,9 @@ typedef struct {
     Ints picked;  // At most BATCH_ROWS.
 } Rows;
 
+// set_column(column, value) changes the column for the rows that reach it, and gives true.
+extern const Function set_column;
+
 // Whether every call in it has a kernel or only widens.
 bool expr_is_computable(const Expr *e);
 // `*out` has one value for each picked row. It lives in `arena`, and may borrow the columns' text.
@@ -21,6 +25,8 @@ MUST_USE bool expr_compute_value(Arena *arena, const Expr *e, Value *out, Diag *
 // Refuses nulls where the call's function does, passes the others on to the result, whose rows
 // arrive valid, and runs the kernel.
 MUST_USE bool call_run(Call *call);
+
+Vector vector_pick(Arena *arena, const Vector *v, Ints rows);  // Text stays borrowed.
 
 // Copies the value into the result.
 void call_set_value(Call *call, size_t row, Value value);

@@ -150,10 +150,14 @@ static bool same_framing(const Framing *a, const Framing *b) {
             !memcmp(a->order.items, b->order.items, a->order.count * sizeof(Direction)));
 }
 
+static bool same_function(const Function *a, const Function *b) {
+    return a == b || (a && b && a->same && a->kernel == b->kernel && a->same(a, b));
+}
+
 bool expr_equal(const Expr *a, const Expr *b) {
     if (a == b) return true;
     if (a->kind != b->kind || !type_same(a->type, b->type) || a->args.count != b->args.count ||
-        a->column != b->column || a->function != b->function || a->op != b->op ||
+        a->column != b->column || !same_function(a->function, b->function) || a->op != b->op ||
         a->two_valued != b->two_valued || a->distinct != b->distinct || a->varies ||
         a->subquery != b->subquery || !same_framing(a->framing, b->framing)) {
         return false;

@@ -36,6 +36,8 @@ struct Function {
     bool widens;        // A cast that keeps every value and its order.
     // Gives collation_match_key or collation_order_key of its one argument.
     bool match_key, order_key;
+    // For a function that is made for one use: whether another with its kernel computes the same.
+    bool (*same)(const Function *a, const Function *b);
 };
 
 // The rows whose result is not null so far.

@@ -55,6 +55,10 @@ typedef struct {
     bool (*compare)(Typer *t, Operator op, const Expr *a, const Expr *b, Pos pos, const Expr **out);
     // The type of a column that gets both `a` and `b`, in a set operation or VALUES.
     bool (*unite)(Typer *t, Type a, Type b, Pos pos, Type *out);
+    // The type that the parser left as it was written. May be null.
+    bool (*resolve_type)(Typer *t, const WrittenType *written, Type *out);
+    // As `value`, where the type that it will be assigned to says what a lambda takes. May be null.
+    bool (*value_as)(Typer *t, const Node *node, Type to, const Expr **out);
     // What to sort by in place of `e`, or with `ordering` false what to group and match by.
     // It is `e` itself unless a collation applies.
     const Expr *(*key)(Typer *t, const Expr *e, bool ordering);

@@ -1,9 +1,11 @@
 // Chains such as `T.name?.Split(',')[0]` and `System.Math.Abs(x)`: finds the column, variable or
 // class that a chain starts with, and applies the remaining steps to it.
 #include "usql/classes.h"
+#include "usql/collections/collections.h"
+#include "usql/kernels.h"
 
-// db.schema.table.column, and System.Globalization.CultureInfo
-enum { MOST_NAME_PARTS = 4 };
+// db.schema.table.column, and Microsoft.Analytics.Samples.Formats.Json.JsonFunctions
+enum { MOST_COLUMN_PARTS = 4, MOST_CLASS_PARTS = 6 };
 
 typedef struct {
     LIST(const Node *) steps;  // The root, then each member, call and index from left to right.
@@ -48,8 +50,7 @@ static Str join_names(Arena *arena, Names names) {
     return builder_str(&text);
 }
 
-// `name` with a USING alias at its start spelled out.
-static Str without_alias(const Site *at, Str name) {
+Str without_alias(const Site *at, Str name) {
     const char *dot = memchr(name.ptr, '.', name.len);
     Str first = {name.ptr, dot ? (size_t)(dot - name.ptr) : name.len};
     EACH (using, at->typer->usings) {
@@ -60,12 +61,14 @@ static Str without_alias(const Site *at, Str name) {
     return name;
 }
 
-static bool refuse_code(const Site *at, Str name) {
+bool refuse_code(const Site *at, Str name) {
     diag_set(at->diag, E_UNSUPPORTED, at->pos, "%.*s is not supported yet", STR_ARG(name));
     diag_hint(at->diag,
               "tarn runs no .NET assemblies; docs/expressions.md lists what is built in.");
     return false;
 }
+
+static bool is_member(Str name) { return is_instance_member(name) || is_collection_member(name); }
 
 // A name that is no column and no class is a misspelt column, unless it looks like code.
 static bool refuse_names(const Site *at, Chain *chain, Names names) {
@@ -78,11 +81,11 @@ static bool refuse_names(const Site *at, Chain *chain, Names names) {
                !at->typer->is_column(at->typer, (Names){names.items + 1, 1, 0});
     if (step_is(chain, names.count, NODE_MEMBER) && step_is(chain, names.count + 1, NODE_CALL)) {
         Name method = chain->steps.items[names.count]->name;
-        is_code |= !is_instance_member(method.text);
+        is_code |= !is_member(method.text);
         if (is_code) APPEND(at->arena, &names, method);
     }
     if (is_code) return refuse_code(at, without_alias(at, join_names(at->arena, names)));
-    while (names.count > 2 && is_instance_member(names.items[names.count - 1].text)) names.count--;
+    while (names.count > 2 && is_member(names.items[names.count - 1].text)) names.count--;
     chain->next = names.count;
     return at->typer->column(at->typer, names, &chain->value);
 }
@@ -96,18 +99,27 @@ static bool starts_at_class(const Chain *chain) {
 static bool start_at_name(const Site *at, Chain *chain) {
     Typer *t = at->typer;
     Names names = leading_names(at->arena, chain);
-    size_t most = MIN(names.count, MOST_NAME_PARTS);
-    for (chain->next = most; chain->next; chain->next--) {
+    for (chain->next = MIN(names.count, MOST_COLUMN_PARTS); chain->next; chain->next--) {
         Names column = first_names(names, chain->next);
         if (chain->next == 1 && starts_at_class(chain)) break;
         if (t->is_column(t, column)) return t->column(t, column, &chain->value);
     }
     chain->next = 1;
     if (step_is(chain, 0, NODE_VARIABLE)) return t->variable(t, names.items[0], &chain->value);
+    size_t most = MIN(names.count, MOST_CLASS_PARTS);
     for (; chain->next <= most && step_is(chain, chain->next, NODE_MEMBER); chain->next++) {
         Str name = join_names(at->arena, first_names(names, chain->next));
         chain->owner = class_find(without_alias(at, name));
         if (chain->owner) return true;
+        if (!step_is(chain, chain->next + 1, NODE_CALL)) continue;
+        const Node *call = chain->steps.items[chain->next + 1];
+        bool is_binds = str_is(name, "FILE") || str_is(name, "PARTITION");
+        if (!is_binds && !is_collection_class(short_name(at, name))) continue;
+        chain->next += 2;
+        if (!is_binds) return type_collection_static(at, short_name(at, name), call, &chain->value);
+        if (t->call) TRY(t->call(t, call, &chain->value));
+        if (chain->value) return true;
+        break;
     }
     return refuse_names(at, chain, names);
 }
@@ -115,6 +127,11 @@ static bool start_at_name(const Site *at, Chain *chain) {
 static bool start_chain(const Site *at, Chain *chain) {
     const Node *root = chain->steps.items[0];
     Site there = site_at(at, root->pos);
+    if (root->kind == NODE_NAME) chain->value = frame_find(at, root->name.text);
+    if (chain->value) {
+        chain->next = 1;
+        return true;
+    }
     if (root->kind == NODE_NAME && step_is(chain, 1, NODE_CALL)) {
         // The static methods of Object need no class before them.
         if (str_is(root->name.text, "Equals") || str_is(root->name.text, "ReferenceEquals"))
@@ -138,10 +155,36 @@ static bool stop_at_null(const Site *at, Chain *chain) {
     return true;
 }
 
+// In .NET 4.5 that is LINQ's, as a string has no Contains of its own for a char.
+static void see_string_as_chars(const Site *at, const Access *access, const Expr **arg) {
+    bool applies = access->receiver && access->owner == CS_STRING && access->args.count == 1 &&
+                   str_is(access->name, "Contains") && (*arg)->type.kind == TYPE_CHAR;
+    if (applies) *arg = site_call(at, &concatenation, NULLABLE(STRING), EXPRS(at->arena, *arg));
+}
+
+// A class's row for a method such as TryParse lacks the `out`, and gives null for false.
+static bool type_class_step(const Site *at, Access *access, const Node *step, const Expr **out) {
+    Node plain = *step;
+    const Node *last = step->operands.items[step->operands.count - 1];
+    bool tries = str_starts_with(access->name, STR("Try")) && access->called;
+    if (tries && last->kind == NODE_OUT) plain.operands.count--;
+    TRY(type_operands(at, &plain, 1, &access->args));
+    see_string_as_chars(at, access, access->args.items);
+    TRY(type_member(at, access, out));
+    if (!tries) return true;
+    return last->kind == NODE_OUT
+               ? type_out(at, last, *out, out)
+               : REFUSE(at, E_TYPE_MISMATCH, "%.*s takes `out name` last", STR_ARG(access->name));
+}
+
 static bool take_step(const Site *outer, Chain *chain) {
     const Node *step = chain->steps.items[chain->next++];
     Site at = site_at(outer, step->kind == NODE_MEMBER ? step->name.pos : step->pos);
-    if (step->kind == NODE_CALL) return REFUSE(&at, E_TYPE_MISMATCH, "only a method can be called");
+    if (step->kind == NODE_CALL) {
+        Exprs args;
+        return type_operands(&at, step, 1, &args) &&
+               call_function(&at, chain->value, args, &chain->value);
+    }
     if (step->conditional && chain->value) TRY(stop_at_null(&at, chain));
     Access access = {.owner = chain->value ? class_of(chain->value->type) : chain->owner,
                      .receiver = chain->value,
@@ -150,8 +193,8 @@ static bool take_step(const Site *outer, Chain *chain) {
         step = chain->steps.items[chain->next++];
     }
     access.called = step->kind != NODE_MEMBER;
-    TRY(type_operands(&at, step, 1, &access.args));
-    return type_member(&at, &access, &chain->value);
+    if (access.receiver) TRY(type_collection_step(&at, access.receiver, step, &chain->value));
+    return chain->value || type_class_step(&at, &access, step, &chain->value);
 }
 
 bool type_access(const Site *at, const Node *node, const Expr **out) {
@@ -170,8 +213,10 @@ bool type_access(const Site *at, const Node *node, const Expr **out) {
 }
 
 bool type_new(const Site *at, const Node *node, const Expr **out) {
+    if (generic_kind(short_name(at, node->name.text))) return type_new_generic(at, node, out);
     Str name = without_alias(at, node->name.text);
     Access access = {.owner = class_find(name), .name = STR(CONSTRUCTOR), .called = true};
     if (!access.owner) return refuse_code(at, name);
+    if (node->initializer) return REFUSE(at, E_UNSUPPORTED, "only a collection takes { ... }");
     return type_operands(at, node, 0, &access.args) && type_member(at, &access, out);
 }

@@ -1,5 +1,6 @@
 #include "usql/classes.h"
 
+#include "usql/collections/collections.h"
 #include "usql/kernels.h"
 
 // Both cultures that a script can name without `new` are en-US here.
@@ -46,13 +47,8 @@ static const Member split_option_members[] = {
 };
 
 #define MISSING_EVERYWHERE " GetHashCode GetType GetTypeCode ReferenceEquals "
-#define LINQ                                                                                     \
-    " Aggregate All Any AsEnumerable Average Cast Concat Contains Count DefaultIfEmpty Distinct" \
-    " ElementAt ElementAtOrDefault Except First FirstOrDefault GetEnumerator GroupBy GroupJoin"  \
-    " Intersect Join Last LastOrDefault LongCount Max Min OfType OrderBy OrderByDescending"      \
-    " Reverse Select SelectMany SequenceEqual Single SingleOrDefault Skip SkipWhile Sum Take"    \
-    " TakeWhile ToArray ToDictionary ToList ToLookup Union Where Zip Clone CopyTo "
-#define MISSING_IN_ARRAYS LINQ "Equals GetLength GetValue LongLength Rank ToString "
+#define LINQ " GetEnumerator ToLookup Clone CopyTo "
+#define MISSING_IN_ARRAYS LINQ "Equals GetLength GetValue Rank ToString "
 
 #define NUMBER(name, more) \
     { name, "System", {number_members, formattable_members, value_members, more}, " TryParse " }
@@ -159,6 +155,7 @@ ClassId class_of(Type type) {
 }
 
 bool type_is_reference(Type type) {
+    if (shape_kind(type)) return shape_kind(type) != SHAPE_PAIR;
     ClassId id = class_of(type);
     return id == CS_STRING || id == CS_BYTES || id == CS_ARRAY || id == CS_ENCODING ||
            id == CS_CULTURE;
@@ -167,7 +164,7 @@ bool type_is_reference(Type type) {
 Type class_type(ClassId id) {
     if (id == CS_DECIMAL) return CSHARP_DECIMAL;
     if (id == CS_CHARS || id == CS_MORE_CHARS) return array_type(TYPE(CHAR));
-    if (id == CS_STRINGS) return array_type(TYPE(STRING));
+    if (id == CS_STRINGS) return array_type(NULLABLE(STRING));
     Type type = {.kind = (TypeKind)id};
     if (id >= CS_ENCODING) {
         type = (Type){.kind = TYPE_ENUM, .flavor = id - CS_ENCODING + ENUM_ENCODING};
@@ -243,8 +240,7 @@ const char *enum_name(Type type, int32_t value) {
 }
 
 const char *csharp_name(Arena *arena, Type type) {
-    if (type.kind == TYPE_PACKED)
-        return str_format(arena, "%s[]", type_name(array_element(type))).ptr;
+    if (shape_kind(type)) return shape_name(arena, type);
     const char *name = type.kind == TYPE_ENUM ? classes[class_of(type)].name : type_name(type);
     bool marked = type.nullable && type.kind != TYPE_NULL && !type_is_reference(type);
     return marked ? str_format(arena, "%s?", name).ptr : name;

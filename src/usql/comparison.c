@@ -41,6 +41,12 @@ static bool unify(const Site *at, const char *op, Exprs *operands) {
 static bool check_comparable(const Site *at, Operator op, Type type) {
     bool ordered = type.kind != TYPE_BOOL && type.kind != TYPE_GUID;
     bool has_values = type.kind == TYPE_STRING || !type_is_reference(type);
+    if (shape_kind(type)) {
+        refuse_operands(at, operator_text(op), type, type);
+        if (type_is_sequence(type))
+            diag_hint(at->diag, "a.SequenceEqual(b) compares the elements.");
+        return false;
+    }
     return (has_values && (ordered || op <= OP_NOT_EQUAL)) ||
            refuse_operands(at, operator_text(op), type, type);
 }
@@ -52,10 +58,19 @@ static bool may_be_nan(const Expr *e) {
     return !is_cast || may_be_nan(e->args.items[0]);
 }
 
+static bool is_not_nan(Call *call) {
+    EACH_ROW (row, call) {
+        Value value = vector_get(&call->args[0], row);
+        RESULT(call, bool)[row] = value.null || !isnan(value.real);
+    }
+    return true;
+}
+
 // EXPR_COMPARE puts NaN above all numbers and equal to itself, so it is wrong only where the side
 // that it finds greater or equal is NaN.
 static bool compare(const Site *at, Operator op, const Expr *a, const Expr *b, const Expr **out) {
-    static const Function is_number = {"IsNaN", .sql = "(isnan($1) IS NOT TRUE)"};
+    static const Function is_number = {"IsNaN", "(isnan($1) IS NOT TRUE)", is_not_nan,
+                                       .sees_null = true, .safe = true};
     const Expr *suspect = op == OP_LESS || op == OP_LESS_EQUAL ? b : a;
     if (!may_be_nan(suspect) || (op <= OP_NOT_EQUAL && !may_be_nan(b))) {
         *out = expr_compare(at->arena, op, true, a, b);

@@ -3,12 +3,13 @@
 #include "expr/cast.h"
 #include "expr/unicode.h"
 #include "usql/classes.h"
+#include "usql/collections/collections.h"
 #include "usql/kernels.h"
 
 static bool is_whole(Type type) { return type_is_integer(type) || type.kind == TYPE_CHAR; }
 
 bool type_converts(Type from, Type to) {
-    if (from.kind == TYPE_NULL || type_same(from, to)) return true;
+    if (from.kind == TYPE_NULL || type_same(from, to) || shape_converts(from, to)) return true;
     if (is_whole(from)) return type_is_real(to) || type_widens(from, to);
     return from.kind == TYPE_FLOAT && to.kind == TYPE_DOUBLE;
 }
@@ -39,6 +40,7 @@ bool promote(Exprs operands, Type *out) {
 const Expr *convert(const Site *at, const Expr *e, Type to) {
     if (type_same(e->type, to)) return e;
     if (e->type.kind == TYPE_NULL) return site_constant(at, value_null(to));
+    if (shape_kind(to)) return convert_parts(at, e, to, convert);
     if (type_widens(e->type, to)) return expr_widen(at->arena, e, to);
     bool has_decimal = e->type.kind == TYPE_DECIMAL || to.kind == TYPE_DECIMAL;
     bool checked = !type_is_real(to) && (at->checked || has_decimal);
@@ -81,6 +83,8 @@ static bool refuse_conversion(const Site *at, Type from, Type to) {
                   name);
     } else if (is_castable(from) && is_castable(to)) {
         diag_hint(at->diag, "That may lose information, so it needs a cast: (%s).", name);
+    } else if (type_is_complex(to) && type_is_sequence(from) && !type_is_complex(from)) {
+        diag_hint(at->diag, "Write new %s(...) around it.", name);
     } else if (to.kind == TYPE_STRING) {
         diag_hint(at->diag, "Use ToString().");
     } else if (from.kind == TYPE_STRING && type_is_storable(to) && !type_is_reference(to)) {
@@ -99,7 +103,7 @@ bool convert_implicitly(const Site *at, const Expr *e, Type to, const Expr **out
 
 bool convert_explicitly(const Site *at, const Expr *e, Type to, const Expr **out) {
     if (e->type.kind == TYPE_NULL) return convert_implicitly(at, e, to, out);
-    if (!type_same(e->type, to) && !(is_castable(e->type) && is_castable(to))) {
+    if (!type_converts(e->type, to) && !(is_castable(e->type) && is_castable(to))) {
         return refuse_conversion(at, e->type, to);
     }
     *out = expr_retype(at->arena, convert(at, to.nullable ? e : unwrap(at, e), to), to);
@@ -108,13 +112,21 @@ bool convert_explicitly(const Site *at, const Expr *e, Type to, const Expr **out
 
 Type csharp_type(Type type) {
     if (type.kind == TYPE_NULL) return NULLABLE(NULL);
+    if (type_is_complex(type)) return csharp_shape(type);
     if (!type_is_storable(type)) return type;
     Type plain = class_type(type.kind == TYPE_DATE ? CS_DATETIME : class_of(type));
     return type_nullable(plain, plain.nullable || type.nullable);
 }
 
+static const Expr *part_to_csharp(const Site *at, const Expr *e, Type to) {
+    return shape_kind(to) == SHAPE_PAIR ? convert_parts(at, e, to, part_to_csharp)
+                                        : to_csharp(at, e);
+}
+
 const Expr *to_csharp(const Site *at, const Expr *e) {
     Type type = csharp_type(e->type);
+    if (type_is_complex(type) && !type_same(e->type, type))
+        return convert_parts(at, e, type, part_to_csharp);
     bool same_layout = e->type.kind == type.kind && type.kind != TYPE_DECIMAL;
     return same_layout ? expr_retype(at->arena, e, type) : convert(at, e, type);
 }
@@ -140,7 +152,9 @@ static bool limit_length(Call *call) {
 const Expr *from_csharp(const Site *at, const Expr *e, Type to) {
     static const Function to_date = {"cast", .kernel = date_of, .safe = true};
     static const Function to_limited = {"cast", .kernel = limit_length};
+    if (shape_kind(to) && !type_same(e->type, to)) e = convert_parts(at, e, to, from_csharp);
     if (!to.nullable) e = unwrap(at, e);
+    if (shape_kind(to)) return expr_retype(at->arena, e, to);
     const Function *narrowing = to.kind == TYPE_DATE ? &to_date : to.length ? &to_limited : NULL;
     if (to.kind == TYPE_DECIMAL && !type_same(e->type, to)) narrowing = &rounding_cast;
     return narrowing ? site_call(at, narrowing, to, EXPRS(at->arena, e))

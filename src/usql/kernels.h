@@ -1,7 +1,7 @@
 // The kernels and helpers that operators and several classes share.
 #pragma once
 
-#include "expr/function.h"
+#include "expr/packed.h"
 #include "usql/typing.h"
 
 // `return THROW(call, code, format, ...);`
@@ -51,13 +51,7 @@ const char *call_show(const Call *call, size_t index, size_t row);
 MUST_USE bool check_text_size(Call *call, size_t bytes);
 MUST_USE bool add_padding(Call *call, Builder *text, int32_t point, size_t count);
 
-// members/array.c. An array's elements lie end to end, and one with a cell follows its length.
-Type array_type(Type element);
-Type array_element(Type array);
-MUST_USE bool type_array(const Site *at, Type element, Exprs items, const Expr **out);
-void array_add_text(Builder *array, Str text);
-// Takes the first element off `array`, which is not empty.
-Value array_take(Str *array, Type element);
+// members/array.c
 bool chars_contain(Str chars, int32_t unit);
 
 // members/convert.c: reads the first argument as the result's type.

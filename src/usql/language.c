@@ -1,5 +1,6 @@
 // What `bind` sees of U-SQL.
 #include "usql/classes.h"
+#include "usql/collections/collections.h"
 #include "usql/parse/parser.h"
 
 static Site site_open(Typer *t, Pos pos) {
@@ -9,6 +10,16 @@ static Site site_open(Typer *t, Pos pos) {
 static bool value(Typer *t, const Node *node, const Expr **out) {
     Site at = site_open(t, node->pos);
     return type_node(&at, node, out);
+}
+
+static bool value_as(Typer *t, const Node *node, Type to, const Expr **out) {
+    Site at = site_open(t, node->pos);
+    return type_as(&at, node, to, out);
+}
+
+static bool written_type(Typer *t, const WrittenType *written, Type *out) {
+    Site at = site_open(t, written->name.pos);
+    return resolve_type(&at, written, out);
 }
 
 static bool condition(Typer *t, const Node *node, const Expr **out) {
@@ -67,6 +78,8 @@ const Language usql_language = {
     .condition = condition,
     .assign = assign,
     .unite = unite,
+    .resolve_type = written_type,
+    .value_as = value_as,
     .key = key,
     .type_name = spelled_type,
     .view_schemas = "usql",

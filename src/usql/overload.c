@@ -1,5 +1,6 @@
 // Chooses the row of a member's table that takes the arguments, and applies it.
 #include "usql/classes.h"
+#include "usql/collections/collections.h"
 #include "usql/kernels.h"
 
 static size_t parameter_count(const Member *member) {
@@ -22,7 +23,7 @@ static bool resolve(const Access *access, ClassId id, Type *out) {
     if (id == CS_NUMBER) return number_type(access->args, out);
     if (id == CS_SELF) id = access->owner;
     assert(id != CS_ELEMENT || access->receiver);
-    *out = id == CS_ELEMENT ? array_element(access->receiver->type) : class_type(id);
+    *out = id == CS_ELEMENT ? sequence_element(access->receiver->type) : class_type(id);
     return true;
 }
 
@@ -45,7 +46,7 @@ static bool pass_rest(const Site *at, const Access *access, ClassId id, size_t f
         TRY(id == CS_MORE_CHARS ? pass(at, access, CS_CHAR, args.items[i], &chars)
                                 : pass(at, access, CS_OBJECT, args.items[i], out));
     }
-    return id != CS_MORE_CHARS || type_array(at, TYPE(CHAR), chars, PUSH(at->arena, out));
+    return id != CS_MORE_CHARS || new_packed(at, class_type(CS_CHARS), chars, PUSH(at->arena, out));
 }
 
 // False, with no diagnostic, if `member` does not take the arguments.

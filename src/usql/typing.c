@@ -2,6 +2,7 @@
 #include "usql/typing.h"
 
 #include "expr/apply.h"
+#include "usql/collections/collections.h"
 #include "usql/kernels.h"
 
 enum { MOST_REPEATED_NODES = 20000 };
@@ -33,16 +34,18 @@ bool check_repeatable(const Site *at, const Expr *e) {
     return false;
 }
 
+bool refuse_label(const Site *at, const Node *argument) {
+    return !argument->label.text.len ||
+           FAIL(at->diag, E_UNSUPPORTED, argument->label.pos,
+                "named arguments such as '%.*s:' are not supported here yet",
+                STR_ARG(argument->label.text));
+}
+
 bool type_operands(const Site *at, const Node *node, size_t first, Exprs *out) {
     *out = (Exprs){0};
     for (size_t i = first; i < node->operands.count; i++) {
         const Node *operand = node->operands.items[i];
-        if (operand->label.text.len) {
-            return FAIL(at->diag, E_UNSUPPORTED, operand->label.pos,
-                        "named arguments such as '%.*s:' are not supported here yet",
-                        STR_ARG(operand->label.text));
-        }
-        TRY(type_node(at, operand, PUSH(at->arena, out)));
+        TRY(refuse_label(at, operand) && type_node(at, operand, PUSH(at->arena, out)));
     }
     return true;
 }
@@ -57,8 +60,7 @@ static bool all_convert(Exprs values, Type to) {
     return true;
 }
 
-// The type, among those of `values`, that they all convert to.
-static bool common_type(const Site *at, Exprs values, Type *out) {
+bool common_type(const Site *at, Exprs values, Type *out) {
     Type widest = values.items[0]->type, other = widest;
     bool nullable = false;
     EACH (e, values) {
@@ -131,20 +133,40 @@ static bool type_between(const Site *at, Exprs operands, const Expr **out) {
     return true;
 }
 
-static bool type_new_array(const Site *at, Type element, Exprs items, const Expr **out) {
-    if (element.kind == TYPE_NULL && items.count) TRY(common_type(at, items, &element));
-    return type_array(at, element, items, out);
+static bool type_new_array(const Site *at, const Node *node, Exprs items, const Expr **out) {
+    Type element;
+    TRY(node_type(at, node, &element));
+    if (!element.kind && items.count) TRY(common_type(at, items, &element));
+    if (!element.kind)
+        return REFUSE(at, E_TYPE_MISMATCH, "this array needs a type, as in new int[]");
+    return new_packed(at, array_type(element), items, out);
+}
+
+bool type_as(const Site *at, const Node *node, Type type, const Expr **out) {
+    bool is_function = node->kind == NODE_LAMBDA || node->kind == NODE_MEMBER;
+    return is_function && shape_kind(type) == SHAPE_FUNCTION ? type_function(at, node, type, out)
+                                                             : type_node(at, node, out);
+}
+
+// A cast, or default(T).
+static bool type_cast(const Site *at, const Node *node, const Expr **out) {
+    Type type;
+    TRY(node_type(at, node, &type));
+    if (node->kind == NODE_CAST)
+        return type_as(at, node->operands.items[0], type, out) &&
+               convert_explicitly(at, *out, type, out);
+    *out = default_of(at, type);
+    return true;
 }
 
 // A node whose operands are all plain values.
 static bool type_compound(const Site *at, const Node *node, const Expr **out) {
     Exprs operands;
     TRY(type_operands(at, node, 0, &operands));
-    if (node->kind == NODE_ARRAY) return type_new_array(at, node->type, operands, out);
+    if (node->kind == NODE_ARRAY) return type_new_array(at, node, operands, out);
     assert(operands.count);
     switch (node->kind) {
     case NODE_OPERATOR: return type_operator(at, node->op, operands, out);
-    case NODE_CAST: return convert_explicitly(at, operands.items[0], csharp_type(node->type), out);
     case NODE_CASE: return type_case(at, node, operands, out);
     case NODE_IN: TRY(type_in(at, operands, out)); break;
     case NODE_BETWEEN: TRY(type_between(at, operands, out)); break;
@@ -165,6 +187,15 @@ bool type_node(const Site *outer, const Node *node, const Expr **out) {
     case NODE_CALL:
     case NODE_INDEX: return type_access(&at, node, out);
     case NODE_NEW: return type_new(&at, node, out);
+    case NODE_CAST:
+    case NODE_DEFAULT_OF: return type_cast(&at, node, out);
+    case NODE_ANONYMOUS: return type_anonymous(&at, node, out);
+    case NODE_LAMBDA:
+        return REFUSE(&at, E_TYPE_MISMATCH,
+                      "a lambda needs a type here, such as Func<string, int>");
+    case NODE_OUT: return REFUSE(&at, E_UNSUPPORTED, "out is not supported for this method");
+    case NODE_INITIALIZER:
+    case NODE_DEFAULT: return REFUSE(&at, E_SYNTAX, "this cannot stand for a value here");
     case NODE_CHECKED:
         at.checked = !node->negated;
         return type_node(&at, node->operands.items[0], out);

@@ -2,12 +2,14 @@
 // Invariants, of every expression that they build:
 //   1. A decimal is DECIMAL(38,18), a time is a TYPE_TIMESTAMP, and a string has no length.
 //   2. A reference type is nullable.
-//   3. A TYPE_PACKED is an array, and its flavor is the kind of its elements.
+//   3. A TYPE_PACKED has a shape, or else its flavor says which class it is.
 #pragma once
 
 #include "usql/usql.h"
 
 #define CSHARP_DECIMAL DECIMAL(38, 18)
+
+typedef struct Frame Frame;
 
 // The place in a script that is being typed.
 typedef struct {
@@ -16,6 +18,7 @@ typedef struct {
     Diag *diag;
     Pos pos;
     bool checked;  // Inside checked(...).
+    Frame *frame;  // Of the innermost lambda, or null.
 } Site;
 
 #define REFUSE(at, code, ...) FAIL((at)->diag, code, (at)->pos, __VA_ARGS__)
@@ -28,6 +31,11 @@ static inline Site site_at(const Site *at, Pos pos) {
 
 // typing.c
 MUST_USE bool type_node(const Site *outer, const Node *node, const Expr **out);
+// The same, but a lambda or a method's name may stand for a `type` that is a Func.
+MUST_USE bool type_as(const Site *at, const Node *node, Type type, const Expr **out);
+MUST_USE bool refuse_label(const Site *at, const Node *argument);  // If it has one.
+// The type, among those of `values`, that they all convert to.
+MUST_USE bool common_type(const Site *at, Exprs values, Type *out);
 // Types the operands from `first` on.
 MUST_USE bool type_operands(const Site *at, const Node *node, size_t first, Exprs *out);
 const Expr *site_constant(const Site *at, Value value);
@@ -40,6 +48,10 @@ MUST_USE bool check_repeatable(const Site *at, const Expr *e);
 // access.c: names, members, calls, indexers and `new`.
 MUST_USE bool type_access(const Site *at, const Node *node, const Expr **out);
 MUST_USE bool type_new(const Site *at, const Node *node, const Expr **out);
+// `name` with a USING alias at its start spelled out.
+Str without_alias(const Site *at, Str name);
+// Fails for a class or member that tarn lacks.
+bool refuse_code(const Site *at, Str name);
 
 // aggregates.c: a call of a bare name.
 MUST_USE bool type_aggregate(const Site *at, const Node *call, const Expr **out);

@@ -51,6 +51,30 @@ static bool add_enumeration(Builder *out, const Value *value, Str pattern) {
     return letter == 'G' || letter == 'D';
 }
 
+static bool add_value(Builder *out, const Value *value, Str pattern);
+
+// .NET writes a record's fields, but only the type of a sequence.
+static void add_composite(Builder *out, const Value *value) {
+    Type type = value->type;
+    ShapeKind kind = shape_kind(type);
+    if (kind < SHAPE_PAIR || kind > SHAPE_ANONYMOUS) {
+        bool is_array = kind == SHAPE_ARRAY || type.kind == TYPE_BINARY;
+        const char *element = is_array ? class_get(class_of(sequence_element(type)))->name : NULL;
+        builder_format(out, element ? "System.%s[]" : "%s",
+                       element ? element : csharp_name(out->arena, type));
+        return;
+    }
+    Columns fields = shape_parts(type);
+    builder_add(out, kind == SHAPE_PAIR ? STR("[") : kind == SHAPE_TUPLE ? STR("(") : STR("{ "));
+    for (size_t i = 0; i < fields.count; i++) {
+        if (i) builder_add(out, STR(", "));
+        if (kind == SHAPE_ANONYMOUS) builder_format(out, "%.*s = ", STR_ARG(fields.items[i].name));
+        Value field = item_value(record_field(value->text, i), fields.items[i].type);
+        add_value(out, &field, STR(""));
+    }
+    builder_add(out, kind == SHAPE_PAIR ? STR("]") : kind == SHAPE_TUPLE ? STR(")") : STR(" }"));
+}
+
 // False if `pattern` is not a format of the value's type.
 static bool add_value(Builder *out, const Value *value, Str pattern) {
     if (value->null) return true;
@@ -63,9 +87,7 @@ static bool add_value(Builder *out, const Value *value, Str pattern) {
     case TYPE_TIMESTAMP: return pattern_format_timestamp(out, (int64_t)value->integer, pattern);
     case TYPE_TIMESPAN: return pattern_format_timespan(out, (int64_t)value->integer, pattern);
     case TYPE_BINARY:
-    case TYPE_PACKED:
-        builder_format(out, "System.%s[]", class_get(class_of(array_element(value->type)))->name);
-        return true;
+    case TYPE_PACKED: add_composite(out, value); return true;
     default: return pattern_format_number(out, value, pattern);
     }
 }
@@ -140,17 +162,24 @@ static bool gather(Call *call, size_t first, size_t row, bool spreads, Values *o
     if (vector_is_null(&call->args[first], row)) {
         return THROW(call, E_NULL_VALUE, "%s got a null array", call->function->name);
     }
-    Type element = array_element(call->args[first].type);
-    for (Str array = call_text(call, first, row); array.len;) {
-        APPEND(call->arena, out, array_take(&array, element));
+    Type type = call->args[first].type;
+    Str sequence = call_text(call, first, row);
+    if (shape_kind(type) == SHAPE_GROUP) {
+        sequence = record_field(sequence, 1);
+        type = shape_part(type, 1);
     }
+    Type element = sequence_element(type);
+    Pack pack = pack_open(sequence, pack_width(type));
+    for (size_t i = 0; i < pack.count; i++)
+        APPEND(call->arena, out, item_value(pack_item(&pack, i), element));
     return true;
 }
 
 // The variant is 1 if there is a separator.
 static bool join(Call *call) {
     size_t first = call->function->variant;
-    bool spreads = call_has(call, first, TYPE_PACKED) || call_has(call, first, TYPE_BINARY);
+    bool spreads = first < call->arg_count && (type_is_sequence(call->args[first].type) ||
+                                               shape_kind(call->args[first].type) == SHAPE_GROUP);
     Builder text = {.arena = call->arena};
     Values items = {0};
     EACH_ROW (row, call) {
@@ -231,7 +260,8 @@ static bool fill_hole(Call *call, const Hole *hole, const Value *value, Builder 
 static bool format(Call *call) {
     size_t place = call->function->variant;
     bool spreads = call_has(call, place + 1, TYPE_PACKED) &&
-                   type_is_reference(array_element(call->args[place + 1].type));
+                   shape_kind(call->args[place + 1].type) == SHAPE_ARRAY &&
+                   type_is_reference(sequence_element(call->args[place + 1].type));
     Builder text = {.arena = call->arena}, scratch = {.arena = call->arena};
     Values items = {0};
     EACH_ROW (row, call) {

@@ -185,18 +185,16 @@ typedef struct {
 
 // The bytes of the separator that `s` starts with, or 0.
 static size_t separator_size(const Splitting *how, Str s) {
-    bool has_string = false;
-    for (Str rest = how->separators; how->by_strings && rest.len;) {
-        Value separator = array_take(&rest, NULLABLE(STRING));
-        has_string = true;
-        if (separator.null || !separator.text.len) continue;
-        if (str_starts_with(s, separator.text)) return separator.text.len;
+    Pack strings = pack_open(how->by_strings ? how->separators : STR(""), 0);
+    for (size_t i = 0; i < strings.count; i++) {
+        Str separator = pack_item(&strings, i);
+        if (separator.len && str_starts_with(s, separator)) return separator.len;
     }
     Str rest = s;
-    return !has_string && is_among(how->separators, utf8_take(&rest)) ? s.len - rest.len : 0;
+    return !strings.count && is_among(how->separators, utf8_take(&rest)) ? s.len - rest.len : 0;
 }
 
-static void split_text(const Splitting *how, Str s, Builder *array) {
+static void split_text(const Splitting *how, Str s, Packer *array) {
     if (!how->most_parts) return;
     Str rest = s;
     for (int32_t parts = 1; rest.len && how->most_parts > 1;) {
@@ -208,25 +206,25 @@ static void split_text(const Splitting *how, Str s, Builder *array) {
             utf8_take(&rest);
             continue;
         }
-        if (kept) array_add_text(array, part);
+        if (kept) packer_add(array, part);
         parts += kept;
         s = rest = str_slice(rest, size, rest.len);
     }
-    if (s.len || !how->drops_empty) array_add_text(array, s);
+    if (s.len || !how->drops_empty) packer_add(array, s);
 }
 
 static bool split(Call *call) {
-    Builder array = {.arena = call->arena};
+    Packer array = packer_new(call->arena, call->result.type);
     size_t last = call->arg_count - 1;
     EACH_ROW (row, call) {
         Splitting how = {
             .separators = call_text_or_empty(call, 1, row),
-            .by_strings = call->args[1].type.flavor == TYPE_STRING,
+            .by_strings = !pack_width(call->args[1].type),
             .drops_empty = call_has(call, last, TYPE_ENUM) && call_int(call, last, row),
             .most_parts = call_has(call, 2, TYPE_INT32) ? call_int(call, 2, row) : INT32_MAX};
         TRY(check_count(call, how.most_parts));
         split_text(&how, call_text(call, 0, row), &array);
-        call_take_text(call, row, &array);
+        TRY(call_take_pack(call, row, &array));
     }
     return true;
 }
