@@ -48,6 +48,13 @@ void diag_suggest(Diag *diag, const Nearest *nearest);
 // `return FAIL(diag, code, pos, format, ...);`
 #define FAIL(...) (diag_set(__VA_ARGS__), false)
 
+// Gives a failure a more exact T-SQL number than its code's.
+static inline bool diag_number(Diag *diag, int number) {
+    diag->number = number;
+    return false;
+}
+#define FAIL_AS(number, diag, ...) (diag_set(diag, __VA_ARGS__), diag_number(diag, number))
+
 // Passes `ok` on, and places a failure that has no place yet.
 static inline bool diag_at(Diag *diag, Pos pos, bool ok) {
     if (!ok && !diag->pos.script) diag->pos = pos;

@@ -34,6 +34,7 @@ typedef struct {
     Rel *rows;
     TextTarget text;
     ParquetTarget parquet;
+    const struct FileOutput *output;  // Of OUTPUT, in place of those two.
     TableTarget table;
     ChangeTarget change;
     Reducer *reducer;

@@ -50,7 +50,7 @@ static const struct {
 };
 
 static ParquetColumn stored_column(Str name, duckdb_logical_type type) {
-    ParquetColumn column = {.unsupported = "of a type that T-SQL lacks"};
+    ParquetColumn column = {.unsupported = "of a type that tarn lacks"};
     for (size_t i = 0; i < COUNT_OF(stored_types); i++) {
         if (stored_types[i].id == duckdb_get_type_id(type)) column = stored_types[i].column;
     }
@@ -103,7 +103,7 @@ static bool sql_stored_rows(Request *r, ParquetColumns columns, TextFiles files,
 static void sql_fact(Request *r, TextFiles files, int fact) {
     EACH (file, files) {
         SQL(r, file == files.items ? "[" : ", ");
-        sql_string(&r->sql, file->constants.items[fact].text);
+        sql_expr(r, expr_constant(r->arena, file->constants.items[fact], NOWHERE));
     }
     SQL(r, "][file_index::BIGINT + 1]");
 }
@@ -116,7 +116,7 @@ static bool sql_group(Request *r, const Rel *scan, const ParquetGroup *group, Di
         } else if (scan->notes->live[i]) {
             sql_fact(r, group->files, scan->files.set->input.origins[i].index);
         } else {
-            SQL(r, "''");
+            sql_expr(r, expr_null(r->arena, scan->fields.items[i].type));
         }
         SQL(r, " AS c%d", scan->fields.items[i].id);
     }

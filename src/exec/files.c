@@ -1,6 +1,7 @@
 #include "exec/files.h"
 
 #include "bind/files/file_set.h"
+#include "bind/files/library.h"
 #include "store/path.h"
 #include "text/reader.h"
 
@@ -72,6 +73,8 @@ bool open_file_source(Arena *arena, Runtime *runtime, const Rel *scan, Source **
     *input = set->input;
     input->files = scan->files.list->files;
     input->columns = fields_columns(arena, scan->fields);
+    if (set->extractor)
+        return set->extractor->open(set->extractor, arena, runtime, input, out, diag);
     if (set->rejects_folder.len) {
         Arena *own = arena_open(NULL);  // The reader's threads use it.
         input->rejects.keep = keep_reject;

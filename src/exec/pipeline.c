@@ -62,6 +62,7 @@ static bool open_sink(Run *run, const Outlet *outlet, Sink **out, Diag *diag) {
         *out = join_sink(join_for(run, outlet->join), outlet->side);
         return true;
     }
+    if (write->output) return open_file_sink(run->arena, c->runtime, write->output, out, diag);
     switch (write->kind) {
     case WRITE_TEXT: return text_writer_open(run->arena, c->runtime, &write->text, out, diag);
     case WRITE_PARQUET:

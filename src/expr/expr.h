@@ -107,13 +107,6 @@ Exprs expr_conjuncts(Arena *arena, const Expr *e);
 // `e` without the widening casts around it.
 const Expr *expr_unwidened(const Expr *e);
 
-// Gives a failure a more exact T-SQL number than its code's.
-static inline bool diag_number(Diag *diag, int number) {
-    diag->number = number;
-    return false;
-}
-#define FAIL_AS(number, diag, ...) (diag_set(diag, __VA_ARGS__), diag_number(diag, number))
-
 // Computes constants for the layers below `engine`, which implements this.
 typedef struct Evaluator Evaluator;
 struct Evaluator {

@@ -21,7 +21,8 @@ static bool begin_file(void *writer, Arena *arena, StreamedFile *file, Diag *dia
 static bool write_batch(Sink *sink, int worker, const Batch *batch, Order order, Diag *diag) {
     (void)order;
     ParquetWriter *w = (ParquetWriter *)sink;
-    return runtime_check(w->runtime, diag) && streamer_write(w->streamer, worker, batch, diag);
+    return runtime_check(w->runtime, diag) &&
+           streamer_write(w->streamer, w->target.sorted ? 0 : worker, batch, diag);
 }
 
 static bool finish(Sink *sink, Diag *diag) {

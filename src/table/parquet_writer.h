@@ -1,4 +1,4 @@
-// Writes one Parquet file that belongs to no table. Rows keep no order.
+// Writes one Parquet file that belongs to no table.
 #pragma once
 
 #include "base/stream.h"
@@ -8,6 +8,8 @@ typedef struct {
     Store *store;
     Str path;  // A staged file, which the sink's `finish` makes durable.
     Columns columns;
+    bool sorted;                     // The batches come one at a time, and keep their order.
+    size_t group_rows, group_bytes;  // The most in a row group, if not 0.
 } ParquetTarget;
 
 MUST_USE bool parquet_writer_open(Arena *arena, Runtime *runtime, const ParquetTarget *target,

@@ -128,23 +128,11 @@ static bool extract_checking_all(Extractor *e, Chunk *chunk, Batch *batch, Diag 
     return fail_at(chunk->cursor->file->path, line, STR(""), diag);
 }
 
-// Each copy doubles what is filled.
-static void fill_with(Vector *out, size_t rows, const Value *value) {
-    for (size_t i = 0; value->null && i < rows; i++) vector_set_null(out, i);
-    if (value->null) return;
-    vector_set(out, 0, value);
-    size_t width = type_width(out->type), size = rows * width;
-    for (size_t filled = width; filled < size; filled *= 2)
-        memcpy((char *)out->data + filled, out->data, MIN(filled, size - filled));
-}
-
 static void add_constants(const Extractor *e, const TextFile *file, Batch *batch) {
     for (size_t column = 0; column < e->input->columns.count; column++) {
         const Target *target = &e->targets[column];
         if (target->origin.kind != FROM_FILE || !target_is_wanted(target, batch)) continue;
-        Vector out = batch->columns[target->place];
-        out.type = target->column.type;
-        fill_with(&out, batch->rows, &file->constants.items[target->origin.index]);
+        input_add_constants(e->input, file, column, batch->columns[target->place], batch->rows);
     }
 }
 

@@ -1,6 +1,7 @@
 // What the text reader is asked to read.
 #pragma once
 
+#include "base/vector.h"
 #include "store/store.h"
 #include "text/dialect.h"
 
@@ -62,3 +63,6 @@ typedef struct {
 static inline ColumnOrigin input_origin(const TextInput *input, size_t column) {
     return input->origins ? input->origins[column] : (ColumnOrigin){.index = (int)column};
 }
+// Fills the first rows of `out` with the value that a column FROM_FILE has in this file.
+void input_add_constants(const TextInput *input, const TextFile *file, size_t column, Vector out,
+                         size_t rows);

@@ -1,8 +1,5 @@
 #include "bind/files/file_set.h"
 
-#include "base/utf8.h"
-#include "store/path.h"
-
 uint64_t file_scan_bytes(const FileScan *scan) {
     uint64_t bytes = 0;
     if (scan->list)
@@ -10,27 +7,28 @@ uint64_t file_scan_bytes(const FileScan *scan) {
     return bytes;
 }
 
-Str file_fact(Arena *arena, const FoundFile *file, int fact) {
-    Str text = fact == FACT_PATH   ? file->path
-               : fact == FACT_NAME ? path_name(file->path)
-                                   : file->parts.items[fact - FACT_FIRST_PART];
-    // A name is any bytes, and a string is UTF-8.
-    return utf8_prefix(text, (Cpu){0}) == text.len ? text : percent_encode(arena, text, "/.-_= ");
+bool describe_files(const Facts *facts, FoundFiles found, TextFiles *out) {
+    *out = (TextFiles){0};
+    EACH (file, found) {
+        if (!has_valid_dates(file)) continue;
+        Entry entry;
+        TRY(store_stat(facts->store, file->stored, &entry, facts->diag));
+        size_t count =
+            facts->virtuals.count ? facts->virtuals.count : FACT_FIRST_PART + file->parts.count;
+        Values constants = {NEW_ARRAY(facts->arena, Value, count), count, count};
+        for (size_t fact = 0; fact < count; fact++) {
+            Value range[2];
+            TRY(fact_range(facts, file, (int)fact, range));
+            constants.items[fact] = range[0];
+        }
+        APPEND(facts->arena, out,
+               (TextFile){.path = file->stored, .size = entry.size, .constants = constants});
+    }
+    return true;
 }
 
 bool list_files(Arena *arena, Search search, FilePatterns patterns, TextFiles *out, Diag *diag) {
     FoundFiles found;
-    TRY(find_files(arena, search, patterns, &found, diag));
-    *out = (TextFiles){0};
-    EACH (file, found) {
-        Entry entry;
-        TRY(store_stat(search.store, file->stored, &entry, diag));
-        TextFile listed = {.path = file->stored, .size = entry.size};
-        for (int fact = 0; fact < FACT_FIRST_PART + (int)file->parts.count; fact++) {
-            APPEND(arena, &listed.constants,
-                   value_text(TYPE(STRING), file_fact(arena, file, fact)));
-        }
-        APPEND(arena, out, listed);
-    }
-    return true;
+    return find_files(arena, search, patterns, &found, diag) &&
+           describe_files(&(Facts){arena, search.store, .diag = diag}, found, out);
 }

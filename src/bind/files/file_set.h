@@ -2,13 +2,10 @@
 #pragma once
 
 #include "base/parquet_reader.h"
-#include "bind/files/pattern.h"
+#include "bind/files/facts.h"
 #include "bind/rel.h"
 #include "expr/language.h"
 #include "text/input.h"
-
-// What a row can tell of its file. These are the indexes of the columns that come FROM_FILE.
-enum { FACT_PATH, FACT_NAME, FACT_FIRST_PART };
 
 struct FileSet {
     Search search;
@@ -16,7 +13,9 @@ struct FileSet {
     // All but the files and columns. Parquet follows its `origins` and `width` too, and takes
     // FROM_HEADER to mean by name.
     TextInput input;
-    Str rejects_folder;  // Empty if rejected rows are not kept.
+    VirtualColumns virtuals;
+    const struct FileExtractor *extractor;  // Null for delimited text and Parquet.
+    Str rejects_folder;                     // Empty if rejected rows are not kept.
 
     // Parquet files' types are known only once they are listed, so conversions are typed late.
     ParquetReader *reader;
@@ -42,7 +41,8 @@ struct ListedFiles {
     const Diag *failure;  // Why the files could not be listed, which running the scan reports.
 };
 
-Str file_fact(Arena *arena, const FoundFile *file, int fact);
-// Finds the files, and gives each its size and its facts.
+// Gives each file its size and its facts.
+MUST_USE bool describe_files(const Facts *facts, FoundFiles found, TextFiles *out);
+// Finds and describes the files of T-SQL's patterns.
 MUST_USE bool list_files(Arena *arena, Search search, FilePatterns patterns, TextFiles *out,
                          Diag *diag);

@@ -1,6 +1,7 @@
 // Takes a path with wildcards apart, and matches names against it.
 #include "bind/files/pattern.h"
 
+#include "convert/parse.h"
 #include "store/path.h"
 
 static Glob split_at_stars(Arena *arena, Str text) {
@@ -34,7 +35,7 @@ static bool parse_steps(Arena *arena, Str rest, FilePattern *out, Diag *diag) {
         return FAIL(diag, E_BAD_PATH, NOWHERE, "'..' cannot follow a wildcard, as in %s",
                     diag_show(rest).text);
     }
-    if (!out->crosses && memmem(normal.ptr, normal.len, "**", 2)) {
+    if (!out->crosses && !out->is_set && memmem(normal.ptr, normal.len, "**", 2)) {
         diag_set(diag, E_BAD_PATH, NOWHERE, "two wildcards stand together in %s",
                  diag_show(rest).text);
         diag_hint(diag, "Only a path's end may be /**. Give each level of folders its own *.");
@@ -51,10 +52,11 @@ static bool parse_steps(Arena *arena, Str rest, FilePattern *out, Diag *diag) {
 
 bool pattern_parse(Store *store, Str written, PathRules rules, Arena *arena, FilePattern *out,
                    Diag *diag) {
-    *out =
-        (FilePattern){.crosses = rules == PATH_RULES_COPY, .recursive = rules != PATH_RULES_ROWSET};
+    *out = (FilePattern){.crosses = rules == PATH_RULES_COPY,
+                         .recursive = rules == PATH_RULES_TABLE || rules == PATH_RULES_COPY,
+                         .is_set = rules == PATH_RULES_SET};
     Str text = without_backslashes(arena, written, rules);
-    if (str_ends_with(text, STR("/**"))) {
+    if (!out->is_set && str_ends_with(text, STR("/**"))) {
         out->recursive = true;
         text.len -= 2;
     }
@@ -65,6 +67,25 @@ bool pattern_parse(Store *store, Str written, PathRules rules, Arena *arena, Fil
     Str root = fixed ? str_slice(text, 0, fixed) : STR("/");
     return store_resolve(store, root, PATH_INPUT, arena, &out->root, diag) &&
            parse_steps(arena, str_slice(text, fixed, text.len), out, diag);
+}
+
+static Str without_stars(Arena *arena, Str text) {
+    Builder plain = {.arena = arena};
+    for (size_t i = 0; i < text.len; i++)
+        builder_add(&plain, text.ptr[i] == '*' ? STR("%2A") : str_slice(text, i, i + 1));
+    return builder_str(&plain);
+}
+
+bool pattern_from_template(Store *store, PathTemplate path, Arena *arena, FilePattern *out,
+                           Diag *diag) {
+    PathTemplate plain = {0};
+    EACH (fixed, path.fixed) APPEND(arena, &plain.fixed, without_stars(arena, *fixed));
+    Str written = template_fill(arena, &plain, STR("*"));
+    TRY(pattern_parse(store, written, PATH_RULES_SET, arena, out, diag));
+    out->holes = path.holes;
+    return out->wildcards == path.holes.count ||
+           FAIL(diag, E_BAD_PATH, NOWHERE, "'..' cannot follow a pattern, as in %s",
+                diag_show(written).text);
 }
 
 Str pattern_text(Arena *arena, const FilePattern *pattern) {
@@ -78,20 +99,54 @@ Str pattern_text(Arena *arena, const FilePattern *pattern) {
     return path;
 }
 
-bool glob_match(Arena *arena, Glob glob, Str text, Strs *parts) {
-    Str first = glob.items[0], last = glob.items[glob.count - 1];
-    if (glob.count == 1) return str_equal(text, first);
-    TRY(text.len >= first.len + last.len && str_starts_with(text, first) &&
-        str_ends_with(text, last));
-    Str rest = str_slice(text, first.len, text.len - last.len);
-    for (size_t i = 1; i + 1 < glob.count; i++) {
-        Str fixed = glob.items[i];
-        const char *at = fixed.len ? memmem(rest.ptr, rest.len, fixed.ptr, fixed.len) : rest.ptr;
-        TRY(at);
-        size_t length = (size_t)(at - rest.ptr);
-        APPEND(arena, parts, str_slice(rest, 0, length));
-        rest = str_slice(rest, length + fixed.len, rest.len);
+typedef struct {
+    Arena *arena;
+    Glob glob;
+    const Hole *holes;
+    size_t next;  // Of the fixed texts.
+    Str rest;
+    Strs parts;
+} Match;
+
+static void take_part(Match *m, size_t length) {
+    APPEND(m->arena, &m->parts, str_slice(m->rest, 0, length));
+    m->rest = str_slice(m->rest, length, m->rest.len);
+}
+
+// Takes fixed texts and date parts, up to a wildcard that matches anything or to the text's end.
+static bool take_run(Match *m) {
+    for (;;) {
+        Str fixed = m->glob.items[m->next++];
+        TRY(str_starts_with(m->rest, fixed));
+        m->rest = str_slice(m->rest, fixed.len, m->rest.len);
+        if (m->next == m->glob.count) return !m->rest.len;
+        const DatePart *part = m->holes ? m->holes[m->next - 1].part : NULL;
+        if (!part) return true;
+        size_t digits = 0, most = MIN(m->rest.len, (size_t)part->most_digits);
+        while (digits < most && is_digit_byte(m->rest.ptr[digits])) digits++;
+        TRY(digits >= (size_t)part->least_digits);
+        take_part(m, digits);
     }
-    APPEND(arena, parts, rest);
+}
+
+// The earliest run that fits leaves the most for the rest, so no choice is ever taken back.
+static bool take_wildcard(Match *m) {
+    PUSH(m->arena, &m->parts);  // So that no attempt has to grow the list.
+    m->parts.count--;
+    for (size_t length = 0; length <= m->rest.len; length++) {
+        Match attempt = *m;
+        take_part(&attempt, length);
+        if (!take_run(&attempt)) continue;
+        *m = attempt;
+        return true;
+    }
+    return false;
+}
+
+bool glob_match(Arena *arena, Glob glob, const Hole *holes, Str text, Strs *parts) {
+    Match m = {arena, glob, holes, .rest = text, .parts = *parts};
+    TRY(str_ends_with(text, glob.items[glob.count - 1]) && take_run(&m));
+    while (m.next < glob.count) TRY(take_wildcard(&m));
+    *parts = m.parts;
     return true;
 }

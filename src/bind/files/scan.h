@@ -9,7 +9,7 @@ typedef struct FileSet FileSet;
 typedef struct ListedFiles ListedFiles;
 
 typedef struct {
-    FileFormat format;  // Text comes from a source, and Parquet from DuckDB.
+    FileFormat format;  // Parquet comes from DuckDB, and all else from a source.
     const FileSet *set;
     const ListedFiles *list;  // The planner makes it, unless the script names each file.
 } FileScan;

@@ -9,6 +9,7 @@ typedef struct {
     Search search;
     StagedOutputs staged;
     Strs followed;  // The addresses of the folders that links have led to.
+    const FilePattern *pattern;
     Diag *diag;
 } Walk;
 
@@ -48,10 +49,12 @@ static bool add_entry(Walk *w, FoundFile file, EntryKind kind, FoundFiles *out) 
 // A null `glob` matches every name that is not hidden.
 static bool match_name(const Walk *w, const FoundFile *folder, const Glob *glob, Str name,
                        FoundFile *out) {
-    TRY(!is_hidden(name) || (glob && is_hidden(glob->items[0])));
-    *out = (FoundFile){.parts = folder->parts};
+    TRY(w->pattern->is_set ? !str_starts_with(name, STR(TEMPORARY_PREFIX))
+                           : !is_hidden(name) || (glob && is_hidden(glob->items[0])));
+    *out = (FoundFile){.parts = folder->parts, .holes = w->pattern->holes};
+    const Hole *holes = out->holes.count ? out->holes.items + out->parts.count : NULL;
     out->parts.capacity = out->parts.count;  // So that it is copied before it grows.
-    TRY(!glob || glob_match(w->arena, *glob, name, &out->parts));
+    TRY(!glob || glob_match(w->arena, *glob, holes, name, &out->parts));
     out->path = path_join(w->arena, folder->path, name);
     return true;
 }
@@ -119,7 +122,7 @@ static bool match_across(Walk *w, const FilePattern *pattern, FoundFiles level, 
     EACH (file, candidates) {
         for (Str path = file->path; path.len > start; path = path_parent(path)) {
             file->parts = (Strs){0};
-            if (!glob_match(w->arena, glob, str_slice(path, start, path.len), &file->parts))
+            if (!glob_match(w->arena, glob, NULL, str_slice(path, start, path.len), &file->parts))
                 continue;
             APPEND(w->arena, out, *file);
             break;
@@ -142,7 +145,7 @@ static bool find_root(Walk *w, Str path, FoundFile *out) {
         store_stat(w->search.store, path, &entry, w->diag));
     *out = (FoundFile){path, path, .is_folder = entry.kind == ENTRY_FOLDER};
     EACH (output, w->staged) out->is_folder |= path_within(path_parent(output->path), path);
-    if (out->is_folder || entry.kind == ENTRY_FILE) return true;
+    if (out->is_folder || entry.kind == ENTRY_FILE || w->pattern->holes.count) return true;
     InFile *file;  // Opening it gives the reason, and a name that differs only in case.
     TRY(!store_open_file(w->search.store, path, w->arena, &file, w->diag) &&
         w->diag->code == E_NOT_FOUND);
@@ -154,6 +157,7 @@ static bool find_root(Walk *w, Str path, FoundFile *out) {
 
 static bool match_pattern(Walk *w, const FilePattern *pattern, FoundFiles *out) {
     FoundFiles level = {0};
+    w->pattern = pattern;
     TRY(find_root(w, pattern->root, PUSH(w->arena, &level)));
     if (pattern->crosses && pattern->steps.count) return match_across(w, pattern, level, out);
     EACH (glob, pattern->steps) {
@@ -161,7 +165,9 @@ static bool match_pattern(Walk *w, const FilePattern *pattern, FoundFiles *out) 
         sift(w, &level);
         TRY(descend(w, glob, &level));
     }
-    return add_files(w, level, pattern->recursive, out);
+    if (!pattern->is_set) return add_files(w, level, pattern->recursive, out);
+    keep_folders(w, &level, out);
+    return true;
 }
 
 static int compare_paths(const void *a, const void *b) {

@@ -1,0 +1,41 @@
+// Extractors, outputters and appliers as objects, and the place where a library adds its own.
+// File sets, virtual columns, staging and the commit are the same for all of them.
+#pragma once
+
+#include "bind/binder.h"
+#include "text/input.h"
+
+// A format embeds one as its first member. The input has `store`, `files`, `columns` and `origins`;
+// its columns that come FROM_FILE take no field, and `input_add_constants` fills them.
+typedef struct FileExtractor FileExtractor;
+struct FileExtractor {
+    bool (*open)(const FileExtractor *extractor, Arena *arena, Runtime *runtime,
+                 const TextInput *input, Source **out, Diag *diag);
+};
+
+typedef struct {
+    Store *store;
+    Str path;     // A staged file, which the sink's `finish` makes durable.
+    bool gzip;    // The file's own name ends in .gz.
+    bool sorted;  // The batches come one at a time, in an order that the script asked for.
+    Columns columns;
+} FileTarget;
+
+// `open` is called for each file of a file set, and then from any one thread.
+typedef struct FileOutputter FileOutputter;
+struct FileOutputter {
+    bool (*open)(const FileOutputter *outputter, Arena *arena, Runtime *runtime,
+                 const FileTarget *target, Sink **out, Diag *diag);
+};
+
+// `code` is what follows USING. Each leaves its result null if the library has no such class.
+// `columns` leave out those that come from the path or the file's properties.
+MUST_USE bool bind_library_extractor(Binder *b, const Node *code, Columns columns,
+                                     const FileExtractor **out);
+MUST_USE bool bind_library_outputter(Binder *b, const Node *code, Columns columns,
+                                     const FileOutputter **out);
+// A QUERY_APPLIER, with the columns of the left side in `b->scope`. The result is `g->source`.
+MUST_USE bool bind_library_applier(Binder *b, const Query *query, Generator *g);
+
+// Fails with E_UNSUPPORTED, naming the class. `role` is "extractor" or the like.
+bool refuse_user_code(Binder *b, const Node *code, const char *role);
