@@ -1,89 +1,10 @@
 // Binds a job's statements in order, and those that only steer the binding.
-#include <utf8proc.h>
-
 #include "bind/change/tracking.h"
 #include "bind/files/files.h"
 #include "bind/modules/modules.h"
 #include "bind/system/system.h"
-#include "convert/parse.h"
-
-static MUST_USE bool bind_statements(Binder *b, Statements statements);
-
-static bool declares(const Statement *s, Str name) {
-    return s->kind == STATEMENT_DECLARE &&
-           str_equal(str_slice(s->name.items[0].text, 1, s->name.items[0].text.len), name);
-}
-
-bool statements_declare(Statements statements, Str name) {
-    EACH (s, statements) {
-        if (declares(s, name)) return true;
-        EACH (branch, s->branches) {
-            if (statements_declare(branch->body, name)) return true;
-        }
-    }
-    return false;
-}
-
-// A char is set as itself.
-static bool parse_setting(Binder *b, Str text, Type type, Value *out) {
-    if (type.kind == TYPE_CHAR) {
-        int32_t point;
-        ssize_t size = utf8proc_iterate((const uint8_t *)text.ptr, (ssize_t)text.len, &point);
-        *out = value_integer(type, point);
-        return size > 0 && (size_t)size == text.len && point <= UINT16_MAX;
-    }
-    return type_is_storable(type) && parse_succeeded(parse_value(b->arena, text, type, out));
-}
-
-static bool bind_setting(Binder *b, const Statement *s, const Setting *setting, Value *out) {
-    Type type = s->type;
-    if (type.kind == TYPE_NULL) {
-        const Expr *initial;
-        TRY(bind_value(b, NULL, s->value, &initial));
-        type = initial->type;
-    }
-    if (parse_setting(b, setting->value, type, out)) return true;
-    Str name = b->language->type_name(b->arena, type);
-    return FAIL(b->diag, E_USAGE, s->name.items[0].pos,
-                "--set %.*s: %s is not a value of type %.*s", STR_ARG(setting->name),
-                diag_show(setting->value).text, STR_ARG(name));
-}
-
-static bool bind_declare(Binder *b, const Statement *s) {
-    Name name = s->name.items[0];
-    const Variable *earlier = variable_find(b, name.text);
-    if (earlier && earlier->value && s->external) return true;
-    if (earlier) {
-        diag_set(b->diag, E_NAME_TAKEN, name.pos, "%.*s is declared already", STR_ARG(name.text));
-        diag_hint(b->diag, "DECLARE EXTERNAL gives way to an earlier declaration.");
-        return false;
-    }
-    const Setting *setting = NULL;
-    EACH (candidate, b->environment->settings) {
-        if (declares(s, candidate->name)) setting = candidate;
-    }
-    Value value;
-    TRY(setting ? bind_setting(b, s, setting, &value)
-                : bind_constant(b, s->value, s->type, &value));
-    if (value.type.kind == TYPE_NULL)
-        return FAIL(b->diag, E_TYPE_MISMATCH, name.pos, "%.*s needs a type, as null has none",
-                    STR_ARG(name.text));
-    APPEND(b->arena, &b->variables,
-           (Variable){.name = name.text, .value = expr_constant(b->arena, value, name.pos)});
-    return true;
-}
-
-static bool bind_rowset(Binder *b, const Statement *s) {
-    Name name = s->name.items[0];
-    const Variable *earlier = variable_find(b, name.text);
-    if (earlier && earlier->value)
-        return FAIL(b->diag, E_NAME_TAKEN, name.pos, "%.*s is a value, and cannot become a rowset",
-                    STR_ARG(name.text));
-    Rel *rows;
-    TRY(bind_query(b, s->query, &rows));
-    APPEND(b->arena, &b->variables, (Variable){.name = name.text, .rows = rows});
-    return true;
-}
+#include "bind/usql/code.h"
+#include "syntax/lexer.h"
 
 // The other options only steered the original's optimizer and previews.
 static bool bind_option(Binder *b, const Statement *s) {
@@ -122,10 +43,21 @@ static bool bind_result(Binder *b, const Statement *s) {
     return true;
 }
 
-static bool bind_statements(Binder *b, Statements statements) {
+bool check_runnable(Binder *b, const Statement *s) {
+    return !s->refusal.text.len ||
+           fail_unsupported(b->diag, s->refusal.pos, str_to_c(b->arena, s->refusal.text));
+}
+
+bool bind_statement(Binder *b, const Statement *s) {
     static BindStatement *const binders[STATEMENT_KINDS] = {
         [STATEMENT_DECLARE] = bind_declare,
         [STATEMENT_ASSIGN] = bind_rowset,
+        [STATEMENT_ASSIGN_MANY] = bind_rowsets,
+        [STATEMENT_CALL] = bind_procedure_call,
+        [STATEMENT_IMPORT] = bind_import,
+        [STATEMENT_RAISE] = bind_raise,
+        [STATEMENT_RETURN] = bind_return,
+        [STATEMENT_DEFINE] = bind_define,
         [STATEMENT_SET_OPTION] = bind_option,
         [STATEMENT_USING] = bind_using,
         [STATEMENT_IF] = bind_if,
@@ -171,14 +103,17 @@ static bool bind_statements(Binder *b, Statements statements) {
         [STATEMENT_CREATE_EXTERNAL] = bind_create_external,
         [STATEMENT_CREATE_MODULE] = bind_create_module,
         [STATEMENT_DROP_OBJECT] = bind_drop_object,
-
     };
-    EACH (s, statements) {
-        b->statement = s;
-        if (!binders[s->kind])
-            return FAIL(b->diag, E_INVALID, s->pos, "this statement has no plan");
-        TRY(diag_at(b->diag, s->pos, binders[s->kind](b, s)));
-    }
+    b->statement = s;
+    bool ok = check_runnable(b, s) &&
+              (binders[s->kind] ? binders[s->kind](b, s)
+                                : FAIL(b->diag, E_INVALID, s->pos, "this statement has no plan"));
+    return job_trace(b->job, diag_at(b->diag, s->pos, ok), b->diag);
+}
+
+bool bind_statements(Binder *b, Statements statements) {
+    for (size_t i = 0; i < statements.count && !b->returned; i++)
+        TRY(bind_statement(b, &statements.items[i]));
     return true;
 }
 

@@ -42,11 +42,23 @@ typedef struct {
     bool uncounted;  // Its rows are not among those of @@ROWCOUNT.
 } Write;
 
+// One use of a view, function or procedure, for which its text was parsed anew.
+typedef struct {
+    const Script *body;
+    Pos call;
+    ObjectKind object;
+    Str name;
+} Inlined;
+
 // All that one transaction runs.
 typedef struct {
     RelMaker maker;
     LIST(Write) writes;
+    LIST(Inlined) inlined;
 } Job;
+
+// Passes `ok` on. A failure inside a body gets the trail of the calls that led there.
+MUST_USE bool job_trace(const Job *job, bool ok, Diag *diag);
 
 // Runs a query for the binder, in the job's transaction. It can run once only.
 typedef struct RowFetcher RowFetcher;

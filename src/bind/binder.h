@@ -33,6 +33,9 @@ struct Binder {
     struct QueryState *query;       // Of the query that is being bound.
     struct Expansions *expansions;  // Of views and functions.
     struct Lookup *lookups;         // Of the functions about the catalog.
+    const struct Code *declared;    // The latest of DECLARE FUNCTION and its kin.
+    Strs exports;                   // Of the package that is being imported.
+    bool returned;                  // The rest of the body is passed over.
     bool lists_view_columns;        // A view of sys.columns must not list itself without end.
     bool empty_string_is_null;
 };
@@ -51,6 +54,9 @@ MUST_USE bool bind_table(Binder *b, Names written, const Table **out);
 TableState *table_state(Binder *b, const Table *table);
 Rel *table_scan(Binder *b, const Table *table, Pos pos);
 
+// As `catalog_find_definition`, but minds case if the language does.
+MUST_USE bool find_definition(Binder *b, ObjectName name, DefinitionKind kind,
+                              const Definition **out);
 // The view, procedure, function or external table of this name; `*out` is null if there is none.
 MUST_USE bool bind_definition(Binder *b, Names written, const Definition **out);
 
@@ -67,3 +73,8 @@ MUST_USE bool bind_call_arguments(Binder *b, const Node *call, Exprs *out);
 
 // There is one for each kind of statement.
 typedef bool BindStatement(Binder *b, const Statement *s);
+// Takes any kind, and gives a failure its trail.
+MUST_USE bool bind_statement(Binder *b, const Statement *s);
+MUST_USE bool bind_statements(Binder *b, Statements statements);
+// Fails if the parser noted something in it that tarn cannot run.
+MUST_USE bool check_runnable(Binder *b, const Statement *s);

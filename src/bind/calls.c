@@ -3,9 +3,12 @@
 #include "bind/files/files.h"
 #include "bind/modules/modules.h"
 #include "bind/system/system.h"
+#include "bind/usql/code.h"
+#include "usql/usql.h"
 
 bool bind_call(Typer *t, const Node *node, const Expr **out) {
     Binder *b = (Binder *)t;
+    if (b->language == &usql_language) return bind_intrinsic(b, node, out);
     if (node->operands.items[0]->kind == NODE_NAME)
         return bind_connection_function(b, node, out) &&
                (*out || bind_catalog_function(b, node, out)) &&

@@ -2,26 +2,27 @@
 #include "bind/files/files.h"
 #include "bind/modules/modules.h"
 #include "bind/system/system.h"
+#include "bind/usql/code.h"
 
-bool bind_named(Binder *b, const Query *query, Rel **out) {
-    Name first = query->name.items[0];
-    const Variable *variable = query->name.count == 1 ? variable_find(b, first.text) : NULL;
-    if (variable) {
-        *out = variable->rows;
-        return *out || FAIL(b->diag, E_TYPE_MISMATCH, first.pos, "%.*s is a value, not a rowset",
-                            STR_ARG(first.text));
-    }
-    if (query->name.count == 1 && str_starts_with(first.text, STR("@")))
-        return variable_missing(b, first);
-    if (is_system_view(b, query->name)) return bind_system_view(b, query->name, out);
-    const Definition *definition;
-    TRY(bind_definition(b, query->name, &definition));
-    if (definition && definition->kind == DEFINITION_VIEW)
-        return bind_view(b, definition, first.pos, out);
-    if (definition && definition->kind == DEFINITION_EXTERNAL_TABLE)
-        return bind_external_table(b, definition, first.pos, out);
+// Old T-SQL scripts expect sys.sysobjects in dbo.
+static Names with_system_schema(Binder *b, Names name) {
+    Name last = name.items[name.count - 1];
+    Str schema = name.count > 1 ? name.items[name.count - 2].text : STR("");
+    if (!b->language->names_ignore_case || name.count > 3 ||
+        !str_equal_fold(last.text, STR("sysobjects")) ||
+        (schema.len && !str_equal_fold(schema, STR("dbo"))))
+        return name;
+    Names moved = {0};
+    if (name.count == 3) APPEND(b->arena, &moved, name.items[0]);
+    APPEND(b->arena, &moved, (Name){STR("sys"), last.pos});
+    APPEND(b->arena, &moved, last);
+    return moved;
+}
+
+static bool read_table(Binder *b, Names name, Rel **out) {
+    Name first = name.items[0];
     const Table *table;
-    TRY(bind_table(b, query->name, &table));
+    TRY(bind_table(b, name, &table));
     const TableState *state = table_state(b, table);
     if (table->created || state->inserted) {
         diag_set(b->diag, E_INVALID, first.pos, "the table %.*s is read after this script %s it",
@@ -33,4 +34,32 @@ bool bind_named(Binder *b, const Query *query, Rel **out) {
     }
     *out = state->before ? state->before : table_scan(b, table, first.pos);
     return true;
+}
+
+bool bind_named(Binder *b, const Query *query, Rel **out) {
+    Name first = query->name.items[0];
+    const Variable *variable = query->name.count == 1 ? variable_find(b, first.text) : NULL;
+    if (variable) {
+        *out = variable->rows;
+        return *out || FAIL(b->diag, E_TYPE_MISMATCH, first.pos, "%.*s is a value, not a rowset",
+                            STR_ARG(first.text));
+    }
+    if (query->name.count == 1 && str_starts_with(first.text, STR("@")))
+        return find_declared(b, first.text) ? bind_usql_view(b, query->name, out)
+                                            : variable_missing(b, first);
+    Names system_name = with_system_schema(b, query->name);
+    if (is_system_view(b, system_name)) return bind_system_view(b, system_name, out);
+    TRY(bind_catalog_view(b, query->name, out));
+    if (*out) return true;
+    const Definition *definition;
+    TRY(bind_definition(b, query->name, &definition));
+    if (definition && definition->kind == DEFINITION_VIEW)
+        return bind_view(b, definition, first.pos, out);
+    if (definition && definition->kind == DEFINITION_EXTERNAL_TABLE)
+        return bind_external_table(b, definition, first.pos, out);
+    if (definition) {
+        return FAIL(b->diag, E_UNKNOWN_OBJECT, first.pos, "%.*s is a %s, not a table or a view",
+                    STR_ARG(definition->name.table), object_word(definition_object(definition)));
+    }
+    return read_table(b, query->name, out);
 }

@@ -32,7 +32,8 @@ static bool object_missing(Binder *b, ObjectName parent, Level level, Name name,
     if (level == LEVEL_SCHEMA &&
         words_contain(b->language->view_schemas, name.text, b->language->names_ignore_case)) {
         return FAIL(b->diag, E_UNSUPPORTED, name.pos,
-                    "the catalog views in %.*s are not supported yet", STR_ARG(name.text));
+                    "this name or this use of a catalog view in %.*s is not supported",
+                    STR_ARG(name.text));
     }
     Str place = object_text(b->arena, parent);
     diag_set(b->diag, E_UNKNOWN_OBJECT, name.pos, "no %s named '%.*s' in %.*s", level_names[level],
@@ -71,12 +72,17 @@ bool bind_object(Binder *b, Names written, Level whole, ObjectName *out, bool *e
     return true;
 }
 
-static bool find_definition(Binder *b, Names written, const Definition **out, bool *is_table) {
+bool find_definition(Binder *b, ObjectName name, DefinitionKind kind, const Definition **out) {
+    TRY(catalog_find_definition(b->transaction, name, kind, out, b->diag));
+    if (*out && !names_match(b, (*out)->name.table, name.table)) *out = NULL;
+    return true;
+}
+
+static bool find_in_schema(Binder *b, Names written, const Definition **out, bool *is_table) {
     ObjectName name;
     *out = NULL;
     TRY(bind_object(b, written, LEVEL_TABLE, &name, is_table));
-    return *is_table ||
-           catalog_find_definition(b->transaction, name, DEFINITION_VIEW, out, b->diag);
+    return *is_table || find_definition(b, name, DEFINITION_VIEW, out);
 }
 
 // In a module, a name of one part means what the module's own schema has, if it has one.
@@ -88,7 +94,7 @@ static bool look_at_home(Binder *b, Names *written) {
     APPEND(b->arena, &qualified, written->items[0]);
     const Definition *definition;
     bool is_table = false;
-    TRY(find_definition(b, qualified, &definition, &is_table));
+    TRY(find_in_schema(b, qualified, &definition, &is_table));
     if (is_table || definition) *written = qualified;
     return true;
 }
@@ -107,7 +113,7 @@ bool bind_table(Binder *b, Names written, const Table **out) {
 
 bool bind_definition(Binder *b, Names written, const Definition **out) {
     *out = NULL;
-    return look_at_home(b, &written) && find_definition(b, written, out, &(bool){0});
+    return look_at_home(b, &written) && find_in_schema(b, written, out, &(bool){0});
 }
 
 bool bind_table_name(Arena *arena, Environment *environment, Names name, const Table **out,

@@ -51,6 +51,8 @@ typedef struct roaring_bitmap_s roaring_bitmap_t;
 MUST_USE bool transaction_begin(Arena *arena, Runtime *runtime, Store *store, ParquetReader *reader,
                                 Transaction **out, Diag *diag);
 MUST_USE bool transaction_commit(Transaction *t, Diag *diag);
+// The same snapshot without any of the transaction's changes, only for reading.
+Transaction *transaction_look_back(Transaction *t);
 // Ends a statement: tables that are opened from now on show its rows, and nothing that it lent is
 // borrowed any more.
 MUST_USE bool transaction_settle(Transaction *t, Diag *diag);

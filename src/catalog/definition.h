@@ -10,6 +10,8 @@ typedef enum {
     DEFINITION_FUNCTION,
     DEFINITION_TABLE_FUNCTION,
     DEFINITION_EXTERNAL_TABLE,
+    DEFINITION_TABLE_TYPE,
+    DEFINITION_PACKAGE,
     DEFINITION_LOAD,
     // These lie in a database, so `name.schema` is empty. Each kind has its own names.
     DEFINITION_DATA_SOURCE,

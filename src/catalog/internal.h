@@ -93,7 +93,8 @@ struct Transaction {
     Staging *staging;
     CatalogCache *cache;
     TempTables *temp_tables;
-    Records records;  // The snapshot's, then those known to follow it.
+    Records records;    // The snapshot's, then those known to follow it.
+    Transaction *past;  // Null until `transaction_look_back` needs it.
     Object root, temp_database, state_database;
     Objects tables;        // Those that were opened or created.
     json_t *table_places;  // In `tables`, by folder.

@@ -6,13 +6,12 @@ enum { LEAST_FIRST_ID = 1 << 24, FIRST_ID_CHOICES = 1 << 29 };
 
 static void close_arena(void *arena) { arena_close(arena); }
 
-bool transaction_begin(Arena *arena, Runtime *runtime, Store *store, ParquetReader *reader,
-                       Transaction **out, Diag *diag) {
+static Transaction *transaction_new(Arena *arena, Lake lake) {
     // A child of `arena` would close before clean-ups that may still use the transaction.
     Arena *own = arena_open(NULL);
     arena_defer(arena, close_arena, own);
-    Transaction *t = *out = NEW(own, Transaction);
-    t->lake = (Lake){runtime, store, reader};
+    Transaction *t = NEW(own, Transaction);
+    t->lake = lake;
     t->arena = own;
     t->statement = arena_open(own);
     t->staging = staging_open(own, &t->lake);
@@ -26,6 +25,12 @@ bool transaction_begin(Arena *arena, Runtime *runtime, Store *store, ParquetRead
                                  .existed = true,
                                  .now.exists = true};
     pthread_mutex_init(&t->identity_mutex, NULL);
+    return t;
+}
+
+bool transaction_begin(Arena *arena, Runtime *runtime, Store *store, ParquetReader *reader,
+                       Transaction **out, Diag *diag) {
+    Transaction *t = *out = transaction_new(arena, (Lake){runtime, store, reader});
     TRY(snapshot_choose(t, diag));
     t->first_id = t->records.items[0].next_id;
     if (!t->first_id) {
@@ -35,6 +40,15 @@ bool transaction_begin(Arena *arena, Runtime *runtime, Store *store, ParquetRead
     }
     t->next_id = t->first_id;
     return true;
+}
+
+Transaction *transaction_look_back(Transaction *t) {
+    if (!t->touched.count) return t;
+    if (!t->past) {
+        t->past = transaction_new(t->arena, t->lake);
+        APPEND(t->past->arena, &t->past->records, t->records.items[0]);
+    }
+    return t->past;
 }
 
 void transaction_use_cache(Transaction *t, CatalogCache *cache) { t->cache = cache; }

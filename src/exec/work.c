@@ -66,7 +66,7 @@ bool work_begin(Connection *c, Dialect dialect, Pos pos, bool reads_lake, Work *
 bool work_run(Work *work, Job *job, Diag *diag) {
     Plan plan;
     plan_job(job, work->environment.transaction, work->environment.evaluator, &plan);
-    return run_plan(work, &plan, diag);
+    return job_trace(job, run_plan(work, &plan, diag), diag);
 }
 
 bool work_commit(Work *work, Diag *diag) {

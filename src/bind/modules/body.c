@@ -1,14 +1,40 @@
 #include "bind/modules/body.h"
 
+#include "bind/usql/code.h"
 #include "tsql/parse/parser.h"
+#include "tsql/tsql.h"
 
-enum { MOST_DEPTH_OF_MODULES = 32, MOST_EXPANSIONS = 10000 };
+enum {
+    MOST_TSQL_DEPTH = 32,
+    MOST_USQL_DEPTH = 50,  // Below the script's own call.
+    MOST_EXPANSIONS = 10000,
+    MOST_INLINED_MB = 16,
+};
 
 Expansions *expansions_of(Binder *b) {
     return b->expansions ? b->expansions : (b->expansions = NEW(b->arena, Expansions));
 }
 
+bool note_inlined(Binder *b, Inlined use) {
+    APPEND(b->arena, &b->job->inlined, use);
+    expansions_of(b)->bytes += use.body->text.len;
+    return b->expansions->bytes <= (size_t)MOST_INLINED_MB << 20 ||
+           FAIL(b->diag, E_LIMIT, use.call,
+                "the views, functions and procedures in use expand to more than %d MB of text",
+                MOST_INLINED_MB);
+}
+
+bool refuse_other_language(Diag *diag, const Definition *definition, Pos pos) {
+    bool is_usql = is_usql_definition(definition);
+    diag_set(diag, E_UNSUPPORTED, pos, "cannot use the %s %s %.*s from %s",
+             is_usql ? "U-SQL" : "T-SQL", object_word(definition_object(definition)),
+             STR_ARG(definition->name.table), is_usql ? "T-SQL" : "U-SQL");
+    diag_hint(diag, "The languages share only tables and views.");
+    return false;
+}
+
 bool module_parse(Arena *arena, const Definition *definition, Module *out, Diag *diag) {
+    if (is_usql_definition(definition)) return refuse_other_language(diag, definition, NOWHERE);
     ObjectName name = {str_copy(arena, definition->name.database),
                        str_copy(arena, definition->name.schema),
                        str_copy(arena, definition->name.table)};
@@ -25,33 +51,61 @@ bool module_parse(Arena *arena, const Definition *definition, Module *out, Diag 
     return true;
 }
 
-bool body_enter(Binder *b, ObjectName home, Pos pos, Surroundings *out) {
+static bool check_expansion(Binder *b, bool is_tsql, Pos pos) {
     Expansions *expansions = expansions_of(b);
-    if (expansions->depth >= MOST_DEPTH_OF_MODULES) {
+    if (is_tsql && expansions->depth >= MOST_TSQL_DEPTH) {
         return FAIL(b->diag, E_NESTED_TOO_DEEPLY, pos,
                     "views and functions are nested more than %d deep, or use themselves",
-                    MOST_DEPTH_OF_MODULES);
+                    MOST_TSQL_DEPTH);
     }
-    if (++expansions->count > MOST_EXPANSIONS)
-        return FAIL(b->diag, E_LIMIT, pos,
-                    "this statement uses views and functions more than %d times", MOST_EXPANSIONS);
-    expansions->depth++;
-    *out = (Surroundings){*b, b->environment->place, b->environment->home_schema};
-    b->scope = NULL;
-    b->query = NULL;
-    memset(&b->variables, 0, sizeof b->variables);
-    b->environment->place.database = home.database;
-    b->environment->home_schema = home.schema;
+    if (expansions->depth > MOST_USQL_DEPTH) {
+        diag_set(b->diag, E_NESTED_TOO_DEEPLY, pos, "calls are nested more than %d deep",
+                 MOST_USQL_DEPTH);
+        diag_hint(b->diag, "Code that uses itself must stop under an IF.");
+        return false;
+    }
+    return ++expansions->count <= MOST_EXPANSIONS ||
+           FAIL(b->diag, E_LIMIT, pos, "this %s more than %d times",
+                is_tsql ? "statement uses views and functions"
+                        : "script uses views, functions, procedures and types",
+                MOST_EXPANSIONS);
+}
+
+static void take_surroundings(Binder *b, const Surroundings *from) {
+    b->language = from->binder.language;
+    b->statement = from->binder.statement;
+    b->scope = from->binder.scope;
+    b->query = from->binder.query;
+    b->variables = from->binder.variables;
+    b->typer.usings = from->binder.typer.usings;
+    b->declared = from->binder.declared;
+    b->exports = from->binder.exports;
+    b->returned = from->binder.returned;
+    b->environment->place = from->place;
+    b->environment->home_schema = from->home_schema;
+}
+
+void body_swap(Binder *b, Surroundings *other) {
+    Surroundings own = {*b, b->environment->place, b->environment->home_schema};
+    take_surroundings(b, other);
+    *other = own;
+}
+
+// T-SQL looks in a module's own schema and then in dbo; U-SQL only in the first.
+bool body_enter(Binder *b, const Language *language, ObjectName home, Pos pos, Surroundings *out) {
+    bool is_tsql = language == &tsql_language;
+    TRY(check_expansion(b, is_tsql, pos));
+    b->expansions->depth++;
+    *out = (Surroundings){.binder = {.language = language, .statement = b->statement},
+                          .place = {home.database, is_tsql ? STR("dbo") : home.schema, {0}},
+                          .home_schema = is_tsql ? home.schema : (Str){0}};
+    body_swap(b, out);
     return true;
 }
 
 bool body_leave(Binder *b, const Surroundings *outer, bool ok) {
     b->expansions->depth--;
-    b->scope = outer->binder.scope;
-    b->query = outer->binder.query;
-    b->variables = outer->binder.variables;
-    b->environment->place = outer->place;
-    b->environment->home_schema = outer->home_schema;
+    take_surroundings(b, outer);
     return ok;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct Expansions {
     int depth, count;
+    size_t bytes;  // Of the text that was inlined.
     LIST(BoundFunction) functions;
 } Expansions;
 
@@ -22,9 +23,15 @@ typedef struct {
 } Surroundings;
 
 Expansions *expansions_of(Binder *b);
+MUST_USE bool note_inlined(Binder *b, Inlined use);
+MUST_USE bool refuse_other_language(Diag *diag, const Definition *definition, Pos pos);
+// Of a T-SQL module.
 MUST_USE bool module_parse(Arena *arena, const Definition *definition, Module *out, Diag *diag);
 // Names are then found from `home`, and no column or variable is in sight.
-MUST_USE bool body_enter(Binder *b, ObjectName home, Pos pos, Surroundings *out);
+MUST_USE bool body_enter(Binder *b, const Language *language, ObjectName home, Pos pos,
+                         Surroundings *out);
+// Goes back to the caller's surroundings for a while; a second call returns to the body's.
+void body_swap(Binder *b, Surroundings *other);
 // Passes `ok` on.
 MUST_USE bool body_leave(Binder *b, const Surroundings *outer, bool ok);
 // Converts the arguments to the parameters' types, in place, and fills in defaults.

@@ -16,11 +16,22 @@ static const struct {
     [OBJECT_CREDENTIAL] = {"credential", DEFINITION_CREDENTIAL},
     [OBJECT_USER] = {"user", DEFINITION_PRINCIPAL},
     [OBJECT_ROLE] = {"role", DEFINITION_PRINCIPAL},
+    [OBJECT_TYPE] = {"table type", DEFINITION_TABLE_TYPE},
+    [OBJECT_PACKAGE] = {"package", DEFINITION_PACKAGE},
 };
+
+const char *object_word(ObjectKind object) { return objects[object].name; }
+DefinitionKind object_definition_kind(ObjectKind object) { return objects[object].kind; }
 
 static bool is_a(const Definition *definition, ObjectKind object) {
     return definition->kind == objects[object].kind ||
            (object == OBJECT_FUNCTION && definition->kind == DEFINITION_TABLE_FUNCTION);
+}
+
+ObjectKind definition_object(const Definition *definition) {
+    ObjectKind object = 0;
+    while (object + 1 < COUNT_OF(objects) && !is_a(definition, object)) object++;
+    return object;
 }
 
 // A view or function must bind when it is made. A procedure's names wait until it runs.
@@ -94,7 +105,7 @@ static bool find_dropped(Binder *b, const Statement *s, const Definition **out, 
                      ? bind_object(b, s->name, LEVEL_TABLE, &name, is_table)
                      : name_in_database(b, s->name.items[0], &name);
     if (!named) return b->diag->code == E_UNKNOWN_OBJECT;
-    return catalog_find_definition(b->transaction, name, kind, out, b->diag);
+    return find_definition(b, name, kind, out);
 }
 
 bool bind_drop_object(Binder *b, const Statement *s) {

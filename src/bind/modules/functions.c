@@ -4,6 +4,7 @@
 #include "expr/compute.h"
 #include "syntax/lexer.h"
 #include "syntax/names.h"
+#include "tsql/tsql.h"
 
 typedef struct {
     Binder *binder;
@@ -78,8 +79,7 @@ static bool compile_if(Compiler *c, const Statement *s, Instructions *out) {
 
 static bool compile_statement(Compiler *c, const Statement *s, Instructions *out) {
     Binder *b = c->binder;
-    if (s->refusal.text.len)
-        return fail_unsupported(b->diag, s->refusal.pos, str_to_c(b->arena, s->refusal.text));
+    TRY(check_runnable(b, s));
     Instruction made = {0};
     switch (s->kind) {
     case STATEMENT_BLOCK: return compile(c, s->body, out);
@@ -116,8 +116,7 @@ static bool compile(Compiler *c, Statements statements, Instructions *out) {
 
 bool bind_function_body(Binder *b, const Module *module, Pos pos, const Function **out) {
     const Statement *s = module->statement;
-    if (s->refusal.text.len)
-        return fail_unsupported(b->diag, s->refusal.pos, str_to_c(b->arena, s->refusal.text));
+    TRY(check_runnable(b, s));
     Program *program = NEW(b->arena, Program);
     program->function = (Function){.name = str_to_c(b->arena, module->name.table),
                                    .kernel = program_kernel,
@@ -129,7 +128,7 @@ bool bind_function_body(Binder *b, const Module *module, Pos pos, const Function
     *out = &program->function;
     Compiler c = {b, program, type_nullable(s->type, true)};
     Surroundings outer;
-    TRY(body_enter(b, module->name, pos, &outer));
+    TRY(body_enter(b, &tsql_language, module->name, pos, &outer));
     EACH (parameter, s->parameters) add_variable(&c, parameter->name, parameter->type);
     TRY(body_leave(b, &outer, compile(&c, s->body, &program->body)));
     return (program->body.count &&

@@ -32,12 +32,5 @@ bool bind_table_call(Binder *b, const Query *query, Rel **out) {
     if (*out) return true;
     if (query->columns.count)
         return FAIL(b->diag, E_SYNTAX, query->pos, "this function cannot take WITH and columns");
-    Exprs arguments = {0};
-    EACH (node, query->arguments) {
-        const Expr **argument = PUSH(b->arena, &arguments);
-        if ((*node)->kind == NODE_DEFAULT) continue;
-        TRY(bind_deferred_value(b, b->scope, *node, argument) &&
-            refuse_aggregate(b, *argument, "FROM"));
-    }
-    return bind_table_function(b, query->name, arguments, out);
+    return bind_table_function(b, query, out);
 }

@@ -4,11 +4,10 @@
 static bool is_wanted(Str wanted, Str name) { return !wanted.len || str_equal_fold(wanted, name); }
 
 static bool list_schema(Binder *b, ObjectName schema, Str wanted, CatalogEntries *out) {
-    static const char *const types[DEFINITION_KINDS] = {[DEFINITION_VIEW] = "V",
-                                                        [DEFINITION_PROCEDURE] = "P",
-                                                        [DEFINITION_FUNCTION] = "FN",
-                                                        [DEFINITION_TABLE_FUNCTION] = "IF",
-                                                        [DEFINITION_EXTERNAL_TABLE] = "U"};
+    static const char *const types[DEFINITION_KINDS] = {
+        [DEFINITION_VIEW] = "V",        [DEFINITION_PROCEDURE] = "P",
+        [DEFINITION_FUNCTION] = "FN",   [DEFINITION_TABLE_FUNCTION] = "IF",
+        [DEFINITION_TABLE_TYPE] = "TT", [DEFINITION_EXTERNAL_TABLE] = "U"};
     int32_t id;
     Strs tables;
     TRY(catalog_namespace_id(b->transaction, schema, &id, b->diag) &&

@@ -4,6 +4,7 @@
 #include "bind/modules/body.h"
 #include "bind/system/rows.h"
 #include "bind/tables/tables.h"
+#include "bind/usql/code.h"
 #include "catalog/ranges.h"
 #include "convert/collation.h"
 
@@ -49,7 +50,7 @@ static int64_t characters_of(Type type) {
                                                           : NO_NUMBER;
 }
 
-// A view whose tables are gone has no columns.
+// A view whose tables or files are gone has no columns.
 static bool columns_of(Binder *b, const CatalogEntry *e, Columns *out) {
     *out = e->table ? e->table->columns : e->definition->columns;
     if (e->table || e->definition->kind != DEFINITION_VIEW || b->lists_view_columns) return true;
@@ -58,7 +59,8 @@ static bool columns_of(Binder *b, const CatalogEntry *e, Columns *out) {
     bool bound = bind_view(b, e->definition, NOWHERE, &rows);
     b->lists_view_columns = false;
     if (bound) *out = fields_columns(b->arena, rows->fields);
-    return bound || b->diag->number || b->diag->code == E_UNSUPPORTED;
+    return bound || b->diag->number || b->diag->code == E_UNSUPPORTED ||
+           is_usql_definition(e->definition);
 }
 
 static int64_t distribution_ordinal(const Layout *layout, int column) {
@@ -95,7 +97,7 @@ bool list_columns(Listing *l, const CatalogEntry *e) {
 
 bool list_parameters(Listing *l, const CatalogEntry *e) {
     Module module;
-    if (*e->type == 'U') return true;
+    if (*e->type == 'U' || is_usql_definition(e->definition)) return true;
     TRY(module_parse(l->binder->arena, e->definition, &module, l->binder->diag));
     EACH (p, module.statement->parameters) {
         TypeFacts facts = tsql_type_facts(p->type);

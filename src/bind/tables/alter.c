@@ -105,7 +105,7 @@ bool bind_add_columns(Binder *b, const Statement *s) {
         TRY(declare_column(b, columns, definition) &&
             bind_fill(b, table, &columns->items[columns->count - 1], definition, &fill));
         APPEND(b->arena, &revision.fills, fill);
-        all_null &= definition->type.nullable && !definition->fills_old_rows;
+        all_null &= columns->items[columns->count - 1].type.nullable && !definition->fills_old_rows;
     }
     TRY(bind_notes(b, s, *columns, &revision.layout));
     // A column that a file lacks reads as null.
@@ -145,6 +145,16 @@ static bool renumber(Binder *b, const Table *table, Ints dropped, Pos pos, int *
                 table->layout.notes.count ? "an index, a key, statistics" : "the index");
 }
 
+static void drop_their_statistics(Binder *b, Revision *revision) {
+    Layout kept = {0};
+    EACH (note, revision->layout.notes) {
+        bool is_used = false;
+        EACH (part, note->columns) is_used |= ints_contain(revision->dropped, part->column);
+        if (!is_used || note->kind != NOTE_STATISTICS) APPEND(b->arena, &kept.notes, *note);
+    }
+    revision->layout.notes = kept.notes;
+}
+
 bool bind_drop_columns(Binder *b, const Statement *s) {
     const Table *table;
     Revision revision;
@@ -154,6 +164,7 @@ bool bind_drop_columns(Binder *b, const Statement *s) {
             (s->lenient && b->diag->code == E_UNKNOWN_COLUMN));
     }
     if (!revision.dropped.count) return true;
+    if (!is_tsql(b)) drop_their_statistics(b, &revision);
     Mentions mentions = column_mentions(b->arena, &revision.layout);
     EACH (place, mentions)
         TRY(renumber(b, table, revision.dropped, s->column_names.items[0].pos, *place));

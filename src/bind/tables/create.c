@@ -1,5 +1,7 @@
 // Binds CREATE TABLE, with declared columns or those of a query.
+#include "base/shape.h"
 #include "bind/tables/internal.h"
+#include "bind/usql/code.h"
 
 bool add_table_column(Binder *b, Columns *columns, Column column, Pos pos) {
     EACH (other, *columns) {
@@ -10,7 +12,7 @@ bool add_table_column(Binder *b, Columns *columns, Column column, Pos pos) {
         return false;
     }
     Type *type = &column.type;
-    if (!type_is_storable(*type)) {
+    if (!type_is_storable(*type) && !type_is_complex(*type)) {
         return FAIL(b->diag, E_TYPE_MISMATCH, pos, "a table cannot store '%.*s', of type %s",
                     STR_ARG(column.name), type_name(*type));
     }
@@ -25,6 +27,7 @@ bool add_table_column(Binder *b, Columns *columns, Column column, Pos pos) {
 bool declare_column(Binder *b, Columns *columns, const ColumnDef *definition) {
     Column column = {definition->name.text, definition->type, .identity = definition->identity};
     Pos pos = definition->name.pos;
+    TRY(bind_type(b, definition->type, definition->written, &column.type));
     if (column.identity.step) {
         TRY(check_identity_type(b, &column, pos));
         if (identity_place(*columns) >= 0)

@@ -95,13 +95,27 @@ bool bind_add_indexes(Binder *b, const Statement *s) {
     return bind_notes(b, s, columns, &layout) && (!table || save_layout(b, table, &layout));
 }
 
-// Every file has statistics of its own, so only the names are checked.
+// U-SQL's. Every file has statistics of its own, so nothing depends on these: CREATE replaces a
+// note of its name, and UPDATE and DROP need none.
 bool bind_statistics(Binder *b, const Statement *s) {
     const Table *table;
     Columns columns;
     TRY(bind_indexed(b, s, &table, &columns));
-    EACH (name, s->column_names) TRY(bind_column_name(b, columns, *name, &(int){0}));
-    return true;
+    IndexNote note = {NOTE_STATISTICS, s->alias.text, .updated_us = b->environment->now_us};
+    EACH (name, s->column_names)
+        TRY(bind_column_name(b, columns, *name, &PUSH(b->arena, &note.columns)->column));
+    if (!table) return true;
+    Layout layout = table->layout;
+    int place = find_note(&layout, note.name);
+    bool exists = place >= 0 && layout.notes.items[place].kind == NOTE_STATISTICS;
+    bool creates = note.columns.count;
+    if (creates ? exists && s->lenient : !exists) return true;
+    layout.notes = LIST_COPY(b->arena, layout.notes);
+    if (s->mode == CREATE_ALTER) note.columns = layout.notes.items[place].columns;
+    if (exists) LIST_REMOVE(&layout.notes, place);
+    if (place >= 0) TRY(exists || check_index_name(b, &layout, s->alias));
+    if (note.columns.count) APPEND(b->arena, &layout.notes, note);
+    return save_layout(b, table, &layout);
 }
 
 static bool create_tsql_index(Binder *b, const Statement *s, const Table *table, Layout declared) {

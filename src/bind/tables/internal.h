@@ -10,6 +10,7 @@ static inline bool is_tsql(const Binder *b) { return b->language == &tsql_langua
 
 // What U-SQL sees of a type: it keeps to no length, flavor or collation.
 static inline Type type_for_usql(Type type) {
+    if (type.kind == TYPE_PACKED) return type;
     return (Type){type.kind, type.nullable, .precision = type.precision, .scale = type.scale};
 }
 

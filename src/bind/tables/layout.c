@@ -14,10 +14,19 @@ bool bind_key_column(Binder *b, Columns columns, Name name, Ints *seen) {
     return true;
 }
 
+static bool check_comparable(Binder *b, Column column, Pos pos) {
+    return type_is_storable(column.type) ||
+           FAIL(b->diag, E_TYPE_MISMATCH, pos,
+                "the column '%.*s' cannot be a key: arrays and maps cannot be compared",
+                STR_ARG(column.name));
+}
+
 bool bind_key(Binder *b, Columns columns, KeyDefs definitions, Key *out) {
     Ints places = {0};
     EACH (definition, definitions) {
-        TRY(bind_key_column(b, columns, definition->column, &places));
+        TRY(bind_key_column(b, columns, definition->column, &places) &&
+            check_comparable(b, columns.items[places.items[places.count - 1]],
+                             definition->column.pos));
         APPEND(b->arena, out, (KeyColumn){places.items[places.count - 1], definition->descending});
     }
     return true;

@@ -96,6 +96,8 @@ static bool check_is_table(Binder *b, const Statement *s) {
         [DEFINITION_FUNCTION] = "FUNCTION",
         [DEFINITION_TABLE_FUNCTION] = "FUNCTION",
         [DEFINITION_EXTERNAL_TABLE] = "EXTERNAL TABLE",
+        [DEFINITION_TABLE_TYPE] = "TYPE",
+        [DEFINITION_PACKAGE] = "PACKAGE",
     };
     const Definition *definition;
     TRY(bind_definition(b, s->name, &definition));

@@ -28,6 +28,13 @@ static int find_partition(Tuples partitions, Values wanted) {
     return -1;
 }
 
+bool partition_exists(Binder *b, const Table *table, const PartitionDef *definition, bool *out) {
+    Values values;
+    TRY(bind_partition(b, table, definition, &values));
+    *out = find_partition(table->layout.partitions, values) >= 0;
+    return true;
+}
+
 static bool partition_error(Binder *b, const Table *table, const PartitionDef *definition,
                             Values values, bool exists) {
     Builder text = {.arena = b->arena};

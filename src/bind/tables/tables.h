@@ -35,6 +35,9 @@ MUST_USE bool bind_layout(Binder *b, const LayoutDef *definition, Columns column
 MUST_USE bool bind_declared_partition(Binder *b, const Table *table, const PartitionDef *definition,
                                       Values *out);
 
+MUST_USE bool partition_exists(Binder *b, const Table *table, const PartitionDef *definition,
+                               bool *out);
+
 // The exact number of rows in each RANGE partition; a table without ranges has one. It reads only
 // files that may span partitions or lack a row count, which other engines write.
 typedef LIST(int64_t) RowCounts;
