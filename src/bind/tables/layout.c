@@ -37,7 +37,7 @@ static bool bind_partitioning(Binder *b, Names names, Columns columns, Layout *o
         TRY(bind_key_column(b, columns, *name, &out->partition_columns));
         Type type =
             columns.items[out->partition_columns.items[out->partition_columns.count - 1]].type;
-        if (type_is_real(type) || type.kind == TYPE_BINARY) {
+        if (type_is_real(type) || type.kind == TYPE_BINARY || type.kind == TYPE_PACKED) {
             return FAIL(b->diag, E_TYPE_MISMATCH, name->pos,
                         "a column of type %s cannot partition a table", type_name(type));
         }

@@ -73,7 +73,7 @@ static bool declare_code(Binder *b, const Statement *s) {
     Code code = {
         .object = s->object,
         .name = s->name.items[0].text,
-        .source = {at.file, str_format(b->arena, "%*s%.*s", at.column - 1, "", STR_ARG(s->text))},
+        .source = {at.file, str_format(b->arena, "%*s%.*s;", at.column - 1, "", STR_ARG(s->text))},
         .home = b->environment->place,
         .earlier = b->declared};
     APPEND(b->arena, &code.source.origins, (Origin){0, at.file, at.line});
@@ -87,7 +87,8 @@ static DefinitionKind stored_kind(ObjectKind object) {
 }
 
 static bool store_code(Binder *b, const Statement *s) {
-    Definition made = {.kind = stored_kind(s->object), .text = s->text};
+    Definition made = {.kind = stored_kind(s->object),
+                       .text = str_format(b->arena, "%.*s;", STR_ARG(s->text))};
     const Definition *old;
     bool is_table;
     TRY(bind_object(b, s->name, LEVEL_TABLE, &made.name, &is_table) &&
