@@ -8,7 +8,8 @@
 
 bool bind_call(Typer *t, const Node *node, const Expr **out) {
     Binder *b = (Binder *)t;
-    if (b->language == &usql_language) return bind_intrinsic(b, node, out);
+    if (b->language == &usql_language)
+        return bind_file_function(b, node, out) && (*out || bind_partition_test(b, node, out));
     if (node->operands.items[0]->kind == NODE_NAME)
         return bind_connection_function(b, node, out) &&
                (*out || bind_catalog_function(b, node, out)) &&

@@ -104,8 +104,8 @@ static bool find_dropped(Binder *b, const Statement *s, const Definition **out, 
     bool named = kind < DEFINITION_DATA_SOURCE
                      ? bind_object(b, s->name, LEVEL_TABLE, &name, is_table)
                      : name_in_database(b, s->name.items[0], &name);
-    if (!named) return b->diag->code == E_UNKNOWN_OBJECT;
-    return find_definition(b, name, kind, out);
+    *is_table &= named;
+    return named ? find_definition(b, name, kind, out) : b->diag->code == E_UNKNOWN_OBJECT;
 }
 
 bool bind_drop_object(Binder *b, const Statement *s) {

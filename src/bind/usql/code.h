@@ -22,8 +22,8 @@ MUST_USE bool bind_type(Binder *b, Type plain, const WrittenType *written, Type 
 // Spells out each `type.*`, and turns each `written` into a `type`.
 MUST_USE bool bind_column_types(Binder *b, ColumnDefs written, ColumnDefs *out);
 
-// FILE.EXISTS(path), PARTITION.EXISTS(table, ...) and their kin, as constants.
-MUST_USE bool bind_intrinsic(Binder *b, const Node *call, const Expr **out);
+// PARTITION.EXISTS(table, value, ...), as a constant.
+MUST_USE bool bind_partition_test(Binder *b, const Node *call, const Expr **out);
 
 // `*out` is null unless the name is that of a catalog view, such as usql.tables.
 MUST_USE bool bind_catalog_view(Binder *b, Names name, Rel **out);

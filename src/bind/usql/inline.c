@@ -72,23 +72,23 @@ static bool pass_argument(Binder *b, Invocation *call, const Parameter *paramete
                           const Node *given, Variable *out) {
     bool is_rowset = parameter->columns.count || parameter->table_type.count;
     Pos pos = given ? given->pos : call->pos;
+    Type type;
+    TRY(bind_type(b, parameter->type, parameter->written, &type));
     if (!given || given->kind == NODE_DEFAULT) {
         if (!parameter->default_value)
             return FAIL(b->diag, E_MISSING_ARGUMENT, pos,
                         "%.*s needs an argument for %.*s, which has no default",
                         STR_ARG(call->code->name), STR_ARG(parameter->name.text));
-        TRY(bind_value(b, NULL, parameter->default_value, &out->value));
+        TRY(bind_scalar(b, parameter->default_value, type, &out->value));
     } else {
         body_swap(b, &call->caller);
         bool ok = is_rowset ? bind_rowset_argument(b, given, parameter->name, &out->rows)
-                            : bind_value(b, NULL, given, &out->value);
+                            : bind_scalar(b, given, type, &out->value);
         body_swap(b, &call->caller);
         TRY(ok);
     }
-    Type type;
     return is_rowset ? conform_rows(b, parameter, pos, &out->rows)
-                     : bind_type(b, parameter->type, parameter->written, &type) &&
-                           fold_variable(b, out->value, type, pos, &out->value);
+                     : fold_variable(b, out->value, type, pos, &out->value);
 }
 
 static bool pass_arguments(Binder *b, Invocation *call) {

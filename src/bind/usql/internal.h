@@ -33,6 +33,8 @@ MUST_USE bool conform_rows(Binder *b, const Parameter *declared, Pos pos, Rel **
 
 // variables.c
 MUST_USE bool check_name_is_free(Binder *b, Name name);
+// Types a value with no column in sight. A lambda takes its parameters' types from `type`.
+MUST_USE bool bind_scalar(Binder *b, const Node *node, Type type, const Expr **out);
 // Converts `e`, unless `type` is TYPE_NULL, and computes it.
 MUST_USE bool fold_variable(Binder *b, const Expr *e, Type type, Pos pos, const Expr **out);
 MUST_USE bool assign_rowset(Binder *b, Name name, Rel *rows);

@@ -1,10 +1,9 @@
 // The types of columns, parameters and results, and the rowsets that must fit them.
 #include "bind/usql/internal.h"
-#include "syntax/lexer.h"
 
 bool bind_type(Binder *b, Type plain, const WrittenType *written, Type *out) {
     *out = plain;
-    return !written || fail_unsupported(b->diag, written->name.pos, "this type");
+    return !written || b->language->resolve_type(&b->typer, written, out);
 }
 
 bool bind_table_type(Binder *b, const Code *type, Pos pos, ColumnDefs *out) {

@@ -58,6 +58,15 @@ bool check_name_is_free(Binder *b, Name name) {
            FAIL(b->diag, E_NAME_TAKEN, name.pos, "%.*s is declared already", STR_ARG(name.text));
 }
 
+bool bind_scalar(Binder *b, const Node *node, Type type, const Expr **out) {
+    if (type.kind != TYPE_PACKED) return bind_value(b, NULL, node, out);
+    const Scope *around = b->scope;
+    b->scope = NULL;
+    bool ok = diag_at(b->diag, node->pos, b->language->value_as(&b->typer, node, type, out));
+    b->scope = around;
+    return ok;
+}
+
 bool fold_variable(Binder *b, const Expr *e, Type type, Pos pos, const Expr **out) {
     Value value;
     TRY((type.kind == TYPE_NULL || bind_assign(b, e, type, pos, &e)) && evaluate(b, e, &value));
@@ -76,7 +85,7 @@ static bool bind_initial_value(Binder *b, const Statement *s, const Expr **out) 
         *out = expr_constant(b->arena, value, name.pos);
         return true;
     }
-    TRY(bind_value(b, NULL, s->value, out));
+    TRY(bind_scalar(b, s->value, type, out));
     if (s->constant && (*out)->varies)
         return FAIL(b->diag, E_INVALID, s->value->pos,
                     "%.*s is CONST, but its value differs from run to run", STR_ARG(name.text));
