@@ -97,6 +97,7 @@ static MUST_USE bool find_existing(Staging *s, Str *path, Entry *entry, Diag *di
 }
 
 bool staging_expect_folder(Staging *s, Str folder, Diag *diag) {
+    if (s->lake->runtime->only_checks) return true;
     Str kept = folder;
     Entry entry;
     TRY(find_existing(s, &kept, &entry, diag));
@@ -164,6 +165,8 @@ static Str next_name(Staging *s, const char *prefix, Str name) {
 }
 
 bool staging_place(Staging *s, Str address, Str *held, Diag *diag) {
+    *held = address;
+    if (s->lake->runtime->only_checks) return true;
     Str job;
     Entry folder;
     TRY(staging_claim(s, &job, diag) && check_room(s, address, &folder, diag));
@@ -253,6 +256,8 @@ Str staging_data_file(Staging *s, Str table_folder, Str prefix) {
 }
 
 bool staging_link(Staging *s, Str from, Str table_folder, Str prefix, Str *relative, Diag *diag) {
+    *relative = str_copy(s->arena, path_name(from));
+    if (s->lake->runtime->only_checks) return true;
     *relative = staging_data_file(s, table_folder, prefix);
     Str path = path_join(s->arena, table_folder, *relative);
     TRY(store_link(s->lake->store, from, path, diag));

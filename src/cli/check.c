@@ -5,26 +5,18 @@
 #include <stdio.h>
 
 #include "cli/messages.h"
+#include "cli/report.h"
 #include "cli/script.h"
-#include "convert/parse.h"
-#include "tsql/parse/parser.h"
-#include "usql/parse/parser.h"
-
-// Later ones are worse.
-typedef enum { VERDICT_VALID, VERDICT_UNSUPPORTED, VERDICT_INVALID, VERDICTS } Verdict;
 
 enum { MOST_REPORTS = 20 };  // Of errors, and of warnings, for one script.
 
 typedef struct {
     Arena *arena;
-    Verdict verdict;
     int errors, warnings;
 } Check;
 
 static void report(Check *c, const Diag *diag, Dialect dialect) {
     if (c->errors++ < MOST_REPORTS) print_error(diag, dialect == DIALECT_TSQL);
-    c->verdict =
-        MAX(c->verdict, diag->code == E_UNSUPPORTED ? VERDICT_UNSUPPORTED : VERDICT_INVALID);
 }
 
 static void warn(Check *c, Pos pos, const char *message, Str subject) {
@@ -47,66 +39,64 @@ static void warn_of_refusals(Check *c, Statements statements) {
     }
 }
 
-// A $(name) with no value passes as a name, but may stand for anything. Gives one that could
-// explain an error at `pos`, as it is there, is just before it or starts its line; or nothing.
-static Str unset_variable_near(Pos pos) {
-    Str text = pos.script->text;
-    const char *line = trim_blanks(pos_locate(pos).text).ptr;
-    size_t before = pos.offset;
-    while (before && is_blank_byte(text.ptr[before - 1])) before--;
-    const char *dollar = memrchr(text.ptr, '$', before);
-    size_t start = dollar ? (size_t)(dollar - text.ptr) : 0;
-    size_t places[] = {pos.offset, (size_t)(line - text.ptr), start};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        size_t size = scripting_variable_size(text, places[i]);
-        bool is_near = i < 2 || start + size >= before;
-        if (size && is_near) return str_slice(text, places[i], places[i] + size);
-    }
-    return (Str){0};
-}
-
-static void check_batch(Check *c, const Script *batch) {
-    Arena *arena = arena_open(c->arena);
-    Statements statements;
-    Diag diag;
-    if (tsql_parse(arena, batch, &statements, &diag)) {
-        warn_of_refusals(c, statements);
-    } else {
-        Str variable = unset_variable_near(diag.pos);
-        if (variable.len)
-            warn(c, diag.pos, "cannot check the rest of this batch without a value for ", variable);
-        if (!variable.len) report(c, &diag, DIALECT_TSQL);
-    }
-    arena_close(arena);
-}
-
-static bool check_tsql(Check *c, const Script *script, Settings given, Diag *diag) {
-    Settings settings = {0};
-    EACH (setting, given) APPEND(c->arena, &settings, *setting);
-    Batches *batches = batches_open(c->arena, script, &settings, script_include);
-    batches_tolerate(batches);
-    for (;;) {
-        const Script *batch;
-        int64_t times;
-        TRY(batches_next(batches, &batch, &times, diag));
-        if (!batch) return true;
-        check_batch(c, batch);
+static void check_batches(Check *c, const Options *options, const LoadedScript *loaded) {
+    ParsedBatches batches =
+        parse_batches(c->arena, &options->connection, &loaded->script, loaded->dialect);
+    EACH (batch, batches) {
+        warn_of_refusals(c, batch->statements);
+        if (batch->unset.len) {
+            warn(c, batch->failure->pos, "cannot check the rest of this batch without a value for ",
+                 batch->unset);
+        } else if (batch->failure) {
+            report(c, batch->failure, loaded->dialect);
+        }
     }
 }
 
-static Verdict check_script(Arena *parent, const Options *options, Str name) {
+static bool has_valid_syntax(Arena *parent, const Options *options, Str name) {
     Check c = {.arena = arena_open(parent)};
     LoadedScript loaded;
     Diag diag;
-    bool ok = script_load(c.arena, options, name, &loaded, &diag) &&
-              (loaded.dialect == DIALECT_TSQL
-                   ? check_tsql(&c, &loaded.script, options->connection.settings, &diag)
-                   : usql_parse(c.arena, &loaded.script, &(Statements){0}, &diag));
-    if (!ok) report(&c, &diag, loaded.dialect);
+    if (script_load(c.arena, options, name, &loaded, &diag)) {
+        check_batches(&c, options, &loaded);
+    } else {
+        report(&c, &diag, loaded.dialect);
+    }
     int unshown = MAX(c.errors - MOST_REPORTS, 0) + MAX(c.warnings - MOST_REPORTS, 0);
     if (unshown) fprintf(stderr, "%.*s: %d more not shown\n", STR_ARG(name), unshown);
     arena_close(c.arena);
-    return c.verdict;
+    return !c.errors;
+}
+
+static bool check_syntax(Arena *arena, const Options *options, Strs names, Diag *diag) {
+    size_t valid = 0;
+    EACH (name, names) valid += has_valid_syntax(arena, options, *name);
+    Str summary = str_format(arena, "checked %zu script%s: %zu valid", names.count,
+                             names.count == 1 ? "" : "s", valid);
+    if (valid < names.count) {
+        return FAIL(diag, E_INVALID, NOWHERE, "%.*s, %zu with errors", STR_ARG(summary),
+                    names.count - valid);
+    }
+    fprintf(stderr, "tarn: %.*s\n", STR_ARG(summary));
+    return true;
+}
+
+// A script that cannot be read is checked as an empty one.
+static bool check_meaning(Arena *arena, Runtime *runtime, const Options *options, Strs names,
+                          Diag *diag) {
+    CheckedScripts scripts = {0};
+    EACH (name, names) {
+        LoadedScript loaded;
+        bool ok = script_load(arena, options, *name, &loaded, diag);
+        CheckedScript *checked = PUSH(arena, &scripts);
+        checked->script = ok ? loaded.script : (Script){.name = *name, .text = STR("")};
+        checked->dialect = loaded.dialect;
+        if (!ok) finding_add(arena, checked, FINDING_ERROR, diag);
+    }
+    Connection *c;
+    return connection_open(arena, runtime, &options->connection, &c, diag) &&
+           check_project(arena, c, scripts, diag) &&
+           print_report(arena, scripts, options->format == RESULTS_JSON, diag);
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b) {
@@ -141,7 +131,7 @@ static bool find_scripts(Arena *arena, const Options *options, Str path, Strs *o
     return true;
 }
 
-bool check_command(Arena *arena, const Options *options, Diag *diag) {
+bool check_command(Arena *arena, Runtime *runtime, const Options *options, Diag *diag) {
     Strs names = {0};
     EACH (path, options->arguments) {
         if (str_is(*path, "-")) {
@@ -153,20 +143,6 @@ bool check_command(Arena *arena, const Options *options, Diag *diag) {
     }
     if (!names.count)
         return FAIL(diag, E_USAGE, NOWHERE, "found no .sql, .dsql or .usql script to check");
-    size_t counts[VERDICTS] = {0};
-    EACH (name, names) counts[check_script(arena, options, *name)]++;
-    Builder summary = {.arena = arena};
-    builder_format(&summary, "checked %zu script%s: %zu valid", names.count,
-                   names.count == 1 ? "" : "s", counts[VERDICT_VALID]);
-    if (counts[VERDICT_INVALID])
-        builder_format(&summary, ", %zu with errors", counts[VERDICT_INVALID]);
-    if (counts[VERDICT_UNSUPPORTED])
-        builder_format(&summary, ", %zu with U-SQL that tarn cannot read yet",
-                       counts[VERDICT_UNSUPPORTED]);
-    if (counts[VERDICT_VALID] < names.count) {
-        return FAIL(diag, counts[VERDICT_INVALID] ? E_INVALID : E_UNSUPPORTED, NOWHERE, "%.*s",
-                    STR_ARG(builder_str(&summary)));
-    }
-    fprintf(stderr, "tarn: %.*s\n", STR_ARG(builder_str(&summary)));
-    return true;
+    return options->syntax_only ? check_syntax(arena, options, names, diag)
+                                : check_meaning(arena, runtime, options, names, diag);
 }

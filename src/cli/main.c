@@ -84,7 +84,6 @@ static bool run(Program *p, Diag *diag) {
     TRY(scripts_load(p->arena, o, &scripts, diag) &&
         check_settings(o->connection.settings, scripts, diag));
     o->connection.open_result = open_result;
-    o->connection.include = script_include;
     o->connection.print = print_note;
     o->connection.context = o;
     TRY(connection_open(p->arena, &p->runtime, &o->connection, &p->connection, diag));
@@ -115,10 +114,11 @@ static void prepare_process(Program *p) {
 }
 
 static bool run_command(Program *p, Diag *diag) {
+    p->options.connection.include = script_include;
     switch (p->options.command) {
     case COMMAND_HELP: fputs(usage_text, stdout); return true;
     case COMMAND_VERSION: puts("tarn " VERSION); return true;
-    case COMMAND_CHECK: return check_command(p->arena, &p->options, diag);
+    case COMMAND_CHECK: return check_command(p->arena, &p->runtime, &p->options, diag);
     case COMMAND_INFER: return infer_command(p->arena, &p->runtime, &p->options, diag);
     default: return run(p, diag);
     }

@@ -13,8 +13,8 @@ const char usage_text[] =
     "Usage:\n"
     "  tarn run SCRIPT...   Run .usql and .sql scripts in order; - is standard input.\n"
     "  tarn sql TEXT        Run T-SQL.\n"
-    "  tarn check --syntax PATH...\n"
-    "                       Check the syntax of scripts, or of all scripts under folders.\n"
+    "  tarn check PATH...   Report what keeps scripts, or all those under folders, from running.\n"
+    "                       With --syntax, check only their syntax.\n"
     "  tarn infer PATH      Print the statements that read the files at a lake path.\n"
     "\n"
     "Options:\n"
@@ -144,9 +144,6 @@ static bool parse_command(Parser *p, Str word) {
 static bool check_arguments(const Options *o, Diag *diag) {
     if (o->syntax_only && o->command != COMMAND_CHECK)
         return FAIL(diag, E_USAGE, NOWHERE, "only tarn check takes --syntax");
-    if (o->command == COMMAND_CHECK && !o->syntax_only)
-        return FAIL(diag, E_UNSUPPORTED, NOWHERE,
-                    "tarn check without --syntax is not supported yet");
     if (o->command == COMMAND_SQL && o->arguments.count != 1)
         return FAIL(diag, E_USAGE, NOWHERE, "tarn sql takes one argument: the T-SQL, in quotes");
     if (o->command == COMMAND_INFER && o->arguments.count != 1)

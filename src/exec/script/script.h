@@ -64,6 +64,7 @@ MUST_USE bool match_arguments(Frame *f, Arena *arena, const Statement *call, Par
 MUST_USE bool run_dynamic(Frame *f, const Statement *call, Str text, Str declarations);
 
 // system_procedures.c. `*found` is false if the call is of no such procedure.
+MUST_USE bool find_system_procedure(Frame *f, Arena *arena, const Statement *call, bool *found);
 MUST_USE bool run_system_procedure(Frame *f, Arena *arena, const Statement *call, bool *found);
 
 // options.c

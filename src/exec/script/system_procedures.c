@@ -93,18 +93,31 @@ static const char refused[] =
     "sp_addmessage sp_pkeys sp_fkeys sp_statistics sp_stored_procedures sp_datatype_info "
     "sp_MSforeachtable";
 
-bool run_system_procedure(Frame *f, Arena *arena, const Statement *call, bool *found) {
+static bool look_up(Frame *f, Arena *arena, const Statement *call, const SystemProcedure **out) {
     Name name = call->name.items[call->name.count - 1];
     Str schema = call->name.count > 1 ? call->name.items[call->name.count - 2].text : STR("");
-    *found = false;
+    *out = NULL;
     if (schema.len && !words_contain("sys dbo", schema, true)) return true;
     if (words_contain(refused, name.text, true))
         return fail_unsupported(f->diag, name.pos, str_to_c(arena, name.text));
     for (const SystemProcedure *p = procedures; p < procedures + COUNT_OF(procedures); p++) {
-        if (!words_contain(p->names, name.text, true)) continue;
-        *found = true;
-        if (call->alias.text.len) TRY(assign_value(f, call->alias, value_integer(TYPE(INT32), 0)));
-        return !p->run || p->run(f, arena, call, p);
+        if (words_contain(p->names, name.text, true)) *out = p;
     }
     return true;
+}
+
+bool find_system_procedure(Frame *f, Arena *arena, const Statement *call, bool *found) {
+    const SystemProcedure *p;
+    TRY(look_up(f, arena, call, &p));
+    *found = p;
+    return true;
+}
+
+bool run_system_procedure(Frame *f, Arena *arena, const Statement *call, bool *found) {
+    const SystemProcedure *p;
+    TRY(look_up(f, arena, call, &p));
+    *found = p;
+    if (!p) return true;
+    if (call->alias.text.len) TRY(assign_value(f, call->alias, value_integer(TYPE(INT32), 0)));
+    return !p->run || p->run(f, arena, call, p);
 }

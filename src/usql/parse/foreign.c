@@ -128,6 +128,7 @@ bool usql_parse_create_assembly(Parser *p, Statement *out) {
 }
 
 // deploy = expressions
+// Only user code could read the files, and that is refused by itself.
 bool usql_parse_deploy(Parser *p, Statement *out) { return parse_expressions(p, &out->values); }
 
 // external_table = dotted_name "(" column_defs ")" "FROM" dotted_name "LOCATION" expression

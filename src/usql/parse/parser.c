@@ -125,6 +125,11 @@ static bool parse_rename(Parser *p, Statement *out) {
     return parse_object(p, out) && expect(p, "TO") && parse_dotted_name(p, &out->target);
 }
 
+static bool parse_update_statistics(Parser *p, Statement *out) {
+    out->mode = CREATE_ALTER;
+    return usql_parse_statistics(p, out);
+}
+
 typedef struct {
     const char *phrase;
     StatementKind kind;
@@ -153,7 +158,7 @@ static const Form forms[] = {
     {"CREATE TABLE", STATEMENT_CREATE_TABLE, usql_parse_create_table, "IF NOT EXISTS"},
     {"CREATE CLUSTERED INDEX", STATEMENT_CREATE_INDEX, usql_parse_create_index, NULL},
     {"CREATE STATISTICS", STATEMENT_STATISTICS, usql_parse_statistics, "IF NOT EXISTS"},
-    {"UPDATE STATISTICS", STATEMENT_STATISTICS, usql_parse_statistics, "IF EXISTS"},
+    {"UPDATE STATISTICS", STATEMENT_STATISTICS, parse_update_statistics, "IF EXISTS"},
     {"DROP STATISTICS", STATEMENT_STATISTICS, usql_parse_statistics, "IF EXISTS"},
     {"DROP DATABASE", STATEMENT_DROP_DATABASE, parse_database, "IF EXISTS"},
     {"DROP SCHEMA", STATEMENT_DROP_SCHEMA, parse_object, "IF EXISTS"},
@@ -164,7 +169,7 @@ static const Form forms[] = {
     {"REFERENCE SYSTEM ASSEMBLY", STATEMENT_IGNORED, usql_parse_system_reference, NULL},
     {"CREATE ASSEMBLY", STATEMENT_REFUSED, usql_parse_create_assembly, "IF NOT EXISTS"},
     {"DROP ASSEMBLY", STATEMENT_REFUSED, usql_parse_reference, "IF EXISTS"},
-    {"DEPLOY RESOURCE", STATEMENT_REFUSED, usql_parse_deploy, NULL},
+    {"DEPLOY RESOURCE", STATEMENT_IGNORED, usql_parse_deploy, NULL},
     {"CREATE EXTERNAL TABLE", STATEMENT_REFUSED, usql_parse_external_table, "IF NOT EXISTS"},
     {"CREATE DATA SOURCE", STATEMENT_REFUSED, usql_parse_connection, "IF NOT EXISTS"},
     {"ALTER DATA SOURCE", STATEMENT_REFUSED, usql_parse_connection, NULL},

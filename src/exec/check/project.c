@@ -1,0 +1,170 @@
+// Checks each script in turn, and lends it the objects that the others create.
+#include <ctype.h>
+
+#include "exec/check/review.h"
+
+static Str folded(Arena *arena, Str name) {
+    char *copy = arena_copy(arena, name.ptr, name.len);
+    for (size_t i = 0; i < name.len; i++) copy[i] = (char)tolower((uint8_t)copy[i]);
+    return (Str){copy, name.len};
+}
+
+static Str last_part(const Statement *s) {
+    return s->name.count ? s->name.items[s->name.count - 1].text : STR("");
+}
+
+Str created_name(const Statement *s) {
+    switch (s->kind) {
+    case STATEMENT_RENAME: return s->alias.text;
+    case STATEMENT_CREATE_DATABASE:
+    case STATEMENT_CREATE_SCHEMA:
+    case STATEMENT_CREATE_TABLE:
+    case STATEMENT_CREATE_MODULE:
+    case STATEMENT_CREATE_EXTERNAL:
+    case STATEMENT_DEFINE:
+    case STATEMENT_TRANSFER:
+    case STATEMENT_LOAD: return last_part(s);
+    default: return STR("");
+    }
+}
+
+static Str altered_name(const Statement *s) {
+    switch (s->kind) {
+    case STATEMENT_CREATE_INDEX:
+    case STATEMENT_ADD_INDEXES:
+    case STATEMENT_ADD_COLUMNS:
+    case STATEMENT_ADD_DEFAULT:
+    case STATEMENT_ADD_PARTITIONS:
+    case STATEMENT_SPLIT_RANGE: return last_part(s);
+    default: return STR("");
+    }
+}
+
+bool walk_wants(const Walk *w, const Statement *s) {
+    return str_equal_fold(created_name(s), w->wanted) || str_equal_fold(altered_name(s), w->wanted);
+}
+
+static void index_statements(Arena *arena, Member *member, Statements statements) {
+    EACH (s, statements) {
+        Str created = created_name(s), altered = altered_name(s);
+        if (created.len) json_put(member->creates, folded(arena, created), json_true());
+        if (altered.len) json_put(member->alters, folded(arena, altered), json_true());
+        member->creates_from_query |= s->kind == STATEMENT_CREATE_TABLE && s->query;
+        index_statements(arena, member, s->body);
+        index_statements(arena, member, s->handler);
+        EACH (branch, s->branches) index_statements(arena, member, branch->body);
+    }
+}
+
+// A procedure may use what its own script creates later on.
+static bool may_lend(const Walk *w, const Member *member) {
+    return member != w->review->subject || w->in_body || w->wanted.len;
+}
+
+const Member *find_creator(const Walk *w, Str name) {
+    Str key = folded(w->review->arena, name);
+    EACH (member, w->review->members) {
+        if (may_lend(w, member) && json_find(member->creates, key)) return member;
+    }
+    return NULL;
+}
+
+static size_t shared_folders(const Member *a, const Member *b) {
+    Str first = a->checked->script.name, second = b->checked->script.name;
+    size_t count = 0;
+    for (size_t i = 0; i < MIN(first.len, second.len) && first.ptr[i] == second.ptr[i]; i++) {
+        count += first.ptr[i] == '/';
+    }
+    return count;
+}
+
+static void review_member(Review *r, Member *member, Str wanted) {
+    (member->checked->dialect == DIALECT_TSQL ? review_tsql : review_usql)(r, member, wanted);
+}
+
+bool was_provided(const Review *r, Str name) {
+    return json_find(r->provided, folded(r->arena, name));
+}
+
+// Where several scripts create one object, that in the nearest folder wins.
+bool provide(Walk *w, Str name) {
+    Review *r = w->review;
+    TRY(!was_provided(r, name));
+    Str key = folded(r->arena, name);
+    json_put(r->provided, key, json_true());
+    for (size_t depth = shared_folders(r->subject, r->subject) + 1; depth-- > 0;) {
+        EACH (member, r->members) {
+            if (!may_lend(w, member) || !json_find(member->creates, key)) continue;
+            if (shared_folders(member, r->subject) == depth) review_member(r, member, key);
+        }
+    }
+    EACH (member, r->members) {
+        if (member == r->subject || json_find(member->creates, key)) continue;
+        if (json_find(member->alters, key)) review_member(r, member, key);
+    }
+    return true;
+}
+
+void work_open(Connection *c, Dialect dialect, Work *out) {
+    bool ok = work_begin(c, dialect, NOWHERE, false, out, NULL);
+    assert(ok);
+    out->environment.transaction = c->transaction;
+}
+
+bool work_close(Work *work, bool keep, Diag *diag) {
+    Transaction *t = work->environment.transaction;
+    keep = keep && transaction_settle(t, diag);
+    if (!keep) transaction_undo_statement(t);
+    arena_close(work->arena);
+    return keep;
+}
+
+static void report_syntax(Arena *arena, Member *member) {
+    EACH (batch, member->batches) {
+        if (!batch->failure) continue;
+        Diag diag = *batch->failure;
+        if (batch->unset.len) {
+            diag_set(&diag, E_SCRIPTING, diag.pos, "what needs a value for '%.*s'",
+                     STR_ARG(batch->unset));
+        }
+        finding_add(arena, member->checked, batch->unset.len ? FINDING_UNCHECKED : FINDING_ERROR,
+                    &diag);
+    }
+}
+
+static bool review_subject(Review *r, Diag *diag) {
+    Connection *c = r->connection;
+    TRY(connection_begin(c, r->arena, DIALECT_TSQL, &c->transaction, diag));
+    r->provided = json_owned(r->arena, json_object());
+    report_syntax(r->report_arena, r->subject);
+    review_member(r, r->subject, STR(""));
+    if (!r->skipped) return true;
+    diag_set(diag, E_INVALID, r->first_skipped,
+             "statements that need what an earlier one fails to make");
+    finding_add(r->report_arena, r->subject->checked, FINDING_UNCHECKED, diag);
+    return true;
+}
+
+bool check_project(Arena *arena, Connection *c, CheckedScripts scripts, Diag *diag) {
+    Review project = {.report_arena = arena, .connection = c};
+    EACH (checked, scripts) {
+        Member *member = PUSH(arena, &project.members);
+        *member = (Member){
+            .checked = checked,
+            .batches = parse_batches(arena, &c->options, &checked->script, checked->dialect),
+            .creates = json_owned(arena, json_object()),
+            .alters = json_owned(arena, json_object())};
+        EACH (batch, member->batches) index_statements(arena, member, batch->statements);
+    }
+    c->runtime->only_checks = true;
+    EACH (member, project.members) {
+        Review r = project;
+        r.arena = arena_open(arena);
+        r.subject = member;
+        bool ok = review_subject(&r, diag);
+        c->transaction = NULL;
+        arena_close(r.arena);
+        TRY(ok);
+    }
+    return true;
+}
