@@ -1,5 +1,6 @@
 # make            build/tarn
 # make demo       three days of merges and a partitioned load
+# make star-schema  nightly loads from PostgreSQL to a star schema, and back
 # make test       unit, case and system tests; SANITIZE=1 runs them under ASan and UBSan
 # make interop    Spark with Delta reads tarn's tables, and the other way round
 # make lint       formatters, linters and type checks
@@ -29,7 +30,7 @@ UNIT_TESTS = $(patsubst tests/unit/%.c,$(OUT)/unit/%,$(wildcard tests/unit/*_tes
 UNIT_SUPPORT = $(patsubst %.c,$(OUT)/objects/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
 C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/unit/*.[ch] examples/*/*.c)
 
-.PHONY: all demo test interop lint bench clean
+.PHONY: all demo star-schema test interop lint bench clean
 .SECONDARY:
 
 all: $(OUT)/tarn
@@ -55,9 +56,9 @@ $(OBJECTS) build/demo-data: | setup-build
 $(UNIT_SUPPORT) $(UNIT_TESTS:$(OUT)/unit/%=$(OUT)/objects/tests/unit/%.o): | setup-test
 
 # Package managers run one at a time.
-setup-test setup-lint setup-bench setup-interop: | setup-build
-.PHONY: setup-build setup-test setup-lint setup-bench setup-interop
-setup-build setup-test setup-lint setup-bench setup-interop:
+setup-test setup-lint setup-bench setup-interop setup-example: | setup-build
+.PHONY: setup-build setup-test setup-lint setup-bench setup-interop setup-example
+setup-build setup-test setup-lint setup-bench setup-interop setup-example:
 	@scripts/setup $(@:setup-%=%)
 
 build/demo-data: examples/demo/generate.c
@@ -66,6 +67,9 @@ build/demo-data: examples/demo/generate.c
 
 demo: build/tarn build/demo-data
 	@examples/demo/run
+
+star-schema: build/tarn | setup-example
+	@examples/star-schema/run
 
 test: $(OUT)/tarn $(UNIT_TESTS) | setup-test
 	@for test in $(UNIT_TESTS); do $$test || exit 1; done

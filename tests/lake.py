@@ -12,6 +12,7 @@ from typing import Any
 # A zone far from UTC shows any use of local time. A sanitizer's report must not pass for status 1.
 ENVIRONMENT = {
     "TZ": "America/New_York",
+    "TARN_SECRET_KEY": "the key that all tests share",
     "ASAN_OPTIONS": "exitcode=99",
     "UBSAN_OPTIONS": "halt_on_error=1:exitcode=99",
 }

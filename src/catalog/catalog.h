@@ -145,7 +145,7 @@ Str insert_stage_file(Insert *insert, Values partition);
 // `settled` is the layout that the files were written with. Both are borrowed until it settles.
 void insert_finish(Insert *insert, DataFiles files, const Layout *settled);
 
-// Gives the path to write an output file at; the commit moves it to `path`.
+// Gives the path to write an output file at; the commit moves it to `path`. Thread-safe.
 MUST_USE bool catalog_stage_output(Transaction *t, Str path, Str *staged, Diag *diag);
 typedef struct {
     Str path, staged;

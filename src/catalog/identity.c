@@ -111,9 +111,9 @@ static MUST_USE bool take(Series *s, int64_t floor, int64_t count, int64_t *firs
 
 static MUST_USE bool take_locked(Transaction *t, const Table *table, int64_t floor, int64_t count,
                                  int64_t *first, Diag *diag) {
-    pthread_mutex_lock(&t->identity_mutex);
+    pthread_mutex_lock(&t->sink_mutex);
     bool ok = take(table_object(t, table)->now.series, floor, count, first, diag);
-    pthread_mutex_unlock(&t->identity_mutex);
+    pthread_mutex_unlock(&t->sink_mutex);
     return ok;
 }
 

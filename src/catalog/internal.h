@@ -105,7 +105,7 @@ struct Transaction {
     LIST(Output) outputs;
     size_t settled_outputs;
     json_t *output_addresses;
-    pthread_mutex_t identity_mutex;  // Guards each Series.
+    pthread_mutex_t sink_mutex;  // For what sinks call: guards each Series, and the outputs.
     bool only_rearranges, finished;
 };
 

@@ -12,7 +12,7 @@ static MUST_USE bool check_destination(Transaction *t, Output *output, Diag *dia
                 entry.kind == ENTRY_FOLDER ? "a folder" : "not an ordinary file");
 }
 
-bool catalog_stage_output(Transaction *t, Str path, Str *staged, Diag *diag) {
+static bool stage_output(Transaction *t, Str path, Str *staged, Diag *diag) {
     Output output = {str_copy(t->arena, path), {.kind = STEP_OUTPUT}};
     Step *step = &output.step;
     TRY(store_address(t->lake.store, path, t->arena, &step->target, diag));
@@ -27,6 +27,13 @@ bool catalog_stage_output(Transaction *t, Str path, Str *staged, Diag *diag) {
     APPEND(t->arena, &t->outputs, output);
     *staged = store_path_at(t->arena, step->held);
     return true;
+}
+
+bool catalog_stage_output(Transaction *t, Str path, Str *staged, Diag *diag) {
+    pthread_mutex_lock(&t->sink_mutex);
+    bool ok = stage_output(t, path, staged, diag);
+    pthread_mutex_unlock(&t->sink_mutex);
+    return ok;
 }
 
 StagedOutputs catalog_staged_outputs(const Transaction *t, Arena *arena) {

@@ -24,7 +24,7 @@ static Transaction *transaction_new(Arena *arena, Lake lake) {
                                  STR(STATE_FOLDER),
                                  .existed = true,
                                  .now.exists = true};
-    pthread_mutex_init(&t->identity_mutex, NULL);
+    pthread_mutex_init(&t->sink_mutex, NULL);
     return t;
 }
 

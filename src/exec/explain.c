@@ -1,5 +1,6 @@
 #include "exec/explain.h"
 
+#include "bind/remote/remote.h"
 #include "exec/files.h"
 
 typedef struct {
@@ -37,6 +38,7 @@ static Str describe(Arena *arena, const Rel *rel) {
     case REL_VALUES: return str_format(arena, "values: %zu rows", rel->rows.count);
     case REL_TABLE: return describe_scan(arena, rel);
     case REL_EXTRACT: return str_format(arena, "read %.*s", STR_ARG(file_scan_name(rel)));
+    case REL_REMOTE: return str_format(arena, "read %.*s", STR_ARG(remote_scan_name(arena, rel)));
     case REL_FILTER: return STR("filter");
     case REL_JOIN:
         return str_format(arena, "%s join on %zu keys", joins[rel->join], rel->keys.count);

@@ -1,10 +1,12 @@
 // Runs a plan: opens each pipeline's sources and sinks, passes the rows, and counts them.
+#include "bind/remote/remote.h"
 #include "exec/files.h"
 #include "exec/internal.h"
 #include "exec/tables.h"
 #include "exec/values.h"
 #include "join/join.h"
 #include "load/load.h"
+#include "plan/passes.h"
 
 typedef struct {
     Work *work;
@@ -40,6 +42,12 @@ static bool open_source(Run *run, const Rel *node, Source **out, Diag *diag) {
     if (node->kind == REL_TABLE && node->notes->source_fields.count)
         return open_table_source(run->arena, run->connection->runtime, run->connection->store, node,
                                  out, diag);
+    if (node->kind == REL_REMOTE) {
+        return diag_at(
+            diag, node->pos,
+            remote_source_open(run->arena, run->connection->runtime, node, node->notes->live,
+                               demand_of(run->arena, node), out, diag));
+    }
     return node->kind != REL_EXTRACT ||
            diag_at(diag, node->pos,
                    open_file_source(run->arena, run->connection->runtime, node, out, diag));
@@ -111,6 +119,10 @@ static void record_node(Run *run, const Rel *node, const Source *source) {
         counts[FILES_READ] = scan->files.count;
         counts[PARTITIONS_READ] = scan->partitions;
         counts[BUCKETS_READ] = scan->buckets;
+    }
+    if (node->kind == REL_REMOTE && source) {
+        Str name = remote_scan_name(run->arena, node);
+        add_step(run, STEP_EXTRACT, name, node->pos)[ROWS_READ] = source->rows_read;
     }
     if (node->kind == REL_EXTRACT) {
         count_file_scan(node, source, add_step(run, STEP_EXTRACT, file_scan_name(node), node->pos));

@@ -55,7 +55,8 @@ static void choose_sources(Pipeline *pipeline) {
     }
     EACH (node, pipeline->nodes) {
         if (((*node)->kind == REL_EXTRACT && (*node)->files.format == FORMAT_TEXT) ||
-            suits_own_scan(*node, pipeline) || suits_own_values(*node))
+            (*node)->kind == REL_REMOTE || suits_own_scan(*node, pipeline) ||
+            suits_own_values(*node))
             (*node)->notes->source_fields = (*node)->fields;
     }
 }

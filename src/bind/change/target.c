@@ -102,7 +102,7 @@ static bool spans_tables(Binder *b, const Target *target) {
 
 static bool has_no_table(Binder *b, const Target *target, const Rel *source) {
     while (source->inputs.count == 1 && source->kind != REL_GROUP) source = source->inputs.items[0];
-    if (source->kind == REL_EXTRACT) {
+    if (source->kind == REL_EXTRACT || source->kind == REL_REMOTE) {
         diag_set(b->diag, E_EXTERNAL_TARGET, target->name.pos,
                  "cannot change '%.*s': an external table takes no UPDATE, DELETE or MERGE",
                  STR_ARG(target->name.text));

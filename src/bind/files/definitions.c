@@ -1,6 +1,7 @@
 // Binds the definitions that external tables stand on: credentials, data sources and file formats.
 #include "bind/files/files.h"
 #include "bind/files/source.h"
+#include "bind/remote/remote.h"
 
 static const struct {
     const char *noun;
@@ -33,7 +34,9 @@ bool bind_data_source(Binder *b, Str database, Str name, Pos pos, Str *out) {
     const Definition *source = NULL;
     if (name.ptr) TRY(find_external(b, database, DEFINITION_DATA_SOURCE, name, pos, &source));
     *out = source ? definition_property(source, "LOCATION") : (Str){0};
-    return true;
+    return !location_is_remote(*out) ||
+           FAIL(b->diag, E_BAD_FILE_OPTION, pos,
+                "the data source '%.*s' is a database, and has no files", STR_ARG(name));
 }
 
 // The options that were there come first, and so win.
@@ -51,6 +54,7 @@ bool add_file_format(Binder *b, Str database, Pos pos, Properties *options) {
 
 // Only the scheme is shown, as the URL of a database may hold a password.
 static bool check_location(Binder *b, Str location, Pos pos) {
+    if (location_is_remote(location)) return true;
     if (memchr(location.ptr, '*', location.len))
         return FAIL(b->diag, E_BAD_PATH, pos, "a data source's LOCATION cannot have a wildcard");
     Str path;
@@ -59,7 +63,8 @@ static bool check_location(Binder *b, Str location, Pos pos) {
     if (b->diag->code != E_UNSUPPORTED) return diag_at(b->diag, pos, false);
     diag_set(b->diag, E_UNSUPPORTED, pos, "tarn does not support a data source at this %.*s: URL",
              (int)strcspn(location.ptr, ":"), location.ptr);
-    diag_hint(b->diag, "Use a lake path, or the URL of an Azure storage account.");
+    diag_hint(b->diag,
+              "Use a lake path, an Azure storage URL, postgresql://host/db or odbc://DSN.");
     return false;
 }
 
@@ -74,12 +79,15 @@ static bool check_definition(Binder *b, const Definition *d, Pos pos) {
             find_external(b, d->name.database, DEFINITION_CREDENTIAL, credential, pos, &found));
 }
 
-// ALTER keeps the options that it does not mention.
+// ALTER keeps the options that it does not mention. A secret goes with its identity or its URL.
 static bool bind_properties(Binder *b, const Statement *s, const Definition *old, Definition *d) {
     OptionSet set = kinds[d->kind].options;
-    TRY(bind_file_options(b, s->options, set, &d->properties));
+    TRY(bind_file_options(b, s->options, set, &d->properties) && seal_definition(b, d));
     if (!old) return check_required_options(b, d->properties, set, s->pos);
+    bool keeps_secret =
+        !definition_property(d, "LOCATION").ptr && !definition_property(d, "IDENTITY").ptr;
     EACH (property, old->properties) {
+        if (str_is(property->key, SECRET_PROPERTY) && !keeps_secret) continue;
         if (!definition_property(d, str_to_c(b->arena, property->key)).ptr)
             APPEND(b->arena, &d->properties, *property);
     }

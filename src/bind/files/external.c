@@ -1,6 +1,7 @@
 // Binds external tables: their creation, with or without rows, and their scans.
 #include "bind/files/files.h"
 #include "bind/files/source.h"
+#include "bind/remote/remote.h"
 #include "store/path.h"
 #include "tsql/types.h"
 
@@ -32,7 +33,15 @@ static bool type_default(Binder *b, Type type, Pos pos, const Value **out) {
     return true;
 }
 
+static bool find_database(Binder *b, const Definition *table, Pos pos, DataSource *out) {
+    return bind_remote_source(b, table->name.database, definition_property(table, "DATA_SOURCE"),
+                              pos, out);
+}
+
 bool bind_external_table(Binder *b, const Definition *table, Pos pos, Rel **out) {
+    DataSource database;
+    TRY(find_database(b, table, pos, &database));
+    if (database.location.len) return bind_remote_table(b, table, &database, pos, out);
     FileSource source;
     TRY(open_table(b, table, pos, &source, &(Str){0}));
     bool by_name = option_is(source.options, MATCHED_BY, "NAME");
@@ -117,8 +126,14 @@ static bool bind_declared(Binder *b, ColumnDefs columns, Columns *out) {
 }
 
 static bool bind_columns(Binder *b, const Statement *s, Definition *table) {
+    DataSource database;
+    TRY(find_database(b, table, s->pos, &database));
+    if (database.location.len)
+        return bind_declared(b, s->columns, &table->columns) &&
+               define_remote_table(b, s, &database, table);
     FileSource source;
     Str written;
+    TRY(check_required_options(b, table->properties, OPTIONS_OF_TABLE, s->pos));
     TRY(open_table(b, table, s->pos, &source, &written));
     if (s->query) return bind_export(b, s, &source, written, &table->columns);
     if (s->columns.count) return bind_declared(b, s->columns, &table->columns);
@@ -135,8 +150,7 @@ bool bind_create_external(Binder *b, const Statement *s) {
     if (str_starts_with(name.text, STR("#")))
         return FAIL(b->diag, E_INVALID, name.pos, "an external table cannot be temporary");
     TRY(bind_object(b, s->name, LEVEL_TABLE, &table.name, &exists));
-    TRY(bind_file_options(b, s->options, OPTIONS_OF_TABLE, &table.properties) &&
-        check_required_options(b, table.properties, OPTIONS_OF_TABLE, s->pos));
+    TRY(bind_file_options(b, s->options, OPTIONS_OF_TABLE, &table.properties));
     return bind_columns(b, s, &table) &&
            diag_at(b->diag, name.pos, catalog_define(b->transaction, &table, NULL, b->diag));
 }

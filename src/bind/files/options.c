@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "convert/parse.h"
+#include "remote/location.h"
 #include "syntax/lexer.h"
 
 typedef enum {
@@ -12,7 +13,7 @@ typedef enum {
     AS_SHARE,
     AS_LOCATION,
     AS_GROUP,    // More options, in parentheses.
-    AS_NOTHING,  // A secret, or a way to sign in, which no place in the lake needs.
+    AS_NOTHING,  // A way to sign in, which no place in the lake needs.
     AS_REFUSED,
 } Form;
 
@@ -33,7 +34,7 @@ struct Rule {
 
 static const Rule credential_rules[] = {
     {"IDENTITY", AS_TEXT, .required = true},
-    {.name = "SECRET", AS_NOTHING},
+    {.name = "SECRET", AS_TEXT},
     {0},
 };
 
@@ -181,7 +182,8 @@ static bool bind_text(Binder *b, const Node *node, Str *out) {
 bool bind_location(Binder *b, const Node *node, Str *out) {
     TRY(bind_text(b, node, out));
     const char *query = memchr(out->ptr, '?', out->len);
-    if (query && (strstr(out->ptr, "://") || strcasestr(query, "sig=")))
+    if (query && !location_is_remote(*out) &&
+        (strstr(out->ptr, "://") || strcasestr(query, "sig=")))
         out->len = (size_t)(query - out->ptr);
     return true;
 }

@@ -13,10 +13,10 @@ typedef enum {
     OPTIONS_OF_ROWSET,
 } OptionSet;
 
-// Checks each option's name and form. No secret is evaluated, shown or kept.
+// Checks each option's name and form. A secret among them must be sealed before it is kept.
 MUST_USE bool bind_file_options(Binder *b, OptionList options, OptionSet set, Properties *out);
 MUST_USE bool check_required_options(Binder *b, Properties options, OptionSet set, Pos pos);
-// A path or URL without its query, which is a shared access signature.
+// A path or URL without its query, which is a shared access signature; a database's URL keeps it.
 MUST_USE bool bind_location(Binder *b, const Node *node, Str *out);
 
 // `ptr` is null if the option is absent.

@@ -1,4 +1,5 @@
 // The `sys.tarn_` views, which hold the catalog's facts as they are.
+#include "bind/remote/remote.h"
 #include "bind/system/rows.h"
 #include "syntax/lexer.h"
 
@@ -47,6 +48,7 @@ static void add_properties(Listing *l, const Definition *d) {
                                                         [DEFINITION_PRINCIPAL] = "PRINCIPAL"};
     for (size_t i = 0; kinds[d->kind] && i <= d->properties.count; i++) {
         Property property = i ? d->properties.items[i - 1] : (Property){0};
+        if (str_is(property.key, SECRET_PROPERTY)) continue;
         ADD_ROW(l, cell_word(kinds[d->kind]), cell_number(d->stamp.id), cell_text(d->name.table),
                 cell_number(d->stamp.created_us), cell_text(property.key),
                 cell_text(property.value));

@@ -75,6 +75,7 @@ static RunStatement *const runners[STATEMENT_KINDS] = {
     [STATEMENT_ROLLBACK] = run_rollback,
     [STATEMENT_EXPLAIN] = run_explain,
     [STATEMENT_LOAD] = run_load,
+    [STATEMENT_PUBLISH] = run_publish,
 };
 
 // The others leave @@ROWCOUNT at 0.
@@ -82,7 +83,7 @@ static bool sets_or_keeps_row_count(StatementKind kind) {
     return !runners[kind] || kind == STATEMENT_BLOCK || kind == STATEMENT_IF ||
            kind == STATEMENT_TRY || kind == STATEMENT_DECLARE || kind == STATEMENT_SET_VARIABLE ||
            kind == STATEMENT_SELECT_VARIABLES || kind == STATEMENT_EXECUTE ||
-           kind == STATEMENT_EXECUTE_TEXT || kind == STATEMENT_LOAD;
+           kind == STATEMENT_EXECUTE_TEXT || kind == STATEMENT_LOAD || kind == STATEMENT_PUBLISH;
 }
 
 static bool run_statement(Frame *f, const Statement *s) {

@@ -38,6 +38,9 @@ RunStatement run_load;
 // Comes before any other statement's own job.
 MUST_USE bool forget_load(Frame *f, Work *work, const Statement *s);
 
+// publish.c
+RunStatement run_publish;
+
 // variables.c
 RunStatement run_declare, run_set_variable, run_select_variables;
 Local *add_local(Frame *f, Str name, Type type);
