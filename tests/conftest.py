@@ -55,7 +55,8 @@ def connect(lake):
         secret = PASSWORD.replace("'", "''")
         lake.run(
             "sql",
-            f"""CREATE DATABASE SCOPED CREDENTIAL login WITH IDENTITY = '{USER}', SECRET = N'{secret}';
+            f"""CREATE DATABASE SCOPED CREDENTIAL login
+                WITH IDENTITY = '{USER}', SECRET = N'{secret}';
             CREATE EXTERNAL DATA SOURCE db WITH (LOCATION = '{url}', CREDENTIAL = login)""",
         )
         return url

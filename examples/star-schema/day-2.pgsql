@@ -1,4 +1,4 @@
--- Asha moves, a sale commits after last night's load, and one names a customer who is not there yet.
+-- Asha moves, one of yesterday's sales turns up late, and one names an unknown customer.
 UPDATE shop.customer SET city = 'Bath', updated_at = '2026-03-03 12:00' WHERE id = 1;
 INSERT INTO shop.sale VALUES
     (4, 1, 'CUP', 6, '2026-03-02 16:30', false, '2026-03-02 16:30'),

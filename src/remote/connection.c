@@ -92,9 +92,11 @@ static void *dispose(void *argument) {
 }
 
 // Closing waits for the server too.
-static void close_remote(void *r) {
+static void close_remote(void *argument) {
+    Remote *r = argument;
+    long wait_ms = r->busy && !r->connected ? GLANCE_MS : CLOSE_MS;
     pthread_t closer;
-    if (!pthread_create(&closer, NULL, dispose, r) && !join_within(closer, CLOSE_MS))
+    if (!pthread_create(&closer, NULL, dispose, r) && !join_within(closer, wait_ms))
         pthread_detach(closer);
 }
 

@@ -10,6 +10,7 @@ Str odbc_widen(Arena *arena, Str text) {
     uint16_t *units = NEW_ARRAY(arena, uint16_t, text.len + 1);
     size_t count = 0;
     while (text.len) count += utf16_encode(utf8_take(&text), units + count);
+    units[count] = 0;
     return (Str){(char *)units, count * sizeof *units};
 }
 

@@ -92,7 +92,7 @@ def test_every_type_arrives_whole(lake, database):
 
 
 def test_only_changes_are_sent(lake, database):
-    fill = "INSERT t SELECT value, value FROM GENERATE_SERIES(1, 3000)"
+    fill = "INSERT t VALUES " + ", ".join(f"({n}, {n})" for n in range(1, 3001))
     assert publish(lake, CREATE + fill) == 3000
     database.run("""CREATE TABLE mart.child (k varchar(9) REFERENCES mart.t ON DELETE CASCADE);
         INSERT INTO mart.child VALUES ('2')""")

@@ -26,9 +26,11 @@ def external(name, columns="", location=None):
 
 
 def rows_read(lake, statement):
+    """From the server."""
     record = lake.folder / "stats.json"
     lake.run("sql", statement, "--stats", record)
-    return json.loads(record.read_text())["totals"]["rows_read"]
+    steps = [step for job in json.loads(record.read_text())["jobs"] for step in job["steps"]]
+    return sum(step.get("rows_read", 0) for step in steps if "://" in step["name"])
 
 
 def start(lake, statement):
@@ -84,8 +86,12 @@ def test_types_are_inferred_and_values_arrive_whole(lake, database, connect, dri
     columns = ", ".join(f"c{i} {row[0]}" for i, row in enumerate(TYPES))
     values = ", ".join(f"'{row[1]}'" for row in TYPES)
     database.run(f"""CREATE TYPE mood AS ENUM ('calm'); CREATE DOMAIN price AS numeric(5,1);
-        CREATE TABLE t ({columns}); INSERT INTO t DEFAULT VALUES; INSERT INTO t VALUES ({values})""")
+        CREATE TABLE t ({columns}); INSERT INTO t DEFAULT VALUES;
+        INSERT INTO t VALUES ({values})""")
     connect(database, driver)
+    if driver == "ANSI":  # unixODBC passes it only ASCII.
+        lake.run("sql", f"ALTER DATABASE SCOPED CREDENTIAL login WITH IDENTITY = '{USER}'")
+        lake.environment["PGPASSWORD"] = PASSWORD
     names = lake.rows(f"""{external("t", location="PUBLIC.T")} SELECT DATA_TYPE FROM
         INFORMATION_SCHEMA.COLUMNS WHERE TABLE_NAME = 't' ORDER BY ORDINAL_POSITION""")
     assert names == [(row[2],) for row in TYPES]
@@ -163,7 +169,8 @@ def test_pushed_filters_lose_no_row(lake, database, connect, driver):
         value = dice.choice(values)
         if values is times:
             zone = dice.choice(["", "+01:00"]) if name == "k" else ""
-            value = f"CAST('{value}{' 00:00' * (len(value) == 10)}{zone}' AS {'datetimeoffset' if zone else 'datetime2'})"
+            kind = "datetimeoffset" if zone else "datetime2"
+            value = f"CAST('{value}{' 00:00' * (len(value) == 10)}{zone}' AS {kind})"
         elif values is not numbers:
             value = "N'" + value.replace("'", "''") + "'"
         test = f"{name} {dice.choice(['=', '=', '<>', '<', '<=', '>', '>='])} {value}"
@@ -193,21 +200,15 @@ def test_the_watermark_and_the_column_list_reach_the_server(lake, database, conn
         CREATE VIEW t AS SELECT *, 1 / (id - id) AS trap FROM base""")
     connect(database, driver)
     lake.run("sql", external("t") + external("plain", "id int, at datetime2", "t"))
-    for table in ["t", "plain"]:
-        load = f"LOAD INTO {table}_copy FROM CHANGES (SELECT id, at FROM {table}) KEY (id) WATERMARK at"
-        assert rows_read(lake, load) >= 5000
     assert rows_read(lake, "SELECT id FROM t WHERE name IN ('NAME 7 ', 'name 8') OR id < 3") == 4
-    database.run("DELETE FROM base WHERE id = 5000")
     for table in ["t", "plain"]:
-        load = f"LOAD INTO {table}_copy FROM CHANGES (SELECT id, at FROM {table}) KEY (id) WATERMARK at"
-        lake.run("sql", load, "--stats", lake.folder / "stats.json")
-        record = json.loads((lake.folder / "stats.json").read_text())
-        steps = [step for job in record["jobs"] for step in job["steps"] if "://" in step["name"]]
-        assert steps and not any(step.get("rows_read") for step in steps)
+        load = f"""LOAD INTO {table}_copy FROM CHANGES (SELECT id, at FROM {table})
+            KEY (id) WATERMARK at LOOKBACK 2 MINUTES"""
+        assert [rows_read(lake, load), rows_read(lake, load)] == [5000, 3]
     database.run("INSERT INTO base VALUES (0, 'no time', NULL)")
-    assert "at" in lake.run("sql", load, status=1).stderr
+    assert "'at'" in lake.run("sql", load, status=1).stderr
     lake.run("sql", "ALTER EXTERNAL DATA SOURCE db SET PUSHDOWN = OFF")
-    assert rows_read(lake, "SELECT id FROM t WHERE id = 1") == 5000
+    assert rows_read(lake, "SELECT id FROM t WHERE id = 1") == 5001
 
 
 @both_drivers
@@ -300,7 +301,7 @@ def test_a_read_that_breaks_off_changes_nothing(lake, database, connect, driver,
             job.send_signal(signal.SIGINT)
         message = job.communicate(timeout=30)[1]
     assert job.returncode == 1
-    assert ("cancel" if mishap == "ctrl-c" else f"lost the connection to {url}") in message
+    assert ("interrupted" if mishap == "ctrl-c" else f"lost the connection to {url}") in message
     assert not lake.table("u").exists()
     database.run("UPDATE pause SET seconds = 0")
     assert lake.rows(load) == [(9000, 0, 0, 0, 0, 0)]

@@ -129,7 +129,7 @@ static Str test(Filter *f, const Expr *e, bool wanted) {
     const Expr *const *args = e->args.items;
     Strs parts = {0};
     Subject s;
-    if (e->two_valued) return (Str){0};
+    if (e->two_valued && e->kind != EXPR_IS_NULL) return (Str){0};
     switch (e->kind) {
     case EXPR_NOT: return test(f, args[0], !wanted);
     case EXPR_IS_NULL:

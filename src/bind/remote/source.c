@@ -31,7 +31,7 @@ bool seal_definition(Binder *b, Definition *d) {
         secret = server.password;
     }
     Diag diag;
-    if (!is_hidden(secret) &&
+    if (!is_hidden(secret) && !b->environment->runtime->only_checks &&
         !secret_seal(b->arena, b->environment->store, secret, &sealed, &diag) && location.len) {
         *b->diag = diag;
         diag_hint(b->diag, "Set " SECRET_KEY_VARIABLE ", or put the password in ~/.pgpass.");
@@ -81,6 +81,10 @@ static bool open_secret(Arena *arena, const DataSource *source, Str *out, Diag *
 
 bool data_source_connect(Arena *arena, Runtime *runtime, const DataSource *source, Remote **out,
                          Diag *diag) {
+    if (runtime->only_checks) {
+        return FAIL(diag, E_NOT_FOUND, NOWHERE, "a check does not connect to %.*s",
+                    STR_ARG(source->location));
+    }
     RemoteServer server;
     TRY(location_parse(arena, source->location, &server, diag));
     if (source->user.len) server.user = source->user;
