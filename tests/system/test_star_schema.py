@@ -39,7 +39,8 @@ def test_the_guides_statements_are_the_examples_or_load_a_feed(lake):
         GO
         CREATE TABLE src.customer_changes (version bigint, operation char(1), id int,
             name varchar(9), city varchar(9));
-        INSERT src.customer_changes VALUES (1, 'I', 1, 'Asha', 'Leeds'), (2, 'I', 2, 'Bram', 'York'),
+        INSERT src.customer_changes VALUES
+            (1, 'I', 1, 'Asha', 'Leeds'), (2, 'I', 2, 'Bram', 'York'),
             (4, 'D', 2, NULL, NULL), (3, 'U', 1, 'Asha', 'Bath');
         SELECT CAST(version AS binary(10)) AS __$start_lsn, CAST(0 AS binary(10)) AS __$seqval,
             CHARINDEX(operation, 'DI.U') AS __$operation, id, name, city
