@@ -7,6 +7,9 @@
 #define MINUTE_US (60 * SECOND_US)
 #define HOUR_US (60 * MINUTE_US)
 #define DAY_US (24 * HOUR_US)
+#define FIRST_TIMESTAMP_US (-719162 * DAY_US)
+#define LAST_TIMESTAMP_US (2932897 * DAY_US - 1)
+#define MOST_TIMESPAN_US (INT64_MAX / 10)  // .NET counts tenths of a microsecond.
 
 enum { DAYS_FROM_MARCH_0_TO_1970 = 719468 };
 

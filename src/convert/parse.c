@@ -18,8 +18,7 @@ ParseResult parse_bool(Str text, bool *out) {
     return *out || (text.len == 5 && !strncasecmp(text.ptr, "false", 5)) ? PARSE_OK : PARSE_INVALID;
 }
 
-// Negative for any other character.
-static int hex_digit(char c) {
+int hex_digit(char c) {
     unsigned digit = (unsigned)c - '0', letter = ((unsigned)c | 0x20) - 'a';
     return digit < 10 ? (int)digit : letter < 6 ? (int)letter + 10 : -1;
 }

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "base/type.h"
+#include "convert/calendar.h"
+#include "convert/culture.h"
 
 typedef enum {
     PARSE_OK,
@@ -31,11 +33,46 @@ ParseResult parse_real(Str text, Type type, NumberStyle style, double *out);
 // The float or double nearest to digits * 10^exponent, for an exponent within EXACT_EXPONENT of 0.
 enum { EXACT_EXPONENT = 27 };
 double real_from_digits(uint64_t digits, int exponent, TypeKind kind);
+
+// .NET's NumberStyles.
+typedef enum {
+    STYLE_LEADING_BLANKS = 1,
+    STYLE_TRAILING_BLANKS = 2,
+    STYLE_LEADING_SIGN = 4,
+    STYLE_TRAILING_SIGN = 8,
+    STYLE_BRACKETS = 16,
+    STYLE_POINT = 32,
+    STYLE_THOUSANDS = 64,
+    STYLE_EXPONENT = 128,
+    STYLE_CURRENCY = 256,
+    STYLE_HEXADECIMAL = 512,
+    STYLES_INTEGER = STYLE_LEADING_BLANKS | STYLE_TRAILING_BLANKS | STYLE_LEADING_SIGN,
+    STYLES_NUMBER = STYLES_INTEGER | STYLE_TRAILING_SIGN | STYLE_POINT | STYLE_THOUSANDS,
+    STYLES_FLOAT = STYLES_INTEGER | STYLE_POINT | STYLE_EXPONENT,
+} NumberStyles;
+// `out` arrives with its type, which is a number's, and an integer's for hexadecimal.
+ParseResult parse_styled(Builder *scratch, Str text, NumberStyles styles, const Culture *culture,
+                         Value *out);
+// Bare digits in a base up to 16. They are the integer's bits, so they may set its sign.
+ParseResult parse_bits(Str text, unsigned base, Type type, Int128 *out);
+
 ParseResult parse_bool(Str text, bool *out);
 // As DateTime.Parse in en-US: ISO 8601, M/d/yyyy and month names. An offset converts to UTC.
 // Text with no year is invalid, where .NET would take the clock's.
 ParseResult parse_timestamp(Str text, int64_t *us);
+
+typedef struct {
+    const Culture *culture;
+    int64_t now_us;     // Supplies the date or the year where the text has none.
+    bool skips_blanks;  // Between the parts of an exact format.
+} TimeReading;
+// As DateTimeOffset.Parse: the time stays local.
+ParseResult parse_moment(Str text, const TimeReading *how, Moment *out);
+// As TimeSpan.Parse.
+ParseResult parse_timespan(Str text, int64_t *us);
+
 ParseResult parse_guid(Str text, char out[36]);
+int hex_digit(char c);  // Negative for any other character.
 // `out` has room for text.len / 2 bytes.
 ParseResult parse_hex(Str text, char *out, size_t *size);
 

@@ -1,5 +1,6 @@
-// DateTime.Parse in en-US. The text is a date, a time and a zone, whose parts are told apart by
-// their shapes: a number before ':', AM or PM starts the time, and one of 3 or 4 digits is a year.
+// DateTime.Parse and TimeSpan.Parse. The first's text is a date, a time and a zone, whose parts are
+// told apart by their shapes: a number before ':', AM or PM starts the time, and one of 3 or 4
+// digits is a year.
 
 #include "convert/calendar.h"
 #include "convert/parse.h"
@@ -10,6 +11,8 @@ typedef struct {
 
 typedef struct {
     const char *at, *end;
+    const Culture *culture;
+    const int64_t *now_us;  // Null if the text must have its year.
     Number date[3];
     int date_count;
     int named_month, named_weekday;  // From 1; 0 if absent.
@@ -44,9 +47,10 @@ static inline bool take_word(Reading *r, const char *word) {
     return take_letters(r, word, strlen(word));
 }
 
-static bool take_name(Reading *r, const char *const *names, int count, int *number) {
+static bool take_name(Reading *r, const char *const *names, const char *const *short_names,
+                      int count, int *number) {
     for (int i = 0; i < count && !*number; i++) {
-        if (!take_word(r, names[i]) && !take_letters(r, names[i], 3)) continue;
+        if (!take_word(r, names[i]) && !take_word(r, short_names[i])) continue;
         *number = i + 1;
         return true;
     }
@@ -154,38 +158,100 @@ static bool read_part(Reading *r) {
         return take_number(r, 2, &hour) && peek(r) == ':' && read_time(r, hour);
     }
     if (!r->has_zone && (take_word(r, "Z") || take_word(r, "GMT"))) return r->has_zone = true;
-    if (take_name(r, month_names, 12, &r->named_month)) return skip_date_mark(r);
-    return take_name(r, weekday_names, 7, &r->named_weekday);
+    const Culture *c = r->culture;
+    if (take_name(r, c->months, c->short_months, 12, &r->named_month) ||
+        take_name(r, EN_US->months, EN_US->short_months, 12, &r->named_month)) {
+        return skip_date_mark(r);
+    }
+    return take_name(r, c->weekdays, c->short_weekdays, 7, &r->named_weekday) ||
+           take_name(r, EN_US->weekdays, EN_US->short_weekdays, 7, &r->named_weekday);
 }
 
 static bool is_year(Number n) { return n.digits > 2; }
 
-// The year comes first if it looks like one, and else last; the month comes before the day.
+// A time alone is today's, and a month and a day are this year's.
+static bool complete_date(const Reading *r, int parts, Civil *civil) {
+    TRY(r->now_us && (parts || r->has_time));
+    Civil now = civil_from_timestamp(*r->now_us);
+    bool swaps = r->culture->day_first;
+    civil->year = now.year;
+    civil->month = !parts ? now.month : r->named_month ? r->named_month : r->date[swaps].value;
+    civil->day = !parts ? now.day : r->date[!r->named_month && !swaps].value;
+    return true;
+}
+
+// The year comes first if it looks like one, and else last.
 static bool arrange_date(const Reading *r, Civil *civil) {
     int parts = r->date_count + !!r->named_month;
-    TRY(parts == 2 || parts == 3);
+    TRY(parts != 1 && parts <= 3);
     bool year_first = is_year(r->date[0]) || (r->named_month && r->date[0].value > 31);
-    Number year = r->date[year_first ? 0 : r->date_count - 1];
+    Number year = r->date[year_first || !parts ? 0 : r->date_count - 1];
     const Number *rest = r->date + year_first;
-    TRY(parts == 3 || is_year(year));
+    if (parts < 3 && !is_year(year)) return complete_date(r, parts, civil);
     for (int i = 0; i < r->date_count - 1; i++) TRY(!is_year(rest[i]));
     civil->year = is_year(year) ? year.value : year.value + (year.value < 30 ? 2000 : 1900);
-    civil->month = r->named_month ? r->named_month : rest++->value;
-    civil->day = parts == 3 ? rest->value : 1;
+    bool swaps = r->culture->day_first && r->date_count == 3 && !year_first;
+    civil->month = r->named_month ? r->named_month : rest[swaps].value;
+    civil->day = parts == 3 ? rest[!r->named_month && !swaps].value : 1;
     return true;
+}
+
+static ParseResult read_moment(Reading *r, Moment *out) {
+    for (skip_blanks(r); r->at < r->end; skip_blanks(r)) {
+        if (!read_part(r)) return PARSE_INVALID;
+    }
+    Civil civil = {.hour = r->hour, .minute = r->minute, .second = r->second};
+    if (!arrange_date(r, &civil) || !timestamp_from_civil(civil, &out->us)) return PARSE_INVALID;
+    if (r->named_weekday && r->named_weekday - 1 != weekday_from_days(days_from_timestamp(out->us)))
+        return PARSE_INVALID;
+    out->us += r->fraction_us;
+    out->offset_minutes = (int)(r->offset_us / MINUTE_US);
+    int64_t utc = moment_utc(*out);
+    if (utc < FIRST_TIMESTAMP_US || utc > LAST_TIMESTAMP_US) return PARSE_OVERFLOW;
+    return r->rounded ? PARSE_ROUNDED : PARSE_OK;
 }
 
 ParseResult parse_timestamp(Str text, int64_t *us) {
     if (!text.len) return PARSE_INVALID;
+    Moment moment = {0};
+    Reading r = {.at = text.ptr, .end = text.ptr + text.len, .culture = EN_US};
+    ParseResult result = read_moment(&r, &moment);
+    *us = moment_utc(moment);
+    return result;
+}
+
+ParseResult parse_moment(Str text, const TimeReading *how, Moment *out) {
+    if (!text.len) return PARSE_INVALID;
+    Reading r = {.at = text.ptr, .end = text.ptr + text.len, how->culture, &how->now_us};
+    return read_moment(&r, out);
+}
+
+// span = ["-"] (days | [days ("." | ":")] hours ":" minutes [":" seconds ["." fraction]])
+ParseResult parse_timespan(Str text, int64_t *us) {
+    enum { MOST_DIGITS = 9, MOST_DAYS = 10675199 };
+    text = trim_blanks(text);
+    if (!text.len) return PARSE_INVALID;
     Reading r = {.at = text.ptr, .end = text.ptr + text.len};
-    for (skip_blanks(&r); r.at < r.end; skip_blanks(&r)) {
-        if (!read_part(&r)) return PARSE_INVALID;
+    bool negative = take(&r, '-');
+    Number n[5] = {0}, *days = n + 1;
+    if (!take_number(&r, MOST_DIGITS, days)) return PARSE_INVALID;
+    int count = 1;
+    bool dotted = peek(&r) == '.';
+    for (; count < 4 && take(&r, dotted && count == 1 ? '.' : ':'); count++) {
+        if (!take_number(&r, MOST_DIGITS, &days[count])) return PARSE_INVALID;
     }
-    Civil civil = {.hour = r.hour, .minute = r.minute, .second = r.second};
-    if (!arrange_date(&r, &civil) || !timestamp_from_civil(civil, us)) return PARSE_INVALID;
-    if (r.named_weekday && r.named_weekday - 1 != weekday_from_days(days_from_timestamp(*us)))
-        return PARSE_INVALID;
-    *us += r.fraction_us - r.offset_us;
-    if (*us < type_min(TYPE(TIMESTAMP)) || *us > type_max(TYPE(TIMESTAMP))) return PARSE_OVERFLOW;
-    return r.rounded ? PARSE_ROUNDED : PARSE_OK;
+    const char *point = r.at;
+    if (count >= 3 + dotted && take(&r, '.')) read_fraction(&r);
+    if (r.at < r.end || (dotted && count < 3) || r.at == point + 1) return PARSE_INVALID;
+    // Three numbers start with days only if the first is too large for hours.
+    if (!dotted && (count == 2 || (count == 3 && (days->value < 24 || r.at > point)))) days = n;
+    if (days->value > MOST_DAYS || days[1].value > 23 || days[2].value > 59 || days[3].value > 59 ||
+        r.at - point > 8) {
+        return PARSE_OVERFLOW;
+    }
+    *us = days->value * DAY_US + days[1].value * HOUR_US + days[2].value * MINUTE_US +
+          days[3].value * SECOND_US + r.fraction_us;
+    if (*us > MOST_TIMESPAN_US) return PARSE_OVERFLOW;
+    if (negative) *us = -*us;
+    return PARSE_OK;
 }

@@ -109,6 +109,7 @@ static Shape measure(Str section) {
 
 typedef struct {
     Builder *out;
+    const Culture *culture;
     Numeral n;
     Shape shape;
     int exponent;
@@ -126,7 +127,8 @@ static void add_digits_down_to(Layout *l, int last) {
     for (; l->place >= last; l->place--) {
         if (!shows_place(l, l->place)) continue;
         builder_char(l->out, numeral_digit(&l->n, l->n.point - 1 - l->place));
-        if (l->shape.grouped && l->place > 0 && l->place % 3 == 0) builder_char(l->out, ',');
+        if (l->shape.grouped && l->place > 0 && l->place % 3 == 0)
+            builder_add(l->out, str_from(l->culture->group));
     }
 }
 
@@ -145,7 +147,7 @@ static void add_part(Layout *l, Part part) {
     } else if (part.kind == PART_POINT) {
         add_digits_down_to(l, 0);
         bool has_fraction = l->shape.point < l->shape.placeholders && shows_place(l, -1);
-        if (!l->point_seen && has_fraction) builder_char(l->out, '.');
+        if (!l->point_seen && has_fraction) builder_char(l->out, l->culture->point);
         l->point_seen = true;
     } else if (part.kind == PART_EXPONENT && !l->exponent_seen) {
         add_exponent(l, part.text);
@@ -154,16 +156,16 @@ static void add_part(Layout *l, Part part) {
     }
 }
 
-void numeral_format_custom(Builder *out, Numeral n, Str pattern) {
+void numeral_format_custom(Builder *out, Numeral n, Str pattern, const Culture *culture) {
     int wanted = !n.count ? SECTION_ZERO : n.negative ? SECTION_NEGATIVE : SECTION_POSITIVE;
     Str section = find_section(pattern, wanted);
-    Layout l = {.out = out, .n = n, .shape = measure(section)};
+    Layout l = {.out = out, .culture = culture, .n = n, .shape = measure(section)};
     if (n.count) {
         l.n.point += l.shape.scaling;
         numeral_round(&l.n,
                       l.shape.placeholders + (l.shape.scientific ? 0 : l.n.point - l.shape.point));
         if (!l.n.count) {
-            numeral_format_custom(out, l.n, pattern);
+            numeral_format_custom(out, l.n, pattern, culture);
             return;
         }
     }

@@ -1,6 +1,7 @@
 // A number as a string of digits, which is what .NET's format strings round and lay out.
 #pragma once
 
+#include "convert/culture.h"
 #include "convert/format.h"
 
 // The value is 0.digits * 10^point. There are no trailing zeros, so zero has no digits.
@@ -20,4 +21,4 @@ static inline char numeral_digit(const Numeral *n, int index) {
 }
 
 // A pattern of `0 # . , % ;` and literals. No such pattern is invalid.
-void numeral_format_custom(Builder *out, Numeral n, Str pattern);
+void numeral_format_custom(Builder *out, Numeral n, Str pattern, const Culture *culture);

@@ -12,13 +12,15 @@ typedef struct {
     char letter;  // Upper case.
     bool lower_case;
     int precision;
+    const Culture *culture;
 } Standard;
 
 static bool read_standard(Str pattern, Standard *out) {
     if (!pattern.len) pattern = STR("G");
     unsigned char letter = pattern.ptr[0];
     if (!isalpha(letter)) return false;
-    *out = (Standard){(char)toupper(letter), islower(letter), pattern.len > 1 ? 0 : NO_PRECISION};
+    *out = (Standard){(char)toupper(letter), islower(letter), pattern.len > 1 ? 0 : NO_PRECISION,
+                      out->culture};
     for (size_t i = 1; i < pattern.len; i++) {
         if (!isdigit((unsigned char)pattern.ptr[i]) || out->precision >= 10) return false;
         out->precision = 10 * out->precision + (pattern.ptr[i] - '0');
@@ -30,13 +32,15 @@ static int precision_or(Standard format, int usual) {
     return format.precision == NO_PRECISION ? usual : format.precision;
 }
 
-static void add_unsigned(Builder *out, const Numeral *n, int places, bool grouped) {
+static void add_unsigned(Builder *out, const Numeral *n, int places, Standard format) {
+    bool grouped = strchr("NCP", format.letter);
     if (n->point <= 0) builder_char(out, '0');
     for (int i = 0; i < n->point; i++) {
-        if (grouped && i && (n->point - i) % 3 == 0) builder_char(out, ',');
+        if (grouped && i && (n->point - i) % 3 == 0)
+            builder_add(out, str_from(format.culture->group));
         builder_char(out, numeral_digit(n, i));
     }
-    if (places > 0) builder_char(out, '.');
+    if (places > 0) builder_char(out, format.culture->point);
     for (int i = 0; i < places; i++) builder_char(out, numeral_digit(n, n->point + i));
 }
 
@@ -45,11 +49,17 @@ static void add_fixed(Builder *out, Numeral n, Standard format) {
     int places = precision_or(format, 2);
     if (format.letter == 'P' && n.count) n.point += 2;
     numeral_round(&n, n.point + places);
-    bool currency = format.letter == 'C';
-    if (n.negative) builder_char(out, currency ? '(' : '-');
-    if (currency) builder_char(out, '$');
-    add_unsigned(out, &n, places, format.letter != 'F');
-    if (currency && n.negative) builder_char(out, ')');
+    const char *layout = n.negative ? "-n" : "n";
+    if (format.letter == 'C')
+        layout = n.negative ? format.culture->negative_money : format.culture->positive_money;
+    for (; *layout; layout++) {
+        if (*layout == 'n') {
+            add_unsigned(out, &n, places, format);
+        } else {
+            builder_add(out,
+                        *layout == '$' ? str_from(format.culture->currency) : (Str){layout, 1});
+        }
+    }
     if (format.letter == 'P') builder_add(out, STR(" %"));
 }
 
@@ -57,7 +67,7 @@ static void add_scientific(Builder *out, Numeral n, int places, Standard format)
     int exponent = n.count ? n.point - 1 : 0, signed_width = format.letter == 'E' ? 4 : 3;
     n.point = 1;
     if (n.negative) builder_char(out, '-');
-    add_unsigned(out, &n, places, false);
+    add_unsigned(out, &n, places, format);
     builder_format(out, "%c%+0*d", format.lower_case ? 'e' : 'E', signed_width, exponent);
 }
 
@@ -79,7 +89,7 @@ static void add_general(Builder *out, const Value *number, Standard format) {
         return;
     }
     if (n.negative) builder_char(out, '-');
-    add_unsigned(out, &n, n.count - n.point, false);
+    add_unsigned(out, &n, n.count - n.point, format);
 }
 
 // D and X.
@@ -95,9 +105,12 @@ static void add_integer(Builder *out, const Value *number, Standard format) {
     }
 }
 
-static void add_round_trip(Builder *out, const Value *number) {
+static void add_round_trip(Builder *out, const Value *number, const Culture *culture) {
     char text[FORMAT_BYTES];
-    builder_add(out, (Str){text, format_real(text, number->real, number->type.kind) - text});
+    size_t size = (size_t)(format_real(text, number->real, number->type.kind) - text);
+    char *point = memchr(text, '.', size);
+    if (point) *point = culture->point;
+    builder_add(out, (Str){text, size});
 }
 
 static bool add_standard(Builder *out, const Value *number, Standard format) {
@@ -115,20 +128,20 @@ static bool add_standard(Builder *out, const Value *number, Standard format) {
         return true;
     case 'R':
         if (!type_is_real(number->type)) return false;
-        add_round_trip(out, number);
+        add_round_trip(out, number, format.culture);
         return true;
     default: return false;
     }
 }
 
-bool pattern_format_number(Builder *out, const Value *number, Str pattern) {
-    Standard format;
+bool pattern_format_number(Builder *out, const Value *number, Str pattern, const Culture *culture) {
+    Standard format = {.culture = culture};
     if (type_is_real(number->type) && !isfinite(number->real)) {
-        add_round_trip(out, number);
+        add_round_trip(out, number, culture);
     } else if (read_standard(pattern, &format)) {
         return add_standard(out, number, format);
     } else {
-        numeral_format_custom(out, numeral_from(number, false), pattern);
+        numeral_format_custom(out, numeral_from(number, false), pattern, culture);
     }
     return true;
 }

@@ -1,4 +1,4 @@
-// DateTime.ParseExact.
+// ParseExact of DateTime and TimeSpan.
 #include <ctype.h>
 #include <strings.h>
 
@@ -12,7 +12,8 @@ typedef struct {
     Str text;
     int parts[PARTS];  // OFFSET is in minutes.
     bool seen[PARTS];
-    bool twelve_hours;
+    bool twelve_hours, skips_blanks;
+    const Culture *culture;
 } Reading;
 
 // A part that is given twice must agree.
@@ -63,9 +64,11 @@ static bool take_year(Reading *r, int count) {
 }
 
 static bool take_name(Reading *r, Part part, int count) {
-    const char *const *names = part == MONTH ? month_names : weekday_names;
+    const Culture *c = r->culture;
+    const char *const *names = part == MONTH ? c->months : c->weekdays;
+    if (count == 3) names = part == MONTH ? c->short_months : c->short_weekdays;
     for (int i = 0; i < (part == MONTH ? 12 : 7); i++) {
-        if (take_word(r, names[i], count == 3 ? 3 : strlen(names[i]))) {
+        if (take_word(r, names[i], strlen(names[i]))) {
             return set_part(r, part, part == MONTH ? i + 1 : i);
         }
     }
@@ -81,6 +84,7 @@ static bool take_fraction(Reading *r, TimeToken field) {
 }
 
 static bool take_half_of_day(Reading *r, int count) {
+    if (!*r->culture->am) return true;
     if (take_word(r, "AM", MIN(count, 2))) return set_part(r, PM, false);
     return take_word(r, "PM", MIN(count, 2)) && set_part(r, PM, true);
 }
@@ -123,6 +127,9 @@ static bool take_field(Reading *r, TimeToken field) {
 static bool take_all(Reading *r, TimeTokens tokens) {
     for (TimeToken token; time_tokens_next(&tokens, &token);) {
         bool bare = token.kind == TIME_OTHER;
+        if (bare && token.byte == '/') token.byte = r->culture->date_separator;
+        while (r->skips_blanks && take_byte(&r->text, ' ')) continue;
+        if (r->skips_blanks && token.byte == ' ') continue;
         if (token.kind == TIME_FIELD) {
             TRY(take_field(r, token));
         } else if (bare && token.byte == 'Z') {
@@ -144,10 +151,13 @@ static bool resolve_hour(const Reading *r, int *hour) {
     return true;
 }
 
-bool pattern_parse_moment(Str text, Str pattern, int64_t now_us, Moment *out) {
-    Reading r = {.text = text, .parts = {[MONTH] = 1, [DAY] = 1}};
-    TRY(text.len && pattern.len && take_all(&r, timestamp_tokens(pattern)));
-    Civil now = civil_from_timestamp(now_us);
+bool pattern_parse_moment(Str text, Str pattern, const TimeReading *how, Moment *out) {
+    Reading r = {.text = text,
+                 .parts = {[MONTH] = 1, [DAY] = 1},
+                 .skips_blanks = how->skips_blanks,
+                 .culture = how->culture};
+    TRY(text.len && pattern.len && take_all(&r, timestamp_tokens(pattern, &r.culture)));
+    Civil now = civil_from_timestamp(how->now_us);
     bool dated = r.seen[YEAR] || r.seen[MONTH] || r.seen[DAY];
     Civil civil = {.year = r.seen[YEAR] ? r.parts[YEAR] : now.year,
                    .month = dated ? r.parts[MONTH] : now.month,
@@ -160,9 +170,27 @@ bool pattern_parse_moment(Str text, Str pattern, int64_t now_us, Moment *out) {
     return set_part(&r, WEEKDAY, weekday_from_days(days_from_timestamp(out->us)));
 }
 
-bool pattern_parse_timestamp(Str text, Str pattern, int64_t now_us, int64_t *us) {
-    Moment moment;
-    TRY(pattern_parse_moment(text, pattern, now_us, &moment));
-    *us = moment_utc(moment);
-    return *us >= type_min(TYPE(TIMESTAMP)) && *us <= type_max(TYPE(TIMESTAMP));
+bool pattern_parse_timespan(Str text, Str pattern, int64_t *us) {
+    enum { MOST_DAY_DIGITS = 8, MOST_DAYS = 10675198 };
+    if (pattern.len == 1) {
+        return pattern.ptr[0] && strchr("ctTgG", pattern.ptr[0]) &&
+               parse_succeeded(parse_timespan(text, us));
+    }
+    Reading r = {.text = text, .culture = EN_US};
+    TimeTokens tokens = {.rest = pattern, .letters = "dhmsfF"};
+    for (TimeToken token; time_tokens_next(&tokens, &token);) {
+        if (token.kind != TIME_FIELD) {
+            TRY(token.kind == TIME_LITERAL && take_byte(&r.text, token.byte));
+        } else if (token.byte == 'd') {
+            TRY(take_digits(&r, token.count, token.count > 1 ? token.count : MOST_DAY_DIGITS,
+                            &r.parts[DAY]));
+        } else {
+            TRY((token.count <= 2 || tolower(token.byte) == 'f') && take_field(&r, token));
+        }
+    }
+    const int *parts = r.parts;
+    TRY(text.len && !tokens.invalid && !r.text.len && parts[DAY] <= MOST_DAYS);
+    *us = parts[DAY] * DAY_US + parts[HOUR] * HOUR_US + parts[MINUTE] * MINUTE_US +
+          parts[SECOND] * SECOND_US + parts[TICKS] / 10;
+    return parts[HOUR] < 24 && parts[MINUTE] < 60 && parts[SECOND] < 60;
 }

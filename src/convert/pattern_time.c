@@ -25,26 +25,26 @@ static bool add_fraction(Builder *out, int microseconds, TimeToken field) {
     return true;
 }
 
-static void add_name(Builder *out, const char *name, int count) {
-    builder_add(out, (Str){name, count == 3 ? 3 : strlen(name)});
-}
-
 static void add_offset(Builder *out, int minutes, int count) {
     builder_char(out, minutes < 0 ? '-' : '+');
     add_padded(out, abs(minutes) / 60, MIN(count, 2));
     if (count > 2) builder_format(out, ":%02d", abs(minutes) % 60);
 }
 
-static void add_timestamp_field(Builder *out, int64_t us, const Civil *civil, TimeToken field) {
+static void add_timestamp_field(Builder *out, int64_t us, const Civil *civil, TimeToken field,
+                                const Culture *culture) {
     int count = field.count, width = MIN(count, 2);
     if (field.byte == 'd' && count > 2) {
-        add_name(out, weekday_names[weekday_from_days(days_from_timestamp(us))], count);
+        const char *const *names = count == 3 ? culture->short_weekdays : culture->weekdays;
+        builder_add(out, str_from(names[weekday_from_days(days_from_timestamp(us))]));
         return;
     }
     if (field.byte == 'M' && count > 2) {
-        add_name(out, month_names[civil->month - 1], count);
+        const char *const *names = count == 3 ? culture->short_months : culture->months;
+        builder_add(out, str_from(names[civil->month - 1]));
         return;
     }
+    const char *half = civil->hour < 12 ? culture->am : culture->pm;
     switch (field.byte) {
     case 'y': add_padded(out, count > 2 ? civil->year : civil->year % 100, count); break;
     case 'M': add_padded(out, civil->month, width); break;
@@ -53,26 +53,28 @@ static void add_timestamp_field(Builder *out, int64_t us, const Civil *civil, Ti
     case 'h': add_padded(out, (civil->hour + 11) % 12 + 1, width); break;
     case 'm': add_padded(out, civil->minute, width); break;
     case 's': add_padded(out, civil->second, width); break;
-    case 't': builder_add(out, (Str){civil->hour < 12 ? "AM" : "PM", width}); break;
+    case 't': builder_add(out, (Str){half, *half ? width : 0}); break;
     case 'g': builder_add(out, STR("A.D.")); break;
     default: break;  // 'K' is empty, since a DateTime here has no Kind.
     }
 }
 
 bool pattern_format_timestamp(Builder *out, int64_t us, Str pattern) {
-    return pattern_format_moment(out, (Moment){.us = us}, false, pattern);
+    return pattern_format_moment(out, (Moment){.us = us}, false, pattern, EN_US);
 }
 
-bool pattern_format_moment(Builder *out, Moment moment, bool zoned, Str pattern) {
+bool pattern_format_moment(Builder *out, Moment moment, bool zoned, Str pattern,
+                           const Culture *culture) {
     bool universal = pattern.len == 1 && pattern.ptr[0] && strchr("uUrR", pattern.ptr[0]);
     int64_t us = universal ? moment_utc(moment) : moment.us;
     Civil civil = civil_from_timestamp(us);
-    TimeTokens tokens = timestamp_tokens(pattern);
+    TimeTokens tokens = timestamp_tokens(pattern, &culture);
     size_t start = out->len;
     for (TimeToken token; time_tokens_next(&tokens, &token);) {
         size_t before = out->len;
         if (token.kind != TIME_FIELD) {
-            builder_char(out, token.byte);
+            bool separates = token.kind == TIME_OTHER && token.byte == '/';
+            builder_char(out, separates ? culture->date_separator : token.byte);
         } else if (token.byte == 'z' || (token.byte == 'K' && zoned)) {
             add_offset(out, moment.offset_minutes, token.byte == 'K' ? 3 : token.count);
         } else if (token.byte == 'f' || token.byte == 'F') {
@@ -80,7 +82,7 @@ bool pattern_format_moment(Builder *out, Moment moment, bool zoned, Str pattern)
             // A fraction with no digits takes its point with it.
             if (out->len == before && before > start && out->ptr[before - 1] == '.') out->len--;
         } else {
-            add_timestamp_field(out, us, &civil, token);
+            add_timestamp_field(out, us, &civil, token, culture);
         }
     }
     return !tokens.invalid;

@@ -1,5 +1,7 @@
 #include "convert/pattern_token.h"
 
+#include <ctype.h>
+
 static char take_byte(TimeTokens *t) {
     if (!t->rest.len) {
         t->invalid = true;
@@ -40,33 +42,28 @@ bool time_tokens_next(TimeTokens *t, TimeToken *out) {
     return !t->invalid;
 }
 
-static const struct {
-    const char *letters, *custom;
-} standard_formats[] = {
-    {"d", "M/d/yyyy"},
-    {"D", "dddd, MMMM d, yyyy"},
-    {"f", "dddd, MMMM d, yyyy h:mm tt"},
-    {"FU", "dddd, MMMM d, yyyy h:mm:ss tt"},
-    {"g", "M/d/yyyy h:mm tt"},
-    {"G", "M/d/yyyy h:mm:ss tt"},
-    {"mM", "MMMM d"},
-    {"oO", "yyyy-MM-ddTHH:mm:ss.fffffffK"},
-    {"rR", "ddd, dd MMM yyyy HH:mm:ss 'GMT'"},
-    {"s", "yyyy-MM-ddTHH:mm:ss"},
-    {"t", "h:mm tt"},
-    {"T", "h:mm:ss tt"},
-    {"u", "yyyy-MM-dd HH:mm:ss'Z'"},
-    {"yY", "MMMM yyyy"},
-};
+static const char *standard_format(char letter, const Culture **culture) {
+    const char *letters = CULTURE_FORMATS;
+    if (letter == 'm' || letter == 'y') letter = (char)toupper(letter);
+    const char *found = letter ? strchr(letters, letter == 'U' ? 'F' : letter) : NULL;
+    if (found) return (*culture)->formats[found - letters];
+    *culture = &cultures[CULTURE_INVARIANT];
+    switch (letter) {
+    case 'o':
+    case 'O': return "yyyy-MM-ddTHH:mm:ss.fffffffK";
+    case 'r':
+    case 'R': return "ddd, dd MMM yyyy HH:mm:ss 'GMT'";
+    case 's': return "yyyy-MM-ddTHH:mm:ss";
+    case 'u': return "yyyy-MM-dd HH:mm:ss'Z'";
+    default: return NULL;
+    }
+}
 
-TimeTokens timestamp_tokens(Str pattern) {
+TimeTokens timestamp_tokens(Str pattern, const Culture **culture) {
     TimeTokens tokens = {.rest = pattern, .letters = "dfFghHKmMstyz"};
     if (pattern.len > 1) return tokens;
-    char letter = pattern.len ? pattern.ptr[0] : 'G';
-    for (size_t i = 0; letter && i < COUNT_OF(standard_formats); i++) {
-        if (!strchr(standard_formats[i].letters, letter)) continue;
-        tokens.rest = str_from(standard_formats[i].custom);
-        return tokens;
-    }
-    return (TimeTokens){.invalid = true};
+    const char *custom = standard_format(pattern.len ? pattern.ptr[0] : 'G', culture);
+    if (!custom) return (TimeTokens){.invalid = true};
+    tokens.rest = str_from(custom);
+    return tokens;
 }

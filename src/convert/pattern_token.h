@@ -1,7 +1,7 @@
 // Cuts the format strings of DateTime and TimeSpan into tokens.
 #pragma once
 
-#include "base/str.h"
+#include "convert/culture.h"
 
 enum { FRACTION_DIGITS = 7 };
 
@@ -25,5 +25,6 @@ typedef struct {
 // False at the end, and once the pattern proves invalid.
 bool time_tokens_next(TimeTokens *tokens, TimeToken *out);
 
-// A standard DateTime format gives the tokens of the custom one that it stands for.
-TimeTokens timestamp_tokens(Str pattern);
+// A standard DateTime format gives the tokens of the custom one that it stands for. Those that are
+// the same everywhere make the culture the invariant one.
+TimeTokens timestamp_tokens(Str pattern, const Culture **culture);

@@ -103,7 +103,8 @@ static bool parse_by_pattern(Str text, Str pattern, Moment *out) {
         bool may_end =
             end == pattern.len || (end + 1 < pattern.len && strchr(" T.", pattern.ptr[end]) &&
                                    strchr("Hhftz", pattern.ptr[end + 1]));
-        if (may_end && pattern_parse_moment(text, str_slice(pattern, 0, end), BASE_DATE_US, out)) {
+        if (may_end && pattern_parse_moment(text, str_slice(pattern, 0, end),
+                                            &(TimeReading){EN_US, .now_us = BASE_DATE_US}, out)) {
             return true;
         }
     }

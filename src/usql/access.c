@@ -93,7 +93,7 @@ static bool refuse_names(const Site *at, Chain *chain, Names names) {
 // As in C#, a column named like a class does not hide its static members: DateTime.Parse(DateTime).
 static bool starts_at_class(const Chain *chain) {
     return step_is(chain, 1, NODE_MEMBER) && class_find(chain->steps.items[0]->name.text) &&
-           !is_instance_member(chain->steps.items[1]->name.text);
+           !is_member(chain->steps.items[1]->name.text);
 }
 
 static bool start_at_name(const Site *at, Chain *chain) {

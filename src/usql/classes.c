@@ -1,65 +1,35 @@
 #include "usql/classes.h"
 
+#include "syntax/lexer.h"
 #include "usql/collections/collections.h"
 #include "usql/kernels.h"
-
-// Both cultures that a script can name without `new` are en-US here.
-static const Member culture_members[] = {
-    CONSTANT(CS_SELF, "InvariantCulture", 0),
-    CONSTANT(CS_SELF, "CurrentCulture", 0),
-    {0},
-};
-
-static const Member day_of_week_members[] = {
-    CONSTANT(CS_SELF, "Sunday", 0),   CONSTANT(CS_SELF, "Monday", 1),
-    CONSTANT(CS_SELF, "Tuesday", 2),  CONSTANT(CS_SELF, "Wednesday", 3),
-    CONSTANT(CS_SELF, "Thursday", 4), CONSTANT(CS_SELF, "Friday", 5),
-    CONSTANT(CS_SELF, "Saturday", 6), {0},
-};
-
-static const Member datetime_kind_members[] = {
-    CONSTANT(CS_SELF, "Unspecified", 0),
-    CONSTANT(CS_SELF, "Utc", 1),
-    CONSTANT(CS_SELF, "Local", 2),
-    {0},
-};
-
-static const Member midpoint_members[] = {
-    CONSTANT(CS_SELF, "ToEven", 0),
-    CONSTANT(CS_SELF, "AwayFromZero", 1),
-    {0},
-};
-
-static const Member comparison_members[] = {
-    CONSTANT(CS_SELF, "CurrentCulture", COMPARE_CULTURE),
-    CONSTANT(CS_SELF, "CurrentCultureIgnoreCase", COMPARE_CULTURE_IGNORE_CASE),
-    CONSTANT(CS_SELF, "InvariantCulture", COMPARE_INVARIANT),
-    CONSTANT(CS_SELF, "InvariantCultureIgnoreCase", COMPARE_INVARIANT_IGNORE_CASE),
-    CONSTANT(CS_SELF, "Ordinal", COMPARE_ORDINAL),
-    CONSTANT(CS_SELF, "OrdinalIgnoreCase", COMPARE_ORDINAL_IGNORE_CASE),
-    {0},
-};
-
-static const Member split_option_members[] = {
-    CONSTANT(CS_SELF, "None", 0),
-    CONSTANT(CS_SELF, "RemoveEmptyEntries", 1),
-    {0},
-};
 
 #define MISSING_EVERYWHERE " GetHashCode GetType GetTypeCode ReferenceEquals "
 #define LINQ " GetEnumerator ToLookup Clone CopyTo "
 #define MISSING_IN_ARRAYS LINQ "Equals GetLength GetValue Rank ToString "
 
-#define NUMBER(name, more) \
-    { name, "System", {number_members, formattable_members, value_members, more}, " TryParse " }
-#define ENUMERATION(name, members) \
-    { name, "System", {members, formattable_members, value_members}, " HasFlag Parse TryParse " }
+#define VALUE_TYPE formattable_members, value_members, hashable_members
+#define NUMBER(name, ...) \
+    { name, "System", {number_members, number_parse_members, VALUE_TYPE, __VA_ARGS__}, "" }
+#define ENUMERATION(name, namespace, members) \
+    { name, namespace, {members, enumeration_members, VALUE_TYPE}, " Parse TryParse " }
+#define DIGEST(name)                                                                     \
+    {                                                                                    \
+        name, "System.Security.Cryptography", {digest_members, object_members},          \
+            " Clear Dispose Hash HashSize TransformBlock TransformFinalBlock Create/1 ", \
+            " " name "Managed " name "CryptoServiceProvider " name "Cng "                \
+    }
+#define GLOBALIZATION "System.Globalization"
+#define REGULAR_EXPRESSIONS "System.Text.RegularExpressions"
+#define MISSING_ON_THE_WEB                                                          \
+    " HtmlAttributeEncode JavaScriptStringEncode ParseQueryString UrlDecodeToBytes" \
+    " UrlEncodeToBytes UrlPathEncode UrlDecode/2 UrlEncode/2 "
 
 static const Class classes[CS_CLASS_COUNT] = {
     [CS_BOOL] = {"Boolean",
                  "System",
-                 {bool_members, value_members},
-                 " FalseString TrueString TryParse "},
+                 {bool_members, plain_parse_members, value_members, hashable_members},
+                 ""},
     [CS_SBYTE] = NUMBER("SByte", NULL),
     [CS_BYTE] = NUMBER("Byte", NULL),
     [CS_SHORT] = NUMBER("Int16", NULL),
@@ -72,102 +42,171 @@ static const Class classes[CS_CLASS_COUNT] = {
     [CS_DOUBLE] = NUMBER("Double", real_members),
     [CS_DECIMAL] = {"Decimal",
                     "System",
-                    {number_members, formattable_members, value_members, decimal_members},
-                    " Add Compare Divide Multiply Negate Remainder Subtract FromOACurrency GetBits "
-                    "ToByte ToOACurrency ToSByte ToSingle"
-                    " ToInt16 ToUInt16 ToUInt32 ToUInt64 TryParse "},
+                    {number_members, number_parse_members, VALUE_TYPE, decimal_members},
+                    " FromOACurrency GetBits ToOACurrency new/5 "},
     [CS_CHAR] = {"Char",
                  "System",
-                 {char_members, value_members},
-                 " ConvertFromUtf32 ConvertToUtf32 GetNumericValue GetUnicodeCategory"
-                 " IsHighSurrogate IsLowSurrogate IsSurrogate IsSurrogatePair TryParse "},
+                 {char_members, plain_parse_members, value_members, hashable_members},
+                 " GetUnicodeCategory IsSurrogatePair "},
     [CS_DATETIME] = {"DateTime",
                      "System",
-                     {datetime_members, formattable_members, value_members},
-                     " FromBinary FromFileTime FromFileTimeUtc FromOADate GetDateTimeFormats"
-                     " IsDaylightSavingTime Kind ToBinary ToFileTime ToFileTimeUtc ToOADate"
-                     " TryParse TryParseExact Parse/3 ParseExact/4 "},
+                     {datetime_members, date_members, tick_members, time_parse_members, VALUE_TYPE},
+                     " FromBinary GetDateTimeFormats Kind ToBinary "},
     [CS_STRING] = {"String",
                    "System",
-                   {string_members, search_members, format_members},
-                   LINQ
-                   "Copy Intern IsInterned IsNormalized Normalize new/1 new/3 Compare/4"
-                   " Compare/5 Compare/6 Compare/7 CompareOrdinal/5 EndsWith/3 Join/4"
-                   " LastIndexOf/3 LastIndexOf/4 LastIndexOfAny/3 StartsWith/3 ToCharArray/2 "},
+                   {string_members, search_members, format_members, hashable_members},
+                   LINQ "Intern IsInterned Join/4 "},
     [CS_GUID] = {"Guid",
                  "System",
-                 {guid_members, formattable_members, value_members},
-                 " ParseExact ToByteArray TryParse TryParseExact new/4 new/11 "},
+                 {guid_members, guid_parse_members, VALUE_TYPE},
+                 " new/4 new/11 "},
     [CS_BYTES] = {NULL, NULL, {array_members}, MISSING_IN_ARRAYS},
     [CS_ARRAY] = {NULL, NULL, {array_members}, MISSING_IN_ARRAYS},
     [CS_TIMESPAN] = {"TimeSpan",
                      "System",
-                     {timespan_members, formattable_members, value_members},
-                     " Parse ParseExact TryParse TryParseExact "},
+                     {timespan_members, tick_members, time_parse_members, VALUE_TYPE},
+                     ""},
     [CS_ENCODING] = {"Encoding",
                      "System.Text",
                      {encoding_members},
-                     " BodyName CodePage Convert EncodingName GetCharCount GetChars GetPreamble"
-                     " ToString WebName GetBytes/3 GetEncoding/3 GetString/3 "},
-    [CS_CULTURE] = {"CultureInfo",
-                    "System.Globalization",
-                    {culture_members},
-                    " new Calendar CompareInfo CreateSpecificCulture CurrentUICulture"
-                    " DateTimeFormat GetCultureInfo Name NumberFormat TextInfo ToString "},
-    [CS_DAY_OF_WEEK] = ENUMERATION("DayOfWeek", day_of_week_members),
-    [CS_DATETIME_KIND] = ENUMERATION("DateTimeKind", datetime_kind_members),
-    [CS_MIDPOINT_ROUNDING] = ENUMERATION("MidpointRounding", midpoint_members),
-    [CS_COMPARISON] = ENUMERATION("StringComparison", comparison_members),
-    [CS_SPLIT_OPTIONS] = ENUMERATION("StringSplitOptions", split_option_members),
-    [CS_MATH] = {"Math", "System", {math_members}, " BigMul DivRem "},
-    [CS_CONVERT] = {"Convert",
-                    "System",
-                    {convert_members, base64_members},
-                    " ChangeType DBNull FromBase64CharArray IsDBNull ToBase64CharArray"
-                    " ToBase64String/3 "},
-    [CS_BIT_CONVERTER] = {"BitConverter",
-                          "System",
-                          {bit_converter_members},
-                          " DoubleToInt64Bits GetBytes Int64BitsToDouble IsLittleEndian ToBoolean"
-                          " ToChar ToDouble ToInt16 ToInt32 ToInt64 ToSingle ToUInt16 ToUInt32"
-                          " ToUInt64 ToString/2 ToString/3 "},
+                     " BodyName EncodingName GetCharCount GetChars GetPreamble ToString WebName"
+                     " GetBytes/3 GetEncoding/3 "},
+    [CS_CULTURE] =
+        {"CultureInfo",
+         GLOBALIZATION,
+         {culture_members, format_info_members, object_members},
+         " CompareInfo DisplayName EnglishName LCID TwoLetterISOLanguageName DayNames MonthNames"
+         " ShortDatePattern LongDatePattern NumberDecimalSeparator NumberGroupSeparator"
+         " CurrencySymbol new/0 ",
+         " DateTimeFormatInfo NumberFormatInfo "},
+    [CS_TEXT_INFO] = {"TextInfo",
+                      GLOBALIZATION,
+                      {text_info_members},
+                      " ListSeparator ToLower ToUpper "},
+    [CS_CALENDAR] = {"Calendar",
+                     GLOBALIZATION,
+                     {calendar_members},
+                     " AddDays AddMonths AddWeeks AddYears GetDayOfMonth GetDayOfWeek GetDayOfYear"
+                     " GetDaysInMonth GetDaysInYear GetMonth GetYear IsLeapYear new/1 ",
+                     " GregorianCalendar "},
+    [CS_COMPARER] = {"StringComparer",
+                     "System",
+                     {comparison_members, comparer_members},
+                     " Create "},
+    [CS_RANDOM] = {"Random", "System", {random_members, object_members}, " NextBytes "},
+    [CS_TYPE] = {"Type",
+                 "System",
+                 {type_members, object_members},
+                 " Assembly BaseType Equals IsArray IsClass IsEnum IsPrimitive IsValueType "},
+    [CS_MD5] = DIGEST("MD5"),
+    [CS_SHA1] = DIGEST("SHA1"),
+    [CS_SHA256] = DIGEST("SHA256"),
+    [CS_SHA384] = DIGEST("SHA384"),
+    [CS_SHA512] = DIGEST("SHA512"),
+    [CS_DAY_OF_WEEK] = ENUMERATION("DayOfWeek", "System", day_of_week_members),
+    [CS_DATETIME_KIND] = ENUMERATION("DateTimeKind", "System", datetime_kind_members),
+    [CS_MIDPOINT_ROUNDING] = ENUMERATION("MidpointRounding", "System", midpoint_members),
+    [CS_COMPARISON] = ENUMERATION("StringComparison", "System", comparison_members),
+    [CS_SPLIT_OPTIONS] = ENUMERATION("StringSplitOptions", "System", split_option_members),
+    [CS_WEEK_RULE] = ENUMERATION("CalendarWeekRule", GLOBALIZATION, week_rule_members),
+    [CS_URI_KIND] = ENUMERATION("UriKind", "System", uri_kind_members),
+    [CS_NORMALIZATION] = ENUMERATION("NormalizationForm", "System.Text", normalization_members),
+    [CS_TYPE_CODE] = ENUMERATION("TypeCode", "System", type_code_members),
+    [CS_NUMBER_STYLES] = ENUMERATION("NumberStyles", GLOBALIZATION, number_style_members),
+    [CS_TIME_STYLES] = ENUMERATION("DateTimeStyles", GLOBALIZATION, time_style_members),
+    [CS_REGEX_OPTIONS] = ENUMERATION("RegexOptions", REGULAR_EXPRESSIONS, regex_option_members),
+    [CS_OFFSET] = {"DateTimeOffset",
+                   "System",
+                   {offset_members, date_members, tick_members, time_parse_members, VALUE_TYPE},
+                   " EqualsExact FromFileTime ToFileTime "},
+    [CS_ZONE] =
+        {"TimeZoneInfo",
+         "System",
+         {zone_members},
+         " CreateCustomTimeZone DaylightName DisplayName GetAdjustmentRules GetSystemTimeZones"
+         " StandardName SupportsDaylightSavingTime ToString "},
+    [CS_URI] = {"Uri",
+                "System",
+                {uri_members, uri_escape_members, object_members},
+                " CheckHostName DnsSafeHost Equals GetComponents GetLeftPart HexEscape "
+                "HostNameType IsBaseOf"
+                " IsFile IsLoopback IsWellFormedUriString MakeRelativeUri new/2 "},
+    [CS_REGEX] = {"Regex",
+                  REGULAR_EXPRESSIONS,
+                  {regex_members, object_members},
+                  " GetGroupNames GetGroupNumbers GroupNameFromNumber GroupNumberFromName Options"
+                  " IsMatch/2 Match/2 Match/3 Matches/2 Replace/4 Split/3 "},
+    [CS_MATCH] = {"Match",
+                  REGULAR_EXPRESSIONS,
+                  {match_members, group_members, object_members},
+                  " Captures Empty NextMatch Result "},
+    [CS_GROUPS] = {"GroupCollection",
+                   REGULAR_EXPRESSIONS,
+                   {groups_members, object_members},
+                   LINQ "Cast OfType "},
+    [CS_GROUP] = {"Group", REGULAR_EXPRESSIONS, {group_members, object_members}, " Captures "},
+    [CS_MATH] = {"Math", "System", {math_members}, " DivRem "},
+    [CS_CONVERT] =
+        {"Convert",
+         "System",
+         {convert_members, base64_members},
+         " ChangeType DBNull FromBase64CharArray IsDBNull ToBase64CharArray ToBase64String/2 "},
+    [CS_BIT_CONVERTER] = {"BitConverter", "System", {bit_converter_members}, ""},
+    [CS_WEB_UTILITY] = {"WebUtility", "System.Net", {web_utility_members}, MISSING_ON_THE_WEB},
+    [CS_HTTP_UTILITY] = {"HttpUtility",
+                         "System.Web",
+                         {http_utility_members, web_utility_members},
+                         MISSING_ON_THE_WEB},
+    [CS_ENVIRONMENT] =
+        {"Environment",
+         "System",
+         {environment_members},
+         " CurrentDirectory GetEnvironmentVariable Is64BitProcess MachineName OSVersion"
+         " ProcessorCount TickCount UserName Version "},
     [CS_PATH] = {"Path",
                  "System.IO",
                  {path_members},
-                 " AltDirectorySeparatorChar ChangeExtension Combine DirectorySeparatorChar"
-                 " GetDirectoryName GetFullPath GetInvalidFileNameChars GetInvalidPathChars"
-                 " GetPathRoot GetRandomFileName GetTempPath HasExtension IsPathRooted "},
+                 " GetFullPath GetInvalidFileNameChars GetInvalidPathChars GetRandomFileName "
+                 "GetTempPath Combine/1 "},
 };
 
-static const Class nullable_class = {"Nullable", "System", {nullable_members}, ""};
+static const Class nullable_class = {
+    "Nullable", "System", {nullable_members, nullable_object_members}, .missing = ""};
 
 static const char missing_types[] =
-    " System Microsoft Newtonsoft SQL SqlArray SqlMap FILE PARTITION Array CalendarWeekRule"
-    " DateTimeFormatInfo DateTimeOffset DateTimeStyles DBNull Enum Enumerable Environment Nullable"
-    " NumberFormatInfo NumberStyles Object object Random Regex RegexOptions StringComparer Thread"
-    " TimeZone TimeZoneInfo Tuple Uri UriKind ";
+    " System Microsoft Newtonsoft SQL SqlArray SqlMap FILE PARTITION Array CharUnicodeInfo DBNull "
+    "Enum"
+    " Enumerable File HashAlgorithm IPAddress Nullable Object object Thread TimeZone Tuple "
+    "Version ";
+
+static bool is_listed(const char *list, Str name) {
+    return list && name.len && words_contain(list, name, false);
+}
 
 const Class *class_get(ClassId id) { return &classes[id]; }
 
 ClassId class_of(Type type) {
-    if (type.kind != TYPE_ENUM) return (ClassId)type.kind;
+    bool is_opaque = type.kind == TYPE_PACKED && !type.length && type.flavor;
+    if (type.kind != TYPE_ENUM && !is_opaque) return (ClassId)type.kind;
     return (ClassId)(CS_ENCODING + type.flavor - ENUM_ENCODING);
 }
 
 bool type_is_reference(Type type) {
     if (shape_kind(type)) return shape_kind(type) != SHAPE_PAIR;
     ClassId id = class_of(type);
-    return id == CS_STRING || id == CS_BYTES || id == CS_ARRAY || id == CS_ENCODING ||
-           id == CS_CULTURE;
+    return id == CS_STRING || id == CS_BYTES || id == CS_ARRAY ||
+           (id >= CS_ENCODING && id < CS_DAY_OF_WEEK) || id > CS_OFFSET;
 }
 
 Type class_type(ClassId id) {
     if (id == CS_DECIMAL) return CSHARP_DECIMAL;
     if (id == CS_CHARS || id == CS_MORE_CHARS) return array_type(TYPE(CHAR));
     if (id == CS_STRINGS) return array_type(NULLABLE(STRING));
+    if (id == CS_MATCHES) return sequence_type(SHAPE_LIST, class_type(CS_MATCH));
     Type type = {.kind = (TypeKind)id};
     if (id >= CS_ENCODING) {
-        type = (Type){.kind = TYPE_ENUM, .flavor = id - CS_ENCODING + ENUM_ENCODING};
+        type = (Type){.kind = id < CS_OFFSET ? TYPE_ENUM : TYPE_PACKED,
+                      .flavor = id - CS_ENCODING + ENUM_ENCODING};
     }
     return type_nullable(type, type_is_reference(type));
 }
@@ -178,7 +217,7 @@ static bool is_named(const Class *class, Str name) {
         name.ptr[skipped - 1] == '.') {
         name = str_slice(name, skipped, name.len);
     }
-    return str_is(name, class->name);
+    return str_is(name, class->name) || is_listed(class->aliases, name);
 }
 
 ClassId class_find(Str name) {
@@ -192,13 +231,6 @@ ClassId class_find(Str name) {
 
 const Class *class_of_receiver(Type type) {
     return type.nullable && !type_is_reference(type) ? &nullable_class : &classes[class_of(type)];
-}
-
-static bool is_listed(const char *list, Str name) {
-    for (const char *blank = list; blank && *blank; blank = strchr(blank + 1, ' ')) {
-        if (str_equal(name, (Str){blank + 1, strcspn(blank + 1, " ")})) return true;
-    }
-    return false;
 }
 
 bool class_lacks(const Class *class, Str member) {
@@ -231,17 +263,10 @@ bool is_instance_member(Str name) {
     return has_instance_member(&nullable_class, name);
 }
 
-const char *enum_name(Type type, int32_t value) {
-    EACH_MEMBER (member, &classes[class_of(type)]) {
-        if (member->form != FORM_STATIC_PROPERTY) continue;
-        if (member->constant == value) return member->function.name;
-    }
-    return NULL;
-}
-
 const char *csharp_name(Arena *arena, Type type) {
     if (shape_kind(type)) return shape_name(arena, type);
-    const char *name = type.kind == TYPE_ENUM ? classes[class_of(type)].name : type_name(type);
+    const char *name =
+        class_of(type) >= CS_ENCODING ? classes[class_of(type)].name : type_name(type);
     bool marked = type.nullable && type.kind != TYPE_NULL && !type_is_reference(type);
     return marked ? str_format(arena, "%s?", name).ptr : name;
 }

@@ -25,23 +25,53 @@ typedef enum {
     CS_BYTES = TYPE_BINARY,
     CS_TIMESPAN = TYPE_TIMESPAN,
     CS_ARRAY = TYPE_PACKED,
-    // The flavors of TYPE_ENUM, from ENUM_ENCODING on. The first two are references.
+    // The rest that have values are flavors, from ENUM_ENCODING on. References in a TYPE_ENUM:
     CS_ENCODING = TYPE_KINDS,
     CS_CULTURE,
+    CS_TEXT_INFO,
+    CS_CALENDAR,
+    CS_COMPARER,
+    CS_RANDOM,
+    CS_TYPE,
+    CS_MD5,
+    CS_SHA1,
+    CS_SHA256,
+    CS_SHA384,
+    CS_SHA512,
+    // Enumerations, the last three of flags:
     CS_DAY_OF_WEEK,
     CS_DATETIME_KIND,
     CS_MIDPOINT_ROUNDING,
     CS_COMPARISON,
     CS_SPLIT_OPTIONS,
+    CS_WEEK_RULE,
+    CS_URI_KIND,
+    CS_NORMALIZATION,
+    CS_TYPE_CODE,
+    CS_NUMBER_STYLES,
+    CS_TIME_STYLES,
+    CS_REGEX_OPTIONS,
+    // A structure and then references, in a TYPE_PACKED:
+    CS_OFFSET,
+    CS_ZONE,
+    CS_URI,
+    CS_REGEX,
+    CS_MATCH,
+    CS_GROUPS,
+    CS_GROUP,
     // Static classes.
     CS_MATH,
     CS_CONVERT,
     CS_BIT_CONVERTER,
+    CS_WEB_UTILITY,
+    CS_HTTP_UTILITY,
+    CS_ENVIRONMENT,
     CS_PATH,
     CS_CLASS_COUNT,
     // These stand only in signatures.
     CS_CHARS,
     CS_STRINGS,
+    CS_MATCHES,
     CS_SELF,          // The class that the member was found in, not nullable.
     CS_ELEMENT,       // Of the array that is the receiver.
     CS_NUMBER,        // The one numeric type that all such arguments are promoted to.
@@ -66,6 +96,7 @@ struct Member {
     Function function;  // Holds the name. Its arguments start with the receiver, if there is one.
     Expansion *expand;  // Replaces the call.
     double constant;    // The value, if there is no other way to compute it.
+    const char *text;   // The same, for a type with cells.
 };
 
 // A constructor is a static method, and an indexer a method, of these names.
@@ -90,6 +121,8 @@ struct Member {
     }
 #define CONSTANT(result, name_, value) \
     { SIGNATURE(STATIC_PROPERTY, result, ()), .function.name = (name_), .constant = (value) }
+#define TEXT_CONSTANT(result, name_, text_) \
+    { SIGNATURE(STATIC_PROPERTY, result, ()), .function.name = (name_), .text = (text_) }
 #define EXPANDED(form, result, name_, parameters, expansion) \
     { SIGNATURE(form, result, parameters), .function.name = (name_), .expand = (expansion) }
 
@@ -98,12 +131,23 @@ struct Member {
 
 typedef struct {
     const char *name, *namespace;
-    const Member *tables[4];  // Each ends with an empty row.
+    const Member *tables[8];  // Each ends with an empty row.
     // What .NET has and tarn lacks, with a blank on each side of a name. `Name/3` stands for the
     // overloads that take three arguments.
     const char *missing;
+    const char *aliases;  // Other classes of the namespace that are the same here, listed alike.
 } Class;
 
+extern const Member object_members[], hashable_members[], nullable_object_members[], type_members[],
+    enumeration_members[], plain_parse_members[], number_parse_members[], time_parse_members[],
+    guid_parse_members[], tick_members[], date_members[], offset_members[], zone_members[],
+    culture_members[], format_info_members[], text_info_members[], calendar_members[],
+    comparer_members[], random_members[], digest_members[], regex_members[], match_members[],
+    groups_members[], group_members[], uri_members[], uri_escape_members[], web_utility_members[],
+    http_utility_members[], environment_members[], day_of_week_members[], datetime_kind_members[],
+    midpoint_members[], comparison_members[], split_option_members[], week_rule_members[],
+    uri_kind_members[], normalization_members[], type_code_members[], number_style_members[],
+    time_style_members[], regex_option_members[];
 extern const Member value_members[], nullable_members[], number_members[], real_members[],
     decimal_members[], bool_members[], char_members[], guid_members[], string_members[],
     search_members[], format_members[], formattable_members[], array_members[], datetime_members[],
@@ -126,9 +170,6 @@ bool class_lacks(const Class *class, Str member);
 bool is_missing_type(Str name);
 // Whether values of any class have a member of this name.
 bool is_instance_member(Str name);
-
-// The name of an enumeration's value, or null.
-const char *enum_name(Type type, int32_t value);
 
 // A use of a member. `receiver` is null for a static one.
 typedef struct {

@@ -1,7 +1,7 @@
 // The orders of strings in .NET. The culture's is exact for ASCII, and close for accented letters.
 #include <utf8proc.h>
 
-#include "expr/unicode.h"
+#include "convert/unicode.h"
 #include "usql/kernels.h"
 
 // Each level breaks the ties of the one before.

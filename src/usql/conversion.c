@@ -1,7 +1,7 @@
 // Which conversions C# has, and how each is made.
 #include "convert/calendar.h"
+#include "convert/unicode.h"
 #include "expr/cast.h"
-#include "expr/unicode.h"
 #include "usql/classes.h"
 #include "usql/collections/collections.h"
 #include "usql/kernels.h"
@@ -10,6 +10,8 @@ static bool is_whole(Type type) { return type_is_integer(type) || type.kind == T
 
 bool type_converts(Type from, Type to) {
     if (from.kind == TYPE_NULL || type_same(from, to) || shape_converts(from, to)) return true;
+    if (class_of(to) == CS_GROUP) return class_of(from) == CS_MATCH;
+    if (class_of(to) == CS_OFFSET) return from.kind == TYPE_TIMESTAMP;
     if (is_whole(from)) return type_is_real(to) || type_widens(from, to);
     return from.kind == TYPE_FLOAT && to.kind == TYPE_DOUBLE;
 }
@@ -38,9 +40,14 @@ bool promote(Exprs operands, Type *out) {
 }
 
 const Expr *convert(const Site *at, const Expr *e, Type to) {
+    static const Function upcast = {"cast", .kernel = same_bytes, .safe = true};
     if (type_same(e->type, to)) return e;
     if (e->type.kind == TYPE_NULL) return site_constant(at, value_null(to));
     if (shape_kind(to)) return convert_parts(at, e, to, convert);
+    if (to.kind == TYPE_PACKED) {
+        const Function *change = class_of(to) == CS_OFFSET ? &new_offset : &upcast;
+        return lifted_call(at, change, to, EXPRS(at->arena, e));
+    }
     if (type_widens(e->type, to)) return expr_widen(at->arena, e, to);
     bool has_decimal = e->type.kind == TYPE_DECIMAL || to.kind == TYPE_DECIMAL;
     bool checked = !type_is_real(to) && (at->checked || has_decimal);
@@ -53,17 +60,8 @@ Exprs convert_all(const Site *at, Exprs operands, Type to) {
     return converted;
 }
 
-static bool copy_argument(Call *call) {
-    if (type_has_cells(call->result.type)) {
-        EACH_ROW (row, call) call_set_text(call, row, call_text(call, 0, row));
-    } else {
-        memcpy(call->result.data, call->args[0].data, call->rows * type_width(call->result.type));
-    }
-    return true;
-}
-
 const Expr *unwrap(const Site *at, const Expr *e) {
-    static const Function value = {"a cast or .Value", .kernel = copy_argument, .required = 1};
+    static const Function value = {"a cast or .Value", .kernel = same_bytes, .required = 1};
     if (!e->type.nullable) return e;
     return site_call(at, &value, type_nullable(e->type, false), EXPRS(at->arena, e));
 }
@@ -146,7 +144,7 @@ static bool limit_length(Call *call) {
         return THROW(call, E_OVERFLOW, "%s is too long for a column of length %d",
                      diag_show(text).text, most);
     }
-    return copy_argument(call);
+    return same_bytes(call);
 }
 
 const Expr *from_csharp(const Site *at, const Expr *e, Type to) {

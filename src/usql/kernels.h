@@ -1,6 +1,7 @@
 // The kernels and helpers that operators and several classes share.
 #pragma once
 
+#include "expr/compute.h"
 #include "expr/packed.h"
 #include "usql/typing.h"
 
@@ -17,13 +18,6 @@ static inline bool call_has(const Call *call, size_t index, TypeKind kind) {
 static inline Str call_text_or_empty(const Call *call, size_t index, size_t row) {
     return vector_is_null(&call->args[index], row) ? STR("") : call_text(call, index, row);
 }
-static inline void call_set_value(Call *call, size_t row, const Value *value) {
-    if (type_has_cells(value->type) && !value->null) {
-        call_set_text(call, row, value->text);
-    } else {
-        vector_set(&call->result, row, value);
-    }
-}
 // Moves what was built into the result, and empties the builder for the next row.
 static inline void call_take_text(Call *call, size_t row, Builder *text) {
     call_set_text(call, row, builder_str(text));
@@ -39,7 +33,6 @@ extern const Function checked_cast;
 extern const Function rounding_cast;  // Checked, and takes halves to even.
 
 // members/time.c: + and - of times and spans.
-#define MOST_TIMESPAN_US (INT64_MAX / 10)
 extern const Function time_add, time_subtract;
 
 // members/format.c
@@ -54,11 +47,13 @@ MUST_USE bool add_padding(Call *call, Builder *text, int32_t point, size_t count
 // members/array.c
 bool chars_contain(Str chars, int32_t unit);
 
-// members/convert.c: reads the first argument as the result's type.
-Kernel parse_kernel;
+// members/offset.c: DateTimeOffsets are compared and subtracted as their times in UTC.
+Exprs offsets_in_utc(const Site *at, Operator op, Exprs operands);
+extern const Function new_offset;  // From a DateTime, and any offset.
 
 // members/value.c
 Kernel compare_values;
+Kernel same_bytes;  // Gives the first argument's bytes the result's type.
 
 // members/string.c. The receiver is the string.
 bool refuse_range(Call *call, size_t row);

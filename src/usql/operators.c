@@ -76,23 +76,25 @@ static const Expr *on_bools(const Site *at, Operator op, Exprs operands) {
 
 static const Expr *on_times(const Site *at, Operator op, Exprs operands) {
     static const struct {
-        TypeKind left;
+        ClassId left;
         Operator op;
-        TypeKind right, result;
+        ClassId right, result;
     } rules[] = {
-        {TYPE_TIMESPAN, OP_ADD, TYPE_TIMESPAN, TYPE_TIMESPAN},
-        {TYPE_TIMESPAN, OP_SUBTRACT, TYPE_TIMESPAN, TYPE_TIMESPAN},
-        {TYPE_TIMESTAMP, OP_ADD, TYPE_TIMESPAN, TYPE_TIMESTAMP},
-        {TYPE_TIMESTAMP, OP_SUBTRACT, TYPE_TIMESPAN, TYPE_TIMESTAMP},
-        {TYPE_TIMESTAMP, OP_SUBTRACT, TYPE_TIMESTAMP, TYPE_TIMESPAN},
+        {CS_TIMESPAN, OP_ADD, CS_TIMESPAN, CS_TIMESPAN},
+        {CS_TIMESPAN, OP_SUBTRACT, CS_TIMESPAN, CS_TIMESPAN},
+        {CS_DATETIME, OP_ADD, CS_TIMESPAN, CS_DATETIME},
+        {CS_DATETIME, OP_SUBTRACT, CS_TIMESPAN, CS_DATETIME},
+        {CS_DATETIME, OP_SUBTRACT, CS_DATETIME, CS_TIMESPAN},
+        {CS_OFFSET, OP_ADD, CS_TIMESPAN, CS_OFFSET},
+        {CS_OFFSET, OP_SUBTRACT, CS_TIMESPAN, CS_OFFSET},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
-        if (rules[i].op != op || rules[i].left != operands.items[0]->type.kind ||
-            rules[i].right != operands.items[1]->type.kind) {
+        if (rules[i].op != op || rules[i].left != class_of(operands.items[0]->type) ||
+            rules[i].right != class_of(operands.items[1]->type)) {
             continue;
         }
         return lifted_call(at, op == OP_ADD ? &time_add : &time_subtract,
-                           (Type){.kind = rules[i].result}, operands);
+                           class_type(rules[i].result), operands);
     }
     return NULL;
 }

@@ -63,6 +63,7 @@ static bool pass_all(const Site *at, const Access *access, const Member *member,
 }
 
 static Value constant_value(const Member *member, Type type) {
+    if (member->text) return value_text(type, str_from(member->text));
     if (type_is_real(type)) return value_real(type, member->constant);
     return value_integer(type, (Int128)member->constant * power_of_ten(type.scale));
 }
@@ -172,6 +173,17 @@ static bool refuse_member(const Site *at, const Class *class, const Access *acce
     return false;
 }
 
+// What tarn lacks, such as a culture, is refused before the job starts if constants name it. A call
+// on constants is left unfolded only if it fails.
+static bool check_supported(const Site *at, const Expr *e) {
+    if (e->kind != EXPR_CALL || !e->args.count) return true;
+    if (class_of(e->args.items[0]->type) == CS_REGEX) e = e->args.items[0];
+    bool fails = e->kind == EXPR_CALL && e->function->kernel && !e->varies;
+    EACH (arg, e->args) fails &= (*arg)->kind == EXPR_CONSTANT;
+    return !fails || expr_compute_value(at->arena, e, &(Value){0}, at->diag) ||
+           at->diag->code != E_UNSUPPORTED;
+}
+
 bool type_member(const Site *at, const Access *access, const Expr **out) {
     const Class *plain = class_get(access->owner);
     const Class *class = access->receiver ? class_of_receiver(access->receiver->type) : plain;
@@ -179,7 +191,7 @@ bool type_member(const Site *at, const Access *access, const Expr **out) {
     EACH_MEMBER (member, class) {
         if (!is_candidate(member, access)) continue;
         *out = apply(at, access, member);
-        if (*out) return true;
+        if (*out) return check_supported(at, *out);
         exists = true;
     }
     (void)(exists ? refuse_arguments : refuse_member)(at, class, access);

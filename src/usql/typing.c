@@ -118,6 +118,7 @@ static bool type_operator(const Site *at, Operator op, Exprs operands, const Exp
         *out = expr_logic(at->arena, op == OP_AND ? EXPR_AND : EXPR_OR, operands);
         return true;
     }
+    if (operands.count == 2) operands = offsets_in_utc(at, op, operands);
     const Expr *first = operands.items[0];
     if (operands.count == 1) return type_unary(at, op, first, out);
     if (op >= OP_EQUAL) return type_comparison(at, op, first, operands.items[1], out);

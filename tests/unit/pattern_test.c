@@ -99,7 +99,7 @@ static void test_numbers(void **state) {
         double n = type.kind == TYPE_FLOAT ? (float)numbers[i].number : numbers[i].number;
         Value value = type_is_real(type) ? value_real(type, n) : value_integer(type, (Int128)n);
         Builder out = {.arena = box->arena};
-        bool valid = pattern_format_number(&out, &value, str_from(numbers[i].pattern));
+        bool valid = pattern_format_number(&out, &value, str_from(numbers[i].pattern), EN_US);
         check(numbers[i].pattern, valid, builder_str(&out), numbers[i].expected);
     }
 }
@@ -121,9 +121,10 @@ static void test_times(void **state) {
 static void test_parse_exact(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(readings); i++) {
-        int64_t us = 0;
-        bool valid = pattern_parse_timestamp(str_from(readings[i].text),
-                                             str_from(readings[i].pattern), 0, &us);
+        Moment moment = {0};
+        bool valid = pattern_parse_moment(str_from(readings[i].text), str_from(readings[i].pattern),
+                                          &(TimeReading){.culture = EN_US}, &moment);
+        int64_t us = moment_utc(moment);
         char text[FORMAT_BYTES];
         Str got = {text, format_timestamp(text, us, ' ', -1) - text};
         check(readings[i].pattern, valid, got, readings[i].expected);

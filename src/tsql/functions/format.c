@@ -18,8 +18,9 @@ static bool check_culture(Call *call, size_t index, size_t row) {
 static bool format_by_pattern(Builder *out, const Value *value, Str pattern) {
     if (tsql_is_time(value->type))
         return pattern_format_timespan(out, (int64_t)value->integer, pattern);
-    if (!tsql_is_temporal(value->type)) return pattern_format_number(out, value, pattern);
-    return pattern_format_moment(out, tsql_moment(value), tsql_is_offset(value->type), pattern);
+    if (!tsql_is_temporal(value->type)) return pattern_format_number(out, value, pattern, EN_US);
+    return pattern_format_moment(out, tsql_moment(value), tsql_is_offset(value->type), pattern,
+                                 EN_US);
 }
 
 // A pattern that .NET refuses gives null.

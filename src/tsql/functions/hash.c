@@ -1,8 +1,8 @@
 // Digests, checksums and compression, over the bytes that Synapse would store.
 #include <isa-l/igzip_lib.h>
-#include <openssl/evp.h>
 #include <xxhash.h>
 
+#include "convert/digest.h"
 #include "tsql/builtin.h"
 #include "tsql/cast.h"
 
@@ -12,10 +12,7 @@ static Str stored_bytes(const Call *call, size_t index, size_t row, Builder *buf
     return type.kind == TYPE_BINARY ? text : tsql_encode(buffer, text, type);
 }
 
-static void free_digest(void *digest) { EVP_MD_free(digest); }
-static void free_context(void *context) { EVP_MD_CTX_free(context); }
-
-static bool find_digest(Call *call, Str name, EVP_MD **out) {
+static bool find_digest(Call *call, Str name, Digest **out) {
     static const struct {
         const char *names, *algorithm;
     } digests[] = {{"MD5", "MD5"},
@@ -24,9 +21,7 @@ static bool find_digest(Call *call, Str name, EVP_MD **out) {
                    {"SHA2_512", "SHA512"}};
     for (size_t i = 0; i < COUNT_OF(digests); i++) {
         if (!words_contain(digests[i].names, without_trailing_blanks(name), true)) continue;
-        if (!(*out = EVP_MD_fetch(NULL, digests[i].algorithm, NULL))) break;
-        arena_defer(call->arena, free_digest, *out);
-        return true;
+        return digest_open(call->arena, digests[i].algorithm, out, call->diag);
     }
     diag_set(call->diag, E_UNSUPPORTED, NOWHERE, "tarn does not support the algorithm %s",
              diag_show(name).text);
@@ -36,21 +31,14 @@ static bool find_digest(Call *call, Str name, EVP_MD **out) {
 
 static bool digest_kernel(Call *call) {
     Builder buffer = {.arena = call->arena};
-    EVP_MD *digest = NULL;
-    EVP_MD_CTX *context = EVP_MD_CTX_new();
-    arena_defer(call->arena, free_context, context);
+    Digest *digest = NULL;
     Str known = {0};
     EACH_ROW (row, call) {
         Str name = call_text(call, 0, row), bytes = stored_bytes(call, 1, row, &buffer);
         if (!digest || !str_equal(name, known)) TRY(find_digest(call, known = name, &digest));
-        unsigned char sum[EVP_MAX_MD_SIZE];
-        unsigned size;
-        if (!context || !EVP_DigestInit_ex2(context, digest, NULL) ||
-            !EVP_DigestUpdate(context, bytes.ptr, bytes.len) ||
-            !EVP_DigestFinal_ex(context, sum, &size)) {
-            return FAIL(call->diag, E_MEMORY, NOWHERE, "cannot compute a digest");
-        }
-        call_set_text(call, row, (Str){(const char *)sum, size});
+        Str sum;
+        TRY(digest_compute(digest, bytes, &sum, call->diag));
+        call_set_text(call, row, sum);
     }
     return true;
 }

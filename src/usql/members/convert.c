@@ -1,44 +1,7 @@
-// Text to values: Parse for every type, and the class Convert.
-#include <ctype.h>
-
+// The class Convert.
 #include "convert/parse.h"
 #include "expr/cast.h"
-#include "expr/unicode.h"
-#include "usql/classes.h"
-#include "usql/kernels.h"
-
-static ParseResult parse_char(Str text, Int128 *out) {
-    if (utf16_length(text) != 1) return PARSE_INVALID;
-    *out = utf8_take(&text);
-    return PARSE_OK;
-}
-
-static ParseResult parse_text(Arena *arena, Str text, Value *out) {
-    Type type = out->type;
-    if (type_is_integer(type)) return parse_integer(text, type, &out->integer);
-    if (type_is_real(type)) return parse_real(text, type, NUMBER_THOUSANDS, &out->real);
-    if (type.kind == TYPE_DECIMAL)
-        return parse_decimal(text, type, NUMBER_THOUSANDS, &out->integer);
-    if (type.kind == TYPE_CHAR) return parse_char(text, &out->integer);
-    return parse_value(arena, text, type, out);
-}
-
-static bool refuse_text(Call *call, size_t row, ParseResult result) {
-    const char *text = call_show(call, 0, row), *type = type_name(call->result.type);
-    if (result == PARSE_INVALID)
-        return THROW(call, E_CONVERSION, "%s is not a valid %s", text, type);
-    return THROW(call, E_OVERFLOW, "overflow: %s is outside the range of %s", text, type);
-}
-
-bool parse_kernel(Call *call) {
-    EACH_ROW (row, call) {
-        Value value = {.type = type_nullable(call->result.type, false)};
-        ParseResult result = parse_text(call->arena, call_text(call, 0, row), &value);
-        if (!parse_succeeded(result)) return refuse_text(call, row, result);
-        call_set_value(call, row, &value);
-    }
-    return true;
-}
+#include "usql/members/member.h"
 
 static bool take_base(Call *call, size_t row, unsigned *base) {
     *base = (unsigned)call_int(call, 1, row);
@@ -50,30 +13,19 @@ static const char base_digits[] = "0123456789abcdef";
 
 static UInt128 all_bits(Type type) { return ((UInt128)1 << 8 * type_width(type)) - 1; }
 
-// The digits are the value's bits, so they may set its sign.
-static ParseResult parse_bits(Str text, unsigned base, Type type, Int128 *out) {
-    bool marked = str_starts_with(text, STR("0x")) || str_starts_with(text, STR("0X"));
-    if (base == 16 && marked) text = str_slice(text, 2, text.len);
-    *out = 0;
-    for (size_t i = 0; i < text.len; i++) {
-        const char *digit = memchr(base_digits, tolower((uint8_t)text.ptr[i]), base);
-        if (!digit) return PARSE_INVALID;
-        *out = *out * base + (digit - base_digits);
-        if ((UInt128)*out > all_bits(type)) return PARSE_OVERFLOW;
-    }
-    return text.len ? PARSE_OK : PARSE_INVALID;
-}
-
 static bool parse_in_base(Call *call) {
     Type type = call->result.type;
     EACH_ROW (row, call) {
         unsigned base;
         TRY(take_base(call, row, &base));
         Str text = vector_is_null(&call->args[0], row) ? STR("0") : call_text(call, 0, row);
+        bool marked = str_starts_with(text, STR("0x")) || str_starts_with(text, STR("0X"));
+        if (base == 16 && marked) text = str_slice(text, 2, text.len);
         Int128 n;
-        ParseResult result =
-            base == 10 ? parse_integer(text, type, &n) : parse_bits(text, base, type, &n);
-        if (!parse_succeeded(result)) return refuse_text(call, row, result);
+        ParseResult result = trim_blanks(text).len < text.len ? PARSE_INVALID
+                             : base == 10                     ? parse_integer(text, type, &n)
+                                                              : parse_bits(text, base, type, &n);
+        if (!parse_succeeded(result)) return refuse_text(call, row, result == PARSE_OVERFLOW);
         vector_set_integer(&call->result, row, n);
     }
     return true;
@@ -97,11 +49,12 @@ static bool format_in_base(Call *call) {
 }
 
 // Null if Convert has no way from one type to the other.
-static const Expr *convert_value(const Site *at, const Expr *e, Type to) {
-    static const Function parse = {"Convert", .kernel = parse_kernel};
+static const Expr *convert_value(const Site *at, Exprs args, Type to) {
+    const Expr *e = args.items[0];
     Type from = e->type;
     if (type_same(from, to) || type_widens(from, to)) return convert(at, e, to);
-    if (from.kind == TYPE_STRING) return lifted_call(at, &parse, to, EXPRS(at->arena, e));
+    if (from.kind == TYPE_STRING)
+        return (to.kind == TYPE_CHAR ? expand_parse : expand_lifted_parse)(at, to, args);
     if (to.kind == TYPE_BOOL && type_is_number(from)) {
         const Expr *zero = expand_default(at, type_nullable(from, false), (Exprs){0});
         return expr_compare(at->arena, OP_NOT_EQUAL, false, e, zero);
@@ -112,14 +65,15 @@ static const Expr *convert_value(const Site *at, const Expr *e, Type to) {
 
 // A null becomes the type's default.
 static const Expr *convert_to(const Site *at, Type result, Exprs args) {
-    const Expr *e = convert_value(at, args.items[0], result);
+    const Expr *e = convert_value(at, args, result);
     return e && e->type.nullable ? value_or_default(at, result, EXPRS(at->arena, e)) : e;
 }
 
 static const Expr *convert_to_string(const Site *at, Type result, Exprs args) {
+    static const Function function = {"ToString", .kernel = to_string, .sees_null = true,
+                                      .safe = true};
     const Expr *e = args.items[0];
-    return e->type.kind == TYPE_STRING ? e
-                                       : site_call(at, &concatenation, result, EXPRS(at->arena, e));
+    return e->type.kind == TYPE_STRING ? e : site_call(at, &function, result, args);
 }
 
 #define TO(name, class, expansion)                                \
@@ -145,6 +99,8 @@ const Member convert_members[] = {
     TO("ToChar", CS_CHAR, convert_to),
     TO("ToDateTime", CS_DATETIME, convert_to),
     TO("ToString", CS_STRING, convert_to_string),
+    STATIC(CS_STRING, "ToString", (CS_BYTE, CS_INT), .kernel = format_in_base),
+    STATIC(CS_STRING, "ToString", (CS_SHORT, CS_INT), .kernel = format_in_base),
     STATIC(CS_STRING, "ToString", (CS_INT, CS_INT), .kernel = format_in_base),
     STATIC(CS_STRING, "ToString", (CS_LONG, CS_INT), .kernel = format_in_base),
     {0},

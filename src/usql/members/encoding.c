@@ -2,9 +2,7 @@
 #include <errno.h>
 #include <iconv.h>
 
-#include "expr/unicode.h"
-#include "usql/classes.h"
-#include "usql/kernels.h"
+#include "usql/members/member.h"
 
 // iconv knows each code page by its first name here.
 static const struct {
@@ -51,6 +49,7 @@ static bool recoder_select(Call *call, Recoder *r, int32_t code_page) {
     while (encodings[i].code_page != code_page) i++;
     const char *name = encodings[i].name;
     r->code_page = code_page;
+    if (code_page == 65001) return true;
     r->converter = r->decodes ? iconv_open("utf-8", name) : iconv_open(name, "utf-8");
     if ((intptr_t)r->converter == -1)
         return THROW(call, E_UNSUPPORTED, "this machine lacks the encoding %s", name);
@@ -68,8 +67,7 @@ static Str skip_bad(const Recoder *r, Str *from, bool is_cut_short) {
     return r->code_page == 20127 ? STR("?") : STR("\uFFFD");
 }
 
-// Each broken sequence becomes one U+FFFD.
-static void repair_utf8(Str from, Builder *out) {
+void repair_utf8(Str from, Builder *out) {
     while (true) {
         size_t size = utf8_prefix(from, cpu_probe());
         builder_add(out, str_slice(from, 0, size));
@@ -83,7 +81,8 @@ static void repair_utf8(Str from, Builder *out) {
 
 static void recode(const Recoder *r, Str from, Builder *out) {
     if (r->code_page == 65001) {
-        repair_utf8(from, out);
+        if (r->decodes) repair_utf8(from, out);
+        if (!r->decodes) builder_add(out, from);
         return;
     }
     size_t room = 8 * from.len + 8;  // UTF-7 needs the most, for a character that stands alone.
@@ -103,8 +102,10 @@ static bool recode_rows(Call *call) {
     Builder out = {.arena = call->arena};
     EACH_ROW (row, call) {
         TRY(recoder_select(call, &r, call_int(call, 0, row)));
+        Str from;
+        TRY(call_bytes(call, 1, row, &from));
         out.len = 0;
-        recode(&r, call_text(call, 1, row), &out);
+        recode(&r, from, &out);
         if (type_has_cells(call->result.type)) {
             call_set_text(call, row, builder_str(&out));
         } else {
@@ -114,7 +115,19 @@ static bool recode_rows(Call *call) {
     return true;
 }
 
+// Encoding.Convert(from, to, bytes)
+static const Expr *convert_bytes(const Site *at, Type result, Exprs args) {
+    static const Function function = {"Convert", .kernel = recode_rows, .required = NO_NULLS};
+    const Expr *text =
+        site_call(at, &function, NULLABLE(STRING), EXPRS(at->arena, args.items[0], args.items[2]));
+    return site_call(at, &function, result, EXPRS(at->arena, args.items[1], text));
+}
+
 const Member encoding_members[] = {
+    EXPANDED(STATIC_METHOD, CS_BYTES, "Convert", (CS_SELF, CS_SELF, CS_BYTES), convert_bytes),
+    PROPERTY(CS_INT, "CodePage", .kernel = same_bytes, .required = 1),
+    METHOD(CS_STRING, "GetString", (CS_BYTES, CS_INT, CS_INT), .kernel = recode_rows,
+           .required = NO_NULLS),
     CONSTANT(CS_SELF, "UTF8", 65001),
     CONSTANT(CS_SELF, "UTF7", 65000),
     CONSTANT(CS_SELF, "Unicode", 1200),

@@ -4,9 +4,7 @@
 #include <ctype.h>
 
 #include "convert/pattern.h"
-#include "expr/unicode.h"
-#include "usql/classes.h"
-#include "usql/kernels.h"
+#include "usql/members/member.h"
 
 enum { MOST_TEXT_MB = 64, MOST_FORMAT_NUMBER = 1000000 };
 
@@ -40,18 +38,54 @@ static bool add_guid(Builder *out, Str guid, Str pattern) {
     }
 }
 
-static bool add_enumeration(Builder *out, const Value *value, Str pattern) {
-    const char *name = enum_name(value->type, (int32_t)value->integer);
-    char letter = format_letter(pattern, 'G');
-    if (letter == 'G' && name) {
-        builder_add(out, str_from(name));
-    } else {
-        builder_format(out, "%d", (int32_t)value->integer);
+// The names of the flags in `number`, the largest of which are tried first, or of the one value.
+static bool add_names(Builder *out, const Member *first, const Member *end, int32_t number,
+                      bool flags) {
+    while (end-- > first) {
+        int32_t bits = (int32_t)end->constant;
+        if (bits != number && (!flags || !bits || bits & ~number)) continue;
+        if (bits != number) {
+            TRY(add_names(out, first, end, number & ~bits, flags));
+            builder_add(out, STR(", "));
+        }
+        builder_add(out, str_from(end->function.name));
+        return true;
     }
-    return letter == 'G' || letter == 'D';
+    return false;
 }
 
-static bool add_value(Builder *out, const Value *value, Str pattern);
+static bool add_enumeration(Builder *out, const Value *value, Str pattern) {
+    ClassId id = class_of(value->type);
+    const Member *first = class_get(id)->tables[0], *end = first;
+    while (end->function.name) end++;
+    int32_t number = (int32_t)value->integer;
+    char letter = format_letter(pattern, 'G');
+    bool by_name = letter == 'G' || letter == 'F';
+    if (!by_name || !add_names(out, first, end, number, letter == 'F' || id >= CS_NUMBER_STYLES))
+        builder_format(out, letter == 'X' ? "%08X" : "%d", number);
+    return by_name || letter == 'D' || letter == 'X';
+}
+
+static bool add_offset(Builder *out, Moment moment, Str pattern, const Culture *culture) {
+    return !str_is(pattern, "U") && pattern_format_moment(out, moment, true, pattern, culture) &&
+           (pattern.len || pattern_format_moment(out, moment, true, STR(" zzz"), culture));
+}
+
+// A class that says nothing else gives its own name.
+static void add_object(Builder *out, const Value *value) {
+    ClassId id = class_of(value->type);
+    const Class *class = class_get(id == CS_TYPE ? (ClassId)value->integer : id);
+    switch (id) {
+    case CS_CULTURE: builder_add(out, str_from(cultures[value->integer].name)); break;
+    case CS_URI: add_uri_text(out, value->text); break;
+    case CS_REGEX: builder_add(out, regex_text(value->text)); break;
+    case CS_MATCH:
+    case CS_GROUP: builder_add(out, group_text(value->text)); break;
+    default: builder_format(out, "%s.%s", class->namespace, class->name);
+    }
+}
+
+static bool add_value(Builder *out, const Value *value, Str pattern, const Culture *culture);
 
 // .NET writes a record's fields, but only the type of a sequence.
 static void add_composite(Builder *out, const Value *value) {
@@ -70,30 +104,38 @@ static void add_composite(Builder *out, const Value *value) {
         if (i) builder_add(out, STR(", "));
         if (kind == SHAPE_ANONYMOUS) builder_format(out, "%.*s = ", STR_ARG(fields.items[i].name));
         Value field = item_value(record_field(value->text, i), fields.items[i].type);
-        add_value(out, &field, STR(""));
+        add_value(out, &field, STR(""), EN_US);
     }
     builder_add(out, kind == SHAPE_PAIR ? STR("]") : kind == SHAPE_TUPLE ? STR(")") : STR(" }"));
 }
 
 // False if `pattern` is not a format of the value's type.
-static bool add_value(Builder *out, const Value *value, Str pattern) {
+static bool add_value(Builder *out, const Value *value, Str pattern, const Culture *culture) {
     if (value->null) return true;
-    switch (value->type.kind) {
-    case TYPE_STRING: builder_add(out, value->text); return true;
-    case TYPE_BOOL: builder_add(out, value->integer ? STR("True") : STR("False")); return true;
-    case TYPE_CHAR: builder_point(out, (int32_t)value->integer); return true;
-    case TYPE_GUID: return add_guid(out, value->text, pattern);
-    case TYPE_ENUM: return add_enumeration(out, value, pattern);
-    case TYPE_TIMESTAMP: return pattern_format_timestamp(out, (int64_t)value->integer, pattern);
-    case TYPE_TIMESPAN: return pattern_format_timespan(out, (int64_t)value->integer, pattern);
-    case TYPE_BINARY:
-    case TYPE_PACKED: add_composite(out, value); return true;
-    default: return pattern_format_number(out, value, pattern);
+    ClassId id = class_of(value->type);
+    switch (id) {
+    case CS_STRING: builder_add(out, value->text); return true;
+    case CS_BOOL: builder_add(out, value->integer ? STR("True") : STR("False")); return true;
+    case CS_CHAR: builder_point(out, (int32_t)value->integer); return true;
+    case CS_GUID: return add_guid(out, value->text, pattern);
+    case CS_DATETIME:
+        return pattern_format_moment(out, (Moment){.us = (int64_t)value->integer}, false, pattern,
+                                     culture);
+    case CS_OFFSET: return add_offset(out, moment_from_bytes(value->text), pattern, culture);
+    case CS_TIMESPAN: return pattern_format_timespan(out, (int64_t)value->integer, pattern);
+    case CS_BYTES:
+    case CS_ARRAY: add_composite(out, value); return true;
+    default: break;
     }
+    if (type_is_number(value->type)) return pattern_format_number(out, value, pattern, culture);
+    if (!type_is_reference(value->type)) return add_enumeration(out, value, pattern);
+    add_object(out, value);
+    return true;
 }
 
-static bool add_formatted(Call *call, Builder *out, const Value *value, Str pattern) {
-    return add_value(out, value, pattern) ||
+static bool add_formatted(Call *call, Builder *out, const Value *value, Str pattern,
+                          const Culture *culture) {
+    return add_value(out, value, pattern, culture) ||
            THROW(call, E_BAD_ARGUMENT, "%s is not a format for %s", diag_show(pattern).text,
                  csharp_name(call->arena, value->type));
 }
@@ -107,7 +149,7 @@ static void add_argument(Builder *out, const Vector *v, size_t row) {
         out->len += (size_t)(format_integer(start, vector_integer(v, row)) - start);
     } else {
         Value value = vector_get(v, row);
-        add_value(out, &value, STR(""));
+        add_value(out, &value, STR(""), EN_US);
     }
 }
 
@@ -121,10 +163,13 @@ const char *call_show(const Call *call, size_t index, size_t row) {
 
 bool to_string(Call *call) {
     Builder text = {.arena = call->arena};
+    const Vector *culture = call_find(call, CS_CULTURE);
+    bool has_pattern = call_has(call, 1, TYPE_STRING);
     EACH_ROW (row, call) {
-        if (call_has(call, 1, TYPE_STRING)) {
+        if (has_pattern || culture) {
             Value value = vector_get(&call->args[0], row);
-            TRY(add_formatted(call, &text, &value, call_text_or_empty(call, 1, row)));
+            Str pattern = has_pattern ? call_text_or_empty(call, 1, row) : STR("");
+            TRY(add_formatted(call, &text, &value, pattern, culture_at(culture, row)));
         } else {
             add_argument(&text, &call->args[0], row);
         }
@@ -186,7 +231,7 @@ static bool join(Call *call) {
         TRY(gather(call, first, row, spreads, &items));
         EACH (item, items) {
             if (first && item != items.items) builder_add(&text, call_text_or_empty(call, 0, row));
-            add_value(&text, item, STR(""));
+            add_value(&text, item, STR(""), EN_US);
             TRY(check_text_size(call, text.len));
         }
         call_take_text(call, row, &text);
@@ -242,9 +287,10 @@ static bool take_hole(Str *rest, Builder *scratch, Hole *out) {
     return take_prefix(rest, "}");
 }
 
-static bool fill_hole(Call *call, const Hole *hole, const Value *value, Builder *text) {
+static bool fill_hole(Call *call, const Hole *hole, const Value *value, const Culture *culture,
+                      Builder *text) {
     size_t start = text->len;
-    TRY(add_formatted(call, text, value, hole->pattern));
+    TRY(add_formatted(call, text, value, hole->pattern, culture));
     size_t size = text->len - start;
     size_t length = utf16_length(str_slice(builder_str(text), start, text->len));
     size_t blanks = hole->width > length ? hole->width - length : 0;
@@ -277,7 +323,8 @@ static bool format(Call *call) {
                 return THROW(call, E_BAD_ARGUMENT, "the format %s has no argument for {%zu}",
                              call_show(call, place, row), hole.index);
             }
-            TRY(fill_hole(call, &hole, &items.items[hole.index], &text));
+            TRY(fill_hole(call, &hole, &items.items[hole.index],
+                          culture_at(place ? call->args : NULL, row), &text));
         }
         call_take_text(call, row, &text);
     }

@@ -3,8 +3,7 @@
 #include <math.h>
 
 #include "expr/decimal.h"
-#include "usql/classes.h"
-#include "usql/kernels.h"
+#include "usql/members/member.h"
 
 enum { MOST_REAL_PLACES = 15, MOST_DECIMAL_PLACES = 28 };
 
@@ -111,6 +110,23 @@ static bool extreme(Call *call) {
     return true;
 }
 
+// An operator by its method's name, on arguments of the result's type.
+#define OPERATION(name, op)                                                                        \
+    static const Expr *name(const Site *at, Type result, Exprs args) {                             \
+        args = convert_all(at, args, result);                                                      \
+        return site_call(at, arithmetic_function(op, result, false, args.items[1]), result, args); \
+    }
+OPERATION(sum, OP_ADD)
+OPERATION(difference, OP_SUBTRACT)
+OPERATION(product, OP_MULTIPLY)
+OPERATION(quotient, OP_DIVIDE)
+OPERATION(modulo, OP_MODULO)
+
+static const Expr *negation(const Site *at, Type result, Exprs args) {
+    return difference(at, result,
+                      EXPRS(at->arena, expand_default(at, result, args), args.items[0]));
+}
+
 #define UNARY(name, kernel_) STATIC(CS_DOUBLE, name, (CS_DOUBLE), .kernel = (kernel_), .safe = true)
 #define BINARY(name, kernel_) \
     STATIC(CS_DOUBLE, name, (CS_DOUBLE, CS_DOUBLE), .kernel = (kernel_), .safe = true)
@@ -152,6 +168,7 @@ const Member math_members[] = {
     UNARY("Sinh", real_sinh),
     UNARY("Cosh", real_cosh),
     UNARY("Tanh", real_tanh),
+    EXPANDED(STATIC_METHOD, CS_LONG, "BigMul", (CS_INT, CS_INT), product),
     CONSTANT(CS_DOUBLE, "PI", M_PI),
     CONSTANT(CS_DOUBLE, "E", M_E),
     {0},
@@ -175,9 +192,6 @@ const Expr *expand_greatest(const Site *at, Type result, Exprs args) {
 }
 
 const Member number_members[] = {
-    STATIC(CS_SELF, "Parse", (CS_STRING), .kernel = parse_kernel, .required = 1),
-    STATIC(CS_SELF, "Parse", (CS_STRING, CS_CULTURE), .kernel = parse_kernel, .required = 1,
-           .sees_null = true),
     EXPANDED(STATIC_PROPERTY, CS_SELF, "MinValue", (), expand_least),
     EXPANDED(STATIC_PROPERTY, CS_SELF, "MaxValue", (), expand_greatest),
     {0},
@@ -189,11 +203,26 @@ static const Expr *epsilon(const Site *at, Type result, Exprs args) {
         at, value_real(result, result.kind == TYPE_FLOAT ? FLT_TRUE_MIN : DBL_TRUE_MIN));
 }
 
+enum { IS_NAN = 1, IS_MINUS_INFINITY = 2, IS_INFINITY = 4 };
+
+// The variant has a bit for each kind that passes. A float arrives as a double.
+static bool is_special(Call *call) {
+    EACH_ROW (row, call) {
+        double x = ARG(call, 0, double)[row];
+        int kind = isnan(x) ? IS_NAN : !isinf(x) ? 0 : x < 0 ? IS_MINUS_INFINITY : IS_INFINITY;
+        RESULT(call, bool)[row] = kind & call->function->variant;
+    }
+    return true;
+}
+
+#define SPECIAL(name, kinds) \
+    STATIC(CS_BOOL, name, (CS_DOUBLE), .kernel = is_special, .variant = (kinds), .safe = true)
+
 const Member real_members[] = {
-    STATIC(CS_BOOL, "IsNaN", (CS_SELF), .sql = "isnan($1)"),
-    STATIC(CS_BOOL, "IsInfinity", (CS_SELF), .sql = "isinf($1)"),
-    STATIC(CS_BOOL, "IsPositiveInfinity", (CS_SELF), .sql = "$1 = CAST('inf' AS FLOAT)"),
-    STATIC(CS_BOOL, "IsNegativeInfinity", (CS_SELF), .sql = "$1 = CAST('-inf' AS FLOAT)"),
+    SPECIAL("IsNaN", IS_NAN),
+    SPECIAL("IsInfinity", IS_INFINITY | IS_MINUS_INFINITY),
+    SPECIAL("IsPositiveInfinity", IS_INFINITY),
+    SPECIAL("IsNegativeInfinity", IS_MINUS_INFINITY),
     CONSTANT(CS_SELF, "NaN", NAN),
     CONSTANT(CS_SELF, "PositiveInfinity", INFINITY),
     CONSTANT(CS_SELF, "NegativeInfinity", -INFINITY),
@@ -201,12 +230,31 @@ const Member real_members[] = {
     {0},
 };
 
+#define DECIMAL_OPERATION(name, expansion) \
+    EXPANDED(STATIC_METHOD, CS_SELF, name, (CS_SELF, CS_SELF), expansion)
+#define DECIMAL_TO(name, type) EXPANDED(STATIC_METHOD, type, "To" name, (CS_SELF), expand_cast)
+
 const Member decimal_members[] = {
     DECIMAL_ROUNDINGS,
     EXPANDED(STATIC_METHOD, CS_DECIMAL, CONSTRUCTOR, (CS_NUMBER), expand_cast),
-    EXPANDED(STATIC_METHOD, CS_INT, "ToInt32", (CS_DECIMAL), expand_cast),
-    EXPANDED(STATIC_METHOD, CS_LONG, "ToInt64", (CS_DECIMAL), expand_cast),
-    EXPANDED(STATIC_METHOD, CS_DOUBLE, "ToDouble", (CS_DECIMAL), expand_cast),
+    DECIMAL_TO("SByte", CS_SBYTE),
+    DECIMAL_TO("Byte", CS_BYTE),
+    DECIMAL_TO("Int16", CS_SHORT),
+    DECIMAL_TO("UInt16", CS_USHORT),
+    DECIMAL_TO("Int32", CS_INT),
+    DECIMAL_TO("UInt32", CS_UINT),
+    DECIMAL_TO("Int64", CS_LONG),
+    DECIMAL_TO("UInt64", CS_ULONG),
+    DECIMAL_TO("Single", CS_FLOAT),
+    DECIMAL_TO("Double", CS_DOUBLE),
+    DECIMAL_OPERATION("Add", sum),
+    DECIMAL_OPERATION("Subtract", difference),
+    DECIMAL_OPERATION("Multiply", product),
+    DECIMAL_OPERATION("Divide", quotient),
+    DECIMAL_OPERATION("Remainder", modulo),
+    EXPANDED(STATIC_METHOD, CS_SELF, "Negate", (CS_SELF), negation),
+    STATIC(CS_INT, "Compare", (CS_SELF, CS_SELF), .kernel = compare_values, .safe = true),
+    EXPANDED(STATIC_METHOD, CS_BOOL, "Equals", (CS_SELF, CS_SELF), expand_equals),
     CONSTANT(CS_SELF, "Zero", 0),
     CONSTANT(CS_SELF, "One", 1),
     CONSTANT(CS_SELF, "MinusOne", -1),

@@ -1,25 +1,30 @@
 // The members of String that search and compare.
-#include "expr/unicode.h"
-#include "usql/classes.h"
-#include "usql/kernels.h"
+#include "usql/members/member.h"
 
-// A last argument may ask for a comparison, or with `true` for the usual one without case.
-static StringComparison comparison_of(const Call *call, size_t row, StringComparison usual) {
-    size_t last = call->arg_count - 1;
-    if (call_has(call, last, TYPE_ENUM)) return call_int(call, last, row);
-    return usual + (call_has(call, last, TYPE_BOOL) && ARG(call, last, bool)[row]);
+// An argument may ask for a comparison, or with `true` for the usual one without case.
+static const Vector *find_comparison(const Call *call) {
+    const Vector *found = call_find(call, CS_COMPARISON);
+    return found ? found : call_find(call, CS_BOOL);
+}
+
+static StringComparison comparison_at(const Vector *option, size_t row, StringComparison usual) {
+    if (!option) return usual;
+    return option->type.kind == TYPE_ENUM ? (StringComparison)option_at(option, row)
+                                          : usual + ((const bool *)option->data)[row];
 }
 
 static bool ignores_case(StringComparison comparison) { return comparison % 2; }
 
 typedef struct {
+    const Vector *comparison;
     Str text, sought;
     Builder upper_text, upper_sought, character;
 } Search;
 
 static Search search_open(const Call *call) {
     Builder empty = {.arena = call->arena};
-    return (Search){.upper_text = empty, .upper_sought = empty, .character = empty};
+    return (Search){find_comparison(call), .upper_text = empty, .upper_sought = empty,
+                    .character = empty};
 }
 
 static Str upper(Builder *scratch, Str s) {
@@ -32,7 +37,7 @@ static Str upper(Builder *scratch, Str s) {
 static void search_row(Search *s, const Call *call, size_t row, Str text) {
     s->text = text;
     s->sought = call_needle(call, 1, row, &s->character);
-    if (!ignores_case(comparison_of(call, row, COMPARE_ORDINAL))) return;
+    if (!ignores_case(comparison_at(s->comparison, row, COMPARE_ORDINAL))) return;
     s->text = upper(&s->upper_text, s->text);
     s->sought = upper(&s->upper_sought, s->sought);
 }
@@ -91,7 +96,11 @@ static bool searched_part(Call *call, size_t row, bool last, Str *part, int32_t 
     }
     bool at_end = call_has(call, 1, TYPE_STRING) && (size_t)start == utf16_length(text);
     size_t count = (size_t)start + !at_end;
-    return (start >= 0 && utf16_slice(call->arena, text, 0, count, part)) ||
+    *offset =
+        call_has(call, 3, TYPE_INT32) ? (int32_t)((int64_t)start + 1 - call_int(call, 3, row)) : 0;
+    bool fits = start >= 0 && *offset >= 0 && *offset <= (int64_t)start + 1;
+    count -= MIN(count, (size_t)*offset);
+    return (fits && utf16_slice(call->arena, text, (size_t)*offset, count, part)) ||
            refuse_range(call, row);
 }
 
@@ -116,23 +125,48 @@ static bool index_of(Call *call) {
     return true;
 }
 
-// Compare, or for a bool result Equals. The variant is the usual comparison. Null comes first.
+// Null comes first.
+static int compare_items(Search *s, Str a, Str b, StringComparison comparison) {
+    if (!a.ptr || !b.ptr) return !b.ptr - !a.ptr;
+    if (ignores_case(comparison)) {
+        a = upper(&s->upper_text, a);
+        b = upper(&s->upper_sought, b);
+    }
+    return comparison >= COMPARE_ORDINAL ? compare_ordinal(a, b) : compare_in_culture(a, b);
+}
+
+// The part of at most the fifth argument's length that starts at the argument after `index`.
+static bool compared_part(Call *call, size_t index, size_t row, Str *out) {
+    *out = vector_item(&call->args[index], row);
+    if (!out->ptr || !call_has(call, 1, TYPE_INT32)) return true;
+    int32_t start = call_int(call, index + 1, row), most = call_int(call, 4, row);
+    if (start < 0 || most < 0 || !utf16_slice(call->arena, *out, (size_t)start, SIZE_MAX, out))
+        return THROW(call, E_BAD_ARGUMENT, "a start or length is out of range for %s",
+                     call->function->name);
+    return utf16_slice(call->arena, *out, 0, MIN((size_t)most, utf16_length(*out)), out);
+}
+
+// Compare, or for a bool result Equals. The variant is the usual comparison.
 static bool compare(Call *call) {
     Search s = search_open(call);
+    size_t first = class_of(call->args[0].type) == CS_COMPARER;
+    size_t second = first + 1 + call_has(call, 1, TYPE_INT32);
+    if (first) s.comparison = &call->args[0];
     EACH_ROW (row, call) {
-        bool a_null = vector_is_null(&call->args[0], row),
-             b_null = vector_is_null(&call->args[1], row);
-        StringComparison comparison = comparison_of(call, row, call->function->variant);
-        search_row(&s, call, row, call_text_or_empty(call, 0, row));
-        int order = a_null || b_null                ? b_null - a_null
-                    : comparison >= COMPARE_ORDINAL ? compare_ordinal(s.text, s.sought)
-                                                    : compare_in_culture(s.text, s.sought);
+        Str a, b;
+        TRY(compared_part(call, first, row, &a) && compared_part(call, second, row, &b));
+        int order =
+            compare_items(&s, a, b, comparison_at(s.comparison, row, call->function->variant));
         vector_set_integer(&call->result, row,
                            call->result.type.kind == TYPE_BOOL ? !order : order);
     }
     return true;
 }
 
+#define PARTS CS_STRING, CS_INT, CS_STRING, CS_INT, CS_INT
+#define COMPARE_PARTS(name, usual, ...)                                                \
+    STATIC(CS_INT, name, (__VA_ARGS__), .kernel = compare, .variant = COMPARE_##usual, \
+           .sees_null = true)
 #define TEST(name, where, ...)                                                   \
     METHOD(CS_BOOL, name, (__VA_ARGS__), .kernel = contains, .variant = (where), \
            .required = NO_NULLS)
@@ -149,6 +183,8 @@ const Member search_members[] = {
     TEST("StartsWith", AT_START, CS_STRING, CS_COMPARISON),
     TEST("EndsWith", AT_END, CS_STRING),
     TEST("EndsWith", AT_END, CS_STRING, CS_COMPARISON),
+    TEST("StartsWith", AT_START, CS_STRING, CS_BOOL, CS_CULTURE),
+    TEST("EndsWith", AT_END, CS_STRING, CS_BOOL, CS_CULTURE),
     FIND("IndexOf", AT_START, CS_CHAR),
     FIND("IndexOf", AT_START, CS_STRING),
     FIND("IndexOf", AT_START, CS_CHAR, CS_INT),
@@ -167,6 +203,10 @@ const Member search_members[] = {
     FIND("LastIndexOf", AT_END, CS_STRING, CS_INT),
     FIND("LastIndexOf", AT_END, CS_STRING, CS_COMPARISON),
     FIND("LastIndexOf", AT_END, CS_STRING, CS_INT, CS_COMPARISON),
+    FIND("LastIndexOf", AT_END, CS_CHAR, CS_INT, CS_INT),
+    FIND("LastIndexOf", AT_END, CS_STRING, CS_INT, CS_INT),
+    FIND("LastIndexOf", AT_END, CS_STRING, CS_INT, CS_INT, CS_COMPARISON),
+    FIND("LastIndexOfAny", AT_END, CS_CHARS, CS_INT, CS_INT),
     FIND("LastIndexOfAny", AT_END, CS_CHARS),
     FIND("LastIndexOfAny", AT_END, CS_CHARS, CS_INT),
     METHOD(CS_BOOL, "Equals", (CS_STRING), COMPARING(ORDINAL), .required = 1),
@@ -178,5 +218,17 @@ const Member search_members[] = {
     STATIC(CS_INT, "Compare", (CS_STRING, CS_STRING, CS_BOOL), COMPARING(CULTURE)),
     STATIC(CS_INT, "Compare", (CS_STRING, CS_STRING, CS_COMPARISON), COMPARING(CULTURE)),
     STATIC(CS_INT, "CompareOrdinal", (CS_STRING, CS_STRING), COMPARING(ORDINAL)),
+    STATIC(CS_INT, "Compare", (CS_STRING, CS_STRING, CS_BOOL, CS_CULTURE), COMPARING(CULTURE)),
+    COMPARE_PARTS("Compare", CULTURE, PARTS),
+    COMPARE_PARTS("Compare", CULTURE, PARTS, CS_BOOL),
+    COMPARE_PARTS("Compare", CULTURE, PARTS, CS_BOOL, CS_CULTURE),
+    COMPARE_PARTS("Compare", CULTURE, PARTS, CS_COMPARISON),
+    COMPARE_PARTS("CompareOrdinal", ORDINAL, PARTS),
+    {0},
+};
+
+const Member comparer_members[] = {
+    METHOD(CS_INT, "Compare", (CS_STRING, CS_STRING), COMPARING(ORDINAL), .required = 1),
+    METHOD(CS_BOOL, "Equals", (CS_STRING, CS_STRING), COMPARING(ORDINAL), .required = 1),
     {0},
 };

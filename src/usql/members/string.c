@@ -1,7 +1,8 @@
 // The members of String that measure a string or make a new one. Positions count UTF-16 units.
-#include "expr/unicode.h"
-#include "usql/classes.h"
-#include "usql/kernels.h"
+#include <stdlib.h>
+#include <utf8proc.h>
+
+#include "usql/members/member.h"
 
 typedef enum { SIDE_START = 1, SIDE_END = 2, SIDE_BOTH = 3 } Side;
 
@@ -166,12 +167,59 @@ static bool replace(Call *call) {
 static bool to_char_array(Call *call) {
     Builder array = {.arena = call->arena};
     EACH_ROW (row, call) {
-        for (Str s = call_text(call, 0, row); s.len;) {
+        Str s = call_text(call, 0, row);
+        if (call->arg_count > 1) TRY(call_slice(call, row, 1, &s));
+        while (s.len) {
             uint16_t units[2];
             size_t count = utf16_encode(utf8_take(&s), units);
             builder_add(&array, (Str){(const char *)units, count * sizeof *units});
         }
         call_take_text(call, row, &array);
+    }
+    return true;
+}
+
+// new string(chars), or of `count` of them from `start`.
+static bool from_chars(Call *call) {
+    Builder text = {.arena = call->arena};
+    EACH_ROW (row, call) {
+        Pack chars = pack_open(call_text_or_empty(call, 0, row), sizeof(uint16_t));
+        int64_t i = call_int_or(call, 1, row, 0),
+                end = i + call_int_or(call, 2, row, (int32_t)chars.count);
+        if (i < 0 || end < i || end > (int64_t)chars.count)
+            return THROW(call, E_BAD_ARGUMENT, "a start or length is out of range for %zu chars",
+                         chars.count);
+        for (; i < end; i++) {
+            uint16_t units[2] = {0};
+            memcpy(units, pack_item(&chars, (size_t)i).ptr,
+                   (size_t)MIN(end - i, 2) * sizeof *units);
+            int32_t point = units[0];
+            i += utf16_join(&point, units[1]);
+            builder_point(&text, point);
+        }
+        call_take_text(call, row, &text);
+    }
+    return true;
+}
+
+// Normalize, or for a bool result IsNormalized.
+static bool normalize(Call *call) {
+    enum { FORM_C = 1, FORM_KC = 5 };
+    EACH_ROW (row, call) {
+        int form = call->arg_count > 1 ? call_int(call, 1, row) : FORM_C;
+        Str s = call_text(call, 0, row);
+        utf8proc_option_t options = UTF8PROC_STABLE | (form >= FORM_KC ? UTF8PROC_COMPAT : 0) |
+                                    (form % 2 ? UTF8PROC_COMPOSE : UTF8PROC_DECOMPOSE);
+        uint8_t *bytes;
+        ssize_t size = utf8proc_map((const uint8_t *)s.ptr, (ssize_t)s.len, &bytes, options);
+        if (size < 0) return THROW(call, E_MEMORY, "cannot normalize a string of %zu bytes", s.len);
+        Str normal = {(const char *)bytes, (size_t)size};
+        if (call->result.type.kind == TYPE_BOOL) {
+            RESULT(call, bool)[row] = str_equal(normal, s);
+        } else {
+            call_set_text(call, row, normal);
+        }
+        free(bytes);
     }
     return true;
 }
@@ -263,6 +311,14 @@ const Member string_members[] = {
     METHOD(CS_STRING, "Replace", (CS_STRING, CS_STRING), .kernel = replace, .required = 3,
            .sees_null = true),
     METHOD(CS_CHARS, "ToCharArray", (), .kernel = to_char_array, .required = 1),
+    METHOD(CS_CHARS, "ToCharArray", (CS_INT, CS_INT), .kernel = to_char_array, .required = 1),
+    STRICT("Normalize", (), .kernel = normalize),
+    STRICT("Normalize", (CS_NORMALIZATION), .kernel = normalize),
+    METHOD(CS_BOOL, "IsNormalized", (), .kernel = normalize, .required = 1),
+    METHOD(CS_BOOL, "IsNormalized", (CS_NORMALIZATION), .kernel = normalize, .required = 1),
+    STATIC(CS_STRING, "Copy", (CS_STRING), .kernel = same_bytes, .required = 1),
+    STATIC(CS_STRING, CONSTRUCTOR, (CS_CHARS), .kernel = from_chars, .sees_null = true),
+    STATIC(CS_STRING, CONSTRUCTOR, (CS_CHARS, CS_INT, CS_INT), .kernel = from_chars, .required = 1),
     SPLIT(CS_MORE_CHARS),
     SPLIT(CS_CHARS, CS_INT),
     SPLIT(CS_CHARS, CS_SPLIT_OPTIONS),
@@ -277,3 +333,5 @@ const Member string_members[] = {
     EXPANDED(STATIC_PROPERTY, CS_STRING, "Empty", (), expand_default),
     {0},
 };
+
+const Member environment_members[] = {TEXT_CONSTANT(CS_STRING, "NewLine", "\r\n"), {0}};

@@ -1,10 +1,9 @@
-// DateTime and TimeSpan. Both count microseconds, the first of them from 1970.
+// DateTime and TimeSpan, which count microseconds, the first of them from 1970; and the members
+// that DateTimeOffset shares with DateTime.
 #include <math.h>
 
-#include "convert/calendar.h"
 #include "convert/pattern.h"
-#include "usql/classes.h"
-#include "usql/kernels.h"
+#include "usql/members/member.h"
 
 enum { TICKS_PER_US = 10, MILLISECOND_US = 1000 };
 enum {
@@ -14,31 +13,37 @@ enum {
     DAY_MS = 24 * HOUR_MS
 };
 
-static int64_t time_at(const Call *call, size_t index, size_t row) {
+// Of a DateTimeOffset, its local time.
+static inline int64_t time_at(const Call *call, size_t index, size_t row) {
+    if (UNLIKELY(call->args[index].type.kind == TYPE_PACKED))
+        return call_moment(call, index, row).us;
     return ARG(call, index, int64_t)[row];
 }
 
 // Where ticks are counted from.
-static int64_t origin_us(Type type) {
-    return type.kind == TYPE_TIMESTAMP ? (int64_t)type_min(type) : 0;
-}
+static int64_t origin_us(Type type) { return type.kind == TYPE_TIMESPAN ? 0 : FIRST_TIMESTAMP_US; }
 
-static bool refuse_time(Call *call, size_t row) {
+bool refuse_time(Call *call, size_t row) {
     Builder text = {.arena = call->arena};
     for (size_t i = 0; i < call->arg_count; i++) {
         builder_format(&text, "%s%s", i ? ", " : "", call_show(call, i, row));
     }
     bool constructs = str_is(STR(CONSTRUCTOR), call->function->name);
-    const char *type = type_name(call->result.type);
+    const char *type = csharp_name(call->arena, type_nullable(call->result.type, false));
     return THROW(call, E_OVERFLOW, "%s(%.*s) is out of range for %s",
                  constructs ? type : call->function->name, STR_ARG(builder_str(&text)), type);
 }
 
-static bool set_time(Call *call, size_t row, Int128 us) {
-    Type type = call->result.type;
-    bool fits = type.kind == TYPE_TIMESPAN ? us >= -MOST_TIMESPAN_US && us <= MOST_TIMESPAN_US
-                                           : us >= type_min(type) && us <= type_max(type);
-    RESULT(call, int64_t)[row] = (int64_t)us;
+static inline bool set_time(Call *call, size_t row, Int128 us) {
+    TypeKind kind = call->result.type.kind;
+    bool fits = kind == TYPE_TIMESPAN ? us >= -MOST_TIMESPAN_US && us <= MOST_TIMESPAN_US
+                                      : us >= FIRST_TIMESTAMP_US && us <= LAST_TIMESTAMP_US;
+    if (UNLIKELY(kind == TYPE_PACKED)) {
+        Moment moment = {(int64_t)us, call_moment(call, 0, row).offset_minutes};
+        fits = fits && call_set_moment(call, row, moment);
+    } else {
+        RESULT(call, int64_t)[row] = (int64_t)us;
+    }
     return fits || refuse_time(call, row);
 }
 
@@ -68,12 +73,12 @@ static bool add_units(Call *call) {
 
 static bool add_ticks(Call *call) {
     size_t last = call->arg_count - 1;
-    bool adds = call_has(call, 0, TYPE_TIMESTAMP);
+    bool adds = !call_has(call, 0, TYPE_INT64);
     EACH_ROW (row, call) {
         int64_t start = adds ? time_at(call, 0, row) : origin_us(call->result.type);
         int64_t ticks = time_at(call, adds ? last : 0, row);
         // A time loses its seventh digit, so one tick before midnight is still on the day before.
-        bool borrows = call->result.type.kind == TYPE_TIMESTAMP && ticks % TICKS_PER_US < 0;
+        bool borrows = call->result.type.kind != TYPE_TIMESPAN && ticks % TICKS_PER_US < 0;
         TRY(set_time(call, row, start + ticks / TICKS_PER_US - borrows));
     }
     return true;
@@ -81,10 +86,10 @@ static bool add_ticks(Call *call) {
 
 static bool add_months(Call *call) {
     EACH_ROW (row, call) {
-        int64_t months = (int64_t)call_int(call, 1, row) * call->function->variant;
-        if (!timestamp_add_months(time_at(call, 0, row), months, &RESULT(call, int64_t)[row])) {
+        int64_t months = (int64_t)call_int(call, 1, row) * call->function->variant, us;
+        if (!timestamp_add_months(time_at(call, 0, row), months, &us))
             return refuse_time(call, row);
-        }
+        TRY(set_time(call, row, us));
     }
     return true;
 }
@@ -96,18 +101,21 @@ static bool ticks(Call *call) {
     return true;
 }
 
-// Whole units, less what makes up a larger one. The variant is the unit in milliseconds.
-static bool clock_part(Call *call) {
-    int unit_ms = call->function->variant;
-    int64_t origin = origin_us(call->args[0].type), unit_us = (int64_t)unit_ms * MILLISECOND_US;
-    int64_t cycle = unit_ms == DAY_MS    ? INT64_MAX
-                    : unit_ms == HOUR_MS ? 24
-                    : unit_ms == 1       ? SECOND_MS
-                                         : 60;
-    EACH_ROW (row, call)
-        RESULT(call, int32_t)[row] = (int32_t)((time_at(call, 0, row) - origin) / unit_us % cycle);
-    return true;
-}
+// Whole units, less what makes up a larger one.
+#define CLOCK_KERNEL(name, unit_us, cycle)                                    \
+    static bool name(Call *call) {                                            \
+        int64_t origin = origin_us(call->args[0].type);                       \
+        EACH_ROW (row, call) {                                                \
+            int64_t us = time_at(call, 0, row) - origin;                      \
+            RESULT(call, int32_t)[row] = (int32_t)(us / (unit_us) % (cycle)); \
+        }                                                                     \
+        return true;                                                          \
+    }
+CLOCK_KERNEL(days, DAY_US, INT32_MAX)
+CLOCK_KERNEL(hours, HOUR_US, 24)
+CLOCK_KERNEL(minutes, MINUTE_US, 60)
+CLOCK_KERNEL(seconds, SECOND_US, 60)
+CLOCK_KERNEL(milliseconds, MILLISECOND_US, SECOND_MS)
 
 // .NET Framework multiplies by the reciprocal, which can differ from dividing in the last digit.
 static bool total(Call *call) {
@@ -136,17 +144,13 @@ DATE_PART(time_of_day, int64_t, us - DAY_US * days_from_timestamp(us))
 DATE_PART(negate, int64_t, -us)
 DATE_PART(duration, int64_t, us < 0 ? -us : us)
 
-static int32_t optional_int(const Call *call, size_t index, size_t row) {
-    return call_has(call, index, TYPE_INT32) ? call_int(call, index, row) : 0;
-}
-
 static bool new_datetime(Call *call) {
     EACH_ROW (row, call) {
-        int32_t ms = optional_int(call, 6, row);
+        int32_t ms = call_int_or(call, 6, row, 0);
         if (ms < 0 || ms >= SECOND_MS) return refuse_time(call, row);
-        Civil civil = {call_int(call, 0, row),     call_int(call, 1, row),
-                       call_int(call, 2, row),     optional_int(call, 3, row),
-                       optional_int(call, 4, row), optional_int(call, 5, row),
+        Civil civil = {call_int(call, 0, row),       call_int(call, 1, row),
+                       call_int(call, 2, row),       call_int_or(call, 3, row, 0),
+                       call_int_or(call, 4, row, 0), call_int_or(call, 5, row, 0),
                        ms * MILLISECOND_US};
         if (!timestamp_from_civil(civil, &RESULT(call, int64_t)[row]))
             return refuse_time(call, row);
@@ -176,26 +180,51 @@ static bool month_length(Call *call) {
             return THROW(call, E_BAD_ARGUMENT, "there is no month %d in the year %d", first.month,
                          first.year);
         }
-        int days = days_in_month(first.year, first.month);
-        vector_set_integer(&call->result, row, has_month ? days : days == 29);
+        int length = days_in_month(first.year, first.month);
+        vector_set_integer(&call->result, row, has_month ? length : length == 29);
     }
     return true;
 }
 
-// The last argument is the job's clock, which supplies a missing date.
-static bool parse_exact(Call *call) {
+// An OLE Automation date counts days from 1899-12-30, and its fraction has no sign.
+#define OLE_ORIGIN_US (-25569 * DAY_US)
+
+static bool to_ole_date(Call *call) {
     EACH_ROW (row, call) {
-        if (pattern_parse_timestamp(call_text(call, 0, row), call_text(call, 1, row),
-                                    time_at(call, 2, row), &RESULT(call, int64_t)[row])) {
-            continue;
-        }
-        return THROW(call, E_CONVERSION, "%s is not a DateTime in the format %s",
-                     call_show(call, 0, row), call_show(call, 1, row));
+        int64_t us = time_at(call, 0, row), since = us - FIRST_TIMESTAMP_US;
+        if (since >= DAY_US && civil_from_timestamp(us).year < 100) return refuse_time(call, row);
+        int64_t ms = (since < DAY_US ? since : us - OLE_ORIGIN_US) / MILLISECOND_US;
+        if (ms < 0 && ms % DAY_MS) ms -= 2 * (DAY_MS + ms % DAY_MS);
+        RESULT(call, double)[row] = (double)ms / DAY_MS;
     }
     return true;
 }
 
-static const Expr *now(const Site *at, Type result, Exprs args) {
+static bool from_ole_date(Call *call) {
+    EACH_ROW (row, call) {
+        double date = ARG(call, 0, double)[row];
+        if (!(date > -657435 && date < 2958466)) return refuse_time(call, row);
+        int64_t ms = (int64_t)(date * DAY_MS + copysign(0.5, date));
+        if (ms < 0) ms -= 2 * (ms % DAY_MS);
+        TRY(set_time(call, row, OLE_ORIGIN_US + ms * MILLISECOND_US));
+    }
+    return true;
+}
+
+// To or from the ticks since 1601.
+static bool file_time(Call *call) {
+    int64_t origin = days_from_civil(1601, 1, 1) * DAY_US;
+    bool reads = call_has(call, 0, TYPE_INT64);
+    EACH_ROW (row, call) {
+        int64_t n = time_at(call, 0, row) - (reads ? 0 : origin);
+        if (n < 0) return refuse_time(call, row);
+        if (reads) TRY(set_time(call, row, origin + n / TICKS_PER_US));
+        if (!reads) RESULT(call, int64_t)[row] = n * TICKS_PER_US;
+    }
+    return true;
+}
+
+const Expr *expand_now(const Site *at, Type result, Exprs args) {
     (void)args;
     return site_constant(at, value_integer(result, at->typer->now_us));
 }
@@ -204,12 +233,6 @@ static const Expr *today(const Site *at, Type result, Exprs args) {
     (void)args;
     return site_constant(at,
                          value_integer(result, DAY_US * days_from_timestamp(at->typer->now_us)));
-}
-
-static const Expr *parse_exact_now(const Site *at, Type result, Exprs args) {
-    static const Function function = {"ParseExact", .kernel = parse_exact, .required = NO_NULLS};
-    return site_call(at, &function, result,
-                     EXPRS(at->arena, args.items[0], args.items[1], now(at, result, args)));
 }
 
 // The variant is the letter of a standard format.
@@ -224,42 +247,41 @@ static bool standard_text(Call *call) {
 }
 
 #define PART(result, name, kernel_) PROPERTY(result, name, .kernel = (kernel_), .safe = true)
-#define CLOCK_PART(name, unit) \
-    PROPERTY(CS_INT, name, .kernel = clock_part, .variant = (unit), .safe = true)
 #define ADD_UNITS(name, unit) \
     METHOD(CS_SELF, name, (CS_DOUBLE), .kernel = add_units, .variant = (unit))
 #define STANDARD_TEXT(name, letter) \
     METHOD(CS_STRING, name, (), .kernel = standard_text, .variant = (letter), .safe = true)
 #define NEW_DATETIME(...) \
     STATIC(CS_SELF, CONSTRUCTOR, (CS_INT, CS_INT, __VA_ARGS__), .kernel = new_datetime)
-#define SHARED_BY_TIMES                                                                        \
-    PART(CS_LONG, "Ticks", ticks),                                                             \
-        METHOD(CS_SELF, "Add", (CS_TIMESPAN), .kernel = add, .variant = 1),                    \
-        METHOD(CS_SELF, "Subtract", (CS_TIMESPAN), .kernel = add, .variant = -1),              \
-        STATIC(CS_SELF, CONSTRUCTOR, (CS_LONG), .kernel = add_ticks),                          \
-        EXPANDED(STATIC_METHOD, CS_SELF, CONSTRUCTOR, (), expand_default),                     \
-        STATIC(CS_INT, "Compare", (CS_SELF, CS_SELF), .kernel = compare_values, .safe = true), \
-        EXPANDED(STATIC_PROPERTY, CS_SELF, "MinValue", (), expand_least),                      \
-        EXPANDED(STATIC_PROPERTY, CS_SELF, "MaxValue", (), expand_greatest)
 
-const Member datetime_members[] = {
-    NEW_DATETIME(CS_INT),
-    NEW_DATETIME(CS_INT, CS_INT, CS_INT, CS_INT),
-    NEW_DATETIME(CS_INT, CS_INT, CS_INT, CS_INT, CS_INT),
-    NEW_DATETIME(CS_INT, CS_INT, CS_INT, CS_INT, CS_DATETIME_KIND),
-    NEW_DATETIME(CS_INT, CS_INT, CS_INT, CS_INT, CS_INT, CS_DATETIME_KIND),
-    STATIC(CS_SELF, CONSTRUCTOR, (CS_LONG, CS_DATETIME_KIND), .kernel = add_ticks),
-    SHARED_BY_TIMES,
+// Of all three types.
+const Member tick_members[] = {
+    PART(CS_LONG, "Ticks", ticks),
+    METHOD(CS_SELF, "Add", (CS_TIMESPAN), .kernel = add, .variant = 1),
+    METHOD(CS_SELF, "Subtract", (CS_TIMESPAN), .kernel = add, .variant = -1),
+    EXPANDED(STATIC_METHOD, CS_SELF, CONSTRUCTOR, (), expand_default),
+    {0},
+};
+
+#define SHARED_BY_TIMES                                                                        \
+    STATIC(CS_SELF, CONSTRUCTOR, (CS_LONG), .kernel = add_ticks),                              \
+        STATIC(CS_INT, "Compare", (CS_SELF, CS_SELF), .kernel = compare_values, .safe = true), \
+        EXPANDED(STATIC_METHOD, CS_BOOL, "Equals", (CS_SELF, CS_SELF), expand_equals),         \
+        STATIC_PROPERTY(CS_SELF, "MinValue", expand_least),                                    \
+        STATIC_PROPERTY(CS_SELF, "MaxValue", expand_greatest)
+
+// Of DateTime and DateTimeOffset.
+const Member date_members[] = {
     PART(CS_INT, "Year", year),
     PART(CS_INT, "Month", month),
     PART(CS_INT, "Day", day),
-    CLOCK_PART("Hour", HOUR_MS),
-    CLOCK_PART("Minute", MINUTE_MS),
-    CLOCK_PART("Second", SECOND_MS),
-    CLOCK_PART("Millisecond", 1),
+    PART(CS_INT, "Hour", hours),
+    PART(CS_INT, "Minute", minutes),
+    PART(CS_INT, "Second", seconds),
+    PART(CS_INT, "Millisecond", milliseconds),
     PART(CS_DAY_OF_WEEK, "DayOfWeek", day_of_week),
     PART(CS_INT, "DayOfYear", day_of_year),
-    PART(CS_SELF, "Date", date),
+    PART(CS_DATETIME, "Date", date),
     PART(CS_TIMESPAN, "TimeOfDay", time_of_day),
     METHOD(CS_SELF, "AddYears", (CS_INT), .kernel = add_months, .variant = 12),
     METHOD(CS_SELF, "AddMonths", (CS_INT), .kernel = add_months, .variant = 1),
@@ -269,6 +291,17 @@ const Member datetime_members[] = {
     ADD_UNITS("AddSeconds", SECOND_MS),
     ADD_UNITS("AddMilliseconds", 1),
     METHOD(CS_SELF, "AddTicks", (CS_LONG), .kernel = add_ticks),
+    {0},
+};
+
+const Member datetime_members[] = {
+    NEW_DATETIME(CS_INT),
+    NEW_DATETIME(CS_INT, CS_INT, CS_INT, CS_INT),
+    NEW_DATETIME(CS_INT, CS_INT, CS_INT, CS_INT, CS_INT),
+    NEW_DATETIME(CS_INT, CS_INT, CS_INT, CS_INT, CS_DATETIME_KIND),
+    NEW_DATETIME(CS_INT, CS_INT, CS_INT, CS_INT, CS_INT, CS_DATETIME_KIND),
+    STATIC(CS_SELF, CONSTRUCTOR, (CS_LONG, CS_DATETIME_KIND), .kernel = add_ticks),
+    SHARED_BY_TIMES,
     METHOD(CS_TIMESPAN, "Subtract", (CS_SELF), .kernel = add, .variant = -1),
     STANDARD_TEXT("ToShortDateString", 'd'),
     STANDARD_TEXT("ToLongDateString", 'D'),
@@ -278,22 +311,24 @@ const Member datetime_members[] = {
     EXPANDED(METHOD, CS_SELF, "ToUniversalTime", (), expand_cast),
     EXPANDED(METHOD, CS_SELF, "ToLocalTime", (), expand_cast),
     EXPANDED(STATIC_METHOD, CS_SELF, "SpecifyKind", (CS_SELF, CS_DATETIME_KIND), expand_cast),
-    EXPANDED(STATIC_PROPERTY, CS_SELF, "Now", (), now),
-    EXPANDED(STATIC_PROPERTY, CS_SELF, "UtcNow", (), now),
+    EXPANDED(STATIC_PROPERTY, CS_SELF, "Now", (), expand_now),
+    EXPANDED(STATIC_PROPERTY, CS_SELF, "UtcNow", (), expand_now),
     EXPANDED(STATIC_PROPERTY, CS_SELF, "Today", (), today),
-    STATIC(CS_SELF, "Parse", (CS_STRING), .kernel = parse_kernel, .required = 1),
-    STATIC(CS_SELF, "Parse", (CS_STRING, CS_CULTURE), .kernel = parse_kernel, .required = 1,
-           .sees_null = true),
-    EXPANDED(STATIC_METHOD, CS_SELF, "ParseExact", (CS_STRING, CS_STRING, CS_CULTURE),
-             parse_exact_now),
+    METHOD(CS_DOUBLE, "ToOADate", (), .kernel = to_ole_date),
+    STATIC(CS_SELF, "FromOADate", (CS_DOUBLE), .kernel = from_ole_date),
+    METHOD(CS_LONG, "ToFileTime", (), .kernel = file_time),
+    METHOD(CS_LONG, "ToFileTimeUtc", (), .kernel = file_time),
+    STATIC(CS_SELF, "FromFileTime", (CS_LONG), .kernel = file_time),
+    STATIC(CS_SELF, "FromFileTimeUtc", (CS_LONG), .kernel = file_time),
+    EXPANDED(METHOD, CS_BOOL, "IsDaylightSavingTime", (), expand_default),
     STATIC(CS_INT, "DaysInMonth", (CS_INT, CS_INT), .kernel = month_length),
     STATIC(CS_BOOL, "IsLeapYear", (CS_INT), .kernel = month_length),
     {0},
 };
 
 // Days, TotalDays, FromDays and TicksPerDay, for each unit.
-#define SPAN_UNIT(name, unit)                                                                    \
-    CLOCK_PART(name "s", unit),                                                                  \
+#define SPAN_UNIT(name, part, unit)                                                              \
+    PART(CS_INT, name "s", part),                                                                \
         PROPERTY(CS_DOUBLE, "Total" name "s", .kernel = total, .variant = (unit), .safe = true), \
         STATIC(CS_SELF, "From" name "s", (CS_DOUBLE), .kernel = add_units, .variant = (unit)),   \
         CONSTANT(CS_LONG, "TicksPer" name, (double)(unit)*MILLISECOND_US *TICKS_PER_US)
@@ -303,11 +338,11 @@ const Member timespan_members[] = {
     STATIC(CS_SELF, CONSTRUCTOR, (CS_INT, CS_INT, CS_INT, CS_INT), .kernel = new_timespan),
     STATIC(CS_SELF, CONSTRUCTOR, (CS_INT, CS_INT, CS_INT, CS_INT, CS_INT), .kernel = new_timespan),
     SHARED_BY_TIMES,
-    SPAN_UNIT("Day", DAY_MS),
-    SPAN_UNIT("Hour", HOUR_MS),
-    SPAN_UNIT("Minute", MINUTE_MS),
-    SPAN_UNIT("Second", SECOND_MS),
-    SPAN_UNIT("Millisecond", 1),
+    SPAN_UNIT("Day", days, DAY_MS),
+    SPAN_UNIT("Hour", hours, HOUR_MS),
+    SPAN_UNIT("Minute", minutes, MINUTE_MS),
+    SPAN_UNIT("Second", seconds, SECOND_MS),
+    SPAN_UNIT("Millisecond", milliseconds, 1),
     STATIC(CS_SELF, "FromTicks", (CS_LONG), .kernel = add_ticks),
     METHOD(CS_SELF, "Negate", (), .kernel = negate, .safe = true),
     METHOD(CS_SELF, "Duration", (), .kernel = duration, .safe = true),

@@ -1,0 +1,95 @@
+// What every object has: GetType and GetHashCode. A Type's value is its ClassId.
+#include "usql/members/member.h"
+
+static int32_t type_code(ClassId id) {
+    for (const Member *code = type_code_members; code->function.name; code++) {
+        if (!strcmp(code->function.name, class_get(id)->name)) return (int32_t)code->constant;
+    }
+    return (int32_t)type_code_members->constant;
+}
+
+// GetType or GetTypeCode of a value, or with the variant 1 of a Type.
+static bool get_type(Call *call) {
+    bool of_type = call->function->variant,
+         wants_code = class_of(call->result.type) == CS_TYPE_CODE;
+    EACH_ROW (row, call) {
+        ClassId id = of_type ? (ClassId)call_int(call, 0, row) : class_of(call->args[0].type);
+        RESULT(call, int32_t)[row] = wants_code ? type_code(id) : (int32_t)id;
+    }
+    return true;
+}
+
+// The variant is 1 for the namespace.
+static bool type_part(Call *call) {
+    EACH_ROW (row, call) {
+        const Class *class = class_get(call_int(call, 0, row));
+        call_set_text(call, row,
+                      str_from(call->function->variant ? class->namespace : class->name));
+    }
+    return true;
+}
+
+const Member type_members[] = {
+    PROPERTY(CS_STRING, "Name", .kernel = type_part, .required = 1),
+    PROPERTY(CS_STRING, "Namespace", .kernel = type_part, .variant = 1, .required = 1),
+    PROPERTY(CS_STRING, "FullName", .kernel = to_string, .required = 1),
+    STATIC(CS_TYPE_CODE, "GetTypeCode", (CS_SELF), .kernel = get_type, .variant = 1, .required = 1),
+    {0},
+};
+
+// That of the 64-bit .NET Framework, which stops at a NUL.
+static uint32_t hash_text(Str text) {
+    uint32_t hashes[2] = {5381, 5381};
+    for (size_t place = 0; text.len && text.ptr[0];) {
+        uint16_t units[2];
+        size_t count = utf16_encode(utf8_take(&text), units);
+        for (size_t i = 0; i < count; i++, place ^= 1)
+            hashes[place] = 33 * hashes[place] ^ units[i];
+    }
+    return hashes[0] + hashes[1] * 1566083941;
+}
+
+static uint32_t fold(uint64_t bits) { return (uint32_t)(bits ^ bits >> 32); }
+
+static uint32_t hash_value(Value value) {
+    uint64_t bits = (uint64_t)value.integer;
+    switch (value.type.kind) {
+    case TYPE_STRING:
+    case TYPE_GUID: return hash_text(value.text);
+    case TYPE_PACKED: return fold((uint64_t)moment_utc(moment_from_bytes(value.text)));
+    case TYPE_FLOAT:
+        return load_32(&(float){(float)value.real + 0.0F});  // Which drops a zero's sign.
+    case TYPE_DOUBLE: return fold(load_64(&(double){value.real + 0.0}));
+    case TYPE_TIMESTAMP: return fold(10 * (uint64_t)(value.integer - type_min(value.type)));
+    case TYPE_TIMESPAN: return fold(10 * bits);
+    case TYPE_CHAR: return (uint32_t)(bits | bits << 16);
+    default: return type_width(value.type) > sizeof(uint32_t) ? fold(bits) : (uint32_t)bits;
+    }
+}
+
+static bool hash_code(Call *call) {
+    EACH_ROW (row, call) {
+        Value value = vector_get(&call->args[0], row);
+        RESULT(call, uint32_t)[row] = value.null ? 0 : hash_value(value);
+    }
+    return true;
+}
+
+const Member object_members[] = {
+    METHOD(CS_STRING, "ToString", (), .kernel = to_string, .required = 1),
+    METHOD(CS_TYPE, "GetType", (), .kernel = get_type, .required = 1),
+    {0},
+};
+
+const Member hashable_members[] = {
+    METHOD(CS_INT, "GetHashCode", (), .kernel = hash_code, .required = 1),
+    METHOD(CS_TYPE, "GetType", (), .kernel = get_type, .required = 1),
+    METHOD(CS_TYPE_CODE, "GetTypeCode", (), .kernel = get_type, .required = 1),
+    {0},
+};
+
+const Member nullable_object_members[] = {
+    METHOD(CS_INT, "GetHashCode", (), .kernel = hash_code, .sees_null = true, .safe = true),
+    METHOD(CS_TYPE, "GetType", (), .kernel = get_type, .required = 1),
+    {0},
+};
