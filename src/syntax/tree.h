@@ -130,6 +130,7 @@ struct Node {
     Query *query;
     const Over *over;         // Of a call.
     OrderItems within_group;  // Of a call.
+    bool bracketed;           // In U-SQL, where that ends the reach of a ?.
     bool negated, distinct, conditional, has_subject, has_else, all, ignores_nulls;
     int depth;
 };

@@ -155,13 +155,6 @@ static bool stop_at_null(const Site *at, Chain *chain) {
     return true;
 }
 
-// In .NET 4.5 that is LINQ's, as a string has no Contains of its own for a char.
-static void see_string_as_chars(const Site *at, const Access *access, const Expr **arg) {
-    bool applies = access->receiver && access->owner == CS_STRING && access->args.count == 1 &&
-                   str_is(access->name, "Contains") && (*arg)->type.kind == TYPE_CHAR;
-    if (applies) *arg = site_call(at, &concatenation, NULLABLE(STRING), EXPRS(at->arena, *arg));
-}
-
 // A class's row for a method such as TryParse lacks the `out`, and gives null for false.
 static bool type_class_step(const Site *at, Access *access, const Node *step, const Expr **out) {
     Node plain = *step;
@@ -169,12 +162,22 @@ static bool type_class_step(const Site *at, Access *access, const Node *step, co
     bool tries = str_starts_with(access->name, STR("Try")) && access->called;
     if (tries && last->kind == NODE_OUT) plain.operands.count--;
     TRY(type_operands(at, &plain, 1, &access->args));
-    see_string_as_chars(at, access, access->args.items);
     TRY(type_member(at, access, out));
     if (!tries) return true;
     return last->kind == NODE_OUT
                ? type_out(at, last, *out, out)
                : REFUSE(at, E_TYPE_MISMATCH, "%.*s takes `out name` last", STR_ARG(access->name));
+}
+
+// The chain's value so far, or null if a `?.` met one.
+static void end_stops(const Site *at, Chain *chain) {
+    if (!chain->stops.count) return;
+    assert(chain->value);
+    Value null = value_null(chain->value->type);
+    const Expr *stopped = expr_logic(at->arena, EXPR_OR, chain->stops);
+    Exprs args = EXPRS(at->arena, stopped, site_constant(at, null), chain->value);
+    chain->value = expr_case(at->arena, null.type, args, at->pos);
+    chain->stops = (Exprs){0};
 }
 
 static bool take_step(const Site *outer, Chain *chain) {
@@ -201,14 +204,12 @@ bool type_access(const Site *at, const Node *node, const Expr **out) {
     Chain chain = {0};
     add_steps(at->arena, &chain, node);
     TRY(start_chain(at, &chain));
-    while (chain.next < chain.steps.count) TRY(take_step(at, &chain));
+    while (chain.next < chain.steps.count) {
+        if (chain.steps.items[chain.next - 1]->bracketed) end_stops(at, &chain);
+        TRY(take_step(at, &chain));
+    }
+    end_stops(at, &chain);
     *out = chain.value;
-    if (!chain.stops.count) return true;
-    assert(chain.value);
-    Value null = value_null(chain.value->type);
-    const Expr *stopped = expr_logic(at->arena, EXPR_OR, chain.stops);
-    Exprs args = EXPRS(at->arena, stopped, site_constant(at, null), chain.value);
-    *out = expr_case(at->arena, null.type, args, at->pos);
     return true;
 }
 

@@ -329,7 +329,12 @@ class Generator:
         rule = self.random.choice(rules)
         if "=>" in rule:  # C# refuses a parameter that hides another.
             rule = re.sub(r"\b[xyi]\b", rf"\g<0>{self.lambdas}", rule)
-        return "(" + HOLE.sub(lambda hole: self.fill(hole, depth), rule) + ")"
+        # mcs loses a nullable result whose member is used at once, so its test marks such results.
+        return (
+            ("§(" if kind.endswith("?") else "(")
+            + HOLE.sub(lambda hole: self.fill(hole, depth), rule)
+            + ")"
+        )
 
     def fill(self, hole, depth):
         if hole[1]:

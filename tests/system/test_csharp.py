@@ -35,6 +35,7 @@ using System; using System.Globalization; using System.Linq; using System.Text;
 using System.Text.RegularExpressions;
 class Program {
     FIELDS
+    static T Same<T>(T value) { return value; }
     static void Show(Func<string> f) {
         try { Console.WriteLine(Convert.ToBase64String(Encoding.UTF8.GetBytes(f()))); }
         catch (Exception e) { Console.WriteLine("!" + e.GetType().Name); }
@@ -73,7 +74,7 @@ def make_expression(chance):
 def mono_results(folder, expressions):
     """Text, or None for an exception."""
     fields = "\n".join(f"static {kind} c{i} = {value};" for i, (kind, value) in enumerate(COLUMNS))
-    calls = "\n".join(f"Show(() => {e});" for e in expressions)
+    calls = "\n".join(f"Show(() => {e.replace('§', 'Same')});" for e in expressions)
     source = folder / "program.cs"
     source.write_text(PROGRAM.replace("FIELDS", fields).replace("CALLS", calls), encoding="utf-8")
     subprocess.run(["mcs", "-warn:0", "-codepage:utf8", source], check=True)
@@ -93,7 +94,7 @@ def tarn_results(lake, expressions):
     """The text of each, or the message of the job's failure."""
     used = sorted({int(n) for e in expressions for n in re.findall(r"\bc(\d+)\b", e)} | {0})
     row = ", ".join(COLUMNS[i][1] for i in used)
-    selected = ",\n".join(f"{e} AS r{i}" for i, e in enumerate(expressions))
+    selected = ",\n".join(f"{e.replace('§', '')} AS r{i}" for i, e in enumerate(expressions))
     try:
         lake.usql(
             f"""@r = SELECT {selected}

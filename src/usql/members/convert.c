@@ -19,6 +19,7 @@ static bool parse_in_base(Call *call) {
         unsigned base;
         TRY(take_base(call, row, &base));
         Str text = vector_is_null(&call->args[0], row) ? STR("0") : call_text(call, 0, row);
+        if (base != 10 && str_starts_with(text, STR("+"))) text = str_slice(text, 1, text.len);
         bool marked = str_starts_with(text, STR("0x")) || str_starts_with(text, STR("0X"));
         if (base == 16 && marked) text = str_slice(text, 2, text.len);
         Int128 n;

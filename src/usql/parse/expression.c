@@ -168,7 +168,11 @@ static bool take_literal(Parser *p, Node **out) {
 static bool parse_primary(Parser *p, Node **out) {
     if (take_literal(p, out)) return true;
     if (p->token->kind == TOKEN_TEMPLATE) return parse_template(p, out);
-    if (take(p, "(") || take(p, "CSHARP (")) return parse_expression(p, out) && expect(p, ")");
+    if (take(p, "(") || take(p, "CSHARP (")) {
+        TRY(parse_expression(p, out));
+        (*out)->bracketed = true;
+        return expect(p, ")");
+    }
     if (at(p, "CASE")) return parse_case(p, out);
     if (at(p, "new")) return usql_parse_new(p, out);
     if (at(p, "checked (") || at(p, "unchecked (")) return parse_checked(p, out);
