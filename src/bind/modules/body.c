@@ -8,7 +8,8 @@ enum {
     MOST_TSQL_DEPTH = 32,
     MOST_USQL_DEPTH = 50,  // Below the script's own call.
     MOST_EXPANSIONS = 10000,
-    MOST_INLINED_MB = 16,
+    MOST_INLINED_MB = 4,
+    MOST_STACK_BYTES = 2 << 20,
 };
 
 Expansions *expansions_of(Binder *b) {
@@ -49,6 +50,15 @@ bool module_parse(Arena *arena, const Definition *definition, Module *out, Diag 
                     STR_ARG(script->name));
     *out = (Module){name, definition->stamp.id, statements.items};
     return true;
+}
+
+// The parser bounds how deeply one body nests, but those of the calls in progress add up.
+static bool check_stack(Binder *b, Pos pos) {
+    Expansions *expansions = expansions_of(b);
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    if (!expansions->depth) expansions->stack_top = here;
+    return expansions->stack_top - here <= MOST_STACK_BYTES ||
+           FAIL(b->diag, E_LIMIT, pos, "the bodies of these calls nest too deeply in all");
 }
 
 static bool check_expansion(Binder *b, bool is_tsql, Pos pos) {
@@ -94,7 +104,7 @@ void body_swap(Binder *b, Surroundings *other) {
 // T-SQL looks in a module's own schema and then in dbo; U-SQL only in the first.
 bool body_enter(Binder *b, const Language *language, ObjectName home, Pos pos, Surroundings *out) {
     bool is_tsql = language == &tsql_language;
-    TRY(check_expansion(b, is_tsql, pos));
+    TRY(check_expansion(b, is_tsql, pos) && check_stack(b, pos));
     b->expansions->depth++;
     *out = (Surroundings){.binder = {.language = language, .statement = b->statement},
                           .place = {home.database, is_tsql ? STR("dbo") : home.schema, {0}},

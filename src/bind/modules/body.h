@@ -11,7 +11,8 @@ typedef struct {
 
 typedef struct Expansions {
     int depth, count;
-    size_t bytes;  // Of the text that was inlined.
+    size_t bytes;         // Of the text that was inlined.
+    uintptr_t stack_top;  // At the outermost call.
     LIST(BoundFunction) functions;
 } Expansions;
 
