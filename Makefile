@@ -4,6 +4,7 @@
 # make test       unit, case and system tests; SANITIZE=1 runs them under ASan and UBSan
 # make interop    Spark with Delta reads tarn's tables, and the other way round
 # make lint       formatters, linters and type checks
+# make fuzz       libFuzzer on each parser, for SECONDS each
 # make bench      timings beside DuckDB, Polars and delta-rs; ARGS passes options
 
 MAKEFLAGS += -j$(shell nproc) --no-print-directory
@@ -28,9 +29,9 @@ LIBRARIES = -L$(DUCKDB_ROOT)/lib -Wl,-rpath,$(abspath $(DUCKDB_ROOT)/lib) \
 OBJECTS = $(patsubst %.c,$(OUT)/objects/%.o,$(wildcard src/*/*.c src/*/*/*.c))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(OUT)/unit/%,$(wildcard tests/unit/*_test.c))
 UNIT_SUPPORT = $(patsubst %.c,$(OUT)/objects/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
-C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/unit/*.[ch] examples/*/*.c)
+C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/*/*.[ch] examples/*/*.c)
 
-.PHONY: all demo star-schema test interop lint bench clean
+.PHONY: all demo star-schema test interop lint fuzz bench clean
 .SECONDARY:
 
 all: $(OUT)/tarn
@@ -56,9 +57,10 @@ $(OBJECTS) build/demo-data: | setup-build
 $(UNIT_SUPPORT) $(UNIT_TESTS:$(OUT)/unit/%=$(OUT)/objects/tests/unit/%.o): | setup-test
 
 # Package managers run one at a time.
-setup-test setup-lint setup-bench setup-interop setup-example: | setup-build
-.PHONY: setup-build setup-test setup-lint setup-bench setup-interop setup-example
-setup-build setup-test setup-lint setup-bench setup-interop setup-example:
+SETUPS = $(addprefix setup-,test lint bench interop example fuzz)
+$(SETUPS): | setup-build
+.PHONY: setup-build $(SETUPS)
+setup-build $(SETUPS):
 	@scripts/setup $(@:setup-%=%)
 
 build/demo-data: examples/demo/generate.c
@@ -87,10 +89,23 @@ lint: | setup-lint $(DUCKDB_ROOT)/include/duckdb.h
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
 		xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
 
+FUZZERS = $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
+SECONDS ?= 60
+
+$(OUT)/%_fuzz: $(OUT)/objects/tests/fuzz/%_fuzz.o $(OUT)/objects/tests/fuzz/fuzz.o $(OUT)/libtarn.a
+	@$(COMPILE) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
+
+fuzz: build/tarn | setup-fuzz
+	$(MAKE) SANITIZE=1 OUT=build/fuzz CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' \
+		$(FUZZERS:%=build/fuzz/%_fuzz)
+	$(PYTHON) tests/fuzz/seed.py build/tarn build/fuzz/corpus
+	@for name in $(FUZZERS); do FUZZ_FOLDER=build/fuzz build/fuzz/$${name}_fuzz -timeout=10 \
+		-max_total_time=$(SECONDS) -artifact_prefix=build/fuzz/ build/fuzz/corpus/$$name || exit 1; done
+
 bench: build/tarn | setup-bench
 	$(PYTHON) -m bench $(ARGS)
 
 clean:
-	rm -rf build/objects build/unit build/sanitize build/tarn build/libtarn.a build/demo*
+	rm -rf build/fuzz build/objects build/unit build/sanitize build/tarn build/libtarn.a build/demo*
 
 -include $(wildcard $(OUT)/objects/*/*/*.d $(OUT)/objects/*/*/*/*.d)
