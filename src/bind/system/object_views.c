@@ -4,7 +4,8 @@
 #define OBJECT_COLUMNS                                                                          \
     "o.name, o.object_id, CAST(NULL AS int) AS principal_id, o.schema_id, 0 AS "                \
     "parent_object_id, CAST(o.type AS char(2)) AS type, CASE o.type WHEN 'U' THEN "             \
-    "N'USER_TABLE' WHEN 'V' THEN 'VIEW' WHEN 'P' THEN 'SQL_STORED_PROCEDURE' WHEN 'FN' THEN "   \
+    "N'USER_TABLE' WHEN 'TT' THEN 'TYPE_TABLE' WHEN 'V' THEN 'VIEW' WHEN 'P' THEN "             \
+    "'SQL_STORED_PROCEDURE' WHEN 'FN' THEN "                                                    \
     "'SQL_SCALAR_FUNCTION' ELSE 'SQL_INLINE_TABLE_VALUED_FUNCTION' END AS type_desc, "          \
     "CAST(o.created AS datetime) AS create_date, CAST(o.modified AS datetime) AS modify_date, " \
     "CAST(0 AS bit) AS is_ms_shipped "

@@ -136,12 +136,13 @@ static bool build_window_percentile(Typer *t, Invocation call, const Expr **out)
 }
 
 const Builtin tsql_windows[] = {
-    {AGGREGATE("ROW_NUMBER", "row_number()"), "", .type = {TYPE_INT64}, .build = build_rank},
-    {AGGREGATE("RANK", "rank()"), "", .type = {TYPE_INT64}, .build = build_rank},
-    {AGGREGATE("DENSE_RANK", "dense_rank()"), "", .type = {TYPE_INT64}, .build = build_rank},
-    {AGGREGATE("PERCENT_RANK", "percent_rank()"), "", .type = {TYPE_DOUBLE}, .build = build_rank},
-    {AGGREGATE("CUME_DIST", "cume_dist()"), "", .type = {TYPE_DOUBLE}, .build = build_rank},
-    {AGGREGATE("NTILE", "ntile($1)"), "l", .type = {TYPE_INT64}, .build = build_tiles},
+    {AGGREGATE("ROW_NUMBER", "row_number()"), "", .type.kind = TYPE_INT64, .build = build_rank},
+    {AGGREGATE("RANK", "rank()"), "", .type.kind = TYPE_INT64, .build = build_rank},
+    {AGGREGATE("DENSE_RANK", "dense_rank()"), "", .type.kind = TYPE_INT64, .build = build_rank},
+    {AGGREGATE("PERCENT_RANK", "percent_rank()"), "", .type.kind = TYPE_DOUBLE,
+     .build = build_rank},
+    {AGGREGATE("CUME_DIST", "cume_dist()"), "", .type.kind = TYPE_DOUBLE, .build = build_rank},
+    {AGGREGATE("NTILE", "ntile($1)"), "l", .type.kind = TYPE_INT64, .build = build_tiles},
     {{"LAG", .variant = 0}, "v|lv", .build = build_neighbour},
     {{"LEAD", .variant = 1}, "v|lv", .build = build_neighbour},
     {{"FIRST_VALUE", .variant = 0}, "v", .build = build_end},
