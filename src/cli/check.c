@@ -93,9 +93,7 @@ static bool check_meaning(Arena *arena, Runtime *runtime, const Options *options
         checked->dialect = loaded.dialect;
         if (!ok) finding_add(arena, checked, FINDING_ERROR, diag);
     }
-    Connection *c;
-    return connection_open(arena, runtime, &options->connection, &c, diag) &&
-           check_project(arena, c, scripts, diag) &&
+    return check_project(arena, runtime, &options->connection, scripts, diag) &&
            print_report(arena, scripts, options->format == RESULTS_JSON, diag);
 }
 

@@ -103,7 +103,11 @@ void report_unexpected(Parser *p, const char *wanted) {
 
 bool refuse_at(Parser *p, Pos pos, const char *what) {
     if (!p->refusal) return fail_unsupported(p->diag, pos, what);
-    if (!p->refusal->text.len) *p->refusal = (Name){str_from(what), pos};
+    if (!p->refusal->text.len) {
+        *p->refusal = (Name){str_from(what), pos};
+    } else if (p->later_refusals) {
+        APPEND(p->arena, p->later_refusals, (Name){str_from(what), pos});
+    }
     return true;
 }
 

@@ -62,8 +62,9 @@ struct Parser {
     const Token *token, *first, *last;
     const Diag *scan_failure;  // What TOKEN_ERROR stands for.
     int depth, deepest;
-    Name *refusal;  // Where to note what tarn cannot run; null if that fails the parse.
-    void *context;  // The language's own.
+    Name *refusal;          // Where to note what tarn cannot run; null if that fails the parse.
+    Names *later_refusals;  // May be null.
+    void *context;          // The language's own.
 };
 
 // Parses all of `script` by `rule`, which finds `context` in the parser.

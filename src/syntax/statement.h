@@ -226,6 +226,7 @@ struct Statement {
     Str text, label;
     // The first thing in it that is valid but that tarn cannot run, whatever its kind; or empty.
     Name refusal;
+    Names later_refusals;  // Only U-SQL notes the rest.
 
     Names name, target;
     Name alias;

@@ -34,7 +34,8 @@ typedef struct {
 typedef LIST(CheckedScript) CheckedScripts;
 
 // Fails only if the lake cannot be read. The findings live in `arena`.
-MUST_USE bool check_project(Arena *arena, Connection *c, CheckedScripts scripts, Diag *diag);
+MUST_USE bool check_project(Arena *arena, Runtime *runtime, const ConnectionOptions *options,
+                            CheckedScripts scripts, Diag *diag);
 
 // Adds a finding unless the script has it already. One missing thing is reported once.
 void finding_add(Arena *arena, CheckedScript *script, FindingKind kind, const Diag *diag);

@@ -55,6 +55,11 @@ static Str cause_of(Arena *arena, FindingKind kind, const Diag *diag) {
     Str subject = without_ends(str_from(diag->message), "tarn does not support ", " yet");
     subject = without_ends(subject, "", " is not supported yet");
     subject = without_ends(subject, "", " are not supported yet");
+    if (str_ends_with(subject, STR(", which is .NET code")) &&
+        str_starts_with(subject, STR("cannot run the "))) {
+        const char *role = diag->message + strlen("cannot run the ");
+        return str_format(arena, "user code (the %.*s)", (int)strcspn(role, " "), role);
+    }
     const char *quote = memchr(subject.ptr, '\'', subject.len);
     if (str_starts_with(subject, STR("user code (")) && quote) {
         return str_format(arena, "%.*s)", (int)(quote - 1 - subject.ptr), subject.ptr);

@@ -50,7 +50,7 @@ static bool may_be_false(const Walk *w, FindingKind kind) {
         return true;
     if (!w->review->has_guesses || kind < FINDING_UNSUPPORTED) return false;
     // A column of unknown type passes for a string.
-    if (strstr(diag->message, "string") || strstr(diag->message, "String")) return true;
+    if (strcasestr(diag->message, "string") || strstr(diag->message, "char")) return true;
     return kind == FINDING_ERROR && !is_about_names && diag->code != E_UNKNOWN_VARIABLE &&
            diag->code != E_UNKNOWN_FUNCTION;
 }
@@ -77,8 +77,8 @@ void report(Walk *w, const Statement *s, FindingKind kind) {
     finding_add(w->review->report_arena, w->review->subject->checked, kind, &shown);
 }
 
-void report_refusal(Walk *w, const Statement *s) {
-    fail_unsupported(&w->diag, s->refusal.pos, str_to_c(w->review->arena, s->refusal.text));
+void report_refusal(Walk *w, const Statement *s, Name refusal) {
+    fail_unsupported(&w->diag, refusal.pos, str_to_c(w->review->arena, refusal.text));
     report(w, s, FINDING_UNSUPPORTED);
 }
 
@@ -89,9 +89,10 @@ void report_unchecked(Walk *w, const Statement *s, const char *message) {
 
 static void report_warning(const char *message) {
     Walk walk = *warned.walk;
-    diag_set(&walk.diag, E_NOT_FOUND, warned.statement->pos, "%s", message);
-    report(&walk, warned.statement,
-           warned.statement->kind == STATEMENT_RAISE ? FINDING_NOTE : FINDING_INPUT);
+    bool is_raised = warned.statement->kind == STATEMENT_RAISE;
+    const char *text = is_raised ? strstr(message, ": ") : NULL;  // After its place.
+    diag_set(&walk.diag, E_NOT_FOUND, warned.statement->pos, "%s", text ? text + 2 : message);
+    report(&walk, warned.statement, is_raised ? FINDING_NOTE : FINDING_INPUT);
 }
 
 static bool bind_listening(Walk *w, const Statement *s) {
@@ -225,17 +226,26 @@ static bool judge(Walk *w, Statement *s) {
            : is_raised           ? FINDING_NOTE
                                  : FINDING_ERROR);
     if (code == E_UNKNOWN_VARIABLE) APPEND(w->review->arena, &w->lost, name);
-    return pos.script && mend(w, s, pos);
+    if (mend(w, s, pos)) return true;
+    if (code == E_NOT_FOUND)
+        report_unchecked(w, s, "statements that take their columns from files");
+    return false;
 }
 
-// A DROP that may never run must not take an object from the statements after it.
+// Says whether the rest of the statement can be bound. Of T-SQL's only the outline was parsed.
+static bool mend_refusals(Walk *w, Statement *s) {
+    report_refusal(w, s, s->refusal);
+    EACH (refusal, s->later_refusals) report_refusal(w, s, *refusal);
+    TRY(w->member->checked->dialect == DIALECT_USQL && s->kind != STATEMENT_DEFINE);
+    TRY(mend(w, s, s->refusal.pos));
+    EACH (refusal, s->later_refusals) mend(w, s, refusal->pos);
+    s->refusal = (Name){0};
+    return true;
+}
+
 static bool try_statement(Walk *w, Statement *s) {
-    if (s->refusal.text.len) {
-        report_refusal(w, s);
-        TRY(mend(w, s, NOWHERE));
-        while (mend(w, s, NOWHERE)) continue;
-        s->refusal = (Name){0};
-    }
+    if (s->refusal.text.len) TRY(mend_refusals(w, s));
+    // A DROP that may never run must not take an object from the statements after it.
     if (is_drop(s) && w->conditions && w->member->checked->dialect == DIALECT_TSQL) return true;
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         if (bind_listening(w, s)) return true;

@@ -132,7 +132,7 @@ static bool mend(Mender *m, Query *query) {
     switch (query->kind) {
     case QUERY_SELECT: return mend_select(m, &query->select);
     case QUERY_SAMPLE: return mend(m, query->inputs.items[0]);
-    case QUERY_FOREIGN: return mend_declared(m, query, query->columns);
+    case QUERY_FOREIGN:
     case QUERY_EXPLODE:
     case QUERY_APPLIER:
         return (is_at(m, query->pos) || any_holds(m, query->arguments)) &&

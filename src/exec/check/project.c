@@ -132,8 +132,13 @@ static void report_syntax(Arena *arena, Member *member) {
     }
 }
 
-static bool review_subject(Review *r, Diag *diag) {
+static void end_transaction(void *connection) { ((Connection *)connection)->transaction = NULL; }
+
+static bool review_subject(Review *r, Runtime *runtime, const ConnectionOptions *options,
+                           Diag *diag) {
+    TRY(connection_open(r->arena, runtime, options, &r->connection, diag));
     Connection *c = r->connection;
+    arena_defer(r->arena, end_transaction, c);
     TRY(connection_begin(c, r->arena, DIALECT_TSQL, &c->transaction, diag));
     r->provided = json_owned(r->arena, json_object());
     report_syntax(r->report_arena, r->subject);
@@ -145,24 +150,24 @@ static bool review_subject(Review *r, Diag *diag) {
     return true;
 }
 
-bool check_project(Arena *arena, Connection *c, CheckedScripts scripts, Diag *diag) {
-    Review project = {.report_arena = arena, .connection = c};
+bool check_project(Arena *arena, Runtime *runtime, const ConnectionOptions *options,
+                   CheckedScripts scripts, Diag *diag) {
+    Review project = {.report_arena = arena};
     EACH (checked, scripts) {
         Member *member = PUSH(arena, &project.members);
-        *member = (Member){
-            .checked = checked,
-            .batches = parse_batches(arena, &c->options, &checked->script, checked->dialect),
-            .creates = json_owned(arena, json_object()),
-            .alters = json_owned(arena, json_object())};
+        *member =
+            (Member){.checked = checked,
+                     .batches = parse_batches(arena, options, &checked->script, checked->dialect),
+                     .creates = json_owned(arena, json_object()),
+                     .alters = json_owned(arena, json_object())};
         EACH (batch, member->batches) index_statements(arena, member, batch->statements);
     }
-    c->runtime->only_checks = true;
+    runtime->only_checks = true;
     EACH (member, project.members) {
         Review r = project;
         r.arena = arena_open(arena);
         r.subject = member;
-        bool ok = review_subject(&r, diag);
-        c->transaction = NULL;
+        bool ok = review_subject(&r, runtime, options, diag);
         arena_close(r.arena);
         TRY(ok);
     }

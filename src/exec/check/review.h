@@ -68,12 +68,12 @@ bool is_missing_object(ErrorCode code);
 bool review_statement(Walk *w, Statement *s);
 // Reports the walk's diagnostic, unless it may be false.
 void report(Walk *w, const Statement *s, FindingKind kind);
-void report_refusal(Walk *w, const Statement *s);
+void report_refusal(Walk *w, const Statement *s, Name refusal);
 void report_unchecked(Walk *w, const Statement *s, const char *message);
 void note_lost(Walk *w, const Statement *s);
 
-// mend.c: puts a stand-in for the part of the query that holds `pos`, or with NOWHERE for a
-// QUERY_FOREIGN. Sets `*guessed` if a column's type is then unknown.
+// mend.c: puts a stand-in for the part of the query that holds `pos`. Sets `*guessed` if a
+// column's type is then unknown.
 bool mend_query(Arena *arena, Query *query, Pos pos, bool *guessed);
 // A query with these columns, and no meaning.
 Query stand_in_query(Arena *arena, ColumnDefs columns, Pos pos, bool *guessed);

@@ -122,7 +122,7 @@ static void walk_statement(BatchWalk *t, Statement *s) {
     if (s->kind == STATEMENT_DECLARE) add_local(&t->frame, s->name.items[0].text, s->type);
     bool holds_others = s->body.count || s->branches.count;
     if (s->refusal.text.len && !holds_others) return review(t, s);
-    if (s->refusal.text.len) report_refusal(&t->walk, s);
+    if (s->refusal.text.len) report_refusal(&t->walk, s, s->refusal);
     switch (s->kind) {
     case STATEMENT_BLOCK:
     case STATEMENT_EXPLAIN: return walk_statements(t, s->body);

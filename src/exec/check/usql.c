@@ -42,6 +42,7 @@ static bool is_taken(JobWalk *j, const Statement *s, const Branch *branch) {
     Statement test = {.kind = STATEMENT_DECLARE,
                       .pos = s->pos,
                       .refusal = s->refusal,
+                      .later_refusals = s->later_refusals,
                       .name = {&name, 1, 1},
                       .type = NULLABLE(BOOL),
                       .value = branch->condition};

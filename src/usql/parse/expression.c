@@ -182,7 +182,7 @@ static bool parse_primary(Parser *p, Node **out) {
                skip_parentheses(p);
     }
     if (p->token->kind == TOKEN_SYSTEM_VARIABLE) {
-        return usql_refuse_value(p, "reading system variables", out) && advance(p);
+        return usql_refuse_value(p, str_to_c(p->arena, p->token->text), out) && advance(p);
     }
     Name variable;
     if (usql_take_variable(p, &variable)) {
@@ -241,6 +241,7 @@ static bool parse_postfix(Parser *p, Node **out) {
             (*out)->conditional = conditional;
         } else if (at_type_arguments(p, *out)) {
             TRY(usql_parse_type_arguments(p, &(*out)->type_arguments));
+            TRY(usql_refuse_aggregator(p, *out));
         } else if (at(p, "(")) {
             TRY(node_wrap(p, NODE_CALL, (*out)->pos, out));
             TRY(parse_arguments(p, usql_parse_argument, *out) && parse_window(p, *out));

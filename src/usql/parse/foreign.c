@@ -22,6 +22,12 @@ static Str code_name(Arena *arena, const Node *node) {
     return str_format(arena, "%.*s.%.*s", STR_ARG(owner), STR_ARG(node->name.text));
 }
 
+bool usql_refuse_aggregator(Parser *p, const Node *generic) {
+    return generic->kind != NODE_NAME || !str_is(generic->name.text, "AGG") ||
+           refuse_code(p, generic->pos, "the aggregator",
+                       generic->type_arguments.items[0].name.text);
+}
+
 // columns = "*" | column { "," column }
 // column = [ ( variable | name ) "." ] name [ "(" names ")" ] [ "ASC" | "DESC" ]
 static bool skip_columns(Parser *p) {

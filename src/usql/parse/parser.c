@@ -120,9 +120,11 @@ static bool parse_database(Parser *p, Statement *out) {
     return parse_name(p, PUSH(p->arena, &out->name));
 }
 
-// rename = dotted_name "TO" dotted_name
+// rename = dotted_name "TO" [ "IF" "NOT" "EXISTS" ] dotted_name
 static bool parse_rename(Parser *p, Statement *out) {
-    return parse_object(p, out) && expect(p, "TO") && parse_dotted_name(p, &out->target);
+    TRY(parse_object(p, out) && expect(p, "TO"));
+    take(p, "IF NOT EXISTS");
+    return parse_dotted_name(p, &out->target);
 }
 
 static bool parse_update_statistics(Parser *p, Statement *out) {
@@ -178,7 +180,7 @@ static const Form forms[] = {
     {"ALTER CREDENTIAL", STATEMENT_REFUSED, usql_parse_connection, NULL},
     {"DROP CREDENTIAL", STATEMENT_REFUSED, usql_parse_connection, "IF EXISTS"},
     {"DROP INDEX", STATEMENT_REFUSED, usql_parse_statistics, "IF EXISTS"},
-    {"RENAME TABLE", STATEMENT_REFUSED, parse_rename, NULL},
+    {"RENAME TABLE", STATEMENT_REFUSED, parse_rename, "IF EXISTS"},
 };
 
 // A keyword in the wrong case names a procedure only if all the rest fits.
@@ -209,7 +211,8 @@ static bool parse_form(Parser *p, const Form *form, Statement *out) {
     out->kind = form->kind;
     out->lenient = form->leniency && take(p, form->leniency);
     TRY(form->parse(p, out));
-    return out->kind != STATEMENT_REFUSED || refuse_at(p, out->pos, form->phrase);
+    return out->kind != STATEMENT_REFUSED || out->refusal.text.len ||
+           refuse_at(p, out->pos, form->phrase);
 }
 
 static bool parse_statement(Parser *p, Statement *out) {
@@ -239,11 +242,13 @@ static bool expect_semicolon(Parser *p) {
 // statements = { [ statement query_hints ] ";" }, with no need for a ";" after a block
 bool usql_parse_statements(Parser *p, Statements *out) {
     Name *outer_refusal = p->refusal;
+    Names *outer_later = p->later_refusals;
     while (p->token->kind != TOKEN_END && !at_any(p, "ELSEIF ELSE END")) {
         if (take(p, ";")) continue;
         Statement *statement = PUSH(p->arena, out);
         statement->pos = p->token->pos;
         p->refusal = &statement->refusal;
+        p->later_refusals = &statement->later_refusals;
         p->deepest = p->depth;
         TRY(parse_statement(p, statement) && skip_query_hints(p));
         bool is_block = statement->kind == STATEMENT_IF ||
@@ -251,6 +256,7 @@ bool usql_parse_statements(Parser *p, Statements *out) {
         if (!is_block) TRY(expect_semicolon(p));
     }
     p->refusal = outer_refusal;
+    p->later_refusals = outer_later;
     return true;
 }
 

@@ -82,6 +82,8 @@ bool usql_at_definition(const Parser *p);
 MUST_USE bool usql_parse_definition(Parser *p, Statement *out);
 
 // foreign.c: each statement starts after the words that name it.
+// Refuses a name with type arguments if it is AGG<Class>.
+MUST_USE bool usql_refuse_aggregator(Parser *p, const Node *generic);
 MUST_USE bool usql_skip_promises(Parser *p);
 MUST_USE bool usql_parse_operator(Parser *p, Query *out);
 MUST_USE bool usql_parse_external_rowset(Parser *p, Query *out);
