@@ -115,6 +115,7 @@ Str quote_name(Arena *arena, const Remote *r, Str name);
 Str quote_table(Arena *arena, const Remote *r, RemoteName name);
 // For PostgreSQL only.
 Str quote_string(Arena *arena, Str text);
+Str hex_text(Arena *arena, Str bytes);
 // The column's value in the type that it arrives in.
 Str server_value(Arena *arena, const Remote *r, const RemoteColumn *column);
 Str sql_primary_key(Arena *arena, const Remote *r, Columns columns, Ints key);
@@ -137,6 +138,8 @@ void column_set_decimal(RemoteColumn *column, int64_t precision, int64_t scale);
 // postgres_catalog.c. `out` has no columns if there is no such table.
 MUST_USE bool postgres_describe(Remote *r, Arena *arena, RemoteName name, RemoteTable *out,
                                 Diag *diag);
+// The schema of that name, or with none the user's current one; empty if there is none.
+MUST_USE bool postgres_find_schema(Remote *r, Arena *arena, Str name, Str *out, Diag *diag);
 // Makes values arrive, and literals read, the same whatever the server's and the user's settings.
 extern const char postgres_settings[];
 

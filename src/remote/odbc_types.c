@@ -1,4 +1,6 @@
 // Takes a table's columns from what an ODBC driver says of a result.
+#include <strings.h>
+
 #include "base/utf8.h"
 #include "remote/odbc.h"
 
@@ -59,6 +61,9 @@ static bool describe(Remote *r, SQLUSMALLINT number, RemoteColumn *out) {
     odbc.SQLColAttribute(o->statement, number, SQL_DESC_TYPE_NAME, type_name, LONGEST_NAME - 1,
                          &length, NULL);
     out->type_name = str_from(type_name);
+    // SQLite keeps a decimal as a double, and its driver calls it a string.
+    if (type != SQL_DECIMAL && type != SQL_NUMERIC && !strncasecmp(type_name, "dec", 3))
+        type = SQL_DOUBLE;
     set_type(out, type, size, digits);
     return true;
 }

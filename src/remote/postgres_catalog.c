@@ -84,3 +84,15 @@ bool postgres_describe(Remote *r, Arena *arena, RemoteName name, RemoteTable *ou
     }
     return true;
 }
+
+bool postgres_find_schema(Remote *r, Arena *arena, Str name, Str *out, Diag *diag) {
+    TextRows rows;
+    Str wanted = name.len ? quote_string(arena, name) : STR("current_schema()::text");
+    Str sql = str_format(arena,
+                         "SELECT nspname::text FROM pg_namespace WHERE lower(nspname::text) = "
+                         "lower(%.*s COLLATE \"C\") ORDER BY nspname::text <> %.*s, 1",
+                         STR_ARG(wanted), STR_ARG(wanted));
+    TRY(remote_query(r, arena, sql, 1, &rows, diag));
+    *out = rows.count ? rows.items->items[0] : (Str){0};
+    return true;
+}

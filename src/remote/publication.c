@@ -24,11 +24,25 @@ static bool check_name(const Publication *p, Str name, Diag *diag) {
                 diag_show(name).text, is_long ? "more than PostgreSQL's 63 bytes" : "a zero byte");
 }
 
+// Asking first spares a user who may not create schemas. Two that both find none take turns.
+static bool settle_schema(Publication *p, Str *schema, Diag *diag) {
+    Str found;
+    TRY(postgres_find_schema(p->remote, p->arena, *schema, &found, diag));
+    TRY(found.len || (take_turn(p->remote, p->arena, STR(RECEIPTS), diag) &&
+                      postgres_find_schema(p->remote, p->arena, *schema, &found, diag)));
+    if (found.len) *schema = found;
+    return found.len || !schema->len ||
+           remote_executef(p->remote, diag, "CREATE SCHEMA %.*s",
+                           STR_ARG(quote_name(p->arena, p->remote, *schema)));
+}
+
 bool publication_begin(Arena *arena, Remote *r, RemoteName name, Publication **out, Diag *diag) {
     Publication *p = *out = CLONE(arena, (Publication){arena, .remote = r});
     TRY(check_name(p, name.schema, diag) && check_name(p, name.table, diag));
     TRY(remote_run(r, r->driver->begin, diag) && take_turn(r, arena, name.table, diag));
     TRY(remote_look_for(r, arena, name, &p->table, diag));
+    if (!p->table.columns.count && r->kind == SERVER_POSTGRESQL)
+        TRY(settle_schema(p, &p->table.name.schema, diag));
     name = p->table.name;
     p->quoted = quote_table(arena, r, name);
     // Whoever held the receipt may have changed the table.

@@ -4,8 +4,6 @@
 
 #include "convert/unicode.h"
 
-#define RECEIPTS "tarn_published"
-
 enum { ID, TABLE_NAME, SOURCE, VERSION, FINGERPRINT, TABLE_ID, MADE, WIDTH };
 
 static Column columns[WIDTH] = {
@@ -38,17 +36,6 @@ bool take_turn(Remote *r, Arena *arena, Str name, Diag *diag) {
                            id_of(builder_str(&folded)));
 }
 
-// Asking first spares a user who may not create schemas.
-static bool make_schema(Remote *r, Arena *arena, Str schema, Diag *diag) {
-    if (r->kind != SERVER_POSTGRESQL || !schema.len) return true;
-    TextRows found;
-    Str query = str_format(arena, "SELECT nspname::text FROM pg_namespace WHERE nspname = %.*s",
-                           STR_ARG(quote_string(arena, schema)));
-    return remote_query(r, arena, query, 1, &found, diag) &&
-           (found.count ||
-            remote_executef(r, diag, "CREATE SCHEMA %.*s", STR_ARG(quote_name(arena, r, schema))));
-}
-
 static bool make_receipts(Remote *r, Arena *arena, RemoteName name, Diag *diag) {
     RemoteTable found;
     for (int looks = 0; looks < 2; looks++) {
@@ -58,7 +45,7 @@ static bool make_receipts(Remote *r, Arena *arena, RemoteName name, Diag *diag) 
     }
     Str create = sql_create_table(arena, r, name, (Columns){columns, WIDTH, WIDTH},
                                   (Ints){&(int){ID}, 1, 1});
-    return make_schema(r, arena, name.schema, diag) && remote_execute(r, create, diag);
+    return remote_execute(r, create, diag);
 }
 
 bool receipt_open(Remote *r, Arena *arena, RemoteName table, Receipt *out, Diag *diag) {

@@ -3,6 +3,8 @@
 
 #include "remote/internal.h"
 
+#define RECEIPTS "tarn_published"
+
 typedef struct {
     bool exists;
     Str source, fingerprint;
@@ -11,7 +13,7 @@ typedef struct {
     bool made;     // tarn created the table, and so may change its columns' types.
 } Receipt;
 
-// Makes the schema and its table of receipts if need be, and locks the table's receipt. `table` is
+// Makes the table of receipts if need be, and locks the table's receipt. `table` is
 // spelled as the server has it.
 MUST_USE bool receipt_open(Remote *r, Arena *arena, RemoteName table, Receipt *out, Diag *diag);
 MUST_USE bool receipt_write(Remote *r, Arena *arena, RemoteName table, const Receipt *receipt,

@@ -11,19 +11,14 @@
 #include <unistd.h>
 
 #include "base/runtime.h"
-#include "convert/format.h"
 #include "convert/parse.h"
+#include "remote/internal.h"
 #include "store/path.h"
 
 enum { NONCE_BYTES = 12, TAG_BYTES = 16, HEAD_BYTES = NONCE_BYTES + TAG_BYTES };
 enum { SHORTEST_KEY = 16, LONGEST_KEY = 1024, NEW_KEY_BYTES = 32 };
 
 static Str variable(const char *name) { return str_from(getenv(name) ?: ""); }
-
-static Str hex(Arena *arena, Str bytes) {
-    char *digits = arena_alloc(arena, 2 * bytes.len + FORMAT_BYTES);
-    return (Str){digits, (size_t)(format_hex(digits, bytes) - digits)};
-}
 
 static bool key_path(Arena *arena, Str *out, Diag *diag) {
     Str folder = variable("XDG_CONFIG_HOME"), home = variable("HOME");
@@ -55,7 +50,7 @@ static void make_folders(Arena *arena, Str folder) {
 static bool make_key_file(Arena *arena, Str path, Diag *diag) {
     char random[NEW_KEY_BYTES];
     random_bytes(random, sizeof random);
-    Str key = str_format(arena, "%.*s\n", STR_ARG(hex(arena, (Str){random, sizeof random})));
+    Str key = str_format(arena, "%.*s\n", STR_ARG(hex_text(arena, (Str){random, sizeof random})));
     make_folders(arena, path_parent(path));
     const char *draft = str_to_c(arena, path_temporary(arena, path_parent(path)));
     int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -119,7 +114,7 @@ bool secret_seal(Arena *arena, Store *store, Str secret, Str *out, Diag *diag) {
     memcpy(box + HEAD_BYTES, secret.ptr, secret.len);
     if (!run_cipher(key, (uint8_t *)box, size, true))
         return FAIL(diag, E_SECRET, NOWHERE, "OpenSSL cannot encrypt with AES-256-GCM");
-    *out = hex(arena, (Str){box, size});
+    *out = hex_text(arena, (Str){box, size});
     return true;
 }
 

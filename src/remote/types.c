@@ -1,4 +1,6 @@
 // T-SQL's types, to and from a server's.
+#include <float.h>
+
 #include "remote/internal.h"
 
 enum { MOST_KEPT_DIGITS = 6, NUMERAL_SCALE = 18 };
@@ -62,6 +64,7 @@ Str server_type(Arena *arena, const Remote *r, Type type) {
 
 static bool holds_number(Type have, Type type) {
     if (type_is_real(type)) return have.kind == type.kind || have.kind == TYPE_DOUBLE;
+    if (have.kind == TYPE_DOUBLE) return type.kind != TYPE_INT64 && type.precision <= DBL_DIG;
     if (type.kind == TYPE_BOOL) return tsql_is_exact(have);
     return tsql_is_exact(have) && have.scale >= type.scale &&
            tsql_most(have) / power_of_ten(have.scale) >= tsql_most(type) / power_of_ten(type.scale);

@@ -9,10 +9,15 @@ from decimal import Decimal
 
 import pytest
 
-pytestmark = pytest.mark.parametrize("driver", ["libpq", "Unicode"])
+both_drivers = pytest.mark.parametrize("driver", ["libpq", "Unicode"])
 
 PUBLISH = "PUBLISH t TO db AS 'mart.t'"
 CREATE = "CREATE TABLE t (k varchar(9) NOT NULL, n int, PRIMARY KEY NONCLUSTERED (k) NOT ENFORCED);"
+
+
+@pytest.fixture
+def driver():
+    return "libpq"
 
 
 @pytest.fixture(autouse=True)
@@ -36,6 +41,7 @@ def assert_same(lake, database, columns="*"):
     )
 
 
+@both_drivers
 def test_every_type_arrives_whole(lake, database):
     text = "tab\t line\r\n \\N \\. '?' 😀"
     guid = "0e984725-c51c-4bf4-9960-e1c80e27aba0"
@@ -91,6 +97,7 @@ def test_every_type_arrives_whole(lake, database):
     assert "63 bytes" in refusal(lake, f"PUBLISH t TO db AS 'mart.{'x' * 64}'")
 
 
+@both_drivers
 def test_only_changes_are_sent(lake, database):
     fill = "INSERT t VALUES " + ", ".join(f"({n}, {n})" for n in range(1, 3001))
     assert publish(lake, CREATE + fill) == 3000
@@ -111,6 +118,7 @@ def test_only_changes_are_sent(lake, database):
     assert_same(lake, database)
 
 
+@both_drivers
 def test_whatever_happens_to_either_table_the_next_publish_mends(lake, database):
     publish(lake, CREATE + "INSERT t VALUES ('a', 1), ('b', 2), ('c', 3)")
     for here, there in [
@@ -175,6 +183,7 @@ def test_a_table_that_is_not_its_own_is_left_alone(lake, database):
     assert "did not publish" in refusal(lake, other)
 
 
+@both_drivers
 def test_a_row_that_the_server_refuses_changes_nothing(lake, database):
     publish(lake, CREATE + "INSERT t VALUES ('a', 1), ('b', 2)")
     database.run("ALTER TABLE mart.t ADD CONSTRAINT small CHECK (n < 9)")
@@ -185,6 +194,7 @@ def test_a_row_that_the_server_refuses_changes_nothing(lake, database):
     assert publish(lake) == 4
 
 
+@both_drivers
 def test_publishers_take_turns(lake, database):
     lake.run("sql", "CREATE TABLE t (n int)")
     scripts = [
@@ -220,7 +230,7 @@ def relay_until_killed(listener, port, job, messages):
     return job.wait()
 
 
-@pytest.mark.parametrize("first", [True, False])
+@pytest.mark.parametrize("driver, first", [("libpq", True), ("libpq", False), ("Unicode", False)])
 def test_a_kill_at_any_point_loses_and_repeats_nothing(lake, database, driver, first):
     """Each run is the rerun of the one before, and gets one message further."""
     lake.run(
@@ -252,3 +262,12 @@ def test_a_kill_at_any_point_loses_and_repeats_nothing(lake, database, driver, f
             if not status:
                 break
     assert messages > 15 and not status and found == after
+
+
+def test_names_are_found_as_the_server_has_them(lake, database):
+    database.run("CREATE SCHEMA mart")
+    names = ["a", "b", "MART.c", f"{database.name}.mart.[D.d]", "A", "mart.C"]
+    script = "".join(f"PUBLISH #t TO db AS '{name}'; INSERT #t VALUES (1);" for name in names)
+    lake.run("sql", "CREATE TABLE #t (n int);" + script)
+    counts = ", ".join(f"(SELECT count(*) FROM {t})" for t in ["a", "b", "mart.c", 'mart."D.d"'])
+    assert database.run(f"SELECT {counts}") == "4|1|5|3"

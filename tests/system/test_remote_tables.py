@@ -138,7 +138,9 @@ def test_pushed_filters_lose_no_row(lake, database, connect, driver):
     times = ["2024-03-09 23:59:59.9996", "2024-03-10", "2024-03-10 00:00:00.002"]
     times += ["2024-03-10 00:00:29.9", "2024-03-10 00:00:30", "2024-03-11"]
     texts = ["k", "K", "k  ", " k", "\u212a", "é", "É", "", "a'b\\", "10"]
+    binaries = ["\\x", "\\x01", "\\x0100", "\\x010001", "\\x02"]
     columns = {
+        "o": ("bytea", "varbinary(4)", binaries),
         "a": ("numeric", "int", numbers),
         "b": ("numeric(9,3)", "decimal(9,2)", numbers),
         "c": ("numeric(9,3)", "decimal(12,4)", numbers),
@@ -171,6 +173,8 @@ def test_pushed_filters_lose_no_row(lake, database, connect, driver):
             zone = dice.choice(["", "+01:00"]) if name == "k" else ""
             kind = "datetimeoffset" if zone else "datetime2"
             value = f"CAST('{value}{' 00:00' * (len(value) == 10)}{zone}' AS {kind})"
+        elif values is binaries:
+            value = value.replace("\\", "0")
         elif values is not numbers:
             value = "N'" + value.replace("'", "''") + "'"
         test = f"{name} {dice.choice(['=', '=', '<>', '<', '<=', '>', '>='])} {value}"
@@ -257,6 +261,8 @@ def test_another_kind_of_server_reads_and_takes_rows(lake):
         )
         assert published == source
     server.close()
+    exact = "SELECT CAST(1 AS decimal(30,10)) AS d INTO v; PUBLISH v TO db AS 'v'"
+    assert "column 'd'" in lake.run("sql", exact, status=1).stderr
 
 
 @both_drivers

@@ -33,6 +33,10 @@ static const struct {
     [OP_GREATER_EQUAL] = {">=", OP_LESS_EQUAL, OP_LESS},
 };
 
+static bool is_lower_bound(Operator op) {
+    return op == OP_EQUAL || op == OP_GREATER || op == OP_GREATER_EQUAL;
+}
+
 // An empty part is true.
 static Str join_parts(Filter *f, bool all, Strs parts) {
     Builder sql = {.arena = f->arena};
@@ -60,10 +64,10 @@ static bool find_subject(const Filter *f, const Expr *e, Subject *out) {
 static Str test_order(Filter *f, Subject s, Operator op, Value bound, Int128 slack) {
     if (!slack) return remote_test_order(f->arena, f->remote, s.column, operators[op].sql, bound);
     Str sides[2] = {0};
-    if (op == OP_EQUAL || op == OP_GREATER || op == OP_GREATER_EQUAL)
+    if (is_lower_bound(op))
         sides[0] =
             test_order(f, s, OP_GREATER, value_integer(bound.type, bound.integer - slack), 0);
-    if (op == OP_EQUAL || op == OP_LESS || op == OP_LESS_EQUAL)
+    if (is_lower_bound(operators[op].mirrored))
         sides[1] = test_order(f, s, OP_LESS, value_integer(bound.type, bound.integer + slack), 0);
     return join_parts(f, true, (Strs){sides, 2, 2});
 }
@@ -116,8 +120,11 @@ static Str test_compare(Filter *f, Operator op, const Expr *left, const Expr *ri
     bound.type = right->type;
     if (tsql_is_numeric(s.type)) return test_number(f, s, op, bound);
     if (is_dated(s.type)) return test_time(f, s, op, bound);
-    if (op != OP_EQUAL || bound.type.kind != s.type.kind || s.column->type.kind != s.type.kind)
-        return (Str){0};
+    if (bound.type.kind != s.type.kind || s.column->type.kind != s.type.kind) return (Str){0};
+    // A binary's key has lost its trailing zeros, so it is a bound from below only.
+    if (s.type.kind == TYPE_BINARY && is_lower_bound(op))
+        return test_order(f, s, OP_GREATER_EQUAL, bound, 0);
+    if (op != OP_EQUAL) return (Str){0};
     if (s.type.kind == TYPE_GUID) return test_order(f, s, op, bound, 0);
     return tsql_is_text(s.type) && tsql_is_text(s.column->type)
                ? remote_test_text(f->arena, f->remote, s.column, bound.text)
