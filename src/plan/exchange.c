@@ -1,4 +1,5 @@
 // Follows how rows are spread over vertices, and marks where a join or grouping must move them.
+#include "bind/remote/remote.h"
 #include "catalog/bucket.h"
 #include "expr/aggregate.h"
 #include "plan/bounds.h"
@@ -230,6 +231,7 @@ void place_rows(Arena *arena, Rel *rel) {
     }
     switch (rel->kind) {
     case REL_TABLE: place_table(arena, rel); break;
+    case REL_REMOTE: notes->estimated_rows = GUESSED_REMOTE_ROWS; break;
     case REL_EXTRACT:
         notes->estimated_rows +=
             (double)file_scan_bytes(&rel->files) / GUESSED_FIELD_BYTES / (double)rel->fields.count;
