@@ -1,29 +1,22 @@
-// Built-in table functions. A kernel packs all the rows of one call into one value, a list, and
-// each column is then an expression of that list and of a row's place in it.
+// Built-in table functions. A kernel packs all the rows of one call into one sequence, its list,
+// and each column is then an expression of that list and of a row's place in it.
 #pragma once
 
-#include "expr/expr.h"
-
-#define LIST_TYPE NULLABLE(PACKED)
+#include "expr/packed.h"
 
 typedef struct Generator {
     const Expr *list, *place;  // Columns that `bind` provides. Places count from 0.
     const Expr *source;        // What gives the list. Null if there is no such function.
+    size_t width;              // Elements for each row; 0 means 1.
+    // If there are none, each element is a row: its fields if it is a record, or else itself.
     Strs names;
     Exprs values;
 } Generator;
 
-// A list under construction: strings or nulls, row after row.
-typedef struct {
-    Builder text, ends;
-} ListBuilder;
-
-ListBuilder list_builder(Arena *arena);
-void list_add(ListBuilder *list, Str text);
-void list_add_null(ListBuilder *list);
-// Makes it the result for `row`, and empties it.
-MUST_USE bool list_finish(ListBuilder *list, size_t width, Call *call, size_t row);
-
+// The type that `list` has while the function is typed.
+static inline Type string_list_type(void) {
+    return sequence_type(SHAPE_SEQUENCE, NULLABLE(STRING));
+}
 // The number of rows in the generator's list; null for a null list.
 const Expr *generator_count(Arena *arena, const Generator *g);
 // One of the strings of the current row.

@@ -3,6 +3,7 @@
 #include "usql/classes.h"
 #include "usql/collections/collections.h"
 #include "usql/kernels.h"
+#include "usql/rows.h"
 
 // db.schema.table.column, and Microsoft.Analytics.Samples.Formats.Json.JsonFunctions
 enum { MOST_COLUMN_PARTS = 4, MOST_CLASS_PARTS = 6 };
@@ -137,7 +138,7 @@ static bool start_chain(const Site *at, Chain *chain) {
         if (str_is(root->name.text, "Equals") || str_is(root->name.text, "ReferenceEquals"))
             return refuse_code(&there, root->name.text);
         chain->next = 2;
-        return type_aggregate(&there, chain->steps.items[1], &chain->value);
+        return type_bare_call(&there, chain->steps.items[1], &chain->value);
     }
     if (root->kind != NODE_NAME && root->kind != NODE_VARIABLE) {
         chain->next = 1;

@@ -1,12 +1,9 @@
 // U-SQL's aggregates: DuckDB accumulates, and kernels give the result its type and its errors.
+#include "expr/window.h"
 #include "usql/kernels.h"
+#include "usql/rows.h"
 
-#define AGGREGATE(name_, sql_) \
-    { .name = (name_), .sql = (sql_), .aggregate = true }
-
-static const Function count_rows = AGGREGATE("COUNT", "count(*)");
-static const Function count_values = AGGREGATE("COUNT", "count($D $1)");
-static const Function sum_values = AGGREGATE("SUM", "CAST(sum($D $1) AS $T)");
+static const Function sum_values = AGGREGATE("SUM", "CAST(sum($D $1)$O AS $T)");
 
 // One use of an aggregate.
 typedef struct {
@@ -79,7 +76,7 @@ typedef enum { TAKES_ROWS_TOO, TAKES_ANY, TAKES_ORDERED, TAKES_NUMBER } Takes;
 typedef struct {
     Function function;
     Takes takes;
-    bool (*build)(const Use *use, const Expr **out);  // Null if tarn lacks it.
+    bool (*build)(const Use *use, const Expr **out);  // Null for the two that gather.
 } Aggregate;
 
 static const Aggregate aggregates[] = {
@@ -100,12 +97,10 @@ static const Aggregate aggregates[] = {
 static bool find_aggregate(const Site *at, Str name, const Aggregate **out) {
     Nearest nearest = {.wanted = name};
     for (*out = aggregates; *out < aggregates + COUNT_OF(aggregates); ++*out) {
-        if (str_is(name, (*out)->function.name)) {
-            return (*out)->build ||
-                   REFUSE(at, E_UNSUPPORTED, "%.*s is not supported yet", STR_ARG(name));
-        }
+        if (str_is(name, (*out)->function.name)) return true;
         nearest_offer(&nearest, str_from((*out)->function.name));
     }
+    window_function_offer(&nearest);
     diag_set(at->diag, E_UNKNOWN_FUNCTION, at->pos, "there is no function named '%.*s'",
              STR_ARG(name));
     diag_hint(at->diag,
@@ -116,6 +111,7 @@ static bool find_aggregate(const Site *at, Str name, const Aggregate **out) {
 
 static bool takes(const Aggregate *aggregate, Type type) {
     if (aggregate->takes == TAKES_NUMBER) return type_is_number(type);
+    if (type_is_complex(type)) return aggregate->takes != TAKES_ORDERED;
     return type_is_storable(type) &&
            (aggregate->takes != TAKES_ORDERED || type.kind != TYPE_BINARY);
 }
@@ -124,6 +120,7 @@ bool type_aggregate(const Site *at, const Node *call, const Expr **out) {
     const Aggregate *aggregate;
     TRY(find_aggregate(at, call->operands.items[0]->name.text, &aggregate));
     const char *name = aggregate->function.name;
+    if (!aggregate->build) return type_gathering(at, call, !strcmp(name, "MAP_AGG"), out);
     if (call->operands.count != 2)
         return REFUSE(at, E_ARGUMENT_COUNT, "%s takes one argument", name);
     const Node *argument = call->operands.items[1];

@@ -2,6 +2,7 @@
 #include "usql/classes.h"
 #include "usql/collections/collections.h"
 #include "usql/parse/parser.h"
+#include "usql/rows.h"
 
 static Site site_open(Typer *t, Pos pos) {
     return (Site){.typer = t, .arena = t->arena, .diag = t->diag, .pos = pos};
@@ -36,6 +37,11 @@ static bool assign(Typer *t, const Expr *e, Type to, Pos pos, const Expr **out) 
     TRY(convert_implicitly(&at, to_csharp(&at, e), csharp_type(to), out));
     *out = from_csharp(&at, *out, to);
     return true;
+}
+
+static bool store(Typer *t, const Expr *e, const Column *to, Pos pos, const Expr **out) {
+    Site at = site_open(t, pos);
+    return convert_stored_value(&at, e, to->type, out);
 }
 
 static bool unite(Typer *t, Type a, Type b, Pos pos, Type *out) {
@@ -77,6 +83,7 @@ const Language usql_language = {
     .value = value,
     .condition = condition,
     .assign = assign,
+    .store = store,
     .unite = unite,
     .resolve_type = written_type,
     .value_as = value_as,

@@ -2,7 +2,7 @@
 #include "bind/files/code.h"
 #include "bind/files/file_set.h"
 #include "bind/files/files.h"
-#include "syntax/lexer.h"
+#include "bind/usql/code.h"
 
 typedef LIST(PathTemplate) PathTemplates;
 
@@ -19,8 +19,6 @@ static bool bind_schema(Binder *b, ColumnDefs columns, PathTemplates paths, File
     LIST(ColumnOrigin) origins = {0};
     for (size_t i = 0; i < columns.count; i++) {
         const ColumnDef *declared = &columns.items[i];
-        if (declared->table_type.count || declared->written)
-            return fail_unsupported(b->diag, declared->name.pos, "this type in EXTRACT");
         VirtualColumn column = {VIRTUAL_HOLE, .type = declared->type};
         bool is_virtual = declared->file_property.text.len;
         if (is_virtual && !file_property_named(declared->file_property.text, &column))
@@ -94,8 +92,11 @@ static bool add_path(Binder *b, const PathTemplate *path, FileSet *set, ListedFi
     if (path->holes.count) return check_scan_root(store, pattern.root, b->diag);
     Arena *arena = list ? b->arena : arena_open(b->arena);
     InFile *file;
-    TRY(store_open_file(store, pattern.root, arena, &file, b->diag));
-    if (list) {
+    if (!store_open_file(store, pattern.root, arena, &file, b->diag)) {
+        // A project may be checked far from its data.
+        TRY(set->runtime->only_checks && b->diag->code == E_NOT_FOUND);
+        runtime_warn(set->runtime, "%s", b->diag->message);
+    } else if (list) {
         APPEND(arena, &list->files,
                (TextFile){.path = pattern.root, .size = in_file_size(file), .pinned = file});
     } else {
@@ -116,7 +117,9 @@ bool bind_extract(Binder *b, const Query *query, Rel **out) {
     Rel scan = {.kind = REL_EXTRACT, .pos = query->pos, .files.set = set};
     PathTemplates paths = {0};
     EACH (node, extract->paths) TRY(bind_path_template(b, *node, PUSH(b->arena, &paths)));
-    TRY(bind_schema(b, extract->columns, paths, set, &scan.fields) &&
+    ColumnDefs columns;
+    TRY(bind_column_types(b, extract->columns, &columns) &&
+        bind_schema(b, columns, paths, set, &scan.fields) &&
         check_distinct_names(b, scan.fields, query->pos) &&
         bind_extractor(b, extract->extractor, set, &scan));
     bool is_listed_late = set->virtuals.count || scan.files.format == FORMAT_PARQUET;

@@ -4,6 +4,7 @@
 
 #include "base/utf8.h"
 #include "convert/calendar.h"
+#include "tsql/tsql.h"
 #include "tsql/typing.h"
 
 int find_stored(ParquetColumns columns, Str name) {
@@ -68,10 +69,11 @@ static bool decode_text(Call *call) {
     return true;
 }
 
-// The stored value as one that T-SQL's conversions can take.
+// The stored value as one that the language's conversions can take.
 static const Expr *admitted(Matching *m, const Expr *e, Field field) {
     Arena *arena = m->typer.arena;
     bool decodes = e->type.kind == TYPE_BINARY && field.type.kind == TYPE_STRING;
+    if (m->language != &tsql_language && !decodes && !tsql_is_temporal(e->type)) return e;
     Kernel *kernel = decodes                                                 ? decode_text
                      : type_is_real(e->type)                                 ? check_reals
                      : tsql_is_temporal(e->type) && !tsql_is_offset(e->type) ? check_times

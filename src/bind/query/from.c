@@ -6,7 +6,8 @@ static Strs qualifier_of(Binder *b, const FromItem *item) {
     Strs qualifier = {0};
     Names written = item->source && !item->alias.text.len ? item->source->name : (Names){0};
     if (item->alias.text.len) APPEND(b->arena, &qualifier, item->alias.text);
-    if (!written.count) return qualifier;
+    // OPENJSON(...) WITH (...) has no name but its alias.
+    if (!written.count || item->source->columns.count) return qualifier;
     bool is_object = written.count > 1 || !variable_find(b, written.items[0].text);
     const Str current[] = {{0}, b->environment->place.schema, b->environment->place.database};
     for (size_t i = is_object ? COUNT_OF(current) : 1; i--;) {
@@ -38,10 +39,17 @@ static bool bind_nested(Binder *b, const FromItem *item, Scope *scope, Rel **out
     return true;
 }
 
+static bool explodes(const FromItem *item) {
+    return item->source &&
+           (item->source->kind == QUERY_EXPLODE || item->source->kind == QUERY_APPLIER);
+}
+
 static bool bind_source(Binder *b, const FromItem *item, Scope *scope, Rel **out) {
     if (item->pivot) {
         Scope turned = {0};
         TRY(bind_from(b, item->nested, &turned, out) && bind_pivot(b, item->pivot, &turned, out));
+    } else if (explodes(item)) {
+        TRY(bind_exploded(b, item->source, item->join == JOIN_OUTER_APPLY, out));
     } else if (item->source) {
         TRY(bind_query(b, item->source, out));
         if (item->source->kind != QUERY_NAMED) *out = without_order(b, *out);
@@ -77,8 +85,8 @@ static bool join_item(Binder *b, const FromItem *item, Scope *scope, Rel **rel) 
     b->scope = scope;
     bool ok = bind_source(b, item, scope, &right);
     b->scope = around;
-    if (ok)
-        *rel = apply_join(b, item->join == JOIN_CROSS_APPLY ? JOIN_INNER : JOIN_LEFT, *rel, right);
+    bool is_inner = item->join == JOIN_CROSS_APPLY || explodes(item);
+    if (ok) *rel = apply_join(b, is_inner ? JOIN_INNER : JOIN_LEFT, *rel, right);
     return ok;
 }
 

@@ -124,6 +124,7 @@ static bool not_grouped(Binder *b, const Scope *scope, const Expr *stray, Pos po
 }
 
 bool group_rows(Binder *b, const Scope *scope, GroupBy by, Exprs uses, Rel **rel) {
+    EACH (key, by.keys) TRY(check_key(b, *key, (*key)->pos));
     Grouping g = {.binder = b, .by = by, .input = (*rel)->fields, .group.kind = REL_GROUP};
     const Expr *copies = expr_count(b->arena, (int64_t)by.set_count);
     add_keys(&g, by.set_count ? rel_expand(b->maker, rel, copies) : NULL);

@@ -39,6 +39,9 @@ static inline bool is_safe(const Expr *e) { return !e->can_fail && !e->varies &&
 // query.c: refuses a tree that is too deep for the passes over it.
 MUST_USE bool check_steps(Binder *b, const Rel *rel, Pos pos);
 
+// Refuses those, and columns of types that live only inside an expression.
+MUST_USE bool check_result(Binder *b, const Rel *rel, Pos pos);
+
 // subquery.c: hands the aggregates of nothing but outer columns to the query that has them.
 const Expr *pass_outer_aggregates(Binder *b, const Expr *e);
 
@@ -85,6 +88,8 @@ MUST_USE bool bind_over(Binder *b, const Node *node, const Expr **call);
 void attach_windows(Binder *b, Exprs exprs, Rel **rel);
 
 // order.c
+// Refuses a value that cannot be sorted, grouped or matched by.
+MUST_USE bool check_key(Binder *b, const Expr *key, Pos pos);
 SortKey sort_key(Binder *b, const Expr *value, bool descending);
 // Sorts by `keys`, one for each of the ordering's, and keeps the rows that it asks for.
 MUST_USE bool sort_rows(Binder *b, const Ordering *ordering, Exprs keys, Rel **rel);
@@ -93,6 +98,15 @@ Rel *without_order(Binder *b, Rel *rel);
 
 // pivot.c: replaces the rows, whose columns are in `scope`.
 MUST_USE bool bind_pivot(Binder *b, const Pivot *pivot, const Scope *scope, Rel **rel);
+
+// generate.c
+// `*out` is null if the language has no such table function.
+MUST_USE bool bind_generator(Binder *b, const Query *query, Rel **out);
+// EXPLODE or an applier. With `keeps_empty`, no element makes one row of nulls.
+MUST_USE bool bind_exploded(Binder *b, const Query *query, bool keeps_empty, Rel **out);
+
+// sample.c
+MUST_USE bool bind_sample(Binder *b, const Query *query, Rel **out);
 
 // call.c: QUERY_CALL
 MUST_USE bool bind_table_call(Binder *b, const Query *query, Rel **out);

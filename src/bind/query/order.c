@@ -2,6 +2,15 @@
 #include "bind/query/internal.h"
 #include "expr/apply.h"
 
+bool check_key(Binder *b, const Expr *key, Pos pos) {
+    if (key->type.kind != TYPE_PACKED) return true;
+    Str type = b->language->type_name(b->arena, key->type);
+    diag_set(b->diag, E_TYPE_MISMATCH, pos, "cannot sort, group or match rows by a %.*s",
+             STR_ARG(type));
+    diag_hint(b->diag, "Make a string of it with String.Join, or rows with EXPLODE.");
+    return false;
+}
+
 SortKey sort_key(Binder *b, const Expr *value, bool descending) {
     return (SortKey){b->language->key(&b->typer, value, true), descending,
                      b->language->nulls_sort_lowest && !descending};

@@ -113,9 +113,11 @@ bool check_steps(Binder *b, const Rel *rel, Pos pos) {
                 MOST_STEPS);
 }
 
-static bool check_result(Binder *b, const Rel *rel, Pos pos) {
+bool check_result(Binder *b, const Rel *rel, Pos pos) {
     EACH (field, rel->fields) {
-        if (field->type.kind == TYPE_NULL || type_is_storable(field->type)) continue;
+        if (field->type.kind == TYPE_NULL || type_is_storable(field->type) ||
+            type_is_complex(field->type))
+            continue;
         Str type = b->language->type_name(b->arena, field->type);
         diag_set(b->diag, E_TYPE_MISMATCH, pos,
                  "the column '%.*s' would be of type %.*s, which a rowset cannot hold",
@@ -136,6 +138,7 @@ bool bind_query(Binder *b, const Query *query, Rel **out) {
         [QUERY_OPENROWSET] = bind_openrowset,
         [QUERY_CHANGES] = bind_change_table,
         [QUERY_CALL] = bind_table_call,
+        [QUERY_SAMPLE] = bind_sample,
     };
     if (!binders[query->kind]) return fail_unsupported(b->diag, query->pos, "this kind of rowset");
     size_t outer_variables = b->variables.count;

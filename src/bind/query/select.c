@@ -69,9 +69,7 @@ static bool bind_order_key(Binder *b, const Scope *input, const Items *items, co
     }
     Scope *first = key->kind == NODE_NAME ? &named : &rest;
     first->outer = first == &named ? &rest : &named;
-    TRY(bind_deferred_value(b, first, key, out));
-    return (*out)->type.kind != TYPE_PACKED ||
-           FAIL(b->diag, E_TYPE_MISMATCH, key->pos, "this value has no order");
+    return bind_deferred_value(b, first, key, out) && check_key(b, *out, key->pos);
 }
 
 static bool bind_order_keys(Binder *b, const Scope *input, const Ordering *ordering, Items *items) {

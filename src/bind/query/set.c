@@ -120,7 +120,10 @@ static bool combine(Binder *b, const SetTerm *terms, Rels inputs, Rel **out) {
     TRY(unite_columns(b, terms, inputs, &columns));
     EACH (input, inputs) TRY(convert_rows(b, columns, terms->pos, input));
     bool intersects = terms->kind == SET_INTERSECT;
-    if (terms->kind == SET_UNION || terms->kind == SET_OUTER_UNION) {
+    bool unites = terms->kind == SET_UNION || terms->kind == SET_OUTER_UNION;
+    EACH (field, inputs.items[0]->fields)
+        TRY(unites || check_key(b, field_expr(b->arena, *field), terms->pos));
+    if (unites) {
         *out = rel_set(b->maker, REL_UNION, inputs);
     } else if (terms->all) {
         *out = rel_set(b->maker, intersects ? REL_INTERSECT : REL_EXCEPT, inputs);

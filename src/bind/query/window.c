@@ -41,13 +41,14 @@ static bool bind_frame(Binder *b, const Node *node, Framing *framing) {
 static bool bind_window_keys(Binder *b, const Over *over, Windowing *w) {
     const Expr *value;
     EACH (node, over->partition_by) {
-        TRY(b->language->value(&b->typer, *node, &value));
+        TRY(b->language->value(&b->typer, *node, &value) && check_key(b, value, (*node)->pos));
         if (!expr_is_foldable(value))
             APPEND(b->arena, &w->keys, b->language->key(&b->typer, value, false));
     }
     w->framing->partition_count = w->keys.count;
     EACH (item, over->order_by) {
-        TRY(b->language->value(&b->typer, item->key, &value));
+        TRY(b->language->value(&b->typer, item->key, &value) &&
+            check_key(b, value, item->key->pos));
         if (expr_is_foldable(value)) continue;
         SortKey key = sort_key(b, value, item->descending);
         APPEND(b->arena, &w->keys, key.value);

@@ -9,7 +9,7 @@ void tsql_add_column(Typer *t, Generator *g, Str name, const Expr *value) {
 }
 
 static bool split_kernel(Call *call) {
-    ListBuilder list = list_builder(call->arena);
+    Packer list = packer_new(call->arena, call->result.type);
     for (size_t row = 0; row < call->rows; row++) {
         Str separator = vector_is_null(&call->args[1], row) ? STR("") : call_text(call, 1, row);
         if (utf16_length(separator) != 1)
@@ -23,11 +23,11 @@ static bool split_kernel(Call *call) {
         Str rest = call_text(call, 0, row);
         for (const char *end; (end = memmem(rest.ptr, rest.len, separator.ptr, separator.len));) {
             size_t length = (size_t)(end - rest.ptr);
-            list_add(&list, str_slice(rest, 0, length));
+            packer_add(&list, str_slice(rest, 0, length));
             rest = str_slice(rest, length + separator.len, rest.len);
         }
-        list_add(&list, rest);
-        TRY(list_finish(&list, 1, call, row));
+        packer_add(&list, rest);
+        TRY(call_take_pack(call, row, &list));
     }
     return true;
 }
@@ -50,7 +50,7 @@ static bool type_split(Typer *t, const Query *call, Exprs args, Generator *g) {
     Type type = tsql_string_type(tsql_is_unicode(text) || tsql_is_unicode(args.items[1]->type),
                                  text.length);
     type.collation = text.collation;
-    g->source = expr_call(t->arena, &split, LIST_TYPE, args, call->pos);
+    g->source = expr_call(t->arena, &split, string_list_type(), args, call->pos);
     tsql_add_column(t, g, STR("value"), generator_cell(t->arena, g, 0, type_nullable(type, true)));
     if (!ordinal->value.null && ordinal->value.integer) {
         tsql_add_column(

@@ -7,16 +7,16 @@ enum { OWN_ARGUMENTS = 2, PLAIN_COLUMNS = 3 };
 
 typedef struct {
     Call *call;
-    ListBuilder list;
+    Packer list;
     Builder buffer;
     LIST(JsonPath) columns;
 } Opener;
 
 static void add_value(Opener *o, JsonValue value) {
     if (!value.text.len || value.kind == JSON_KIND_NULL) {
-        list_add_null(&o->list);
+        packer_add(&o->list, NULL_ITEM);
     } else {
-        list_add(&o->list, json_unquote(&o->buffer, value));
+        packer_add(&o->list, json_unquote(&o->buffer, value));
     }
 }
 
@@ -29,10 +29,10 @@ static void add_members(Opener *o, JsonValue container) {
         } else {
             o->buffer.len = 0;
             builder_format(&o->buffer, "%zu", index);
-            list_add(&o->list, builder_str(&o->buffer));
+            packer_add(&o->list, builder_str(&o->buffer));
         }
         add_value(o, value);
-        list_add(&o->list, (Str){&"012345"[value.kind], 1});
+        packer_add(&o->list, (Str){&"012345"[value.kind], 1});
     }
 }
 
@@ -64,7 +64,7 @@ static bool add_rows(Opener *o, JsonValue container) {
 }
 
 static bool open_kernel(Call *call) {
-    Opener o = {call, list_builder(call->arena), .buffer.arena = call->arena};
+    Opener o = {call, packer_new(call->arena, call->result.type), .buffer.arena = call->arena};
     for (size_t i = OWN_ARGUMENTS; i < call->arg_count; i += 2) {
         TRY(json_parse_path(call->arena, call_text(call, i, 0), PUSH(call->arena, &o.columns),
                             call->diag));
@@ -81,7 +81,7 @@ static bool open_kernel(Call *call) {
         } else {
             add_members(&o, found);
         }
-        TRY(list_finish(&o.list, o.columns.count ? o.columns.count : PLAIN_COLUMNS, call, row));
+        TRY(call_take_pack(call, row, &o.list));
     }
     return true;
 }
@@ -120,6 +120,7 @@ bool tsql_open_json(Typer *t, const Query *call, Exprs args, Generator *g) {
     static const Function open = {.name = "OPENJSON", .kernel = open_kernel};
     EACH (arg, args) TRY(tsql_to_text(t, *arg, arg));
     if (args.count < OWN_ARGUMENTS) APPEND(t->arena, &args, text_constant(t, STR("$"), call->pos));
+    g->width = call->columns.count ? call->columns.count : PLAIN_COLUMNS;
     EACH (column, call->columns) {
         TRY(path_of(t, column, PUSH(t->arena, &args)));
         APPEND(t->arena, &args, expr_bool(t->arena, column->as_json));
@@ -128,7 +129,7 @@ bool tsql_open_json(Typer *t, const Query *call, Exprs args, Generator *g) {
                            "a column that is AS JSON must be nvarchar(max)");
         TRY(add_column(t, g, column->name.text, column->type, column->name.pos));
     }
-    g->source = expr_call(t->arena, &open, LIST_TYPE, args, call->pos);
+    g->source = expr_call(t->arena, &open, string_list_type(), args, call->pos);
     if (call->columns.count) return true;
     Type key = tsql_string_type(true, MOST_BYTES / 2);
     key.collation = COLLATION_BINARY;
