@@ -56,7 +56,7 @@ static bool may_be_false(const Walk *w, FindingKind kind) {
 }
 
 void report(Walk *w, const Statement *s, FindingKind kind) {
-    if (w->wanted.len || may_be_false(w, kind)) return;
+    if (w->wanted.len || w->review->starts_again || may_be_false(w, kind)) return;
     Diag shown = w->diag;
     if (shown.pos.script != s->pos.script) {
         Location at = pos_locate(shown.pos);

@@ -40,6 +40,13 @@ static Str altered_name(const Statement *s) {
     }
 }
 
+ParsedBatches walk_batches(const Walk *w, Arena *arena) {
+    const CheckedScript *checked = w->member->checked;
+    if (w->wanted.len) return w->member->batches;
+    return parse_batches(arena, &w->review->connection->options, &checked->script,
+                         checked->dialect);
+}
+
 bool walk_wants(const Walk *w, const Statement *s) {
     return str_equal_fold(created_name(s), w->wanted) || str_equal_fold(altered_name(s), w->wanted);
 }
@@ -79,7 +86,12 @@ static size_t shared_folders(const Member *a, const Member *b) {
 }
 
 static void review_member(Review *r, Member *member, Str wanted) {
+    enum { MOST_LENDERS = 50 };
+    if (r->lenders == MOST_LENDERS) return;
+    r->lenders++;
     (member->checked->dialect == DIALECT_TSQL ? review_tsql : review_usql)(r, member, wanted);
+    r->has_guesses |= wanted.len && member->has_guesses;
+    r->lenders--;
 }
 
 bool was_provided(const Review *r, Str name) {

@@ -21,9 +21,11 @@ typedef struct {
     Connection *connection;
     LIST(Member) members;
     Member *subject;
-    json_t *provided;  // Folded names for which the other scripts have been tried.
-    bool has_guesses;  // Some column's type may be wrong, so errors about types mean nothing.
-    size_t skipped;    // Statements that lack what an earlier one should have made.
+    json_t *provided;   // Folded names for which the other scripts have been tried.
+    bool has_guesses;   // Some column's type may be wrong, so errors about types mean nothing.
+    bool starts_again;  // So what is found from here on may be false.
+    int lenders;        // Walks under way for the sake of another.
+    size_t skipped;     // Statements that lack what an earlier one should have made.
     Pos first_skipped;
 } Review;
 
@@ -47,6 +49,8 @@ struct Walk {
 };
 
 // project.c
+// Mending changes a tree, so a walk that reports gets one of its own, in `arena`.
+ParsedBatches walk_batches(const Walk *w, Arena *arena);
 // Whether the statement creates or alters an object that the walk wants.
 bool walk_wants(const Walk *w, const Statement *s);
 // The last part of the name of what the statement creates, or nothing.

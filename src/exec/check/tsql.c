@@ -172,15 +172,11 @@ void review_tsql(Review *r, Member *member, Str wanted) {
     BatchWalk t = {
         .walk = {
             .review = r, .member = member, .wanted = wanted, .bind = bind_one, .provide = provide}};
-    // Mending changes the tree, which other scripts' checks still need.
-    ParsedBatches batches =
-        wanted.len ? member->batches
-                   : parse_batches(r->arena, &c->options, &member->checked->script, DIALECT_TSQL);
+    ParsedBatches batches = walk_batches(&t.walk, r->arena);
     EACH (batch, batches) {
         t.frame = (Frame){.connection = c, .arena = r->arena, .diag = &t.walk.diag};
         walk_statements(&t, batch->statements);
     }
-    r->has_guesses |= wanted.len && member->has_guesses;
     c->place = place;
     c->home_schema = home_schema;
     c->session = session;

@@ -24,6 +24,7 @@ static bool bind_one(Walk *w, const Statement *s) {
 
 static bool note_need(Walk *w, Str name) {
     APPEND(w->review->arena, &((JobWalk *)w)->needs, name);
+    w->review->starts_again = true;
     return false;
 }
 
@@ -144,41 +145,32 @@ static void walk_statements(JobWalk *j, Statements statements) {
     }
 }
 
-// Says whether there is more to explore.
+// Only a walk for another script's sake leaves its objects behind.
+static void walk_once(JobWalk *j) {
+    Review *r = j->walk.review;
+    bool lends = j->walk.wanted.len;
+    Work work;
+    Job job;
+    work_open(r->connection, DIALECT_USQL, &work);
+    ParsedBatches batches = walk_batches(&j->walk, work.arena);
+    j->binder = binder_open(work.arena, &work.environment, &job, &j->walk.diag);
+    walk_statements(j, batches.items[0].statements);
+    work_close(&work, lends && !j->needs.count, &j->walk.diag);
+}
+
+// Starts again until it needs nothing more. Says whether there is more to explore.
 static bool walk_job(Review *r, Member *member, Str wanted, bool explores) {
     for (;;) {
         Review before = *r;
-        Arena *arena = arena_open(r->arena);
-        CheckedScript *checked = member->checked;
-        size_t count = r->subject->checked->findings.count;
-        Finding *findings =
-            count ? arena_copy(arena, r->subject->checked->findings.items, count * sizeof *findings)
-                  : NULL;
-        // Mending changes the tree, and a second look must find the same faults.
-        ParsedBatches batches = wanted.len ? member->batches
-                                           : parse_batches(arena, &r->connection->options,
-                                                           &checked->script, DIALECT_USQL);
         JobWalk j = {.walk = {.review = r,
                               .member = member,
                               .wanted = wanted,
                               .bind = bind_one,
                               .provide = note_need,
                               .explores = explores}};
-        Work work;
-        work_open(r->connection, DIALECT_USQL, &work);
-        if (wanted.len) work.environment.settings = (Settings){0};
-        j.binder = binder_open(work.arena, &work.environment, &(Job){0}, &j.walk.diag);
-        walk_statements(&j, batches.items[0].statements);
-        work_close(&work, wanted.len && !j.needs.count, &j.walk.diag);
-        if (j.needs.count) {
-            *r = before;
-            r->subject->checked->findings.count = count;
-            if (count)
-                memcpy(r->subject->checked->findings.items, findings, count * sizeof *findings);
-        }
-        arena_close(arena);
-        r->has_guesses |= wanted.len && member->has_guesses;
+        walk_once(&j);
         if (!j.needs.count) return j.has_more;
+        *r = before;
         j.walk.in_body = explores;
         EACH (name, j.needs) provide(&j.walk, *name);
     }
