@@ -49,6 +49,15 @@ void diag_hint(Diag *diag, const char *format, ...) {
     va_end(arguments);
 }
 
+void diag_trail(Diag *diag, const char *format, ...) {
+    size_t used = strlen(diag->trail), room = sizeof diag->trail - used;
+    va_list arguments;
+    va_start(arguments, format);
+    if ((size_t)vsnprintf(diag->trail + used, room, format, arguments) >= room)
+        diag->trail[used] = 0;
+    va_end(arguments);
+}
+
 void diag_suggest(Diag *diag, const Nearest *nearest) {
     if (nearest->best.len) diag_hint(diag, "Did you mean '%.*s'?", STR_ARG(nearest->best));
 }

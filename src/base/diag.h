@@ -42,6 +42,8 @@ typedef struct {
 
 void diag_set(Diag *diag, ErrorCode code, Pos pos, const char *format, ...) PRINTF_LIKE(4);
 void diag_hint(Diag *diag, const char *format, ...) PRINTF_LIKE(2);
+// Adds to the trail, unless it is full.
+void diag_trail(Diag *diag, const char *format, ...) PRINTF_LIKE(2);
 // Hints at the nearest name, if there is one.
 void diag_suggest(Diag *diag, const Nearest *nearest);
 

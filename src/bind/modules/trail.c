@@ -1,6 +1,4 @@
 // Tells by which calls a failure's place was reached, whether it was compiling or running.
-#include <stdio.h>
-
 #include "bind/modules/modules.h"
 
 enum { INNERMOST_SHOWN = 2 };
@@ -12,26 +10,17 @@ static const Inlined *use_at(const Job *job, Pos pos) {
     return NULL;
 }
 
-static void add_line(Diag *diag, const char *line) {
-    if (strlen(diag->trail) + strlen(line) < sizeof diag->trail) strcat(diag->trail, line);
-}
-
 bool job_trace(const Job *job, bool ok, Diag *diag) {
     if (ok || *diag->trail) return ok;
-    char line[sizeof diag->trail];
     int depth = 0;
     for (const Inlined *use = use_at(job, diag->pos), *next; use; use = next, depth++) {
         next = use_at(job, use->call);
         if (next && depth >= INNERMOST_SHOWN) continue;
-        if (depth > INNERMOST_SHOWN) {
-            snprintf(line, sizeof line, "through %d more\n", depth - INNERMOST_SHOWN);
-            add_line(diag, line);
-        }
+        if (depth > INNERMOST_SHOWN) diag_trail(diag, "through %d more\n", depth - INNERMOST_SHOWN);
         Location at = pos_locate(use->call);
         bool is_called = use->object == OBJECT_FUNCTION || use->object == OBJECT_PROCEDURE;
-        snprintf(line, sizeof line, "in %s %.*s, %s at %.*s:%d\n", object_word(use->object),
-                 STR_ARG(use->name), is_called ? "called" : "used", STR_ARG(at.file), at.line);
-        add_line(diag, line);
+        diag_trail(diag, "in %s %.*s, %s at %.*s:%d\n", object_word(use->object),
+                   STR_ARG(use->name), is_called ? "called" : "used", STR_ARG(at.file), at.line);
     }
     return false;
 }

@@ -76,14 +76,8 @@ static bool pass_arguments(Frame *f, Frame *inner, const Statement *call, const 
 
 static void extend_trail(Diag *diag, const Statement *call, const Callee *callee) {
     Location at = pos_locate(call->pos);
-    char line[sizeof diag->trail];
-    int length =
-        snprintf(line, sizeof line, "in %s%.*s, called at %.*s:%d\n",
-                 callee->id ? "procedure " : "dynamic SQL",
-                 STR_ARG(callee->id ? callee->script->name : STR("")), STR_ARG(at.file), at.line);
-    size_t used = strlen(diag->trail);
-    if (used + (size_t)length < sizeof diag->trail)
-        memcpy(diag->trail + used, line, (size_t)length + 1);
+    diag_trail(diag, "in %s%.*s, called at %.*s:%d\n", callee->id ? "procedure " : "dynamic SQL",
+               STR_ARG(callee->id ? callee->script->name : STR("")), STR_ARG(at.file), at.line);
 }
 
 // USE and SET last only until the callee ends.
