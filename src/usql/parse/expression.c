@@ -148,6 +148,15 @@ static bool parse_default(Parser *p, Node **out) {
     return true;
 }
 
+// nameof = "nameof" "(" dotted_name ")"
+static bool parse_nameof(Parser *p, Node **out) {
+    Pos pos = advance(p)->pos;
+    Names parts = {0};
+    TRY(expect(p, "(") && parse_dotted_name(p, &parts) && expect(p, ")"));
+    *out = node_literal(p, value_text(NULLABLE(STRING), parts.items[parts.count - 1].text), pos);
+    return true;
+}
+
 static bool take_literal(Parser *p, Node **out) {
     Value value;
     if (p->token->kind == TOKEN_LITERAL) {
@@ -164,7 +173,7 @@ static bool take_literal(Parser *p, Node **out) {
 }
 
 // primary = literal | template | variable | name | [ "CSHARP" ] "(" expression ")" | case | new
-//         | checked | default | ( "typeof" | "sizeof" ) "(" ... ")"
+//         | checked | default | nameof | ( "typeof" | "sizeof" ) "(" ... ")"
 static bool parse_primary(Parser *p, Node **out) {
     if (take_literal(p, out)) return true;
     if (p->token->kind == TOKEN_TEMPLATE) return parse_template(p, out);
@@ -177,6 +186,7 @@ static bool parse_primary(Parser *p, Node **out) {
     if (at(p, "new")) return usql_parse_new(p, out);
     if (at(p, "checked (") || at(p, "unchecked (")) return parse_checked(p, out);
     if (at(p, "default (")) return parse_default(p, out);
+    if (at(p, "nameof (")) return parse_nameof(p, out);
     if (at(p, "typeof (") || at(p, "sizeof (")) {
         return usql_refuse_value(p, str_to_c(p->arena, p->token->text), out) && advance(p) &&
                skip_parentheses(p);
@@ -228,12 +238,14 @@ static bool at_type_arguments(const Parser *p, const Node *node) {
     return length && at_any_ahead(p, length, "( .");
 }
 
+static bool take_before_index(Parser *p) { return at(p, "? [") && advance(p); }
+
 // postfix = primary { ( "." | "?." ) member | type_arguments | arguments window
-//                   | "[" expression "]" }
+//                   | [ "?" ] "[" expression "]" }
 static bool parse_postfix(Parser *p, Node **out) {
     TRY(parse_primary(p, out));
     while ((*out)->kind != NODE_STAR) {
-        bool conditional = at(p, "?.");
+        bool conditional = at(p, "?.") || take_before_index(p);
         if (at(p, ". .")) {  // In a table's name.
             TRY(node_wrap(p, NODE_MEMBER, advance(p)->pos, out));
         } else if (take_any(p, ". ?.")) {
@@ -247,6 +259,7 @@ static bool parse_postfix(Parser *p, Node **out) {
             TRY(parse_arguments(p, usql_parse_argument, *out) && parse_window(p, *out));
         } else if (at(p, "[")) {
             TRY(node_wrap(p, NODE_INDEX, advance(p)->pos, out) && parse_operand(p, 0, *out));
+            (*out)->conditional = conditional;
             while (take(p, ",")) {
                 TRY(refuse(p, "arrays of several dimensions") && parse_operand(p, 0, *out));
             }

@@ -34,11 +34,19 @@ bool usql_is_keyword(Str word, bool ignore_case) {
            words_contain(plain_keywords, word, ignore_case);
 }
 
+// `a?[0]` and `a?["key"]`, as against `a ? [name] : b`.
+static bool at_conditional_index(const Lexer *l, const Token *previous) {
+    return str_is(previous->text, "?") && l->tokens.count > 1 &&
+           token_end(previous - 1) + 1 == l->at &&
+           (isdigit(lexer_peek(l, 1)) || lexer_peek(l, 1) == '"');
+}
+
 // After an expression or a type, "[" opens an index or an array's brackets.
 static bool bracket_opens_name(const Lexer *l) {
     if (lexer_peek(l, 1) == ']' && lexer_peek(l, 2) != ']') return false;
     if (!l->tokens.count) return true;
     const Token *previous = &l->tokens.items[l->tokens.count - 1];
+    if (at_conditional_index(l, previous)) return false;
     if (previous->kind == TOKEN_SYMBOL) return !words_contain(") ] }", previous->text, false);
     // The table type in `f(@rows [Type]) RETURNS @result [Type]`.
     if (previous->kind == TOKEN_VARIABLE && l->tokens.count > 1) {
@@ -55,6 +63,21 @@ static bool at_string(const Lexer *l) {
     return lexer_peek(l, prefix) == '"';
 }
 
+// In `@v SQL.ARRAY<int>= ...` there is no ">=".
+static bool in_declared_type(const Lexer *l) {
+    enum { MOST_TOKENS_BACK = 64 };
+    for (size_t i = l->tokens.count; i-- > 0 && l->tokens.count - i < MOST_TOKENS_BACK;) {
+        const Token *token = &l->tokens.items[i];
+        if (token->kind == TOKEN_VARIABLE) {
+            return i && i + 1 < l->tokens.count && token[1].kind == TOKEN_WORD &&
+                   words_contain("DECLARE EXTERNAL CONST EXPORT ( ,", token[-1].text, false);
+        }
+        if (token->reserved) return false;
+        TRY(token->kind == TOKEN_WORD || words_contain("< > . , ? [ ]", token->text, false));
+    }
+    return false;
+}
+
 bool usql_scan(Lexer *l) {
     TRY(lexer_skip_space(l, "//", false));
     if (lexer_done(l)) return true;
@@ -66,6 +89,7 @@ bool usql_scan(Lexer *l) {
     if (first == '@') return lexer_add_variable(l, "");
     if (first == '[' && bracket_opens_name(l)) return lexer_add_quoted_name(l, ']');
     if (first == '?' && isdigit(lexer_peek(l, 2)) && second == '.') return lexer_add_symbol(l, "?");
+    if (first == '>' && second == '=' && in_declared_type(l)) return lexer_add_symbol(l, ">");
     if (!lexer_take_word(l, "")) return lexer_add_symbol(l, symbols);
     Token *word = lexer_add(l, TOKEN_WORD, start);
     word->reserved = words_contain(reserved_words, word->text, false);
