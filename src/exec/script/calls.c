@@ -1,6 +1,4 @@
 // EXEC: of a stored procedure, and of dynamic SQL.
-#include <stdio.h>
-
 #include "exec/script/script.h"
 #include "tsql/parse/parser.h"
 
