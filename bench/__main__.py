@@ -8,7 +8,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from bench import limits
+from bench import ageing, limits
 from bench.compare import Comparison, run_baseline, run_peers, run_tarn
 from bench.datasets import SHAPES
 from bench.jobs import Load
@@ -20,12 +20,18 @@ from bench.workloads import WORKLOADS, Workload
 
 MEMORY = "memory"  # Runs only when asked for, on the partitioned load's data.
 LOOP = "loop"
+AGEING = {"load-new-file": ageing.time_new_file, "load-many-runs": ageing.time_many_runs}
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     add = parser.add_argument
-    add("--only", nargs="+", choices=[*WORKLOADS, LOOP, MEMORY], default=[*WORKLOADS, LOOP])
+    add(
+        "--only",
+        nargs="+",
+        choices=[*WORKLOADS, *AGEING, LOOP, MEMORY],
+        default=[*WORKLOADS, *AGEING, LOOP],
+    )
     add(
         "--shape", nargs="+", choices=list(SHAPES), default=["usual"], help="variations of the data"
     )
@@ -64,6 +70,12 @@ def run_workload(
     if name == LOOP:
         if not options.no_tarn:
             limits.time_loop(options.tarn, options.work / label, options.runs)
+        return
+    if name in AGEING:
+        if not options.no_tarn:
+            AGEING[name](options.tarn, options.work / label, options.scale)
+        if not options.keep:
+            shutil.rmtree(options.work / label, ignore_errors=True)
         return
     workload = WORKLOADS["partitioned" if name == MEMORY else name](options.scale, SHAPES[shape])
     trial = Trial(options.tarn, options.work / label, workload.job, workload.scripts)

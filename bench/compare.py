@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from bench.jobs import TABLE, TEXT, Job, Load
+import duckdb
+
+from bench.jobs import TABLE, TEXT, Job, Load, Lookups
 from bench.measure import BenchError, isolated
 from bench.peers import PEERS, STARTUP_PEERS, Timing, time_peer
+from bench.peers.duckdb_sql import store_members
 from bench.results import Result, read_result
 from bench.tarn import Trial, Usage
 
@@ -36,6 +39,10 @@ def run_peers(
     before, out = PEER_FOLDER / "before", PEER_FOLDER / "out"
     if peers and not isinstance(job, Load):
         isolated(time_peer, PEERS["DuckDB"], job.before, Path(), before, 1)
+    if isinstance(job, Lookups):
+        (before / TABLE).mkdir(parents=True, exist_ok=True)
+        with duckdb.connect() as connection:
+            connection.execute(store_members(job, before / TABLE))
     found = {}
     for peer, module in (STARTUP_PEERS if times_startup else PEERS).items():
         timings = peer in peers and isolated(time_peer, module, job, before / TABLE, out, runs)

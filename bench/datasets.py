@@ -3,7 +3,20 @@
 from dataclasses import dataclass, replace
 
 from bench.generate import compress, generate
-from bench.jobs import Column, Load, Merge, Partitioning, Replace, Source, Table, Upsert
+from bench.jobs import (
+    FIRST_RUN,
+    Column,
+    Dimension,
+    Lookups,
+    Snapshot,
+    Load,
+    Merge,
+    Partitioning,
+    Replace,
+    Source,
+    Table,
+    Upsert,
+)
 
 
 @dataclass(frozen=True)
@@ -161,6 +174,28 @@ def corrections(rows: int, shape: Shape) -> Upsert:
     return Upsert(before, amended(before, rows + rows // 500, keep))
 
 
+def facts_with_lookups(rows: int, shape: Shape, *, keyed: bool) -> Lookups:
+    """Four dimensions, of which the largest lacks 0.5% of its members."""
+    plain = facts(rows, replace(shape, null_percent=0, width="usual"))
+    ranges = {
+        "shipper_id": (10000, 199000),
+        "service_id": (100, 400),
+        "currency_id": (1, 100),
+        "depot_id": (1, 12),
+    }
+    dimensions = []
+    for column, (first, count) in ranges.items():
+        columns = (
+            Column("sk", "long", "i + 1"),
+            Column("id", "int", f"i + {first}"),
+            Column("name", "string", f"{one_of(1, NAME_STARTS)} || i"),
+        )
+        dimensions.append(Dimension(generate(column, columns, count, shuffled=False), column))
+    numbers = tuple(Column(dimension.number, "long") for dimension in dimensions)
+    table = replace(plain.table, columns=plain.table.columns + numbers, hashed=keyed)
+    return Lookups(plain.source, table, tuple(dimensions), keyed)
+
+
 def reloaded_week(rows: int, shape: Shape) -> Replace:
     """One of 48 partitions, four to a month."""
     before = facts(rows, shape)
@@ -195,29 +230,29 @@ def claims(rows: int, shape: Shape) -> Load:
     return Load(source, Table("Claims", shaped, "claim_id", hashed=False, buckets=2))
 
 
+def account_columns(shape: Shape, changed_percent: int) -> tuple[Column, ...]:
+    given = one_of(1, GIVEN_NAMES)
+    family = f"{one_of(2, NAME_STARTS)} || {one_of(3, NAME_ENDS)}"
+    changed = f"pick(i, 4, 100) < {changed_percent}"
+    tier = f"CASE WHEN {changed} THEN 'trial' ELSE {one_of(5, 'basic plus pro fleet')} END"
+    listed = [
+        Column("account_id", "int", "i"),
+        Column("tier", "string", tier),
+        Column("mailbox", "string", f"lower({given}) || '.' || i || '@example.com'"),
+        Column("given_name", "string", given),
+        Column("family_name", "string", family),
+    ]
+    return reshape(listed, shape, {"account_id"})
+
+
 def accounts(rows: int, shape: Shape) -> Merge:
     """A table and its next full extract, in which 2% of rows are new, 2% gone and 5% changed."""
-
-    def columns(changed_percent: int) -> tuple[Column, ...]:
-        given = one_of(1, GIVEN_NAMES)
-        family = f"{one_of(2, NAME_STARTS)} || {one_of(3, NAME_ENDS)}"
-        changed = f"pick(i, 4, 100) < {changed_percent}"
-        tier = f"CASE WHEN {changed} THEN 'trial' ELSE {one_of(5, 'basic plus pro fleet')} END"
-        listed = [
-            Column("account_id", "int", "i"),
-            Column("tier", "string", tier),
-            Column("mailbox", "string", f"lower({given}) || '.' || i || '@example.com'"),
-            Column("given_name", "string", given),
-            Column("family_name", "string", family),
-        ]
-        return reshape(listed, shape, {"account_id"})
-
     stamps = (Column("closed_at", "DateTime?", "NULL"), Column("batch", "string", "'first'"))
-    stored = columns(0) + stamps
+    stored = account_columns(shape, 0) + stamps
     first = generate("accounts", stored, rows, shuffled=False, keep="pick(i, 6, 50) <> 0")
     second = generate(
         "extract",
-        columns(5),
+        account_columns(shape, 5),
         rows,
         shuffled=shape.shuffled,
         keep="pick(i, 6, 50) <> 1",
@@ -226,3 +261,24 @@ def accounts(rows: int, shape: Shape) -> Merge:
     )
     table = Table("Accounts", stored, "account_id", hashed=True, buckets=2)
     return Merge(Load(first, table), second)
+
+
+def account_history(rows: int, shape: Shape) -> Snapshot:
+    """A type 2 table and its next full extract: 2% of rows changed, 0.1% new and 0.1% gone."""
+    stored = (
+        *account_columns(shape, 0),
+        Column("valid_from", "DateTime", f"TIMESTAMP '{FIRST_RUN}'"),
+        Column("valid_to", "DateTime?", "NULL"),
+        Column("is_current", "bool", "true"),
+    )
+    first = generate("history", stored, rows, shuffled=False, keep="pick(i, 6, 1000) <> 0")
+    second = generate(
+        "snapshot",
+        account_columns(shape, 2),
+        rows,
+        shuffled=shape.shuffled,
+        keep="pick(i, 6, 1000) <> 1",
+        files=shape.files,
+    )
+    table = Table("Accounts", stored, "account_id", hashed=True, buckets=0)
+    return Snapshot(Load(first, table), second)

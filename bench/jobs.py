@@ -7,12 +7,14 @@ from pathlib import Path
 # The clock and the extract's name that a merge stamps on its rows.
 NOW = datetime(2026, 3, 2, 6, 0)
 BATCH = "second"
+FIRST_RUN = datetime(2026, 3, 1, 6, 0)
 
 # In a result folder, the Parquet files are under TABLE and the text is in TEXT.
 TABLE = "table"
 TEXT = "rows.csv"
 
 SQL_TYPES = {
+    "bool": "BOOLEAN",
     "int": "INTEGER",
     "long": "BIGINT",
     "double": "DOUBLE",
@@ -139,7 +141,30 @@ class Replace(Change):
     partition: int  # From 1.
 
 
-Job = Load | Export | Merge | Upsert | Replace
+@dataclass(frozen=True)
+class Snapshot(Change):
+    """A full extract for a type 2 table, which has `valid_from`, `valid_to` and `is_current` too."""
+
+
+@dataclass(frozen=True)
+class Dimension:
+    members: Source  # Each has an `id` and its surrogate key `sk`.
+    column: str  # The facts' column that holds an `id`.
+
+    @property
+    def number(self) -> str:
+        return f"{self.column}_sk"
+
+
+@dataclass(frozen=True)
+class Lookups(Load):
+    """Facts into a new table, each with its members' surrogate keys, or -1."""
+
+    dimensions: tuple[Dimension, ...]
+    keyed: bool  # No key may be stored twice.
+
+
+Job = Load | Export | Merge | Upsert | Replace | Snapshot
 
 
 def writes_text(job: Job) -> bool:

@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.jobs import NOW, Change, Job, Load, Merge, Scripts, Source
+from bench.jobs import NOW, Change, Job, Load, Lookups, Merge, Scripts, Source
 from bench.measure import BenchError, empty_folder, isolated, seconds_to_run
 
 
@@ -32,6 +32,8 @@ def run_process(command: list[str]) -> Usage:
 
 
 def sources(job: Job) -> list[Source]:
+    if isinstance(job, Lookups):
+        return [job.source, *(dimension.members for dimension in job.dimensions)]
     if isinstance(job, Load):
         return [job.source]
     if isinstance(job, Change):

@@ -2,9 +2,21 @@
 
 from dataclasses import replace
 
-from bench.jobs import Column, Load, Replace, Scripts, Source, Table, Upsert
+from bench.jobs import (
+    FIRST_RUN,
+    Column,
+    Load,
+    Lookups,
+    Replace,
+    Scripts,
+    Snapshot,
+    Source,
+    Table,
+    Upsert,
+)
 
 TYPES = {
+    "bool": "bit",
     "int": "int",
     "long": "bigint",
     "double": "float",
@@ -60,6 +72,40 @@ def merge(job: Upsert, *, deletion_vectors: bool) -> Scripts:
     )
     options = ["DELETION_VECTORS = ON"] if deletion_vectors else []
     return Scripts("sql", timed, setup(job.before, job.changes, *options))
+
+
+def load_changes(job: Upsert, *, deletion_vectors: bool) -> Scripts:
+    timed = (
+        f"LOAD INTO {job.table.name} FROM CHANGES (SELECT * FROM changes) KEY ({job.table.key});\n"
+    )
+    return replace(merge(job, deletion_vectors=deletion_vectors), timed=timed)
+
+
+def load_snapshot(job: Snapshot) -> Scripts:
+    names = ", ".join(column.name for column in job.changes.columns)
+
+    def statement(rows: str) -> str:
+        return (
+            f"LOAD INTO {job.table.name} FROM SNAPSHOT (SELECT {names} FROM {rows})"
+            f" KEY ({job.table.key}) SCD TYPE 2"
+        )
+
+    tables = external_table("input", job.before.source) + external_table("changes", job.changes)
+    first = f"{statement('input')} AS OF '{FIRST_RUN}';\n"
+    return Scripts("sql", statement("changes") + ";\n", FILES + tables + first)
+
+
+def load_facts(job: Lookups) -> Scripts:
+    before = FILES + external_table("input", job.source)
+    timed = f"LOAD INTO {job.table.name} FROM CHANGES (SELECT * FROM input)\n"
+    for dimension in job.dimensions:
+        name = dimension.column
+        before += external_table(f"{name}_input", dimension.members) + (
+            f"LOAD INTO {name} FROM SNAPSHOT (SELECT id, name FROM {name}_input)"
+            " KEY (id) SURROGATE KEY sk;\n"
+        )
+        timed += f"LOOKUP {dimension.number} FROM {name} USING ({name})\n"
+    return Scripts("sql", timed + (f"KEY ({job.table.key});\n" if job.keyed else ";\n"), before)
 
 
 def switch(job: Replace) -> Scripts:

@@ -63,6 +63,29 @@ def upsert_with_vectors(scale: float, shape: Shape) -> Workload:
     return Workload(job, tsql.merge(job, deletion_vectors=True), goal=5)
 
 
+def load_upsert(scale: float, shape: Shape) -> Workload:
+    job = datasets.corrections(int(3e6 * scale), shape)
+    return Workload(job, tsql.load_changes(job, deletion_vectors=False), goal=2, delta_rs_goal=5)
+
+
+def load_upsert_with_vectors(scale: float, shape: Shape) -> Workload:
+    job = datasets.corrections(int(3e6 * scale), shape)
+    return Workload(job, tsql.load_changes(job, deletion_vectors=True), goal=5)
+
+
+def load_snapshot(scale: float, shape: Shape) -> Workload:
+    job = datasets.account_history(int(5e6 * scale), shape)
+    return Workload(job, tsql.load_snapshot(job), goal=2)
+
+
+def loading_facts(keyed: bool) -> Callable[[float, Shape], Workload]:
+    def build(scale: float, shape: Shape) -> Workload:
+        job = datasets.facts_with_lookups(int(3e6 * scale), shape, keyed=keyed)
+        return Workload(job, tsql.load_facts(job), goal=2)
+
+    return build
+
+
 def switch(scale: float, shape: Shape) -> Workload:
     job = datasets.reloaded_week(int(3e6 * scale), shape)
     return Workload(job, tsql.switch(job), goal=8, baseline=tsql.delete_and_insert(job))
@@ -80,5 +103,10 @@ WORKLOADS: dict[str, Callable[[float, Shape], Workload]] = {
     "gzip": gzip,
     "upsert": upsert,
     "upsert-vectors": upsert_with_vectors,
+    "load-upsert": load_upsert,
+    "load-upsert-vectors": load_upsert_with_vectors,
+    "load-snapshot": load_snapshot,
+    "load-facts": loading_facts(keyed=False),
+    "load-facts-keyed": loading_facts(keyed=True),
     "switch": switch,
 }

@@ -8,9 +8,12 @@ from bench.jobs import (
     TABLE,
     TEXT,
     Column,
+    Dimension,
     Export,
     Job,
     Load,
+    Lookups,
+    Snapshot,
     Merge,
     Source,
     Table,
@@ -95,13 +98,62 @@ def merged_rows(job: Merge, stored: str) -> str:
     )
 
 
+def apply_snapshot(job: Snapshot, stored: str, out: Path) -> dict[str, str]:
+    """One full join finds the few keys that differ, and a second pass rewrites the table."""
+    key, names = job.table.key, [column.name for column in job.changes.columns]
+    differs = " OR ".join(f"e.{name} IS DISTINCT FROM t.{name}" for name in names)
+    find = (
+        f"{UNORDERED} CREATE TEMP TABLE delta AS SELECT e.*, t.{key} AS closed"
+        f" FROM {read_source(job.changes)} e FULL JOIN (FROM {stored} WHERE is_current) t"
+        f" ON e.{key} = t.{key} WHERE {differs};"
+    )
+    closes, now = "closed IS NOT NULL AND is_current", f"TIMESTAMP '{NOW}'"
+    rows = (
+        f"(SELECT t.* REPLACE (if({closes}, {now}, valid_to) AS valid_to,"
+        f" is_current AND closed IS NULL AS is_current)"
+        f" FROM {stored} t LEFT JOIN delta ON t.{key} = closed"
+        f" UNION ALL SELECT {', '.join(names)}, {now}, NULL, true FROM delta WHERE {key} IS NOT NULL)"
+    )
+    return {name: find + sql for name, sql in write_table(rows, job.table, out).items()}
+
+
+def look_up(job: Lookups, stored: Path, out: Path) -> dict[str, str]:
+    numbers = "".join(f", coalesce(d_{d.column}.sk, -1) AS {d.number}" for d in job.dimensions)
+    joins = "".join(
+        f" LEFT JOIN '{members_file(stored, d)}' d_{d.column} ON f.{d.column} = d_{d.column}.id"
+        for d in job.dimensions
+    )
+    rows = f"(SELECT f.*{numbers} FROM {read_source(job.source)} f{joins})"
+    check = (
+        f"SELECT if(count(*) > count(DISTINCT {job.table.key}), error('a key came twice'), 0)"
+        f" FROM '{out / TABLE}/*.parquet';"
+    )
+    found = write_table(rows, job.table, out)
+    return {name: sql + check * job.keyed for name, sql in found.items()}
+
+
+def members_file(stored: Path, dimension: Dimension) -> Path:
+    return stored / f"{dimension.column}.parquet"
+
+
+def store_members(job: Lookups, stored: Path) -> str:
+    return "".join(
+        f"COPY (FROM {read_source(d.members)}) TO '{members_file(stored, d)}' ({PARQUET});"
+        for d in job.dimensions
+    )
+
+
 def scripts(job: Job, stored: Path, out: Path) -> dict[str, str]:
+    if isinstance(job, Lookups):
+        return look_up(job, stored, out)
     if isinstance(job, Load):
         return write_table(read_source(job.source), job.table, out)
     table = read_table(sorted(stored.rglob("*.parquet")), job.table)
     if isinstance(job, Export):
         text = write_text(table, job.table, out)
         return {"unordered": UNORDERED + text, "ordered": text}
+    if isinstance(job, Snapshot):
+        return apply_snapshot(job, table, out)
     if isinstance(job, Upsert):
         changes = f"CREATE TEMP TABLE changes AS FROM {read_source(job.changes)};"
         rows = f"(FROM {table} t ANTI JOIN changes USING ({job.table.key}) UNION ALL FROM changes)"

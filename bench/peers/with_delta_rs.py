@@ -25,6 +25,7 @@ def write(job: Job, stored: Path, engine: with_polars.Engine, out: Path) -> None
         partition_by=partition_by or None,
         writer_properties=SNAPPY,
     )
+    with_polars.check_keys(job, out)
 
 
 def merge(job: Upsert, original: Path, streamed: bool, out: Path) -> None:

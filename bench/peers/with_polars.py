@@ -14,6 +14,8 @@ from bench.jobs import (
     Export,
     Job,
     Load,
+    Lookups,
+    Snapshot,
     Merge,
     Source,
     Table,
@@ -21,12 +23,14 @@ from bench.jobs import (
     writes_text,
 )
 from bench.peers import Variants
+from bench.peers.duckdb_sql import members_file
 
 Engine = Literal["streaming", "in-memory"]
 ENGINES: tuple[Engine, ...] = ("streaming", "in-memory")
 # With a stated format, times convert several times faster than the CSV reader converts them.
 TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
 TEXT_TYPES = {
+    "bool": pl.Boolean(),
     "int": pl.Int32(),
     "long": pl.Int64(),
     "double": pl.Float64(),
@@ -56,7 +60,46 @@ def scan_table(stored: Path, table: Table) -> pl.LazyFrame:
     return rows.select(column.name for column in table.columns)
 
 
+def apply_snapshot(job: Snapshot, rows: pl.LazyFrame) -> pl.LazyFrame:
+    key, names = job.table.key, [column.name for column in job.changes.columns]
+    current = rows.filter("is_current").select(names)
+    delta = (
+        scan_source(job.changes)
+        .join(current, on=key, how="full", suffix="_old")
+        .filter(pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name}_old")) for name in names))
+        .collect(engine="streaming")
+    )
+    closes = pl.col("is_current") & pl.col(key).is_in(delta[f"{key}_old"].drop_nulls().implode())
+    kept = rows.with_columns(
+        valid_to=pl.when(closes).then(pl.lit(NOW)).otherwise("valid_to"),
+        is_current=pl.col("is_current") & ~closes,
+    )
+    opened = delta.filter(pl.col(key).is_not_null()).select(
+        *names, valid_from=pl.lit(NOW), valid_to=pl.lit(None, pl.Datetime("us")), is_current=True
+    )
+    return pl.concat([kept, opened.lazy()])
+
+
+def look_up(job: Lookups, stored: Path) -> pl.LazyFrame:
+    rows = scan_source(job.source)
+    for d in job.dimensions:
+        members = pl.scan_parquet(members_file(stored, d)).select(
+            "id", pl.col("sk").alias(d.number)
+        )
+        rows = rows.join(members, left_on=d.column, right_on="id", how="left")
+    return rows.with_columns(pl.col(d.number).fill_null(-1) for d in job.dimensions)
+
+
+def check_keys(job: Job, out: Path) -> None:
+    if isinstance(job, Lookups) and job.keyed:
+        keys = pl.read_parquet(out / TABLE / "*.parquet", columns=[job.table.key])
+        if keys.to_series().n_unique() < keys.height:
+            raise ValueError("a key came twice")
+
+
 def result_rows(job: Job, stored: Path) -> pl.LazyFrame:
+    if isinstance(job, Lookups):
+        return look_up(job, stored)
     if isinstance(job, Load):
         rows, parts = scan_source(job.source), job.table.partitioning
         if not parts:
@@ -67,6 +110,8 @@ def result_rows(job: Job, stored: Path) -> pl.LazyFrame:
     rows = scan_table(stored, job.table)
     if isinstance(job, Export):
         return rows
+    if isinstance(job, Snapshot):
+        return apply_snapshot(job, rows)
     if isinstance(job, Upsert):
         changes, key = scan_source(job.changes).collect(), job.table.key
         kept = rows.join(changes.lazy().select(key), on=key, how="anti")
@@ -120,6 +165,7 @@ def in_one_plan(job: Job, stored: Path, engine: Engine, out: Path) -> None:
     if not isinstance(job, Export):
         sinks.append(sink_table(rows, job.table, out))
     pl.collect_all(sinks, engine=engine)
+    check_keys(job, out)
 
 
 def in_pieces(job: Job, stored: Path, engine: Engine, out: Path) -> None:
@@ -133,6 +179,7 @@ def in_pieces(job: Job, stored: Path, engine: Engine, out: Path) -> None:
         pieces = {out / TABLE / f"{parts.column}={key[0]}": piece for key, piece in split.items()}
     for folder, piece in pieces.items():
         sink_parquet(in_order(piece.lazy(), job.table), folder / "0.parquet").collect()
+    check_keys(job, out)
 
 
 def variants(job: Job, stored: Path) -> Variants:

@@ -73,7 +73,7 @@ static void explain_node(Explanation *x, const Rel *rel, int depth) {
 static Str describe_outlet(Arena *arena, const Outlet *outlet) {
     if (!outlet->write) return STR("one side of a full join");
     if (outlet->write->kind == WRITE_RESULT) return STR("result");
-    return str_format(arena, "%s %.*s", outlet->write->kind == WRITE_CHANGES ? "change" : "write",
+    return str_format(arena, "%s %.*s", outlet->write->kind >= WRITE_CHANGES ? "change" : "write",
                       STR_ARG(outlet->write->name));
 }
 

@@ -82,7 +82,8 @@ static Row *state_of_kind(const KeyWork *k, Kind kind) {
 
 // A row and its delete have been loaded before if they left the key as it is.
 static bool is_repeated(const KeyWork *k, RowList incoming, const Timeline *t) {
-    TRY(incoming.count == 2 && t->newest && !is_null(t->newest, SLOT_TO));
+    TRY(incoming.count == 2 && t->newest && !is_null(t->newest, SLOT_TO) &&
+        t->generation == k->load->design.generation);
     EACH (column, k->load->design.columns)
         TRY(column->is_lookup || column->scd == 0 ||
             !cells_differ(incoming.items[0], t->newest, column->slot));

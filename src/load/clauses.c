@@ -1,7 +1,7 @@
 // Checks that a load's clauses fit one another and its query, and gives each column its part.
 #include "load/design.h"
 
-static bool check_needs(Binder *b, const Statement *s) {
+bool design_check_clauses(Binder *b, const Statement *s) {
     const LoadDef *def = s->load;
     bool is_snapshot = def->source == FROM_SNAPSHOT, has_watermark = def->watermark.text.len;
     const char *needs_key = is_snapshot               ? "SNAPSHOT"
@@ -124,7 +124,7 @@ bool design_state(Binder *b, const Statement *s, Fields source, const Expr *is_d
                                     type_nullable(r.source.items[i].type, true),
                                     .scd = def->scd == 4 ? 2 : def->scd};
     }
-    TRY(check_needs(b, s) && mark_key_and_sequence(&r, def, out) && mark_types(&r, def));
+    TRY(mark_key_and_sequence(&r, def, out) && mark_types(&r, def));
     EACH (lookup, def->lookups) TRY(mark_lookup(&r, def, lookup));
     for (size_t i = 0; i < source.count; i++) {
         if (r.named[i] || !is_delete || !expr_reads(is_delete, (Fields){&source.items[i], 1, 1}))

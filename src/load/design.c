@@ -67,6 +67,7 @@ bool design_read(Binder *b, const Table *table, Design **out) {
                               .runs = number_in(arena, d, "runs"),
                               .last_us = number_in(arena, d, "last"),
                               .next_number = number_in(arena, d, "next"),
+                              .surveyed = number_in(arena, d, "surveyed"),
                               .reached = text_in(arena, d, "reached")});
     Strs names = list_in(arena, d, "column");
     for (size_t i = 0; i < names.count; i++) {
@@ -110,6 +111,7 @@ bool design_write(Binder *b, Str load_id, const Design *design) {
     put_number(arena, &d, "runs", design->runs);
     put_number(arena, &d, "last", design->last_us);
     put_number(arena, &d, "next", design->next_number);
+    put_number(arena, &d, "surveyed", design->surveyed);
     const Definition *old;
     return find_stored(b, load_id, &old) && catalog_define(b->transaction, &d, old, b->diag);
 }

@@ -26,7 +26,9 @@ typedef struct {
 
     int64_t runs;  // 0 also after TRUNCATE.
     int64_t last_us, next_number;
-    Str reached;  // The watermark's value; `ptr` is null if it has none.
+    int64_t
+        surveyed;  // The target's fingerprint when `next_number` was last above all its numbers.
+    Str reached;   // The watermark's value; `ptr` is null if it has none.
 } Design;
 
 // Null if it has none.
@@ -55,6 +57,8 @@ bool design_has_key_of(const Design *a, const Design *b);
 // The first clause in which the two differ, as the stored one has it; or null.
 const char *design_conflict(Arena *arena, const Design *stored, const Design *stated);
 
-// clauses.c: checks the statement, and says which of the query's columns it stores, and how.
+// clauses.c
+MUST_USE bool design_check_clauses(Binder *b, const Statement *s);
+// Says which of the query's columns the statement stores, and how.
 MUST_USE bool design_state(Binder *b, const Statement *s, Fields source, const Expr *is_delete,
                            Design *out);

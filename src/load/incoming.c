@@ -1,21 +1,6 @@
 // The rows that a run tries to load: the batch, and those that earlier runs parked.
 #include "load/internal.h"
 
-static Ints all_columns(Load *l) {
-    Ints slots = {0};
-    EACH (column, l->design.columns) {
-        if (!column->is_lookup) APPEND(l->arena, &slots, column->slot);
-    }
-    return slots;
-}
-
-static Rel *pick_slots(Load *l, Stream s, Ints slots) {
-    Exprs exprs = {0};
-    EACH (slot, slots)
-        APPEND(l->arena, &exprs, expr_retype(l->arena, s.slots[*slot], l->slot_types.items[*slot]));
-    return rel_project(l->binder->maker, s.rel, exprs, (Fields){0});
-}
-
 // The stored rows that this run may read again.
 static bool overlap(Load *l, Stream *out) {
     Binder *b = l->binder;
@@ -44,17 +29,15 @@ static bool drop_seen(Load *l, Stream *batch) {
     const Expr *on;
     TRY(overlap(l, &stored));
     if (!stored.rel) return true;
-    marks = stream_project(l, stored, true);
+    marks = stream_copy(l, stored, l->sequence);
     TRY(stream_semi_join(l, &doubtful, stored, l->sequence) &&
         streams_match(l, sure, marks, l->sequence, &on));
     sure.rel = join_on(l->binder, JOIN_LEFT_ANTI, sure.rel, marks.rel, on);
-    Ints slots = all_columns(l);
+    Ints slots = source_slots(l);
     Rels inputs = {0};
-    APPEND(l->arena, &inputs, pick_slots(l, doubtful, slots));
-    APPEND(l->arena, &inputs, pick_slots(l, stored, slots));
-    Stream unseen = stream_new(l, rel_set(l->binder->maker, REL_EXCEPT, inputs));
-    for (size_t i = 0; i < slots.count; i++)
-        unseen.slots[slots.items[i]] = field_expr(l->arena, unseen.rel->fields.items[i]);
+    APPEND(l->arena, &inputs, stream_pick(l, doubtful, slots));
+    APPEND(l->arena, &inputs, stream_pick(l, stored, slots));
+    Stream unseen = stream_over(l, rel_set(l->binder->maker, REL_EXCEPT, inputs), slots);
     unseen.slots[SLOT_ORIGIN] = batch->slots[SLOT_ORIGIN];
     unseen.slots[SLOT_KIND] = batch->slots[SLOT_KIND];
     *batch = stream_union(l, (Stream[]){sure, unseen}, 2);
@@ -68,8 +51,7 @@ static bool mark_replaced(Load *l, Stream batch, Stream *parked) {
     EACH (slot, l->sequence) APPEND(l->arena, &slots, *slot);
     if (l->sequence.count || l->def->on_delete == DELETE_IGNORE)
         batch = stream_filter(l, batch, slot_equals(l, batch, SLOT_KIND, KIND_ROW));
-    Stream both[2] = {*parked, stream_project(l, *parked, false)},
-           later = stream_project(l, batch, false);
+    Stream both[2] = {*parked, stream_project(l, *parked)}, later = stream_project(l, batch);
     const Expr *on;
     TRY(stream_semi_join(l, &both[1], batch, slots) &&
         streams_match(l, both[0], later, slots, &on));

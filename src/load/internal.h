@@ -19,6 +19,7 @@ enum {
     SLOT_GENERATION,  // Or a freed number's turn.
     SLOT_IS_CURRENT,
     SLOT_IS_INFERRED,
+    SLOT_FILE,  // With NEW FILES and no key, the path of the row's file.
     FIXED_SLOTS,
     NO_SLOT = -1,
 };
@@ -44,6 +45,7 @@ typedef struct {
     ObjectName name;
     const Table *table;  // Null if the load has no such part.
     Ints slots;          // For each of its columns.
+    Ints patched;        // The columns that the reducer's updates change in place.
 } Shape;
 
 typedef struct {
@@ -53,6 +55,10 @@ typedef struct {
     Ints using;            // Slots, with that of AS OF last if there is one.
     int slot, found_slot;  // The stored number, and the one found now: null if there is none.
 } Lookup;
+
+typedef struct Gauge Gauge;
+typedef struct Arrival Arrival;
+typedef LIST(Arrival *) Arrivals;
 
 // A keyed run loads changes, adds inferred members for another load, or frees every number.
 typedef enum { TASK_LOAD, TASK_INFER, TASK_FREE } LoadTask;
@@ -78,12 +84,17 @@ typedef struct {
     LIST(Lookup) lookups;
 
     Rel *read;  // The source's rows, in this job; null until they are needed.
+    double expected_rows;
     bool is_staged;
+    Arrivals arrivals;        // Of NEW FILES,
+    const bool *live_fields;  // and the fields of its scan that the query uses.
+    bool *streamed_files;     // Which of the target's hold rows of this batch; null if none can.
+    Gauge *gauge;
     bool lacks_fixed_row[2], lacks_numbers;
 
     LoadCounts counts;
-    int64_t rows_read, unseen_rows;  // With a watermark; the second only with no key.
-    int64_t live_keys;               // Before the run, among those that it met.
+    int64_t unseen_rows;  // With a watermark and no key.
+    int64_t live_keys;    // Before the run, among those that it met.
     bool has_batch;
     bool learned;  // Some row of some table changed.
 } Load;
@@ -94,12 +105,17 @@ typedef struct {
     const Expr **slots;
 } Stream;
 
-// run.c
+// jobs.c
 // Starts a load of the named table, and its first job.
 Load *load_open(LoadHost *host, ObjectName target, LoadTask task, Pos pos, Diag *diag);
 // Runs the job so far, and starts another. `rows` may be null.
 MUST_USE bool load_flush(Load *l, int64_t *rows);
 
+// Uses the query up, and the job's other nodes with it.
+Forecast load_forecast(Load *l, Rel *query, const Rel *scan);
+static inline Write *last_write(const Load *l) {
+    return &l->binder->job->writes.items[l->binder->job->writes.count - 1];
+}
 // Goes on in the job that another load is putting together.
 MUST_USE bool load_share_job(Load *l, const Load *other);
 // Hands a value of each row to a sink of the load's own, when the job runs.
@@ -111,7 +127,15 @@ static inline bool type_dates_changes(Type type) {
     return tsql_is_temporal(type) && !tsql_is_time(type);
 }
 
+// prepare.c: checks the statement against its query and earlier runs, and readies the tables.
+MUST_USE bool load_prepare(Load *l);
+
 // source.c
+#define FILE_COLUMN "tarn.file"
+// Finds out roughly how many rows the query has, and for NEW FILES which files it is to read.
+MUST_USE bool source_survey(Load *l);
+// The query's own, without the FILE_COLUMN.
+Fields source_fields(Load *l, const Rel *rows);
 // Null if the rows have no such column.
 const Expr *column_in(Load *l, const Rel *rows, Str name);
 // The query's rows from the watermark on.
@@ -119,10 +143,26 @@ MUST_USE bool source_rows(Load *l, Rel **out);
 MUST_USE bool source_delete_condition(Load *l, Rel *rows, const Expr **out);
 // Those rows as the target would store them.
 MUST_USE bool source_batch(Load *l, Stream *out);
+// Rows that last from one job to the next: all that were read, or those that did not stream.
+typedef enum { STAGE_READ, STAGE_REST, STAGES } Stage;
+MUST_USE bool stage_write(Load *l, Stage stage, Rel *rows);
+MUST_USE bool stage_read(Load *l, Stage stage, Rel **out);
 // Keeps the rows, so that several jobs see the same.
 MUST_USE bool source_stage(Load *l);
 // Drops the staged rows, after writing them to the archive if the run was worth it.
 MUST_USE bool source_finish(Load *l);
+
+// new_files.c
+MUST_USE bool new_files_choose(Load *l, Rel *query);
+// Makes the query read only the new files. With no key, its rows gain the FILE_COLUMN.
+MUST_USE bool new_files_narrow(Load *l, Rel **query);
+// With no key: deletes the rows of the files that have come again.
+MUST_USE bool new_files_take_back(Load *l);
+
+// new_keys.c
+bool new_keys_can_stream(const Load *l);
+// Reads the batch, and inserts the rows whose keys are new. `rest->rel` is null if that was all.
+MUST_USE bool new_keys_stream(Load *l, Stream *rest);
 
 // calendar.c
 const LoadDef *calendar_clauses(Arena *arena, const LoadDef *def, Pos pos);
@@ -131,30 +171,48 @@ MUST_USE bool calendar_rows(Load *l, Rel **out);
 // watermark.c
 // The least value of `type` that this run reads; `*out` is null for all.
 MUST_USE bool watermark_start(Load *l, Type type, const Expr **out);
-typedef struct Gauge Gauge;
-// Counts the rows and finds their greatest watermark, when the job runs.
-Gauge *watermark_measure(Load *l, Rel *rows, const Expr *column);
-MUST_USE bool watermark_advance(Load *l, const Gauge *gauge);
+// Counts the source's rows and finds their greatest watermark, if any, when the job runs.
+void watermark_measure(Load *l);
+MUST_USE bool watermark_advance(Load *l);
 
 // tables.c
 // Makes or widens the target and the tables beside it, for a load's own statement.
 MUST_USE bool tables_prepare(Load *l, bool is_first);
 // Opens those that exist, with only the key and the sequence as the design's columns.
 MUST_USE bool tables_open(Load *l, const Table *target);
+
+// stored.c
 MUST_USE bool find_table(Binder *b, ObjectName name, const Table **out);
 MUST_USE bool create_table(Load *l, ObjectName name, Columns columns, Strs key, const Table **out);
 ObjectName hidden_name(Load *l, const char *suffix);
+MUST_USE bool need_hidden_table(Load *l, const char *suffix, Columns columns, const Table **out);
+MUST_USE bool drop_if_there(Load *l, ObjectName name);
+// A file that does not tell its rows counts for one.
+int64_t part_rows(const Load *l, Part part);
+// Changes whenever the target's rows do.
+int64_t target_fingerprint(const Load *l);
 
 // slots.c
 void slots_assign(Load *l);
 int slot_add(Load *l, Type type);
+// Those of the design's columns that the source gives.
+Ints source_slots(Load *l);
 Stream stream_new(Load *l, Rel *rel);
+// From a stream to rows with a field for each of these slots, and back.
+Rel *stream_pick(Load *l, Stream s, Ints slots);
+Stream stream_over(Load *l, Rel *rows, Ints slots);
+// A value for each of the part's columns, as it is stored.
+MUST_USE bool stream_store(Load *l, Part part, Stream s, Exprs *out);
+// Only the target's rows are counted.
+MUST_USE bool stream_insert(Load *l, Part part, Stream s);
 const Expr *stream_slot(Load *l, Stream s, int slot);
 const Expr *number_expr(Load *l, int n);
 const Expr *slot_equals(Load *l, Stream s, int slot, int n);
 MUST_USE bool stream_of_part(Load *l, Part part, Stream *out);
-// Computes each slot once, under an id of its own; with `all`, null ones too.
-Stream stream_project(Load *l, Stream s, bool all);
+// Computes each slot that is no constant once, under an id of its own.
+Stream stream_project(Load *l, Stream s);
+// The same for these slots, whatever they are, and without the others.
+Stream stream_copy(Load *l, Stream s, Ints slots);
 Stream stream_filter(Load *l, Stream s, const Expr *condition);
 // Null streams are left out.
 Stream stream_union(Load *l, const Stream *streams, size_t count);
@@ -167,7 +225,13 @@ MUST_USE bool stream_semi_join(Load *l, Stream *s, Stream other, Ints slots);
 MUST_USE bool lookups_open(Load *l);
 // Fills the found slots, and the fate of the rows that are incoming.
 MUST_USE bool lookups_join(Load *l, Stream *s);
-// Adds the members that the incoming rows lack.
+// The member that was found, or else the orphans'.
+const Expr *lookup_number(Load *l, const Lookup *lookup, Stream s);
+// The same, and gives for each lookup the member's key that a row looks for.
+MUST_USE bool lookups_join_keys(Load *l, Stream *s, Exprs **keys);
+bool same_dimension(const Lookup *a, const Lookup *b);
+
+// infer.c: adds the members that the incoming rows lack.
 MUST_USE bool lookups_infer(Load *l);
 
 // incoming.c: the batch, and the parked rows to try again.

@@ -19,6 +19,7 @@ typedef struct {
     Outbox *outbox;
     Diag *diag;
     RowList rows[PARTS + 1];  // By origin.
+    const Row *streamed;      // A row of the batch that went straight to the target.
     bool differs;             // Its visible rows change in more than their sequence.
 } KeyWork;
 
@@ -43,6 +44,8 @@ int rows_compare(const Row *a, const Row *b, Ints slots);
 void sort_changes(const Load *l, RowList changes);
 void sort_versions(const Load *l, RowList versions);
 int compare_changes(const Load *l, const Row *a, const Row *b);
+// As T-SQL would print it, but text in quotes.
+Str value_shown(Arena *arena, Value value);
 const char *key_text(Arena *arena, Values key);
 const char *row_key_text(KeyWork *k, const Row *row);
 
@@ -51,6 +54,7 @@ Outbox *outbox_open(Arena *arena, Load *l, Sink **changers);
 void outbox_use_worker(Outbox *outbox, int worker);
 // Puts `row` in the place of `old`, which may be null, unless they are equal.
 MUST_USE bool put_row(KeyWork *k, Part part, const Row *row, Row *old);
+MUST_USE bool remove_row(KeyWork *k, Part part, const Row *old);
 // Deletes the part's rows that are not kept.
 MUST_USE bool sweep(KeyWork *k, Part part);
 MUST_USE bool outbox_finish(Outbox *outbox, Sink *totals, Diag *diag);

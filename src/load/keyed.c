@@ -29,7 +29,8 @@ static bool survey_numbers(Load *l) {
     const Table *table = l->parts[TARGET].table;
     if (!l->design.surrogate.len || l->task == TASK_FREE) return true;
     l->lacks_fixed_row[0] = l->lacks_fixed_row[1] = !table->files.count;
-    if (!table->files.count || !l->is_plain) return true;
+    if (!table->files.count || !l->is_plain || l->design.surveyed == target_fingerprint(l))
+        return true;
     Rel *rows = table_scan(b, table, l->pos);
     const Expr *number, *key = column_in(l, rows, l->design.key.items[0]);
     TRY(bind_assign(b, column_in(l, rows, l->design.surrogate), NULLABLE(INT64), l->pos, &number));
@@ -60,7 +61,17 @@ static const Expr *is_unchanged(Load *l, Stream batch, Stream stored) {
     Exprs tests = EXPRS(l->arena, is_given(l, stored, SLOT_ROW_ID),
                         expr_is_null(l->arena, stream_slot(l, stored, SLOT_TO)),
                         expr_not(l->arena, slot_equals(l, stored, SLOT_IS_INFERRED, true)));
+    if (l->lookups.count) APPEND(l->arena, &tests, slot_equals(l, batch, SLOT_FATE, FATE_LOAD));
+    EACH (lookup, l->lookups) {
+        const Expr *is_mended =
+            expr_logic(l->arena, EXPR_AND,
+                       EXPRS(l->arena, slot_equals(l, stored, lookup->slot, ORPHAN_NUMBER),
+                             is_given(l, batch, lookup->found_slot)));
+        APPEND(l->arena, &tests, is_given(l, stored, lookup->slot));
+        APPEND(l->arena, &tests, expr_not(l->arena, is_mended));
+    }
     EACH (column, l->design.columns) {
+        if (column->is_lookup) continue;
         APPEND(l->arena, &tests,
                expr_compare(l->arena, OP_EQUAL, true, batch.slots[column->slot],
                             stored.slots[column->slot]));
@@ -74,9 +85,10 @@ static const Expr *is_unchanged(Load *l, Stream batch, Stream stored) {
 static bool drop_unchanged(Load *l, Stream *incoming, Stream *target, Unchanged **unchanged) {
     bool has_versions = target->slots[SLOT_IS_CURRENT];
     const Expr *is_current = slot_equals(l, *target, SLOT_IS_CURRENT, true), *on;
+    if (l->lookups.count) TRY(lookups_join(l, incoming));
     Stream sides[2] = {
-        stream_project(l, *incoming, false),
-        stream_project(l, has_versions ? stream_filter(l, *target, is_current) : *target, false)};
+        stream_project(l, *incoming),
+        stream_project(l, has_versions ? stream_filter(l, *target, is_current) : *target)};
     TRY(streams_match(l, sides[0], sides[1], l->key, &on) && stream_of_part(l, TARGET, target));
     const Expr *noted = note_unchanged(l, sides[1].slots[SLOT_ROW_ID], unchanged);
     const Expr *stays = expr_case(
@@ -97,18 +109,20 @@ static bool drop_unchanged(Load *l, Stream *incoming, Stream *target, Unchanged 
     return true;
 }
 
+// An earlier version may have an orphan to mend.
 static bool can_drop_unchanged(const Load *l) {
     const Table *target = l->parts[TARGET].table;
     EACH (file, target->files) TRY(file->rows >= 0);
-    return target->files.count && !l->lookups.count && !l->lacks_numbers &&
-           !l->parts[PARKED_ROWS].table;
+    return target->files.count && !l->lacks_numbers && !part_rows(l, PARKED_ROWS) &&
+           !(l->lookups.count && design_has_versions(&l->design));
 }
 
 static bool gather(Load *l, Stream incoming, Stream *out, Unchanged **unchanged) {
     Stream all[PARTS + 1] = {0};
     TRY(stream_of_part(l, TARGET, &all[TARGET]) && stream_of_part(l, HISTORY, &all[HISTORY]) &&
         stream_of_part(l, STATE, &all[STATE]));
-    bool is_snapshot = l->task == TASK_LOAD && l->def->source == FROM_SNAPSHOT;
+    bool is_snapshot =
+        l->task == TASK_LOAD && l->def->source == FROM_SNAPSHOT && !l->streamed_files;
     if (is_snapshot && can_drop_unchanged(l))
         TRY(drop_unchanged(l, &incoming, &all[TARGET], unchanged));
     bool takes_all = !incoming.rel || l->lacks_numbers || (is_snapshot && !*unchanged);
@@ -135,5 +149,7 @@ bool run_keyed(Load *l, Stream incoming) {
         APPEND(l->arena, &sort.order,
                (SortKey){.value = b->language->key(&b->typer, rows.slots[*slot], true)});
     rows.rel = rel_new(b->maker, sort, rows.rel, NULL);
-    return add_reducer(l, rows, unchanged) && load_flush(l, NULL);
+    TRY(add_reducer(l, rows, unchanged) && load_flush(l, NULL));
+    if (l->design.surrogate.len && l->task == TASK_LOAD) l->design.surveyed = target_fingerprint(l);
+    return true;
 }

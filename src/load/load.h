@@ -4,6 +4,12 @@
 
 #include "bind/bind.h"
 
+// What the planner makes of a query.
+typedef struct {
+    double rows;       // A rough guess.
+    const bool *live;  // For each field of the scan that was asked about, whether it is used.
+} Forecast;
+
 // Runs a load's jobs, all in the environment's transaction.
 typedef struct LoadHost LoadHost;
 struct LoadHost {
@@ -11,6 +17,10 @@ struct LoadHost {
     Environment *environment;
     // Runs the job and settles the transaction. `*rows` are those that its writes counted.
     bool (*run)(LoadHost *host, Job *job, int64_t *rows, Diag *diag);
+    // Plans a job of one write, which uses its nodes up. `scan` may be null.
+    Forecast (*forecast)(LoadHost *host, Job *job, const Rel *scan);
+    bool only_plans;  // For EXPLAIN: `run` gets one job, with the writes of all, and must not run
+                      // it.
 };
 
 typedef enum { INSERTED, UPDATED, DELETED, UNCHANGED, PARKED, DROPPED, OUTCOMES } Outcome;

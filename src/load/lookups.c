@@ -1,5 +1,4 @@
-// LOOKUP: finds each row's member in a dimension, decides what becomes of a row that has none, and
-// infers members.
+// LOOKUP: finds each row's member in a dimension, and decides what becomes of a row that has none.
 #include "load/key.h"
 
 static bool open_lookup(Load *l, const LookupDef *def, Lookup *out) {
@@ -36,7 +35,7 @@ static bool open_lookup(Load *l, const LookupDef *def, Lookup *out) {
     return true;
 }
 
-static bool same_dimension(const Lookup *a, const Lookup *b) {
+bool same_dimension(const Lookup *a, const Lookup *b) {
     return str_equal(a->dimension.table, b->dimension.table) &&
            str_equal(a->dimension.schema, b->dimension.schema) &&
            str_equal(a->dimension.database, b->dimension.database);
@@ -63,6 +62,7 @@ typedef struct {
     Rel *rel;
     Exprs key;
     const Expr *number, *from, *until;
+    double rows;
 } Members;
 
 static bool member_column(Load *l, const Rel *rows, Str name, Type type, const Expr **out) {
@@ -105,8 +105,23 @@ static bool read_members(Load *l, const Lookup *lookup, Members *out) {
     *out = (Members){.rel = rel_rename(b->maker, table_scan(b, table, l->pos))};
     EACH (name, lookup->design->key)
         TRY(member_column(l, out->rel, *name, TYPE(NULL), PUSH(l->arena, &out->key)));
-    TRY(member_column(l, out->rel, lookup->design->surrogate, NULLABLE(INT64), &out->number));
-    return (lookup->design->scd != 2 && lookup->design->scd != 6) || date_versions(l, out);
+    EACH (file, table->files) out->rows += (double)file->rows;
+    return member_column(l, out->rel, lookup->design->surrogate, NULLABLE(INT64), &out->number);
+}
+
+// Putting a large dimension's versions in order costs more than keeping a small batch.
+static bool narrow_members(Load *l, Stream s, Exprs key, Members *m) {
+    enum { LEAST_MEMBERS = 20000, MEMBERS_FOR_EACH_ROW = 4 };
+    Binder *b = l->binder;
+    if (m->rows < MAX(LEAST_MEMBERS, l->expected_rows * MEMBERS_FOR_EACH_ROW)) return true;
+    Rel *wanted = rel_project(b->maker, s.rel, key, (Fields){0});
+    Exprs tests = {0};
+    for (size_t i = 0; i < key.count; i++)
+        TRY(b->language->compare(&b->typer, OP_EQUAL, m->key.items[i],
+                                 field_expr(l->arena, wanted->fields.items[i]), l->pos,
+                                 PUSH(l->arena, &tests)));
+    m->rel = join_on(b, JOIN_LEFT_SEMI, m->rel, wanted, expr_logic(l->arena, EXPR_AND, tests));
+    return true;
 }
 
 static const Expr *either(Load *l, const Expr *a, const Expr *b) {
@@ -161,7 +176,9 @@ static bool join_members(Load *l, const Lookup *lookup, Stream *s, Exprs *key) {
                                  PUSH(l->arena, &tests)));
         APPEND(l->arena, &nulls, expr_is_null(l->arena, *part));
     }
-    if (m.until) TRY(answers_for(l, lookup, s, &m, &tests));
+    if (lookup->design->scd == 2 || lookup->design->scd == 6)
+        TRY(narrow_members(l, *s, *key, &m) && date_versions(l, &m) &&
+            answers_for(l, lookup, s, &m, &tests));
     const Expr *number = rel_extend(b->maker, &m.rel, m.number);
     s->rel = join_on(b, JOIN_LEFT, s->rel, m.rel, expr_logic(l->arena, EXPR_AND, tests));
     const Expr *no_key =
@@ -176,8 +193,8 @@ static bool fail_missing(Call *call) {
     Values key = {0};
     for (size_t i = 0; i < call->arg_count; i++)
         APPEND(call->arena, &key, vector_get(&call->args[i], 0));
-    diag_set(call->diag, E_NOT_FOUND, NOWHERE, "%s has no member with the key %s",
-             call->function->name, key_text(call->arena, key));
+    diag_set(call->diag, E_NOT_FOUND, NOWHERE, "cannot find the key %s in %s",
+             key_text(call->arena, key), call->function->name);
     diag_hint(call->diag, "Load the dimension first, or choose another ON MISSING.");
     return false;
 }
@@ -208,9 +225,9 @@ static const Expr *fate_of(Load *l, Stream s, const Exprs *keys) {
     return expr_case(l->arena, TYPE(INT32), arms, l->pos);
 }
 
-static bool join_all(Load *l, Stream *s, Exprs **keys) {
+bool lookups_join_keys(Load *l, Stream *s, Exprs **keys) {
     *keys = NEW_ARRAY(l->arena, Exprs, l->lookups.count);
-    *s = stream_project(l, *s, false);
+    *s = stream_project(l, *s);
     for (size_t i = 0; i < l->lookups.count; i++)
         TRY(join_members(l, &l->lookups.items[i], s, &(*keys)[i]));
     s->slots[SLOT_FATE] = fate_of(l, *s, *keys);
@@ -219,60 +236,13 @@ static bool join_all(Load *l, Stream *s, Exprs **keys) {
 
 bool lookups_join(Load *l, Stream *s) {
     Exprs *keys;
-    TRY(join_all(l, s, &keys));
-    *s = stream_project(l, *s, false);
+    TRY(lookups_join_keys(l, s, &keys));
+    *s = stream_project(l, *s);
     return true;
 }
 
-// The keys that the rows which will be loaded miss, through all lookups of one dimension.
-static bool missing_members(Load *l, const Lookup *first, Load *dimension, Stream *out) {
-    Binder *b = l->binder;
-    Stream rows, *missing = NEW_ARRAY(l->arena, Stream, l->lookups.count);
-    Exprs *keys;
-    TRY(source_batch(l, &rows) && incoming_rows(l, rows, &rows) && join_all(l, &rows, &keys));
-    rows = stream_filter(l, rows,
-                         expr_logic(l->arena, EXPR_AND,
-                                    EXPRS(l->arena, slot_equals(l, rows, SLOT_KIND, KIND_ROW),
-                                          slot_equals(l, rows, SLOT_FATE, FATE_LOAD))));
-    for (size_t i = 0; i < l->lookups.count; i++) {
-        const Lookup *lookup = &l->lookups.items[i];
-        if (!same_dimension(first, lookup)) continue;
-        missing[i] = stream_new(
-            dimension,
-            rel_filter(b->maker, rows.rel, expr_is_null(l->arena, rows.slots[lookup->found_slot])));
-        for (size_t part = 0; part < keys[i].count; part++) {
-            const LoadColumn *column = &dimension->design.columns.items[part];
-            TRY(b->language->store(&b->typer, keys[i].items[part],
-                                   &(Column){.name = column->name, .type = column->type}, l->pos,
-                                   &missing[i].slots[column->slot]));
-        }
-        missing[i].slots[SLOT_ORIGIN] = number_expr(l, BATCH);
-    }
-    *out = stream_project(dimension, stream_union(dimension, missing, l->lookups.count), false);
-    return true;
-}
-
-static bool infer_into(Load *l, const Lookup *lookup) {
-    Load *dimension = load_open(l->host, lookup->dimension, TASK_INFER, l->pos, l->diag);
-    const Table *table;
-    Stream missing;
-    dimension->design = *lookup->design;
-    TRY(catalog_open_table(l->binder->transaction, lookup->dimension, &table, l->diag) &&
-        tables_open(dimension, table));
-    TRY(load_share_job(l, dimension) && missing_members(l, lookup, dimension, &missing) &&
-        run_keyed(dimension, missing));
-    l->learned |= dimension->learned;
-    lookup->design->next_number = dimension->design.next_number;
-    if (dimension->learned) TRY(design_write(dimension->binder, dimension->id, lookup->design));
-    return load_flush(dimension, NULL) && load_share_job(l, dimension);
-}
-
-bool lookups_infer(Load *l) {
-    EACH (lookup, l->lookups) {
-        bool is_first = lookup->def->on_missing == MISSING_INFER;
-        for (const Lookup *earlier = l->lookups.items; earlier < lookup; earlier++)
-            is_first &= !same_dimension(earlier, lookup);
-        if (is_first) TRY(infer_into(l, lookup));
-    }
-    return true;
+const Expr *lookup_number(Load *l, const Lookup *lookup, Stream s) {
+    const Expr *orphan = expr_constant(l->arena, value_integer(TYPE(INT64), ORPHAN_NUMBER), l->pos);
+    return expr_coalesce(l->arena, TYPE(INT64),
+                         EXPRS(l->arena, s.slots[lookup->found_slot], orphan), l->pos);
 }

@@ -64,8 +64,7 @@ static bool value_for(KeyWork *k, const Shape *shape, size_t place, const Row *r
     return fit(out, column->type) ||
            FAIL(k->diag, out->null ? E_NULL_VALUE : E_OVERFLOW, NOWHERE,
                 "the column '%.*s' of %.*s cannot hold %s, for the key %s", STR_ARG(column->name),
-                STR_ARG(shape->name.table),
-                out->null ? "a null" : key_text(k->arena, (Values){out, 1, 1}),
+                STR_ARG(shape->name.table), str_to_c(k->arena, value_shown(k->arena, *out)),
                 row_key_text(k, row));
 }
 
@@ -90,7 +89,7 @@ static bool send(KeyWork *k, Part part, const Row *row, const Row *old) {
 
 bool put_row(KeyWork *k, Part part, const Row *row, Row *old) {
     const Shape *shape = &k->load->parts[part];
-    bool changes = !old, shows = !old;
+    bool changes = !old, shows = !old, moves = false;
     for (size_t i = 0; old && i < shape->slots.count; i++) {
         int slot = shape->slots.items[i];
         if (slot == NO_SLOT || !cells_differ(row, old, slot)) continue;
@@ -98,18 +97,22 @@ bool put_row(KeyWork *k, Part part, const Row *row, Row *old) {
         Type type = shape->table->columns.items[i].type;
         if (fit(&now, type) && fit(&before, type) && !value_compare(&now, &before)) continue;
         changes = true;
+        moves |= shape->patched.count && !ints_contain(shape->patched, (int)i);
         shows |= !k->outbox->orders[slot];
     }
     if (old) old->kept = true;
     k->differs |= shows && part <= HISTORY;
+    if (moves) return remove_row(k, part, old) && send(k, part, row, NULL);
     return !changes || send(k, part, row, old);
 }
+
+bool remove_row(KeyWork *k, Part part, const Row *old) { return send(k, part, NULL, old); }
 
 bool sweep(KeyWork *k, Part part) {
     EACH (old, k->rows[part]) {
         if ((*old)->kept) continue;
         k->differs |= part <= HISTORY;
-        TRY(send(k, part, NULL, *old));
+        TRY(remove_row(k, part, *old));
     }
     return true;
 }

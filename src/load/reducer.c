@@ -58,6 +58,11 @@ static void add_target_row(KeySink *s, Row *row) {
     KeyWork *k = &s->work;
     Unchanged *set = s->recipe->unchanged;
     int64_t id = cell_of(row, SLOT_ROW_ID);
+    if (k->load->streamed_files && k->load->streamed_files[row_id_file(id)]) {
+        k->streamed = row;
+        APPEND(k->arena, &k->rows[BATCH], row_copy(k, row));
+        return;
+    }
     EACH (seen, set ? k->rows[TARGET] : (RowList){0}) {
         if (cell_of(*seen, SLOT_ROW_ID) == id) return;
     }
@@ -87,7 +92,8 @@ static void add_row(KeySink *s, const Batch *batch, size_t at) {
 
 static bool end_key(KeySink *s) {
     KeyWork *k = &s->work;
-    if (s->first) TRY(reduce_key(k));
+    k->load->counts.of[INSERTED] -= k->streamed != NULL;
+    TRY((!k->streamed || remove_row(k, TARGET, k->streamed)) && (!s->first || reduce_key(k)));
     arena_reset(k->arena);
     *k = (KeyWork){.load = k->load, .arena = k->arena, .outbox = k->outbox, .diag = k->diag};
     s->first = NULL;
@@ -148,6 +154,14 @@ static void take_slot(Recipe *recipe, Exprs *columns, int slot, const Expr *e) {
     APPEND(l->arena, columns, e);
 }
 
+static Ints patchable_columns(Load *l, const Table *table) {
+    Ints columns = {0};
+    for (int i = 0; i < (int)table->columns.count; i++) {
+        if (table_takes_patches(table, (Ints){&i, 1, 1})) APPEND(l->arena, &columns, i);
+    }
+    return columns;
+}
+
 bool add_reducer(Load *l, Stream sorted, Unchanged *unchanged) {
     Binder *b = l->binder;
     Recipe *recipe =
@@ -165,6 +179,7 @@ bool add_reducer(Load *l, Stream sorted, Unchanged *unchanged) {
             .target = {.store = b->environment->store, .table = l->parts[part].table},
             .transaction = b->transaction};
         if (!change.target.table) continue;
+        change.patched_columns = l->parts[part].patched = patchable_columns(l, change.target.table);
         TRY(catalog_begin_insert(b->transaction, change.target.table, &change.target.insert,
                                  l->diag));
         APPEND(l->arena, &recipe->reducer.targets, change);

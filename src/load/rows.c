@@ -3,6 +3,7 @@
 
 #include "convert/collation.h"
 #include "convert/format.h"
+#include "convert/tsql_time.h"
 #include "load/key.h"
 
 Row *row_copy(KeyWork *k, const Row *row) {
@@ -54,12 +55,22 @@ void sort_versions(const Load *l, RowList versions) {
         qsort_r(versions.items, versions.count, sizeof(Row *), by_start, (void *)l);
 }
 
+Str value_shown(Arena *arena, Value value) {
+    char text[FORMAT_BYTES];
+    if (value.null) return STR("NULL");
+    if (value.type.kind == TYPE_BOOL) return value.integer ? STR("1") : STR("0");
+    if (tsql_is_temporal(value.type))
+        return str_copy(arena, (Str){text, (size_t)(tsql_format_time(text, &value, ' ') - text)});
+    Str plain = format_value(arena, &value);
+    if (value.type.kind == TYPE_BINARY)
+        return str_format(arena, "0x%.*s", (int)MIN(plain.len, sizeof(Shown)), plain.ptr);
+    return type_has_cells(value.type) ? str_format(arena, "%s", diag_show(plain).text) : plain;
+}
+
 const char *key_text(Arena *arena, Values key) {
     Builder text = {.arena = arena};
     EACH (value, key) {
-        Str shown = value->null ? STR("null") : format_value(arena, value);
-        if (!value->null && type_has_cells(value->type))
-            shown = str_format(arena, "%s", diag_show(shown).text);
+        Str shown = value_shown(arena, *value);
         builder_format(&text, "%s%.*s", text.len ? ", " : "", STR_ARG(shown));
     }
     return str_format(arena, "(%.*s)", STR_ARG(text)).ptr;

@@ -12,7 +12,8 @@ void slots_assign(Load *l) {
         [SLOT_KIND] = TYPE_INT32,      [SLOT_FATE] = TYPE_INT32,
         [SLOT_FROM] = TYPE_TIMESTAMP,  [SLOT_TO] = TYPE_TIMESTAMP,
         [SLOT_NUMBER] = TYPE_INT64,    [SLOT_GENERATION] = TYPE_INT32,
-        [SLOT_IS_CURRENT] = TYPE_BOOL, [SLOT_IS_INFERRED] = TYPE_BOOL};
+        [SLOT_IS_CURRENT] = TYPE_BOOL, [SLOT_IS_INFERRED] = TYPE_BOOL,
+        [SLOT_FILE] = TYPE_STRING};
     for (int i = 0; i < FIXED_SLOTS; i++) slot_add(l, (Type){.kind = fixed[i]});
     EACH (column, l->design.columns) {
         column->slot = slot_add(l, column->type);
@@ -24,6 +25,14 @@ void slots_assign(Load *l) {
         APPEND(l->arena, &l->sequence, design_column(&l->design, *name)->slot);
 }
 
+Ints source_slots(Load *l) {
+    Ints slots = {0};
+    EACH (column, l->design.columns) {
+        if (!column->is_lookup) APPEND(l->arena, &slots, column->slot);
+    }
+    return slots;
+}
+
 Stream stream_new(Load *l, Rel *rel) {
     return (Stream){rel, NEW_ARRAY(l->arena, const Expr *, l->slot_types.count)};
 }
@@ -31,6 +40,44 @@ Stream stream_new(Load *l, Rel *rel) {
 const Expr *stream_slot(Load *l, Stream s, int slot) {
     return s.slots[slot] ? s.slots[slot]
                          : expr_constant(l->arena, value_null(l->slot_types.items[slot]), l->pos);
+}
+
+Rel *stream_pick(Load *l, Stream s, Ints slots) {
+    Exprs exprs = {0};
+    Fields fields = {0};
+    EACH (slot, slots) {
+        Type type = l->slot_types.items[*slot];
+        APPEND(l->arena, &exprs, expr_retype(l->arena, stream_slot(l, s, *slot), type));
+        APPEND(l->arena, &fields,
+               rel_field(l->binder->maker, str_format(l->arena, "slot %d", *slot), type));
+    }
+    return rel_project(l->binder->maker, s.rel, exprs, fields);
+}
+
+Stream stream_over(Load *l, Rel *rows, Ints slots) {
+    Stream s = stream_new(l, rows);
+    for (size_t i = 0; i < slots.count; i++)
+        s.slots[slots.items[i]] = field_expr(l->arena, rows->fields.items[i]);
+    return s;
+}
+
+bool stream_store(Load *l, Part part, Stream s, Exprs *out) {
+    Binder *b = l->binder;
+    const Shape *shape = &l->parts[part];
+    for (size_t i = 0; i < shape->slots.count; i++)
+        TRY(b->language->store(&b->typer, stream_slot(l, s, shape->slots.items[i]),
+                               &shape->table->columns.items[i], l->pos, PUSH(l->arena, out)));
+    return true;
+}
+
+bool stream_insert(Load *l, Part part, Stream s) {
+    const Table *table = l->parts[part].table;
+    Exprs values = {0};
+    TRY(stream_store(l, part, s, &values) &&
+        add_insert(l->binder, (TableTarget){.table = table},
+                   project_as(l->binder, s.rel, values.items, table->columns), l->pos));
+    last_write(l)->uncounted = part != TARGET;
+    return true;
 }
 
 const Expr *number_expr(Load *l, int n) {
@@ -61,20 +108,19 @@ bool stream_of_part(Load *l, Part part, Stream *out) {
     return true;
 }
 
-Stream stream_project(Load *l, Stream s, bool all) {
-    Stream made = stream_new(l, NULL);
-    Exprs exprs = {0};
-    Fields fields = {0};
+Stream stream_project(Load *l, Stream s) {
+    Ints slots = {0};
     for (int slot = 0; slot < (int)l->slot_types.count; slot++) {
-        made.slots[slot] = s.slots[slot];
-        if (!all && (!s.slots[slot] || s.slots[slot]->kind == EXPR_CONSTANT)) continue;
-        Field field = rel_field(l->binder->maker, STR(""), l->slot_types.items[slot]);
-        APPEND(l->arena, &exprs, expr_retype(l->arena, stream_slot(l, s, slot), field.type));
-        APPEND(l->arena, &fields, field);
-        made.slots[slot] = field_expr(l->arena, field);
+        if (s.slots[slot] && s.slots[slot]->kind != EXPR_CONSTANT) APPEND(l->arena, &slots, slot);
     }
-    made.rel = rel_project(l->binder->maker, s.rel, exprs, fields);
+    Stream made = stream_over(l, stream_pick(l, s, slots), slots);
+    for (size_t slot = 0; slot < l->slot_types.count; slot++)
+        made.slots[slot] = made.slots[slot] ? made.slots[slot] : s.slots[slot];
     return made;
+}
+
+Stream stream_copy(Load *l, Stream s, Ints slots) {
+    return stream_over(l, stream_pick(l, s, slots), slots);
 }
 
 Stream stream_filter(Load *l, Stream s, const Expr *condition) {
@@ -83,18 +129,20 @@ Stream stream_filter(Load *l, Stream s, const Expr *condition) {
 }
 
 Stream stream_union(Load *l, const Stream *streams, size_t count) {
-    Rels inputs = {0};
-    Stream only = {0};
+    LIST(Stream) given = {0};
     for (size_t i = 0; i < count; i++) {
-        if (!streams[i].rel) continue;
-        only = streams[i];
-        APPEND(l->arena, &inputs, stream_project(l, only, true).rel);
+        if (streams[i].rel) APPEND(l->arena, &given, streams[i]);
     }
-    if (inputs.count < 2) return only;
-    Stream all = stream_new(l, rel_set(l->binder->maker, REL_UNION, inputs));
-    for (size_t slot = 0; slot < l->slot_types.count; slot++)
-        all.slots[slot] = field_expr(l->arena, all.rel->fields.items[slot]);
-    return all;
+    if (given.count < 2) return given.count ? given.items[0] : (Stream){0};
+    Ints slots = {0};
+    for (int slot = 0; slot < (int)l->slot_types.count; slot++) {
+        bool is_used = false;
+        EACH (s, given) is_used |= s->slots[slot] != NULL;
+        if (is_used) APPEND(l->arena, &slots, slot);
+    }
+    Rels inputs = {0};
+    EACH (s, given) APPEND(l->arena, &inputs, stream_pick(l, *s, slots));
+    return stream_over(l, rel_set(l->binder->maker, REL_UNION, inputs), slots);
 }
 
 bool streams_match(Load *l, Stream a, Stream b, Ints slots, const Expr **out) {
@@ -109,9 +157,7 @@ bool streams_match(Load *l, Stream a, Stream b, Ints slots, const Expr **out) {
 
 bool stream_semi_join(Load *l, Stream *s, Stream other, Ints slots) {
     if (!s->rel) return true;
-    Stream keys = stream_new(l, other.rel);
-    EACH (slot, slots) keys.slots[*slot] = other.slots[*slot];
-    keys = stream_project(l, keys, true);
+    Stream keys = stream_copy(l, other, slots);
     const Expr *on;
     TRY(streams_match(l, *s, keys, slots, &on));
     s->rel = join_on(l->binder, JOIN_LEFT_SEMI, s->rel, keys.rel, on);

@@ -2,8 +2,24 @@
 #include "convert/calendar.h"
 #include "load/internal.h"
 
-static ObjectName stage_name(void) {
-    return (ObjectName){STR(TEMP_DATABASE), STR("dbo"), STR("#tarn load")};
+static ObjectName stage_name(Stage stage) {
+    return (ObjectName){STR(TEMP_DATABASE), STR("dbo"),
+                        stage == STAGE_READ ? STR("#tarn batch") : STR("#tarn rest of the batch")};
+}
+
+bool stage_write(Load *l, Stage stage, Rel *rows) {
+    TableTarget target = {0};
+    TRY(create_table(l, stage_name(stage), fields_columns(l->arena, rows->fields), (Strs){0},
+                     &target.table) &&
+        add_insert(l->binder, target, rows, l->pos));
+    return last_write(l)->uncounted = true;
+}
+
+bool stage_read(Load *l, Stage stage, Rel **out) {
+    const Table *table;
+    TRY(catalog_open_table(l->binder->transaction, stage_name(stage), &table, l->diag));
+    *out = rel_scan(l->binder->maker, table, l->pos);
+    return true;
 }
 
 const Expr *column_in(Load *l, const Rel *rows, Str name) {
@@ -26,20 +42,39 @@ static bool filter_by_watermark(Load *l, Rel **rows) {
     return true;
 }
 
-static bool bind_source(Load *l, Rel **out) {
-    Binder *b = l->binder;
+static bool bind_whole_query(Load *l, Rel **out) {
     const Query *query = l->statement->query;
-    const Table *stage;
-    if (l->is_staged) {
-        TRY(catalog_open_table(b->transaction, stage_name(), &stage, l->diag));
-        *out = table_scan(b, stage, l->pos);
-        return true;
-    }
     if (l->def->source == FROM_DATES) return calendar_rows(l, out);
-    if (l->def->source == FROM_NEW_FILES)
-        return FAIL(l->diag, E_UNSUPPORTED, l->pos, "tarn does not support NEW FILES yet");
-    return bind_query(b, query, out) && bind_aliases(b, (Names){0}, query->pos, out) &&
-           filter_by_watermark(l, out);
+    return bind_query(l->binder, query, out) &&
+           bind_aliases(l->binder, (Names){0}, query->pos, out) && filter_by_watermark(l, out);
+}
+
+bool source_survey(Load *l) {
+    enum { ROWS_FOR_EACH_NEW_ONE = 32 };  // The planner does not see how much a watermark filters.
+    const LoadDef *def = l->def;
+    bool is_of_files = def->source == FROM_NEW_FILES;
+    if (!is_of_files && !def->lookups.count && (!def->key.count || def->surrogate.text.len))
+        return true;
+    Rel *query;
+    TRY(bind_whole_query(l, &query));
+    if (is_of_files) return new_files_choose(l, query);
+    l->expected_rows = load_forecast(l, query, NULL).rows;
+    if (l->design.reached.ptr) l->expected_rows /= ROWS_FOR_EACH_NEW_ONE;
+    return true;
+}
+
+static bool bind_source(Load *l, Rel **out) {
+    if (l->is_staged) return stage_read(l, STAGE_READ, out);
+    return bind_whole_query(l, out) &&
+           (l->def->source != FROM_NEW_FILES || new_files_narrow(l, out));
+}
+
+static bool names_files(const Load *l) {
+    return l->def->source == FROM_NEW_FILES && !l->def->key.count;
+}
+
+Fields source_fields(Load *l, const Rel *rows) {
+    return (Fields){rows->fields.items, rows->fields.count - names_files(l), 0};
 }
 
 bool source_rows(Load *l, Rel **out) {
@@ -81,6 +116,7 @@ bool source_batch(Load *l, Stream *out) {
     EACH (column, l->design.columns) {
         if (!column->is_lookup) TRY(store_column(l, out, column, is_delete));
     }
+    if (names_files(l)) out->slots[SLOT_FILE] = column_in(l, rows, STR(FILE_COLUMN));
     out->slots[SLOT_ORIGIN] = number_expr(l, BATCH);
     out->slots[SLOT_KIND] = number_expr(l, KIND_ROW);
     if (is_delete) {
@@ -89,17 +125,13 @@ bool source_batch(Load *l, Stream *out) {
         out->slots[SLOT_KIND] = expr_case(
             l->arena, TYPE(INT32), EXPRS(l->arena, is_delete, kind, out->slots[SLOT_KIND]), l->pos);
     }
-    *out = stream_project(l, *out, false);
+    *out = stream_project(l, *out);
     return true;
 }
 
 bool source_stage(Load *l) {
     Rel *rows;
-    TableTarget target = {0};
-    TRY(source_rows(l, &rows) &&
-        create_table(l, stage_name(), fields_columns(l->arena, rows->fields), (Strs){0},
-                     &target.table) &&
-        add_insert(l->binder, target, rows, l->pos) && load_flush(l, NULL));
+    TRY(source_rows(l, &rows) && stage_write(l, STAGE_READ, rows) && load_flush(l, NULL));
     return l->is_staged = true;
 }
 
@@ -118,16 +150,21 @@ static bool archive(Load *l) {
         l->diag, write.pos,
         store_resolve(b->environment->store, path, PATH_OUTPUT, l->arena, &write.name, l->diag) &&
             catalog_stage_output(b->transaction, write.name, &write.parquet.path, l->diag)));
+    write.rows = rel_pick(b->maker, write.rows, source_fields(l, write.rows));
     write.parquet.columns = fields_columns(l->arena, write.rows->fields);
     APPEND(l->arena, &b->job->writes, write);
     return load_flush(l, NULL);
 }
 
 bool source_finish(Load *l) {
-    if (!l->is_staged) return true;
-    const Table *stage;
-    TRY(catalog_open_table(l->binder->transaction, stage_name(), &stage, l->diag));
-    if (l->def->archive && stage->files.count && (l->learned || l->counts.of[DROPPED]))
-        TRY(archive(l));
-    return catalog_drop(l->binder->transaction, stage_name(), l->diag);
+    if (l->def->archive) {
+        Rel *rows;
+        TRY(stage_read(l, STAGE_READ, &rows));
+        bool is_news = rows->table->files.count && (l->learned || l->counts.of[DROPPED]);
+        TRY(!(is_news || l->host->only_plans) || archive(l));
+    }
+    Transaction *t = l->binder->transaction;
+    return l->host->only_plans ||
+           ((!l->is_staged || catalog_drop(t, stage_name(STAGE_READ), l->diag)) &&
+            (!l->streamed_files || catalog_drop(t, stage_name(STAGE_REST), l->diag)));
 }

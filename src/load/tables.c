@@ -8,38 +8,6 @@ typedef struct {
 } Wanted;
 typedef LIST(Wanted) WantedColumns;
 
-ObjectName hidden_name(Load *l, const char *suffix) {
-    return (ObjectName){STR(STATE_DATABASE), STR("dbo"),
-                        str_format(l->arena, "%.*s-%s", STR_ARG(l->id), suffix)};
-}
-
-bool table_is_hidden(const Table *table) {
-    return str_is(table->name.database, STATE_DATABASE) ||
-           str_starts_with(table->name.table, STR("#tarn "));
-}
-
-bool find_table(Binder *b, ObjectName name, const Table **out) {
-    Strs names;
-    *out = NULL;
-    TRY(catalog_list(b->transaction, (ObjectName){name.database, name.schema, {0}}, &names,
-                     b->diag));
-    EACH (found, names) {
-        if (!str_equal_fold(*found, name.table)) continue;
-        name.table = *found;
-        return catalog_open_table(b->transaction, name, out, b->diag);
-    }
-    return true;
-}
-
-bool create_table(Load *l, ObjectName name, Columns columns, Strs key, const Table **out) {
-    LayoutDef definition = {.scheme = key.count ? SCHEME_HASH : SCHEME_ROUND_ROBIN};
-    Layout layout;
-    EACH (column, key)
-        APPEND(l->arena, &definition.distribute_by, (KeyDef){.column = {*column, l->pos}});
-    return bind_layout(l->binder, &definition, columns, &layout) &&
-           catalog_create_table(l->binder->transaction, name, columns, &layout, out, l->diag);
-}
-
 static void want(Load *l, WantedColumns *list, Str name, int slot, bool follows) {
     APPEND(l->arena, list,
            (Wanted){{.name = name, .type = l->slot_types.items[slot]}, slot, follows});
@@ -91,12 +59,13 @@ static WantedColumns visible_columns(Load *l, Part part) {
 static WantedColumns columns_of(Load *l, Part part) {
     if (part <= HISTORY) return visible_columns(l, part);
     WantedColumns list = {0};
-    bool has_values = part == PARKED_ROWS || (l->sequence.count && !l->is_plain);
+    bool has_values = part == PARKED_ROWS || !l->key.count || (l->sequence.count && !l->is_plain);
     EACH (column, l->design.columns) {
         if (!column->is_lookup && (has_values || column->is_key || column->is_sequence))
             want(l, &list, column->name, column->slot, true);
     }
-    if (part == PARKED_ROWS) return list;
+    if (part == STATE && !l->key.count) want(l, &list, STR(FILE_COLUMN), SLOT_FILE, true);
+    if (part == PARKED_ROWS || !l->key.count) return list;
     want(l, &list, STR("tarn.kind"), SLOT_KIND, false);
     want(l, &list, STR("tarn.time"), SLOT_FROM, false);
     want(l, &list, STR("tarn.generation"), SLOT_GENERATION, false);
@@ -128,11 +97,10 @@ static bool rewrite(Load *l, Shape *shape, Columns columns) {
     const Table *table = shape->table;
     Rel *scan = table_scan(b, table, l->pos);
     Exprs values = {0};
-    for (size_t i = 0; i < columns.count; i++) {
-        const Expr *old = i < scan->fields.count
-                              ? field_expr(l->arena, scan->fields.items[i])
-                              : expr_constant(l->arena, value_null(TYPE(NULL)), l->pos);
-        TRY(b->language->store(&b->typer, old, &columns.items[i], l->pos, PUSH(l->arena, &values)));
+    EACH (column, columns) {
+        const Expr *old = column_in(l, scan, column->name);
+        TRY(b->language->store(&b->typer, old ? old : expr_null(l->arena, TYPE(NULL)), column,
+                               l->pos, PUSH(l->arena, &values)));
     }
     TableTarget target = {0};
     return catalog_truncate(b->transaction, table, NULL, l->diag) &&
@@ -142,12 +110,24 @@ static bool rewrite(Load *l, Shape *shape, Columns columns) {
            load_flush(l, NULL);
 }
 
-// Adds the columns that the table lacks, and follows the target's types.
+static int slot_named(WantedColumns wanted, Str name) {
+    EACH (w, wanted) {
+        if (str_equal_fold(w->column.name, name)) return w->slot;
+    }
+    return NO_SLOT;
+}
+
+// Adds the columns that the table lacks, and follows the target's types. Parked rows and the state
+// also lose what the target has lost, or a later column of that name would find old values.
 static bool conform(Load *l, Shape *shape, WantedColumns wanted) {
     const Table *table = shape->table;
     Columns columns = {0};
-    bool retypes = false;
-    EACH (column, table->columns) APPEND(l->arena, &columns, *column);
+    bool sheds = l->task == TASK_LOAD && shape - l->parts > HISTORY;
+    EACH (column, table->columns) {
+        if (!sheds || slot_named(wanted, column->name) != NO_SLOT)
+            APPEND(l->arena, &columns, *column);
+    }
+    bool retypes = columns.count < table->columns.count;
     EACH (w, wanted) {
         int place = place_of(columns, w->column.name);
         if (place < 0 && l->task == TASK_LOAD) APPEND(l->arena, &columns, w->column);
@@ -170,10 +150,7 @@ static bool conform(Load *l, Shape *shape, WantedColumns wanted) {
 static bool map_slots(Load *l, Part part, WantedColumns wanted) {
     Shape *shape = &l->parts[part];
     EACH (column, shape->table->columns) {
-        int slot = NO_SLOT;
-        EACH (w, wanted) {
-            if (str_equal_fold(w->column.name, column->name)) slot = w->slot;
-        }
+        int slot = slot_named(wanted, column->name);
         if (slot == NO_SLOT && part <= HISTORY && l->task == TASK_LOAD) {
             diag_set(l->diag, E_UNKNOWN_COLUMN, l->pos,
                      "%.*s has a column '%.*s' that the source does not",
@@ -190,7 +167,8 @@ static bool map_slots(Load *l, Part part, WantedColumns wanted) {
 static bool is_needed(const Load *l, Part part) {
     const Design *d = &l->design;
     if (part == STATE)
-        return d->key.count && (d->sequence.count || design_counts_keys(d) || d->generation);
+        return d->key.count ? d->sequence.count || design_counts_keys(d) || d->generation
+                            : l->def->source == FROM_NEW_FILES;
     EACH (lookup, l->lookups) {
         if (part == PARKED_ROWS && lookup->def->on_missing == MISSING_PARK) return true;
     }
@@ -231,6 +209,14 @@ static bool check_start(Load *l, Part part, bool is_first) {
         diag_hint(l->diag, "Rename it along with its target, or start afresh with TRUNCATE TABLE.");
         return false;
     }
+    if (part == PARKED_ROWS && !shape->table && l->design.parks && l->design.runs) {
+        diag_set(l->diag, E_UNKNOWN_OBJECT, l->pos, "the table of parked rows %.*s is missing",
+                 STR_ARG(shape->name.table));
+        diag_hint(l->diag,
+                  "Rename it along with its target. To give its rows up, create an empty "
+                  "table of that name.");
+        return false;
+    }
     if (part > HISTORY || !is_first || l->is_plain || !shape->table || !shape->table->files.count)
         return true;
     diag_set(l->diag, E_INVALID, l->pos,
@@ -240,6 +226,14 @@ static bool check_start(Load *l, Part part, bool is_first) {
     return false;
 }
 
+static bool check_free(Load *l, ObjectName name) {
+    const Table *table;
+    TRY(find_table(l->binder, name, &table));
+    return !table ||
+           FAIL(l->diag, E_NAME_TAKEN, l->pos,
+                "the load needs the name %.*s, which another table has", STR_ARG(name.table));
+}
+
 static bool prepare_part(Load *l, Part part, bool is_first) {
     Shape *shape = &l->parts[part];
     TRY(find_part(l, part));
@@ -247,15 +241,16 @@ static bool prepare_part(Load *l, Part part, bool is_first) {
     WantedColumns wanted = columns_of(l, part);
     Columns columns = {0};
     EACH (w, wanted) APPEND(l->arena, &columns, w->column);
-    return check_distinct(l, wanted) && check_start(l, part, is_first) &&
+    return check_distinct(l, wanted) && (shape->table || check_free(l, shape->name)) &&
+           check_start(l, part, is_first) &&
            (shape->table ? conform(l, shape, wanted)
                          : create_table(l, shape->name, columns, l->design.key, &shape->table)) &&
            claim(l, part) && map_slots(l, part, wanted);
 }
 
 bool tables_prepare(Load *l, bool is_first) {
-    l->design.parks |= is_needed(l, PARKED_ROWS);
     for (Part part = TARGET; part < PARTS; part++) TRY(prepare_part(l, part, is_first));
+    l->design.parks = l->parts[PARKED_ROWS].table;
     return true;
 }
 

@@ -7,26 +7,31 @@
 #include "load/internal.h"
 #include "tsql/parse/parser.h"
 
-// Types `text`, in which @a and @b stand for the values.
-static bool bind_formula(Load *l, const char *text, const Expr *first, const Expr *second,
-                         const Expr **out) {
-    Binder *b = l->binder;
+static bool bind_formula(Load *l, const char *text, const Expr **out) {
     Statements parsed = {0};
-    Parameters parameters = {0};
-    Script *script = CLONE(l->arena, (Script){.name = STR("<watermark>"),
-                                              .text = str_format(l->arena, "PRINT %s", text)});
-    TRY(tsql_parse_with_parameters(l->arena, script,
-                                   CLONE(l->arena, (Script){.text = STR("@a int, @b int")}),
-                                   &parameters, &parsed, l->diag));
+    Script *script = CLONE(l->arena, (Script){.text = str_format(l->arena, "PRINT %s", text)});
+    return tsql_parse_with_parameters(l->arena, script,
+                                      CLONE(l->arena, (Script){.text = STR("@a int, @b int")}),
+                                      &(Parameters){0}, &parsed, l->diag) &&
+           bind_value(l->binder, &(Scope){0}, parsed.items->value, out);
+}
+
+// Computes `text`, in which @a and @b stand for the values. A failure is the WATERMARK clause's.
+static bool compute(Load *l, const char *text, Value first, Value second, Value *out) {
+    Binder *b = l->binder;
     size_t outer = b->variables.count;
-    APPEND(l->arena, &b->variables, (Variable){.name = STR("@a"), .value = first});
-    APPEND(l->arena, &b->variables, (Variable){.name = STR("@b"), .value = second});
-    bool ok = bind_value(b, &(Scope){0}, parsed.items->value, out);
+    const Expr *e;
+    APPEND(l->arena, &b->variables,
+           (Variable){.name = STR("@a"), .value = expr_constant(l->arena, first, l->pos)});
+    APPEND(l->arena, &b->variables,
+           (Variable){.name = STR("@b"), .value = expr_constant(l->arena, second, l->pos)});
+    bool ok = bind_formula(l, text, &e) && evaluate(b, e, out);
     b->variables.count = outer;
+    if (!ok) l->diag->pos = l->def->watermark.pos;
     return ok;
 }
 
-static bool look_back(Load *l, Type type, const Expr **start) {
+static bool look_back(Load *l, Type type, Value *start) {
     const LoadDef *def = l->def;
     bool is_time = type_dates_changes(type);
     if (is_time ? !def->lookback_seconds : def->lookback_seconds || !tsql_is_numeric(type)) {
@@ -40,33 +45,32 @@ static bool look_back(Load *l, Type type, const Expr **start) {
         (type_is_real(amount.type) ? amount.real < 0 : amount.integer < 0))
         return FAIL(l->diag, E_BAD_ARGUMENT, def->lookback->pos,
                     "LOOKBACK takes a number that is not negative");
-    if (!*start) return true;
-    if (!is_time)
-        return bind_formula(l, "@a - @b", *start, expr_constant(l->arena, amount, l->pos), start);
-    Value reached;
-    TRY(evaluate(l->binder, *start, &reached));
-    Int128 us =
-        moment_utc(tsql_moment(&reached)) - amount.integer * def->lookback_seconds * 1000000;
-    *start = expr_constant(
-        l->arena, value_integer(TYPE(TIMESTAMP), MAX(us, type_min(TYPE(TIMESTAMP)))), l->pos);
+    if (start->null) return true;
+    if (!is_time) return compute(l, "@a - @b", *start, amount, start);
+    Int128 us = moment_utc(tsql_moment(start)) - amount.integer * def->lookback_seconds * 1000000;
+    *start = value_integer(TYPE(TIMESTAMP), MAX(us, type_min(TYPE(TIMESTAMP))));
     return true;
 }
 
+// Null if no run has reached any.
 static bool read_reached(Load *l, Type type, Value *out) {
-    const Expr *e = expr_constant(l->arena, value_text(TYPE(STRING), l->design.reached), l->pos);
-    if (type.kind == TYPE_BINARY) TRY(bind_formula(l, "CONVERT(varbinary(max), @a, 1)", e, e, &e));
+    *out = value_null(type);
+    if (!l->design.reached.ptr) return true;
+    Value text = value_text(TYPE(STRING), l->design.reached);
+    if (type.kind == TYPE_BINARY)
+        return compute(l, "CONVERT(varbinary(max), @a, 1)", text, text, out);
     if (tsql_has_length(type)) type.length = type.flavor = 0;
-    return bind_assign(l->binder, e, type, l->pos, &e) && evaluate(l->binder, e, out);
+    const Expr *e;
+    Pos pos = l->def->watermark.pos;
+    return bind_assign(l->binder, expr_constant(l->arena, text, pos), type, pos, &e) &&
+           evaluate(l->binder, e, out);
 }
 
 bool watermark_start(Load *l, Type type, const Expr **out) {
-    Value reached;
-    *out = NULL;
-    if (l->design.reached.ptr) {
-        TRY(read_reached(l, type, &reached));
-        *out = expr_constant(l->arena, reached, l->pos);
-    }
-    return !l->def->lookback || look_back(l, type, out);
+    Value start;
+    TRY(read_reached(l, type, &start) && (!l->def->lookback || look_back(l, type, &start)));
+    *out = start.null ? NULL : expr_constant(l->arena, start, l->pos);
+    return true;
 }
 
 struct Gauge {
@@ -96,22 +100,25 @@ static bool measure(Sink *sink, int worker, const Batch *batch, Order order, Dia
     return true;
 }
 
-Gauge *watermark_measure(Load *l, Rel *rows, const Expr *column) {
-    Gauge *gauge = NEW(l->arena, Gauge);
+void watermark_measure(Load *l) {
+    if (!l->design.watermark.len) return;
+    const Expr *column = column_in(l, l->read, l->design.watermark);
+    Gauge *gauge = l->gauge = NEW(l->arena, Gauge);
     *gauge = (Gauge){{.write = measure, .finish = sink_finish_nothing},
                      l->time_us,
                      PTHREAD_MUTEX_INITIALIZER,
                      value_null(column->type),
                      {.arena = arena_open(l->arena)}};
-    add_sink(l, rows, column, &gauge->sink);
-    return gauge;
+    add_sink(l, l->read, column, &gauge->sink);
 }
 
 // It never goes back, though LOOKBACK reads from before it.
-bool watermark_advance(Load *l, const Gauge *gauge) {
-    Value greatest = gauge->greatest, reached = value_null(greatest.type);
-    l->rows_read = (int64_t)gauge->sink.rows_written;
-    if (l->design.reached.ptr) TRY(read_reached(l, greatest.type, &reached));
+bool watermark_advance(Load *l) {
+    if (!l->gauge) return true;
+    Value greatest = l->gauge->greatest, reached;
+    if (!l->key.count)
+        l->counts.of[UNCHANGED] = (int64_t)l->gauge->sink.rows_written - l->unseen_rows;
+    TRY(read_reached(l, greatest.type, &reached));
     if (collation_compare(&greatest, &reached) <= 0) return true;
     Type type = greatest.type;
     const char *formula = tsql_is_temporal(type)     ? "CONVERT(nvarchar(max), @a, 126)"
@@ -119,9 +126,8 @@ bool watermark_advance(Load *l, const Gauge *gauge) {
                           : tsql_is_money(type)      ? "CONVERT(nvarchar(max), @a, 2)"
                           : type.kind == TYPE_BINARY ? "CONVERT(nvarchar(max), @a, 1)"
                                                      : "CAST(@a AS nvarchar(max))";
-    const Expr *e = expr_constant(l->arena, greatest, l->pos);
     Value text;
-    TRY(bind_formula(l, formula, e, e, &e) && evaluate(l->binder, e, &text));
+    TRY(compute(l, formula, greatest, greatest, &text));
     l->design.reached = str_format(l->arena, "%.*s", STR_ARG(text.text));
     return true;
 }

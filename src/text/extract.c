@@ -144,6 +144,8 @@ bool extract_batch(Extractor *e, Chunk *chunk, Batch *batch, Diag *diag) {
     } else {
         TRY(extract_checking_all(e, chunk, batch, diag));
     }
-    if (batch->rows) add_constants(e, chunk->cursor->file, batch);
+    const TextFile *file = chunk->cursor->file;
+    if (batch->rows) add_constants(e, file, batch);
+    if (file->rows_read) *file->rows_read += batch->rows;
     return !chunk->invalid_line || chunk_rows(chunk) || fail_bad_encoding(e->grammar, chunk, diag);
 }

@@ -1,6 +1,8 @@
 // What the text reader is asked to read.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "base/vector.h"
 #include "store/store.h"
 #include "text/dialect.h"
@@ -10,6 +12,8 @@ typedef struct {
     uint64_t size;
     InFile *pinned;    // If null, the reader opens the file in its turn, and closes it after.
     Values constants;  // For the columns that come FROM_FILE, in their types.
+    int64_t modified_ns;
+    atomic_uint_fast64_t *rows_read;  // If not null, the file's rows are added to it.
 } TextFile;
 typedef LIST(TextFile) TextFiles;
 

@@ -5,8 +5,7 @@
 // Common tables that each join the one before to itself double the number at every step.
 enum { MOST_LINEAGES = 256 };
 
-// The inputs of which each row of the node has one row, at most. They come first.
-static size_t row_keeping_inputs(const Rel *rel) {
+size_t row_keeping_inputs(const Rel *rel) {
     switch (rel->kind) {
     case REL_PROJECT:
     case REL_FILTER:
@@ -72,9 +71,7 @@ static Rel *number_rows(RelMaker *m, const Rel *scan, Fields *added) {
     return rel_project(m, numbered, values, fields_concat(m->arena, scan->fields, *added));
 }
 
-// The node over an `input` that has the `added` fields too, which it passes on. An outer join makes
-// them nullable.
-static Rel *pass_fields(RelMaker *m, LineageStep step, Rel *input, Fields added) {
+Rel *pass_fields(RelMaker *m, LineageStep step, Rel *input, Fields added) {
     Rel copy = *step.rel;
     copy.inputs = (Rels){0};
     for (size_t i = 0; i < step.rel->inputs.count; i++)

@@ -18,3 +18,9 @@ const Table *lineage_table(Lineage lineage);
 int lineage_place(Lineage lineage, int id);
 // Copies the nodes so that the top one has more fields: the table's columns, and the row's id.
 Exprs expose_lineage(RelMaker *m, Lineage lineage, Rel **top);
+
+// The inputs of which each row of the node has one row, at most. They come first.
+size_t row_keeping_inputs(const Rel *rel);
+// The node over an `input` that has the `added` fields too, which it passes on. An outer join makes
+// them nullable.
+Rel *pass_fields(RelMaker *m, LineageStep step, Rel *input, Fields added);

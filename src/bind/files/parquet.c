@@ -38,6 +38,7 @@ static bool add_to_group(Survey *s, Arena *scratch, const TextFile *file) {
     Outline outline;
     TRY(read_outline(s, scratch, file->path, &outline));
     s->list->parquet_rows += outline.rows;
+    if (file->rows_read) *file->rows_read += outline.rows;
     size_t group = 0;
     while (group < s->schemas.count && !str_equal(s->schemas.items[group], outline.schema)) group++;
     if (group == s->schemas.count) {

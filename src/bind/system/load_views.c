@@ -1,4 +1,4 @@
-// sys.tarn_loads: the runs of every load, each of which keeps its own in a hidden table.
+// sys.tarn_loads and sys.tarn_loaded_files: every load keeps its own rows in hidden tables.
 #include "bind/system/internal.h"
 
 #define NO_RUNS                                                                                  \
@@ -6,6 +6,11 @@
     "AS as_of, "                                                                                 \
     "CAST(NULL AS nvarchar(max)) AS watermark, n AS inserted, n AS updated, n AS deleted, "      \
     "n AS unchanged, n AS parked, n AS dropped FROM (SELECT CAST(NULL AS bigint) AS n) nothing"
+
+#define NO_FILES                                                                                \
+    "SELECT TOP 0 s AS table_name, s AS path, n AS size, t AS modified, n AS [rows], "          \
+    "t AS loaded_at FROM (SELECT CAST(NULL AS nvarchar(max)) AS s, CAST(NULL AS bigint) AS n, " \
+    "CAST(NULL AS datetime2) AS t) nothing"
 
 static bool add_hidden_rows(Binder *b, const Table *target, const char *suffix, Strs hidden,
                             Rels *out) {
@@ -29,17 +34,19 @@ static bool add_hidden_rows(Binder *b, const Table *target, const char *suffix, 
 
 bool bind_load_view(Binder *b, Str database, Name name, Rel **out) {
     *out = NULL;
-    if (!str_equal_fold(name.text, STR("tarn_loads"))) return true;
+    bool is_runs = str_equal_fold(name.text, STR("tarn_loads"));
+    if (!is_runs && !str_equal_fold(name.text, STR("tarn_loaded_files"))) return true;
     Rels parts = {0};
     CatalogEntries entries = {0};
     Strs hidden;
-    TRY(bind_query_text(b, database, STR(NO_RUNS), name.pos, PUSH(b->arena, &parts)) &&
+    TRY(bind_query_text(b, database, is_runs ? STR(NO_RUNS) : STR(NO_FILES), name.pos,
+                        PUSH(b->arena, &parts)) &&
         list_objects(b, (ObjectName){.database = database}, &entries) &&
         catalog_list(b->transaction, (ObjectName){STR(STATE_DATABASE), STR("dbo"), {0}}, &hidden,
                      b->diag));
     EACH (entry, entries) {
         if (entry->table && entry->table->layout.load_id.len)
-            TRY(add_hidden_rows(b, entry->table, "runs", hidden, &parts));
+            TRY(add_hidden_rows(b, entry->table, is_runs ? "runs" : "files", hidden, &parts));
     }
     *out = rel_set(b->maker, REL_UNION, parts);
     return true;

@@ -47,8 +47,10 @@ bool run_explain(Frame *f, const Statement *s) {
     Work work;
     Job job;
     bool ok = work_begin(c, DIALECT_TSQL, c->outermost, true, &work, f->diag) &&
-              bind_job(work.arena, &work.environment, s->body, &job, f->diag) &&
-              explain_job(&work, &job, f->diag);
+              (s->body.items[0].kind == STATEMENT_LOAD
+                   ? explain_load(&work, s->body.items, f->diag)
+                   : bind_job(work.arena, &work.environment, s->body, &job, f->diag) &&
+                         explain_job(&work, &job, f->diag));
     if (ok) transaction_undo_statement(work.environment.transaction);
     return work_end(&work, ok, f->diag);
 }

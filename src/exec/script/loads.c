@@ -1,5 +1,9 @@
 // Runs LOAD INTO, and TRUNCATE and DROP of a table that a load may keep: several jobs, which are
 // one statement.
+#include <time.h>
+
+#include "catalog/bucket.h"
+#include "exec/explain.h"
 #include "exec/script/script.h"
 #include "load/load.h"
 
@@ -16,14 +20,32 @@ static bool run_and_settle(LoadHost *load_host, Job *job, int64_t *rows, Diag *d
     return transaction_settle(work->environment.transaction, diag);
 }
 
-static LoadHost *host_for(Work *work) {
-    return &CLONE(work->arena, (Host){{work->arena, &work->environment, run_and_settle}, work})
-                ->host;
+static bool show_plan(LoadHost *host, Job *job, int64_t *rows, Diag *diag) {
+    *rows = 0;
+    return explain_job(((Host *)host)->work, job, diag);
+}
+
+static Forecast forecast(LoadHost *host, Job *job, const Rel *scan) {
+    Plan plan;
+    plan_job(job, host->environment->transaction, host->environment->evaluator, &plan);
+    const Pipeline *last = &plan.pipelines.items[plan.pipelines.count - 1];
+    return (Forecast){last->taps.items[0].rows->notes->estimated_rows,
+                      scan && scan->notes ? scan->notes->live : NULL};
+}
+
+static LoadHost *host_for(Work *work, bool only_plans) {
+    LoadHost host = {work->arena, &work->environment, only_plans ? show_plan : run_and_settle,
+                     forecast, only_plans};
+    return &CLONE(work->arena, (Host){host, work})->host;
+}
+
+bool explain_load(Work *work, const Statement *s, Diag *diag) {
+    return load_run(host_for(work, true), s, &(LoadCounts){0}, diag);
 }
 
 bool forget_load(Frame *f, Work *work, const Statement *s) {
     if (s->kind != STATEMENT_TRUNCATE && s->kind != STATEMENT_DROP_TABLE) return true;
-    TRY(load_forget(host_for(work), s, f->diag));
+    TRY(load_forget(host_for(work, false), s, f->diag));
     work->rows = -1;
     return true;
 }
@@ -36,21 +58,46 @@ static bool show_counts(Frame *f, const LoadCounts *counts) {
     return work_end(&work, ok && work_run(&work, &job, f->diag), f->diag);
 }
 
-// Loads of one table take turns: of two that overlap, the later to commit starts again.
-bool run_load(Frame *f, const Statement *s) {
+// Waits until no other load of a table with this name runs. The turn lasts as long as `arena`.
+static bool take_turn(Connection *c, const Statement *s, Arena *arena, Diag *diag) {
+    enum { PAUSE_NS = 5000000 };
+    Value name = value_text(TYPE(STRING), s->name.items[s->name.count - 1].text);
+    Str folder = str_format(arena, COUNTERS_FOLDER "/load-%016llx",
+                            (unsigned long long)bucket_hash((Values){&name, 1, 1}));
+    for (LockResult result = LOCK_BUSY; result != LOCK_TAKEN;) {
+        Arena *attempt = arena_open(arena);
+        TRY(runtime_check(c->runtime, diag) &&
+            store_lock(c->store, folder, LOCK_EXCLUSIVE, attempt, &result, diag));
+        if (result != LOCK_TAKEN) arena_close(attempt);
+        if (result == LOCK_NO_FOLDER) TRY(store_make_folder(c->store, folder, diag));
+        if (result == LOCK_BUSY) nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+    }
+    return true;
+}
+
+// The turn only spares work, as the commit finds every conflict: with other statements, with loads
+// in a transaction, and with those that infer members. The load then starts again.
+static bool load_in_turn(Frame *f, const Statement *s, Arena *turn, LoadCounts *counts) {
     enum { MOST_ATTEMPTS = 100 };
+    Connection *c = f->connection;
+    TRY(c->transaction || diag_at(f->diag, s->pos, take_turn(c, s, turn, f->diag)));
+    for (int attempt = 1;; attempt++) {
+        Work work;
+        bool ok = work_begin(c, DIALECT_TSQL, c->outermost, true, &work, f->diag) &&
+                  load_run(host_for(&work, false), s, counts, f->diag);
+        if (work_end(&work, diag_at(f->diag, s->pos, ok), f->diag)) return true;
+        TRY(f->diag->code == E_CONFLICT && !c->transaction && attempt < MOST_ATTEMPTS);
+    }
+}
+
+bool run_load(Frame *f, const Statement *s) {
     Connection *c = f->connection;
     if (c->session.doomed) return fail_doomed(f, s->pos);
     int64_t start_us = connection_now_us(c);
     LoadCounts counts = {0};
-    bool ok;
-    int attempts = 0;
-    do {
-        Work work;
-        ok = work_begin(c, DIALECT_TSQL, c->outermost, true, &work, f->diag) &&
-             load_run(host_for(&work), s, &counts, f->diag);
-        ok = work_end(&work, ok, f->diag);
-    } while (!ok && f->diag->code == E_CONFLICT && !c->transaction && ++attempts < MOST_ATTEMPTS);
+    Arena *turn = arena_open(c->arena);
+    bool ok = load_in_turn(f, s, turn, &counts);
+    arena_close(turn);
     int64_t changed = counts.of[INSERTED] + counts.of[UPDATED] + counts.of[DELETED];
     note_request(c, s, start_us, changed, ok);
     c->session.row_count = ok ? changed : 0;
