@@ -35,7 +35,8 @@ static bool infer_into(Load *l, const Lookup *lookup) {
     const Table *table;
     Stream missing;
     dimension->design = *lookup->design;
-    TRY(catalog_open_table(l->binder->transaction, lookup->dimension, &table, l->diag) &&
+    TRY(load_share_job(dimension, l) &&
+        catalog_open_table(l->binder->transaction, lookup->dimension, &table, l->diag) &&
         tables_open(dimension, table));
     TRY(load_share_job(l, dimension) && missing_members(l, lookup, dimension, &missing) &&
         run_keyed(dimension, missing));

@@ -68,6 +68,7 @@ typedef struct {
     Arena *arena;
     Diag *diag;
     Pos pos;
+    Script slot_places;  // A failure here, at a slot's number, is that of storing a value in it.
     LoadTask task;
     const Statement *statement;
     const LoadDef *def;
@@ -141,6 +142,8 @@ const Expr *column_in(Load *l, const Rel *rows, Str name);
 // The query's rows from the watermark on.
 MUST_USE bool source_rows(Load *l, Rel **out);
 MUST_USE bool source_delete_condition(Load *l, Rel *rows, const Expr **out);
+// Makes a failure to store a value name its column. Gives false.
+bool source_blame_column(Load *l);
 // Those rows as the target would store them.
 MUST_USE bool source_batch(Load *l, Stream *out);
 // Rows that last from one job to the next: all that were read, or those that did not stream.

@@ -74,7 +74,8 @@ bool load_run(LoadHost *host, const Statement *s, LoadCounts *out, Diag *diag) {
     Load *l = load_open(host, name, TASK_LOAD, s->pos, diag);
     l->binder->statement = l->statement = s;
     l->def = s->load->source == FROM_DATES ? calendar_clauses(l->arena, s->load, s->pos) : s->load;
-    TRY(load_prepare(l) && load_rows(l) && (host->only_plans || record_run(l)));
+    TRY(load_prepare(l) && (load_rows(l) || source_blame_column(l)) &&
+        (host->only_plans || record_run(l)));
     *out = l->counts;
     return host->run(host, l->binder->job, &(int64_t){0}, diag);
 }

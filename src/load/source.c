@@ -1,4 +1,6 @@
 // The rows that a run reads: from its query, into the batch, and to the archive.
+#include <stdio.h>
+
 #include "convert/calendar.h"
 #include "load/internal.h"
 
@@ -97,14 +99,27 @@ static bool store_column(Load *l, Stream *batch, const LoadColumn *column, const
     bool orders = column->is_key || column->is_sequence;
     Column stored = {.name = column->name, .type = type_nullable(column->type, !orders)};
     const Expr **value = &batch->slots[column->slot];
-    TRY(b->language->store(&b->typer, column_in(l, batch->rel, column->name), &stored, l->pos,
-                           value));
+    TRY(b->language->store(&b->typer, column_in(l, batch->rel, column->name), &stored,
+                           (Pos){&l->slot_places, (uint32_t)column->slot}, value));
     if (is_delete && !orders) {
         const Expr *null = expr_constant(l->arena, value_null(column->type), l->pos);
         *value =
             expr_case(l->arena, column->type, EXPRS(l->arena, is_delete, null, *value), l->pos);
     }
     return true;
+}
+
+bool source_blame_column(Load *l) {
+    Diag *diag = l->diag;
+    TRY(diag->pos.script == &l->slot_places);
+    Str reason = str_format(l->arena, "%s", diag->message);
+    EACH (column, l->design.columns) {
+        if (column->slot == (int)diag->pos.offset)
+            snprintf(diag->message, sizeof diag->message, "cannot load the column '%.*s': %.*s",
+                     STR_ARG(column->name), STR_ARG(reason));
+    }
+    diag->pos = l->pos;
+    return false;
 }
 
 bool source_batch(Load *l, Stream *out) {
@@ -136,20 +151,25 @@ bool source_stage(Load *l) {
 }
 
 // FOLDER/YYYY/MM/DD/HHMMSS-ID/part-0.parquet
-static bool archive(Load *l) {
-    Binder *b = l->binder;
+static bool archive_path(Load *l, Str *out) {
     Value folder;
-    Write write = {
-        .kind = WRITE_PARQUET, .pos = l->def->archive->pos, .parquet.store = b->environment->store};
     Civil time = civil_from_timestamp(l->time_us);
-    TRY(bind_constant(b, l->def->archive, TYPE(STRING), &folder) && source_rows(l, &write.rows));
+    TRY(bind_constant(l->binder, l->def->archive, NULLABLE(STRING), &folder));
+    if (folder.null) return FAIL(l->diag, E_BAD_ARGUMENT, NOWHERE, "ARCHIVE TO cannot be null");
     Str path = str_format(l->arena, "%.*s/%04d/%02d/%02d/%02d%02d%02d-%.8s/part-0.parquet",
                           STR_ARG(folder.text), time.year, time.month, time.day, time.hour,
                           time.minute, time.second, random_uuid(l->arena).ptr);
-    TRY(diag_at(
-        l->diag, write.pos,
-        store_resolve(b->environment->store, path, PATH_OUTPUT, l->arena, &write.name, l->diag) &&
-            catalog_stage_output(b->transaction, write.name, &write.parquet.path, l->diag)));
+    return store_resolve(l->host->environment->store, path, PATH_OUTPUT, l->arena, out, l->diag);
+}
+
+static bool archive(Load *l) {
+    Binder *b = l->binder;
+    Write write = {
+        .kind = WRITE_PARQUET, .pos = l->def->archive->pos, .parquet.store = b->environment->store};
+    TRY(archive_path(l, &write.name) && stage_read(l, STAGE_READ, &write.rows));
+    bool is_news = write.rows->table->files.count && (l->learned || l->counts.of[DROPPED]);
+    if (!is_news && !l->host->only_plans) return true;
+    TRY(catalog_stage_output(b->transaction, write.name, &write.parquet.path, l->diag));
     write.rows = rel_pick(b->maker, write.rows, source_fields(l, write.rows));
     write.parquet.columns = fields_columns(l->arena, write.rows->fields);
     APPEND(l->arena, &b->job->writes, write);
@@ -157,12 +177,7 @@ static bool archive(Load *l) {
 }
 
 bool source_finish(Load *l) {
-    if (l->def->archive) {
-        Rel *rows;
-        TRY(stage_read(l, STAGE_READ, &rows));
-        bool is_news = rows->table->files.count && (l->learned || l->counts.of[DROPPED]);
-        TRY(!(is_news || l->host->only_plans) || archive(l));
-    }
+    TRY(!l->def->archive || diag_at(l->diag, l->def->archive->pos, archive(l)));
     Transaction *t = l->binder->transaction;
     return l->host->only_plans ||
            ((!l->is_staged || catalog_drop(t, stage_name(STAGE_READ), l->diag)) &&

@@ -144,8 +144,10 @@ bool extract_batch(Extractor *e, Chunk *chunk, Batch *batch, Diag *diag) {
     } else {
         TRY(extract_checking_all(e, chunk, batch, diag));
     }
-    const TextFile *file = chunk->cursor->file;
-    if (batch->rows) add_constants(e, file, batch);
-    if (file->rows_read) *file->rows_read += batch->rows;
+    if (batch->rows) {
+        const TextFile *file = chunk->cursor->file;
+        add_constants(e, file, batch);
+        if (file->rows_read) *file->rows_read += batch->rows;
+    }
     return !chunk->invalid_line || chunk_rows(chunk) || fail_bad_encoding(e->grammar, chunk, diag);
 }

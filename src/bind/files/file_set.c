@@ -22,7 +22,10 @@ bool describe_files(const Facts *facts, FoundFiles found, TextFiles *out) {
             constants.items[fact] = range[0];
         }
         APPEND(facts->arena, out,
-               (TextFile){.path = file->stored, .size = entry.size, .constants = constants});
+               (TextFile){.path = file->stored,
+                          .size = entry.size,
+                          .constants = constants,
+                          .modified_ns = entry.modified_ns});
     }
     return true;
 }
