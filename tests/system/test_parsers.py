@@ -23,7 +23,7 @@ TOO_DEEP = {
     "types.usql": "DECLARE @a " + "SQL.ARRAY<" * DEEP + "int" + ">" * DEEP + " = null;",
     "arrays.usql": "DECLARE @a int" + "[]" * DEEP + " = null;",
     "initializers.usql": "DECLARE @a = new A " + "{" * DEEP + "}" * DEEP + ";",
-    "ranges.usql": "DECLARE @a = " + "from x in y " * DEEP + "select x;",
+    "ranges.usql": "DECLARE @a = " + "from x in " * DEEP + "y" + " select x" * DEEP + ";",
     "filters.usql": "DECLARE @a = from x in y " + "where x " * DEEP + "select x;",
     "pivots.usql": "@r = SELECT * FROM @t" + " UNPIVOT (a FOR b IN (c)) AS p" * 2000 + ";",
     "procedures.usql": "CREATE PROCEDURE p() AS BEGIN " * DEEP + "END;" * DEEP,

@@ -38,7 +38,7 @@ bool usql_is_keyword(Str word, bool ignore_case) {
 static bool at_conditional_index(const Lexer *l, const Token *previous) {
     return str_is(previous->text, "?") && l->tokens.count > 1 &&
            token_end(previous - 1) + 1 == l->at &&
-           (isdigit(lexer_peek(l, 1)) || lexer_peek(l, 1) == '"');
+           (isdigit(lexer_peek(l, 1)) || lexer_peek(l, 1) == '"' || lexer_peek(l, 1) == '\'');
 }
 
 // After an expression or a type, "[" opens an index or an array's brackets.
