@@ -46,6 +46,8 @@ static Str without_names(Arena *arena, Str message) {
 
 static Str cause_of(Arena *arena, FindingKind kind, const Diag *diag) {
     if (kind == FINDING_INPUT) return STR("input files that are not here");
+    if (kind == FINDING_NOTE && diag->code == E_NAME_TAKEN)
+        return STR("objects that exist already");
     if (kind == FINDING_ERROR && is_missing_object(diag->code)) {
         return STR("objects that neither the lake nor a script has");
     }
