@@ -8,7 +8,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from bench import ageing, limits
+from bench import ageing, file_set, limits
 from bench.compare import Comparison, run_baseline, run_peers, run_tarn
 from bench.datasets import SHAPES
 from bench.jobs import Load
@@ -20,7 +20,12 @@ from bench.workloads import WORKLOADS, Workload
 
 MEMORY = "memory"  # Runs only when asked for, on the partitioned load's data.
 LOOP = "loop"
-AGEING = {"load-new-file": ageing.time_new_file, "load-many-runs": ageing.time_many_runs}
+# These make their own data, and print their own results.
+STANDALONE = {
+    "load-new-file": ageing.time_new_file,
+    "load-many-runs": ageing.time_many_runs,
+    "file-set": file_set.compare,
+}
 
 
 def parse_options() -> argparse.Namespace:
@@ -29,8 +34,8 @@ def parse_options() -> argparse.Namespace:
     add(
         "--only",
         nargs="+",
-        choices=[*WORKLOADS, *AGEING, LOOP, MEMORY],
-        default=[*WORKLOADS, *AGEING, LOOP],
+        choices=[*WORKLOADS, *STANDALONE, LOOP, MEMORY],
+        default=[*WORKLOADS, *STANDALONE, LOOP],
     )
     add(
         "--shape", nargs="+", choices=list(SHAPES), default=["usual"], help="variations of the data"
@@ -71,9 +76,9 @@ def run_workload(
         if not options.no_tarn:
             limits.time_loop(options.tarn, options.work / label, options.runs)
         return
-    if name in AGEING:
+    if name in STANDALONE:
         if not options.no_tarn:
-            AGEING[name](options.tarn, options.work / label, options.scale)
+            STANDALONE[name](options.tarn, options.work / label, options.scale)
         if not options.keep:
             shutil.rmtree(options.work / label, ignore_errors=True)
         return

@@ -13,6 +13,7 @@ from bench.tarn import run_process
 DAYS = 500
 SHOPS = 20
 ROWS = 100
+RUNS = 3
 GOAL = 2
 
 SCRIPT = """
@@ -47,22 +48,24 @@ def generate(lake: Path, days: int) -> None:
             (folder / f"shop{shop:02}.csv").write_text("".join(rows), encoding="utf-8")
 
 
-def time_duckdb(lake: Path, runs: int) -> float:
+def time_duckdb(lake: Path) -> float:
     connection = duckdb.connect(config={"preserve_insertion_order": False})
     query = QUERY.format(lake=lake)
-    return min(seconds_to_run(lambda: connection.execute(query)) for _ in range(runs))
+    return min(seconds_to_run(lambda: connection.execute(query)) for _ in range(RUNS))
 
 
-def compare(binary: str, lake: Path, scale: float, runs: int) -> None:
+def compare(binary: str, lake: Path, scale: float) -> None:
     empty_folder(lake)
     days = max(int(DAYS * scale), 1)
     generate(lake, days)
     script = lake / "total.usql"
     script.write_text(SCRIPT, encoding="utf-8")
     command = [binary, "run", str(script), "--lake", str(lake)]
-    own = min(run_process(command) for _ in range(runs)).seconds
-    peer = isolated(time_duckdb, lake, runs)
-    results = [sorted((lake / name).read_text().splitlines()) for name in ("tarn.csv", "duckdb.csv")]
+    own = min(run_process(command) for _ in range(RUNS)).seconds
+    peer = isolated(time_duckdb, lake)
+    results = [
+        sorted((lake / name).read_text().splitlines()) for name in ("tarn.csv", "duckdb.csv")
+    ]
     if results[0] != results[1]:
         raise BenchError("tarn's sums differ from DuckDB's")
     print(

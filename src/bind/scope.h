@@ -20,6 +20,7 @@ typedef struct Scope Scope;
 struct Scope {
     LIST(Visible) columns;
     const Scope *outer;
+    Exprs grouped;  // The keys of GROUP BY, for the clauses after it.
 };
 
 // A scalar variable, a rowset variable or a common table.

@@ -26,9 +26,9 @@ Appender *appender_open(Arena *arena, Runtime *runtime, const TableTarget *targe
         layout->partition_columns.count || layout->ranges.partitioned)
         return NULL;
     Appender *a = CLONE(arena, (Appender){target, .format = format});
-    a->streamer = streamer_open(
-        arena_open(arena),
-        (Streaming){runtime, target->table->columns, &format->schema, false, begin_file, a});
+    a->streamer = streamer_open(arena_open(arena),
+                                (Streaming){runtime, target->table->columns, &format->schema, false,
+                                            begin_file, .context = a});
     return a;
 }
 

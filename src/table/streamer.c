@@ -202,6 +202,12 @@ static size_t text_bytes(const Batch *batch, Slice slice) {
 // Rows with more text than a row group may have are taken half at a time.
 static bool write_slice(Streamer *s, Worker *worker, const Batch *batch, Slice slice, Diag *diag) {
     size_t affordable = affordable_group_bytes(s->work.runtime), text = text_bytes(batch, slice);
+    size_t most_rows = MIN(s->work.group_rows ? s->work.group_rows : SIZE_MAX, ROW_GROUP_ROWS);
+    size_t room = slice.first + most_rows - worker->rows;
+    if (s->work.group_rows && room < slice.end)
+        return write_slice(s, worker, batch, (Slice){slice.first, room}, diag) &&
+               write_slice(s, worker, batch, (Slice){room, slice.end}, diag);
+    if (s->work.group_bytes) affordable = MIN(affordable, s->work.group_bytes);
     size_t middle = (slice.first + slice.end) / 2, bytes = 0;
     if (text > affordable && middle > slice.first)
         return write_slice(s, worker, batch, (Slice){slice.first, middle}, diag) &&
@@ -216,7 +222,7 @@ static bool write_slice(Streamer *s, Worker *worker, const Batch *batch, Slice s
         bytes += worker->columns[i].values.bytes.len + worker->columns[i].definitions.len;
     }
     worker->rows += slice.end - slice.first;
-    return (worker->rows < ROW_GROUP_ROWS && bytes < affordable) || write_group(s, worker, diag);
+    return (worker->rows < most_rows && bytes < affordable) || write_group(s, worker, diag);
 }
 
 bool streamer_write(Streamer *s, int index, const Batch *batch, Diag *diag) {

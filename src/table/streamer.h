@@ -22,6 +22,7 @@ typedef struct {
     // Fills in a new file's `name` and `out`. Calls don't overlap.
     bool (*begin_file)(void *context, Arena *arena, StreamedFile *file, Diag *diag);
     void *context;
+    size_t group_rows, group_bytes;  // Lower limits for a row group than the usual, if not 0.
 } Streaming;
 
 typedef struct Streamer Streamer;

@@ -204,6 +204,11 @@ static bool take_step(const Site *outer, Chain *chain) {
 bool type_access(const Site *at, const Node *node, const Expr **out) {
     Chain chain = {0};
     add_steps(at->arena, &chain, node);
+    EACH (step, chain.steps) {
+        bool is_windowed = (*step)->over || (*step)->within_group.count;
+        if (is_windowed && (*step)->operands.items[0]->kind != NODE_NAME)
+            return REFUSE(at, E_BAD_WINDOW, "only an aggregate or a window function takes OVER");
+    }
     TRY(start_chain(at, &chain));
     while (chain.next < chain.steps.count) {
         if (chain.steps.items[chain.next - 1]->bracketed) end_stops(at, &chain);

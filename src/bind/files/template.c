@@ -16,7 +16,11 @@ static bool parse_hole(Str text, Hole *out, Diag *diag) {
     Str name = {text.ptr, colon ? (size_t)(colon - text.ptr) : text.len};
     Str format = colon ? str_slice(text, name.len + 1, text.len) : STR("*");
     for (size_t i = 0; i < COUNT_OF(date_parts); i++) {
-        if (str_is(format, date_parts[i].spelling)) out->part = &date_parts[i];
+        // Public scripts write YYYY and DD too. Only for M and m does the case matter.
+        Str spelling = str_from(date_parts[i].spelling);
+        if (strchr("yd", *spelling.ptr) ? str_equal_fold(format, spelling)
+                                        : str_equal(format, spelling))
+            out->part = &date_parts[i];
     }
     if (str_is(text, "*")) return true;
     bool quoted = name.len > 2 && name.ptr[0] == '[' && name.ptr[name.len - 1] == ']';

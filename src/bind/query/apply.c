@@ -73,6 +73,21 @@ Rel *domain_of(Binder *b, Rel *left, const Rel *right) {
     return rel_new(b->maker, group, left, NULL);
 }
 
+Rel *join_to_outer(Binder *b, JoinKind kind, Rel *outer, Rel *inner, const Expr *on) {
+    bool has_failing_key = false;
+    Exprs tests = expr_conjuncts(b->arena, on);
+    EACH (test, tests) {
+        int side = key_side(*test, outer, inner);
+        has_failing_key |= side >= 0 && (*test)->args.items[!side]->can_fail;
+    }
+    if (has_failing_key && outer->kind == REL_GROUP) {
+        Rel *any = rel_project(b->maker, rel_limit(b->maker, outer, 1),
+                               EXPRS(b->arena, expr_bool(b->arena, true)), (Fields){0});
+        inner = join_on(b, JOIN_INNER, inner, any, NULL);
+    }
+    return join_on(b, kind, outer, inner, on);
+}
+
 Rel *apply_join(Binder *b, JoinKind kind, Rel *left, Rel *right) {
     assert(right);
     if (!is_correlated(right, left->fields)) return join_on(b, kind, left, right, NULL);
@@ -81,7 +96,8 @@ Rel *apply_join(Binder *b, JoinKind kind, Rel *left, Rel *right) {
         return decorrelate(b, left, right, false);
     Pull pull = {.binder = b, .outer = left->fields};
     Rel *plain = pull_tests(&pull, right);
-    if (plain) return join_on(b, kind, left, plain, expr_logic(b->arena, EXPR_AND, pull.tests));
+    if (plain)
+        return join_to_outer(b, kind, left, plain, expr_logic(b->arena, EXPR_AND, pull.tests));
     Rel *domain = domain_of(b, left, right);
     return join_back(b, kind, left, decorrelate(b, domain, right, false), domain->fields, NULL);
 }

@@ -87,7 +87,7 @@ static Rel *push_values(Push *p, const Rel *rel) {
 static Rel *push_filter(Push *p, const Rel *rel) {
     Rel *input = rel->inputs.items[0];
     if (depends(p, input)) return rel_filter(p->maker, push(p, input), rel->condition);
-    return join_on(p->binder, JOIN_INNER, p->domain, input, rel->condition);
+    return join_to_outer(p->binder, JOIN_INNER, p->domain, input, rel->condition);
 }
 
 static Rel *push_join(Push *p, const Rel *rel) {

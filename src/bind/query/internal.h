@@ -42,7 +42,8 @@ MUST_USE bool check_steps(Binder *b, const Rel *rel, Pos pos);
 // Refuses those, and columns of types that live only inside an expression.
 MUST_USE bool check_result(Binder *b, const Rel *rel, Pos pos);
 
-// subquery.c: hands the aggregates of nothing but outer columns to the query that has them.
+// subquery.c: hands the aggregates of nothing but outer columns, and the outer keys of GROUP BY, to
+// the query that has them.
 const Expr *pass_outer_aggregates(Binder *b, const Expr *e);
 
 // attach.c: gives `rel` the parameters of an EXPR_SUBQUERY as fields, where it lacks them.
@@ -51,6 +52,8 @@ Rel *with_parameters(Binder *b, Rel *rel, const Expr *subquery);
 // apply.c: joins in which `right` may read the fields of `left`.
 // `kind` is one that a REL_JOIN has, but not JOIN_FULL.
 Rel *apply_join(Binder *b, JoinKind kind, Rel *left, Rel *right);
+// As `join_on`, but if `outer` is a domain that a guard has emptied, no key of `inner` can fail.
+Rel *join_to_outer(Binder *b, JoinKind kind, Rel *outer, Rel *inner, const Expr *on);
 // The distinct values, under their own ids, of the fields of `left` that `right` reads.
 Rel *domain_of(Binder *b, Rel *left, const Rel *right);
 

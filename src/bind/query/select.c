@@ -113,16 +113,22 @@ bool bind_ordering(Binder *b, const Ordering *ordering, Rel **rel) {
     return sort_and_project(b, ordering, items, rel);
 }
 
+static bool bind_group_keys(Binder *b, const Select *select, Scope *scope) {
+    Exprs keys = {0};
+    EACH (node, select->group_by) {
+        const Expr **key = PUSH(b->arena, &keys);
+        TRY(bind_deferred_value(b, scope, *node, key) && refuse_aggregate(b, *key, "GROUP BY"));
+    }
+    scope->grouped = keys;
+    return true;
+}
+
 static bool bind_groups(Binder *b, const Select *select, const Scope *scope, Items *items,
                         Rel **rel) {
-    GroupBy by = {.sets = select->grouping_sets.items, .set_count = select->grouping_sets.count};
+    GroupBy by = {scope->grouped, select->grouping_sets.items, select->grouping_sets.count};
     bool grouped = select->group_by.count || by.set_count || select->having;
     EACH (e, items->exprs) grouped |= (*e)->has_aggregate;
     if (!grouped) return true;
-    EACH (node, select->group_by) {
-        const Expr **key = PUSH(b->arena, &by.keys);
-        TRY(bind_deferred_value(b, scope, *node, key) && refuse_aggregate(b, *key, "GROUP BY"));
-    }
     if (select->having) {
         const Expr **having = PUSH(b->arena, &items->exprs);
         TRY(bind_deferred_condition(b, scope, select->having, having) && refuse_window(b, *having));
@@ -145,6 +151,7 @@ bool bind_select(Binder *b, const Query *query, Rel **out) {
     TRY(bind_from(b, select->from, &scope, out));
     if (select->where) TRY(bind_where(b, &scope, select->where, out));
     if (select->grouping_sets.count) allow_nulls(b, &scope);
+    TRY(bind_group_keys(b, select, &scope));
     Items items = {0};
     EACH (item, select->items) TRY(bind_item(b, &scope, item, &items));
     if (b->language->needs_column_names) TRY(check_distinct_names(b, items.fields, query->pos));

@@ -21,9 +21,17 @@ static bool is_in_sight(const Scope *scope, const Expr *e) {
     return false;
 }
 
+static bool is_grouped(const Scope *scope, const Expr *e) {
+    for (; scope; scope = scope->outer) {
+        if (exprs_find(scope->grouped, e) >= 0) return true;
+    }
+    return false;
+}
+
 static const Expr *pass_aggregate(void *context, const Expr *e) {
     Binder *b = context;
-    if (!e->has_aggregate) return e;
+    if (e->kind == EXPR_COLUMN || (!e->has_column && !e->has_aggregate)) return e;
+    if (is_grouped(b->query->scope, e)) return parameter_for(b, b->query, e);
     if (!expr_is_aggregate(e)) return NULL;
     return e->has_column && is_in_sight(b->query->scope, e) ? parameter_for(b, b->query, e) : e;
 }
