@@ -1,9 +1,10 @@
 #include "delta/schema.h"
 
+#include "base/shape.h"
 #include "convert/parse.h"
 #include "delta/types.h"
 
-enum { MOST_DECIMAL_DIGITS = 38 };
+enum { MOST_DECIMAL_DIGITS = 38, MOST_NESTING = 32 };
 
 // The first name of a kind is the one that tarn writes.
 static const struct {
@@ -58,6 +59,73 @@ static Type declared_type(Type stored, const json_t *notes) {
     return stored;
 }
 
+// "tarn.leaves" has a note for each scalar inside an array or map, depth first.
+typedef struct {
+    const json_t *notes;
+    size_t next;
+} Leaves;
+
+static bool read_nested(const json_t *json, const json_t *nullable, int depth, Leaves *leaves,
+                        Type *out) {
+    Str kind = json_get_str(json, "type");
+    Type key, part;
+    TRY(depth <= MOST_NESTING);
+    if (str_is(kind, "array")) {
+        TRY(read_nested(json_object_get(json, "elementType"), json_object_get(json, "containsNull"),
+                        depth + 1, leaves, &part));
+        *out = sequence_type(SHAPE_SQL_ARRAY, part);
+    } else if (str_is(kind, "map")) {
+        const json_t *notes = json_array_get(leaves->notes, leaves->next);
+        TRY(read_nested(json_object_get(json, "keyType"), NULL, depth + 1, leaves, &key) &&
+            read_nested(json_object_get(json, "valueType"),
+                        json_object_get(json, "valueContainsNull"), depth + 1, leaves, &part));
+        key.nullable = key.kind == TYPE_STRING || json_object_get(notes, "tarn.nullable");
+        TRY(type_is_storable(key));
+        *out = map_type(key, part);
+    } else {
+        TRY(parse_stored_type(json_as_str(json), &part));
+        *out = declared_type(part, json_array_get(leaves->notes, leaves->next++));
+    }
+    out->nullable = !json_is_false(nullable);
+    return true;
+}
+
+static json_t *type_notes(Type type) {
+    json_t *notes = json_object();
+    if (!type_same(type, delta_stored_type(type))) {
+        json_object_set_new(notes, "tarn.type", json_string(type_name(type)));
+    }
+    if (type.flavor) json_object_set_new(notes, "tarn.flavor", json_integer(type.flavor));
+    if (type.length) json_object_set_new(notes, "tarn.length", json_integer(type.length));
+    if (type.collation) json_object_set_new(notes, "tarn.collation", json_integer(type.collation));
+    return notes;
+}
+
+// Appends the notes of its scalars to `leaves`.
+static json_t *write_nested(Type type, json_t *leaves) {
+    if (!type_is_complex(type)) {
+        json_array_append_new(leaves, type_notes(type));
+        return stored_type_name(delta_stored_type(type));
+    }
+    Type element = sequence_element(type);
+    if (shape_kind(type) == SHAPE_SQL_ARRAY) {
+        return json_pack("{s:s,s:o,s:b}", "type", "array", "elementType",
+                         write_nested(element, leaves), "containsNull", element.nullable);
+    }
+    Type key = shape_part(element, 0), value = shape_part(element, 1);
+    json_t *key_json = write_nested(key, leaves);
+    if (key.nullable && key.kind != TYPE_STRING)
+        json_object_set_new(json_array_get(leaves, json_array_size(leaves) - 1), "tarn.nullable",
+                            json_true());
+    return json_pack("{s:s,s:o,s:o,s:b}", "type", "map", "keyType", key_json, "valueType",
+                     write_nested(value, leaves), "valueContainsNull", value.nullable);
+}
+
+static int nesting_of(Type type) {
+    Columns parts = shape_parts(type);
+    return parts.count ? type_is_complex(type) + nesting_of(parts.items[parts.count - 1].type) : 0;
+}
+
 static Identity read_identity(const json_t *pair, Type type) {
     if (!type_is_integer(type) && type.kind != TYPE_DECIMAL) return (Identity){0};
     return (Identity){json_integer_value(json_array_get(pair, 0)),
@@ -65,11 +133,12 @@ static Identity read_identity(const json_t *pair, Type type) {
 }
 
 static bool read_field(const json_t *field, Column *out) {
-    Type stored;
     out->name = json_get_str(field, "name");
-    TRY(parse_stored_type(json_get_str(field, "type"), &stored));
-    const json_t *notes = json_object_get(field, "metadata");
-    out->type = declared_type(stored, notes);
+    const json_t *notes = json_object_get(field, "metadata"),
+                 *type = json_object_get(field, "type");
+    Leaves leaves = {.notes = json_object_get(notes, "tarn.leaves")};
+    TRY(read_nested(type, NULL, 0, &leaves, &out->type));
+    if (!type_is_complex(out->type)) out->type = declared_type(out->type, notes);
     out->default_text = json_get_str(notes, "tarn.default");
     out->default_name = json_get_str(notes, "tarn.defaultName");
     out->identity = read_identity(json_object_get(notes, "tarn.identity"), out->type);
@@ -78,14 +147,14 @@ static bool read_field(const json_t *field, Column *out) {
 }
 
 static json_t *write_field(const Column *column) {
-    Type type = column->type, stored = delta_stored_type(type);
-    json_t *notes = json_object();
-    if (!type_same(type, stored)) {
-        json_object_set_new(notes, "tarn.type", json_string(type_name(type)));
+    Type type = column->type;
+    json_t *leaves = json_array(), *stored = write_nested(type, leaves);
+    json_t *notes = type_is_complex(type) ? json_object() : type_notes(type);
+    EACH_JSON (leaf, leaves) {
+        if (type_is_complex(type) && json_object_size(leaf))
+            json_object_set(notes, "tarn.leaves", leaves);
     }
-    if (type.flavor) json_object_set_new(notes, "tarn.flavor", json_integer(type.flavor));
-    if (type.length) json_object_set_new(notes, "tarn.length", json_integer(type.length));
-    if (type.collation) json_object_set_new(notes, "tarn.collation", json_integer(type.collation));
+    json_decref(leaves);
     if (column->default_text.len)
         json_object_set_new(notes, "tarn.default", json_of_str(column->default_text));
     if (column->default_name.len)
@@ -95,8 +164,8 @@ static json_t *write_field(const Column *column) {
                             json_pack("[I,I]", (json_int_t)column->identity.seed,
                                       (json_int_t)column->identity.step));
     }
-    return json_pack("{s:o,s:o,s:b,s:o}", "name", json_of_str(column->name), "type",
-                     stored_type_name(stored), "nullable", type.nullable, "metadata", notes);
+    return json_pack("{s:o,s:o,s:b,s:o}", "name", json_of_str(column->name), "type", stored,
+                     "nullable", type.nullable, "metadata", notes);
 }
 
 json_t *delta_schema_fields(Arena *arena, const json_t *metadata) {
@@ -112,6 +181,11 @@ int delta_find_column(Columns columns, Str name) {
 
 static MUST_USE bool refuse_field(const json_t *field, Str table, Diag *diag) {
     const json_t *type = json_object_get(field, "type");
+    for (const json_t *inner = type; inner;) {
+        type = inner;
+        inner =
+            json_object_get(type, json_object_get(type, "keyType") ? "valueType" : "elementType");
+    }
     Str name = json_is_object(type) ? json_get_str(type, "type") : json_as_str(type);
     return FAIL(diag, E_UNSUPPORTED, NOWHERE,
                 "column %s of the table %.*s has the Delta type %s, which is not supported",
@@ -129,6 +203,7 @@ bool delta_read_schema(Arena *arena, const json_t *metadata, Str table, DeltaSch
         int column = delta_find_column(out->columns, json_as_str(name));
         sound = sound && column >= 0 && !ints_contain(out->partition_columns, column);
         APPEND(arena, &out->partition_columns, column);
+        sound = sound && !type_is_complex(out->columns.items[column].type);
         if (!sound || out->columns.items[column].type.kind != TYPE_BINARY) continue;
         // Engines disagree on how the log spells such a value.
         return FAIL(diag, E_UNSUPPORTED, NOWHERE,
@@ -147,7 +222,12 @@ static MUST_USE bool check_column(const DeltaSchema *schema, int index, Diag *di
                     name.text);
     }
     bool partitions = ints_contain(schema->partition_columns, index);
-    if (!type_is_storable(column->type) || (partitions && column->type.kind == TYPE_BINARY)) {
+    if (nesting_of(column->type) > MOST_NESTING) {
+        return FAIL(diag, E_LIMIT, NOWHERE, "the column %s nests more than %d arrays and maps",
+                    name.text, MOST_NESTING);
+    }
+    bool fits = type_is_storable(column->type) || type_is_complex(column->type);
+    if (!fits || (partitions && column->type.kind >= TYPE_BINARY)) {
         return FAIL(diag, E_UNSUPPORTED, NOWHERE, "%s %s cannot have the type %s",
                     partitions ? "the partition column" : "a table's column", name.text,
                     type_name(column->type));

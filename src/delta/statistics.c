@@ -77,7 +77,7 @@ Str delta_write_statistics(Arena *arena, const DeltaSchema *schema, const DataFi
 }
 
 static bool read_bound(Arena *arena, const json_t *json, Type type, Value *out) {
-    if (!json_is_string(json) || type.kind == TYPE_BINARY) return false;
+    if (!json_is_string(json) || type.kind >= TYPE_BINARY) return false;
     Str text = type_has_cells(type) ? str_copy(arena, json_as_str(json)) : json_as_str(json);
     return delta_parse_value(arena, text, type, out) && !(type_is_real(type) && isnan(out->real));
 }

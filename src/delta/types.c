@@ -11,6 +11,7 @@ Type delta_stored_type(Type declared) {
     case TYPE_UINT32: stored.kind = TYPE_INT64; break;
     case TYPE_UINT64: stored = DECIMAL(20, 0); break;
     case TYPE_DECIMAL: stored = DECIMAL(declared.precision, declared.scale); break;
+    case TYPE_PACKED: stored = declared; break;  // It stays packed until it is encoded.
     case TYPE_GUID: stored.kind = TYPE_STRING; break;
     default: break;
     }
@@ -18,7 +19,8 @@ Type delta_stored_type(Type declared) {
 }
 
 bool delta_type_extends(Type wider, Type type) {
-    bool is_longer = type.length && (!wider.length || wider.length > type.length);
+    bool is_longer =
+        type.kind != TYPE_PACKED && type.length && (!wider.length || wider.length > type.length);
     if (is_longer && !tsql_is_padded(type)) type.length = wider.length;
     return type_same(wider, type) && wider.nullable == type.nullable;
 }

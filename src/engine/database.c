@@ -146,6 +146,7 @@ bool engine_start(Engine *engine, Diag *diag) {
     TRY((engine->connection || open_database(engine, diag)) && confine(engine, diag));
     register_source_function(engine);
     register_sink_function(engine);
+    register_packing_function(engine);
     return engine->started = true;
 }
 

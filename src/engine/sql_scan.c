@@ -67,15 +67,14 @@ static Matching choose_matching(const Rel *scan, FileGroup files) {
     return matching;
 }
 
-// A column that a file lacks is null. Times arrive zoned.
+// A column that a file lacks is null.
 static void sql_file_schema(Request *r, const Rel *scan) {
     const char *separator = "";
     SQL(r, ", schema = MAP {");
     for (size_t i = 0; i < scan->table->columns.count; i++) {
         Field field = scan->fields.items[i];
         if (ints_contain(scan->table->layout.partition_columns, (int)i)) continue;
-        Str type =
-            field.type.kind == TYPE_TIMESTAMP ? STR("TIMESTAMPTZ") : sql_type(r->arena, field.type);
+        Str type = sql_stored_type(r->arena, field.type);
         SQL(r, "%s", separator);
         sql_string(&r->sql, field.name);
         SQL(r, ": {name: 'f%zu', type: '%.*s', default_value: NULL}", i, STR_ARG(type));
@@ -91,10 +90,8 @@ static void sql_stored_column(Request *r, const Rel *scan, FileGroup files, Matc
     Str name = matching == BY_SCHEMA ? str_format(r->arena, "f%zu", place) : column->name;
     if (!scan->notes->live[place] && column_matching(files, place) != ALL_HAVE_COLUMNS) {
         SQL(r, "NULL::%.*s", STR_ARG(type));
-    } else if (column->type.kind == TYPE_TIMESTAMP) {
-        SQL(r, "make_timestamp(epoch_us(f.\"%.*s\"))", STR_ARG(name));
     } else {
-        SQL(r, "f.\"%.*s\"::%.*s", STR_ARG(name), STR_ARG(type));
+        sql_stored_value(r, str_format(r->arena, "f.\"%.*s\"", STR_ARG(name)), column->type);
     }
 }
 

@@ -13,6 +13,7 @@ typedef enum { DATA_PAGE = 0, DICTIONARY_PAGE = 2 } PageType;
 
 typedef struct {
     size_t level_count, nulls;
+    size_t null_rows;  // Of a leaf in an array or map: the rows in which that is null.
     size_t bytes, uncompressed_bytes;
     size_t dictionary_bytes;  // The first page's, or 0 if the values are plain.
     Bounds bounds;

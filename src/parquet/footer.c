@@ -11,7 +11,7 @@ typedef struct {
     int converted, logical;
 } Annotation;
 
-static const Annotation shape_annotations[] = {[SHAPE_MAP] = {1, 2}, [SHAPE_LIST] = {3, 3}};
+static const Annotation nesting_annotations[] = {[NESTING_MAP] = {1, 2}, [NESTING_LIST] = {3, 3}};
 static const Annotation time_annotation = {8, 7};
 static const Annotation type_annotations[TYPE_KINDS] = {
     [TYPE_STRING] = {0, 1},     [TYPE_DECIMAL] = {5, 5}, [TYPE_DATE] = {6, 6},
@@ -34,8 +34,8 @@ static void put_type_parameters(Thrift *t, Type type) {
 }
 
 static void put_annotation(Thrift *t, const SchemaNode *node) {
-    Annotation annotation = node->shape == SHAPE_LEAF ? type_annotations[node->type.kind]
-                                                      : shape_annotations[node->shape];
+    Annotation annotation = node->nesting == NESTING_NONE ? type_annotations[node->type.kind]
+                                                          : nesting_annotations[node->nesting];
     if (tsql_is_time(node->type)) annotation = time_annotation;
     if (!annotation.logical) return;
     thrift_i32(t, 6, annotation.converted);
@@ -52,14 +52,14 @@ static void put_annotation(Thrift *t, const SchemaNode *node) {
 
 static void put_schema_element(Thrift *t, const SchemaNode *node) {
     thrift_begin(t, THRIFT_NO_FIELD);
-    if (node->shape == SHAPE_LEAF) {
+    if (node->nesting == NESTING_NONE) {
         Physical physical = physical_type(node->type);
         thrift_i32(t, 1, physical);
         if (physical == PHYSICAL_FIXED_BYTES) thrift_i32(t, 2, (int)physical_width(node->type));
     }
     thrift_i32(t, 3, node->repetition);
     thrift_binary(t, 4, node->name);
-    if (node->shape != SHAPE_LEAF) thrift_i32(t, 5, node->children);
+    if (node->nesting != NESTING_NONE) thrift_i32(t, 5, node->children);
     put_annotation(t, node);
     thrift_end(t);
 }
@@ -127,7 +127,7 @@ static void put_schema(Thrift *t, int field, const ParquetSchema *schema) {
     thrift_list(t, field, THRIFT_STRUCT, schema->nodes.count + 1);
     thrift_begin(t, THRIFT_NO_FIELD);  // The root.
     thrift_binary(t, 4, STR("schema"));
-    thrift_i32(t, 5, schema->children);
+    thrift_i32(t, 5, (int)schema->columns.count);
     thrift_end(t);
     EACH (node, schema->nodes) put_schema_element(t, *node);
 }

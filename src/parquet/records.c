@@ -1,36 +1,20 @@
 #include "parquet/records.h"
 
+#include "base/shape.h"
 #include "parquet/footer.h"
+#include "parquet/stripe.h"
 
-// The levels and values of one leaf, as in Google's Dremel paper.
-typedef struct {
-    LIST(const SchemaNode *) groups;  // That hold the leaf, innermost first.
-    Buffer definitions, repetitions;
-    PlainList plain;
-} Stripe;
-
-static void add_entries(Arena *arena, ParquetSchema *schema, SchemaNode *parent) {
-    bool is_map = parent->shape == SHAPE_MAP;
-    SchemaNode entries = {.name = is_map ? STR("key_value") : STR("list"),
-                          .repetition = REPEATED,
-                          .shape = SHAPE_STRUCT,
-                          .parent = parent};
-    SchemaNode leaf = {.name = STR("key"),
-                       .repetition = REQUIRED,
-                       .type = TYPE(STRING),
-                       .parent = schema_add(arena, schema, entries)};
-    if (is_map) schema_add(arena, schema, leaf);
-    leaf.name = is_map ? STR("value") : STR("element");
-    leaf.repetition = OPTIONAL;
-    schema_add(arena, schema, leaf);
-}
+static Type as_it_is(Type type) { return type; }
 
 static void add_fields(Arena *arena, ParquetSchema *schema, const Field *fields,
                        SchemaNode *parent) {
     static const SchemaNode kinds[] = {
-        [FIELD_STRUCT] = {.shape = SHAPE_STRUCT},    [FIELD_STRING_MAP] = {.shape = SHAPE_MAP},
-        [FIELD_STRING_LIST] = {.shape = SHAPE_LIST}, [FIELD_STRING] = {.type.kind = TYPE_STRING},
-        [FIELD_INT32] = {.type.kind = TYPE_INT32},   [FIELD_INT64] = {.type.kind = TYPE_INT64},
+        [FIELD_STRUCT] = {.nesting = NESTING_STRUCT},
+        [FIELD_STRING_MAP] = {.nesting = NESTING_MAP},
+        [FIELD_STRING_LIST] = {.nesting = NESTING_LIST},
+        [FIELD_STRING] = {.type.kind = TYPE_STRING},
+        [FIELD_INT32] = {.type.kind = TYPE_INT32},
+        [FIELD_INT64] = {.type.kind = TYPE_INT64},
         [FIELD_BOOLEAN] = {.type.kind = TYPE_BOOL},
     };
     for (const Field *field = fields; field->name; field++) {
@@ -38,28 +22,28 @@ static void add_fields(Arena *arena, ParquetSchema *schema, const Field *fields,
         node.name = str_from(field->name);
         node.repetition = OPTIONAL;
         node.parent = parent;
-        SchemaNode *added = schema_add(arena, schema, node);
-        if (node.shape == SHAPE_STRUCT) add_fields(arena, schema, field->members, added);
-        if (node.shape == SHAPE_MAP || node.shape == SHAPE_LIST) add_entries(arena, schema, added);
+        if (node.nesting == NESTING_STRUCT) {
+            add_fields(arena, schema, field->members, schema_add(arena, schema, node));
+            continue;
+        }
+        Type text = NULLABLE(STRING);
+        if (node.nesting == NESTING_MAP) node.type = map_type(text, text);
+        if (node.nesting == NESTING_LIST) node.type = sequence_type(SHAPE_SQL_ARRAY, text);
+        schema_add_field(arena, schema, node, as_it_is);
     }
 }
 
 static bool fits(const SchemaNode *node, const json_t *json) {
-    if (node->shape == SHAPE_LIST) return json_is_array(json);
-    if (node->shape != SHAPE_LEAF) return json_is_object(json);
+    if (node->nesting == NESTING_LIST) return json_is_array(json);
+    if (node->nesting != NESTING_NONE) return json_is_object(json);
     if (node->type.kind == TYPE_STRING) return json_is_string(json);
     return node->type.kind == TYPE_BOOL ? json_is_boolean(json) : json_is_integer(json);
-}
-
-static void add_levels(Stripe *stripe, uint16_t definition, uint16_t repetition) {
-    *(uint16_t *)buffer_extend(&stripe->definitions, sizeof definition) = definition;
-    *(uint16_t *)buffer_extend(&stripe->repetitions, sizeof repetition) = repetition;
 }
 
 static void add_leaf(Stripe *stripe, const SchemaNode *leaf, const json_t *json,
                      uint16_t repetition) {
     bool present = fits(leaf, json);
-    add_levels(stripe, leaf->definition_level - !present, repetition);
+    stripe_add_levels(stripe, leaf->definition_level - !present, repetition);
     if (!present) return;
     if (json_is_string(json)) {
         plain_add_text(&stripe->plain, (Str){json_string_value(json), json_string_length(json)});
@@ -79,13 +63,13 @@ static void add_members(Stripe *stripe, const SchemaNode *entries, const SchemaN
     json_array_foreach(container, index, member) add_leaf(stripe, leaf, member, index > 0);
     json_object_foreach(container, key, member) {
         if (leaf->repetition == REQUIRED) {
-            add_levels(stripe, leaf->definition_level, index++ > 0);
+            stripe_add_levels(stripe, leaf->definition_level, index++ > 0);
             plain_add_text(&stripe->plain, str_from(key));
         } else {
             add_leaf(stripe, leaf, member, index++ > 0);
         }
     }
-    if (!index) add_levels(stripe, entries->definition_level - 1, 0);
+    if (!index) stripe_add_levels(stripe, entries->definition_level - 1, 0);
 }
 
 static void add_record(Stripe *stripe, const SchemaNode *leaf, json_t *json) {
@@ -97,7 +81,7 @@ static void add_record(Stripe *stripe, const SchemaNode *leaf, json_t *json) {
         }
         json = json_object_getn(json, step->name.ptr, step->name.len);
         if (!fits(step, json)) {
-            add_levels(stripe, step->definition_level - 1, 0);
+            stripe_add_levels(stripe, step->definition_level - 1, 0);
             return;
         }
     }
@@ -106,19 +90,10 @@ static void add_record(Stripe *stripe, const SchemaNode *leaf, json_t *json) {
 
 static ColumnValues stripe_of(Arena *arena, Budget *budget, const SchemaNode *leaf,
                               const json_t *rows) {
-    Stripe *stripe = NEW(arena, Stripe);
-    for (const SchemaNode *group = leaf->parent; group; group = group->parent)
-        APPEND(arena, &stripe->groups, group);
-    buffer_open(&stripe->definitions, arena, budget);
-    buffer_open(&stripe->repetitions, arena, budget);
-    plain_open(&stripe->plain, arena, budget, physical_width(leaf->type));
+    Stripe *stripe = stripe_open(arena, budget, leaf);
     for (size_t i = 0; i < json_array_size(rows); i++)
         add_record(stripe, leaf, json_array_get(rows, i));
-    return (ColumnValues){.level_count = stripe->definitions.len / sizeof(uint16_t),
-                          .definitions = (const uint16_t *)stripe->definitions.ptr,
-                          .repetitions = (const uint16_t *)stripe->repetitions.ptr,
-                          .count = stripe->plain.count,
-                          .plain = &stripe->plain};
+    return stripe_values(stripe);
 }
 
 Str parquet_from_records(Arena *arena, const Field *fields, const json_t *rows) {

@@ -15,28 +15,30 @@ typedef enum {
     PHYSICAL_FIXED_BYTES = 7,  // Always a decimal of 16 bytes, big-endian.
 } Physical;
 
-typedef enum { SHAPE_LEAF, SHAPE_STRUCT, SHAPE_MAP, SHAPE_LIST } Shape;
+typedef enum { NESTING_NONE, NESTING_STRUCT, NESTING_MAP, NESTING_LIST } Nesting;
 
 typedef struct SchemaNode SchemaNode;
 struct SchemaNode {
     Str name;
     Repetition repetition;
-    Shape shape;
-    Type type;           // Of a leaf: a type that Delta has.
+    Nesting nesting;
+    Type type;           // Of a leaf: a type that Delta has. Of an array or map: the packed one.
     SchemaNode *parent;  // Null at the top.
     // `schema_add` fills the rest.
     int children;
+    size_t first_leaf;
     uint16_t definition_level, repetition_level;
 };
 
 // A zeroed one is empty.
 typedef struct {
-    LIST(SchemaNode *) nodes, leaves;
-    int children;
+    LIST(SchemaNode *) nodes, leaves, columns;
 } ParquetSchema;
 
 // Nodes are added depth first.
 SchemaNode *schema_add(Arena *arena, ParquetSchema *schema, SchemaNode node);
+// Adds a field of any type that a column may have. `stored` gives the types of the leaves.
+void schema_add_field(Arena *arena, ParquetSchema *schema, SchemaNode node, Type (*stored)(Type));
 
 Physical physical_type(Type type);
 // Bytes for one plain value: a whole one for a boolean, and 0 where the length varies.

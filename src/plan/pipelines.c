@@ -34,6 +34,7 @@ void group_nodes(Rels nodes) {
 // filter or by the keys of a join, and reads other engines' files.
 static bool suits_own_scan(const Rel *rel, const Pipeline *pipeline) {
     TRY(rel->kind == REL_TABLE && rel->notes->all_demanded && rel->notes->scan.files.count);
+    TRY(is_flat(rel->table));
     EACH (kept, rel->notes->scan.files) TRY(is_own_file(kept->file));
     return !pipeline->holds_rows && !rel->numbers_rows;
 }

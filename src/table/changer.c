@@ -173,7 +173,8 @@ static bool change_file(Changer *c, size_t index, FileList *rewritten, FileList 
     if (gone == file->rows) return true;
     // The statement's scan has counted the file itself.
     c->sink.rows_read += (uint64_t)MAX(file->rows, 0);
-    FileList *list = is_own_file(file) && file->size >= LEAST_REWRITTEN_BYTES ? rewritten : reread;
+    bool is_readable = is_own_file(file) && is_flat(c->table);
+    FileList *list = is_readable && file->size >= LEAST_REWRITTEN_BYTES ? rewritten : reread;
     if (!is_patched) APPEND(c->arena, list, file);
     return true;
 }

@@ -1,5 +1,11 @@
 #include "table/file_stats.h"
 
+static ColumnStats nested_stats(RowGroups groups, size_t leaf) {
+    ColumnStats stats = {0};
+    EACH (group, groups) stats.nulls += (int64_t)group->chunks[leaf].null_rows;
+    return stats;
+}
+
 static ColumnStats merge_chunks(RowGroups groups, size_t leaf) {
     ColumnStats stats = {0};
     bool unbounded = false;
@@ -20,9 +26,10 @@ static ColumnStats merge_chunks(RowGroups groups, size_t leaf) {
 const ColumnStats *file_stats(Arena *arena, const DataFile *file, RowGroups groups,
                               const RowFormat *format, Ints partition_columns) {
     ColumnStats *all = NEW_ARRAY(arena, ColumnStats, format->columns.count + file->partition.count);
-    for (size_t leaf = 0; leaf < format->columns.count; leaf++) {
-        const StoredColumn *column = &format->columns.items[leaf];
-        ColumnStats stats = merge_chunks(groups, leaf);
+    for (size_t i = 0; i < format->columns.count; i++) {
+        const StoredColumn *column = &format->columns.items[i];
+        const SchemaNode *node = format->schema.columns.items[i];
+        ColumnStats stats = (node->nesting ? nested_stats : merge_chunks)(groups, node->first_leaf);
         stats.min.type = stats.max.type = column->declared;
         stats.min = value_copy(arena, stats.min);
         stats.max = value_copy(arena, stats.max);

@@ -121,7 +121,7 @@ bool file_writer_begin(FileWriter *w, Values partition, NewFile **out, Diag *dia
 
 void file_writer_add(FileWriter *w, size_t rows, const void *content) {
     NewFile *file = w->open_files.items[w->open_files.count - 1];
-    size_t columns = w->work.format->columns.count;
+    size_t columns = w->work.format->schema.leaves.count;
     ChunkSummary *chunks = NEW_ARRAY(file->arena, ChunkSummary, columns);
     APPEND(w->arena, &w->pieces,
            (Piece){file, file->groups.count, content, chunks, arena_open(file->arena)});

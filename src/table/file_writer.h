@@ -21,7 +21,7 @@ typedef struct {
     NewFile *file;
     size_t index;
     const void *content;
-    ChunkSummary *chunks;  // One for each stored column.
+    ChunkSummary *chunks;  // One for each leaf.
     Arena *arena;          // For their text.
 } Piece;
 

@@ -12,7 +12,7 @@ typedef struct {
     const Runtime *runtime;
     const Table *table;
     Sorter *sorter;
-    Packer *packer;
+    RowPacker *packer;
     int worker;
     PlaceRows *place;
     const void *context;

@@ -2,6 +2,7 @@
 
 #include "catalog/bucket.h"
 #include "catalog/ranges.h"
+#include "parquet/column.h"
 #include "table/file_writer.h"
 #include "table/unpack.h"
 
@@ -42,8 +43,8 @@ static bool encode_rows(void *output, const Piece *piece, int worker, Buffer *ou
     }
     const ColumnValues *values = unpack_rows(e->unpacker, *(const RowRefs *)piece->content);
     for (size_t i = 0; i < o->format->columns.count; i++)
-        piece->chunks[i] = chunk_encode(e->encoder, o->format->schema.leaves.items[i], &values[i],
-                                        piece->arena, out);
+        column_encode(e->encoder, &o->format->schema, i, &values[i], piece->arena, out,
+                      piece->chunks);
     return true;
 }
 

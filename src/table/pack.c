@@ -16,7 +16,7 @@ typedef struct {
     bool has_literals;
 } WideColumn;
 
-struct Packer {
+struct RowPacker {
     Arena *arena;
     Runtime *runtime;
     const RowFormat *format;
@@ -28,17 +28,17 @@ struct Packer {
     PlainList long_keys;
 };
 
-Packer *packer_open(Arena *arena, Runtime *runtime, const RowFormat *format, int worker) {
+RowPacker *packer_open(Arena *arena, Runtime *runtime, const RowFormat *format, int worker) {
     size_t dictionaries = runtime->threads * format->columns.count;
     size_t affordable = runtime->budget.limit / 8 / KNOWN_VALUE_COST_BYTES / dictionaries;
     size_t numbers = (NULL_REFERENCE - 1) / runtime->threads;
-    Packer *packer = NEW(arena, Packer);
-    *packer = (Packer){.arena = arena,
-                       .runtime = runtime,
-                       .format = format,
-                       .worker = worker,
-                       .most_known = MIN(MOST_KNOWN_VALUES, MIN(affordable, numbers)),
-                       .wide = NEW_ARRAY(arena, WideColumn, format->columns.count)};
+    RowPacker *packer = NEW(arena, RowPacker);
+    *packer = (RowPacker){.arena = arena,
+                          .runtime = runtime,
+                          .format = format,
+                          .worker = worker,
+                          .most_known = MIN(MOST_KNOWN_VALUES, MIN(affordable, numbers)),
+                          .wide = NEW_ARRAY(arena, WideColumn, format->columns.count)};
     buffer_open(&packer->references, arena, &runtime->budget);
     buffer_open(&packer->sizes, arena, &runtime->budget);
     buffer_open(&packer->words, arena, &runtime->budget);
@@ -48,7 +48,7 @@ Packer *packer_open(Arena *arena, Runtime *runtime, const RowFormat *format, int
 
 // Fills in the references, adds the literals to `sizes`, and gives their number. Workers take
 // turns at the references, so that all of them fit one range.
-SPECIALIZED size_t measure_values(const Packer *packer, WideColumn *wide, Vector vector,
+SPECIALIZED size_t measure_values(const RowPacker *packer, WideColumn *wide, Vector vector,
                                   bool is_text, bool numbering) {
     const Selection selection = packer->selection;
     size_t *sizes = (size_t *)packer->sizes.ptr, literals = 0;
@@ -78,7 +78,7 @@ SPECIALIZED size_t measure_values(const Packer *packer, WideColumn *wide, Vector
     return literals;
 }
 
-static void measure_column(Packer *packer, const StoredColumn *column, WideColumn *wide) {
+static void measure_column(RowPacker *packer, const StoredColumn *column, WideColumn *wide) {
     Vector vector = packer->selection.columns[column->column];
     size_t count = packer->selection.count;
     if (!wide->known.mask && count >= LEAST_NUMBERED_ROWS)
@@ -94,7 +94,7 @@ static void measure_column(Packer *packer, const StoredColumn *column, WideColum
     wide->gave_up = literals > MAX(count / 2, LEAST_NUMBERED_ROWS);
 }
 
-static void measure_keys(Packer *packer, size_t *sizes, uint64_t *words) {
+static void measure_keys(RowPacker *packer, size_t *sizes, uint64_t *words) {
     const SortKey *key = &packer->format->key;
     const Selection selection = packer->selection;
     if (!key->is_long) {
@@ -111,7 +111,7 @@ static void measure_keys(Packer *packer, size_t *sizes, uint64_t *words) {
     }
 }
 
-const size_t *packer_measure(Packer *packer, Selection selection) {
+const size_t *packer_measure(RowPacker *packer, Selection selection) {
     const RowFormat *format = packer->format;
     size_t count = selection.count;
     packer->selection = selection;
@@ -198,7 +198,7 @@ static void write_references(const Tile *tile, size_t offset, const uint16_t *re
 }
 
 // Literals come first, since writing one may spoil the next row's fixed part.
-static void write_tile(const Packer *packer, Tile *tile) {
+static void write_tile(const RowPacker *packer, Tile *tile) {
     const RowFormat *format = packer->format;
     for (size_t c = 0; c < format->columns.count; c++) {
         const WideColumn *wide = &packer->wide[c];
@@ -217,7 +217,7 @@ static void write_tile(const Packer *packer, Tile *tile) {
     }
 }
 
-void packer_write(Packer *packer, size_t first, RowRefs refs, char *bytes) {
+void packer_write(RowPacker *packer, size_t first, RowRefs refs, char *bytes) {
     const size_t *sizes = (const size_t *)packer->sizes.ptr;
     const uint64_t *words = (const uint64_t *)packer->words.ptr;
     size_t fixed_bytes = packer->format->fixed_bytes;
@@ -251,7 +251,7 @@ static void publish_value(PlainList *known, const PlainList *values, size_t numb
     }
 }
 
-void packers_publish(Packer *const *packers, Arena *arena, Runtime *runtime, RowFormat *format) {
+void packers_publish(RowPacker *const *packers, Arena *arena, Runtime *runtime, RowFormat *format) {
     for (size_t c = 0; c < format->columns.count; c++) {
         StoredColumn *column = &format->columns.items[c];
         if (!column->is_wide) continue;

@@ -3,14 +3,14 @@
 
 #include "table/row_format.h"
 
-typedef struct Packer Packer;
+typedef struct RowPacker RowPacker;
 
-Packer *packer_open(Arena *arena, Runtime *runtime, const RowFormat *format, int worker);
+RowPacker *packer_open(Arena *arena, Runtime *runtime, const RowFormat *format, int worker);
 // Takes a batch, and gives the size of each selected row.
-const size_t *packer_measure(Packer *packer, Selection selection);
+const size_t *packer_measure(RowPacker *packer, Selection selection);
 // Packs the batch's selected rows from `first` on into `bytes`, which has a Buffer's slack, and
 // fills in their references but for the group.
-void packer_write(Packer *packer, size_t first, RowRefs refs, char *bytes);
+void packer_write(RowPacker *packer, size_t first, RowRefs refs, char *bytes);
 
 // Tells the format what the references of all workers mean. A worker without rows has no packer.
-void packers_publish(Packer *const *packers, Arena *arena, Runtime *runtime, RowFormat *format);
+void packers_publish(RowPacker *const *packers, Arena *arena, Runtime *runtime, RowFormat *format);

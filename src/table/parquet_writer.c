@@ -1,6 +1,7 @@
 #include "table/parquet_writer.h"
 
 #include "base/flavor.h"
+#include "base/shape.h"
 #include "delta/types.h"
 #include "table/streamer.h"
 
@@ -36,16 +37,17 @@ static bool finish(Sink *sink, Diag *diag) {
     return true;
 }
 
+static Type exported_type(Type type) { return tsql_is_time(type) ? type : delta_stored_type(type); }
+
 // Every column is optional, as other engines write them, so that a folder's files go together.
 static bool add_column(ParquetWriter *w, const Column *column, Diag *diag) {
     Type type = column->type.kind == TYPE_NULL ? TYPE(INT32) : column->type;
-    if (!type_is_storable(type))
+    if (!type_is_storable(type) && !type_is_complex(type))
         return FAIL(diag, E_TYPE_MISMATCH, NOWHERE,
                     "a Parquet file cannot hold column '%.*s', a %s", STR_ARG(column->name),
                     type_name(type));
-    schema_add(w->arena, &w->schema,
-               (SchemaNode){column->name, OPTIONAL,
-                            .type = tsql_is_time(type) ? type : delta_stored_type(type)});
+    schema_add_field(w->arena, &w->schema, (SchemaNode){column->name, OPTIONAL, .type = type},
+                     exported_type);
     return true;
 }
 

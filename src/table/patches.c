@@ -8,7 +8,7 @@ struct Patches {
     Runtime *runtime;
     const Table *table;
     RowFormat format;
-    Packer **packers;
+    RowPacker **packers;
     Sorter *sorter;
     atomic_size_t count;  // Of those not yet given back.
     TakePatches *take;
@@ -24,7 +24,7 @@ static bool is_among(Key key, Ints columns) {
 
 bool table_takes_patches(const Table *table, Ints columns) {
     const Layout *layout = &table->layout;
-    TRY(columns.count && !layout->deletion_vectors);
+    TRY(columns.count && !layout->deletion_vectors && is_flat(table));
     TRY(!is_among(layout->distribution_key, columns) && !is_among(layout->clustered, columns));
     TRY(!layout->ranges.partitioned || !ints_contain(columns, layout->ranges.column));
     EACH (column, layout->partition_columns) TRY(!ints_contain(columns, *column));
@@ -43,7 +43,7 @@ Patches *patches_open(Arena *arena, Runtime *runtime, const TableTarget *target,
                    .runtime = runtime,
                    .table = target->table,
                    .format = row_format_make(arena, target->table->columns, &others),
-                   .packers = NEW_ARRAY(arena, Packer *, runtime->threads),
+                   .packers = NEW_ARRAY(arena, RowPacker *, runtime->threads),
                    .sorter = sorter_open(arena, runtime, target->store, false, NULL, NULL)};
     for (int i = 0; i < runtime->threads; i++)
         p->packers[i] = packer_open(arena_open(arena), runtime, &p->format, i);

@@ -17,10 +17,9 @@ RowFormat row_format_make(Arena *arena, Columns columns, const Layout *layout) {
                                                        .is_wide = is_wide,
                                                        .offset = format.fixed_bytes};
         format.fixed_bytes += is_wide ? sizeof(uint16_t) : width + declared.nullable;
-        schema_add(arena, &format.schema,
-                   (SchemaNode){.name = columns.items[i].name,
-                                .repetition = declared.nullable ? OPTIONAL : REQUIRED,
-                                .type = stored});
+        SchemaNode node = {columns.items[i].name, declared.nullable ? OPTIONAL : REQUIRED,
+                           .type = declared};
+        schema_add_field(arena, &format.schema, node, delta_stored_type);
     }
     // A short string is packed by copying its whole cell, which may run this far into the next row.
     format.fixed_bytes = MAX(format.fixed_bytes, CELL_INLINE_BYTES);

@@ -5,6 +5,7 @@
 #include "convert/format.h"
 #include "convert/tsql_time.h"
 #include "convert/unicode.h"
+#include "parquet/column.h"
 #include "table/output.h"
 
 // A Parquet page's size is a signed 32-bit number.
@@ -46,7 +47,7 @@ static void start_worker(const Streaming *work, Worker *worker) {
     for (size_t i = 0; i < work->columns.count; i++) {
         Gathered *column = &worker->columns[i];
         plain_open(&column->values, arena, budget,
-                   physical_width(work->schema->leaves.items[i]->type));
+                   physical_width(work->schema->columns.items[i]->type));
         buffer_open(&column->definitions, arena, budget);
     }
 }
@@ -171,15 +172,16 @@ static bool place_group(Streamer *s, RowGroup *group, size_t bytes, OutFile **ou
 static bool write_group(Streamer *s, Worker *worker, Diag *diag) {
     if (!worker->rows) return true;
     size_t columns = s->work.columns.count;
-    RowGroup group = {worker->rows, .chunks = NEW_ARRAY(worker->arena, ChunkSummary, columns)};
+    RowGroup group = {worker->rows, .chunks = NEW_ARRAY(worker->arena, ChunkSummary,
+                                                        s->work.schema->leaves.count)};
     worker->encoded.len = worker->rows = 0;
     for (size_t i = 0; i < columns; i++) {
         Gathered *column = &worker->columns[i];
         ColumnValues values = {group.rows, .count = column->values.count, .plain = &column->values};
         if (values.count < group.rows)
             values.definitions = (const uint16_t *)column->definitions.ptr;
-        group.chunks[i] = chunk_encode(worker->encoder, s->work.schema->leaves.items[i], &values,
-                                       worker->arena, &worker->encoded);
+        column_encode(worker->encoder, s->work.schema, i, &values, worker->arena, &worker->encoded,
+                      group.chunks);
         plain_clear(&column->values, column->values.width);
         column->definitions.len = 0;
     }

@@ -21,7 +21,7 @@ typedef struct {
     TableTarget target;
     RowFormat format;
     Worker *workers;
-    Packer **packers;
+    RowPacker **packers;
     Appender *appender;  // If there is one, nothing is packed or sorted.
     // The first rows set up the rest, since only then are the layout and the budget known.
     pthread_mutex_t lock;
@@ -175,7 +175,7 @@ bool table_writer_open(Arena *arena, Runtime *runtime, const TableTarget *target
                        .target = *target,
                        .format = row_format_make(arena, table->columns, &table->layout),
                        .workers = NEW_ARRAY(arena, Worker, runtime->threads),
-                       .packers = NEW_ARRAY(arena, Packer *, runtime->threads),
+                       .packers = NEW_ARRAY(arena, RowPacker *, runtime->threads),
                        .lock = PTHREAD_MUTEX_INITIALIZER};
     w->appender = appender_open(w->arena, runtime, &w->target, &w->format);
     *out = &w->sink;

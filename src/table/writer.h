@@ -19,6 +19,11 @@ typedef struct {
 
 // Only tarn tags a file, so its own code can read one that has a tag.
 static inline bool is_own_file(const DataFile *file) { return file->layout_id && file->rows >= 0; }
+// Whether it has no array or map, which only DuckDB reads.
+static inline bool is_flat(const Table *table) {
+    EACH (column, table->columns) TRY(column->type.kind != TYPE_PACKED);
+    return true;
+}
 
 static inline Str data_file_path(Arena *arena, const Table *table, const DataFile *file) {
     return str_format(arena, "%.*s/%.*s", STR_ARG(table->folder), STR_ARG(file->path));
