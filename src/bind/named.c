@@ -3,6 +3,8 @@
 #include "bind/modules/modules.h"
 #include "bind/system/system.h"
 #include "bind/usql/code.h"
+#include "table/writer.h"
+#include "tsql/typing.h"
 
 // Old T-SQL scripts expect sys.sysobjects in dbo.
 static Names with_system_schema(Binder *b, Names name) {
@@ -19,6 +21,18 @@ static Names with_system_schema(Binder *b, Names name) {
     return moved;
 }
 
+// A language without arrays and maps sees them as text.
+static Rel *with_readable_columns(Binder *b, const Table *table, Rel *rows) {
+    if (b->language->resolve_type || is_flat(table)) return rows;
+    Exprs values = fields_exprs(b->arena, rows->fields);
+    EACH (value, values) {
+        if ((*value)->type.kind == TYPE_PACKED) *value = tsql_nested_text(b->arena, *value);
+    }
+    Fields fields = fields_for(b->maker, values);
+    for (size_t i = 0; i < fields.count; i++) fields.items[i].name = rows->fields.items[i].name;
+    return rel_project(b->maker, rows, values, fields);
+}
+
 static bool read_table(Binder *b, Names name, Rel **out) {
     Name first = name.items[0];
     const Table *table;
@@ -32,7 +46,7 @@ static bool read_table(Binder *b, Names name, Rel **out) {
                   "the table, or use a second script.");
         return false;
     }
-    *out = state->before ? state->before : table_scan(b, table, first.pos);
+    *out = with_readable_columns(b, table, state->before ?: table_scan(b, table, first.pos));
     return true;
 }
 

@@ -1,6 +1,7 @@
 // Reads Parquet files that belong to no table. DuckDB only decodes them: each value arrives in the
 // type that its file gives it, and the scan's own expressions convert it.
 #include "base/flavor.h"
+#include "base/shape.h"
 #include "bind/files/stored.h"
 #include "engine/files.h"
 
@@ -43,16 +44,32 @@ static const struct {
     {DUCKDB_TYPE_TIME, {CLOCK, .reading = "epoch_us($)"}},
     {DUCKDB_TYPE_TIME_NS, {CLOCK, .reading = CUT_NANOSECONDS}},
     {DUCKDB_TYPE_TIME_TZ, {CLOCK, .reading = "epoch_us($::TIME)"}},
-    {DUCKDB_TYPE_LIST, {.unsupported = "a list"}},
+    {DUCKDB_TYPE_LIST, {.unsupported = "a list of structs or times"}},
     {DUCKDB_TYPE_STRUCT, {.unsupported = "a struct"}},
-    {DUCKDB_TYPE_MAP, {.unsupported = "a map"}},
+    {DUCKDB_TYPE_MAP, {.unsupported = "a map of structs or times"}},
     {DUCKDB_TYPE_INTERVAL, {.unsupported = "an interval"}},
 };
 
+static ParquetColumn stored_column(Str name, duckdb_logical_type type);
+
+// Destroys `type`. False if an array or map cannot hold it.
+static bool take_part(duckdb_logical_type type, Type *out) {
+    *out = stored_column(STR(""), type).type;
+    duckdb_destroy_logical_type(&type);
+    return out->kind != TYPE_NULL && !tsql_is_time(*out);
+}
+
 static ParquetColumn stored_column(Str name, duckdb_logical_type type) {
+    Type key, part;
+    duckdb_type id = duckdb_get_type_id(type);
+    if (id == DUCKDB_TYPE_LIST && take_part(duckdb_list_type_child_type(type), &part))
+        return (ParquetColumn){name, .type = sequence_type(SHAPE_SQL_ARRAY, part)};
+    if (id == DUCKDB_TYPE_MAP && take_part(duckdb_map_type_key_type(type), &key) &&
+        type_is_storable(key) && take_part(duckdb_map_type_value_type(type), &part))
+        return (ParquetColumn){name, .type = map_type(key, part)};
     ParquetColumn column = {.unsupported = "of a type that tarn lacks"};
     for (size_t i = 0; i < COUNT_OF(stored_types); i++) {
-        if (stored_types[i].id == duckdb_get_type_id(type)) column = stored_types[i].column;
+        if (stored_types[i].id == id) column = stored_types[i].column;
     }
     if (column.type.kind == TYPE_DECIMAL)
         column.type = DECIMAL(duckdb_decimal_width(type), duckdb_decimal_scale(type));
@@ -83,7 +100,9 @@ static bool sql_stored_rows(Request *r, ParquetColumns columns, TextFiles files,
         ParquetColumn column = columns.items[i];
         if (column.type.kind == TYPE_NULL) continue;
         SQL(r, ", (");
-        for (const char *c = column.reading ? column.reading : "$"; *c; c++)
+        bool is_complex = type_is_complex(column.type);
+        if (is_complex) sql_stored_value(r, str_format(r->arena, "f%zu", i), column.type);
+        for (const char *c = is_complex ? "" : column.reading ? column.reading : "$"; *c; c++)
             *c == '$' ? SQL(r, "f%zu", i) : builder_char(&r->sql, *c);
         Str name = sql_type(r->arena, column.type);
         SQL(r, ")::%.*s AS c%zu", STR_ARG(name), FIRST_STORED_ID + i);

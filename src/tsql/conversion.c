@@ -100,6 +100,7 @@ const Expr *tsql_unlabelled(const Expr *e) {
 
 const Expr *tsql_native(Typer *t, const Expr *e) {
     Type to = tsql_native_type(e->type);
+    if (e->type.kind == TYPE_PACKED) return tsql_nested_text(t->arena, e);
     return to.kind == e->type.kind ? e : expr_widen(t->arena, e, to);
 }
 

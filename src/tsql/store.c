@@ -48,6 +48,16 @@ static const Expr *with_exact_type(Typer *t, const Expr *e, Type to) {
     return expr_retype(t->arena, inner->kind == EXPR_COLUMN ? inner : e, to);
 }
 
+static bool store_nested(Typer *t, const Expr *e, const Column *to, Pos pos, const Expr **out) {
+    bool is_null = e->kind == EXPR_CONSTANT && e->value.null && to->type.nullable;
+    *out = is_null ? expr_null(t->arena, to->type) : e;
+    if (type_same((*out)->type, to->type)) return true;
+    diag_set(t->diag, E_UNSUPPORTED, pos, "T-SQL cannot write the column '%.*s', an array or a map",
+             STR_ARG(to->name));
+    diag_hint(t->diag, "Leave it out, or write it with U-SQL.");
+    return false;
+}
+
 bool tsql_assign(Typer *t, const Expr *e, Type to, Pos pos, const Expr **out) {
     TRY(tsql_convert(t, e, to, pos, &e));
     return tsql_store(t, e, &(Column){.name = STR("(no name)"), .type = to}, pos, out);
@@ -60,6 +70,7 @@ static bool may_be_cut(Type from, Type to) {
 
 bool tsql_store(Typer *t, const Expr *e, const Column *to, Pos pos, const Expr **out) {
     Type type = to->type;
+    if (type.kind == TYPE_PACKED) return store_nested(t, e, to, pos, out);
     if (e->type.kind != type.kind) e = tsql_native(t, e);
     bool checks_length = may_be_cut(e->type, type);
     if (checks_length) {

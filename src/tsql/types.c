@@ -76,6 +76,7 @@ Type tsql_native_type(Type type) {
         [TYPE_UINT32] = {.kind = TYPE_INT64},
         [TYPE_UINT64] = {.kind = TYPE_DECIMAL, .precision = 20},
         [TYPE_CHAR] = {.kind = TYPE_INT32},
+        [TYPE_PACKED] = {.kind = TYPE_STRING},
     };
     return wider[type.kind].kind ? type_nullable(wider[type.kind], type.nullable) : type;
 }

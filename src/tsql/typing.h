@@ -52,6 +52,10 @@ const Expr *tsql_native(Typer *t, const Expr *e);
 const Expr *tsql_check_range(Typer *t, const Expr *e);
 MUST_USE bool tsql_cast(Typer *t, const Node *node, const Expr **out);
 
+// nested.c
+
+const Expr *tsql_nested_text(Arena *arena, const Expr *e);  // Of an array or map.
+
 // arithmetic.c
 
 MUST_USE bool tsql_arithmetic(Typer *t, const Node *node, const Expr **out);

@@ -28,10 +28,24 @@ static bool condition(Typer *t, const Node *node, const Expr **out) {
     return type_node(&at, node, out) && convert_implicitly(&at, *out, TYPE(BOOL), out);
 }
 
+// A column takes an array or map whose parts it would take, if they are not null at run time.
+static const Expr *assign_part(const Site *at, const Expr *e, Type to) {
+    if (shape_kind(to) && shape_kind(e->type) == shape_kind(to))
+        return convert_parts(at, e, to, assign_part);
+    if (!convert_implicitly(at, to_csharp(at, e), type_nullable(csharp_type(to), true), &e))
+        return NULL;
+    return from_csharp(at, e, to);
+}
+
 static bool assign(Typer *t, const Expr *e, Type to, Pos pos, const Expr **out) {
     Site at = site_open(t, pos);
     if (type_same(e->type, to) && (to.nullable || !e->type.nullable)) {
         *out = expr_retype(t->arena, e, to);
+        return true;
+    }
+    if (type_is_complex(to) && shape_kind(e->type) == shape_kind(to)) {
+        TRY(e = type_same(e->type, to) ? e : convert_parts(&at, e, to, assign_part));
+        *out = from_csharp(&at, e, to);
         return true;
     }
     TRY(convert_implicitly(&at, to_csharp(&at, e), csharp_type(to), out));

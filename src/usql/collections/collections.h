@@ -31,6 +31,7 @@ MUST_USE bool new_packed(const Site *at, Type type, Exprs items, const Expr **ou
 // The elements of all the sequences, which have the element type of `type`.
 const Expr *concatenated(const Site *at, Type type, Exprs sequences);
 // Makes a sequence or a pair of another, with `change` converting each part. Null stays null.
+// Both give null if they have refused a part.
 typedef const Expr *Conversion(const Site *at, const Expr *e, Type to);
 const Expr *convert_parts(const Site *at, const Expr *e, Type to, Conversion *change);
 MUST_USE bool type_anonymous(const Site *at, const Node *node, const Expr **out);

@@ -49,8 +49,8 @@ static const Expr *convert_elements(const Site *at, const Expr *e, Type to, Conv
         Site inner = frame_open(at);
         const Expr *body = change(&inner, frame_add(&inner, element), wanted);
         Lambda lambda;
-        bool closed = frame_close(&inner, 1, expr_retype(at->arena, body, wanted), &lambda);
-        assert(closed), (void)closed;
+        if (!body || !frame_close(&inner, 1, expr_retype(at->arena, body, wanted), &lambda))
+            return NULL;
         e = pipeline_add(at, e, STAGE_SELECT, lambda);
     }
     return concatenated(at, to, EXPRS(at->arena, e));
@@ -58,10 +58,9 @@ static const Expr *convert_elements(const Site *at, const Expr *e, Type to, Conv
 
 const Expr *convert_parts(const Site *at, const Expr *e, Type to, Conversion *change) {
     if (shape_kind(to) == SHAPE_PAIR) {
-        Exprs fields = {0};
-        for (size_t i = 0; i < 2; i++)
-            APPEND(at->arena, &fields, change(at, field_of(at, e, i), shape_part(to, i)));
-        return site_call(at, &pack_arguments, to, fields);
+        const Expr *key = change(at, field_of(at, e, 0), shape_part(to, 0));
+        const Expr *value = key ? change(at, field_of(at, e, 1), shape_part(to, 1)) : NULL;
+        return value ? site_call(at, &pack_arguments, to, EXPRS(at->arena, key, value)) : NULL;
     }
     Site inner = frame_open(at);
     const Expr *value = frame_add(&inner, e->type);
@@ -69,8 +68,9 @@ const Expr *convert_parts(const Site *at, const Expr *e, Type to, Conversion *ch
     Exprs choice = EXPRS(at->arena, expr_is_null(at->arena, value), default_of(at, to),
                          convert_elements(&inner, as_sequence(&inner, value), to, change));
     Lambda lambda;
-    bool closed = frame_close(&inner, 1, expr_case(at->arena, to, choice, at->pos), &lambda);
-    assert(closed), (void)closed;
+    if (!choice.items[2] ||
+        !frame_close(&inner, 1, expr_case(at->arena, to, choice, at->pos), &lambda))
+        return NULL;
     return lambda_call(at, &lambda, EXPRS(at->arena, e));
 }
 

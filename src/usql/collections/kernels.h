@@ -21,11 +21,13 @@ bool equal_by_default(Str a, Str b, Type type);
 // reshape.c: from sequences to a sequence.
 Kernel concatenate_kernel, flatten_kernel, reverse_kernel, zip_kernel, range_kernel, repeat_kernel;
 Kernel project_kernel;  // The field of each element that the variant numbers.
-// Of tuples of an element and its keys, with an argument for whether each key descends.
+// Of tuples of an element and its keys, with an argument for each key: twice the
+// StringComparison for strings, plus 1 if it descends.
 Kernel sort_kernel;
 
-// sets.c: these match elements by a hash table. The last three take pairs of a key and a value.
+// sets.c: these match elements by a hash table. An element may be a pair of a key and a value.
 typedef enum { KEEP_ALL, KEEP_SHARED, KEEP_UNSHARED } Keeping;
-Kernel set_kernel;  // The variant is a Keeping.
+Kernel set_kernel;    // The variant is a Keeping.
+Kernel upper_kernel;  // Of a string.
 Kernel group_kernel, dictionary_kernel;
 Kernel join_kernel;  // Gives pairs of a left value and the sequence of the right ones that match.

@@ -1,5 +1,6 @@
 // LINQ's methods. Each passes its source through a pipeline of its lambdas, and then perhaps
 // through a kernel on whole sequences.
+#include "usql/classes.h"
 #include "usql/collections/kernels.h"
 #include "usql/collections/lambda.h"
 
@@ -9,7 +10,10 @@ typedef struct {
     const Expr *source;
     Nodes args;
     WrittenTypes type_arguments;
+    int32_t comparison;  // That of a StringComparer, or NO_COMPARER.
 } Use;
+
+enum { NO_COMPARER = -1 };
 
 #define ARGUMENT(use, index) ((index) < (use)->args.count ? (use)->args.items[index] : NULL)
 #define CALL(use, type, ...) \
@@ -85,6 +89,28 @@ static bool typed_argument(const Use *use, size_t index, Type type, const Expr *
 static bool other_sequence(const Use *use, const Expr **out) {
     TRY(type_sequence(use->at, use->args.items[0], out));
     return convert_implicitly(use->at, *out, ANY_SEQUENCE(element_of(use->source)), out);
+}
+
+// What equal strings have in common, under the comparer.
+static const Expr *match_key(const Use *use, const Expr *e) {
+    static const Function upper = {"StringComparer", .kernel = upper_kernel, .safe = true};
+    return use->comparison % 2 == 1 ? site_call(use->at, &upper, e->type, EXPRS(use->at->arena, e))
+                                    : e;
+}
+
+// Under a comparer that ignores case, each element becomes its key, or a pair with its key.
+static bool with_match_keys(const Use *use, bool as_pairs, const Expr **sequence) {
+    if (use->comparison % 2 != 1) return true;
+    Step step = step_open(use->at, *sequence);
+    const Expr *key = match_key(use, step.element);
+    return step_close(&step, STAGE_SELECT, as_pairs ? new_pair(use->at, key, step.element) : key,
+                      sequence);
+}
+
+static bool check_compared(const Use *use, Type type) {
+    return use->comparison == NO_COMPARER || type.kind == TYPE_STRING ||
+           REFUSE(use->at, E_TYPE_MISMATCH, "a StringComparer cannot compare values of type %s",
+                  csharp_name(use->at->arena, type));
 }
 
 static bool build_stage(const Use *use, const Expr **out) {
@@ -172,8 +198,11 @@ static bool build_extreme(const Use *use, const Expr **out) {
 
 // The variant is the result's kind.
 static bool build_find(const Use *use, const Expr **out) {
-    TRY(typed_argument(use, 0, element_of(use->source), out));
-    *out = CALL(use, (Type){.kind = (TypeKind)use->function->variant}, use->source, *out);
+    const Expr *source = use->source;
+    TRY(typed_argument(use, 0, element_of(source), out) && check_compared(use, (*out)->type) &&
+        with_match_keys(use, false, &source));
+    *out =
+        CALL(use, (Type){.kind = (TypeKind)use->function->variant}, source, match_key(use, *out));
     return true;
 }
 
@@ -256,6 +285,8 @@ static bool build_set(const Use *use, const Expr **out) {
     if (use->args.count) TRY(other_sequence(use, PUSH(use->at->arena, &args)));
     if (use->args.count && use->function->variant == KEEP_ALL)
         args = EXPRS(use->at->arena, concatenated(use->at, type, args));
+    TRY(check_compared(use, element_of(use->source)));
+    EACH (arg, args) TRY(with_match_keys(use, true, arg));
     *out = site_call(use->at, use->function, type, args);
     return true;
 }
@@ -275,9 +306,11 @@ static bool build_order(const Use *use, const Expr **out) {
         APPEND(at->arena, &fields, refines ? field_of(at, step.element, i) : step.element);
     TRY(apply_to(&step.at, use->args.items[0], fields.items[0], &key));
     if (!type_has_order(key->type)) return refuse_elements(use, key->type);
+    TRY(check_compared(use, key->type));
     APPEND(at->arena, &fields, key);
     TRY(step_close(&step, STAGE_SELECT, new_tuple(at, fields), &args.items[0]));
-    APPEND(at->arena, &args, expr_bool(at->arena, use->function->variant));
+    APPEND(at->arena, &args,
+           int_constant(at, 2 * MAX(use->comparison, 0) + use->function->variant));
     // It is not folded, so that ThenBy finds it.
     *out = expr_call(at->arena, use->function, ANY_SEQUENCE(element_of(source)), args, at->pos);
     return true;
@@ -363,12 +396,12 @@ static bool build_join(const Use *use, const Expr **out) {
 
 typedef struct {
     Function function;
-    size_t least, most;  // Arguments. One more than the most would be a comparer, if `compares`.
+    size_t least, most;  // Arguments, but for a comparer.
     bool (*build)(const Use *use, const Expr **out);
-    bool compares;
+    enum { PLAIN, COMPARES, LACKS_COMPARER } comparer;
 } Method;
 
-#define METHOD(name, kernel_, variant_, ...)                                                  \
+#define UNARY(name, kernel_, variant_, ...)                                                   \
     {                                                                                         \
         {name, .kernel = (kernel_), .variant = (variant_), .required = 1, .sees_null = true}, \
             __VA_ARGS__                                                                       \
@@ -378,54 +411,54 @@ typedef struct {
     { {name, .kernel = (kernel_), .variant = (variant_), .required = 3}, __VA_ARGS__ }
 
 static const Method methods[] = {
-    METHOD("Aggregate", NULL, 0, 1, 3, build_fold, false),
-    METHOD("All", count_kernel, 1, 1, 1, build_exists, false),
-    METHOD("Any", count_kernel, 0, 0, 1, build_exists, false),
-    METHOD("AsEnumerable", concatenate_kernel, SHAPE_SEQUENCE, 0, 0, build_copy, false),
-    METHOD("Average", sum_kernel, 1, 0, 1, build_sum, false),
-    METHOD("Cast", NULL, 0, 0, 0, build_cast, false),
-    BINARY("Concat", concatenate_kernel, 0, 1, 1, build_pairwise, false),
-    METHOD("Contains", find_kernel, TYPE_BOOL, 1, 1, build_find, true),
-    METHOD("Count", count_kernel, TYPE_INT32, 0, 1, build_count, false),
-    METHOD("DefaultIfEmpty", count_kernel, 0, 0, 1, build_default_if_empty, false),
-    METHOD("Distinct", set_kernel, KEEP_ALL, 0, 0, build_set, true),
-    METHOD("ElementAt", pick_kernel, PICK_FIRST, 1, 1, build_element_at, false),
-    METHOD("ElementAtOrDefault", pick_kernel, PICK_FIRST, 1, 1, build_element_at, false),
-    BINARY("Except", set_kernel, KEEP_UNSHARED, 1, 1, build_set, true),
-    METHOD("First", pick_kernel, PICK_FIRST, 0, 1, build_pick, false),
-    METHOD("FirstOrDefault", pick_kernel, PICK_FIRST, 0, 1, build_pick, false),
-    METHOD("GroupBy", group_kernel, 0, 1, 3, build_group, true),
-    BINARY("GroupJoin", join_kernel, 1, 4, 4, build_join, true),
-    METHOD("IndexOf", find_kernel, TYPE_INT32, 1, 1, build_find, true),
-    BINARY("Intersect", set_kernel, KEEP_SHARED, 1, 1, build_set, true),
-    BINARY("Join", join_kernel, 0, 4, 4, build_join, true),
-    METHOD("Last", pick_kernel, PICK_LAST, 0, 1, build_pick, false),
-    METHOD("LastOrDefault", pick_kernel, PICK_LAST, 0, 1, build_pick, false),
-    METHOD("LongCount", count_kernel, TYPE_INT64, 0, 1, build_count, false),
-    METHOD("Max", extreme_kernel, 1, 0, 1, build_extreme, false),
-    METHOD("Min", extreme_kernel, -1, 0, 1, build_extreme, false),
-    METHOD("OfType", NULL, 1, 0, 0, build_cast, false),
-    METHOD("OrderBy", sort_kernel, 0, 1, 1, build_order, true),
-    METHOD("OrderByDescending", sort_kernel, 1, 1, 1, build_order, true),
-    METHOD("Reverse", reverse_kernel, SHAPE_SEQUENCE, 0, 0, build_copy, false),
-    METHOD("Select", NULL, STAGE_SELECT, 1, 1, build_stage, false),
-    METHOD("SelectMany", NULL, 0, 1, 2, build_select_many, false),
-    BINARY("SequenceEqual", same_elements_kernel, 1, 1, 1, build_pairwise, true),
-    METHOD("Single", pick_kernel, PICK_SINGLE, 0, 1, build_pick, false),
-    METHOD("SingleOrDefault", pick_kernel, PICK_SINGLE, 0, 1, build_pick, false),
-    METHOD("Skip", NULL, STAGE_SKIP, 1, 1, build_slice, false),
-    METHOD("SkipWhile", NULL, STAGE_SKIP_WHILE, 1, 1, build_stage, false),
-    METHOD("Sum", sum_kernel, 0, 0, 1, build_sum, false),
-    METHOD("Take", NULL, STAGE_TAKE, 1, 1, build_slice, false),
-    METHOD("TakeWhile", NULL, STAGE_TAKE_WHILE, 1, 1, build_stage, false),
-    METHOD("ThenBy", sort_kernel, 0, 1, 1, build_order, true),
-    METHOD("ThenByDescending", sort_kernel, 1, 1, 1, build_order, true),
-    METHOD("ToArray", concatenate_kernel, SHAPE_ARRAY, 0, 0, build_copy, false),
-    METHOD("ToDictionary", dictionary_kernel, 0, 1, 2, build_dictionary, true),
-    METHOD("ToList", concatenate_kernel, SHAPE_LIST, 0, 0, build_copy, false),
-    METHOD("Union", set_kernel, KEEP_ALL, 1, 1, build_set, true),
-    METHOD("Where", NULL, STAGE_WHERE, 1, 1, build_stage, false),
-    BINARY("Zip", zip_kernel, 0, 2, 2, build_zip, false),
+    UNARY("Aggregate", NULL, 0, 1, 3, build_fold, PLAIN),
+    UNARY("All", count_kernel, 1, 1, 1, build_exists, PLAIN),
+    UNARY("Any", count_kernel, 0, 0, 1, build_exists, PLAIN),
+    UNARY("AsEnumerable", concatenate_kernel, SHAPE_SEQUENCE, 0, 0, build_copy, PLAIN),
+    UNARY("Average", sum_kernel, 1, 0, 1, build_sum, PLAIN),
+    UNARY("Cast", NULL, 0, 0, 0, build_cast, PLAIN),
+    BINARY("Concat", concatenate_kernel, 0, 1, 1, build_pairwise, PLAIN),
+    UNARY("Contains", find_kernel, TYPE_BOOL, 1, 1, build_find, COMPARES),
+    UNARY("Count", count_kernel, TYPE_INT32, 0, 1, build_count, PLAIN),
+    UNARY("DefaultIfEmpty", count_kernel, 0, 0, 1, build_default_if_empty, PLAIN),
+    UNARY("Distinct", set_kernel, KEEP_ALL, 0, 0, build_set, COMPARES),
+    UNARY("ElementAt", pick_kernel, PICK_FIRST, 1, 1, build_element_at, PLAIN),
+    UNARY("ElementAtOrDefault", pick_kernel, PICK_FIRST, 1, 1, build_element_at, PLAIN),
+    BINARY("Except", set_kernel, KEEP_UNSHARED, 1, 1, build_set, COMPARES),
+    UNARY("First", pick_kernel, PICK_FIRST, 0, 1, build_pick, PLAIN),
+    UNARY("FirstOrDefault", pick_kernel, PICK_FIRST, 0, 1, build_pick, PLAIN),
+    UNARY("GroupBy", group_kernel, 0, 1, 3, build_group, LACKS_COMPARER),
+    BINARY("GroupJoin", join_kernel, 1, 4, 4, build_join, LACKS_COMPARER),
+    UNARY("IndexOf", find_kernel, TYPE_INT32, 1, 1, build_find, LACKS_COMPARER),
+    BINARY("Intersect", set_kernel, KEEP_SHARED, 1, 1, build_set, COMPARES),
+    BINARY("Join", join_kernel, 0, 4, 4, build_join, LACKS_COMPARER),
+    UNARY("Last", pick_kernel, PICK_LAST, 0, 1, build_pick, PLAIN),
+    UNARY("LastOrDefault", pick_kernel, PICK_LAST, 0, 1, build_pick, PLAIN),
+    UNARY("LongCount", count_kernel, TYPE_INT64, 0, 1, build_count, PLAIN),
+    UNARY("Max", extreme_kernel, 1, 0, 1, build_extreme, PLAIN),
+    UNARY("Min", extreme_kernel, -1, 0, 1, build_extreme, PLAIN),
+    UNARY("OfType", NULL, 1, 0, 0, build_cast, PLAIN),
+    UNARY("OrderBy", sort_kernel, 0, 1, 1, build_order, COMPARES),
+    UNARY("OrderByDescending", sort_kernel, 1, 1, 1, build_order, COMPARES),
+    UNARY("Reverse", reverse_kernel, SHAPE_SEQUENCE, 0, 0, build_copy, PLAIN),
+    UNARY("Select", NULL, STAGE_SELECT, 1, 1, build_stage, PLAIN),
+    UNARY("SelectMany", NULL, 0, 1, 2, build_select_many, PLAIN),
+    BINARY("SequenceEqual", same_elements_kernel, 1, 1, 1, build_pairwise, LACKS_COMPARER),
+    UNARY("Single", pick_kernel, PICK_SINGLE, 0, 1, build_pick, PLAIN),
+    UNARY("SingleOrDefault", pick_kernel, PICK_SINGLE, 0, 1, build_pick, PLAIN),
+    UNARY("Skip", NULL, STAGE_SKIP, 1, 1, build_slice, PLAIN),
+    UNARY("SkipWhile", NULL, STAGE_SKIP_WHILE, 1, 1, build_stage, PLAIN),
+    UNARY("Sum", sum_kernel, 0, 0, 1, build_sum, PLAIN),
+    UNARY("Take", NULL, STAGE_TAKE, 1, 1, build_slice, PLAIN),
+    UNARY("TakeWhile", NULL, STAGE_TAKE_WHILE, 1, 1, build_stage, PLAIN),
+    UNARY("ThenBy", sort_kernel, 0, 1, 1, build_order, COMPARES),
+    UNARY("ThenByDescending", sort_kernel, 1, 1, 1, build_order, COMPARES),
+    UNARY("ToArray", concatenate_kernel, SHAPE_ARRAY, 0, 0, build_copy, PLAIN),
+    UNARY("ToDictionary", dictionary_kernel, 0, 1, 2, build_dictionary, LACKS_COMPARER),
+    UNARY("ToList", concatenate_kernel, SHAPE_LIST, 0, 0, build_copy, PLAIN),
+    UNARY("Union", set_kernel, KEEP_ALL, 1, 1, build_set, COMPARES),
+    UNARY("Where", NULL, STAGE_WHERE, 1, 1, build_stage, PLAIN),
+    BINARY("Zip", zip_kernel, 0, 2, 2, build_zip, PLAIN),
 };
 
 static const Method *find_method(Str name) {
@@ -437,6 +470,16 @@ static const Method *find_method(Str name) {
 
 bool is_linq_method(Str name) { return find_method(name); }
 
+static bool type_comparer(const Site *at, const Node *node, int32_t *out) {
+    const Expr *comparer;
+    TRY(type_node(at, node, &comparer) &&
+        convert_implicitly(at, comparer, class_type(CS_COMPARER), &comparer));
+    if (comparer->kind != EXPR_CONSTANT)
+        return REFUSE(at, E_UNSUPPORTED, "a comparer that is chosen row by row is not supported");
+    *out = comparer->value.null ? NO_COMPARER : (int32_t)comparer->value.integer;
+    return true;
+}
+
 bool type_linq(const Site *at, const Expr *source, const Node *call, size_t first,
                const Expr **out) {
     const Node *member = call->operands.items[0];
@@ -444,9 +487,17 @@ bool type_linq(const Site *at, const Expr *source, const Node *call, size_t firs
     const char *name = method->function.name;
     Nodes args = {call->operands.items + first, call->operands.count - first, 0};
     EACH (arg, args) TRY(refuse_label(at, *arg));
-    if (args.count > method->most && method->compares)
-        return REFUSE(at, E_UNSUPPORTED, "%s with these arguments is not supported yet", name);
+    Use use = {at, &method->function, source, args, member->type_arguments, NO_COMPARER};
+    if (args.count == method->most + 1 && method->comparer == COMPARES)
+        TRY(type_comparer(at, args.items[--use.args.count], &use.comparison));
+    args = use.args;
+    const Node *last = args.count > 1 ? args.items[args.count - 1] : NULL;
+    bool names_comparer = last && last->kind == NODE_MEMBER &&
+                          str_is(last->operands.items[0]->name.text, "StringComparer");
+    if (method->comparer == LACKS_COMPARER && (args.count > method->most || names_comparer))
+        return REFUSE(at, E_UNSUPPORTED, "%s with a comparer or a range is not supported yet",
+                      name);
     if (args.count < method->least || args.count > method->most)
         return REFUSE(at, E_ARGUMENT_COUNT, "%s cannot take %zu arguments", name, args.count);
-    return method->build(&(Use){at, &method->function, source, args, member->type_arguments}, out);
+    return method->build(&use, out);
 }

@@ -1,6 +1,7 @@
 // From sequences to a sequence.
 #include <stdlib.h>
 
+#include "usql/classes.h"
 #include "usql/collections/kernels.h"
 #include "usql/kernels.h"
 
@@ -114,9 +115,11 @@ static int compare_places(const void *left, const void *right, void *context) {
     int a = *(const int *)left, b = *(const int *)right;
     Str x = pack_item(&s->tuples, (size_t)a), y = pack_item(&s->tuples, (size_t)b);
     for (size_t key = 1; key < s->fields.count; key++) {
-        int order = compare_by_default(record_field(x, key), record_field(y, key),
-                                       s->fields.items[key].type);
-        if (order) return ARG(s->call, key, bool)[s->row] ? -order : order;
+        Str p = record_field(x, key), q = record_field(y, key);
+        int32_t how = call_int(s->call, key, s->row);
+        int order = how > 1 && p.ptr && q.ptr ? compare_strings(p, q, (StringComparison)(how / 2))
+                                              : compare_by_default(p, q, s->fields.items[key].type);
+        if (order) return how % 2 ? -order : order;
     }
     return a - b;
 }

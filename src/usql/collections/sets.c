@@ -1,6 +1,7 @@
 // The methods that match elements with equal ones.
 #include <math.h>
 
+#include "convert/unicode.h"
 #include "usql/collections/kernels.h"
 #include "usql/kernels.h"
 
@@ -91,6 +92,15 @@ bool set_kernel(Call *call) {
             if (is_first(&left, i)) packer_add(&packer, of_pairs ? record_field(item, 1) : item);
         }
         TRY(call_take_pack(call, row, &packer));
+    }
+    return true;
+}
+
+bool upper_kernel(Call *call) {
+    Builder text = {.arena = call->arena};
+    EACH_ROW (row, call) {
+        builder_map_case(&text, call_text(call, 0, row), CASE_UPPER);
+        call_take_text(call, row, &text);
     }
     return true;
 }

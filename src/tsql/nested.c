@@ -1,0 +1,57 @@
+// T-SQL has no arrays or maps, and sees a table's as JSON text.
+#include <math.h>
+
+#include "convert/format.h"
+#include "expr/packed.h"
+#include "tsql/json.h"
+#include "tsql/typing.h"
+
+static void add_scalar(Builder *out, const Value *value, bool is_key) {
+    Type type = value->type;
+    Str text = type.kind == TYPE_STRING ? value->text : format_value(out->arena, value);
+    bool is_bare = type_is_real(type) ? isfinite(value->real) : type.kind <= TYPE_CHAR;
+    if (is_bare && !is_key) {
+        builder_add(out, text);
+        return;
+    }
+    builder_char(out, '"');
+    json_escape(out, text);
+    builder_char(out, '"');
+}
+
+static void add_item(Builder *out, Str item, Type type, bool is_key) {
+    if (!item.ptr) {
+        builder_add(out, STR("null"));
+    } else if (shape_kind(type) == SHAPE_PAIR) {
+        add_item(out, record_field(item, 0), shape_part(type, 0), true);
+        builder_char(out, ':');
+        add_item(out, record_field(item, 1), shape_part(type, 1), false);
+    } else if (type_is_complex(type)) {
+        const char *brackets = shape_kind(type) == SHAPE_SQL_MAP ? "{}" : "[]";
+        Pack pack = pack_open(item, pack_width(type));
+        builder_char(out, brackets[0]);
+        for (size_t i = 0; i < pack.count; i++) {
+            if (i) builder_char(out, ',');
+            add_item(out, pack_item(&pack, i), sequence_element(type), false);
+        }
+        builder_char(out, brackets[1]);
+    } else {
+        Value value = item_value(item, type);
+        add_scalar(out, &value, is_key);
+    }
+}
+
+static bool to_json(Call *call) {
+    Builder text = {.arena = call->arena};
+    EACH_ROW (row, call) {
+        text.len = 0;
+        add_item(&text, call_text(call, 0, row), call->args[0].type, false);
+        call_set_text(call, row, builder_str(&text));
+    }
+    return true;
+}
+
+const Expr *tsql_nested_text(Arena *arena, const Expr *e) {
+    static const Function function = {"JSON", .kernel = to_json, .safe = true};
+    return expr_call(arena, &function, tsql_native_type(e->type), EXPRS(arena, e), e->pos);
+}
