@@ -1,10 +1,17 @@
 // Converts what a Parquet file holds to the type that EXTRACT declares, and loses nothing unseen.
 #include "usql/classes.h"
+#include "usql/collections/collections.h"
 #include "usql/rows.h"
+
+static const Expr *convert_stored_part(const Site *at, const Expr *e, Type to) {
+    return convert_stored_value(at, e, to, &e) ? e : NULL;
+}
 
 bool convert_stored_value(const Site *at, const Expr *e, Type to, const Expr **out) {
     static const Function to_bytes = {"cast", .sql = "encode($1)"};
     Type from = e->type;
+    if (shape_kind(to) && shape_kind(from) == shape_kind(to) && !type_same(from, to))
+        return (*out = convert_parts(at, e, to, convert_stored_part)) != NULL;
     e = to_csharp(at, e);
     if (from.kind == TYPE_STRING && to.kind == TYPE_BINARY) {
         e = lifted_call(at, &to_bytes, to, EXPRS(at->arena, e));

@@ -131,7 +131,8 @@ def test_parquet_schemas_that_differ(lake):
 def test_nested_and_damaged_parquet(lake):
     put(lake, "/p/a.parquet", {"tags": [[1]], "n": [1], "at": [{"x": 1}]})
     assert lake.rows(f"SELECT n FROM {rowset('/p')}") == [(1,)]
-    assert re.search("tags. is a list", failure(lake, f"SELECT * FROM {rowset('/p')}", status=3))
+    assert lake.rows(f"SELECT tags FROM {rowset('/p')}") == [("[1]",)]
+    assert re.search("at. is a struct", failure(lake, f"SELECT * FROM {rowset('/p')}", status=3))
     whole = lake.file("/p/a.parquet").read_bytes()
     for damaged in (whole[:-3], whole[:4] + b"\xff" * 300 + whole[304:]):
         lake.write("/p/b.parquet", damaged)

@@ -21,8 +21,8 @@ bool equal_by_default(Str a, Str b, Type type);
 // reshape.c: from sequences to a sequence.
 Kernel concatenate_kernel, flatten_kernel, reverse_kernel, zip_kernel, range_kernel, repeat_kernel;
 Kernel project_kernel;  // The field of each element that the variant numbers.
-// Of tuples of an element and its keys, with an argument for each key: twice the
-// StringComparison for strings, plus 1 if it descends.
+// Of tuples of an element and its keys, with an argument for each key: 1 if it descends,
+// plus 2 for strings in ordinal order.
 Kernel sort_kernel;
 
 // sets.c: these match elements by a hash table. An element may be a pair of a key and a value.

@@ -307,10 +307,10 @@ static bool build_order(const Use *use, const Expr **out) {
     TRY(apply_to(&step.at, use->args.items[0], fields.items[0], &key));
     if (!type_has_order(key->type)) return refuse_elements(use, key->type);
     TRY(check_compared(use, key->type));
-    APPEND(at->arena, &fields, key);
+    APPEND(at->arena, &fields, match_key(use, key));
     TRY(step_close(&step, STAGE_SELECT, new_tuple(at, fields), &args.items[0]));
     APPEND(at->arena, &args,
-           int_constant(at, 2 * MAX(use->comparison, 0) + use->function->variant));
+           int_constant(at, 2 * (use->comparison >= COMPARE_ORDINAL) + use->function->variant));
     // It is not folded, so that ThenBy finds it.
     *out = expr_call(at->arena, use->function, ANY_SEQUENCE(element_of(source)), args, at->pos);
     return true;

@@ -1,7 +1,6 @@
 // From sequences to a sequence.
 #include <stdlib.h>
 
-#include "usql/classes.h"
 #include "usql/collections/kernels.h"
 #include "usql/kernels.h"
 
@@ -117,7 +116,7 @@ static int compare_places(const void *left, const void *right, void *context) {
     for (size_t key = 1; key < s->fields.count; key++) {
         Str p = record_field(x, key), q = record_field(y, key);
         int32_t how = call_int(s->call, key, s->row);
-        int order = how > 1 && p.ptr && q.ptr ? compare_strings(p, q, (StringComparison)(how / 2))
+        int order = how > 1 && p.ptr && q.ptr ? compare_ordinal(p, q)
                                               : compare_by_default(p, q, s->fields.items[key].type);
         if (order) return how % 2 ? -order : order;
     }
