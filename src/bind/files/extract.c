@@ -72,9 +72,9 @@ static bool bind_extractor(Binder *b, const Node *code, FileSet *set, Rel *scan)
         return bind_library_extractor(b, code, stored, &set->extractor) &&
                (set->extractor || refuse_user_code(b, code, "extractor"));
     }
-    TRY(refuse_complex_columns(b, stored, *method));
     if (!calls_parquet(code, method))
-        return bind_text_dialect(b, code, PATH_INPUT, &set->input.dialect);
+        return refuse_complex_columns(b, stored, *method) &&
+               bind_text_dialect(b, code, PATH_INPUT, &set->input.dialect);
     scan->files.format = FORMAT_PARQUET;
     set->input.width = ANY_WIDTH;
     for (size_t i = 0; i < scan->fields.count; i++) {

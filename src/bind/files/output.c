@@ -33,8 +33,8 @@ static bool bind_outputter(Binder *b, const Node *code, size_t count, Rel **rows
         return bind_library_outputter(b, code, columns, out) &&
                (*out || refuse_user_code(b, code, "outputter"));
     }
-    TRY(refuse_complex_columns(b, columns, *method));
     if (calls_parquet(code, method)) return bind_parquet_outputter(b, code, count, rows, out);
+    TRY(refuse_complex_columns(b, columns, *method));
     TextOutputter *text = CLONE(b->arena, (TextOutputter){.outputter.open = open_text});
     *out = &text->outputter;
     return bind_text_dialect(b, code, PATH_OUTPUT, &text->dialect);

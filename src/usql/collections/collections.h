@@ -18,7 +18,7 @@ const char *shape_name(Arena *arena, Type type);  // As a script would write it.
 Type tuple_type(Arena *arena, Columns parts);     // Names them.
 // Fails if it is a SQL.ARRAY or SQL.MAP of what no column can hold.
 MUST_USE bool check_complex(const Site *at, Type type);
-Type csharp_shape(Type type);  // `csharp_type` of a column's sequence or pair.
+Type csharp_shape(Type type);  // `csharp_type` of a SQL.ARRAY or SQL.MAP.
 // Whether one shape converts implicitly to another.
 bool shape_converts(Type from, Type to);
 

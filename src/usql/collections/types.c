@@ -143,9 +143,10 @@ const char *shape_name(Arena *arena, Type type) {
 }
 
 Type csharp_shape(Type type) {
-    if (shape_kind(type) != SHAPE_PAIR)
-        return sequence_type(shape_kind(type), csharp_type(sequence_element(type)));
-    return pair_type(csharp_type(shape_part(type, 0)), csharp_type(shape_part(type, 1)));
+    Type element = sequence_element(type);
+    if (shape_kind(type) == SHAPE_SQL_ARRAY)
+        return sequence_type(SHAPE_SQL_ARRAY, csharp_type(element));
+    return map_type(csharp_type(shape_part(element, 0)), csharp_type(shape_part(element, 1)));
 }
 
 bool shape_converts(Type from, Type to) {
