@@ -8,16 +8,6 @@ size_t pack_width(Type type) {
     return element.nullable || type_has_cells(element) ? 0 : type_width(element);
 }
 
-void vector_set_item(Vector *v, size_t row, Str item) {
-    if (!item.ptr) {
-        vector_set_null(v, row);
-    } else if (type_has_cells(v->type)) {
-        ((Cell *)v->data)[row] = cell_make(item);
-    } else {
-        memcpy((char *)v->data + row * item.len, item.ptr, item.len);
-    }
-}
-
 Value item_value(Str item, Type type) {
     if (!item.ptr) return value_null(type);
     if (type_has_cells(type)) return value_text(type, item);

@@ -49,7 +49,20 @@ static inline Str vector_item(const Vector *v, size_t row) {
     size_t width = type_width(v->type);
     return (Str){(const char *)v->data + row * width, width};
 }
-void vector_set_item(Vector *v, size_t row, Str item);  // Text stays borrowed.
+
+// Text stays borrowed.
+static inline void vector_set_item(Vector *v, size_t row, Str item) {
+    if (!item.ptr) {
+        vector_set_null(v, row);
+    } else if (type_has_cells(v->type)) {
+        ((Cell *)v->data)[row] = cell_make(item);
+    } else if (item.len == sizeof(uint32_t)) {
+        ((uint32_t *)v->data)[row] = load_32(item.ptr);
+    } else {
+        memcpy((char *)v->data + row * item.len, item.ptr, item.len);
+    }
+}
+
 Value item_value(Str item, Type type);
 // As `value_compare`.
 int item_compare(Str a, Str b, Type type);

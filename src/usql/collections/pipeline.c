@@ -94,6 +94,7 @@ static bool ask_lambda(Pipeline *p, const Stage *stage, const Elements *in, size
         places.items[i] = (int)i;
         indexes[i] = i && row[-1] == *row ? indexes[i - 1] + 1 : progress_of(p, stage)[*row].seen;
     }
+    if (!vector_has_null(&values, to)) values.valid = NULL;
     if (from) {
         values = vector_new(p->scratch, values.type, count);
         for (size_t i = 0; i < count; i++)
@@ -135,6 +136,11 @@ static bool run_stage(Pipeline *p, const Stage *stage, const Elements *in, size_
         return true;
     }
     bool selects = stage->kind == STAGE_SELECT;
+    // Only a failure stops a row here, and then the elements come in smaller ranges.
+    if (selects && to - from == in->count && stage->lambda.parameter_count == 1) {
+        *out = (Elements){answers, in->rows, in->count};
+        return true;
+    }
     for (size_t i = from; i < to; i++) {
         bool truth = !selects && answers.data && ((const bool *)answers.data)[i - from];
         if (!passes(p, stage, in->rows[i], truth)) continue;
