@@ -50,6 +50,7 @@ def generate(lake: Path, days: int) -> None:
 
 def time_duckdb(lake: Path) -> float:
     connection = duckdb.connect(config={"preserve_insertion_order": False})
+    connection.execute("SET enable_progress_bar = false")
     query = QUERY.format(lake=lake)
     return min(seconds_to_run(lambda: connection.execute(query)) for _ in range(RUNS))
 

@@ -27,8 +27,8 @@ static bool close_file(Sink *sink, Diag *diag) {
 
 static bool open_file(Dealer *d, Str path, Diag *diag) {
     const FileOutput *output = d->output;
-    const FileTarget *shared = &output->target;
-    FileTarget *target = arena_copy(d->file_arena, shared, sizeof *shared);
+    FileTarget *target = NEW(d->file_arena, FileTarget);
+    *target = output->target;
     d->path = str_copy(d->file_arena, path);
     return runtime_check(d->runtime, diag) &&
            stage_file_target(output->transaction, d->path, d->file_arena, target, diag) &&

@@ -14,9 +14,9 @@ struct WindowFunction {
     Function function;
     size_t least_arguments, most_arguments;
     bool (*build)(Use use, const Expr **out);
-    TypeKind kind;  // Of the result, unless that is one of the values.
-    Function ignoring_nulls;
+    TypeKind kind;      // Of the result, unless that is one of the values.
     bool is_aggregate;  // It needs no OVER.
+    Function ignoring_nulls;
 };
 
 #define REFUSE_AS(number, use, code, ...) \

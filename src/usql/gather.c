@@ -13,6 +13,7 @@ static void spell_item(Builder *out, Str item, Type type) {
     for (; number >= MORE_FOLLOWS; number >>= NUMBER_BITS)
         builder_char(out, (char)(number % MORE_FOLLOWS + MORE_FOLLOWS));
     builder_char(out, (char)number);
+    if (!item.ptr) return;
     if (type.kind == TYPE_STRING) {
         builder_add(out, item);
         return;
