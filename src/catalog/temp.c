@@ -33,8 +33,8 @@ int32_t temp_next_id(TempTables *temp_tables) { return ++temp_tables->last_id; }
 bool temp_list(Transaction *t, Object *parent, Diag *diag) {
     NameList listing = name_list_open(t->arena);
     if (parent->key.level == LEVEL_DATABASE) {
-        Str scratch;
-        TRY(store_scratch_folder(t->lake.store, &scratch, diag));
+        Str scratch = STR(SYSTEM_FOLDER "/scratch");
+        TRY(t->lake.runtime->only_checks || store_scratch_folder(t->lake.store, &scratch, diag));
         parent->folder = path_join(t->arena, scratch, STR(TEMP_DATABASE));
         name_list_add_in(&listing, (ObjectKey){STR("dbo"), .level = LEVEL_SCHEMA}, parent->folder);
         object_set_listing(t, parent, &listing);

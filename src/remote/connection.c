@@ -84,7 +84,7 @@ bool remote_run(Remote *r, Step *step, Diag *diag) {
 
 static void *dispose(void *argument) {
     Remote *r = argument;
-    if (r->busy && r->connected) r->driver->interrupt(r);
+    if (r->connected && (r->busy || r->reading)) r->driver->interrupt(r);
     if (r->busy) pthread_join(r->worker, NULL);
     if (r->state) r->driver->close(r);
     arena_close(r->arena);

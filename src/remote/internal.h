@@ -29,7 +29,7 @@ typedef struct {
     Step *start_read, *fetch;  // From `sql` and `columns`, to `batch`.
     // From `writing` and `cells`. Together they set `affected`.
     Step *start_write, *write, *end_write;
-    void (*interrupt)(Remote *r);  // Called while a step runs.
+    void (*interrupt)(Remote *r);  // Stops the server's work; a step may be running.
     void (*close)(Remote *r);
     bool reads_text;  // PostgreSQL must spell its values out.
 } Driver;
@@ -58,7 +58,7 @@ struct Remote {
     Str table_name;  // For messages about its values.
     RemoteColumns columns;
     Batch batch;
-    bool drained;
+    bool reading;  // The server has more rows to give.
     Writing writing;
     // Row after row. A binary is its bytes, any other value its text, and a null has no `ptr`.
     Strs cells;
@@ -115,7 +115,6 @@ Str quote_name(Arena *arena, const Remote *r, Str name);
 Str quote_table(Arena *arena, const Remote *r, RemoteName name);
 // For PostgreSQL only.
 Str quote_string(Arena *arena, Str text);
-Str hex_text(Arena *arena, Str bytes);
 // The column's value in the type that it arrives in.
 Str server_value(Arena *arena, const Remote *r, const RemoteColumn *column);
 Str sql_primary_key(Arena *arena, const Remote *r, Columns columns, Ints key);

@@ -10,7 +10,6 @@ Str odbc_widen(Arena *arena, Str text) {
     uint16_t *units = NEW_ARRAY(arena, uint16_t, text.len + 1);
     size_t count = 0;
     while (text.len) count += utf16_encode(utf8_take(&text), units + count);
-    units[count] = 0;
     return (Str){(char *)units, count * sizeof *units};
 }
 
@@ -83,7 +82,12 @@ void odbc_reset(Odbc *o) {
     odbc_set_number(o, SQL_ATTR_ROW_ARRAY_SIZE, 1);
 }
 
-static SQLWCHAR *wide(Remote *r, Str text) { return (void *)odbc_widen(r->scratch, text).ptr; }
+// unixODBC takes each argument of SQLConnectW to have at least the room of a DSN.
+static SQLWCHAR *wide(Remote *r, Str text) {
+    Str units = odbc_widen(r->scratch, text);
+    return memcpy(NEW_ARRAY(r->scratch, SQLWCHAR, text.len + SQL_MAX_DSN_LENGTH + 1), units.ptr,
+                  units.len);
+}
 
 bool odbc_run(Remote *r, Str sql, bool only_prepares) {
     Odbc *o = r->state;

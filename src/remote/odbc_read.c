@@ -128,20 +128,20 @@ static bool keep_row(Remote *r, size_t row, size_t *bytes) {
 static bool fetch_block(Remote *r) {
     Odbc *o = r->state;
     SQLRETURN status = odbc.SQLFetch(o->statement);
-    r->drained = status == SQL_NO_DATA;
+    r->reading = status != SQL_NO_DATA;
     if (!o->blocks) o->fetched_rows = 1;
-    if (r->drained) o->fetched_rows = 0;
+    if (!r->reading) o->fetched_rows = 0;
     return odbc_check_rows(r, status, o->fetched_rows);
 }
 
 bool odbc_fetch(Remote *r) {
     Odbc *o = r->state;
     size_t bytes = 0;
-    while (!r->drained && r->batch.rows + o->block_rows <= BATCH_ROWS &&
+    while (r->reading && r->batch.rows + o->block_rows <= BATCH_ROWS &&
            bytes < REMOTE_BATCH_BYTES) {
         TRY(fetch_block(r));
         for (size_t row = 0; row < o->fetched_rows; row++) TRY(keep_row(r, row, &bytes));
     }
-    if (r->drained) odbc_reset(o);
+    if (!r->reading) odbc_reset(o);
     return true;
 }

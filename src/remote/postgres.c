@@ -4,13 +4,15 @@
 
 #include "remote/internal.h"
 
-#define FUNCTIONS(X)                                                                         \
-    X(PQconnectdbParams)                                                                     \
-    X(PQstatus)                                                                              \
-    X(PQerrorMessage)                                                                        \
-    X(PQfinish) X(PQsetNoticeProcessor) X(PQgetCancel) X(PQcancel) X(PQfreeCancel) X(PQexec) \
-        X(PQgetResult) X(PQresultStatus) X(PQresultErrorField) X(PQcmdTuples) X(PQclear)     \
-            X(PQgetCopyData) X(PQputCopyData) X(PQputCopyEnd) X(PQfreemem)
+#define FUNCTIONS(X)                                                                             \
+    X(PQconnectdbParams)                                                                         \
+    X(PQstatus)                                                                                  \
+    X(PQerrorMessage)                                                                            \
+    X(PQfinish)                                                                                  \
+    X(PQsetNoticeProcessor)                                                                      \
+    X(PQgetCancel)                                                                               \
+    X(PQcancel) X(PQfreeCancel) X(PQexec) X(PQgetResult) X(PQresultStatus) X(PQresultErrorField) \
+        X(PQcmdTuples) X(PQclear) X(PQgetCopyData) X(PQputCopyData) X(PQputCopyEnd) X(PQfreemem)
 
 static struct { FUNCTIONS(FUNCTION_POINTER) } pq;
 #define SYMBOL(name) {#name, &pq.name},
@@ -108,8 +110,8 @@ static bool fetch(Remote *r) {
     for (size_t bytes = 0; r->batch.rows < BATCH_ROWS && bytes < REMOTE_BATCH_BYTES;) {
         char *row;
         int size = pq.PQgetCopyData(connection_of(r), &row, false);
-        r->drained = size < 0;
-        if (r->drained) return size == -1 ? finish_copy(r) : lost(r);
+        r->reading = size >= 0;
+        if (!r->reading) return size == -1 ? finish_copy(r) : lost(r);
         bool ok = postgres_decode_row(r, (Str){row, (size_t)size});
         pq.PQfreemem(row);
         TRY(ok);

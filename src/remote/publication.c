@@ -141,7 +141,7 @@ bool publication_prepare(Publication *p, const Edition *edition, bool full, Hold
     p->edition = edition;
     EACH (column, edition->columns) {
         TRY(check_name(p, column->name, diag));
-        if (!type_is_storable(column->type)) {
+        if (column->type.kind == TYPE_PACKED) {
             return FAIL(diag, E_UNSUPPORTED, NOWHERE, "tarn cannot publish the array or map %s",
                         diag_show(column->name).text);
         }

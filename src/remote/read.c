@@ -49,7 +49,7 @@ static bool start_read(Remote *r, Str sql, Str table_name, RemoteColumns columns
     remote_set_sql(r, sql);
     r->table_name = str_copy(r->request, table_name);
     r->batch = (Batch){NEW_ARRAY(r->request, Vector, columns.count), columns.count, 0};
-    r->drained = false;
+    r->reading = true;
     EACH (column, columns) {
         r->batch.columns[r->columns.count] = vector_new(r->request, column->type, BATCH_ROWS);
         APPEND(r->request, &r->columns,
@@ -81,7 +81,7 @@ bool remote_fetch(Remote *r, Batch *out, Diag *diag) {
     r->batch.rows = 0;
     for (size_t i = 0; i < r->batch.column_count; i++)
         memset(r->batch.columns[i].valid, 0xFF, BATCH_ROWS / 8);
-    TRY(r->drained || remote_run(r, r->driver->fetch, diag));
+    TRY(!r->reading || remote_run(r, r->driver->fetch, diag));
     *out = r->batch;
     return true;
 }

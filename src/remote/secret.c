@@ -11,14 +11,18 @@
 #include <unistd.h>
 
 #include "base/runtime.h"
+#include "convert/format.h"
 #include "convert/parse.h"
-#include "remote/internal.h"
 #include "store/path.h"
 
 enum { NONCE_BYTES = 12, TAG_BYTES = 16, HEAD_BYTES = NONCE_BYTES + TAG_BYTES };
 enum { SHORTEST_KEY = 16, LONGEST_KEY = 1024, NEW_KEY_BYTES = 32 };
 
 static Str variable(const char *name) { return str_from(getenv(name) ?: ""); }
+
+static Str hex_text(Arena *arena, Str bytes) {
+    return format_value(arena, &(Value){TYPE(BINARY), .text = bytes});
+}
 
 static bool key_path(Arena *arena, Str *out, Diag *diag) {
     Str folder = variable("XDG_CONFIG_HOME"), home = variable("HOME");

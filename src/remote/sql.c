@@ -1,7 +1,6 @@
 // Names and strings in a server's SQL.
 #include <ctype.h>
 
-#include "convert/format.h"
 #include "remote/internal.h"
 
 Str quote_name(Arena *arena, const Remote *r, Str name) {
@@ -36,11 +35,6 @@ Str quote_string(Arena *arena, Str text) {
     }
     builder_char(&sql, '\'');
     return builder_str(&sql);
-}
-
-Str hex_text(Arena *arena, Str bytes) {
-    char *digits = arena_alloc(arena, 2 * bytes.len + FORMAT_BYTES);
-    return (Str){digits, (size_t)(format_hex(digits, bytes) - digits)};
 }
 
 Str server_value(Arena *arena, const Remote *r, const RemoteColumn *column) {

@@ -24,15 +24,15 @@ static Str time_literal(Arena *arena, const Remote *r, int64_t us) {
     return str_format(arena, is_exact ? "TIMESTAMP '%.*s'" : "{ts '%.*s'}", size, text);
 }
 
-static Str binary_literal(Arena *arena, const Remote *r, Str bytes) {
+static Str binary_literal(Arena *arena, const Remote *r, Value value) {
     if (r->kind == SERVER_STANDARD) return (Str){0};
     return str_format(arena, r->kind == SERVER_POSTGRESQL ? "decode('%.*s', 'hex')" : "0x%.*s",
-                      STR_ARG(hex_text(arena, bytes)));
+                      STR_ARG(format_value(arena, &value)));
 }
 
 static Str literal(Arena *arena, const Remote *r, Value value) {
     if (value.type.kind == TYPE_TIMESTAMP) return time_literal(arena, r, (int64_t)value.integer);
-    if (value.type.kind == TYPE_BINARY) return binary_literal(arena, r, value.text);
+    if (value.type.kind == TYPE_BINARY) return binary_literal(arena, r, value);
     if (value.type.kind != TYPE_BOOL && tsql_is_exact(value.type))
         return format_value(arena, &value);
     if (r->kind != SERVER_POSTGRESQL) return (Str){0};

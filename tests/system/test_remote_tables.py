@@ -243,6 +243,8 @@ def test_another_kind_of_server_reads_and_takes_rows(lake):
     path, settings = lake.folder / "shop.db", lake.folder / "odbc.ini"
     settings.write_text(f"[shop]\nDriver=SQLite3\nDatabase={path}\n")
     lake.environment["ODBCINI"] = str(settings)
+    # The driver leaves the settings that it has read behind when it is unloaded.
+    lake.environment["ASAN_OPTIONS"] += ":detect_leaks=0"
     server = sqlite3.connect(path, isolation_level=None)
     server.execute("CREATE TABLE t (id integer, note text, at timestamp, x double)")
     rows = [(n, LONG if n == 2 else None, f"2024-01-0{n} 10:00:00", n / 2) for n in (1, 2, 3)]
@@ -262,7 +264,7 @@ def test_another_kind_of_server_reads_and_takes_rows(lake):
         assert published == source
     server.close()
     exact = "SELECT CAST(1 AS decimal(30,10)) AS d INTO v; PUBLISH v TO db AS 'v'"
-    assert "column 'd'" in lake.run("sql", exact, status=1).stderr
+    assert 'column "d"' in lake.run("sql", exact, status=1).stderr
 
 
 @both_drivers
@@ -292,7 +294,7 @@ def test_a_silent_server_does_not_hang_the_job(lake):
 def test_a_read_that_breaks_off_changes_nothing(lake, database, connect, driver, mishap):
     database.run("""CREATE TABLE pause AS SELECT 60 AS seconds;
         CREATE VIEW t AS SELECT n AS id, n AS stamp FROM generate_series(1, 9000) n
-        WHERE n < 8000 OR pg_sleep((SELECT seconds FROM pause)) IS NOT NULL""")
+        WHERE n <> 8000 OR pg_sleep((SELECT seconds FROM pause)) IS NOT NULL""")
     url = connect(database, driver)
     lake.run("sql", external("t"))
     load = "LOAD INTO u FROM CHANGES (SELECT * FROM t) KEY (id) WATERMARK stamp"
@@ -309,7 +311,8 @@ def test_a_read_that_breaks_off_changes_nothing(lake, database, connect, driver,
     assert job.returncode == 1
     assert ("interrupted" if mishap == "ctrl-c" else f"lost the connection to {url}") in message
     assert not lake.table("u").exists()
-    database.run("UPDATE pause SET seconds = 0")
+    # The lock comes only once the server has given up the query.
+    database.run("SET lock_timeout = '30s'; TRUNCATE pause; INSERT INTO pause VALUES (0)")
     assert lake.rows(load) == [(9000, 0, 0, 0, 0, 0)]
 
 
