@@ -21,6 +21,7 @@ CFLAGS ?= -O2 -ftree-vectorize -g
 endif
 
 LANGUAGE = -std=c17 -fsigned-char -D_GNU_SOURCE -Isrc -isystem $(DUCKDB_ROOT)/include
+XML_HEADERS = -isystem /usr/include/libxml2
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(CI),-Werror)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -pthread
 LIBRARIES = -L$(DUCKDB_ROOT)/lib -Wl,-rpath,$(abspath $(DUCKDB_ROOT)/lib) \
@@ -45,6 +46,9 @@ $(OUT)/libtarn.a: $(filter-out $(OUT)/objects/src/cli/%,$(OBJECTS))
 $(OUT)/unit/%: $(OUT)/objects/tests/unit/%.o $(UNIT_SUPPORT) $(OUT)/libtarn.a
 	@mkdir -p $(@D)
 	@$(COMPILE) -o $@ $^ $(LIBRARIES) -lcmocka
+
+$(OUT)/objects/src/formats/%.o $(OUT)/objects/src/usql/documents/%.o \
+	$(OUT)/objects/src/bind/files/samples.o: LANGUAGE += $(XML_HEADERS)
 
 $(OUT)/objects/%.o: %.c | $(DUCKDB_ROOT)/include/duckdb.h
 	@echo "cc $<" && mkdir -p $(@D)
@@ -87,7 +91,7 @@ lint: | setup-lint $(DUCKDB_ROOT)/include/duckdb.h
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
-		xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
+		xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(XML_HEADERS) -fno-caret-diagnostics
 
 FUZZERS = $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 SECONDS ?= 60

@@ -92,15 +92,17 @@ void packer_add(Packer *packer, Str item) {
     if (!packer->width) add_end(&packer->ends, packer->items.len, item);
 }
 
-void packer_add_value(Packer *packer, const Value *value) {
-    Int128 storage[1];
-    if (value->null || type_has_cells(value->type)) {
-        packer_add(packer, value->null ? NULL_ITEM : value->text.len ? value->text : STR(""));
-        return;
-    }
-    Vector one = {.type = value->type, .data = storage};
+Str value_item(const Value *value, Int128 *room) {
+    if (value->null) return NULL_ITEM;
+    if (type_has_cells(value->type)) return value->text.len ? value->text : STR("");
+    Vector one = {.type = value->type, .data = room};
     vector_set(&one, 0, value);
-    packer_add(packer, vector_item(&one, 0));
+    return vector_item(&one, 0);
+}
+
+void packer_add_value(Packer *packer, const Value *value) {
+    Int128 room;
+    packer_add(packer, value_item(value, &room));
 }
 
 void packer_add_pair(Packer *packer, Str key, Str value) {

@@ -64,6 +64,7 @@ static inline void vector_set_item(Vector *v, size_t row, Str item) {
 }
 
 Value item_value(Str item, Type type);
+Str value_item(const Value *value, Int128 *room);  // It borrows from one or the other.
 // As `value_compare`.
 int item_compare(Str a, Str b, Type type);
 // The pair of a SQL.MAP that has this key, or NULL_ITEM. `*place` is tried first, and gets its

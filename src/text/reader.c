@@ -170,17 +170,22 @@ static bool read_lane(Source *source, void *handle, Batch *batch, int64_t *split
     return ok || report_first_failure(r, lane, diag);
 }
 
+void warn_of_lost_digits(Runtime *runtime, TextFiles files, const Column *column, uint64_t count) {
+    if (!count) return;
+    bool is_decimal = column->type.kind == TYPE_DECIMAL;
+    runtime_warn(runtime, "%.*s%s, column %.*s: %llu %s %s to %d decimal places",
+                 STR_ARG(files.items[0].path), files.count > 1 ? " and other files" : "",
+                 STR_ARG(column->name), (unsigned long long)count,
+                 count == 1 ? "value was" : "values were", is_decimal ? "rounded" : "cut",
+                 is_decimal ? column->type.scale : 6);
+}
+
 static void warn_of_rounding(const Reader *r, size_t column) {
-    unsigned long long count = 0;
+    uint64_t count = 0;
     for (Lane *lane = r->lanes; lane; lane = lane->older)
         count += lane->extractor.targets[column].rounded;
-    if (!count) return;
-    const Column *c = &r->source.columns.items[column];
-    bool is_decimal = c->type.kind == TYPE_DECIMAL;
-    runtime_warn(r->chunker.runtime, "%.*s%s, column %.*s: %llu %s %s to %d decimal places",
-                 STR_ARG(r->cursors[0].file->path), r->file_count > 1 ? " and other files" : "",
-                 STR_ARG(c->name), count, count == 1 ? "value was" : "values were",
-                 is_decimal ? "rounded" : "cut", is_decimal ? c->type.scale : 6);
+    warn_of_lost_digits(r->chunker.runtime, r->input.files, &r->source.columns.items[column],
+                        count);
 }
 
 static void warn_of_missing_field(const Reader *r, size_t column) {

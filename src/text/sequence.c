@@ -144,6 +144,10 @@ bool sequence_flush(Sequence *s, Checksum *checksum, Diag *diag) {
     return true;
 }
 
+bool sequence_amend(Sequence *s, Str bytes, Diag *diag) {
+    return out_file_write(s->file, s->head.len, bytes, diag);
+}
+
 bool sequence_finish(Sequence *s, Str tail, uint64_t *size, Diag *diag) {
     *size = s->size + tail.len;
     return out_file_write(s->file, s->size, tail, diag) && out_file_finish(s->file, diag);

@@ -17,5 +17,7 @@ Sequence *sequence_open(Arena *arena, Runtime *runtime, Store *store, Str path, 
 MUST_USE bool sequence_add(Sequence *s, int worker, Order order, Piece piece, Diag *diag);
 // Writes all that is held back, and gives the checksum of the whole.
 MUST_USE bool sequence_flush(Sequence *s, Checksum *checksum, Diag *diag);
+// After the flush: replaces the first bytes that follow the head.
+MUST_USE bool sequence_amend(Sequence *s, Str bytes, Diag *diag);
 // After the flush: ends the file with `tail`, and makes it durable.
 MUST_USE bool sequence_finish(Sequence *s, Str tail, uint64_t *size, Diag *diag);

@@ -2,6 +2,7 @@
 // class that a chain starts with, and applies the remaining steps to it.
 #include "usql/classes.h"
 #include "usql/collections/collections.h"
+#include "usql/documents/documents.h"
 #include "usql/kernels.h"
 #include "usql/rows.h"
 
@@ -114,6 +115,10 @@ static bool start_at_name(const Site *at, Chain *chain) {
         if (chain->owner) return true;
         if (!step_is(chain, chain->next + 1, NODE_CALL)) continue;
         const Node *call = chain->steps.items[chain->next + 1];
+        if (is_document_class(at, name)) {
+            chain->next += 2;
+            return type_document_call(at, name, call, &chain->value);
+        }
         bool is_binds = str_is(name, "FILE") || str_is(name, "PARTITION");
         if (!is_binds && !is_collection_class(short_name(at, name))) continue;
         chain->next += 2;

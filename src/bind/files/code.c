@@ -17,6 +17,10 @@ static Type spelling_type(Spelling spelling) {
 
 static bool bind_argument(Binder *b, const NamedArgument *parameter, const Node *node, void *out) {
     void *member = (char *)out + parameter->offset;
+    if (parameter->spelling == AS_NODE) {
+        *(const Node **)member = node;
+        return true;
+    }
     Value value;
     TRY(bind_constant(b, node, spelling_type(parameter->spelling), &value));
     if (value.null) return true;

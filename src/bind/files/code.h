@@ -11,6 +11,7 @@ typedef enum {
     AS_TEXT,         // Str
     AS_ENCODING,     // int, a code page
     AS_CHAR_FORMAT,  // bool, for "string"
+    AS_NODE,         // const Node *, for the caller to bind
 } Spelling;
 
 typedef struct {

@@ -16,7 +16,7 @@ typedef struct {
 static bool open_text(const FileOutputter *outputter, Arena *arena, Runtime *runtime,
                       const FileTarget *target, Sink **out, Diag *diag) {
     TextTarget text = {target->store, target->path, target->gzip, target->columns,
-                       ((const TextOutputter *)outputter)->dialect};
+                       .dialect = ((const TextOutputter *)outputter)->dialect};
     return text_writer_open(arena, runtime, &text, out, diag);
 }
 

@@ -67,10 +67,10 @@ typedef struct {
 static Str member_with_comma(JsonValue parent, JsonValue member) {
     JsonMembers members = json_members(parent.text);
     JsonValue key, value;
-    const char *start = members.rest.ptr, *end = member.text.ptr + member.text.len;
+    const char *start = members.scanner.at, *end = member.text.ptr + member.text.len;
     while (json_next(&members, &key, &value) && value.text.ptr != member.text.ptr)
-        start = members.rest.ptr;
-    if (members.count == 1) {
+        start = members.scanner.at;
+    if (members.level.count == 1) {
         start = key.text.ptr;
         if (json_next(&members, &key, &value)) end = key.text.ptr;
     }
@@ -85,11 +85,7 @@ static void extend(Edit *edit, JsonValue container) {
     if (json_next(&members, &key, &value)) builder_char(&edit->fresh, ',');
 }
 
-static void add_quoted(Builder *out, Str text) {
-    builder_char(out, '"');
-    json_escape(out, text);
-    builder_char(out, '"');
-}
+static void add_quoted(Builder *out, Str text) { json_quote(out, text, JSON_AS_SQL_SERVER); }
 
 // The fourth argument says whether the third is JSON already.
 static void add_new_value(Call *call, size_t row, Builder *out) {
@@ -191,7 +187,7 @@ static bool escape_kernel(Call *call) {
                         diag_show(call_text(call, 1, row)).text);
         }
         result.len = 0;
-        json_escape(&result, call_text(call, 0, row));
+        json_escape(&result, call_text(call, 0, row), JSON_AS_SQL_SERVER);
         TRY(tsql_check_size(call, result.len));
         call_set_text(call, row, builder_str(&result));
     }

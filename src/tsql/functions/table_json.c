@@ -99,9 +99,8 @@ static bool path_of(Typer *t, const ColumnDef *column, const Expr **out) {
     if (column->field) {
         builder_add(&path, column->field->value.text);
     } else {
-        builder_add(&path, STR("$.\""));
-        json_escape(&path, column->name.text);
-        builder_char(&path, '"');
+        builder_add(&path, STR("$."));
+        json_quote(&path, column->name.text, JSON_AS_SQL_SERVER);
     }
     *out = text_constant(t, builder_str(&path), column->name.pos);
     return true;

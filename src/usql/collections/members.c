@@ -1,6 +1,7 @@
 // The members of records and maps, and the way to LINQ. Those of arrays are in members/array.c.
 #include "usql/classes.h"
 #include "usql/collections/kernels.h"
+#include "usql/documents/documents.h"
 #include "usql/kernels.h"
 
 const Expr *field_of(const Site *at, const Expr *record, size_t index) {
@@ -92,7 +93,9 @@ static bool type_lookup(const Site *at, const Expr *map, const Node *step, Looku
     TRY(type_node(at, step->operands.items[1], &key) &&
         convert_implicitly(at, key, shape_part(pair, 0), &key));
     value.nullable |= how == LOOK_FOR_VALUE;
-    *out = site_call(at, &functions[how], how ? value : TYPE(BOOL), EXPRS(at->arena, map, key));
+    *out = how == LOOK_FOR_VALUE ? json_tuple_lookup(at, map, key) : NULL;
+    if (!*out)
+        *out = site_call(at, &functions[how], how ? value : TYPE(BOOL), EXPRS(at->arena, map, key));
     return true;
 }
 

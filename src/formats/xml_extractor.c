@@ -1,0 +1,184 @@
+#include "formats/xml_extractor.h"
+
+#include "base/pack.h"
+#include "formats/xml.h"
+#include "text/decoder.h"
+
+enum { READ_BYTES = 64 << 10, BATCH_BYTES = 4 << 20, TREE_BYTES_PER_BYTE = 8 };
+
+typedef struct {
+    Extraction extraction;
+    XmlOptions options;
+} XmlExtraction;
+
+typedef struct {
+    const XmlOptions *options;
+    OpenFile file;
+    Decoder *decoder;
+    char *buffer;
+    Str unread;
+    bool drained, failed;
+    uint64_t size, most_size;
+    Diag *diag;
+    Builder text;
+    size_t batch_bytes;
+
+    xmlTextReader *stream;
+    int status;  // Of its last move: 1 on a node, 0 at the end and -1 after an error.
+    xmlNode **found;
+
+    XmlPaths *paths;
+    XmlNodes rows;
+    size_t next_row;
+} XmlReader;
+
+static bool read_on(XmlReader *r) {
+    Piece piece;
+    TRY(runtime_check(r->file.runtime, r->diag) &&
+        decoder_take(r->decoder, r->buffer, READ_BYTES, &piece, r->diag) &&
+        piece_complete(r->file.file, piece, r->buffer, r->diag));
+    r->unread = (Str){r->buffer, piece.size};
+    r->drained = piece.last;
+    r->size += piece.size;
+    if (r->size <= r->most_size) return true;
+    budget_exhausted(str_to_c(r->file.arena, in_file_path(r->file.file)), r->diag);
+    diag_hint(r->diag, "XmlDomExtractor holds a whole file. XmlExtractor does not.");
+    return false;
+}
+
+static int give_bytes(void *reader, char *out, int room) {
+    XmlReader *r = reader;
+    while (!r->unread.len && !r->drained && !r->failed) r->failed = !read_on(r);
+    if (r->failed) return -1;
+    size_t size = MIN(r->unread.len, (size_t)room);
+    memcpy(out, r->unread.ptr, size);
+    r->unread = str_slice(r->unread, size, r->unread.len);
+    return (int)size;
+}
+
+static bool open_reader(const Extraction *e, OpenFile file, XmlReader **out, Diag *diag) {
+    XmlReader *r = *out = NEW(file.arena, XmlReader);
+    *r = (XmlReader){&((const XmlExtraction *)e)->options,
+                     file,
+                     .buffer = arena_alloc(file.arena, READ_BYTES),
+                     .most_size = UINT64_MAX,
+                     .diag = diag,
+                     .text.arena = file.arena};
+    return xml_begin(diag) &&
+           decoder_open(file.arena, file.file, CODE_PAGE_UTF8, &r->decoder, diag) && read_on(r);
+}
+
+// What the decoder has transcoded is no longer in the encoding that it declares.
+static int reading_options(const XmlReader *r) {
+    return XML_OPTIONS |
+           (decoder_code_page(r->decoder) == CODE_PAGE_UTF8 ? 0 : XML_PARSE_IGNORE_ENC);
+}
+
+static void set_text(XmlReader *r, ExtractedRows *rows, size_t column, Str text) {
+    r->batch_bytes += text.len;
+    rows_set(rows, column, rows->count, item_value(text, NULLABLE(STRING)));
+}
+
+static bool has_room(XmlReader *r, const ExtractedRows *rows) {
+    if (!rows->count) r->batch_bytes = 0;
+    return rows->count < BATCH_ROWS && r->batch_bytes < BATCH_BYTES;
+}
+
+// A column's element may lie at any depth, but not in another's. The last one counts.
+static void find_columns(XmlReader *r, xmlNode *parent) {
+    const XmlOptions *o = r->options;
+    for (xmlNode *node = parent->children; node; node = node->next) {
+        if (node->type != XML_ELEMENT_NODE) continue;
+        size_t i = 0;
+        while (i < o->columns.count && !xml_is_named(node, o->paths.items[i + 1])) i++;
+        if (i < o->columns.count) {
+            r->found[o->columns.items[i]] = node;
+        } else {
+            find_columns(r, node);
+        }
+    }
+}
+
+static void add_streamed_row(XmlReader *r, xmlNode *row, ExtractedRows *rows) {
+    find_columns(r, row);
+    for (size_t i = 0; i < rows->columns.count; r->found[i++] = NULL) {
+        if (!rows->vectors[i].data) continue;
+        r->text.len = 0;
+        if (r->found[i]) xml_add_inner(&r->text, r->found[i], true);
+        set_text(r, rows, i, r->found[i] ? builder_str(&r->text) : NULL_ITEM);
+    }
+    rows->count++;
+}
+
+static bool fill_from_stream(void *reader, void *portion, ExtractedRows *rows, Diag *diag) {
+    (void)portion;
+    XmlReader *r = reader;
+    Str path = in_file_path(r->file.file);
+    r->diag = diag;
+    TRY(xml_begin(diag));
+    if (!r->found) r->found = NEW_ARRAY(r->file.arena, xmlNode *, rows->columns.count);
+    while (r->status > 0 && has_room(r, rows)) {
+        xmlNode *node = libxml.xmlTextReaderCurrentNode(r->stream);
+        if (node) TRY(xml_refuse_entities(node->doc, path, diag));
+        if (!node || libxml.xmlTextReaderNodeType(r->stream) != XML_READER_TYPE_ELEMENT ||
+            !xml_is_named(node, r->options->paths.items[0])) {
+            r->status = libxml.xmlTextReaderRead(r->stream);
+            continue;
+        }
+        node = libxml.xmlTextReaderExpand(r->stream);
+        if (node) add_streamed_row(r, node, rows);
+        r->status = node ? libxml.xmlTextReaderNext(r->stream) : -1;
+    }
+    return !r->failed && ((r->status >= 0 && !xml_has_failed()) || xml_fail(path, diag));
+}
+
+static void free_stream(void *stream) { libxml.xmlFreeTextReader(stream); }
+
+static bool open_stream(const Extraction *e, OpenFile file, void **reader, Diag *diag) {
+    TRY(open_reader(e, file, (XmlReader **)reader, diag));
+    XmlReader *r = *reader;
+    if (!r->size) return true;
+    r->stream = libxml.xmlReaderForIO(give_bytes, NULL, r, NULL, NULL, reading_options(r));
+    arena_defer(file.arena, free_stream, r->stream);
+    r->status = r->stream ? 1 : -1;
+    return !r->failed;
+}
+
+static bool fill_from_document(void *reader, void *portion, ExtractedRows *rows, Diag *diag) {
+    (void)portion;
+    XmlReader *r = reader;
+    TRY(xml_begin(diag));
+    for (; r->next_row < r->rows.count && has_room(r, rows); r->next_row++, rows->count++) {
+        for (size_t i = 0; i < rows->columns.count; i++) {
+            Str text;
+            if (!rows->vectors[i].data) continue;
+            TRY(xml_select_inner(r->paths, i + 1, r->rows.items[r->next_row], &r->text, &text,
+                                 diag));
+            set_text(r, rows, i, text);
+        }
+    }
+    return true;
+}
+
+static bool open_document(const Extraction *e, OpenFile file, void **reader, Diag *diag) {
+    TRY(open_reader(e, file, (XmlReader **)reader, diag));
+    XmlReader *r = *reader;
+    if (!r->size) return true;
+    r->most_size = file.runtime->memory_bytes / TREE_BYTES_PER_BYTE;
+    xmlDoc *document =
+        libxml.xmlReadIO(give_bytes, NULL, r, NULL, NULL, reading_options(r) | XML_PARSE_NOBLANKS);
+    if (r->failed) libxml.xmlFreeDoc(document);
+    return !r->failed && xml_adopt(file.arena, document, in_file_path(file.file), diag) &&
+           xml_paths_open(file.arena, r->options->paths, r->options->namespaces, &r->paths, diag) &&
+           xml_select(r->paths, 0, libxml.xmlDocGetRootElement(document), &r->rows, diag);
+}
+
+const Extraction *xml_stream_extraction(Arena *arena, XmlOptions options) {
+    return &CLONE(arena, (XmlExtraction){{open_stream, .fill = fill_from_stream}, options})
+                ->extraction;
+}
+
+const Extraction *xml_document_extraction(Arena *arena, XmlOptions options) {
+    return &CLONE(arena, (XmlExtraction){{open_document, .fill = fill_from_document}, options})
+                ->extraction;
+}

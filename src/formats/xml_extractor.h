@@ -1,0 +1,14 @@
+// XmlExtractor, which streams, and XmlDomExtractor, which holds each file whole.
+#pragma once
+
+#include "formats/source.h"
+
+typedef struct {
+    // The row's and then each column's: an element's name or, for a whole document, an XPath.
+    Strs paths;
+    Ints columns;     // When streaming, the column that each name after the first fills.
+    Strs namespaces;  // Prefixes and their URIs, in turn.
+} XmlOptions;
+
+const Extraction *xml_stream_extraction(Arena *arena, XmlOptions options);
+const Extraction *xml_document_extraction(Arena *arena, XmlOptions options);

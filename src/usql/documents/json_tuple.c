@@ -1,0 +1,165 @@
+// JsonTuple: a map from the path of each value to the value.
+#include "base/pack.h"
+#include "convert/format.h"
+#include "formats/json_query.h"
+#include "formats/json_values.h"
+#include "usql/collections/collections.h"
+#include "usql/documents/documents.h"
+#include "usql/kernels.h"
+
+typedef struct {
+    JsonVisitor visitor;
+    Call *call;
+    Type element;
+    JsonConverter converter;
+    Builder path, scratch;
+    Packer map;
+} Tupler;
+
+static void start_tupler(Tupler *t, Call *call, Type element) {
+    *t = (Tupler){.visitor.scratch = &t->scratch,
+                  .call = call,
+                  .element = element,
+                  .converter = json_converter(call->arena, call->arena),
+                  .path.arena = call->arena,
+                  .scratch.arena = call->arena};
+}
+
+static bool fail_in(Call *call, Str text, const JsonScanner *s) {
+    json_fail(s, call->diag);
+    diag_hint(call->diag, "JsonTuple was given %s.", diag_show(text).text);
+    return false;
+}
+
+// Checks the whole text in one pass, and visits its members if there is a visitor.
+SPECIALIZED bool scan_document(Call *call, Str text, JsonPlace *root, JsonVisitor *visitor,
+                               bool (*visit)(JsonVisitor *, const JsonPlace *)) {
+    JsonScanner s = json_scanner(text.len ? text : STR("{}"), true);
+    JsonLevel level;
+    bool ok;
+    if (visit && json_enter(&s, &level)) {
+        JsonPlace member = {.parent = root};
+        JsonArrival arrival;
+        for (; (arrival = json_to_member(&s, &level, &member.key)) == JSON_AT_VALUE &&
+               json_take_value(&s, 1, &member.value);
+             member.index++)
+            TRY(visit(visitor, &member));
+        ok = arrival == JSON_AT_END;
+    } else {
+        ok = json_take_value(&s, 0, &root->value);
+    }
+    return (ok && !json_peek(&s) && s.at == s.end) || fail_in(call, text, &s);
+}
+
+static Str path_of(Tupler *t, const JsonPlace *place) {
+    Str name = json_bare(place->key);
+    if (name.len && !place->parent->parent && !place->key.escaped && !json_name_is_odd(name))
+        return name;
+    t->path.len = 0;
+    json_add_path(&t->path, place, &t->scratch);
+    return builder_str(&t->path);
+}
+
+static bool add_entry(JsonVisitor *visitor, const JsonPlace *place) {
+    Tupler *t = (Tupler *)visitor;
+    Value value;
+    Int128 room;
+    TRY(json_convert(&t->converter, place->value, t->element, &value, t->call->diag));
+    packer_add_pair(&t->map, path_of(t, place), value_item(&value, &room));
+    return true;
+}
+
+typedef LIST(JsonQuery) JsonQueries;
+
+// No path, or an empty one, stands for the members.
+static bool add_entries(Tupler *t, Str text, JsonQueries queries) {
+    JsonPlace root = {0};
+    if (!queries.count) return scan_document(t->call, text, &root, &t->visitor, add_entry);
+    TRY(scan_document(t->call, text, &root, NULL, NULL));
+    EACH (query, queries) {
+        TRY(query->text.len ? json_query_run(query, 0, &root, &t->visitor)
+                            : add_entries(t, text, (JsonQueries){0}));
+    }
+    return true;
+}
+
+static bool tuple_kernel(Call *call) {
+    Tupler t;
+    start_tupler(&t, call, shape_part(sequence_element(call->result.type), 1));
+    t.visitor.visit = add_entry;
+    t.map = packer_new(call->arena, call->result.type);
+    Strs paths = {0};
+    JsonQueries queries = {0};
+    EACH_ROW (row, call) {
+        if (read_paths(call, row, &paths)) {
+            queries.count = 0;
+            EACH (path, paths)
+                TRY(json_query_parse(call->arena, *path, PUSH(call->arena, &queries), call->diag));
+        }
+        Str map;
+        TRY(add_entries(&t, call_text_or_empty(call, 0, row), queries) &&
+            packer_finish(&t.map, &map, call->diag));
+        call_set_text(call, row, map);
+    }
+    return true;
+}
+
+static const Function json_tuple = {"JsonTuple", .kernel = tuple_kernel, .sees_null = true};
+
+bool type_json_tuple(const Site *at, Type element, Exprs args, const Expr **out) {
+    if (!json_converts_to(element)) {
+        return REFUSE(at, E_TYPE_MISMATCH, "JsonTuple cannot give a %s",
+                      csharp_name(at->arena, element));
+    }
+    EACH (arg, args) {
+        JsonQuery query;
+        if (arg == args.items || (*arg)->kind != EXPR_CONSTANT || (*arg)->value.null ||
+            (*arg)->type.kind != TYPE_STRING)
+            continue;
+        TRY(diag_at(at->diag, at->pos,
+                    json_query_parse(at->arena, (*arg)->value.text, &query, at->diag)));
+    }
+    *out = site_call(at, &json_tuple, map_type(NULLABLE(STRING), element), args);
+    return true;
+}
+
+typedef struct {
+    Tupler tupler;
+    Str key;
+    bool is_plain;  // The key is a property's name as it stands.
+    JsonValue found;
+} Lookup;
+
+SPECIALIZED bool test_member(JsonVisitor *visitor, const JsonPlace *member) {
+    Lookup *l = (Lookup *)visitor;
+    bool is_quick = l->is_plain && !member->key.escaped;
+    if (str_equal(is_quick ? json_bare(member->key) : path_of(&l->tupler, member), l->key))
+        l->found = member->value;
+    return true;
+}
+
+static bool lookup_kernel(Call *call) {
+    Lookup l;
+    start_tupler(&l.tupler, call, call->result.type);
+    EACH_ROW (row, call) {
+        l.key = call_text(call, 1, row);
+        l.is_plain = l.key.len && !json_name_is_odd(l.key);
+        l.found = (JsonValue){0};
+        Value value;
+        TRY(scan_document(call, call_text_or_empty(call, 0, row), &(JsonPlace){0},
+                          &l.tupler.visitor, test_member) &&
+            json_convert(&l.tupler.converter, l.found, l.tupler.element, &value, call->diag));
+        call_set_value(call, row, value);
+    }
+    return true;
+}
+
+const Expr *json_tuple_lookup(const Site *at, const Expr *map, const Expr *key) {
+    static const Function lookup = {"JsonTuple", .kernel = lookup_kernel, .required = 2,
+                                    .sees_null = true};
+    // Any other element could fail to convert under another key.
+    if (map->kind != EXPR_CALL || map->function != &json_tuple || map->args.count > 1 ||
+        shape_part(sequence_element(map->type), 1).kind != TYPE_STRING)
+        return NULL;
+    return site_call(at, &lookup, NULLABLE(STRING), EXPRS(at->arena, map->args.items[0], key));
+}
