@@ -1,6 +1,5 @@
 // Opens and closes connections, and waits for their steps.
 #include <ctype.h>
-#include <dlfcn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,25 +11,6 @@
 #define TIMEOUT_VARIABLE "TARN_REMOTE_TIMEOUT"
 
 enum { USUAL_TIMEOUT_SECONDS = 900, GLANCE_MS = 50, CLOSE_MS = 2000 };
-
-// Linking libpq, with its Kerberos, LDAP and TLS libraries, would add 3 ms to every command.
-bool library_load(const char *file, const char *package, const Symbol *symbols, Diag *diag) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    void *library = dlopen(file, RTLD_NOW);
-    bool ok = library;
-    pthread_mutex_lock(&lock);
-    for (const Symbol *symbol = symbols; ok && symbol->name; symbol++) {
-        void *function = dlsym(library, symbol->name);
-        ok = function;
-        if (memcmp(symbol->place, &function, sizeof function) != 0)
-            memcpy(symbol->place, &function, sizeof function);
-    }
-    pthread_mutex_unlock(&lock);
-    if (ok) return true;
-    diag_set(diag, E_UNSUPPORTED, NOWHERE, "cannot load the database's client: %s", dlerror());
-    diag_hint(diag, "Install it; Debian's package is %s.", package);
-    return false;
-}
 
 bool remote_refused(Remote *r, bool is_lost, Str words) {
     Builder line = {.arena = r->scratch};

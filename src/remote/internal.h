@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "base/flavor.h"
+#include "base/library.h"
 #include "remote/publication.h"
 
 // What a server's SQL is like. PostgreSQL's is the same through both drivers.
@@ -77,15 +78,6 @@ MUST_USE bool remote_execute(Remote *r, Str sql, Diag *diag);
 MUST_USE bool remote_executef(Remote *r, Diag *diag, const char *format, ...) PRINTF_LIKE(3);
 // For a step: fails with the server's own words.
 bool remote_refused(Remote *r, bool is_lost, Str words);
-
-typedef struct {
-    const char *name;
-    void *place;
-} Symbol;
-#define FUNCTION_POINTER(name) __typeof__(name) *(name);
-// Loads a shared library once, and puts its functions in their places. `symbols` ends with a zero.
-MUST_USE bool library_load(const char *file, const char *package, const Symbol *symbols,
-                           Diag *diag);
 
 // read.c
 
