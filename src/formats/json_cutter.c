@@ -166,8 +166,10 @@ bool json_cutter_next(JsonCutter *c, JsonCut *cut, Diag *diag) {
         c->rest.len = 0;
         buffer_add(&c->rest, (Str){good.at, (size_t)(good.end - good.at)});
         if (cut->units.len) break;
-        json_peek(&good);
-        if (c->drained && !c->depth && good.at == good.end) {
+        JsonScanner ahead = good;
+        json_peek(&ahead);
+        if (ahead.at < ahead.end) good = ahead;
+        if (c->drained && !c->depth && ahead.at == ahead.end) {
             c->rest.len = 0;
         } else if (c->drained || s.end - s.at > LONGEST_WORD) {
             json_fail(&s, diag);
