@@ -8,7 +8,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from bench import ageing, file_set, limits
+from bench import ageing, file_set, json_rows, limits
 from bench.compare import Comparison, run_baseline, run_peers, run_tarn
 from bench.datasets import SHAPES
 from bench.jobs import Load
@@ -25,6 +25,7 @@ STANDALONE = {
     "load-new-file": ageing.time_new_file,
     "load-many-runs": ageing.time_many_runs,
     "file-set": file_set.compare,
+    "json": json_rows.compare,
 }
 
 
