@@ -15,7 +15,7 @@ static void add_scalar(Builder *out, const Value *value, bool is_key) {
         return;
     }
     builder_char(out, '"');
-    json_escape(out, text);
+    json_escape(out, text, JSON_AS_SQL_SERVER);
     builder_char(out, '"');
 }
 
