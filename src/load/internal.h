@@ -45,7 +45,8 @@ typedef struct {
     ObjectName name;
     const Table *table;  // Null if the load has no such part.
     Ints slots;          // For each of its columns.
-    Ints patched;        // The columns that the reducer's updates change in place.
+    Ints patched;        // The columns that the reducer's updates change in place,
+    bool *differing;     // and for each column whether one has.
 } Shape;
 
 typedef struct {

@@ -114,6 +114,12 @@ static void give_members(const KeyWork *k, Row *row, const Row *old, const Row *
     }
 }
 
+// A new version is set against one that a REMOVE took, as the two may be all but equal.
+static Row *next_removed(const Member *m, size_t *passed) {
+    while (*passed < m->versions.count && m->versions.items[*passed]->kept) ++*passed;
+    return *passed < m->versions.count ? m->versions.items[*passed] : NULL;
+}
+
 static bool put_versions(Member *m, Timeline *t) {
     KeyWork *k = m->work;
     if (m->placeholder && !t->versions.count) m->placeholder->kept = true;
@@ -125,10 +131,12 @@ static bool put_versions(Member *m, Timeline *t) {
         if (!(*old)->kept) free_number(m, *old);
     }
     add_waiting_numbers(m);
+    size_t passed = 0;
     EACH (version, t->versions) {
         give_number(m, version->row, version->old);
         give_members(k, version->row, version->old, version->opener);
-        TRY(put_row(k, TARGET, version->row, version->old));
+        TRY(put_row(k, TARGET, version->row,
+                    version->old ? version->old : next_removed(m, &passed)));
     }
     return true;
 }

@@ -96,7 +96,7 @@ bool put_row(KeyWork *k, Part part, const Row *row, Row *old) {
         Value now = row->cells[slot], before = old->cells[slot];
         Type type = shape->table->columns.items[i].type;
         if (fit(&now, type) && fit(&before, type) && !value_compare(&now, &before)) continue;
-        changes = true;
+        changes = shape->differing[i] = true;
         moves |= shape->patched.count && !ints_contain(shape->patched, (int)i);
         shows |= !k->outbox->orders[slot];
     }

@@ -49,7 +49,8 @@ typedef struct {
     Sink sink;
     Recipe *recipe;
     KeyWork work;
-    const Row *first;  // Of the key that is being gathered.
+    const Row *first;  // Of the key that is being gathered,
+    size_t bytes;      // and the size of its rows.
 } KeySink;
 
 // A target's row comes once for each row of a snapshot that differs from it. If another equals it,
@@ -78,8 +79,11 @@ static void add_row(KeySink *s, const Batch *batch, size_t at) {
     for (size_t i = 0; i < batch->column_count; i++) {
         Value *cell = &row->cells[s->recipe->slots.items[i]];
         *cell = vector_get(&batch->columns[i], at);
-        if (!cell->null && type_has_cells(cell->type)) cell->text = str_copy(k->arena, cell->text);
+        if (cell->null || !type_has_cells(cell->type)) continue;
+        cell->text = str_copy(k->arena, cell->text);
+        s->bytes += cell->text.len;
     }
+    s->bytes += k->load->slot_types.count * sizeof(Value);
     Part origin = (Part)cell_of(row, SLOT_ORIGIN);
     if (origin == TARGET) {
         add_target_row(s, row);
@@ -90,6 +94,16 @@ static void add_row(KeySink *s, const Batch *batch, size_t at) {
     if (!s->first) s->first = row;
 }
 
+static bool check_room(KeySink *s) {
+    enum { SHARE_OF_MEMORY = 4 };
+    KeyWork *k = &s->work;
+    if (s->bytes <= k->load->host->environment->runtime->memory_bytes / SHARE_OF_MEMORY)
+        return true;
+    budget_exhausted(str_format(k->arena, "the rows of the key %s", row_key_text(k, s->first)).ptr,
+                     k->diag);
+    return false;
+}
+
 static bool end_key(KeySink *s) {
     KeyWork *k = &s->work;
     k->load->counts.of[INSERTED] -= k->streamed != NULL;
@@ -97,6 +111,7 @@ static bool end_key(KeySink *s) {
     arena_reset(k->arena);
     *k = (KeyWork){.load = k->load, .arena = k->arena, .outbox = k->outbox, .diag = k->diag};
     s->first = NULL;
+    s->bytes = 0;
     return true;
 }
 
@@ -118,6 +133,7 @@ static bool write_rows(Sink *sink, int worker, const Batch *batch, Order order, 
     for (size_t at = 0; at < batch->rows; at++) {
         if (s->first && !has_same_key(s, batch, at)) TRY(end_key(s));
         add_row(s, batch, at);
+        TRY(check_room(s));
     }
     return true;
 }
@@ -180,6 +196,8 @@ bool add_reducer(Load *l, Stream sorted, Unchanged *unchanged) {
             .transaction = b->transaction};
         if (!change.target.table) continue;
         change.patched_columns = l->parts[part].patched = patchable_columns(l, change.target.table);
+        change.differing = l->parts[part].differing =
+            NEW_ARRAY(l->arena, bool, change.target.table->columns.count);
         TRY(catalog_begin_insert(b->transaction, change.target.table, &change.target.insert,
                                  l->diag));
         APPEND(l->arena, &recipe->reducer.targets, change);

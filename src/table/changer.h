@@ -25,6 +25,8 @@ typedef struct {
     Transaction *transaction;
     // If there are any, an update has values for only these columns, which `table_takes_patches`.
     Ints patched_columns;
+    // May be null. By the end it tells, for each column, whether any patch gives it another value.
+    const bool *differing;
     bool repeats_fail;  // Otherwise the first change of a row counts, and the rest are left out.
     FileScanner *scanner;
 } ChangeTarget;

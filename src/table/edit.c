@@ -5,6 +5,7 @@
 
 struct Editor {
     const RowFormat *format, *patch_format;
+    const bool *differing;
     Unpacker *unpacker;
     Sieve sieve;
     ChunkEncoder *encoder;
@@ -12,9 +13,9 @@ struct Editor {
 };
 
 Editor *editor_open(Arena *arena, Budget *budget, const RowFormat *format,
-                    const RowFormat *patch_format) {
-    Editor *e =
-        CLONE(arena, (Editor){format, patch_format, .encoder = chunk_encoder_open(arena, budget)});
+                    const RowFormat *patch_format, const bool *differing) {
+    Editor *e = CLONE(arena, (Editor){format, patch_format, differing,
+                                      .encoder = chunk_encoder_open(arena, budget)});
     if (patch_format) e->unpacker = unpacker_open(arena, budget, patch_format);
     sieve_open(&e->sieve, arena, budget);
     buffer_open(&e->dropped, arena, budget);
@@ -107,12 +108,15 @@ bool edit_group(Editor *e, const Piece *piece, Buffer *out, Diag *diag) {
     size_t next = 0, patched_count = patched ? e->patch_format->columns.count : 0;
     for (size_t i = 0; i < e->format->columns.count; i++) {
         Edits own = edits;
-        if (next < patched_count &&
-            e->patch_format->columns.items[next].column == e->format->columns.items[i].column) {
-            own.replacements = &patched[next++];
+        int column = e->format->columns.items[i].column;
+        bool is_patched =
+            next < patched_count && e->patch_format->columns.items[next].column == column;
+        if (is_patched && (!e->differing || e->differing[column])) {
+            own.replacements = &patched[next];
         } else {
             own.replaced = &edits.end;
         }
+        next += is_patched;
         TRY(edit_column(e, piece, i, own, out, diag));
     }
     return true;

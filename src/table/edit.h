@@ -24,9 +24,10 @@ static inline uint32_t count_dropped(const OldFile *old, uint64_t first, uint64_
     return old->dropped ? (uint32_t)roaring_bitmap_range_cardinality(old->dropped, first, end) : 0;
 }
 
-// One thread's working space. `patch_format` is null if there are no patches.
+// One thread's working space. `patch_format` is null if there are no patches. `differing` is the
+// ChangeTarget's.
 typedef struct Editor Editor;
 Editor *editor_open(Arena *arena, Budget *budget, const RowFormat *format,
-                    const RowFormat *patch_format);
+                    const RowFormat *patch_format, const bool *differing);
 // As an EncodePiece.
 MUST_USE bool edit_group(Editor *editor, const Piece *piece, Buffer *out, Diag *diag);

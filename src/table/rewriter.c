@@ -26,7 +26,7 @@ static bool encode_edit(void *rewriter, const Piece *piece, int worker, Buffer *
 }
 
 Rewriter *rewriter_open(Arena *arena, Arena *results, Runtime *runtime, const TableTarget *target,
-                        roaring_bitmap_t *const *dropped, Patches *patches) {
+                        roaring_bitmap_t *const *dropped, Patches *patches, const bool *differing) {
     const Table *table = target->table;
     int threads = (int)affordable_threads(runtime, table->files, HELD_GROUPS);
     Rewriter *r = CLONE(
@@ -35,7 +35,7 @@ Rewriter *rewriter_open(Arena *arena, Arena *results, Runtime *runtime, const Ta
                           .editors = NEW_ARRAY(arena, Editor *, threads)});
     for (int i = 0; i < threads; i++)
         r->editors[i] = editor_open(arena_open(arena), &runtime->budget, &r->format,
-                                    patches ? patches_format(patches) : NULL);
+                                    patches ? patches_format(patches) : NULL, differing);
     r->writer = file_writer_open(
         arena, (FileWork){runtime, threads, &r->target, &r->format, results, encode_edit, r});
     return r;

@@ -10,9 +10,9 @@ typedef struct Rewriter Rewriter;
 
 // `dropped` has a set of rows, or null, for each of the table's files, and `patches` may be null.
 // Only tarn's own files are rewritten, and only those that keep some rows. Their descriptions go to
-// `results`, and all else to `arena`.
+// `results`, and all else to `arena`. `differing` is the ChangeTarget's.
 Rewriter *rewriter_open(Arena *arena, Arena *results, Runtime *runtime, const TableTarget *target,
-                        roaring_bitmap_t *const *dropped, Patches *patches);
+                        roaring_bitmap_t *const *dropped, Patches *patches, const bool *differing);
 // For a file that has no patch.
 MUST_USE bool rewriter_add(Rewriter *r, const DataFile *file, Diag *diag);
 // Rewrites the files that have patches too, and makes all durable.

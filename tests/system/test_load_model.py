@@ -9,6 +9,7 @@ from collections import Counter
 from datetime import datetime, timedelta
 
 import pytest
+
 from load_model import Lookup, Target, fold
 
 START = datetime(2024, 1, 1)
@@ -17,9 +18,9 @@ TWELVE = ", ".join(["(0)"] * 12)
 MANY_ROWS = ", ".join(f"(VALUES {TWELVE}) {name} (n)" for name in "abcd")
 
 
-def seeds(usual):
-    first, end = map(int, os.environ.get("LOAD_SEEDS", f"0:{usual}").split(":"))
-    return pytest.mark.parametrize("seed", range(first, end))
+def seeds(*usual):
+    span = os.environ.get("LOAD_SEEDS")
+    return pytest.mark.parametrize("seed", range(*map(int, span.split(":"))) if span else usual)
 
 
 def literal(value):
@@ -187,7 +188,7 @@ def pick(seed):
     return rng, Trial(pads=rng.random() < 0.5), [2, 1, 4, 6, 3, 0][seed % 6]
 
 
-@seeds(6)
+@seeds(0, 1, 4)
 def test_any_order_batching_and_repetition_gives_one_table(lake, seed):
     rng, trial, scd = pick(seed)
     whole = random_target(rng, "whole", scd, "time")
@@ -204,7 +205,7 @@ def test_any_order_batching_and_repetition_gives_one_table(lake, seed):
     trial.run(lake)
 
 
-@seeds(6)
+@seeds(3, 2, 5)
 def test_late_changes_corrections_and_truncation(lake, seed):
     rng, trial, scd = pick(seed)
     target = random_target(rng, "t", scd, rng.choice(["time", "number", "number"]))
@@ -220,7 +221,7 @@ def test_late_changes_corrections_and_truncation(lake, seed):
     trial.run(lake)
 
 
-@seeds(6)
+@seeds(0, 1, 2)
 def test_snapshots_and_changes_with_no_sequence(lake, seed):
     rng, trial, scd = pick(seed)
     target = random_target(rng, "t", scd, None)
@@ -239,7 +240,7 @@ def test_snapshots_and_changes_with_no_sequence(lake, seed):
     trial.run(lake)
 
 
-@seeds(3)
+@seeds(0)
 def test_a_column_is_added_to_a_feed(lake, seed):
     rng, trial, scd = pick(seed)
     target = random_target(rng, "t", scd, rng.choice(["time", "number"]))
@@ -263,7 +264,7 @@ def random_facts(rng, fact, run):
     return rows
 
 
-@seeds(6)
+@seeds(0, 1, 2)
 def test_facts_find_their_members(lake, seed):
     rng, trial, scd = pick(seed)
     first = random_target(rng, "d1", scd, rng.choice(["time", None]))

@@ -134,6 +134,12 @@ def test_large_batches_of_new_and_repeated_keys(lake, options):
     assert "key (-5)" in lake.run("sql", load, status=1).stderr
 
 
+def test_a_key_with_more_rows_than_memory_holds_is_named(lake):
+    lake.write("/in/a.csv", lines((7, n, n) for n in range(90000)))
+    load = f"LOAD INTO t FROM CHANGES ({SALES}) KEY (id) SEQUENCE BY shop"
+    assert "key (7)" in lake.run("sql", load, "--memory", "100MB", status=1).stderr
+
+
 def test_a_small_batch_finds_versions_in_a_large_dimension(lake):
     lake.write("/in/a.csv", lines((n // 3, n % 3 + 1, n) for n in range(21000)))
     dated = f"SELECT id, DATEFROMPARTS(2024, shop, 1) AS changed, item FROM ({SALES}) s"
