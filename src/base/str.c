@@ -72,21 +72,11 @@ void nearest_offer(Nearest *nearest, Str candidate) {
     nearest->distance = distance;
 }
 
-char *builder_reserve(Builder *b, size_t size) {
-    if (!b->ptr || b->capacity - b->len < size) {
-        b->capacity = MAX(2 * b->capacity, b->len + size + 32);
-        char *larger = arena_alloc(b->arena, b->capacity);
-        b->ptr = b->ptr ? memcpy(larger, b->ptr, b->len) : larger;
-    }
-    return b->ptr + b->len;
+void builder_grow(Builder *b, size_t size) {
+    b->capacity = MAX(2 * b->capacity, b->len + size + 32);
+    char *larger = arena_alloc(b->arena, b->capacity);
+    b->ptr = b->ptr ? memcpy(larger, b->ptr, b->len) : larger;
 }
-
-void builder_add(Builder *b, Str s) {
-    if (s.len) memcpy(builder_reserve(b, s.len), s.ptr, s.len);
-    b->len += s.len;
-}
-
-void builder_char(Builder *b, char c) { builder_add(b, (Str){&c, 1}); }
 
 static void add_formatted(Builder *b, const char *format, va_list arguments) {
     va_list again;

@@ -46,9 +46,19 @@ typedef struct {
     size_t len, capacity;
 } Builder;
 
+void builder_grow(Builder *b, size_t size);
 // Makes room for `size` more bytes and gives their place; the caller advances `len`.
-char *builder_reserve(Builder *b, size_t size);
-void builder_add(Builder *b, Str s);
-void builder_char(Builder *b, char c);
+static inline char *builder_reserve(Builder *b, size_t size) {
+    if (UNLIKELY(!b->ptr || b->capacity - b->len < size)) builder_grow(b, size);
+    return b->ptr + b->len;
+}
+static inline void builder_add(Builder *b, Str s) {
+    if (s.len) memcpy(builder_reserve(b, s.len), s.ptr, s.len);
+    b->len += s.len;
+}
+static inline void builder_char(Builder *b, char c) {
+    *builder_reserve(b, 1) = c;
+    b->len++;
+}
 void builder_format(Builder *b, const char *format, ...) PRINTF_LIKE(2);
 static inline Str builder_str(const Builder *b) { return (Str){b->ptr ? b->ptr : "", b->len}; }

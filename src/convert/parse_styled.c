@@ -1,5 +1,6 @@
 // Numbers as a culture and NumberStyles allow them. They are respelled for the plain parsers.
 #include <ctype.h>
+#include <math.h>
 
 #include "convert/parse.h"
 
@@ -93,8 +94,11 @@ ParseResult parse_bits(Str text, unsigned base, Type type, Int128 *out) {
     return text.len ? PARSE_OK : PARSE_INVALID;
 }
 
-static bool is_real_word(Str text) {
-    return str_is(text, "NaN") || str_is(text, "Infinity") || str_is(text, "-Infinity");
+static bool read_word(Str text, const Culture *culture, double *out) {
+    *out = str_is(text, culture->infinity)         ? INFINITY
+           : str_is(text, culture->minus_infinity) ? -INFINITY
+                                                   : NAN;
+    return !isnan(*out) || str_is(text, culture->nan);
 }
 
 ParseResult parse_styled(Builder *scratch, Str text, NumberStyles styles, const Culture *culture,
@@ -110,8 +114,8 @@ ParseResult parse_styled(Builder *scratch, Str text, NumberStyles styles, const 
         return parse_bits(r.rest, 16, type, &out->integer);
     }
     if (!respell(&r, scratch)) {
-        bool is_word = type_is_real(type) && is_real_word(trim_blanks(text));
-        return is_word ? parse_real(text, type, 0, &out->real) : PARSE_INVALID;
+        bool is_word = type_is_real(type) && read_word(trim_blanks(text), culture, &out->real);
+        return is_word ? PARSE_OK : PARSE_INVALID;
     }
     text = builder_str(scratch);
     if (type_is_real(type)) return parse_real(text, type, 0, &out->real);

@@ -137,7 +137,8 @@ static bool add_standard(Builder *out, const Value *number, Standard format) {
 bool pattern_format_number(Builder *out, const Value *number, Str pattern, const Culture *culture) {
     Standard format = {.culture = culture};
     if (type_is_real(number->type) && !isfinite(number->real)) {
-        add_round_trip(out, number, culture);
+        const char *infinity = number->real < 0 ? culture->minus_infinity : culture->infinity;
+        builder_add(out, str_from(isnan(number->real) ? culture->nan : infinity));
     } else if (read_standard(pattern, &format)) {
         return add_standard(out, number, format);
     } else {

@@ -163,6 +163,7 @@ static bool stop_at_null(const Site *at, Chain *chain) {
 
 // A class's row for a method such as TryParse lacks the `out`, and gives null for false.
 static bool type_class_step(const Site *at, Access *access, const Node *step, const Expr **out) {
+    if (has_evaluator(access, step)) return type_evaluator(at, *access, step, out);
     Node plain = *step;
     const Node *last = step->operands.items[step->operands.count - 1];
     bool tries = str_starts_with(access->name, STR("Try")) && access->called;

@@ -181,6 +181,10 @@ typedef struct {
 } Access;
 MUST_USE bool type_member(const Site *at, const Access *access, const Expr **out);
 
+// members/evaluator.c: Regex.Replace with a lambda. `access` has no arguments yet.
+bool has_evaluator(const Access *access, const Node *call);
+MUST_USE bool type_evaluator(const Site *at, Access access, const Node *call, const Expr **out);
+
 // Expansions that several tables use.
 Expansion expand_cast, expand_default, expand_least, expand_greatest, value_or_default;
 

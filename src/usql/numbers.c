@@ -63,7 +63,38 @@ static void cast_to_real(Call *call) {
     }
 }
 
+// Adding and taking away 1.5 * 2^52 rounds a smaller number to even.
+#define WHOLE_FROM_DOUBLE(T, limit)                                             \
+    EACH_ROW (row, call) {                                                      \
+        double real = ARG(call, 0, double)[row];                                \
+        TRY(fabs(real) < (limit));                                              \
+        RESULT(call, T)[row] = (T)(rounds ? real + 0x1.8p52 - 0x1.8p52 : real); \
+    }                                                                           \
+    return true
+
+// The most used casts, of values that are well in range. False if the general way must do it.
+static bool cast_quickly(Call *call) {
+    enum { FROM = TYPE_KINDS };
+    bool rounds = call->function->variant == CAST_ROUNDING;
+    switch (FROM * call->args[0].type.kind + call->result.type.kind) {
+    case FROM *TYPE_DOUBLE + TYPE_INT32: WHOLE_FROM_DOUBLE(int32_t, INT32_MAX);
+    case FROM *TYPE_DOUBLE + TYPE_INT64: WHOLE_FROM_DOUBLE(int64_t, 0x1p51);
+    case FROM *TYPE_INT64 + TYPE_INT32:
+        EACH_ROW (row, call) {
+            int64_t n = ARG(call, 0, int64_t)[row];
+            TRY((RESULT(call, int32_t)[row] = (int32_t)n) == n);
+        }
+        return true;
+    case FROM *TYPE_ENUM + TYPE_INT32: return same_bytes(call);
+    case FROM *TYPE_INT64 + TYPE_DOUBLE:
+        EACH_ROW (row, call) RESULT(call, double)[row] = (double)ARG(call, 0, int64_t)[row];
+        return true;
+    default: return false;
+    }
+}
+
 static bool cast(Call *call) {
+    if (cast_quickly(call)) return true;
     Type to = call->result.type;
     if (type_is_real(to)) {
         cast_to_real(call);

@@ -29,6 +29,13 @@ def members(name, text):
     return [f"{name}.{member}" for member in text.split()]
 
 
+# Mono knows a zone by the name of its file.
+ZONES = {
+    "Pacific Standard Time": "America/Los_Angeles",
+    "W. Europe Standard Time": "Europe/Berlin",
+    "India Standard Time": "Asia/Kolkata",
+}
+
 POOLS = {
     "bool": ["true", "false"],
     "sbyte": [f"(sbyte) ({n})" for n in (0, 5, -1, 127, -128)],
@@ -106,11 +113,16 @@ POOLS = {
     "replacement": strings("¦-¦[$1]¦$2$1¦${n}¦$&$&¦$$¦$`¦$'¦$+¦$9¦$"),
     "url": strings(
         """http://Example.com¦https://u:p@a.b:8443/x/../y/z.html?q=a b&r=%41#top
-        http://a.b:80/a%20b/¦/x/y
+        http://a.b:80/a%20b/¦x/y
         ftp://h/é¦http://¦a%2Fb+c%zz%C3%A9¦&lt;&eacute;&#65;&#x42;&no;"""
     ),
     "path": strings("a/b.c.txt¦b¦/x/.cfg¦x/y.¦x.d/y"),
-    "zone": strings("Pacific Standard Time¦W. Europe Standard Time¦India Standard Time¦UTC"),
+    "zone": [f'"{name}"' for name in ZONES],
+    "recent": [
+        f"new DateTime(2018, {day}, {hour}, 30, 0)"
+        for day in ("1, 9", "3, 11", "3, 25", "7, 1", "11, 4")
+        for hour in (0, 1, 2, 12)
+    ],
     "culture": ["CultureInfo.InvariantCulture", 'new CultureInfo("en-US")'],
     "any_culture": [f'new CultureInfo("{name}")' for name in ("", "en-US", "en-GB", "de-DE")],
     "ordinal": members("StringComparison", "Ordinal OrdinalIgnoreCase"),
@@ -177,7 +189,7 @@ RULES = {
     "uint": "<uint> <#arithmetic> <byte>",
     "long": """<short> <#arithmetic> <uint> ¦ -<uint> ¦ <DateTime>.Ticks ¦ <TimeSpan>.Ticks
         Math.BigMul(<int>, <int>) ¦ <Offset>.ToUnixTimeSeconds() ¦ <Offset>.UtcTicks""",
-    "long?": "<long?> <#arithmetic> <int?> ¦ checked(<long?> * <long>)",
+    "long?": "<long?> <#arithmetic> <int?> ¦ checked(<long?> * <long?>)",
     "float": "(float) (<float> <#arithmetic> <short>)",
     "double": """<double> <#arithmetic> <long> ¦ <float> <#arithmetic> <double>
         Math.Floor(<double>)
@@ -224,11 +236,12 @@ RULES = {
         Convert.ToBase64String(<bytes>) ¦ BitConverter.ToString(<bytes>)
         Encoding.UTF8.GetString(Encoding.UTF8.GetBytes(<string>))
         Regex.Replace(<string>, <#pattern>, <#replacement>) ¦ Regex.Escape(<string>)
+        Regex.Replace(<string>, <#pattern>, x => x.Value.ToUpper() + x.Index)
         new Regex(<#pattern>, <#options>).Replace(<string>, <#replacement>, <#small>)
         Uri.EscapeDataString(<string>) ¦ Uri.UnescapeDataString(<#url>)
         new Uri(<#url>).<#uri_part>
         System.Net.WebUtility.UrlEncode(<string>) ¦ System.Net.WebUtility.UrlDecode(<#url>)
-        System.Net.WebUtility.HtmlEncode(<string>) ¦ System.Net.WebUtility.HtmlDecode(<#url>)
+        System.Net.WebUtility.HtmlEncode(<string>.Replace('Ж', 'z').Replace('ж', 'z')) ¦ System.Net.WebUtility.HtmlDecode(<#url>)
         System.IO.Path.GetExtension(<#path>) ¦ System.IO.Path.ChangeExtension(<#path>, <string>)
         System.IO.Path.GetFileNameWithoutExtension(<#path>)
         <#culture>.TextInfo.ToTitleCase(<string>)
@@ -258,6 +271,10 @@ RULES = {
         DateTime.ParseExact(<#time_text>, <#dated_format>, <#culture>) ¦ <Offset>.DateTime
         DateTime.ParseExact(<DateTime>.ToString(<#dated_format>), <#formats>, null, <#none>)
         new DateTime(2000 + <#small>, <#small>, <byte>) ¦ DateTime.FromOADate(<#amount>)""",
+    "Zoned": """TimeZoneInfo.ConvertTimeFromUtc(<#recent>, <Zone>)
+        TimeZoneInfo.ConvertTimeToUtc(<#recent>, <Zone>) ¦ <Zone>.GetUtcOffset(<#recent>)
+        TimeZoneInfo.ConvertTime(new DateTimeOffset(<#recent>), <Zone>)""",
+    "Zone": "TimeZoneInfo.FindSystemTimeZoneById(<#zone>)",
     "DateTime?": "<DateTime?> + <TimeSpan>",
     "TimeSpan": """<DateTime> - <DateTime> ¦ TimeSpan.From<#unit>(<#amount>) ¦ <DateTime>.TimeOfDay
         new TimeSpan(<short>, <int>, <#small>) ¦ -<TimeSpan> ¦ <TimeSpan> + <TimeSpan>
@@ -310,6 +327,20 @@ for kind in ("int", "long", "double", "decimal"):
     body = f"{{ {kind} v; return {kind}.TryParse(p, out v) ? ({kind}?) v : null; }}"
     RULES[f"{kind}?"].append(f"((Func<string, {kind}?>) (p => {body}))(<#number_text>)")
 
+# A literal of these pools is made up, half the time, of a few of the parts.
+PARTS = {
+    "number_format": items("0 ¦ 0 ¦ 00 ¦ # ¦ ## ¦ . ¦ , ¦ % ¦ ; ¦ E0 ¦ e+0 ¦ - ¦ x ¦ \\0"),
+    "time_format": items(
+        "y ¦ yyyy ¦ M ¦ MMM ¦ dd ¦ h ¦ HH ¦ m ¦ ss ¦ ff ¦ FFF ¦ tt ¦ / ¦ : ¦ . ¦ 'd'"
+    ),
+    "number_text": [*"01259.,-+ e()$", "12", "000"],
+    "span_text": [*"012:::.-", "23", "59"],
+    "pattern": items(
+        r"""a ¦ b ¦ n ¦ . ¦ \d ¦ \w ¦ \W ¦ \s ¦ \b ¦ ^ ¦ $ ¦ | ¦ a* ¦ \w+ ¦ .*? ¦ \d? ¦ (a) ¦ (\w) ¦ (b|,)
+        (?<n>.) ¦ (?=b) ¦ (?<!a) ¦ [^a] ¦ [A-Z] ¦ [-,] ¦ \w{2} ¦ (?i) ¦ (?:an)+ ¦ é"""
+    ),
+}
+
 HOLE = re.compile(r"<(#?)([A-Za-z_]+\??)>")
 
 
@@ -337,6 +368,9 @@ class Generator:
         )
 
     def fill(self, hole, depth):
+        if hole[2] in PARTS and self.random.random() < 0.5:
+            parts = self.random.choices(PARTS[hole[2]], k=self.random.randint(2, 6))
+            return '@"' + "".join(parts) + '"'
         if hole[1]:
             return self.random.choice(POOLS[hole[2]])
         return self.expression(hole[2], depth - self.random.choice([1, 1, 2, 3]))

@@ -10,7 +10,7 @@ import random
 import re
 import subprocess
 
-from csharp_expressions import COLUMN_TYPES, NUMBERS, POOLS, RULES, Generator
+from csharp_expressions import COLUMN_TYPES, NUMBERS, POOLS, RULES, ZONES, Generator
 
 COUNT = int(os.environ.get("TARN_EXPRESSIONS", "400"))
 SEED = int(os.environ.get("TARN_SEED", "1"))
@@ -26,6 +26,7 @@ SHOWN = {
     "Offset": 'E.ToString("o")',
     "strings": 'String.Join("|", E.Select(shown => shown ?? "null"))',
     "ints": 'String.Join("|", E)',
+    "Zone": "E.BaseUtcOffset.ToString()",
     "bytes": "BitConverter.ToString(E)",
 }
 COLUMNS = [(kind, value) for kind in COLUMN_TYPES for value in dict.fromkeys(POOLS[kind])]
@@ -75,6 +76,8 @@ def mono_results(folder, expressions):
     """Text, or None for an exception."""
     fields = "\n".join(f"static {kind} c{i} = {value};" for i, (kind, value) in enumerate(COLUMNS))
     calls = "\n".join(f"Show(() => {e.replace('§', 'Same')});" for e in expressions)
+    for name, file in ZONES.items():
+        calls = calls.replace(name, file)
     source = folder / "program.cs"
     source.write_text(PROGRAM.replace("FIELDS", fields).replace("CALLS", calls), encoding="utf-8")
     subprocess.run(["mcs", "-warn:0", "-codepage:utf8", source], check=True)

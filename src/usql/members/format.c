@@ -16,6 +16,11 @@ bool check_text_size(Call *call, size_t bytes) {
 
 bool add_padding(Call *call, Builder *text, int32_t point, size_t count) {
     TRY(check_text_size(call, text->len + count));
+    if (point < 0x80) {
+        memset(builder_reserve(text, count), point, count);
+        text->len += count;
+        return true;
+    }
     while (count--) builder_point(text, point);
     return true;
 }
@@ -80,7 +85,7 @@ static void add_object(Builder *out, const Value *value) {
     case CS_URI: add_uri_text(out, value->text); break;
     case CS_REGEX: builder_add(out, regex_text(value->text)); break;
     case CS_MATCH:
-    case CS_GROUP: builder_add(out, group_text(value->text)); break;
+    case CS_GROUP: builder_add(out, first_group(value->text).text); break;
     default: builder_format(out, "%s.%s", class->namespace, class->name);
     }
 }

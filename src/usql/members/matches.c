@@ -25,14 +25,13 @@ static Group take_group(Str *groups) {
     return group;
 }
 
-Str group_text(Str group) { return take_group(&group).text; }
+Group first_group(Str match) { return take_group(&match); }
 
 typedef enum { GROUP_VALUE, GROUP_NAME, GROUP_SUCCESS, GROUP_INDEX, GROUP_LENGTH } GroupPart;
 
 static bool group_part(Call *call) {
     EACH_ROW (row, call) {
-        Str bytes = call_text(call, 0, row);
-        Group group = take_group(&bytes);
+        Group group = first_group(call_text(call, 0, row));
         switch (call->function->variant) {
         case GROUP_VALUE: call_set_text(call, row, group.text); break;
         case GROUP_NAME: call_set_text(call, row, group.name); break;

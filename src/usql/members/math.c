@@ -73,7 +73,22 @@ static bool round_number(Call *call) {
     return true;
 }
 
+// The least integer has no opposite.
+#define ABSOLUTE(T, least)                                   \
+    EACH_ROW (row, call) {                                   \
+        T x = ARG(call, 0, T)[row];                          \
+        if (x == (least)) return refuse_overflow(call, row); \
+        RESULT(call, T)[row] = x <= 0 ? 0 - x : x;           \
+    }                                                        \
+    return true
+
 static bool absolute(Call *call) {
+    switch (call->result.type.kind) {
+    case TYPE_INT32: ABSOLUTE(int32_t, INT32_MIN);
+    case TYPE_INT64: ABSOLUTE(int64_t, INT64_MIN);
+    case TYPE_DOUBLE: ABSOLUTE(double, NAN);
+    default: break;
+    }
     EACH_ROW (row, call) {
         Value x = vector_get(&call->args[0], row);
         if (type_is_real(x.type)) {
@@ -99,8 +114,22 @@ static bool sign(Call *call) {
     return true;
 }
 
+#define EXTREME(T)                                                                   \
+    for (size_t row = 0; row < call->rows; row++) {                                  \
+        T a = ARG(call, 0, T)[row], b = ARG(call, 1, T)[row];                        \
+        RESULT(call, T)[row] = (is_max ? a > b : a < b) || isnan((double)a) ? a : b; \
+    }                                                                                \
+    return true
+
 // The variant is 1 for Max and -1 for Min. NaN wins both.
 static bool extreme(Call *call) {
+    bool is_max = call->function->variant > 0;
+    switch (call->result.type.kind) {
+    case TYPE_INT32: EXTREME(int32_t);
+    case TYPE_INT64: EXTREME(int64_t);
+    case TYPE_DOUBLE: EXTREME(double);
+    default: break;
+    }
     EACH_ROW (row, call) {
         Value a = vector_get(&call->args[0], row), b = vector_get(&call->args[1], row);
         bool first =

@@ -30,6 +30,19 @@ static inline int32_t call_int_or(const Call *call, size_t index, size_t row, in
     return call_has(call, index, TYPE_INT32) ? call_int(call, index, row) : usual;
 }
 
+// As memmem, whose setting up costs more than the search of a short text. After a few false starts
+// it takes over, so that the time stays linear.
+static inline const char *find_bytes(Str text, Str sought) {
+    enum { MOST_FALSE_STARTS = 8 };
+    for (int i = 0; i < MOST_FALSE_STARTS && sought.len; i++) {
+        if (text.len < sought.len) return NULL;
+        const char *start = memchr(text.ptr, sought.ptr[0], text.len - sought.len + 1);
+        if (!start || sought.len == 1 || !memcmp(start, sought.ptr, sought.len)) return start;
+        text = str_slice(text, (size_t)(start - text.ptr) + 1, text.len);
+    }
+    return memmem(text.ptr, text.len, sought.ptr, sought.len);
+}
+
 // value.c
 Expansion expand_equals;
 
@@ -53,7 +66,6 @@ bool refuse_text(Call *call, size_t row, bool overflows);
 MUST_USE bool call_bytes(Call *call, size_t index, size_t row, Str *out);
 
 // What ToString gives.
-Str group_text(Str group);                 // matches.c
 Str regex_text(Str regex);                 // regex.c
 void add_uri_text(Builder *out, Str uri);  // uri.c
 
@@ -63,6 +75,7 @@ typedef struct {
     Str name, text;
 } Group;
 void add_group(Builder *match, Group group);
+Group first_group(Str match);
 
 // web.c. Escapes the bytes that are not letters, digits or among `kept`.
 void add_escaped(Builder *out, Str text, const char *kept);

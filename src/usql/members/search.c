@@ -34,9 +34,10 @@ static Str upper(Builder *scratch, Str s) {
 }
 
 // Upper case keeps every position, so what ignores case searches that.
-static void search_row(Search *s, const Call *call, size_t row, Str text) {
+static inline void search_row(Search *s, const Call *call, size_t row, Str text) {
     s->text = text;
-    s->sought = call_needle(call, 1, row, &s->character);
+    s->sought = call_has(call, 1, TYPE_STRING) ? call_text(call, 1, row)
+                                               : call_needle(call, 1, row, &s->character);
     if (!ignores_case(comparison_at(s->comparison, row, COMPARE_ORDINAL))) return;
     s->text = upper(&s->upper_text, s->text);
     s->sought = upper(&s->upper_sought, s->sought);
@@ -45,7 +46,7 @@ static void search_row(Search *s, const Call *call, size_t row, Str text) {
 typedef enum { ANYWHERE, AT_START, AT_END } Where;
 
 static bool occurs(Str text, Str sought, Where where) {
-    if (where == ANYWHERE) return memmem(text.ptr, text.len, sought.ptr, sought.len);
+    if (where == ANYWHERE) return find_bytes(text, sought);
     return where == AT_START ? str_starts_with(text, sought) : str_ends_with(text, sought);
 }
 
@@ -61,16 +62,17 @@ static bool contains(Call *call) {
 
 static int32_t find_text(Str text, Str sought, bool last) {
     if (last && !sought.len) return MAX((int32_t)utf16_length(text) - 1, 0);
-    const char *found = memmem(text.ptr, text.len, sought.ptr, sought.len);
-    for (size_t end = text.len; found && last; end--) {
-        if (!str_ends_with(str_slice(text, 0, end), sought)) continue;
-        found = text.ptr + end - sought.len;
-        break;
+    const char *found = !last ? find_bytes(text, sought) : NULL;
+    for (size_t end = text.len; last && !found && end >= sought.len; end--) {
+        const char *start = text.ptr + end - sought.len;
+        if (*start == *sought.ptr && !memcmp(start, sought.ptr, sought.len)) found = start;
     }
     return found ? (int32_t)utf16_length(str_slice(text, 0, (size_t)(found - text.ptr))) : -1;
 }
 
 static int32_t find_any(Str text, Str chars, bool last) {
+    if (chars.len == sizeof(uint16_t) && chars.ptr[0] >= 0 && !chars.ptr[1])
+        return find_text(text, str_slice(chars, 0, 1), last);
     int32_t found = -1;
     for (int32_t index = 0; text.len;) {
         uint16_t units[2];

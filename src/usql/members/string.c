@@ -151,7 +151,7 @@ static bool replace(Call *call) {
         Str s = call_text(call, 0, row);
         Str old = call_needle(call, 1, row, &old_char), new = call_needle(call, 2, row, &new_char);
         if (!old.len) return THROW(call, E_BAD_ARGUMENT, "Replace cannot look for an empty string");
-        for (const char *found; (found = memmem(s.ptr, s.len, old.ptr, old.len));) {
+        for (const char *found; (found = find_bytes(s, old));) {
             size_t before = (size_t)(found - s.ptr);
             builder_add(&text, str_slice(s, 0, before));
             builder_add(&text, new);
@@ -261,6 +261,20 @@ static void split_text(const Splitting *how, Str s, Packer *array) {
     if (s.len || !how->drops_empty) packer_add(array, s);
 }
 
+// The usual call: one separator of one byte, and no limit.
+static bool split_at_byte(const Splitting *how, Str s, Packer *array) {
+    TRY(!how->by_strings && how->separators.len == sizeof(uint16_t) &&
+        how->most_parts == INT32_MAX);
+    char separator = how->separators.ptr[0];
+    TRY(separator >= 0 && !how->separators.ptr[1]);
+    for (const char *start = s.ptr, *end = s.ptr + s.len, *found;; start = found + 1) {
+        found = memchr(start, separator, (size_t)(end - start));
+        Str part = {start, (size_t)((found ? found : end) - start)};
+        if (part.len || !how->drops_empty) packer_add(array, part);
+        if (!found) return true;
+    }
+}
+
 static bool split(Call *call) {
     Packer array = packer_new(call->arena, call->result.type);
     size_t last = call->arg_count - 1;
@@ -271,7 +285,8 @@ static bool split(Call *call) {
             .drops_empty = call_has(call, last, TYPE_ENUM) && call_int(call, last, row),
             .most_parts = call_has(call, 2, TYPE_INT32) ? call_int(call, 2, row) : INT32_MAX};
         TRY(check_count(call, how.most_parts));
-        split_text(&how, call_text(call, 0, row), &array);
+        Str text = call_text(call, 0, row);
+        if (!split_at_byte(&how, text, &array)) split_text(&how, text, &array);
         TRY(call_take_pack(call, row, &array));
     }
     return true;
