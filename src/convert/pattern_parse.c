@@ -39,18 +39,19 @@ static bool take_word(Reading *r, const char *word, size_t length) {
     return true;
 }
 
-static bool take_digits(Reading *r, int least, int most, int *out) {
+static inline bool take_digits(Reading *r, int least, int most, int *out) {
     enum { TOO_LARGE = 100000000 };  // For any part, so counting can stop there.
-    int count = 0;
-    for (*out = 0; count < most && r->text.len && isdigit((uint8_t)r->text.ptr[0]); count++) {
-        *out = MIN(10 * *out + (r->text.ptr[0] - '0'), TOO_LARGE);
-        skip(&r->text, 1);
-    }
+    Str text = r->text;
+    int count = 0, value = 0;
+    for (; count < most && (size_t)count < text.len && is_digit_byte(text.ptr[count]); count++)
+        value = MIN(10 * value + (text.ptr[count] - '0'), TOO_LARGE);
+    skip(&r->text, (size_t)count);
+    *out = value;
     return count >= least;
 }
 
 // One letter takes one digit or two; more take exactly two.
-static bool take_pair(Reading *r, Part part, int count) {
+static inline bool take_pair(Reading *r, Part part, int count) {
     int value;
     return take_digits(r, MIN(count, 2), 2, &value) && set_part(r, part, value);
 }
@@ -157,7 +158,7 @@ bool pattern_parse_moment(Str text, Str pattern, const TimeReading *how, Moment 
                  .skips_blanks = how->skips_blanks,
                  .culture = how->culture};
     TRY(text.len && pattern.len && take_all(&r, timestamp_tokens(pattern, &r.culture)));
-    Civil now = civil_from_timestamp(how->now_us);
+    Civil now = r.seen[YEAR] ? (Civil){0} : civil_from_timestamp(how->now_us);
     bool dated = r.seen[YEAR] || r.seen[MONTH] || r.seen[DAY];
     Civil civil = {.year = r.seen[YEAR] ? r.parts[YEAR] : now.year,
                    .month = dated ? r.parts[MONTH] : now.month,
@@ -167,7 +168,8 @@ bool pattern_parse_moment(Str text, Str pattern, const TimeReading *how, Moment 
                    .microsecond = r.parts[TICKS] / 10};
     TRY(resolve_hour(&r, &civil.hour) && timestamp_from_civil(civil, &out->us));
     out->offset_minutes = r.parts[OFFSET];
-    return set_part(&r, WEEKDAY, weekday_from_days(days_from_timestamp(out->us)));
+    return !r.seen[WEEKDAY] ||
+           set_part(&r, WEEKDAY, weekday_from_days(days_from_timestamp(out->us)));
 }
 
 bool pattern_parse_timespan(Str text, Str pattern, int64_t *us) {
@@ -177,7 +179,7 @@ bool pattern_parse_timespan(Str text, Str pattern, int64_t *us) {
                parse_succeeded(parse_timespan(text, us));
     }
     Reading r = {.text = text, .culture = EN_US};
-    TimeTokens tokens = {.rest = pattern, .letters = "dhmsfF"};
+    TimeTokens tokens = {.rest = pattern, .of_span = true};
     for (TimeToken token; time_tokens_next(&tokens, &token);) {
         if (token.kind != TIME_FIELD) {
             TRY(token.kind == TIME_LITERAL && take_byte(&r.text, token.byte));

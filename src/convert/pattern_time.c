@@ -101,7 +101,7 @@ static bool add_timespan_field(Builder *out, uint64_t us, TimeToken field) {
 
 // A custom format has no sign, and its literals must be quoted.
 static bool add_custom_timespan(Builder *out, uint64_t us, Str pattern) {
-    TimeTokens tokens = {.rest = pattern, .letters = "dhmsfF"};
+    TimeTokens tokens = {.rest = pattern, .of_span = true};
     for (TimeToken token; time_tokens_next(&tokens, &token);) {
         if (token.kind == TIME_OTHER) return false;
         if (token.kind == TIME_LITERAL) builder_char(out, token.byte);

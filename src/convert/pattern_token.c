@@ -21,24 +21,19 @@ static void skip_quotes(TimeTokens *t) {
     if (t->open_quote) t->invalid = true;
 }
 
-bool time_tokens_next(TimeTokens *t, TimeToken *out) {
+bool time_tokens_next_marked(TimeTokens *t, TimeToken *out) {
     skip_quotes(t);
     if (!t->rest.len) return false;
-    char byte = take_byte(t);
+    char byte = t->rest.ptr[0];
+    if (!t->open_quote && byte != '\\' && byte != '%') return time_tokens_next(t, out);
+    take_byte(t);
     if (byte == '\\' || t->open_quote) {
         *out = (TimeToken){TIME_LITERAL, byte == '\\' ? take_byte(t) : byte, 1};
         return !t->invalid;
     }
-    bool alone = byte == '%';
-    if (alone) {
-        byte = take_byte(t);
-        if (strchr("%'\"\\", byte)) t->invalid = true;
-    }
-    *out = (TimeToken){byte && strchr(t->letters, byte) ? TIME_FIELD : TIME_OTHER, byte, 1};
-    while (out->kind == TIME_FIELD && !alone && t->rest.len && t->rest.ptr[0] == byte) {
-        take_byte(t);
-        out->count++;
-    }
+    byte = take_byte(t);
+    if (strchr("%'\"\\", byte)) t->invalid = true;
+    *out = (TimeToken){time_letter_is_field(byte, t->of_span) ? TIME_FIELD : TIME_OTHER, byte, 1};
     return !t->invalid;
 }
 
@@ -60,7 +55,7 @@ static const char *standard_format(char letter, const Culture **culture) {
 }
 
 TimeTokens timestamp_tokens(Str pattern, const Culture **culture) {
-    TimeTokens tokens = {.rest = pattern, .letters = "dfFghHKmMstyz"};
+    TimeTokens tokens = {.rest = pattern};
     if (pattern.len > 1) return tokens;
     const char *custom = standard_format(pattern.len ? pattern.ptr[0] : 'G', culture);
     if (!custom) return (TimeTokens){.invalid = true};

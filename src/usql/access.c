@@ -1,5 +1,6 @@
 // Chains such as `T.name?.Split(',')[0]` and `System.Math.Abs(x)`: finds the column, variable or
 // class that a chain starts with, and applies the remaining steps to it.
+#include "syntax/lexer.h"
 #include "usql/classes.h"
 #include "usql/collections/collections.h"
 #include "usql/documents/documents.h"
@@ -139,10 +140,13 @@ static bool start_chain(const Site *at, Chain *chain) {
         return true;
     }
     if (root->kind == NODE_NAME && step_is(chain, 1, NODE_CALL)) {
-        // The static methods of Object need no class before them.
-        if (str_is(root->name.text, "Equals") || str_is(root->name.text, "ReferenceEquals"))
-            return refuse_code(&there, root->name.text);
         chain->next = 2;
+        // The static methods of Object need no class before them.
+        if (words_contain("Equals ReferenceEquals", root->name.text, false)) {
+            Access access = {CS_ROOT, .name = root->name.text, .called = true};
+            return type_operands(&there, chain->steps.items[1], 1, &access.args) &&
+                   type_member(&there, &access, &chain->value);
+        }
         return type_bare_call(&there, chain->steps.items[1], &chain->value);
     }
     if (root->kind != NODE_NAME && root->kind != NODE_VARIABLE) {

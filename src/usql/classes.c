@@ -157,6 +157,8 @@ static const Class classes[CS_CLASS_COUNT] = {
                          "System.Web",
                          {http_utility_members, web_utility_members},
                          MISSING_ON_THE_WEB},
+    [CS_ROOT] =
+        {"Object", "System", {root_members}, " new Equals/2 ReferenceEquals/2 ", " object "},
     [CS_ENVIRONMENT] =
         {"Environment",
          "System",
@@ -176,7 +178,7 @@ static const Class nullable_class = {
 static const char missing_types[] =
     " System Microsoft Newtonsoft SQL SqlArray SqlMap FILE PARTITION Array CharUnicodeInfo DBNull "
     "Enum"
-    " Enumerable File HashAlgorithm IPAddress Nullable Object object Thread TimeZone Tuple "
+    " Enumerable File HashAlgorithm IPAddress Nullable Thread TimeZone Tuple "
     "Version ";
 
 static bool is_listed(const char *list, Str name) {

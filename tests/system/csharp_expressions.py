@@ -159,6 +159,7 @@ RULES = {
         <int?>.HasValue
         <string>.Contains(<string>) ¦ <string>.StartsWith(<string>, <#ordinal>)
         <string>.EndsWith(<string>, <#ordinal>) ¦ String.Equals(<string>, <string>, <#ordinal>)
+        Object.Equals(<int?>, <int>) ¦ Equals(<string>, <string>) ¦ Object.Equals(<int>, <long>)
         String.IsNullOrEmpty(<string>) ¦ String.IsNullOrWhiteSpace(<string>) ¦ Char.Is<#is>(<char>)
         Char.Is<#is>(<string>, <#small>) ¦ double.IsNaN(<double>) ¦ float.IsInfinity(<float>)
         Convert.ToBoolean(<double>) ¦ DateTime.IsLeapYear(<int>) ¦ <int>.Equals(<short>)
@@ -241,7 +242,8 @@ RULES = {
         Uri.EscapeDataString(<string>) ¦ Uri.UnescapeDataString(<#url>)
         new Uri(<#url>).<#uri_part>
         System.Net.WebUtility.UrlEncode(<string>) ¦ System.Net.WebUtility.UrlDecode(<#url>)
-        System.Net.WebUtility.HtmlEncode(<string>.Replace('Ж', 'z').Replace('ж', 'z')) ¦ System.Net.WebUtility.HtmlDecode(<#url>)
+        System.Net.WebUtility.HtmlEncode(<string>.Replace('Ж', 'z').Replace('ж', 'z'))
+        System.Net.WebUtility.HtmlDecode(<#url>)
         System.IO.Path.GetExtension(<#path>) ¦ System.IO.Path.ChangeExtension(<#path>, <string>)
         System.IO.Path.GetFileNameWithoutExtension(<#path>)
         <#culture>.TextInfo.ToTitleCase(<string>)
@@ -336,8 +338,8 @@ PARTS = {
     "number_text": [*"01259.,-+ e()$", "12", "000"],
     "span_text": [*"012:::.-", "23", "59"],
     "pattern": items(
-        r"""a ¦ b ¦ n ¦ . ¦ \d ¦ \w ¦ \W ¦ \s ¦ \b ¦ ^ ¦ $ ¦ | ¦ a* ¦ \w+ ¦ .*? ¦ \d? ¦ (a) ¦ (\w) ¦ (b|,)
-        (?<n>.) ¦ (?=b) ¦ (?<!a) ¦ [^a] ¦ [A-Z] ¦ [-,] ¦ \w{2} ¦ (?i) ¦ (?:an)+ ¦ é"""
+        r"""a ¦ b ¦ n ¦ . ¦ \d ¦ \w ¦ \W ¦ \s ¦ \b ¦ ^ ¦ $ ¦ | ¦ a* ¦ \w+ ¦ .*? ¦ \d?
+        (a) ¦ (\w) ¦ (b|,) ¦ (?<n>.) ¦ (?=b) ¦ (?<!a) ¦ [^a] ¦ [A-Z] ¦ [-,] ¦ \w{2} ¦ (?i) ¦ (?:an)+ ¦ é"""
     ),
 }
 

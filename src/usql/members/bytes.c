@@ -1,5 +1,4 @@
 // Base64 (RFC 4648) and BitConverter.
-#include "convert/format.h"
 #include "convert/parse.h"
 #include "usql/members/member.h"
 
@@ -77,11 +76,13 @@ static bool to_hex_pairs(Call *call) {
     EACH_ROW (row, call) {
         Str bytes;
         TRY(call_bytes(call, 0, row, &bytes));
+        char *out = builder_reserve(&text, 3 * bytes.len);
         for (size_t i = 0; i < bytes.len; i++) {
-            if (i) builder_char(&text, '-');
-            format_hex(builder_reserve(&text, 2), str_slice(bytes, i, i + 1));
-            text.len += 2;
+            *out++ = "0123456789ABCDEF"[(uint8_t)bytes.ptr[i] / 16];
+            *out++ = "0123456789ABCDEF"[(uint8_t)bytes.ptr[i] % 16];
+            *out++ = '-';
         }
+        text.len = 3 * bytes.len - !!bytes.len;
         call_take_text(call, row, &text);
     }
     return true;

@@ -4,6 +4,8 @@
 
 #include "usql/members/member.h"
 
+enum { DEFAULT_PAGE = 1252 };
+
 // iconv knows each code page by its first name here.
 static const struct {
     const char *name;
@@ -23,7 +25,8 @@ static bool get_encoding(Call *call) {
         int32_t found = 0;
         for (size_t i = 0; i < COUNT_OF(encodings); i++) {
             if (by_name ? str_equal_fold(call_text(call, 0, row), str_from(encodings[i].name))
-                        : call_int(call, 0, row) == encodings[i].code_page) {
+                        : (call_int(call, 0, row) ? call_int(call, 0, row) : DEFAULT_PAGE) ==
+                              encodings[i].code_page) {
                 found = encodings[i].code_page;
             }
         }
@@ -134,7 +137,7 @@ const Member encoding_members[] = {
     CONSTANT(CS_SELF, "BigEndianUnicode", 1201),
     CONSTANT(CS_SELF, "UTF32", 12000),
     CONSTANT(CS_SELF, "ASCII", 20127),
-    CONSTANT(CS_SELF, "Default", 1252),
+    CONSTANT(CS_SELF, "Default", DEFAULT_PAGE),
     STATIC(CS_SELF, "GetEncoding", (CS_INT), .kernel = get_encoding),
     STATIC(CS_SELF, "GetEncoding", (CS_STRING), .kernel = get_encoding, .required = 1),
     METHOD(CS_BYTES, "GetBytes", (CS_STRING), .kernel = recode_rows, .required = NO_NULLS),

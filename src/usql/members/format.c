@@ -25,6 +25,11 @@ bool add_padding(Call *call, Builder *text, int32_t point, size_t count) {
     return true;
 }
 
+static void add_integer(Builder *out, Int128 n) {
+    char *start = builder_reserve(out, FORMAT_BYTES);
+    out->len += (size_t)(format_integer(start, n) - start);
+}
+
 static char format_letter(Str pattern, char usual) {
     return (char)(!pattern.len ? usual : pattern.len == 1 ? toupper((uint8_t)pattern.ptr[0]) : 0);
 }
@@ -132,6 +137,10 @@ static bool add_value(Builder *out, const Value *value, Str pattern, const Cultu
     case CS_ARRAY: add_composite(out, value); return true;
     default: break;
     }
+    if (type_is_integer(value->type) && !pattern.len) {
+        add_integer(out, value->integer);
+        return true;
+    }
     if (type_is_number(value->type)) return pattern_format_number(out, value, pattern, culture);
     if (!type_is_reference(value->type)) return add_enumeration(out, value, pattern);
     add_object(out, value);
@@ -150,8 +159,7 @@ static void add_argument(Builder *out, const Vector *v, size_t row) {
     if (v->type.kind == TYPE_STRING) {
         builder_add(out, vector_text(v, row));
     } else if (type_is_integer(v->type)) {
-        char *start = builder_reserve(out, FORMAT_BYTES);
-        out->len += (size_t)(format_integer(start, vector_integer(v, row)) - start);
+        add_integer(out, vector_integer(v, row));
     } else {
         Value value = vector_get(v, row);
         add_value(out, &value, STR(""), EN_US);
@@ -250,9 +258,9 @@ typedef struct {
     Str pattern;
 } Hole;
 
-static bool take_prefix(Str *rest, const char *prefix) {
-    TRY(str_starts_with(*rest, str_from(prefix)));
-    *rest = str_slice(*rest, strlen(prefix), rest->len);
+static inline bool take_mark(Str *rest, char mark) {
+    TRY(rest->len && rest->ptr[0] == mark);
+    *rest = str_slice(*rest, 1, rest->len);
     return true;
 }
 
@@ -262,7 +270,7 @@ static bool take_number(Str *rest, size_t *out) {
         *out = 10 * *out + (size_t)(utf8_take(rest) - '0');
         TRY(*out < MOST_FORMAT_NUMBER);
     }
-    while (take_prefix(rest, " ")) continue;
+    while (take_mark(rest, ' ')) continue;
     return true;
 }
 
@@ -280,22 +288,23 @@ static void take_text(Str *rest, Builder *out) {
 // hole = "{" index [ "," [ "-" ] width ] [ ":" pattern ] "}"
 static bool take_hole(Str *rest, Builder *scratch, Hole *out) {
     *out = (Hole){0};
-    TRY(take_prefix(rest, "{") && take_number(rest, &out->index));
-    if (take_prefix(rest, ",")) {
-        while (take_prefix(rest, " ")) continue;
-        out->left_aligned = take_prefix(rest, "-");
+    TRY(take_mark(rest, '{') && take_number(rest, &out->index));
+    if (take_mark(rest, ',')) {
+        while (take_mark(rest, ' ')) continue;
+        out->left_aligned = take_mark(rest, '-');
         TRY(take_number(rest, &out->width));
     }
     scratch->len = 0;
-    if (take_prefix(rest, ":")) take_text(rest, scratch);
+    if (take_mark(rest, ':')) take_text(rest, scratch);
     out->pattern = builder_str(scratch);
-    return take_prefix(rest, "}");
+    return take_mark(rest, '}');
 }
 
 static bool fill_hole(Call *call, const Hole *hole, const Value *value, const Culture *culture,
                       Builder *text) {
     size_t start = text->len;
     TRY(add_formatted(call, text, value, hole->pattern, culture));
+    if (!hole->width) return check_text_size(call, text->len);
     size_t size = text->len - start;
     size_t length = utf16_length(str_slice(builder_str(text), start, text->len));
     size_t blanks = hole->width > length ? hole->width - length : 0;

@@ -75,6 +75,28 @@ static bool hash_code(Call *call) {
     return true;
 }
 
+// Object.Equals(a, b), of values that have Equals or are strings.
+static const Expr *boxed_equals(const Site *at, Type result, Exprs args) {
+    const Expr *a = args.items[0], *b = args.items[1];
+    if (is_null_constant(a)) return expr_is_null(at->arena, b);
+    if (!is_null_constant(b) && type_is_reference(a->type) && a->type.kind != TYPE_STRING)
+        return NULL;
+    args.items[0] = expr_retype(at->arena, a, type_nullable(a->type, true));
+    return expand_equals(at, result, args);
+}
+
+// tarn's values have no addresses, so only a null can be told.
+static const Expr *same_reference(const Site *at, Type result, Exprs args) {
+    bool has_null = is_null_constant(args.items[0]) || is_null_constant(args.items[1]);
+    return has_null ? boxed_equals(at, result, args) : NULL;
+}
+
+const Member root_members[] = {
+    EXPANDED(STATIC_METHOD, CS_BOOL, "ReferenceEquals", (CS_OBJECT, CS_OBJECT), same_reference),
+    EXPANDED(STATIC_METHOD, CS_BOOL, "Equals", (CS_OBJECT, CS_OBJECT), boxed_equals),
+    {0},
+};
+
 const Member object_members[] = {
     METHOD(CS_STRING, "ToString", (), .kernel = to_string, .required = 1),
     METHOD(CS_TYPE, "GetType", (), .kernel = get_type, .required = 1),

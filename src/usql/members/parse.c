@@ -131,6 +131,19 @@ bool refuse_text(Call *call, size_t row, bool overflows) {
                  call_show(call, 1, row));
 }
 
+// The usual text of an int is a few bare digits.
+static inline bool parse_short_int(Call *call, size_t row) {
+    const Cell *cell = ARG(call, 0, Cell) + row;
+    TRY(!vector_is_null(&call->args[0], row) && cell->len - 1 < 9);
+    int32_t n = 0;
+    for (uint32_t i = 0; i < cell->len; i++) {
+        TRY(is_digit_byte(cell->bytes[i]));
+        n = 10 * n + (cell->bytes[i] - '0');
+    }
+    RESULT(call, int32_t)[row] = n;
+    return true;
+}
+
 // With the variant 1, what cannot be read is null.
 static bool parse(Call *call) {
     bool has_format = call_has(call, 1, TYPE_STRING) || call_has(call, 1, TYPE_PACKED);
@@ -141,7 +154,9 @@ static bool parse(Call *call) {
                  call_find(call, CS_TIME_STYLES),
                  call_find(call, CS_CULTURE),
                  {.arena = call->arena}};
+    bool is_plain = p.type.kind == TYPE_INT32 && call->arg_count == 1;
     EACH_ROW (row, call) {
+        if (is_plain && parse_short_int(call, row)) continue;
         if (p.number_styles) TRY(check_styles(&p, row));
         bool is_null = vector_is_null(&call->args[0], row);
         ParseResult result = is_null ? PARSE_INVALID : parse_row(&p, row);
