@@ -46,6 +46,7 @@ typedef struct {
     size_t len, capacity;
 } Builder;
 
+// The rare half of `builder_reserve`.
 void builder_grow(Builder *b, size_t size);
 // Makes room for `size` more bytes and gives their place; the caller advances `len`.
 static inline char *builder_reserve(Builder *b, size_t size) {
