@@ -9,10 +9,10 @@ static const char *const short_months[] = {"Jan", "Feb", "Mar", "Apr", "May", "J
                                            "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
 static const char *const short_weekdays[] = {"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
 
-#define ENGLISH                                                                                  \
-    .point = '.', .group = ",", .date_separator = '/', .months = month_names,                    \
-    .short_months = short_months, .weekdays = weekday_names, .short_weekdays = short_weekdays,   \
-    .am = "AM", .pm = "PM", .nan = "NaN", .infinity = "Infinity", .minus_infinity = "-Infinity", \
+#define ENGLISH                                                                                \
+    .point = '.', .group = ",", .date_separator = '/', .months = month_names,                  \
+    .short_months = short_months, .weekdays = weekday_names, .short_weekdays = short_weekdays, \
+    .am = "AM", .pm = "PM", .infinity = "Infinity", .minus_infinity = "-Infinity",             \
     .positive_money = "$n"
 #define EUROPEAN                                                                      \
     .point = ',', .currency = "€", .positive_money = "n $", .negative_money = "-n $", \
@@ -30,8 +30,8 @@ const Culture cultures[CULTURE_COUNT] = {
     {"en-GB", ENGLISH, .currency = "£", .negative_money = "-$n", .day_first = true,
      .first_weekday = 1,
      FORMATS("dd/MM/yyyy", "dd MMMM yyyy", "HH:mm", "HH:mm:ss", "d MMMM", "MMMM yyyy")},
-    {"de-DE", EUROPEAN, .group = ".", .nan = "n. def.", .infinity = "+unendlich",
-     .minus_infinity = "-unendlich", .date_separator = '.',
+    {"de-DE", EUROPEAN, .group = ".", .infinity = "+unendlich", .minus_infinity = "-unendlich",
+     .date_separator = '.',
      FORMATS("dd/MM/yyyy", "dddd, d. MMMM yyyy", "HH:mm", "HH:mm:ss", "d. MMMM", "MMMM yyyy"),
      .months = NAMES("Januar", "Februar", "März", "April", "Mai", "Juni", "Juli", "August",
                      "September", "Oktober", "November", "Dezember"),
@@ -40,8 +40,8 @@ const Culture cultures[CULTURE_COUNT] = {
      .weekdays =
          NAMES("Sonntag", "Montag", "Dienstag", "Mittwoch", "Donnerstag", "Freitag", "Samstag"),
      .short_weekdays = NAMES("So", "Mo", "Di", "Mi", "Do", "Fr", "Sa")},
-    {"fr-FR", EUROPEAN, .group = "\u00A0", .nan = "Non Numérique", .infinity = "+Infini",
-     .minus_infinity = "-Infini", .date_separator = '/',
+    {"fr-FR", EUROPEAN, .group = "\u00A0", .infinity = "+Infini", .minus_infinity = "-Infini",
+     .date_separator = '/',
      FORMATS("dd/MM/yyyy", "dddd d MMMM yyyy", "HH:mm", "HH:mm:ss", "d MMMM", "MMMM yyyy"),
      .months = NAMES("janvier", "février", "mars", "avril", "mai", "juin", "juillet", "août",
                      "septembre", "octobre", "novembre", "décembre"),

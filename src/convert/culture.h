@@ -11,7 +11,7 @@ typedef struct {
     char point;
     const char *group, *currency;
     const char *positive_money, *negative_money;  // `n` is the number and `$` the currency.
-    const char *nan, *infinity, *minus_infinity;
+    const char *infinity, *minus_infinity;
     char date_separator;
     bool day_first;
     int first_weekday;

@@ -98,7 +98,7 @@ static bool read_word(Str text, const Culture *culture, double *out) {
     *out = str_is(text, culture->infinity)         ? INFINITY
            : str_is(text, culture->minus_infinity) ? -INFINITY
                                                    : NAN;
-    return !isnan(*out) || str_is(text, culture->nan);
+    return !isnan(*out) || str_is(text, "NaN");
 }
 
 ParseResult parse_styled(Builder *scratch, Str text, NumberStyles styles, const Culture *culture,

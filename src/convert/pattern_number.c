@@ -138,7 +138,7 @@ bool pattern_format_number(Builder *out, const Value *number, Str pattern, const
     Standard format = {.culture = culture};
     if (type_is_real(number->type) && !isfinite(number->real)) {
         const char *infinity = number->real < 0 ? culture->minus_infinity : culture->infinity;
-        builder_add(out, str_from(isnan(number->real) ? culture->nan : infinity));
+        builder_add(out, str_from(isnan(number->real) ? "NaN" : infinity));
     } else if (read_standard(pattern, &format)) {
         return add_standard(out, number, format);
     } else {

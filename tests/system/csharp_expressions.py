@@ -150,6 +150,8 @@ for plain in ("bool", "int", "long", "double", "decimal", "DateTime"):
     COLUMN_TYPES.append(f"{plain}?")
     POOLS[f"{plain}?"] = [f"({plain}?) ({v})" for v in [*POOLS[plain][:5], "null", "null"]]
 
+# Left out, since Mono differs from .NET Framework there: Math.Pow(NaN, 0), HtmlEncode past Latin-1,
+# folders, and an operand that can throw after a null one, which mcs skips.
 RULES = {
     "bool": """!<bool> ¦ <bool> && <bool> ¦ <bool> || <bool> ¦ <bool> <#bitwise> <bool>
         <string> == <string> ¦ <DateTime> <#test> <DateTime?> ¦ <TimeSpan> <#test> <TimeSpan>
@@ -185,7 +187,7 @@ RULES = {
         DateTime.DaysInMonth(<int>, <#small>) ¦ Convert.ToInt32(<bool>) ¦ <strings>.Length
         <ints>.Sum() ¦ <ints>.Count(x => x % 2 == 0) ¦ <ints>.FirstOrDefault() ¦ <ints>.Max()
         <ints>.Aggregate(<int>, (x, y) => x * 31 + y)""",
-    "int?": """<int?> <#arithmetic> <int> ¦ <string>?.Length ¦ (int?) <long?> ¦ -<int?>
+    "int?": """<int?> <#arithmetic> <int?> ¦ <string>?.Length ¦ (int?) <long?> ¦ -<int?>
         <int?> << <int?> ¦ <DateTime?>?.Year""",
     "uint": "<uint> <#arithmetic> <byte>",
     "long": """<short> <#arithmetic> <uint> ¦ -<uint> ¦ <DateTime>.Ticks ¦ <TimeSpan>.Ticks
@@ -195,7 +197,7 @@ RULES = {
     "double": """<double> <#arithmetic> <long> ¦ <float> <#arithmetic> <double>
         Math.Floor(<double>)
         Math.Round(<double>, <#small>) ¦ Math.Round(<double>, <#midpoint>) ¦ Math.Sqrt(<double>)
-        Math.Ceiling(<double>) ¦ Math.Truncate(<double>) ¦ Math.Pow(<double>, <#small>)
+        Math.Ceiling(<double>) ¦ Math.Truncate(<double>) ¦ Math.Pow(<double>, <#base>)
         Math.Log(<double>) ¦ <TimeSpan>.Total<#unit> ¦ <DateTime>.ToOADate()
         new Random(<int>).NextDouble()
         Char.GetNumericValue(<char>)""",
@@ -277,7 +279,7 @@ RULES = {
         TimeZoneInfo.ConvertTimeToUtc(<#recent>, <Zone>) ¦ <Zone>.GetUtcOffset(<#recent>)
         TimeZoneInfo.ConvertTime(new DateTimeOffset(<#recent>), <Zone>)""",
     "Zone": "TimeZoneInfo.FindSystemTimeZoneById(<#zone>)",
-    "DateTime?": "<DateTime?> + <TimeSpan>",
+    "DateTime?": "<DateTime?> + TimeSpan.FromHours(<#small>)",
     "TimeSpan": """<DateTime> - <DateTime> ¦ TimeSpan.From<#unit>(<#amount>) ¦ <DateTime>.TimeOfDay
         new TimeSpan(<short>, <int>, <#small>) ¦ -<TimeSpan> ¦ <TimeSpan> + <TimeSpan>
         <Offset>.Offset

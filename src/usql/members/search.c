@@ -139,8 +139,6 @@ static int compare_items(Search *s, Str a, Str b, StringComparison comparison) {
 
 // The part of at most the fifth argument's length that starts at the argument after `index`.
 static bool compared_part(Call *call, size_t index, size_t row, Str *out) {
-    *out = vector_item(&call->args[index], row);
-    if (!out->ptr || !call_has(call, 1, TYPE_INT32)) return true;
     int32_t start = call_int(call, index + 1, row), most = call_int(call, 4, row);
     if (start < 0 || most < 0 || !utf16_slice(call->arena, *out, (size_t)start, SIZE_MAX, out))
         return THROW(call, E_BAD_ARGUMENT, "a start or length is out of range for %s",
@@ -152,11 +150,13 @@ static bool compared_part(Call *call, size_t index, size_t row, Str *out) {
 static bool compare(Call *call) {
     Search s = search_open(call);
     size_t first = class_of(call->args[0].type) == CS_COMPARER;
-    size_t second = first + 1 + call_has(call, 1, TYPE_INT32);
+    bool has_places = call_has(call, 1, TYPE_INT32);
+    size_t second = first + 1 + has_places;
     if (first) s.comparison = &call->args[0];
     EACH_ROW (row, call) {
-        Str a, b;
-        TRY(compared_part(call, first, row, &a) && compared_part(call, second, row, &b));
+        Str a = vector_item(&call->args[first], row), b = vector_item(&call->args[second], row);
+        if (has_places && a.ptr && b.ptr)
+            TRY(compared_part(call, first, row, &a) && compared_part(call, second, row, &b));
         int order =
             compare_items(&s, a, b, comparison_at(s.comparison, row, call->function->variant));
         vector_set_integer(&call->result, row,

@@ -278,10 +278,11 @@ static bool split_at_byte(const Splitting *how, Str s, Packer *array) {
 static bool split(Call *call) {
     Packer array = packer_new(call->arena, call->result.type);
     size_t last = call->arg_count - 1;
+    bool by_strings = !pack_width(call->args[1].type);
     EACH_ROW (row, call) {
         Splitting how = {
             .separators = call_text_or_empty(call, 1, row),
-            .by_strings = !pack_width(call->args[1].type),
+            .by_strings = by_strings,
             .drops_empty = call_has(call, last, TYPE_ENUM) && call_int(call, last, row),
             .most_parts = call_has(call, 2, TYPE_INT32) ? call_int(call, 2, row) : INT32_MAX};
         TRY(check_count(call, how.most_parts));
