@@ -8,11 +8,10 @@
 
 typedef struct {
     const char *name;
-    char point;
     const char *group, *currency;
     const char *positive_money, *negative_money;  // `n` is the number and `$` the currency.
     const char *infinity, *minus_infinity;
-    char date_separator;
+    char point, date_separator;
     bool day_first;
     int first_weekday;
     const char *formats[sizeof CULTURE_FORMATS];
