@@ -96,7 +96,7 @@ def test_damaged_scripts_get_diagnostics(lake, dialect, suffix):
     section = re.compile(rf"^--- {dialect}\n(.*?)(?=^--- |\Z)", re.MULTILINE | re.DOTALL)
     scripts = [
         re.findall(r"\w+|\s+|.", script)
-        for case in sorted([*CASES.glob("syntax/*.case"), *CASES.glob("tsql/*.case")])
+        for case in sorted([*CASES.glob("syntax/*.case"), *CASES.glob("tsql/queries/*.case")])
         for script in section.findall(case.read_text(encoding="utf-8"))
     ]
     chance = random.Random(1)
