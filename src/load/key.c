@@ -105,7 +105,7 @@ static const Row *looked_up_like(const KeyWork *k, const Lookup *lookup, const R
 // A row keeps its member until the values that found it change.
 static void give_members(const KeyWork *k, Row *row, const Row *old, const Row *likely) {
     EACH (lookup, k->load->lookups) {
-        bool keeps = looks_alike(k->load, lookup, row, old) && !is_null(old, lookup->slot) &&
+        bool keeps = old && looks_alike(k->load, lookup, row, old) && !is_null(old, lookup->slot) &&
                      cell_of(old, lookup->slot) != ORPHAN_NUMBER;
         const Row *giver = keeps ? old : looked_up_like(k, lookup, row, likely);
         int slot = keeps ? lookup->slot : lookup->found_slot;

@@ -127,15 +127,15 @@ static bool check_unchanged(Load *l, const Arrival *arrival) {
 // A row of changes. A file that came again as it was keeps its rows and its time of loading.
 static Exprs entry_for(Load *l, const Arrival *a) {
     const TextFile *file = &a->file;
-    Value values[] = {
-        a->entry ? a->entry[ENTRY_ROW_ID] : value_null(TYPE(INT64)),
-        value_text(TYPE(STRING), file->constants.items[FACT_PATH].text),
-        value_integer(TYPE(INT64), file->size),
-        value_integer(TYPE(TIMESTAMP), file->modified_ns / 1000),
-        a->is_new ? value_integer(TYPE(INT64), a->rows) : a->entry[ENTRY_ROWS],
-        a->is_new ? value_integer(TYPE(TIMESTAMP), l->time_us) : a->entry[ENTRY_LOADED_AT],
-        value_integer(TYPE(INT64), file->modified_ns),
-        value_text(TYPE(STRING), a->hash)};
+    const Value *same = a->is_new ? NULL : a->entry;
+    Value values[] = {a->entry ? a->entry[ENTRY_ROW_ID] : value_null(TYPE(INT64)),
+                      value_text(TYPE(STRING), file->constants.items[FACT_PATH].text),
+                      value_integer(TYPE(INT64), file->size),
+                      value_integer(TYPE(TIMESTAMP), file->modified_ns / 1000),
+                      same ? same[ENTRY_ROWS] : value_integer(TYPE(INT64), a->rows),
+                      same ? same[ENTRY_LOADED_AT] : value_integer(TYPE(TIMESTAMP), l->time_us),
+                      value_integer(TYPE(INT64), file->modified_ns),
+                      value_text(TYPE(STRING), a->hash)};
     Exprs row = {0};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         APPEND(l->arena, &row, expr_constant(l->arena, values[i], l->pos));

@@ -130,6 +130,7 @@ static bool conform(Load *l, Shape *shape, WantedColumns wanted) {
     bool retypes = columns.count < table->columns.count;
     EACH (w, wanted) {
         int place = place_of(columns, w->column.name);
+        assert(place < 0 || columns.items);
         if (place < 0 && l->task == TASK_LOAD) APPEND(l->arena, &columns, w->column);
         if (place < 0 || type_same(columns.items[place].type, w->column.type)) continue;
         if (!w->follows && !holds_kind(columns.items[place].type, w->column.type)) {
