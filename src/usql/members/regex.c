@@ -34,7 +34,7 @@ static inline bool start_row(Call *call, size_t row, Cell *known, Matches *m) {
 
 static bool is_match(Call *call) {
     Matches m = {0};
-    Cell known;
+    Cell known = {0};
     EACH_ROW (row, call) {
         TRY(start_row(call, row, &known, &m));
         RESULT(call, bool)[row] = m.match.ptr;
@@ -72,7 +72,7 @@ static void add_match(Builder *out, const Matches *m, Cursor *cursor) {
 static bool first_match(Call *call) {
     Builder match = {.arena = call->arena};
     Matches m = {0};
-    Cell known;
+    Cell known = {0};
     EACH_ROW (row, call) {
         TRY(start_row(call, row, &known, &m));
         add_match(&match, &m, &(Cursor){.at = m.text.ptr});
@@ -85,7 +85,7 @@ static bool all_matches(Call *call) {
     Builder match = {.arena = call->arena};
     Packer list = packer_new(call->arena, call->result.type);
     Matches m = {0};
-    Cell known;
+    Cell known = {0};
     EACH_ROW (row, call) {
         TRY(start_row(call, row, &known, &m));
         for (Cursor cursor = {.at = m.text.ptr}; m.match.ptr && !list.too_large;) {
@@ -109,7 +109,7 @@ static Str skipped_text(const Matches *m, const char **done) {
 static bool split(Call *call) {
     Packer parts = packer_new(call->arena, call->result.type);
     Matches m = {0};
-    Cell known;
+    Cell known = {0};
     EACH_ROW (row, call) {
         TRY(start_row(call, row, &known, &m));
         RegexGroups groups = regex_groups(m.regex);
@@ -168,7 +168,7 @@ static bool add_replacement(Call *call, Builder *out, const Matches *m, Str rest
 static bool replace(Call *call) {
     Builder text = {.arena = call->arena};
     Matches m = {0};
-    Cell known;
+    Cell known = {0};
     EACH_ROW (row, call) {
         TRY(start_row(call, row, &known, &m));
         const char *done = m.text.ptr;
