@@ -45,7 +45,9 @@ SPECIALIZED bool take_digits(JsonScanner *s) {
     Bytes bytes;
     if (bytes_left(s) >= sizeof bytes) {
         memcpy(&bytes, at, sizeof bytes);
-        at += __builtin_ctz(~(unsigned)_mm_movemask_epi8((__m128i)(bytes - '0' <= 9)));
+        size_t count = __builtin_ctz(~(unsigned)_mm_movemask_epi8((__m128i)(bytes - '0' <= 9)));
+        s->at = at += count;
+        if (LIKELY(count < sizeof bytes)) return count;
     }
 #endif
     while (at < s->end && is_digit_byte(*at)) at++;
@@ -80,9 +82,10 @@ static bool take_escape(JsonScanner *s, int32_t *unit) {
         s->at += UNIT_DIGITS;
         return true;
     }
-    const char *letter = memchr(escape_letters, next_byte(s), strlen(escape_letters));
-    TRY(letter || (s->lenient && next_byte(s) == '\''));
-    *unit = letter ? (uint8_t)escaped_bytes[letter - escape_letters] : '\'';
+    size_t i = 0;
+    while (escape_letters[i] && escape_letters[i] != next_byte(s)) i++;
+    TRY(escape_letters[i] || (s->lenient && next_byte(s) == '\''));
+    *unit = escape_letters[i] ? (uint8_t)escaped_bytes[i] : '\'';
     s->at++;
     return true;
 }
@@ -140,7 +143,10 @@ bool json_take_other(JsonScanner *s, int depth, JsonValue *out) {
     if (first == '\'') return s->lenient && json_take_any_string(s, out);
     if (first <= 'Z') {
         kind = JSON_KIND_NUMBER;
-        TRY(take_number(s));
+        JsonScanner in_registers = {start, s->end, .lenient = s->lenient};
+        bool ok = take_number(&in_registers);
+        s->at = in_registers.at;
+        TRY(ok);
     } else if (first == '{' || first == '[') {
         kind = first == '{' ? JSON_KIND_OBJECT : JSON_KIND_ARRAY;
         TRY(first == '{' ? take_object(s, depth) : take_array(s, depth));

@@ -5,21 +5,14 @@
 #include "base/shape.h"
 #include "base/utf8.h"
 #include "formats/json_cutter.h"
+#include "formats/json_memo.h"
 #include "formats/json_values.h"
 #include "text/quick.h"
-
-enum { REMEMBERED_KEYS = 256 };
 
 typedef struct {
     Extraction extraction;
     JsonOptions options;
 } JsonExtraction;
-
-// The key that the last row had at some position, as spelled, and its column or -1.
-typedef struct {
-    Str key;
-    int column;
-} KeyMemo;
 
 // What a column's path gave on an ancestor, which its many rows need not search again.
 typedef struct {
@@ -33,9 +26,10 @@ typedef struct {
     Cpu cpu;
     JsonCut cut;
     size_t next_unit;
-    Buffer gathered;  // A JsonValue for each column of each row.
+    const char *valid_end;  // Of the cut's UTF-8; null until it is checked.
+    Buffer gathered;        // A JsonValue for each column of each row.
     size_t first_row, row_count;
-    KeyMemo keys[REMEMBERED_KEYS];
+    JsonMemo keys;
     PathMemo *paths;  // For each level above a row, one for each column.
     JsonConverter converter;
 
@@ -63,16 +57,8 @@ static inline JsonValue *add_row(Portion *p) {
     return memset(buffer_extend(&p->gathered, size), 0, size);
 }
 
-// Both are padded.
-static inline bool same_key(Str a, Str b) {
-    TRY(a.len == b.len);
-    if (a.len <= 8) return !((load_64(a.ptr) ^ load_64(b.ptr)) << (64 - 8 * a.len));
-    if (a.len > 16) return !memcmp(a.ptr, b.ptr, a.len);
-    return load_64(a.ptr) == load_64(b.ptr) &&
-           load_64(a.ptr + a.len - 8) == load_64(b.ptr + a.len - 8);
-}
-
-static int find_column(Portion *p, JsonValue key) {
+static int find_column(void *portion, JsonValue key) {
+    Portion *p = portion;
     Str name = json_unquote(p->visitor.scratch, key);
     EACH (column, p->options->columns) {
         if (str_equal(column->name, name)) return (int)(column - p->options->columns.items);
@@ -82,17 +68,8 @@ static int find_column(Portion *p, JsonValue key) {
 
 // Checks the object as it goes.
 static bool gather_by_name(Portion *p, const char *object) {
-    JsonValue *row = add_row(p), key = {0}, unused;
-    JsonScanner s = {object + 1, p->cut.text.ptr + p->cut.text.len, .lenient = true};
-    JsonLevel level = {'}', 0};
-    JsonArrival arrival;
-    while ((arrival = json_to_member(&s, &level, &key)) == JSON_AT_VALUE) {
-        KeyMemo *memo = &p->keys[level.count % REMEMBERED_KEYS];
-        if (UNLIKELY(!same_key(memo->key, key.text)))
-            *memo = (KeyMemo){key.text, find_column(p, key)};
-        if (!json_take_value(&s, 1, memo->column < 0 ? &unused : &row[memo->column])) break;
-    }
-    return arrival == JSON_AT_END || blame_syntax(p, &s);
+    JsonScanner s = {object, p->cut.text.ptr + p->cut.text.len, .lenient = true};
+    return json_pick_values(&s, &p->keys, find_column, p, add_row(p)) || blame_syntax(p, &s);
 }
 
 typedef struct {
@@ -144,11 +121,11 @@ static bool gather_row(JsonVisitor *visitor, const JsonPlace *place) {
 
 static bool gather_unit(Portion *p, const JsonUnit *unit) {
     const JsonQuery *path = &p->options->row_path;
-    size_t valid = utf8_prefix(unit->text, p->cpu);
-    if (UNLIKELY(valid < unit->text.len)) {
+    if (!p->valid_end) p->valid_end = p->cut.text.ptr + utf8_prefix(p->cut.text, p->cpu);
+    if (UNLIKELY(unit->text.ptr + unit->text.len > p->valid_end)) {
         diag_set(p->diag, E_BAD_ROW, NOWHERE, "the text is not valid UTF-8");
         diag_hint(p->diag, "Save the file as UTF-8, or as UTF-16 with a byte order mark.");
-        return blame(p, unit->text.ptr + valid, STR(""));
+        return blame(p, p->valid_end, STR(""));
     }
     if (unit->step == (int)path->steps.count && unit->text.ptr[0] == '{' && !unit->filtered &&
         !p->options->column_paths.count)
@@ -244,7 +221,8 @@ static size_t count_path_memos(const JsonOptions *options) {
 static bool take(void *cutter, void *portion, bool *taken, Diag *diag) {
     Portion *p = portion;
     p->next_unit = 0;
-    memset(p->keys, 0, sizeof p->keys);
+    p->valid_end = NULL;
+    p->keys = (JsonMemo){0};
     memset(p->paths, 0, count_path_memos(p->options) * sizeof *p->paths);
     TRY(json_cutter_next(cutter, &p->cut, diag));
     *taken = p->cut.units.len;

@@ -64,6 +64,7 @@ struct Parser {
     int depth, deepest;
     Name *refusal;          // Where to note what tarn cannot run; null if that fails the parse.
     Names *later_refusals;  // May be null.
+    Strs built_in_aliases;  // Names that CREATE ASSEMBLY gave to built-in libraries.
     void *context;          // The language's own.
 };
 

@@ -1,6 +1,6 @@
 // JsonTuple: a map from the path of each value to the value.
 #include "base/pack.h"
-#include "convert/format.h"
+#include "formats/json_memo.h"
 #include "formats/json_query.h"
 #include "formats/json_values.h"
 #include "usql/collections/collections.h"
@@ -25,30 +25,27 @@ static void start_tupler(Tupler *t, Call *call, Type element) {
                   .scratch.arena = call->arena};
 }
 
-static bool fail_in(Call *call, Str text, const JsonScanner *s) {
+// After the document's one value, which was read if `ok`.
+static bool check_end(Call *call, Str text, JsonScanner *s, bool ok) {
+    if (ok && !json_peek(s) && s->at == s->end) return true;
     json_fail(s, call->diag);
     diag_hint(call->diag, "JsonTuple was given %s.", diag_show(text).text);
     return false;
 }
 
 // Checks the whole text in one pass, and visits its members if there is a visitor.
-SPECIALIZED bool scan_document(Call *call, Str text, JsonPlace *root, JsonVisitor *visitor,
-                               bool (*visit)(JsonVisitor *, const JsonPlace *)) {
+static bool scan_document(Call *call, Str text, JsonPlace *root, JsonVisitor *visitor) {
     JsonScanner s = json_scanner(text.len ? text : STR("{}"), true);
     JsonLevel level;
-    bool ok;
-    if (visit && json_enter(&s, &level)) {
-        JsonPlace member = {.parent = root};
-        JsonArrival arrival;
-        for (; (arrival = json_to_member(&s, &level, &member.key)) == JSON_AT_VALUE &&
-               json_take_value(&s, 1, &member.value);
-             member.index++)
-            TRY(visit(visitor, &member));
-        ok = arrival == JSON_AT_END;
-    } else {
-        ok = json_take_value(&s, 0, &root->value);
-    }
-    return (ok && !json_peek(&s) && s.at == s.end) || fail_in(call, text, &s);
+    if (!visitor || !json_enter(&s, &level))
+        return check_end(call, text, &s, json_take_value(&s, 0, &root->value));
+    JsonPlace member = {.parent = root};
+    JsonArrival arrival;
+    for (; (arrival = json_to_member(&s, &level, &member.key)) == JSON_AT_VALUE &&
+           json_take_value(&s, 1, &member.value);
+         member.index++)
+        TRY(visitor->visit(visitor, &member));
+    return check_end(call, text, &s, arrival == JSON_AT_END);
 }
 
 static Str path_of(Tupler *t, const JsonPlace *place) {
@@ -74,8 +71,8 @@ typedef LIST(JsonQuery) JsonQueries;
 // No path, or an empty one, stands for the members.
 static bool add_entries(Tupler *t, Str text, JsonQueries queries) {
     JsonPlace root = {0};
-    if (!queries.count) return scan_document(t->call, text, &root, &t->visitor, add_entry);
-    TRY(scan_document(t->call, text, &root, NULL, NULL));
+    if (!queries.count) return scan_document(t->call, text, &root, &t->visitor);
+    TRY(scan_document(t->call, text, &root, NULL));
     EACH (query, queries) {
         TRY(query->text.len ? json_query_run(query, 0, &root, &t->visitor)
                             : add_entries(t, text, (JsonQueries){0}));
@@ -126,28 +123,40 @@ bool type_json_tuple(const Site *at, Type element, Exprs args, const Expr **out)
 typedef struct {
     Tupler tupler;
     Str key;
-    bool is_plain;  // The key is a property's name as it stands.
     JsonValue found;
+    JsonMemo memo;
 } Lookup;
 
-SPECIALIZED bool test_member(JsonVisitor *visitor, const JsonPlace *member) {
+static bool test_member(JsonVisitor *visitor, const JsonPlace *member) {
     Lookup *l = (Lookup *)visitor;
-    bool is_quick = l->is_plain && !member->key.escaped;
-    if (str_equal(is_quick ? json_bare(member->key) : path_of(&l->tupler, member), l->key))
-        l->found = member->value;
+    if (str_equal(path_of(&l->tupler, member), l->key)) l->found = member->value;
     return true;
 }
 
+static int test_key(void *lookup, JsonValue key) {
+    Lookup *l = lookup;
+    JsonPlace root = {0}, member = {.key = key, .parent = &root};
+    return str_equal(path_of(&l->tupler, &member), l->key) ? 0 : -1;
+}
+
+static bool look_up(Lookup *l, Str text, Str key) {
+    if (!str_equal(key, l->key)) l->memo = (JsonMemo){0};
+    l->key = key;
+    l->found = (JsonValue){0};
+    JsonScanner s = json_scanner(text, true);
+    if (json_peek(&s) != '{')
+        return scan_document(l->tupler.call, text, &(JsonPlace){0}, &l->tupler.visitor);
+    return check_end(l->tupler.call, text, &s,
+                     json_pick_values(&s, &l->memo, test_key, l, &l->found));
+}
+
 static bool lookup_kernel(Call *call) {
-    Lookup l;
-    start_tupler(&l.tupler, call, call->result.type);
+    Lookup l = {0};
+    start_tupler(&l.tupler, call, NULLABLE(STRING));
+    l.tupler.visitor.visit = test_member;
     EACH_ROW (row, call) {
-        l.key = call_text(call, 1, row);
-        l.is_plain = l.key.len && !json_name_is_odd(l.key);
-        l.found = (JsonValue){0};
         Value value;
-        TRY(scan_document(call, call_text_or_empty(call, 0, row), &(JsonPlace){0},
-                          &l.tupler.visitor, test_member) &&
+        TRY(look_up(&l, call_text_or_empty(call, 0, row), call_text(call, 1, row)) &&
             json_convert(&l.tupler.converter, l.found, l.tupler.element, &value, call->diag));
         call_set_value(call, row, value);
     }

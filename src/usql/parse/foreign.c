@@ -102,15 +102,28 @@ bool usql_parse_external_rowset(Parser *p, Query *out) {
     return parse_expression(p, PUSH(p->arena, &out->arguments));
 }
 
-// reference = object_name
 // No assembly is ever stored, so DROP ASSEMBLY IF EXISTS has nothing to do.
-bool usql_parse_reference(Parser *p, Statement *out) {
-    Names parts = {0};
-    TRY(usql_parse_object_name(p, &parts));
-    Name name = parts.items[parts.count - 1];
+static bool settle_assembly(Parser *p, Name name, Statement *out) {
     bool is_harmless = words_contain(built_in_assemblies, name.text, true) || out->lenient;
+    EACH (alias, p->built_in_aliases) is_harmless |= str_equal(*alias, name.text);
     out->kind = is_harmless ? STATEMENT_IGNORED : STATEMENT_REFUSED;
     return is_harmless || refuse_code(p, name.pos, "the assembly", name.text);
+}
+
+// reference = object_name
+bool usql_parse_reference(Parser *p, Statement *out) {
+    Names parts = {0};
+    return usql_parse_object_name(p, &parts) &&
+           settle_assembly(p, parts.items[parts.count - 1], out);
+}
+
+static bool names_built_in_file(const Node *path) {
+    TRY(path->kind == NODE_LITERAL && path->value.type.kind == TYPE_STRING);
+    Str text = path->value.text, extension = STR(".dll");
+    TRY(str_ends_with_fold(text, extension));
+    size_t end = text.len - extension.len, start = end;
+    while (start && text.ptr[start - 1] != '/' && text.ptr[start - 1] != '\\') start--;
+    return words_contain(built_in_assemblies, str_slice(text, start, end), true);
 }
 
 // system_reference = namespace_name
@@ -119,12 +132,16 @@ bool usql_parse_system_reference(Parser *p, Statement *out) {
     return usql_parse_namespace_name(p, &(Name){0});
 }
 
-// create_assembly = reference "FROM" expression
+// create_assembly = object_name "FROM" expression
 //                   [ "WITH" "ADDITIONAL" "FILES" "=" "(" file { "," file } ")" ]
 // file = expression [ "AS" expression ]
 bool usql_parse_create_assembly(Parser *p, Statement *out) {
     out->lenient = false;
-    TRY(usql_parse_reference(p, out) && expect(p, "FROM") && parse_expression(p, &out->value));
+    Names parts = {0};
+    TRY(usql_parse_object_name(p, &parts) && expect(p, "FROM") && parse_expression(p, &out->value));
+    Name name = parts.items[parts.count - 1];
+    if (names_built_in_file(out->value)) APPEND(p->arena, &p->built_in_aliases, name.text);
+    TRY(settle_assembly(p, name, out));
     if (!take(p, "WITH")) return true;
     TRY((take(p, "ADDITIONAL_FILES") || expect(p, "ADDITIONAL FILES")) && expect(p, "= ("));
     do {
