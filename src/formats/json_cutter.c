@@ -151,9 +151,12 @@ static bool advance(JsonCutter *c, JsonCut *cut, JsonScanner *s) {
         return open_container(c, s, parent, unit.step);
     }
     TRY(is_container || s->at < s->end || c->drained);  // A number may go on.
-    unit.text = str_slice(cut->text, start, (size_t)(s->at - cut->text.ptr));
-    *(JsonUnit *)buffer_extend(&cut->units, sizeof unit) = unit;
-    c->opened[c->depth] = parent;
+    // Field by field: copying a struct that was just changed would stall.
+    JsonUnit *added = buffer_extend(&cut->units, sizeof unit);
+    added->text = str_slice(cut->text, start, (size_t)(s->at - cut->text.ptr));
+    added->step = unit.step;
+    added->filtered = unit.filtered;
+    c->opened[c->depth].level.count = parent.level.count;
     return true;
 }
 
@@ -161,7 +164,7 @@ bool json_cutter_next(JsonCutter *c, JsonCut *cut, Diag *diag) {
     for (cut->units.len = 0; !cut->units.len && (!c->drained || c->rest.len || c->depth);) {
         TRY(runtime_check(c->file.runtime, diag) && read_more(c, cut, diag));
         JsonScanner s = json_scanner(cut->text, true), good = s;
-        while (advance(c, cut, &s)) good = s;
+        while (advance(c, cut, &s)) good.at = s.at;
         c->offset += (uint64_t)(good.at - cut->text.ptr);
         c->rest.len = 0;
         buffer_add(&c->rest, (Str){good.at, (size_t)(good.end - good.at)});
