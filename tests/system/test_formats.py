@@ -108,13 +108,20 @@ def sized(data):
     return long(len(data)) + data
 
 
-def avro_file(fields, blocks):
+def pack(data, codec):
+    if codec == b"deflate":
+        return zlib.compress(data)[2:-4]
+    # Snappy's form for one literal of up to 60 bytes.
+    return bytes([len(data), len(data) - 1 << 2]) + data + zlib.crc32(data).to_bytes(4, "big")
+
+
+def avro_file(fields, blocks, codec=b"deflate"):
     schema = json.dumps({"type": "record", "name": "R", "fields": fields}).encode()
     sync = b"sixteen bytes..."
-    header = [b"avro.schema", schema, b"avro.codec", b"deflate"]
+    header = [b"avro.schema", schema, b"avro.codec", codec]
     out = b"Obj\1" + long(2) + b"".join(map(sized, header)) + long(0) + sync
     for records in blocks:
-        out += long(len(records)) + sized(zlib.compress(b"".join(records))[2:-4]) + sync
+        out += long(len(records)) + sized(pack(b"".join(records), codec)) + sync
     return out
 
 
@@ -134,6 +141,23 @@ def test_avro_reads_every_block_and_fills_in_defaults(lake):
     lake.usql(AVRO)
     found = json.loads(lake.file("/out.json").read_text())
     assert found == [{"n": n, "added": "none"} for n in range(3001)]
+
+
+def test_avro_gives_maps_arrays_and_enums_from_snappy(lake):
+    fields = [
+        {"name": "tags", "type": {"type": "map", "values": ["long", "string", "null"]}},
+        {"name": "list", "type": {"type": "array", "items": "int"}},
+        {"name": "size", "type": {"type": "enum", "name": "Size", "symbols": ["S", "L"]}},
+    ]
+    tags = long(2) + sized(b"b") + long(0) + long(7) + sized(b"a") + long(2) + long(0)
+    record = tags + long(2) + long(-1) + long(5) + long(0) + long(1)
+    lake.write("/a.avro", avro_file(fields, [[record]], b"snappy"))
+    lake.usql("""
+        @r = EXTRACT tags SQL.MAP<string, string>, list SQL.ARRAY<long>, size string
+             FROM "/a.avro" USING new AvroExtractor();
+        OUTPUT @r TO "/out.json" USING new JsonOutputter();""")
+    found = json.loads(lake.file("/out.json").read_text())
+    assert found == [{"tags": {"a": None, "b": "7"}, "list": [-1, 5], "size": "L"}]
 
 
 def test_bad_avro_is_refused(lake):
