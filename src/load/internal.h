@@ -82,6 +82,7 @@ typedef struct {
     double delete_limit;  // In percent, if the statement has one.
     Shape parts[PARTS];
     LIST(Type) slot_types;
+    Values nulls;        // One for each slot.
     Ints key, sequence;  // Slots.
     LIST(Lookup) lookups;
 

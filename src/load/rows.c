@@ -9,10 +9,8 @@
 Row *row_copy(KeyWork *k, const Row *row) {
     size_t count = k->load->slot_types.count;
     Row *copy = NEW(k->arena, Row);
-    copy->cells = row ? arena_copy(k->arena, row->cells, count * sizeof(Value))
-                      : NEW_ARRAY(k->arena, Value, count);
-    for (size_t slot = 0; !row && slot < count; slot++)
-        copy->cells[slot] = value_null(k->load->slot_types.items[slot]);
+    copy->cells =
+        arena_copy(k->arena, row ? row->cells : k->load->nulls.items, count * sizeof(Value));
     return copy;
 }
 

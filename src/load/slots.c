@@ -3,6 +3,7 @@
 
 int slot_add(Load *l, Type type) {
     APPEND(l->arena, &l->slot_types, type_nullable(type, true));
+    APPEND(l->arena, &l->nulls, value_null(type));
     return (int)l->slot_types.count - 1;
 }
 
