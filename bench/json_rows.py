@@ -88,6 +88,7 @@ def extract_with_polars(path: Path) -> Rows:
 
 
 def time_peer(peer: Peer, path: Path) -> tuple[float, list[str]]:
+    duckdb.execute("SET enable_progress_bar = false")
     lines = sorted(",".join(map(str, row)) for row in peer(path))
     return min(seconds_to_run(lambda: peer(path)) for _ in range(RUNS)), lines
 
