@@ -13,7 +13,7 @@ PYTHON = build/venv/bin/python
 
 ifdef SANITIZE
 OUT ?= build/sanitize
-CFLAGS ?= -O1 -g
+CFLAGS ?= -O1 -g1
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 else
 OUT ?= build

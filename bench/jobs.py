@@ -143,7 +143,7 @@ class Replace(Change):
 
 @dataclass(frozen=True)
 class Snapshot(Change):
-    """A full extract for a type 2 table, which has `valid_from`, `valid_to` and `is_current` too."""
+    """A full extract for a type 2 table, which adds `valid_from`, `valid_to` and `is_current`."""
 
 
 @dataclass(frozen=True)

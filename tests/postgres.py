@@ -16,10 +16,11 @@ USER, PASSWORD = "loader", "p@ss/w;rd} é'"
 
 
 def programs() -> Path:
-    found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
-    if not found[-1]:
+    debian = Path("/usr/lib/postgresql").glob("*/bin/initdb")
+    initdb = max(debian, default=shutil.which("initdb"))
+    if not initdb:
         raise RuntimeError("PostgreSQL is not installed; scripts/setup test installs it")
-    return Path(found[-1]).resolve().parent
+    return Path(initdb).resolve().parent
 
 
 def free_port() -> int:
@@ -64,7 +65,7 @@ class Postgres:
         }
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(
-                [programs() / "postgres", "-D", "data"]
+                [str(programs() / "postgres"), "-D", "data"]
                 + [f"--{name}={value}" for name, value in settings.items()],
                 cwd=self.folder,
                 user=self.owner,

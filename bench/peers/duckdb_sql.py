@@ -13,8 +13,8 @@ from bench.jobs import (
     Job,
     Load,
     Lookups,
-    Snapshot,
     Merge,
+    Snapshot,
     Source,
     Table,
     Upsert,
@@ -112,7 +112,8 @@ def apply_snapshot(job: Snapshot, stored: str, out: Path) -> dict[str, str]:
         f"(SELECT t.* REPLACE (if({closes}, {now}, valid_to) AS valid_to,"
         f" is_current AND closed IS NULL AS is_current)"
         f" FROM {stored} t LEFT JOIN delta ON t.{key} = closed"
-        f" UNION ALL SELECT {', '.join(names)}, {now}, NULL, true FROM delta WHERE {key} IS NOT NULL)"
+        f" UNION ALL SELECT {', '.join(names)}, {now}, NULL, true"
+        f" FROM delta WHERE {key} IS NOT NULL)"
     )
     return {name: find + sql for name, sql in write_table(rows, job.table, out).items()}
 

@@ -12,7 +12,8 @@ static bool new_regex(Call *call) {
     const Vector *given = call_find(call, CS_REGEX_OPTIONS);
     EACH_ROW (row, call) {
         int32_t options = option_at(given, row);
-        TRY(regex_open(call_text(call, 0, row), options, &(Regex *){0}, call->diag));
+        Regex *checked = NULL;
+        TRY(regex_open(call_text(call, 0, row), options, &checked, call->diag));
         builder_add(&value, (Str){(const char *)&options, sizeof options});
         builder_add(&value, call_text(call, 0, row));
         call_take_text(call, row, &value);
