@@ -12,6 +12,8 @@ typedef struct {
 } Local;
 typedef LIST(Local) Locals;
 
+#define CONTEXT_TYPE ((Type){.kind = TYPE_STRING, .nullable = true, .length = 4000})
+
 Local *local_find(Locals locals, Str name);  // Null if there is none.
 
 // What ERROR_NUMBER() and its kin give.
@@ -33,6 +35,7 @@ typedef struct {
     DateSettings dates;
     int32_t identity_insert;  // The id of the table that SET IDENTITY_INSERT names, or 0.
     Locals locals;
+    Locals context;        // From sp_set_session_context, as text.
     const Caught *caught;  // Null outside CATCH.
     int error_number, transaction_depth, nest_level;
     int32_t procedure_id;

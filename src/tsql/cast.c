@@ -67,8 +67,12 @@ ErrorCode tsql_cast_moment(Cast cast, Moment moment, Value *out) {
     return unless(tsql_from_moment(moment, cast.to, buffer, out), E_DATE_RANGE);
 }
 
+// Where the offset is lost, style 1 gives the time in UTC rather than the local one.
 static ErrorCode time_to_time(Cast cast, const Value *from, Value *out) {
-    return tsql_cast_moment(cast, tsql_moment(from), out);
+    Moment moment = tsql_moment(from);
+    if (cast.style == 1 && !tsql_is_offset(cast.to))
+        moment = (Moment){.us = moment.us - moment.offset_minutes * MINUTE_US};
+    return tsql_cast_moment(cast, moment, out);
 }
 
 static ErrorCode text_to_time(Cast cast, const Value *from, Value *out) {

@@ -21,6 +21,8 @@ static bool cast_failed(Call *call, ErrorCode failure, const Value *from) {
              out_of_range ? "arithmetic overflow: %s is out of the range of %s"
                           : "cannot convert %s to %s",
              tsql_show(call->arena, from).text, TYPE_NAME(call->arena, call->result.type));
+    if (failure == E_TEXT_OVERFLOW && call->result.type.kind < TYPE_INT32)
+        diag_number(call->diag, 244);
     if (!out_of_range) diag_hint(call->diag, "TRY_CAST gives null for what does not convert.");
     return false;
 }

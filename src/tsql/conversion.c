@@ -151,8 +151,9 @@ bool tsql_cast(Typer *t, const Node *node, const Expr **out) {
     TRY(tsql_operand(t, node->operands.items[0], &e));
     TRY(check_convertible(t, e->type, to, EXPLICITLY, node->pos));
     if (tsql_is_text(to)) to.collation = e->type.collation;
-    if (node->operands.count > 1 && e->type.kind != TYPE_NULL &&
-        tsql_is_text(e->type) != tsql_is_text(to)) {
+    bool style_counts = tsql_is_text(e->type) != tsql_is_text(to) ||
+                        (tsql_is_offset(e->type) && !tsql_is_offset(to));
+    if (node->operands.count > 1 && e->type.kind != TYPE_NULL && style_counts) {
         TRY(type_style(t, node->operands.items[1], e->type, to, &style));
         *out = tsql_call(t, kernel, to, EXPRS(t->arena, e, style), node->pos);
     } else {

@@ -23,11 +23,29 @@ static void add_variable(Compiler *c, Name name, Type type) {
            (Variable){.name = name.text, .value = field_expr(b->arena, field)});
 }
 
-static bool has_query(const Node *node) {
-    EACH (operand, node->operands) {
-        if (has_query(*operand)) return true;
+bool query_is_only_a_list(const Query *query) {
+    const Select *select = &query->select;
+    return query->kind == QUERY_SELECT && !query->with.count && !select->from.count &&
+           !select->where && !select->having && !select->ordering.fetch;
+}
+
+// `(SELECT value)` is that value. Null if the node has any other query.
+static Node *without_queries(Arena *arena, const Node *node) {
+    if (node->query) {
+        const Select *select = &node->query->select;
+        bool is_value = node->kind == NODE_SUBQUERY && query_is_only_a_list(node->query) &&
+                        select->items.count == 1;
+        return is_value ? without_queries(arena, select->items.items->value) : NULL;
     }
-    return node->query;
+    Node *copy = NEW(arena, Node);
+    *copy = *node;
+    copy->operands = (Nodes){0};
+    EACH (operand, node->operands) {
+        Node *plain = without_queries(arena, *operand);
+        if (!plain) return NULL;
+        APPEND(arena, &copy->operands, plain);
+    }
+    return copy;
 }
 
 static bool reads_tables(Binder *b, Pos pos) {
@@ -37,8 +55,9 @@ static bool reads_tables(Binder *b, Pos pos) {
 // A condition, if `type` is null.
 static bool compile_value(Compiler *c, const Node *node, const Type *type, const Expr **out) {
     Binder *b = c->binder;
-    if (has_query(node)) return reads_tables(b, node->pos);
-    TRY((type ? bind_value : bind_condition)(b, &(Scope){0}, node, out) &&
+    const Node *plain = without_queries(b->arena, node);
+    if (!plain) return reads_tables(b, node->pos);
+    TRY((type ? bind_value : bind_condition)(b, &(Scope){0}, plain, out) &&
         refuse_aggregate(b, *out, "a function's statement"));
     if (type) TRY(bind_assign(b, *out, *type, node->pos, out));
     c->program->function.varies |= (*out)->varies;
@@ -58,8 +77,7 @@ static bool compile_assignment(Compiler *c, Name name, const Node *node, Instruc
 
 static bool compile_select(Compiler *c, const Statement *s, Instructions *out) {
     const Select *select = &s->query->select;
-    if (s->query->kind != QUERY_SELECT || select->from.count || select->where)
-        return reads_tables(c->binder, s->pos);
+    if (!query_is_only_a_list(s->query)) return reads_tables(c->binder, s->pos);
     for (size_t i = 0; i < s->column_names.count; i++)
         TRY(compile_assignment(c, s->column_names.items[i], select->items.items[i].value, out));
     return true;

@@ -140,6 +140,57 @@ static bool continues(const SetTerm *first, const SetTerm *next) {
            !first->by_name && !next->by_name;
 }
 
+static bool is_column(const Node *node) {
+    return node->kind == NODE_NAME || node->kind == NODE_MEMBER;
+}
+
+// A column's qualifier counts only if both have one.
+static bool written_alike(Binder *b, const Node *x, const Node *y) {
+    if (!names_match(b, x->name.text, y->name.text)) return false;
+    if (x->kind != y->kind) return is_column(x) && is_column(y);
+    if (x->op != y->op || x->operands.count != y->operands.count || x->query || x->over ||
+        x->negated != y->negated || x->distinct != y->distinct || !type_same(x->type, y->type))
+        return false;
+    if (x->kind == NODE_LITERAL)
+        return type_same(x->value.type, y->value.type) && !value_compare(&x->value, &y->value);
+    for (size_t i = 0; i < x->operands.count; i++)
+        TRY(written_alike(b, x->operands.items[i], y->operands.items[i]));
+    return true;
+}
+
+// A key may repeat an item of the first SELECT, whose tables it cannot see.
+static Node *key_by_position(Binder *b, const Select *first, Fields fields, Node *key) {
+    if (key->kind == NODE_LITERAL ||
+        (key->kind == NODE_NAME && place_of(b, fields, key->name.text) >= 0))
+        return key;
+    Node found = {.kind = NODE_LITERAL, .pos = key->pos};
+    EACH (item, first->items) {
+        if (item->value->kind == NODE_STAR) {
+            if (key->kind != NODE_MEMBER) break;
+            return CLONE(b->arena, (Node){.kind = NODE_NAME, .pos = key->pos, .name = key->name});
+        }
+        if (!written_alike(b, item->value, key)) continue;
+        found.value = value_integer(TYPE(INT32), item - first->items.items + 1);
+        return CLONE(b->arena, found);
+    }
+    return key;
+}
+
+static bool bind_set_ordering(Binder *b, const Query *query, Rel **rel) {
+    Ordering ordering = query->ordering;
+    if (b->language->orders_by_position) {
+        const Query *first = query;
+        while (first->terms.count) first = first->terms.items[0].query;
+        ordering.keys = (OrderItems){0};
+        EACH (item, query->ordering.keys) {
+            APPEND(b->arena, &ordering.keys, *item);
+            ordering.keys.items[ordering.keys.count - 1].key =
+                key_by_position(b, &first->select, (*rel)->fields, item->key);
+        }
+    }
+    return bind_ordering(b, &ordering, rel);
+}
+
 bool bind_set(Binder *b, const Query *query, Rel **out) {
     const SetTerm *term = query->terms.items, *end = term + query->terms.count;
     TRY(bind_query(b, term++->query, out));
@@ -152,5 +203,5 @@ bool bind_set(Binder *b, const Query *query, Rel **out) {
         } while (term < end && continues(first, term));
         TRY(combine(b, first, inputs, out));
     }
-    return bind_ordering(b, &query->ordering, out);
+    return bind_set_ordering(b, query, out);
 }

@@ -99,12 +99,12 @@ static const struct {
     {"tarn_objects",
      "name:s object_id:i schema_id:i schema_name:s type:s created:d modified:d definition:t "
      "is_external:b "
-     "has_identity:b distribution:s storage:s index_name:s range_right:b partitions:i",
+     "has_identity:b distribution:s storage:s index_name:s range_right:b partitions:i columns:i",
      NULL, list_object},
     {"tarn_columns",
      "object_id:i column_id:i name:s type_name:s max_length:i characters:i precision:i scale:i "
      "collation_name:s is_nullable:b "
-     "default_text:t default_name:s seed:l step:l distribution_ordinal:i partition_ordinal:i",
+     "default_text:t default_object_id:i seed:l step:l distribution_ordinal:i partition_ordinal:i",
      NULL, list_columns},
     {"tarn_parameters",
      "object_id:i parameter_id:i name:s type_name:s max_length:i characters:i precision:i scale:i "
@@ -113,6 +113,9 @@ static const struct {
     {"tarn_index_columns",
      "object_id:i index_id:i kind:s name:s updated:d ordinal:i column_id:i is_descending:b", NULL,
      list_index_columns},
+    {"tarn_constraints",
+     "name:s object_id:i schema_id:i parent_object_id:i type:s created:d modified:d place:i", NULL,
+     list_table_constraints},
     {"tarn_partitions", "object_id:i partition_number:i rows:l boundary:t", NULL, list_partitions},
     {"tarn_buckets", "object_id:i partition_number:i bucket:i rows:l bytes:l", NULL, list_buckets},
 };
@@ -151,7 +154,8 @@ static const char *find_view(const SystemView *list, Str name) {
 static const char *system_view_text(Str schema, Str name) {
     if (!str_equal_fold(schema, STR("sys"))) return find_view(standard_views, name);
     const char *text = find_view(object_views, name);
-    return text ? text : find_view(storage_views, name);
+    if (!text) text = find_view(storage_views, name);
+    return text ? text : find_view(activity_views, name);
 }
 
 bool is_system_view(const Binder *b, Names name) {

@@ -68,6 +68,8 @@ static bool find_fact(const Binder *b, Str name, Value *out) {
          "ORIGINAL_LOGIN :ServerName :MachineName",
          word("tarn")},
         {"USER CURRENT_USER SESSION_USER", word("dbo")},
+        {"CURRENT_TIMEZONE", word("(UTC) Coordinated Universal Time")},
+        {"CURRENT_TIMEZONE_ID", word("UTC")},
         {":EngineEdition", number(6)},
         {":Edition", word("SQL Azure")},
         {":ProductVersion", word(PRODUCT_VERSION)},
@@ -104,12 +106,20 @@ bool bind_session_variable(Binder *b, Name name, const Expr **out) {
     return true;
 }
 
-static bool server_property(Binder *b, Exprs arguments, Pos pos, Value *out) {
+// SERVERPROPERTY or SESSION_CONTEXT.
+static bool look_up_setting(Binder *b, Name function, Exprs arguments, Value *out) {
+    Pos pos = function.pos;
     const Expr *name;
     if (arguments.count != 1 || !expr_is_foldable(arguments.items[0]))
-        return FAIL(b->diag, E_ARGUMENT_COUNT, pos, "SERVERPROPERTY takes one constant");
+        return FAIL(b->diag, E_ARGUMENT_COUNT, pos, "%.*s takes one constant",
+                    STR_ARG(function.text));
     TRY(bind_assign(b, arguments.items[0], NULLABLE(STRING), pos, &name) && evaluate(b, name, out));
     Str property = out->text;
+    if (!out->null && str_equal_fold(function.text, STR("SESSION_CONTEXT"))) {
+        const Local *entry = local_find(b->environment->session->context, property);
+        *out = entry ? entry->value : value_null(CONTEXT_TYPE);
+        return true;
+    }
     return out->null || find_fact(b, str_format(b->arena, ":%.*s", STR_ARG(property)), out) ||
            fail_unsupported(b->diag, pos,
                             str_format(b->arena, "the property %s", diag_show(property).text).ptr);
@@ -121,10 +131,10 @@ bool bind_connection_function(Binder *b, const Node *call, const Expr **out) {
     Exprs arguments;
     Value value;
     *out = NULL;
-    if (formats || str_equal_fold(name.text, STR("SERVERPROPERTY"))) {
+    if (formats || words_contain("SERVERPROPERTY SESSION_CONTEXT", name.text, true)) {
         TRY(bind_call_arguments(b, call, &arguments));
         if (formats) return bind_format_message(b, arguments, name.pos, out);
-        TRY(server_property(b, arguments, name.pos, &value));
+        TRY(look_up_setting(b, name, arguments, &value));
     } else if (call->operands.count > 1 || !find_fact(b, name.text, &value)) {
         return true;
     }

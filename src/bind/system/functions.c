@@ -37,7 +37,8 @@ static const CatalogFunction functions[] = {
     {"DATABASEPROPERTYEX", "sp",
      "SELECT d.name, p.name AS property, p.value FROM sys.databases d CROSS APPLY (VALUES "
      "('Collation', collation_name),"
-     " ('Status', 'ONLINE'), ('Updateability', 'READ_WRITE'), ('Edition', 'DataWarehouse')) p "
+     " ('Status', 'ONLINE'), ('Updateability', 'READ_WRITE'), ('Edition', 'DataWarehouse'), "
+     "('ServiceObjective', '" SERVICE_OBJECTIVE "')) p "
      "(name, value)",
      NULL},
     {"USER_ID DATABASE_PRINCIPAL_ID", "s", "SELECT name, principal_id FROM sys.database_principals",
@@ -47,6 +48,14 @@ static const CatalogFunction functions[] = {
     {"IS_MEMBER IS_ROLEMEMBER", "s",
      "SELECT name, IIF(name IN ('db_owner', 'public'), 1, 0) AS is_member FROM "
      "sys.database_principals",
+     NULL},
+    {"IS_SRVROLEMEMBER", "s",
+     "SELECT * FROM (VALUES ('sysadmin', 1), ('public', 1)) r (name, is_member)", NULL},
+    {"TYPEPROPERTY", "sp",
+     "SELECT t.name, p.name AS property, p.value FROM sys.types t CROSS APPLY (VALUES "
+     "('AllowsNull', 0 + is_nullable), ('Precision', IIF(precision > 0, precision, max_length / "
+     "IIF(system_type_id > 200, 2, 1))), ('Scale', IIF(precision > 0, scale, NULL))) p (name, "
+     "value)",
      NULL},
     {"TYPE_ID", "s", "SELECT name, user_type_id FROM sys.types", NULL},
     {"TYPE_NAME", "i", "SELECT user_type_id, name FROM sys.types", NULL},

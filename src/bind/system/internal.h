@@ -6,6 +6,8 @@
 
 #define SYSNAME ((Type){.kind = TYPE_STRING, .nullable = true, .length = 128})
 
+#define SERVICE_OBJECTIVE "DW100c"  // The smallest, which has one node.
+
 // inventory.c
 
 // An object in a schema.
@@ -22,6 +24,17 @@ typedef LIST(CatalogEntry) CatalogEntries;
 // Adds the objects whose names match. An empty part matches all, and only tempdb's own name it.
 MUST_USE bool list_objects(Binder *b, ObjectName wanted, CatalogEntries *out);
 
+// A named default or a key, which is an object of its table's schema.
+typedef struct {
+    Str name;
+    const char *type;  // As in sys.objects.
+    int32_t id;
+    int place;  // From 1: the default's column_id, or the key's index_id.
+} Constraint;
+typedef LIST(Constraint) Constraints;
+Constraints list_constraints(Arena *arena, const Table *table);
+int32_t default_id(int32_t table_id, int column_id);
+
 // base_views.c. `*out` is null if there is no such view.
 MUST_USE bool bind_base_view(Binder *b, Str database, Name name, Rel **out);
 
@@ -32,7 +45,7 @@ MUST_USE bool bind_load_view(Binder *b, Str database, Name name, Rel **out);
 typedef struct {
     const char *names, *query;
 } SystemView;
-extern const SystemView object_views[], storage_views[], standard_views[];
+extern const SystemView object_views[], storage_views[], activity_views[], standard_views[];
 
 // object_id.c: OBJECT_ID(name [, type]). The arguments are strings.
 MUST_USE bool bind_object_id(Binder *b, Exprs arguments, Pos pos, const Expr **out);

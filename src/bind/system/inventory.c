@@ -57,6 +57,27 @@ bool list_objects(Binder *b, ObjectName wanted, CatalogEntries *out) {
     return true;
 }
 
+int32_t default_id(int32_t table_id, int column_id) { return table_id ^ column_id << 20; }
+
+Constraints list_constraints(Arena *arena, const Table *table) {
+    Constraints found = {0};
+    EACH (column, table->columns) {
+        int column_id = (int)(column - table->columns.items) + 1;
+        if (column->default_text.len)
+            APPEND(arena, &found,
+                   (Constraint){column->default_name, "D", default_id(table->stamp.id, column_id),
+                                column_id});
+    }
+    EACH (note, table->layout.notes) {
+        int index_id = (int)(note - table->layout.notes.items) + 2;
+        if (note->kind == NOTE_PRIMARY_KEY || note->kind == NOTE_UNIQUE)
+            APPEND(arena, &found,
+                   (Constraint){note->name, note->kind == NOTE_UNIQUE ? "UQ" : "PK",
+                                table->stamp.id ^ index_id << 10, index_id});
+    }
+    return found;
+}
+
 bool find_table_by_id(Binder *b, int32_t id, const Table **out) {
     CatalogEntries entries = {0};
     *out = NULL;

@@ -1,5 +1,6 @@
 // OBJECT_ID: finds an object by the text of its name.
 #include "bind/system/internal.h"
+#include "syntax/lexer.h"
 #include "tsql/parse/parser.h"
 
 typedef struct {
@@ -59,6 +60,27 @@ static bool find_ids(Call *call) {
     return true;
 }
 
+// Finding a constraint opens every table of the schema, so it takes a type that asks for one.
+static bool add_constraints(Binder *b, Exprs arguments, ObjectName name, CatalogEntries *out) {
+    Value type = value_null(TYPE(STRING));
+    if (arguments.count == 2 && expr_is_foldable(arguments.items[1]))
+        TRY(evaluate(b, arguments.items[1], &type));
+    if (type.null || !words_contain("D PK UQ", type.text, true)) return true;
+    CatalogEntries owners = {0};
+    TRY(list_objects(b, (ObjectName){name.database, name.schema, {0}}, &owners));
+    EACH (owner, owners) {
+        Constraints constraints =
+            owner->table ? list_constraints(b->arena, owner->table) : (Constraints){0};
+        EACH (c, constraints) {
+            APPEND(b->arena, out,
+                   (CatalogEntry){.name = {owner->name.database, owner->name.schema, c->name},
+                                  .type = c->type,
+                                  .stamp.id = c->id});
+        }
+    }
+    return true;
+}
+
 // A constant name opens one object. Otherwise any may be asked for.
 bool bind_object_id(Binder *b, Exprs arguments, Pos pos, const Expr **out) {
     Finder *finder =
@@ -69,11 +91,13 @@ bool bind_object_id(Binder *b, Exprs arguments, Pos pos, const Expr **out) {
     *out = expr_call(b->arena, &finder->function, NULLABLE(INT32), arguments, pos);
     if (!expr_is_foldable(arguments.items[0])) {
         return list_objects(b, (ObjectName){0}, &finder->entries) &&
+               add_constraints(b, arguments, (ObjectName){0}, &finder->entries) &&
                list_objects(b, (ObjectName){.database = STR(TEMP_DATABASE)}, &finder->entries);
     }
     Value text;
     ObjectName name;
     TRY(evaluate(b, arguments.items[0], &text));
     return text.null || !parse_object_name(b->arena, text.text, finder->place.database, &name) ||
-           list_objects(b, name, &finder->entries);
+           (list_objects(b, name, &finder->entries) &&
+            add_constraints(b, arguments, name, &finder->entries));
 }

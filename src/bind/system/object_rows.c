@@ -41,7 +41,8 @@ bool list_object(Listing *l, const CatalogEntry *e) {
             cell_word(table ? distribution : NULL), cell_word(is_table ? storage_of(layout) : NULL),
             cell_text(table ? index_name(l->binder->arena, table) : (Str){0}),
             cell_number(layout->ranges.partitioned ? layout->ranges.right : NO_NUMBER),
-            cell_number((int64_t)range_count(&layout->ranges)));
+            cell_number((int64_t)range_count(&layout->ranges)),
+            cell_number((int64_t)(table ? table->columns : e->definition->columns).count));
     return true;
 }
 
@@ -86,7 +87,7 @@ bool list_columns(Listing *l, const CatalogEntry *e) {
             cell_text(tsql_is_text(type) ? collation_name(l->binder->arena, type.collation)
                                          : (Str){0}),
             cell_number(type.nullable), cell_text(c->default_text.len ? c->default_text : (Str){0}),
-            cell_text(c->default_name.len ? c->default_name : (Str){0}),
+            cell_number(c->default_text.len ? default_id(e->stamp.id, place + 1) : 0),
             cell_number(counts ? c->identity.seed : NO_NUMBER),
             cell_number(counts ? c->identity.step : NO_NUMBER),
             cell_number(layout ? distribution_ordinal(layout, place) : NO_NUMBER),
@@ -132,6 +133,18 @@ bool list_index_columns(Listing *l, const CatalogEntry *e) {
                         .updated_us = e->stamp.modified_us});
     EACH (note, layout->notes)
         add_key(l, e->table, note - layout->notes.items + 2, kinds[note->kind], *note);
+    return true;
+}
+
+bool list_table_constraints(Listing *l, const CatalogEntry *e) {
+    if (!e->table) return true;
+    Constraints constraints = list_constraints(l->binder->arena, e->table);
+    EACH (c, constraints) {
+        ADD_ROW(l, cell_text(c->name.len ? c->name : (Str){0}), cell_number(c->id),
+                cell_number(e->schema_id), cell_number(e->stamp.id), cell_word(c->type),
+                cell_number(e->stamp.created_us), cell_number(e->stamp.modified_us),
+                cell_number(c->place));
+    }
     return true;
 }
 

@@ -21,4 +21,4 @@ void listing_add(Listing *l, const Value *cells, size_t count);
 // object_rows.c
 typedef bool ListObject(Listing *l, const CatalogEntry *entry);
 ListObject list_object, list_columns, list_parameters, list_index_columns, list_partitions,
-    list_buckets;
+    list_buckets, list_table_constraints;

@@ -23,7 +23,8 @@ const SystemView standard_views[] = {
      "scale, NULL) AS NUMERIC_SCALE, CAST(IIF(type_name LIKE '%date%' OR type_name = 'time', "
      "scale, NULL) AS smallint) AS DATETIME_PRECISION, CASE WHEN type_name LIKE 'n%char' THEN "
      "N'UNICODE' WHEN type_name LIKE '%char' THEN 'iso_1' END AS CHARACTER_SET_NAME, "
-     "collation_name AS COLLATION_NAME FROM (SELECT *, CASE WHEN type_name IN ('real', 'float') "
+     "collation_name AS COLLATION_NAME, CAST(NULL AS sysname) AS DOMAIN_NAME FROM (SELECT *, CASE "
+     "WHEN type_name IN ('real', 'float') "
      "THEN 2 WHEN type_name LIKE '%int' OR type_name LIKE '%money' OR type_name IN ('decimal', "
      "'numeric') THEN 10 END AS radix FROM sys.tarn_columns) c JOIN sys.tarn_objects o ON "
      "o.object_id = c.object_id WHERE o.type IN ('U', 'V')"},
@@ -52,5 +53,9 @@ const SystemView standard_views[] = {
      "sys.tarn_index_columns i JOIN sys.tarn_objects o ON o.object_id = i.object_id JOIN "
      "sys.tarn_columns c ON c.object_id = i.object_id AND c.column_id = i.column_id WHERE kind "
      "IN ('PK', 'UQ')"},
+    {"TABLE_PRIVILEGES",
+     "SELECT TOP 0 name AS GRANTOR, name AS GRANTEE, DB_NAME() AS TABLE_CATALOG, schema_name AS "
+     "TABLE_SCHEMA, name AS TABLE_NAME, type AS PRIVILEGE_TYPE, 'NO' AS IS_GRANTABLE FROM "
+     "sys.tarn_objects"},
     {0},
 };

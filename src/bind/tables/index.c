@@ -97,10 +97,28 @@ bool bind_add_indexes(Binder *b, const Statement *s) {
 
 // U-SQL's. Every file has statistics of its own, so nothing depends on these: CREATE replaces a
 // note of its name, and UPDATE and DROP need none.
+// Synapse makes up names of these forms itself, so a script may hold one that tarn never gave.
+static bool is_generated_name(Str name) {
+    return str_starts_with(name, STR("ClusteredIndex_")) || str_starts_with(name, STR("_WA_Sys_"));
+}
+
+// ALTER INDEX and UPDATE STATISTICS change nothing, but what they name must exist.
+static bool check_maintained(Binder *b, const Statement *s, const Table *table) {
+    EACH (name, s->column_names) {
+        if (find_note(&table->layout, name->text) < 0 && !is_generated_name(name->text) &&
+            !str_equal_fold(table->layout.index_name, name->text))
+            return FAIL_AS(s->mode == CREATE_ALTER ? 2727 : 2767, b->diag, E_UNKNOWN_OBJECT,
+                           name->pos, "%.*s has no index or statistics named %.*s",
+                           STR_ARG(table->name.table), STR_ARG(name->text));
+    }
+    return true;
+}
+
 bool bind_statistics(Binder *b, const Statement *s) {
     const Table *table;
     Columns columns;
     TRY(bind_indexed(b, s, &table, &columns));
+    if (is_tsql(b)) return !table || check_maintained(b, s, table);
     IndexNote note = {NOTE_STATISTICS, s->alias.text, .updated_us = b->environment->now_us};
     EACH (name, s->column_names)
         TRY(bind_column_name(b, columns, *name, &PUSH(b->arena, &note.columns)->column));

@@ -34,9 +34,9 @@ bool bind_subject(Binder *b, const Statement *s, const Table **out) {
                  STR_ARG(name));
         diag_hint(b->diag, "CREATE EXTERNAL TABLE ... AS SELECT writes new files.");
     } else if (inserts) {
-        diag_set(b->diag, E_UNSUPPORTED, pos, "inserting into the view %.*s is not supported",
+        diag_set(b->diag, E_UNSUPPORTED, pos, "only T-SQL's INSERT can add rows to the view %.*s",
                  STR_ARG(name));
-        diag_hint(b->diag, "Insert into its table.");
+        diag_hint(b->diag, "Name its table.");
     } else {
         diag_set(b->diag, E_INVALID, pos, "%.*s is a view, not a table", STR_ARG(name));
     }
@@ -163,7 +163,7 @@ static bool bind_moved(Binder *b, const Statement *s, Moved *out) {
                 "a temporary table cannot be renamed or transferred");
 }
 
-static Names written_name(Binder *b, ObjectName name, Pos pos) {
+Names written_name(Binder *b, ObjectName name, Pos pos) {
     Names written = {0};
     APPEND(b->arena, &written, (Name){name.database, pos});
     APPEND(b->arena, &written, (Name){name.schema, pos});

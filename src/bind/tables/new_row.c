@@ -1,4 +1,5 @@
 // Makes a table's new rows from the values that T-SQL's INSERT, MERGE or COPY gives.
+#include "bind/change/view_insert.h"
 #include "bind/tables/internal.h"
 
 bool complete_row(Binder *b, const Table *table, const Expr **values, Pos pos) {
@@ -146,7 +147,8 @@ static bool bind_values_source(Binder *b, const Statement *s, const Table *table
 
 bool bind_tsql_insert(Binder *b, const Statement *s) {
     TableTarget target = {0};
-    TRY(bind_subject(b, s, &target.table) && check_not_loaded(b, target.table, s->pos));
+    TRY(redirect_view_insert(b, &s) && bind_subject(b, s, &target.table) &&
+        check_not_loaded(b, target.table, s->pos));
     Rel *rows;
     Exprs row;
     if (s->query && s->query->kind == QUERY_VALUES) {

@@ -9,6 +9,9 @@ BindStatement bind_insert, bind_truncate, bind_use, bind_create_namespace, bind_
     bind_alter_column, bind_drop_columns, bind_rename_column, bind_alter_options, bind_rebuild,
     bind_rename, bind_transfer, bind_split_range, bind_merge_range, bind_switch;
 
+// The full name, as a script would write it.
+Names written_name(Binder *b, ObjectName name, Pos pos);
+
 // Makes a new row of a T-SQL table from `given` values for the `listed` columns; with none listed,
 // for all but the IDENTITY column. A null among `given` is DEFAULT. `*out` has one value for each
 // of the table's columns: stored by the language's rule, a default, an identity or null.

@@ -55,18 +55,27 @@ bool match_arguments(Frame *f, Arena *arena, const Statement *call, Parameters p
     return true;
 }
 
+// SQL Server has one number for any text that a parameter's type cannot take.
+static bool fail_argument(Diag *diag) {
+    enum { BAD_INTEGER = 245, BAD_TIME = 241, BAD_ARGUMENT = 8114 };
+    if (diag->number == BAD_INTEGER || diag->number == BAD_TIME) diag->number = BAD_ARGUMENT;
+    return false;
+}
+
 static bool pass_arguments(Frame *f, Frame *inner, const Statement *call, const Callee *callee,
                            const Argument **given) {
     EACH (parameter, callee->parameters) {
         const Argument *argument = *given++;
         const Node *node = argument ? argument->value : parameter->default_value;
         if (!node) {
-            return FAIL(f->diag, E_MISSING_ARGUMENT, call->pos, "%.*s needs the parameter %.*s",
-                        STR_ARG(callee->script->name), STR_ARG(parameter->name.text));
+            return FAIL_AS(callee->name.table.len ? 201 : 8178, f->diag, E_MISSING_ARGUMENT,
+                           call->pos, "%.*s needs the parameter %.*s",
+                           STR_ARG(callee->script->name), STR_ARG(parameter->name.text));
         }
         Local *local = add_local(inner, parameter->name.text, parameter->type);
         Value value;
-        TRY(compute_value(f, inner->arena, node, local->value.type, &value));
+        TRY(compute_value(f, inner->arena, node, local->value.type, &value) ||
+            fail_argument(f->diag));
         local_set(local, value);
     }
     return true;

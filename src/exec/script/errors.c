@@ -21,10 +21,16 @@ static void raise_at(Frame *f, const Statement *s, int severity, int state) {
                                      .procedure = f->procedure};
 }
 
+static int severity_of(int number) {
+    enum { FIRST_SYNTAX = 100, LAST_SYNTAX = 199, NOTHING_TO_DROP = 3701, DUPLICATE_KEY = 2627 };
+    if (number >= FIRST_SYNTAX && number <= LAST_SYNTAX) return 15;
+    return number == NOTHING_TO_DROP ? 11 : number == DUPLICATE_KEY ? 14 : USUAL_SEVERITY;
+}
+
 void note_failure(Frame *f, const Statement *s) {
     Connection *c = f->connection;
     diag_at(f->diag, s->pos, false);
-    if (!c->raised.number) raise_at(f, s, USUAL_SEVERITY, 1);
+    if (!c->raised.number) raise_at(f, s, severity_of(f->diag->number), 1);
     c->session.doomed |= c->transaction != NULL;
     keep_failure(c, f->diag);
 }
@@ -115,6 +121,11 @@ bool run_raiserror(Frame *f, const Statement *s) {
                raise_text(f, s, FIRST_USER_NUMBER, message, MIN(severity, MOST_SEVERITY), state));
     if (ok) f->connection->options.print(message);
     arena_close(arena);
+    f->connection->session.error_number = 0;
+    EACH (option, s->options) {
+        if (str_equal_fold(option->name.text, STR("SETERROR")))
+            f->connection->session.error_number = FIRST_USER_NUMBER;
+    }
     return ok;
 }
 

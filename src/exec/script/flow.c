@@ -6,7 +6,12 @@
 #include "syntax/lexer.h"
 #include "tsql/parse/parser.h"
 
-static bool run_block(Frame *f, const Statement *s) { return run_statements(f, s->body); }
+// One DECLARE of several variables is a block whose parts all have the block's own place.
+static bool run_block(Frame *f, const Statement *s) {
+    bool is_one_declare = s->body.count && s->body.items->kind == STATEMENT_DECLARE &&
+                          s->body.items->pos.offset == s->pos.offset;
+    return is_one_declare ? run_declarations(f, s) : run_statements(f, s->body);
+}
 
 static bool run_if(Frame *f, const Statement *s) {
     EACH (branch, s->branches) {
@@ -86,6 +91,12 @@ static bool sets_or_keeps_row_count(StatementKind kind) {
            kind == STATEMENT_EXECUTE_TEXT || kind == STATEMENT_LOAD || kind == STATEMENT_PUBLISH;
 }
 
+// The others leave @@ERROR at 0.
+static bool sets_or_keeps_error(const Statement *s) {
+    return s->kind == STATEMENT_BLOCK || s->kind == STATEMENT_RAISERROR ||
+           (s->kind == STATEMENT_DECLARE && !s->value);
+}
+
 static bool run_statement(Frame *f, const Statement *s) {
     Connection *c = f->connection;
     if (c->no_execute && s->kind != STATEMENT_SET_OPTION) return true;
@@ -94,8 +105,7 @@ static bool run_statement(Frame *f, const Statement *s) {
     if (!c->session.nest_level) c->outermost = s->pos;
     TRY((runners[s->kind] ? runners[s->kind] : run_job)(f, s));
     if (!sets_or_keeps_row_count(s->kind)) c->session.row_count = 0;
-    if (s->kind != STATEMENT_BLOCK && (s->kind != STATEMENT_DECLARE || s->value))
-        c->session.error_number = 0;
+    if (!sets_or_keeps_error(s)) c->session.error_number = 0;
     return true;
 }
 

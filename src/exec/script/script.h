@@ -43,7 +43,7 @@ MUST_USE bool explain_load(Work *work, const Statement *s, Diag *diag);
 RunStatement run_publish;
 
 // variables.c
-RunStatement run_declare, run_set_variable, run_select_variables;
+RunStatement run_declare, run_declarations, run_set_variable, run_select_variables;
 Local *add_local(Frame *f, Str name, Type type);
 void local_set(Local *local, Value value);
 // Converts the value to the variable's type.

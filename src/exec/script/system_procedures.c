@@ -65,14 +65,46 @@ static bool rename_object(Frame *f, Arena *arena, const Statement *call,
     return run_job(f, &rename);
 }
 
+static bool set_context(Frame *f, Arena *arena, const Statement *call,
+                        const SystemProcedure *procedure) {
+    (void)procedure;
+    Connection *c = f->connection;
+    Parameter parameters[] = {
+        {.name.text = STR("@key")}, {.name.text = STR("@value")}, {.name.text = STR("@read_only")}};
+    const Argument **given;
+    TRY(match_arguments(f, arena, call, (Parameters){parameters, 3, 3}, &given));
+    if (!given[0] || !given[1])
+        return FAIL(f->diag, E_MISSING_ARGUMENT, call->pos,
+                    "sp_set_session_context needs @key and @value");
+    Str key;
+    Value value, read_only = {0};
+    TRY(compute_text(f, arena, given[0]->value, &key) &&
+        compute_value(f, arena, given[1]->value, CONTEXT_TYPE, &value) &&
+        (!given[2] || compute_value(f, arena, given[2]->value, NULLABLE(BOOL), &read_only)));
+    if (!read_only.null && read_only.integer)
+        return fail_unsupported(f->diag, call->pos, "a read-only session context");
+    Local *entry = local_find(c->session.context, key);
+    if (!entry) {
+        entry = PUSH(c->arena, &c->session.context);
+        *entry = (Local){
+            .name = str_copy(c->arena, key), .value.type = CONTEXT_TYPE, .storage.arena = c->arena};
+    }
+    local_set(entry, value);
+    return true;
+}
+
 static const SystemProcedure procedures[] = {
     {.names = "sp_executesql", .run = execute_sql},
     {.names = "sp_rename", .run = rename_object},
+    {.names = "sp_set_session_context", .run = set_context},
     {"sp_helptext", run_body, "@objname nvarchar(776)",
      "IF OBJECT_DEFINITION(OBJECT_ID(@objname)) IS NULL THROW 50000, 'no such view, procedure or "
      "function', 1;"
      "SELECT OBJECT_DEFINITION(OBJECT_ID(@objname)) AS Text"},
-    {"sp_spaceused", run_body, "@objname nvarchar(776)",
+    {"sp_spaceused", run_body, "@objname nvarchar(776) = NULL, @updateusage varchar(5) = NULL",
+     "IF @objname IS NULL BEGIN SELECT DB_NAME() AS database_name, CONCAT(CAST(ISNULL(SUM(bytes), "
+     "0) / 1048576.0 AS decimal(19, 2)), ' MB') AS database_size, '0.00 MB' AS [unallocated space] "
+     "FROM sys.tarn_buckets; RETURN END;"
      "IF OBJECT_ID(@objname, 'U') IS NULL THROW 50000, 'no such table', 1;"
      "SELECT OBJECT_NAME(object_id) AS name, SUM(rows) AS rows, CONCAT(SUM(bytes) / 1024, ' KB') "
      "AS reserved,"
@@ -88,8 +120,7 @@ static const SystemProcedure procedures[] = {
 static const char refused[] =
     "sp_addextendedproperty sp_updateextendedproperty sp_dropextendedproperty sp_columns sp_tables "
     "sp_describe_first_result_set sp_describe_undeclared_parameters sp_prepare sp_execute "
-    "sp_unprepare "
-    "sp_set_session_context sp_getapplock sp_releaseapplock sp_help sp_who sp_who2 sp_configure "
+    "sp_unprepare sp_getapplock sp_releaseapplock sp_help sp_who sp_who2 sp_configure "
     "sp_addmessage sp_pkeys sp_fkeys sp_statistics sp_stored_procedures sp_datatype_info "
     "sp_MSforeachtable";
 

@@ -1,4 +1,5 @@
 // Computes a script's single values, and keeps its variables.
+#include "bind/modules/modules.h"
 #include "exec/script/script.h"
 #include "exec/values.h"
 #include "expr/compute.h"
@@ -92,10 +93,17 @@ bool run_set_variable(Frame *f, const Statement *s) {
 
 bool run_declare(Frame *f, const Statement *s) { return !s->value || run_set_variable(f, s); }
 
-static bool is_only_a_list(const Query *query) {
-    const Select *select = &query->select;
-    return query->kind == QUERY_SELECT && !query->with.count && !select->from.count &&
-           !select->where && !select->having && !select->ordering.fetch;
+// Every value sees the @@ROWCOUNT and @@ERROR of the statement before.
+bool run_declarations(Frame *f, const Statement *s) {
+    bool assigned = false;
+    EACH (declaration, s->body) {
+        if (declaration->value) TRY(assign(f, declaration->name.items[0], declaration->value));
+        assigned |= declaration->value != NULL;
+    }
+    if (!assigned) return true;
+    f->connection->session.row_count = 1;
+    f->connection->session.error_number = 0;
+    return true;
 }
 
 static bool assign_rows(Frame *f, const Statement *s, Work *work) {
@@ -119,7 +127,7 @@ static bool assign_rows(Frame *f, const Statement *s, Work *work) {
 // Assigns from left to right, and row by row; so the last row wins, and no row changes nothing.
 bool run_select_variables(Frame *f, const Statement *s) {
     Connection *c = f->connection;
-    if (is_only_a_list(s->query)) {
+    if (query_is_only_a_list(s->query)) {
         for (size_t i = 0; i < s->column_names.count; i++)
             TRY(assign(f, s->column_names.items[i], s->query->select.items.items[i].value));
         c->session.row_count = 1;
@@ -129,5 +137,8 @@ bool run_select_variables(Frame *f, const Statement *s) {
     bool ok =
         work_begin(c, DIALECT_TSQL, c->outermost, true, &work, f->diag) && assign_rows(f, s, &work);
     c->session.row_count = MAX(work.rows, 0);
-    return work_end(&work, ok, f->diag);
+    ok = work_end(&work, ok, f->diag);
+    // Scripts read the latest request's rows this way, which must not hide that request.
+    if (s->label.len) note_request(c, s, work.environment.now_us, work.rows, ok);
+    return ok;
 }

@@ -57,7 +57,7 @@ static const Form forms[] = {
                 EXTERNAL_TABLE),
     OBJECT_FORM("CREATE EXTERNAL FILE FORMAT", CREATE_EXTERNAL, tsql_parse_external, FILE_FORMAT),
     FORM("ALTER TABLE", REBUILD, tsql_parse_alter_table),
-    FORM("ALTER INDEX", IGNORED, tsql_parse_alter_index),
+    FORM("ALTER INDEX", STATISTICS, tsql_parse_alter_index),
     FORM("ALTER SCHEMA", TRANSFER, tsql_parse_transfer),
     FORM("ALTER AUTHORIZATION", IGNORED, tsql_parse_authorization),
 
@@ -82,6 +82,7 @@ static const Form forms[] = {
     FORM("DROP WORKLOAD GROUP", IGNORED, tsql_parse_workload),
     FORM("DROP WORKLOAD CLASSIFIER", IGNORED, tsql_parse_workload),
     FORM("CREATE DATABASE", CREATE_DATABASE, tsql_parse_create_database),
+    FORM("ALTER DATABASE SCOPED CONFIGURATION", IGNORED, tsql_parse_configuration),
     FORM("ALTER DATABASE", IGNORED, tsql_parse_alter_database),
     FORM("DROP DATABASE", DROP_DATABASE, tsql_parse_drop),
     {0},

@@ -50,8 +50,9 @@ bool tsql_skip_rebuild(Parser *p) {
 
 // alter_index = ( "ALL" | name ) "ON" dotted_name ( action rebuild | "SET" "(" options ")" )
 bool tsql_parse_alter_index(Parser *p, Statement *out) {
-    TRY((take(p, "ALL") || parse_name(p, &out->alias)) && expect(p, "ON") &&
+    TRY((take(p, "ALL") || parse_name(p, PUSH(p->arena, &out->column_names))) && expect(p, "ON") &&
         parse_dotted_name(p, &out->name));
+    out->mode = CREATE_ALTER;
     if (take(p, "SET")) return tsql_parse_options_in_parentheses(p, &out->options);
     if (take_any(p, "REBUILD REORGANIZE DISABLE RESUME PAUSE ABORT")) return tsql_skip_rebuild(p);
     return unexpected(p, "REBUILD, REORGANIZE or DISABLE");
@@ -101,9 +102,9 @@ bool tsql_parse_create_statistics(Parser *p, Statement *out) {
 bool tsql_parse_update_statistics(Parser *p, Statement *out) {
     TRY(parse_dotted_name(p, &out->name));
     if (tsql_at_name(p)) {
-        advance(p);
+        TRY(parse_name(p, PUSH(p->arena, &out->column_names)));
     } else if (at(p, "(") && !at_query(p, 1)) {
-        TRY(parse_names_in_parentheses(p, &(Names){0}));
+        TRY(parse_names_in_parentheses(p, &out->column_names));
     }
     return skip_sampling(p);
 }

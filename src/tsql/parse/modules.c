@@ -126,7 +126,10 @@ static bool parse_argument(Parser *p, Argument *out) {
     }
     TRY(tsql_parse_constant(p, &out->value));
     out->output = take_any(p, "OUT OUTPUT");
-    return true;
+    return !out->output ||
+           (out->value->kind == NODE_VARIABLE &&
+            !str_starts_with(out->value->name.text, STR("@@"))) ||
+           FAIL_AS(179, p->diag, E_SYNTAX, out->value->pos, "only a variable can take OUTPUT");
 }
 
 // execute_text = "(" operand { "+" operand } [ "," ... ] ")" [ "AS" ... | "AT" ... ]

@@ -99,6 +99,13 @@ bool tsql_parse_alter_database(Parser *p, Statement *out) {
     return true;
 }
 
+// A compatibility level only switches features on, and tarn has them all.
+bool tsql_parse_configuration(Parser *p, Statement *out) {
+    return take(p, "SET DW_COMPATIBILITY_LEVEL =")
+               ? tsql_parse_constant(p, &out->value)
+               : tsql_skip_refused(p, "ALTER DATABASE SCOPED CONFIGURATION");
+}
+
 // dbcc_argument = constant | dotted_name, which is a string
 static bool parse_dbcc_argument(Parser *p, Node **out) {
     const Token *first = p->token;

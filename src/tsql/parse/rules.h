@@ -152,7 +152,8 @@ StatementRule tsql_parse_load;
 
 // objects.c
 StatementRule tsql_parse_object, tsql_parse_drop, tsql_parse_rename, tsql_parse_create_schema,
-    tsql_parse_transfer, tsql_parse_create_database, tsql_parse_alter_database, tsql_parse_dbcc;
+    tsql_parse_transfer, tsql_parse_create_database, tsql_parse_configuration,
+    tsql_parse_alter_database, tsql_parse_dbcc;
 
 // security.c
 StatementRule tsql_parse_principal, tsql_parse_permission, tsql_parse_authorization,
