@@ -4,6 +4,7 @@
 #include "base/flavor.h"
 #include "bind/system/system.h"
 #include "catalog/feed.h"
+#include "delta/types.h"
 #include "syntax/lexer.h"
 
 bool tracked_key(Binder *b, const Table *table, Pos pos, Ints *out) {
@@ -30,16 +31,42 @@ static bool find_key(Binder *b, const Table *table, Strs *out) {
     return true;
 }
 
-static bool start_tracking(Binder *b, const Table *table, Pos pos, Tracking *out) {
-    *out = (Tracking){.feeds = true, .since = transaction_version(b->transaction)};
-    TRY(find_key(b, table, &out->key));
-    EACH (column, table->columns) {
+static bool check_feed_names(Binder *b, Columns columns, Pos pos) {
+    EACH (column, columns) {
         if (words_contain(CHANGE_TYPE_COLUMN " _commit_version _commit_timestamp", column->name,
                           true))
             return FAIL(b->diag, E_NAME_TAKEN, pos,
                         "Delta's change data feed needs the column name '%.*s' for itself",
                         STR_ARG(column->name));
     }
+    return true;
+}
+
+bool check_tracking_survives(Binder *b, const Table *table, Columns columns, Pos pos) {
+    Ints key;
+    TRY(tracked_key(b, table, pos, &key));
+    EACH (place, key) {
+        Type old = table->columns.items[*place].type;
+        Str name = table->columns.items[*place].name;
+        bool stays = false;
+        EACH (column, columns) {
+            stays |= str_equal(column->name, name) &&
+                     (type_same(column->type, old) || delta_type_extends(column->type, old));
+        }
+        if (stays) continue;
+        diag_set(b->diag, E_COLUMN_IN_USE, pos,
+                 "cannot drop, rename or retype '%.*s', the key by which changes are tracked",
+                 STR_ARG(name));
+        diag_hint(b->diag, "First use ALTER TABLE ... DISABLE CHANGE_TRACKING.");
+        return false;
+    }
+    return !table->layout.tracking.feeds || check_feed_names(b, columns, pos);
+}
+
+static bool start_tracking(Binder *b, const Table *table, Pos pos, Tracking *out) {
+    *out = (Tracking){.feeds = true, .since = transaction_version(b->transaction)};
+    TRY(find_key(b, table, &out->key));
+    TRY(check_feed_names(b, table->columns, pos));
     if (table->layout.partition_columns.count || str_is(table->name.database, TEMP_DATABASE))
         return fail_unsupported(
             b->diag, pos,

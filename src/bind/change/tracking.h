@@ -7,6 +7,8 @@
 MUST_USE bool bind_feeds(Arena *arena, Environment *environment, Job *out, Diag *diag);
 
 BindStatement bind_tracking;
+// Refuses `columns` as the table's next ones if its feed could not go on under them.
+MUST_USE bool check_tracking_survives(Binder *b, const Table *table, Columns columns, Pos pos);
 MUST_USE bool bind_change_table(Binder *b, const Query *query, Rel **out);
 // CHANGE_TRACKING_CURRENT_VERSION() and CHANGE_TRACKING_MIN_VALID_VERSION(id). `*out` is null for
 // any other call.

@@ -1,4 +1,5 @@
 // Binds the forms of ALTER TABLE that change columns, and REBUILD.
+#include "bind/change/tracking.h"
 #include "bind/tables/internal.h"
 #include "delta/types.h"
 #include "usql/usql.h"
@@ -40,6 +41,7 @@ static bool revise_rows(Binder *b, const Table *table, const Revision *revision,
 }
 
 bool rewrite_table(Binder *b, const Table *table, Revision revision, Pos pos) {
+    TRY(check_tracking_survives(b, table, revision.columns, pos));
     Rel *rows, *before = table_state(b, table)->before ?: table_scan(b, table, pos);
     TRY(current_rows(b, table, pos, &rows) && revise_rows(b, table, &revision, pos, &before));
     if (rows) TRY(revise_rows(b, table, &revision, pos, &rows));
@@ -62,8 +64,9 @@ static bool begin_revision(Binder *b, const Statement *s, const Table **table, R
 }
 
 // For a revision under which the files read as they should.
-static bool keep_files(Binder *b, const Table *table, Revision revision) {
-    return catalog_alter_table(b->transaction, table, revision.columns, &revision.layout, &table,
+static bool keep_files(Binder *b, const Table *table, Revision revision, Pos pos) {
+    return check_tracking_survives(b, table, revision.columns, pos) &&
+           catalog_alter_table(b->transaction, table, revision.columns, &revision.layout, &table,
                                b->diag);
 }
 
@@ -110,7 +113,8 @@ bool bind_add_columns(Binder *b, const Statement *s) {
     TRY(bind_notes(b, s, *columns, &revision.layout));
     // A column that a file lacks reads as null.
     const TableState *state = table_state(b, table);
-    if (all_null && !state->added.count && !state->before) return keep_files(b, table, revision);
+    if (all_null && !state->added.count && !state->before)
+        return keep_files(b, table, revision, s->pos);
     return rewrite_table(b, table, revision, s->pos);
 }
 
@@ -202,7 +206,7 @@ bool bind_alter_column(Binder *b, const Statement *s) {
     if (column->identity.step) TRY(check_identity_type(b, column, name.pos));
     if (column->default_text.len)
         TRY(bind_column_default(b, column, name.pos, &(const Expr *){NULL}));
-    if (delta_type_extends(column->type, old)) return keep_files(b, table, revision);
+    if (delta_type_extends(column->type, old)) return keep_files(b, table, revision, s->pos);
     return rewrite_table(b, table, revision, s->pos);
 }
 

@@ -181,8 +181,13 @@ bool bind_create_index(Binder *b, const Statement *s) {
     return save_layout(b, table, &layout);
 }
 
-static bool drop_note(Binder *b, const Table *table, int place) {
+static bool drop_note(Binder *b, const Table *table, int place, Pos pos) {
     Layout layout = table->layout;
+    if (layout.notes.items[place].kind == NOTE_PRIMARY_KEY && layout.tracking.key.count) {
+        return FAIL_AS(3735, b->diag, E_INVALID, pos,
+                       "cannot drop the primary key of %.*s while its change tracking is on",
+                       STR_ARG(table->name.table));
+    }
     layout.notes = LIST_COPY(b->arena, layout.notes);
     LIST_REMOVE(&layout.notes, place);
     return save_layout(b, table, &layout);
@@ -195,7 +200,7 @@ bool bind_drop_index(Binder *b, const Statement *s) {
     if (!table) return true;
     Layout layout = table->layout;
     int place = find_note(&layout, s->alias.text);
-    if (place >= 0) return drop_note(b, table, place);
+    if (place >= 0) return drop_note(b, table, place, s->alias.pos);
     if (!str_equal_fold(layout.index_name, s->alias.text)) {
         return s->lenient || FAIL(b->diag, E_NOTHING_TO_DROP, s->alias.pos,
                                   "%.*s has no index or statistics named %.*s",
@@ -212,7 +217,7 @@ bool bind_drop_constraint(Binder *b, const Statement *s) {
     TRY(bind_subject(b, s, &table));
     int place = find_note(&table->layout, s->alias.text);
     if (place >= 0 && table->layout.notes.items[place].kind <= NOTE_UNIQUE)
-        return drop_note(b, table, place);
+        return drop_note(b, table, place, s->alias.pos);
     Columns columns = LIST_COPY(b->arena, table->columns);
     EACH (column, columns) {
         if (!str_equal_fold(column->default_name, s->alias.text)) continue;
