@@ -8,6 +8,7 @@
 
 // Bytes are those of packed rows, about three times what reaches the disk.
 enum { LEAST_ROW_GROUP_BYTES = 256 << 10, FILE_BYTES = 256 << 20 };
+enum { LEAST_ROW_GROUP_ROWS = 16 << 10 };  // Smaller ones compress much less well.
 
 // One thread's working space.
 typedef struct {
@@ -115,20 +116,18 @@ static void note_stretch(Output *o, uint32_t group, Stretch stretch) {
 }
 
 // A row group is whole buckets of one partition, or a part of one bucket that is too large.
-static size_t fill_row_group(Output *o, RowRefs rows) {
+static size_t fill_row_group(Output *o, RowRefs rows, size_t most_rows) {
     uint32_t group = rows.items->group;
     bool is_part = o->file->data.rows && o->last_group == group;
     // A bucket may run over by half, rather than leave a sliver.
-    size_t longest = ROW_GROUP_ROWS + ROW_GROUP_ROWS / 2;
+    size_t longest = most_rows + most_rows / 2;
     bool ends_soon = rows.count <= longest || rows.items[longest].group != group;
-    Stretch all = measure_group(rows, ends_soon ? longest : ROW_GROUP_ROWS, o->row_group_bytes);
+    Stretch all = measure_group(rows, ends_soon ? longest : most_rows, o->row_group_bytes);
     note_stretch(o, group, all);
-    while (!is_part && all.rows < MIN(rows.count, ROW_GROUP_ROWS) &&
-           all.bytes < o->row_group_bytes) {
+    while (!is_part && all.rows < MIN(rows.count, most_rows) && all.bytes < o->row_group_bytes) {
         RowRefs rest = {rows.items + all.rows, rows.count - all.rows};
         if (group_partition(rest.items->group) != group_partition(group)) break;
-        Stretch next =
-            measure_group(rest, ROW_GROUP_ROWS - all.rows, o->row_group_bytes - all.bytes);
+        Stretch next = measure_group(rest, most_rows - all.rows, o->row_group_bytes - all.bytes);
         if (!next.ends_group) break;
         note_stretch(o, rest.items->group, next);
         all.rows += next.rows;
@@ -137,10 +136,14 @@ static size_t fill_row_group(Output *o, RowRefs rows) {
     return all.rows;
 }
 
+// A middling write has smaller row groups, one for each thread. A share has some slack, since it
+// ends where a bucket does.
 bool output_write(Output *o, RowRefs rows, Diag *diag) {
+    size_t share = (rows.count + rows.count / 16) / o->runtime->threads;
+    size_t most_rows = MIN(MAX(share, LEAST_ROW_GROUP_ROWS), ROW_GROUP_ROWS);
     while (rows.count) {
         TRY(choose_file(o, rows.items->group, diag));
-        size_t count = fill_row_group(o, rows);
+        size_t count = fill_row_group(o, rows, most_rows);
         file_writer_add(o->writer, count, CLONE(o->file->arena, (RowRefs){rows.items, count}));
         rows = (RowRefs){rows.items + count, rows.count - count};
     }
