@@ -2,6 +2,7 @@
 // type that its file gives it, and the scan's own expressions convert it.
 #include "base/flavor.h"
 #include "base/shape.h"
+#include "bind/files/screen.h"
 #include "bind/files/stored.h"
 #include "engine/files.h"
 
@@ -95,7 +96,7 @@ bool describe_parquet(Request *r, Str local_path, Arena *arena, ParquetColumns *
 
 // The files' columns are renamed by position, so that none hides `file_index`.
 static bool sql_stored_rows(Request *r, ParquetColumns columns, TextFiles files, Diag *diag) {
-    SQL(r, "SELECT file_index");
+    SQL(r, "SELECT file_index::BIGINT AS c%d, file_row_number AS c%d", FILE_PLACE_ID, ROW_PLACE_ID);
     for (size_t i = 0; i < columns.count; i++) {
         ParquetColumn column = columns.items[i];
         if (column.type.kind == TYPE_NULL) continue;
@@ -124,7 +125,7 @@ static void sql_fact(Request *r, TextFiles files, int fact) {
         SQL(r, file == files.items ? "[" : ", ");
         sql_expr(r, expr_constant(r->arena, file->constants.items[fact], NOWHERE));
     }
-    SQL(r, "][file_index::BIGINT + 1]");
+    SQL(r, "][c%d + 1]", FILE_PLACE_ID);
 }
 
 static bool sql_group(Request *r, const Rel *scan, const ParquetGroup *group, Diag *diag) {
@@ -141,7 +142,8 @@ static bool sql_group(Request *r, const Rel *scan, const ParquetGroup *group, Di
     }
     SQL(r, " FROM (");
     TRY(sql_stored_rows(r, group->columns, group->files, diag));
-    SQL(r, ")");
+    SQL(r, ")%s", group->screen ? " WHERE " : "");
+    if (group->screen) sql_expr(r, group->screen);
     return true;
 }
 
@@ -182,19 +184,28 @@ static void name_bad_column(Engine *engine, const Rel *scan, const ParquetGroup 
         if (diag->code == E_CORRUPT) break;
         if (read_through(engine, scan, file, field, diag)) continue;
         place = str_format(arena, "%.*s, column %.*s", STR_ARG(place), STR_ARG(field->name));
-        if (scan->files.set->input.rejects.most)
-            diag_hint(diag, "%s applies only to text.", scan->files.set->input.rejects.option);
         break;
+    }
+    const char *limit = scan->files.set->input.rejects.option;
+    if (limit && diag->code != E_CORRUPT) {
+        Diag cause = *diag;
+        diag_set(diag, E_TOO_MANY_REJECTS, cause.pos, "%s", cause.message);
+        diag_hint(diag, "To drop such rows, raise %s.", limit);
     }
     diag_at(diag, scan->pos, blame_file(diag, place, false));
     arena_close(arena);
 }
 
 bool find_bad_file(Engine *engine, const Rel *scan, Diag *diag) {
+    if (diag->code == E_TOO_MANY_REJECTS) return false;
     EACH (group, scan->files.list->groups) {
         EACH (file, group->files) {
-            ParquetGroup alone = {{file, 1, 1}, group->columns, group->values};
-            if (read_through(engine, scan, &alone, NULL, diag)) continue;
+            ParquetGroup alone = {{file, 1, 1}, group->columns, group->values, NULL};
+            Diag found = {0};
+            if (read_through(engine, scan, &alone, NULL, &found) ||
+                (group->screen && found.code != E_CORRUPT))
+                continue;
+            *diag = found;
             name_bad_column(engine, scan, &alone, diag);
             return true;
         }

@@ -2,6 +2,7 @@
 
 #include "bind/files/file_set.h"
 #include "bind/files/library.h"
+#include "bind/files/screen.h"
 #include "store/path.h"
 #include "text/reader.h"
 
@@ -68,7 +69,7 @@ bool open_file_source(Arena *arena, Runtime *runtime, const Rel *scan, Source **
         *diag = *scan->files.list->failure;
         return false;
     }
-    if (scan->files.format == FORMAT_PARQUET) return true;
+    if (scan->files.format == FORMAT_PARQUET && !scan->files.list->judge) return true;
     TextInput *input = NEW(arena, TextInput);
     *input = set->input;
     input->files = scan->files.list->files;
@@ -80,6 +81,10 @@ bool open_file_source(Arena *arena, Runtime *runtime, const Rel *scan, Source **
         input->rejects.keep = keep_reject;
         input->rejects.context = CLONE(own, (RejectFiles){own, runtime, set, .line.arena = own});
         arena_defer(arena, close_reject_files, input->rejects.context);
+    }
+    if (scan->files.list->judge) {
+        *out = judge_open(arena, scan->files.list, input);
+        return true;
     }
     return text_source_open(arena, runtime, input, out, diag);
 }

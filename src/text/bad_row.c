@@ -181,7 +181,11 @@ bool fail_bad_encoding(const Grammar *grammar, const Chunk *chunk, Diag *diag) {
     } else {
         diag_set(diag, E_BAD_ROW, NOWHERE, "the text is not valid in the encoding %s", name);
     }
-    if (grammar->dialect.rules) {
+    if (chunk->invalid_line == 1 && str_starts_with(chunk->passage.text, STR("PAR1"))) {
+        diag_hint(diag, "This is a Parquet file. Use %s.",
+                  grammar->dialect.rules ? "'PARQUET' as the FILE_TYPE, FORMAT or FORMAT_TYPE"
+                                         : "Extractors.Parquet()");
+    } else if (grammar->dialect.rules) {
         diag_hint(diag,
                   "Name the file's own encoding, as in ENCODING = 'UTF16' or, for OPENROWSET, "
                   "CODEPAGE = '1252'.");

@@ -79,10 +79,10 @@ def test_parquet_of_other_writers(lake):
 @pytest.mark.parametrize(
     ("good", "bad", "declared", "message"),
     [
-        (1, 2**31, "int", "8115|220"),
-        ("abc", "abcd", "varchar(3)", "8152"),
-        ("1", "1.5", "int", "245"),
-        (1, None, "int NOT NULL", "515"),
+        (1, 2**31, "int", "107090.*overflow"),
+        ("abc", "abcd", "varchar(3)", "107090.*truncated"),
+        ("1", "1.5", "int", "107090.*convert"),
+        (1, None, "int NOT NULL", "107090.*null"),
         (1.0, float("nan"), "float", "NaN"),
         (b"a", b"\xff", "varchar(3)", "not UTF-8"),
         (dt.date(2000, 1, 1), 1, "date", "206"),
@@ -247,3 +247,14 @@ def test_secrets_go_nowhere(lake):
         assert secret not in done.stdout + done.stderr + record.read_text()
     for path in lake.path.rglob("*"):
         assert path.is_dir() or secret.encode() not in path.read_bytes(), path
+
+
+def test_parquet_rejects_among_many_rows(lake):
+    values = [n if n % 97 else 2**40 for n in range(20_000)]
+    put(lake, "/p/a.parquet", {"v": values})
+    good = [n for n in values if n < 2**31]
+    load = "COPY INTO t FROM '/p' WITH (FILE_TYPE = 'PARQUET', MAXERRORS = {})".format
+    lake.run("sql", "CREATE TABLE t (v int)")
+    assert "107090" in failure(lake, load(len(values) - len(good) - 1))
+    lake.run("sql", load(len(values) - len(good)))
+    assert lake.rows("SELECT COUNT(*), SUM(v) FROM t") == [(len(good), sum(good))]

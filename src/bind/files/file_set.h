@@ -31,13 +31,17 @@ typedef struct {
     // For each of the scan's fields; null where it comes FROM_FILE. They read the files' column i
     // as the id FIRST_STORED_ID + i.
     Exprs values;
+    const Expr *screen;  // False for a rejected row. Null if none is rejected.
 } ParquetGroup;
 enum { FIRST_STORED_ID = 1 << 30 };
+
+typedef struct Judge Judge;
 
 struct ListedFiles {
     TextFiles files;
     LIST(ParquetGroup) groups;
     uint64_t parquet_rows;
+    Judge *judge;         // Of Parquet rows; null if a bad one simply fails the statement.
     const Diag *failure;  // Why the files could not be listed, which running the scan reports.
 };
 

@@ -1,5 +1,6 @@
 #include "bind/files/parquet.h"
 
+#include "bind/files/screen.h"
 #include "bind/files/stored.h"
 #include "parquet/outline.h"
 #include "tsql/typing.h"
@@ -99,6 +100,7 @@ bool group_parquet_files(Arena *arena, const Rel *scan, const bool *live, Listed
     const FileSet *set = scan->files.set;
     TRY(survey_files(&(Survey){arena, set->search.store, set->reader, list, .diag = diag}));
     EACH (group, list->groups) TRY(match_group(arena, scan, live, group, diag));
+    screen_groups(arena, scan, list);
     warn_of_missing(scan, live, list);
     return true;
 }
