@@ -55,6 +55,7 @@ bool bind_statement(Binder *b, const Statement *s) {
         [STATEMENT_ASSIGN_MANY] = bind_rowsets,
         [STATEMENT_CALL] = bind_procedure_call,
         [STATEMENT_IMPORT] = bind_import,
+        [STATEMENT_DEPLOY] = bind_deploy,
         [STATEMENT_RAISE] = bind_raise,
         [STATEMENT_RETURN] = bind_return,
         [STATEMENT_DEFINE] = bind_define,
@@ -131,5 +132,7 @@ Binder *binder_open(Arena *arena, Environment *environment, Job *job, Diag *diag
 }
 
 bool bind_job(Arena *arena, Environment *environment, Statements statements, Job *out, Diag *diag) {
-    return bind_statements(binder_open(arena, environment, out, diag), statements);
+    Binder *b = binder_open(arena, environment, out, diag);
+    if (statements.count) out->script = statements.items[0].pos.script;
+    return bind_statements(b, statements);
 }

@@ -55,6 +55,9 @@ typedef struct {
     RelMaker maker;
     LIST(Write) writes;
     LIST(Inlined) inlined;
+    const Script *script;  // Null if there is no statement.
+    Str id;                // For @@JobInfo.
+    Strs resources;        // The paths that DEPLOY RESOURCE named.
 } Job;
 
 // Passes `ok` on. A failure inside a body gets the trail of the calls that led there.

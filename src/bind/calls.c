@@ -8,8 +8,12 @@
 
 bool bind_call(Typer *t, const Node *node, const Expr **out) {
     Binder *b = (Binder *)t;
-    if (b->language == &usql_language)
-        return bind_file_function(b, node, out) && (*out || bind_partition_test(b, node, out));
+    if (b->language == &usql_language) {
+        Str owner = node->operands.items[0]->operands.items[0]->name.text;
+        return (str_is(owner, "FILE")        ? bind_file_function
+                : str_is(owner, "PARTITION") ? bind_partition_test
+                                             : bind_resource_read)(b, node, out);
+    }
     if (node->operands.items[0]->kind == NODE_NAME)
         return bind_connection_function(b, node, out) &&
                (*out || bind_catalog_function(b, node, out)) &&

@@ -1,5 +1,6 @@
 // Finds the columns and variables that expressions name.
 #include "bind/query/query.h"
+#include "bind/usql/code.h"
 
 bool names_match(const Binder *b, Str a, Str c) {
     return b->language->names_ignore_case ? str_equal_fold(a, c) : str_equal(a, c);
@@ -127,6 +128,7 @@ bool variable_missing(Binder *b, Name name) {
 
 static bool variable(Typer *t, Name name, const Expr **out) {
     Binder *b = (Binder *)t;
+    if (str_starts_with(name.text, STR(JOB_INFO "."))) return bind_job_info(b, name, out);
     const Variable *found = variable_find(b, name.text);
     if (!found) return bind_session_variable(b, name, out) && (*out || variable_missing(b, name));
     if (!found->value) {

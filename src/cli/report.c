@@ -65,13 +65,35 @@ static void print_line(Str text) {
     putchar('\n');
 }
 
-static void print_finding(Arena *arena, const CheckedScript *script, const Finding *finding) {
+static bool say_the_same(const Finding *a, const Finding *b) {
+    return a->kind == b->kind && str_equal(a->message, b->message) && str_equal(a->file, b->file) &&
+           str_equal(a->hint, b->hint) && !a->line == !b->line;
+}
+
+// "line 3: ", or "lines 3, 8: " if later findings say the same. Those are marked as `shown`.
+static void add_lines(Builder *out, const CheckedScript *script, size_t first, bool *shown) {
+    const Finding *findings = script->findings.items;
+    Builder others = {.arena = out->arena};
+    int latest = findings[first].line;
+    for (size_t i = first + 1; i < script->findings.count; i++) {
+        if (!say_the_same(&findings[first], &findings[i])) continue;
+        shown[i] = true;
+        if (findings[i].line != latest) builder_format(&others, ", %d", findings[i].line);
+        latest = findings[i].line;
+    }
+    if (!findings[first].line) return;
+    builder_format(out, "line%s %d%.*s: ", others.len ? "s" : "", findings[first].line,
+                   STR_ARG(builder_str(&others)));
+}
+
+static void print_finding(Arena *arena, const CheckedScript *script, size_t place, bool *shown) {
+    const Finding *finding = &script->findings.items[place];
     Builder line = {.arena = arena};
     builder_add(&line, STR("    "));
     if (!str_equal(finding->file, script->script.name)) {
         builder_format(&line, "%.*s, ", STR_ARG(finding->file));
     }
-    if (finding->line) builder_format(&line, "line %d: ", finding->line);
+    add_lines(&line, script, place, shown);
     if (finding->kind != FINDING_UNSUPPORTED) {
         builder_format(&line, "%s", kinds[finding->kind].name);
         if (finding->number && finding->kind == FINDING_ERROR)
@@ -93,8 +115,10 @@ static void print_script(Arena *arena, const CheckedScript *script) {
                           kinds[verdict(script)].status,
                           verdict(script) == FINDING_UNCHECKED ? ", as far as checked" : "",
                           inputs ? needs.ptr : ""));
-    EACH (finding, script->findings) {
-        if (finding->kind != FINDING_INPUT) print_finding(arena, script, finding);
+    bool *shown = NEW_ARRAY(arena, bool, script->findings.count);
+    for (size_t i = 0; i < script->findings.count; i++) {
+        if (!shown[i] && script->findings.items[i].kind != FINDING_INPUT)
+            print_finding(arena, script, i, shown);
     }
 }
 

@@ -47,9 +47,9 @@ static const char *standard_format(char letter, const Culture **culture) {
     case 'o':
     case 'O': return "yyyy-MM-ddTHH:mm:ss.fffffffK";
     case 'r':
-    case 'R': return "ddd, dd MMM yyyy HH:mm:ss 'GMT'";
-    case 's': return "yyyy-MM-ddTHH:mm:ss";
-    case 'u': return "yyyy-MM-dd HH:mm:ss'Z'";
+    case 'R': return "ddd, dd MMM yyyy HH':'mm':'ss 'GMT'";
+    case 's': return "yyyy'-'MM'-'dd'T'HH':'mm':'ss";
+    case 'u': return "yyyy'-'MM'-'dd HH':'mm':'ss'Z'";
     default: return NULL;
     }
 }

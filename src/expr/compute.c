@@ -1,6 +1,7 @@
 #include "expr/compute.h"
 
 #include "expr/cast.h"
+#include "expr/flow.h"
 
 static bool give_true(Call *call) {
     memset(call->result.data, true, call->rows);
@@ -79,7 +80,7 @@ Vector vector_pick(Arena *arena, const Vector *v, Ints rows) {
     return picked;
 }
 
-static void assign(Rows rows, int column, const Vector *values) {
+void rows_assign(Rows rows, int column, const Vector *values) {
     const Vector *target = &rows.columns[ints_find(rows.ids, column)];
     EACH (row, rows.picked) target->valid[*row / 64] |= (uint64_t)1 << *row % 64;
     copy_rows(target, (Selection){.listed = rows.picked.items}, values, in_order,
@@ -146,7 +147,7 @@ static bool compute_eager(Arena *arena, const Expr *e, Rows rows, Vector *out, D
         if (!vector_has_null(&args[i], count)) args[i].valid = NULL;
     }
     if (e->kind == EXPR_CALL) {
-        if (e->function == &set_column) assign(rows, e->args.items[0]->column, &args[1]);
+        if (e->function == &set_column) rows_assign(rows, e->args.items[0]->column, &args[1]);
         Call call = {e->function, args, e->args.count, count, *out, arena, diag, keep_text};
         return diag_at(diag, e->pos, compute_call(&call));
     }
@@ -216,6 +217,8 @@ bool expr_compute(Arena *arena, const Expr *e, Rows rows, Vector *out, Diag *dia
     size_t count = rows.picked.count;
     *out = vector_new(arena, e->type, count);
     if (!count) return true;
+    if (e->function == &repeat_round || e->function == &attempt_steps)
+        return flow_compute(arena, e, rows, out, diag);
     if (e->kind >= EXPR_AND) return compute_lazy(arena, e, rows, out, diag);
     if (e->kind >= EXPR_CALL) return compute_eager(arena, e, rows, out, diag);
     if (e->kind == EXPR_CONSTANT) {

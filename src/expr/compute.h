@@ -14,6 +14,8 @@ typedef struct {
 
 // set_column(column, value) changes the column for the rows that reach it, and gives true.
 extern const Function set_column;
+// Gives the column a value for each picked row.
+void rows_assign(Rows rows, int column, const Vector *values);
 
 // Whether every call in it has a kernel or only widens.
 bool expr_is_computable(const Expr *e);

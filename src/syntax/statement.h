@@ -127,6 +127,7 @@ typedef enum {
     STATEMENT_ASSIGN_MANY,  // (column_names) = query, which is a QUERY_CALL
     STATEMENT_CALL,         // name, values
     STATEMENT_IMPORT,       // name, values, alias (may be empty)
+    STATEMENT_DEPLOY,       // values
     STATEMENT_RAISE,        // value, lenient (for WARNING)
     // CREATE, or DECLARE with a variable as the name: object, name, lenient, text (the statement
     // without its ";"). A view: query. A type: columns. A procedure or package: parameters, body.

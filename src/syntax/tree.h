@@ -91,7 +91,15 @@ typedef enum {
     NODE_LOCAL,   // type or written, name [= operands[0]]; `int a, b;` is two of them
     NODE_IF,      // if (operands[0]) operands[1] [else operands[2]]
     NODE_RETURN,  // return operands[0]
+    NODE_LOOP,    // for (; operands[0]; operands[2]) operands[1]
+    NODE_SWITCH,  // A test and its steps for each section, then the steps of `default`.
+    NODE_BREAK,
+    NODE_CONTINUE,
+    NODE_TRY,    // try operands[0] catch operands[1]
+    NODE_THROW,  // throw new name(operands...)
 } NodeKind;
+
+#define JOB_INFO "@@JobInfo"  // The name of U-SQL's one system variable.
 
 typedef struct Node Node;
 typedef LIST(Node *) Nodes;

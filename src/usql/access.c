@@ -53,9 +53,13 @@ static Str join_names(Arena *arena, Names names) {
     return builder_str(&text);
 }
 
-Str without_alias(const Site *at, Str name) {
+static Str first_part(Str name) {
     const char *dot = memchr(name.ptr, '.', name.len);
-    Str first = {name.ptr, dot ? (size_t)(dot - name.ptr) : name.len};
+    return (Str){name.ptr, dot ? (size_t)(dot - name.ptr) : name.len};
+}
+
+Str without_alias(const Site *at, Str name) {
+    Str first = first_part(name);
     EACH (using, at->typer->usings) {
         if (!str_equal(using->alias, first)) continue;
         return str_format(at->arena, "%.*s%.*s", STR_ARG(using->name),
@@ -65,9 +69,15 @@ Str without_alias(const Site *at, Str name) {
 }
 
 bool refuse_code(const Site *at, Str name) {
-    diag_set(at->diag, E_UNSUPPORTED, at->pos, "%.*s is not supported yet", STR_ARG(name));
+    Str first = first_part(name), rest = str_slice(name, MIN(first.len + 1, name.len), name.len);
+    bool has_namespace = first_part(rest).len < rest.len;
+    diag_set(at->diag, E_UNSUPPORTED, at->pos,
+             has_namespace && !is_missing_type(first)
+                 ? "tarn does not support user code (the member '%.*s') yet"
+                 : "%.*s is not supported yet",
+             STR_ARG(name));
     diag_hint(at->diag,
-              "tarn runs no .NET assemblies; docs/expressions.md lists what is built in.");
+              "tarn runs no .NET assemblies; docs/usql/expressions.md lists what is built in.");
     return false;
 }
 
@@ -99,6 +109,17 @@ static bool starts_at_class(const Chain *chain) {
            !is_member(chain->steps.items[1]->name.text);
 }
 
+static bool start_at_variable(const Site *at, Chain *chain, Names names) {
+    Name name = names.items[0];
+    chain->next = 1;
+    if (str_is(name.text, JOB_INFO) && names.count > 1) {
+        bool is_group = words_contain("Account Submit", names.items[1].text, false);
+        chain->next = MIN(names.count, is_group ? 3U : 2U);
+        name.text = join_names(at->arena, first_names(names, chain->next));
+    }
+    return at->typer->variable(at->typer, name, &chain->value);
+}
+
 static bool start_at_name(const Site *at, Chain *chain) {
     Typer *t = at->typer;
     Names names = leading_names(at->arena, chain);
@@ -107,8 +128,8 @@ static bool start_at_name(const Site *at, Chain *chain) {
         if (chain->next == 1 && starts_at_class(chain)) break;
         if (t->is_column(t, column)) return t->column(t, column, &chain->value);
     }
+    if (step_is(chain, 0, NODE_VARIABLE)) return start_at_variable(at, chain, names);
     chain->next = 1;
-    if (step_is(chain, 0, NODE_VARIABLE)) return t->variable(t, names.items[0], &chain->value);
     size_t most = MIN(names.count, MOST_CLASS_PARTS);
     for (; chain->next <= most && step_is(chain, chain->next, NODE_MEMBER); chain->next++) {
         Str name = join_names(at->arena, first_names(names, chain->next));
@@ -120,7 +141,8 @@ static bool start_at_name(const Site *at, Chain *chain) {
             chain->next += 2;
             return type_document_call(at, name, call, &chain->value);
         }
-        bool is_binds = str_is(name, "FILE") || str_is(name, "PARTITION");
+        bool is_binds =
+            words_contain("FILE PARTITION File System.IO.File", without_alias(at, name), false);
         if (!is_binds && !is_collection_class(short_name(at, name))) continue;
         chain->next += 2;
         if (!is_binds) return type_collection_static(at, short_name(at, name), call, &chain->value);

@@ -51,7 +51,7 @@ static const Class classes[CS_CLASS_COUNT] = {
     [CS_DATETIME] = {"DateTime",
                      "System",
                      {datetime_members, date_members, tick_members, time_parse_members, VALUE_TYPE},
-                     " FromBinary GetDateTimeFormats Kind ToBinary "},
+                     " FromBinary GetDateTimeFormats ToBinary "},
     [CS_STRING] = {"String",
                    "System",
                    {string_members, search_members, format_members, hashable_members},
@@ -76,7 +76,7 @@ static const Class classes[CS_CLASS_COUNT] = {
          GLOBALIZATION,
          {culture_members, format_info_members, object_members},
          " CompareInfo DisplayName EnglishName LCID TwoLetterISOLanguageName DayNames MonthNames"
-         " ShortDatePattern LongDatePattern NumberDecimalSeparator NumberGroupSeparator"
+         " NumberDecimalSeparator NumberGroupSeparator"
          " CurrencySymbol new/0 ",
          " DateTimeFormatInfo NumberFormatInfo "},
     [CS_TEXT_INFO] = {"TextInfo",
@@ -103,6 +103,7 @@ static const Class classes[CS_CLASS_COUNT] = {
     [CS_SHA256] = DIGEST("SHA256"),
     [CS_SHA384] = DIGEST("SHA384"),
     [CS_SHA512] = DIGEST("SHA512"),
+    [CS_THREAD] = {"Thread", "System.Threading", {thread_members}, " ManagedThreadId Name Sleep "},
     [CS_DAY_OF_WEEK] = ENUMERATION("DayOfWeek", "System", day_of_week_members),
     [CS_DATETIME_KIND] = ENUMERATION("DateTimeKind", "System", datetime_kind_members),
     [CS_MIDPOINT_ROUNDING] = ENUMERATION("MidpointRounding", "System", midpoint_members),
@@ -178,7 +179,7 @@ static const Class nullable_class = {
 static const char missing_types[] =
     " System Microsoft Newtonsoft SQL SqlArray SqlMap FILE PARTITION Array CharUnicodeInfo DBNull "
     "Enum"
-    " Enumerable File HashAlgorithm IPAddress Nullable Thread TimeZone Tuple "
+    " Enumerable File HashAlgorithm IPAddress Nullable TimeZone Tuple "
     "Version ";
 
 static bool is_listed(const char *list, Str name) {

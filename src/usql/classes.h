@@ -38,6 +38,7 @@ typedef enum {
     CS_SHA256,
     CS_SHA384,
     CS_SHA512,
+    CS_THREAD,
     // Enumerations, the last three of flags:
     CS_DAY_OF_WEEK,
     CS_DATETIME_KIND,
@@ -143,12 +144,12 @@ extern const Member root_members[], object_members[], hashable_members[], nullab
     type_members[], enumeration_members[], plain_parse_members[], number_parse_members[],
     time_parse_members[], guid_parse_members[], tick_members[], date_members[], offset_members[],
     zone_members[], culture_members[], format_info_members[], text_info_members[],
-    calendar_members[], comparer_members[], random_members[], digest_members[], regex_members[],
-    match_members[], groups_members[], group_members[], uri_members[], uri_escape_members[],
-    web_utility_members[], http_utility_members[], environment_members[], day_of_week_members[],
-    datetime_kind_members[], midpoint_members[], comparison_members[], split_option_members[],
-    week_rule_members[], uri_kind_members[], normalization_members[], type_code_members[],
-    number_style_members[], time_style_members[], regex_option_members[];
+    calendar_members[], thread_members[], comparer_members[], random_members[], digest_members[],
+    regex_members[], match_members[], groups_members[], group_members[], uri_members[],
+    uri_escape_members[], web_utility_members[], http_utility_members[], environment_members[],
+    day_of_week_members[], datetime_kind_members[], midpoint_members[], comparison_members[],
+    split_option_members[], week_rule_members[], uri_kind_members[], normalization_members[],
+    type_code_members[], number_style_members[], time_style_members[], regex_option_members[];
 extern const Member value_members[], nullable_members[], number_members[], real_members[],
     decimal_members[], bool_members[], char_members[], guid_members[], string_members[],
     search_members[], format_members[], formattable_members[], array_members[], datetime_members[],

@@ -60,9 +60,9 @@ static bool find_parameter(Binder *b, const NamedArgument *parameters, const Nod
         return FAIL(b->diag, E_ARGUMENT_COUNT, argument->pos, "too many arguments");
     diag_set(b->diag, E_BAD_ARGUMENT, argument->label.pos,
              "there is no parameter named '%.*s' here", STR_ARG(nearest.wanted));
+    diag_suggest(b->diag, &nearest);
     if (str_is(nearest.wanted, "delimiter"))
         diag_hint(b->diag, "Csv and Tsv have their own; Text takes any.");
-    diag_suggest(b->diag, &nearest);
     return false;
 }
 

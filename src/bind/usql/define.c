@@ -26,6 +26,7 @@ static bool changes_nothing(const Statement *s) {
     case STATEMENT_IMPORT:
     case STATEMENT_RAISE:
     case STATEMENT_RETURN:
+    case STATEMENT_DEPLOY:
     case STATEMENT_IGNORED:
     case STATEMENT_REFUSED: return true;
     default: return s->kind == STATEMENT_DEFINE && is_variable(s->name);

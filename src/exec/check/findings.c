@@ -63,7 +63,8 @@ static Str cause_of(Arena *arena, FindingKind kind, const Diag *diag) {
         return str_format(arena, "user code (the %.*s)", (int)strcspn(role, " "), role);
     }
     const char *quote = memchr(subject.ptr, '\'', subject.len);
-    if (str_starts_with(subject, STR("user code (")) && quote) {
+    bool is_member = str_starts_with(subject, STR("user code (the member"));
+    if (str_starts_with(subject, STR("user code (")) && quote && !is_member) {
         return str_format(arena, "%.*s)", (int)(quote - 1 - subject.ptr), subject.ptr);
     }
     return kind == FINDING_UNSUPPORTED ? str_copy(arena, subject) : without_names(arena, subject);

@@ -2,6 +2,7 @@
 // DateTimeFormatInfo and NumberFormatInfo.
 #include <utf8proc.h>
 
+#include "convert/pattern_token.h"
 #include "usql/members/member.h"
 
 static bool find_culture(Call *call) {
@@ -37,6 +38,27 @@ const Member culture_members[] = {
     {0},
 };
 
+const Member thread_members[] = {
+    CONSTANT(CS_SELF, "CurrentThread", CULTURE_EN_US),
+    PART(CS_CULTURE, "CurrentCulture"),
+    PART(CS_CULTURE, "CurrentUICulture"),
+    {0},
+};
+
+// The variant is the letter of a standard format.
+static bool standard_pattern(Call *call) {
+    char letter = (char)call->function->variant;
+    EACH_ROW (row, call) {
+        const Culture *culture = culture_at(call->args, row);
+        call_set_text(call, row, timestamp_tokens((Str){&letter, 1}, &culture).rest);
+    }
+    return true;
+}
+
+#define PATTERN(name, letter)                                                            \
+    PROPERTY(CS_STRING, name "Pattern", .kernel = standard_pattern, .variant = (letter), \
+             .required = 1)
+
 // The variant is 1 for the short name.
 static bool month_or_day_name(Call *call) {
     bool is_month = call_has(call, 1, TYPE_INT32), is_short = call->function->variant;
@@ -71,6 +93,16 @@ static bool week_setting(Call *call) {
 const Member format_info_members[] = {
     CONSTANT(CS_SELF, "InvariantInfo", CULTURE_INVARIANT),
     CONSTANT(CS_SELF, "CurrentInfo", CULTURE_EN_US),
+    PATTERN("ShortDate", 'd'),
+    PATTERN("LongDate", 'D'),
+    PATTERN("ShortTime", 't'),
+    PATTERN("LongTime", 'T'),
+    PATTERN("FullDateTime", 'F'),
+    PATTERN("MonthDay", 'M'),
+    PATTERN("YearMonth", 'Y'),
+    PATTERN("RFC1123", 'R'),
+    PATTERN("SortableDateTime", 's'),
+    PATTERN("UniversalSortableDateTime", 'u'),
     NAME("GetMonthName", CS_INT, false),
     NAME("GetAbbreviatedMonthName", CS_INT, true),
     NAME("GetDayName", CS_DAY_OF_WEEK, false),

@@ -85,9 +85,11 @@ static const Expr *boxed_equals(const Site *at, Type result, Exprs args) {
     return expand_equals(at, result, args);
 }
 
-// tarn's values have no addresses, so only a null can be told.
+// tarn's values have no addresses, so only a null can be told, or a Type, of which each is unique.
 static const Expr *same_reference(const Site *at, Type result, Exprs args) {
     bool has_null = is_null_constant(args.items[0]) || is_null_constant(args.items[1]);
+    if (class_of(args.items[0]->type) == CS_TYPE && class_of(args.items[1]->type) == CS_TYPE)
+        return expand_equals(at, result, args);
     return has_null ? boxed_equals(at, result, args) : NULL;
 }
 

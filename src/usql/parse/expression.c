@@ -192,8 +192,13 @@ static bool parse_primary(Parser *p, Node **out) {
                skip_parentheses(p);
     }
     if (p->token->kind == TOKEN_SYSTEM_VARIABLE) {
-        return usql_refuse_value(p, str_to_c(p->arena, p->token->text), out) && advance(p);
+        if (!str_equal_fold(p->token->text, STR(JOB_INFO)))
+            return usql_refuse_value(p, str_to_c(p->arena, p->token->text), out) && advance(p);
+        *out = node_named(p, NODE_VARIABLE);
+        (*out)->name.text = STR(JOB_INFO);
+        return true;
     }
+    take(p, "global : :");
     Name variable;
     if (usql_take_variable(p, &variable)) {
         *out = node_new(p, NODE_VARIABLE, variable.pos);

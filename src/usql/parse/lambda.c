@@ -1,19 +1,17 @@
 // C#'s lambdas, and the statements in their bodies.
 #include "usql/parse/rules.h"
 
-static bool parse_step(Parser *p, Node *parent);
-
 // local_type = "var" | type
-static bool parse_local_type(Parser *p, Node *local) {
+bool usql_parse_local_type(Parser *p, Node *local) {
     return take(p, "var") || usql_parse_type(p, &local->type, &local->written);
 }
 
 // locals = [ "const" ] local_type local { "," local }
 // local = name [ "=" expression ]
-static bool parse_locals(Parser *p, Node *block) {
+bool usql_parse_locals(Parser *p, Node *block) {
     Node declared = *node_new(p, NODE_LOCAL, p->token->pos);
     take(p, "const");
-    TRY(parse_local_type(p, &declared));
+    TRY(usql_parse_local_type(p, &declared));
     do {
         Node *local = CLONE(p->arena, declared);
         TRY(parse_name(p, &local->name) && (!take(p, "=") || parse_operand(p, 0, local)));
@@ -22,28 +20,32 @@ static bool parse_locals(Parser *p, Node *block) {
     return true;
 }
 
-static bool at_locals(const Parser *p) {
+bool usql_at_locals(const Parser *p) {
     ptrdiff_t length = usql_type_length(p, 0);
     return at(p, "const") ||
-           (length && !at_any(p, "return throw else do") && token_is_name(peek(p, length)) &&
+           (length && !at_any(p, "return throw else do goto") && token_is_name(peek(p, length)) &&
             at_any_ahead(p, length + 1, "= , ;"));
 }
 
-// block = "{" { locals ";" | step } "}"
-static bool parse_block(Parser *p, Node *parent) {
+// block_item = locals ";" | step
+bool usql_parse_block_item(Parser *p, Node *block) {
+    return usql_at_locals(p) ? usql_parse_locals(p, block) && expect(p, ";")
+                             : usql_parse_step(p, block);
+}
+
+// block = "{" { block_item } "}"
+bool usql_parse_block(Parser *p, Node *parent) {
     Node *block = node_new(p, NODE_BLOCK, p->token->pos);
     TRY(expect(p, "{"));
-    while (!take(p, "}")) {
-        TRY(at_locals(p) ? parse_locals(p, block) && expect(p, ";") : parse_step(p, block));
-    }
+    while (!take(p, "}")) TRY(usql_parse_block_item(p, block));
     return node_add(p, parent, block);
 }
 
 // if = "if" "(" expression ")" step [ "else" step ]
 static bool parse_if(Parser *p, Node *parent) {
     Node *node = node_new(p, NODE_IF, advance(p)->pos);
-    TRY(expect(p, "(") && parse_operand(p, 0, node) && expect(p, ")") && parse_step(p, node));
-    return (!take(p, "else") || parse_step(p, node)) && node_add(p, parent, node);
+    TRY(expect(p, "(") && parse_operand(p, 0, node) && expect(p, ")") && usql_parse_step(p, node));
+    return (!take(p, "else") || usql_parse_step(p, node)) && node_add(p, parent, node);
 }
 
 // return = "return" expression ";"
@@ -66,75 +68,86 @@ static const Infix *compound_operator(const Parser *p) {
 }
 
 static bool at_assignment(const Parser *p) {
+    if (at_increment(p, 0)) {
+        ptrdiff_t length = at(p, "--") ? 1 : 2;
+        return token_is_name(peek(p, length)) && at_any_ahead(p, length + 1, "; , )");
+    }
     return token_is_name(p->token) &&
-           (at_ahead(p, 1, "=") || at_ahead(p, 1, "+ + ;") || at_ahead(p, 1, "-- ;") ||
+           (at_ahead(p, 1, "=") || at_increment(p, 1) ||
             (at_any_ahead(p, 1, "+ - * / % & | ^ << >>") && at_ahead(p, 2, "=")));
 }
 
-// assignment = name ( [ operator ] "=" expression | "++" | "--" ) ";"
+static bool take_increment(Parser *p) { return take(p, "--") || take(p, "+ +"); }
+
+// assignment = name ( [ operator ] "=" expression | "++" | "--" ) | ( "++" | "--" ) name
 static bool parse_assignment(Parser *p, Node *parent) {
+    const Infix *infix = compound_operator(p);
+    bool counts = take_increment(p);
     Node *node = node_named(p, NODE_ASSIGN), *value = node_new(p, NODE_NAME, node->pos);
     value->name = node->name;
-    if (take(p, "=")) {
+    if (!counts && take(p, "=")) {
         TRY(parse_expression(p, &value));
     } else {
         TRY(node_wrap(p, NODE_OPERATOR, p->token->pos, &value));
-        value->op = compound_operator(p)->op;
-        if (at_increment(p, 0)) {
-            TRY(node_add(p, value, node_literal(p, value_integer(TYPE(INT32), 1), value->pos)));
-            TRY(take(p, "--") || expect(p, "+ +"));
-        } else {
-            TRY(advance(p) && expect(p, "=") && parse_operand(p, 0, value));
-        }
+        value->op = (counts ? infix : compound_operator(p))->op;
+        TRY(counts || take_increment(p)
+                ? node_add(p, value, node_literal(p, value_integer(TYPE(INT32), 1), value->pos))
+                : advance(p) && expect(p, "=") && parse_operand(p, 0, value));
     }
-    return node_add(p, node, value) && expect(p, ";") && node_add(p, parent, node);
+    return node_add(p, node, value) && node_add(p, parent, node);
 }
 
-// Moves past a statement's ";", or past the "}" of a block that starts at the cursor.
-static bool skip_step(Parser *p) {
-    const char *end = at(p, "{") ? "}" : ";";
-    for (int open = 0; p->token != p->last; advance(p)) {
-        open += at(p, "{") - at(p, "}");
-        if (open < 0) break;
-        if (!open && take(p, end)) return true;
-    }
-    return expect(p, end) && unexpected(p, "a statement");
+// Moves to the ";" that ends the statement, or the ")" that ends the head of a `for`.
+static void skip_action(Parser *p) {
+    for (int open = 0; p->token != p->last && (open || !at_any(p, "; ) }")); advance(p))
+        open += at_any(p, "{ (") - at_any(p, "} )");
 }
 
-// refused = ( "for" | "foreach" | "while" | ... ) [ "(" ... ")" ] step | ( "throw" | ... ) ... ";"
-static bool parse_refused(Parser *p, Node *parent) {
-    TRY(refuse(p, str_format(p->arena, "'%.*s' in a lambda", STR_ARG(p->token->text)).ptr));
-    if (at_any(p, "throw break continue")) return skip_step(p);
-    bool is_switch = at(p, "switch");
-    advance(p);
-    if (at(p, "(")) TRY(skip_parentheses(p));
-    return is_switch ? skip_step(p) : parse_step(p, parent);
-}
-
+// action = assignment | expression
 // An assignment to anything but a local is valid, and refused.
-static bool parse_expression_step(Parser *p, Node *parent) {
+bool usql_parse_action(Parser *p, Node *parent) {
+    if (at_assignment(p)) return parse_assignment(p, parent);
     ptrdiff_t end = 0;
     while (peek(p, end) != p->last && !at_any_ahead(p, end, "; { } ( =") && !at_increment(p, end)) {
         end++;
     }
-    if (at_ahead(p, end, "=") || at_increment(p, end)) {
-        return refuse(p, "this kind of assignment") && skip_step(p);
-    }
-    return parse_operand(p, 0, parent) && expect(p, ";");
+    if (!at_ahead(p, end, "=") && !at_increment(p, end)) return parse_operand(p, 0, parent);
+    TRY(refuse(p, "this kind of assignment"));
+    skip_action(p);
+    return true;
 }
 
-// step = block | if | return | refused | assignment | [ expression ] ";"
-static bool parse_step(Parser *p, Node *parent) {
-    static const char refused[] =
-        "for foreach while do switch try catch finally using lock throw break continue";
+// refused = ( "using" | "lock" ) "(" ... ")" step | "goto" ... ";"
+static bool parse_refused(Parser *p, Node *parent) {
+    TRY(refuse(p, str_format(p->arena, "'%.*s' in a lambda", STR_ARG(p->token->text)).ptr));
+    if (!at(p, "goto")) return advance(p) && skip_parentheses(p) && usql_parse_step(p, parent);
+    skip_action(p);
+    return expect(p, ";");
+}
+
+static bool parse_simple_step(Parser *p, Node *parent) {
     if (at(p, ";")) return node_add(p, parent, node_new(p, NODE_BLOCK, advance(p)->pos));
-    bool (*rule)(Parser *, Node *) = at(p, "{")           ? parse_block
-                                     : at(p, "if")        ? parse_if
-                                     : at(p, "return")    ? parse_return
-                                     : at_any(p, refused) ? parse_refused
-                                     : at_assignment(p)   ? parse_assignment
-                                                          : parse_expression_step;
-    TRY(parser_enter(p) && rule(p, parent));
+    return usql_parse_action(p, parent) && expect(p, ";");
+}
+
+// step = block | if | return | while | do | for | foreach | jump | switch | try | throw | refused
+//      | [ action ] ";"
+bool usql_parse_step(Parser *p, Node *parent) {
+    static const struct {
+        const char *words;
+        bool (*rule)(Parser *p, Node *parent);
+    } rules[] = {
+        {"{", usql_parse_block},         {"if", parse_if},
+        {"return", parse_return},        {"while", usql_parse_while},
+        {"do", usql_parse_do},           {"for", usql_parse_for},
+        {"foreach", usql_parse_foreach}, {"break continue", usql_parse_jump},
+        {"switch", usql_parse_switch},   {"try", usql_parse_try},
+        {"throw", usql_parse_throw},     {"using lock goto", parse_refused},
+        {NULL, parse_simple_step},
+    };
+    size_t i = 0;
+    while (rules[i].words && !at_any(p, rules[i].words)) i++;
+    TRY(parser_enter(p) && rules[i].rule(p, parent));
     parser_leave(p);
     return true;
 }
@@ -142,7 +155,7 @@ static bool parse_step(Parser *p, Node *parent) {
 // parameter = [ type ] name
 static bool parse_parameter(Parser *p, Node *lambda) {
     Node *local = node_new(p, NODE_LOCAL, p->token->pos);
-    if (!at_any_ahead(p, 1, ", ) =>")) TRY(parse_local_type(p, local));
+    if (!at_any_ahead(p, 1, ", ) =>")) TRY(usql_parse_local_type(p, local));
     return parse_name(p, &local->name) && node_add(p, lambda, local);
 }
 
@@ -166,5 +179,5 @@ bool usql_parse_lambda(Parser *p, Node **out) {
         TRY(expect(p, ")"));
     }
     if (!is_delegate) TRY(expect(p, "=>"));
-    return is_delegate || at(p, "{") ? parse_block(p, lambda) : parse_operand(p, 0, lambda);
+    return is_delegate || at(p, "{") ? usql_parse_block(p, lambda) : parse_operand(p, 0, lambda);
 }

@@ -34,11 +34,15 @@ bool usql_is_keyword(Str word, bool ignore_case) {
            words_contain(plain_keywords, word, ignore_case);
 }
 
-// `a?[0]` and `a?["key"]`, as against `a ? [name] : b`.
+// `a?[i]`, as against `a ? [name] : b` and `a?[name]:b`.
 static bool at_conditional_index(const Lexer *l, const Token *previous) {
-    return str_is(previous->text, "?") && l->tokens.count > 1 &&
-           token_end(previous - 1) + 1 == l->at &&
-           (isdigit(lexer_peek(l, 1)) || lexer_peek(l, 1) == '"' || lexer_peek(l, 1) == '\'');
+    TRY(str_is(previous->text, "?") && l->tokens.count > 1 && token_end(previous - 1) + 1 == l->at);
+    if (isdigit(lexer_peek(l, 1)) || lexer_peek(l, 1) == '"' || lexer_peek(l, 1) == '\'')
+        return true;
+    enum { LONGEST_NAME = 256 };
+    size_t end = 1;
+    while (end < LONGEST_NAME && lexer_peek(l, end) != ']') end++;
+    return lexer_peek(l, end + (lexer_peek(l, end + 1) == ' ' ? 2 : 1)) != ':';
 }
 
 // After an expression or a type, "[" opens an index or an array's brackets.

@@ -51,6 +51,16 @@ MUST_USE bool usql_parse_new(Parser *p, Node **out);
 // lambda.c
 bool usql_at_lambda(const Parser *p);
 MUST_USE bool usql_parse_lambda(Parser *p, Node **out);
+bool usql_at_locals(const Parser *p);
+MUST_USE bool usql_parse_local_type(Parser *p, Node *local);
+// Each adds what it parses to `parent`.
+typedef bool StepRule(Parser *p, Node *parent);
+MUST_USE StepRule usql_parse_step, usql_parse_block, usql_parse_block_item, usql_parse_locals,
+    usql_parse_action;
+
+// flow.c
+StepRule usql_parse_while, usql_parse_do, usql_parse_for, usql_parse_foreach, usql_parse_jump,
+    usql_parse_switch, usql_parse_try, usql_parse_throw;
 
 // linq.c
 bool usql_at_linq(const Parser *p);

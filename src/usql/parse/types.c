@@ -56,6 +56,7 @@ bool usql_at_type_keyword(const Parser *p, ptrdiff_t ahead) {
 bool usql_parse_namespace_name(Parser *p, Name *out) {
     Builder text = {.arena = p->arena};
     out->pos = p->token->pos;
+    take(p, "global : :");
     do {
         if (p->token->kind != TOKEN_WORD && !token_is_name(p->token))
             return unexpected(p, "a name");

@@ -1,0 +1,119 @@
+#include "expr/flow.h"
+
+// After this many rounds one row goes on alone, so that an endless loop is found soon.
+enum { ROUNDS_BEFORE_SCOUTING = 2000 };
+
+static bool never_run(Call *call) {
+    return FAIL(call->diag, E_INVALID, NOWHERE, "%s needs a block", call->function->name);
+}
+
+const Function repeat_round = {"a loop", .kernel = never_run};
+const Function attempt_steps = {"try", .kernel = never_run};
+
+static void find_assigned(Arena *arena, const Expr *e, Ints *columns) {
+    if (e->function == &set_column && ints_find(*columns, e->args.items[0]->column) < 0)
+        APPEND(arena, columns, e->args.items[0]->column);
+    EACH (arg, e->args) find_assigned(arena, *arg, columns);
+}
+
+static const Vector *column_of(Rows rows, int id) { return &rows.columns[ints_find(rows.ids, id)]; }
+
+static Rows one_row(Rows rows, size_t place) {
+    rows.picked = (Ints){&rows.picked.items[place], 1, 1};
+    return rows;
+}
+
+typedef struct {
+    Arena *arena;
+    const Expr *round;
+    Ints assigned;
+    Diag *diag;
+} Loop;
+
+// Moves the text of the row's variables out of the arenas that are about to be emptied.
+static void keep_row(const Loop *loop, Rows rows, int row, Arena *to) {
+    EACH (id, loop->assigned) {
+        const Vector *column = column_of(rows, *id);
+        if (type_has_cells(column->type) && !vector_is_null(column, (size_t)row))
+            ((Cell *)column->data)[row] = cell_make(str_copy(to, vector_text(column, (size_t)row)));
+    }
+}
+
+// Leaves the rows that go on picked, with their text in `next`.
+static bool run_round(const Loop *loop, Arena *now, Arena *next, Rows *rows) {
+    Vector goes_on;
+    TRY(expr_compute(now, loop->round, *rows, &goes_on, loop->diag));
+    size_t left = 0;
+    for (size_t i = 0; i < rows->picked.count; i++) {
+        int row = rows->picked.items[i];
+        bool stays = ((const bool *)goes_on.data)[i];
+        keep_row(loop, *rows, row, stays ? next : loop->arena);
+        if (stays) rows->picked.items[left++] = row;
+    }
+    rows->picked.count = left;
+    return true;
+}
+
+// Two arenas take turns, so that memory does not grow with the rounds. After a failure they stay
+// open, since a handler may read the variables.
+static bool run_loop(const Loop *loop, Rows rows, int round) {
+    Arena *turns[] = {arena_open(loop->arena), arena_open(loop->arena)};
+    while (rows.picked.count) {
+        if (round == MOST_ROUNDS) {
+            return FAIL(loop->diag, E_LIMIT, NOWHERE, "this loop has not ended after %d rounds",
+                        MOST_ROUNDS);
+        }
+        Arena *now = turns[round % 2];
+        TRY(run_round(loop, now, turns[++round % 2], &rows));
+        arena_reset(now);
+        if (round == ROUNDS_BEFORE_SCOUTING && rows.picked.count > 1)
+            TRY(run_loop(loop, one_row(rows, --rows.picked.count), round));
+    }
+    arena_close(turns[0]);
+    arena_close(turns[1]);
+    return true;
+}
+
+static bool compute_repeat(Arena *arena, const Expr *round, Rows rows, Vector *out, Diag *diag) {
+    Loop loop = {arena, round, .diag = diag};
+    find_assigned(arena, round, &loop.assigned);
+    size_t count = rows.picked.count;
+    memset(out->data, true, count);
+    rows.picked.items = arena_copy(arena, rows.picked.items, count * sizeof *rows.picked.items);
+    return run_loop(&loop, rows, 0);
+}
+
+static bool can_be_caught(ErrorCode code) {
+    return code != E_UNSUPPORTED && code != E_LIMIT && code != E_MEMORY && code != E_CANCELLED;
+}
+
+// A kernel fails for all its rows at once, so after a failure each row starts again alone.
+static bool compute_attempt(Arena *arena, const Expr *steps, Rows rows, Vector *out, Diag *diag) {
+    Ints assigned = {0};
+    find_assigned(arena, steps, &assigned);
+    Vector *before = NEW_ARRAY(arena, Vector, assigned.count), result;
+    for (size_t i = 0; i < assigned.count; i++)
+        before[i] = vector_pick(arena, column_of(rows, assigned.items[i]), rows.picked);
+    Diag failure = {0};
+    if (expr_compute(arena, steps, rows, &result, &failure)) {
+        memcpy(out->data, result.data, rows.picked.count);
+        return true;
+    }
+    for (size_t i = 0; i < assigned.count; i++) rows_assign(rows, assigned.items[i], &before[i]);
+    for (size_t i = 0; i < rows.picked.count && can_be_caught(failure.code); i++) {
+        if (rows.picked.count > 1 &&
+            expr_compute(arena, steps, one_row(rows, i), &result, &failure)) {
+            ((bool *)out->data)[i] = *(const bool *)result.data;
+        } else {
+            vector_set_null(out, i);
+        }
+    }
+    TRY(can_be_caught(failure.code) || (*diag = failure, false));
+    return true;
+}
+
+bool flow_compute(Arena *arena, const Expr *e, Rows rows, Vector *out, Diag *diag) {
+    bool ok = (e->function == &repeat_round ? compute_repeat : compute_attempt)(
+        arena, e->args.items[0], rows, out, diag);
+    return diag_at(diag, e->pos, ok);
+}
