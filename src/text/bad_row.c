@@ -172,6 +172,12 @@ void hint_at_reject(const Grammar *grammar, const BadField *field, Diag *diag) {
     }
 }
 
+// The magic number, and the first byte of a page header.
+static bool is_parquet(const Chunk *chunk) {
+    Str text = chunk->passage.text, start = STR("PAR1\x15");
+    return memmem(text.ptr, text.len, start.ptr, start.len);
+}
+
 bool fail_bad_encoding(const Grammar *grammar, const Chunk *chunk, Diag *diag) {
     int code_page = chunk->cursor->code_page;
     const char *name = encoding_iconv_name(code_page);
@@ -181,7 +187,7 @@ bool fail_bad_encoding(const Grammar *grammar, const Chunk *chunk, Diag *diag) {
     } else {
         diag_set(diag, E_BAD_ROW, NOWHERE, "the text is not valid in the encoding %s", name);
     }
-    if (chunk->invalid_line == 1 && str_starts_with(chunk->passage.text, STR("PAR1"))) {
+    if (is_parquet(chunk)) {
         diag_hint(diag, "This is a Parquet file. Use %s.",
                   grammar->dialect.rules ? "'PARQUET' as the FILE_TYPE, FORMAT or FORMAT_TYPE"
                                          : "Extractors.Parquet()");
