@@ -14,10 +14,9 @@ static const Builtin *const tables[] = {
 // The rest of T-SQL's functions, which are not mistakes. `Typer.call` has been asked first.
 static const char unsupported_functions[] =
     "BIT_COUNT COLLATIONPROPERTY CONTEXT_INFO DECRYPTBYKEY DECRYPTBYPASSPHRASE ENCRYPTBYKEY "
-    "ENCRYPTBYPASSPHRASE GET_BIT HAS_DBACCESS HAS_PERMS_BY_NAME IDENT_CURRENT INDEX_COL IS_MEMBER "
-    "IS_ROLEMEMBER IS_SRVROLEMEMBER JSON_ARRAY JSON_OBJECT KEY_GUID LEFT_SHIFT NEWSEQUENTIALID "
-    "RIGHT_SHIFT SCOPE_IDENTITY SESSION_CONTEXT SET_BIT SQL_VARIANT_PROPERTY SUSER_ID SUSER_SID "
-    "TYPEPROPERTY";
+    "ENCRYPTBYPASSPHRASE GET_BIT HAS_DBACCESS HAS_PERMS_BY_NAME IDENT_CURRENT INDEX_COL "
+    "JSON_ARRAY JSON_OBJECT KEY_GUID LEFT_SHIFT NEWSEQUENTIALID "
+    "RIGHT_SHIFT SCOPE_IDENTITY SET_BIT SQL_VARIANT_PROPERTY SUSER_ID SUSER_SID";
 
 static const Builtin *builtin_named(Str name) {
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
@@ -105,9 +104,6 @@ static bool type_arguments(Typer *t, const Node *node, Invocation *call) {
         const Node *argument = node->operands.items[i];
         parameter += *parameter == '|';
         if (*parameter == '*' && argument->kind == NODE_STAR && !argument->operands.count) break;
-        if (argument->kind == NODE_STAR && strstr(call->builtin->function.name, "CHECKSUM")) {
-            return fail_unsupported(t->diag, argument->pos, "* in a checksum");
-        }
         TRY(type_argument(t, *parameter, argument, PUSH(t->arena, &call->args)));
         parameter += parameter[1] != '+';
     }
