@@ -70,6 +70,14 @@ void arena_close(Arena *arena) {
     free(arena);
 }
 
+static void close_deferred(void *arena) { arena_close(arena); }
+
+Arena *arena_open_deferred(Arena *owner) {
+    Arena *arena = arena_open(NULL);
+    arena_defer(owner, close_deferred, arena);
+    return arena;
+}
+
 void arena_reset(Arena *arena) {
     release_contents(arena);
     Block *kept = arena->blocks;

@@ -11,6 +11,8 @@ typedef struct Arena Arena;
 
 // `parent` may be null. Opening and closing a child count as using the parent.
 Arena *arena_open(Arena *parent);
+// One that `owner` closes in its turn among the clean-ups, and so after all of its children.
+Arena *arena_open_deferred(Arena *owner);
 void arena_close(Arena *arena);
 // Like closing and reopening, but keeps a block for reuse.
 void arena_reset(Arena *arena);
@@ -50,5 +52,9 @@ void *list_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_
     __attribute__((returns_nonnull));
 
 typedef LIST(int) Ints;
+// An empty list that holds this many without moving.
+static inline Ints ints_reserve(Arena *arena, size_t count) {
+    return (Ints){NEW_ARRAY(arena, int, count), 0, count};
+}
 int ints_find(Ints list, int wanted);  // Its place, or -1.
 static inline bool ints_contain(Ints list, int wanted) { return ints_find(list, wanted) >= 0; }

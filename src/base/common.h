@@ -23,8 +23,17 @@ __extension__ typedef unsigned __int128 UInt128;
         if (!(call)) return false; \
     } while (0)
 
-// For a function that is compiled once for each constant width that it is called with.
+// For a function that is compiled into each caller, with that caller's constants and instructions.
 #define SPECIALIZED static inline __attribute__((always_inline))
+
+static inline UInt128 magnitude_of(Int128 n) { return n < 0 ? -(UInt128)n : (UInt128)n; }
+
+// Sets each bit that has an odd number of bits at or below it.
+SPECIALIZED uint64_t running_parity(uint64_t mask) {
+#pragma GCC unroll 6
+    for (int shift = 1; shift < 64; shift *= 2) mask ^= mask << shift;
+    return mask;
+}
 
 // Unaligned loads.
 static inline uint32_t load_32(const void *place) {

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <utf8proc.h>
 
+#include "base/utf8.h"
+
 #define ERROR_ROW(code, status, number) [code] = {status, number},
 static const struct { int exit_status, tsql_number; } errors[] = {ERROR_CODES(ERROR_ROW)};
 
@@ -20,7 +22,7 @@ Location pos_locate(Pos pos) {
     size_t start = origin.offset, end = pos.offset;
     for (size_t i = start; i < pos.offset; i++) {
         char c = text.ptr[i];
-        at.column += (c & 0xC0) != 0x80;
+        at.column += !utf8_continues(c);
         if (c != '\n' && (c != '\r' || (i + 1 < text.len && text.ptr[i + 1] == '\n'))) continue;
         at.line++;
         at.column = 1;

@@ -50,6 +50,10 @@ void diag_suggest(Diag *diag, const Nearest *nearest);
 // `return FAIL(diag, code, pos, format, ...);`
 #define FAIL(...) (diag_set(__VA_ARGS__), false)
 
+static inline bool fail_unsupported(Diag *diag, Pos pos, const char *what) {
+    return FAIL(diag, E_UNSUPPORTED, pos, "tarn does not support %s yet", what);
+}
+
 // Gives a failure a more exact T-SQL number than its code's.
 static inline bool diag_number(Diag *diag, int number) {
     diag->number = number;

@@ -47,9 +47,10 @@ static inline bool tsql_is_datetime(Type t) {
     return t.kind == TYPE_TIMESTAMP &&
            (t.flavor == FLAVOR_DATETIME || t.flavor == FLAVOR_SMALLDATETIME);
 }
-static inline bool tsql_is_temporal(Type t) {
-    return t.kind == TYPE_DATE || t.kind == TYPE_TIMESTAMP || tsql_is_time(t) || tsql_is_offset(t);
+static inline bool tsql_is_dated(Type t) {
+    return t.kind == TYPE_DATE || t.kind == TYPE_TIMESTAMP || tsql_is_offset(t);
 }
+static inline bool tsql_is_temporal(Type t) { return tsql_is_dated(t) || tsql_is_time(t); }
 
 static inline bool tsql_is_text(Type t) { return t.kind == TYPE_STRING && !tsql_is_offset(t); }
 static inline bool tsql_is_unicode(Type t) {

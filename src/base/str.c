@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <strings.h>
 #include <utf8proc.h>
 
 int str_compare(Str a, Str b) {
@@ -37,6 +38,17 @@ bool str_ends_with(Str s, Str suffix) {
 
 bool str_ends_with_fold(Str s, Str suffix) {
     return s.len >= suffix.len && str_equal_fold(str_slice(s, s.len - suffix.len, s.len), suffix);
+}
+
+bool words_contain(const char *words, Str word, bool ignore_case) {
+    while (*words) {
+        size_t len = strcspn(words, " ");
+        if (len == word.len && !(ignore_case ? strncasecmp : strncmp)(words, word.ptr, len)) {
+            return true;
+        }
+        words += len + (words[len] == ' ');
+    }
+    return false;
 }
 
 Str str_copy(Arena *arena, Str s) { return (Str){arena_copy(arena, s.ptr, s.len), s.len}; }

@@ -28,6 +28,16 @@ bool str_equal_fold(Str a, Str b);  // Ignoring case, by Unicode's one-to-one ma
 bool str_starts_with(Str s, Str prefix);
 bool str_ends_with(Str s, Str suffix);
 bool str_ends_with_fold(Str s, Str suffix);
+// Whether `word` is among `words`, which blanks separate.
+bool words_contain(const char *words, Str word, bool ignore_case);
+
+// Passes the first byte of `*rest`, if it is this one.
+static inline bool str_take_byte(Str *rest, char byte) {
+    TRY(rest->len && rest->ptr[0] == byte);
+    *rest = str_slice(*rest, 1, rest->len);
+    return true;
+}
+
 Str str_copy(Arena *arena, Str s);
 const char *str_to_c(Arena *arena, Str s);
 Str str_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);

@@ -38,6 +38,7 @@ struct Sink {
     // borrowed for the call. It must not wait for another worker's next call.
     bool (*write)(Sink *sink, int worker, const Batch *batch, Order order, Diag *diag);
     // Called once, after the last write; all threads are free for it. Releases the sink's memory.
+    // Null if there is nothing to do.
     bool (*finish)(Sink *sink, Diag *diag);
 
     uint64_t rows_written, files_written, bytes_written;

@@ -96,3 +96,17 @@ Value value_copy(Arena *arena, Value value) {
     if (!value.null && type_has_cells(value.type)) value.text = str_copy(arena, value.text);
     return value;
 }
+
+int columns_find(Columns columns, Str name) {
+    for (size_t i = 0; i < columns.count; i++) {
+        if (str_equal(columns.items[i].name, name)) return (int)i;
+    }
+    return -1;
+}
+
+int columns_find_fold(Columns columns, Str name) {
+    for (size_t i = 0; i < columns.count; i++) {
+        if (str_equal_fold(columns.items[i].name, name)) return (int)i;
+    }
+    return -1;
+}

@@ -81,6 +81,10 @@ typedef struct {
 } Column;
 typedef LIST(Column) Columns;
 
+// The place of the first with this name, or -1. The second ignores case.
+int columns_find(Columns columns, Str name);
+int columns_find_fold(Columns columns, Str name);
+
 typedef struct {
     Type type;
     bool null;

@@ -120,6 +120,3 @@ MUST_USE bool bind_table_name(Arena *arena, Environment *environment, Names name
 
 // Whether one of the statements declares the variable that a setting names.
 bool statements_declare(Statements statements, Str name);
-
-// The name's parts, with dots between them.
-Str object_text(Arena *arena, ObjectName name);

@@ -46,10 +46,10 @@ Binder *binder_open(Arena *arena, Environment *environment, Job *job, Diag *diag
 MUST_USE bool fetch_rows(Binder *b, Rel *rows, Tuples *out);
 
 // object.c: databases, schemas and tables
-typedef enum { LEVEL_DATABASE = 1, LEVEL_SCHEMA, LEVEL_TABLE } Level;
 // Completes the name and spells what exists of it as the catalog does. Its parents must exist.
-MUST_USE bool bind_object(Binder *b, Names written, Level level, ObjectName *out, bool *exists);
-MUST_USE bool bind_existing(Binder *b, Names written, Level level, ObjectName *out);
+MUST_USE bool bind_object(Binder *b, Names written, ObjectLevel level, ObjectName *out,
+                          bool *exists);
+MUST_USE bool bind_existing(Binder *b, Names written, ObjectLevel level, ObjectName *out);
 MUST_USE bool bind_table(Binder *b, Names written, const Table **out);
 TableState *table_state(Binder *b, const Table *table);
 Rel *table_scan(Binder *b, const Table *table, Pos pos);

@@ -5,30 +5,17 @@
 static const char *const level_names[] = {
     [LEVEL_DATABASE] = "database", [LEVEL_SCHEMA] = "schema", [LEVEL_TABLE] = "table"};
 
-static Str *part(ObjectName *name, Level level) {
-    return level == LEVEL_DATABASE ? &name->database
-           : level == LEVEL_SCHEMA ? &name->schema
-                                   : &name->table;
-}
-
-Str object_text(Arena *arena, ObjectName name) {
-    Builder text = {.arena = arena};
-    for (Level level = LEVEL_DATABASE; level <= LEVEL_TABLE && part(&name, level)->len; level++) {
-        builder_format(&text, "%s%.*s", text.len ? "." : "", STR_ARG(*part(&name, level)));
-    }
-    return builder_str(&text);
-}
-
 // Left out, a part is the current one; left empty, as in `db..t`, it is `dbo`.
-static Name written_part(Binder *b, Names written, Level whole, Level level) {
+static Name written_part(Binder *b, Names written, ObjectLevel whole, ObjectLevel level) {
     size_t from_end = whole - level + 1;
     if (from_end > written.count)
-        return (Name){*part(&b->environment->place, level), written.items[0].pos};
+        return (Name){*object_name_part(&b->environment->place, level), written.items[0].pos};
     Name name = written.items[written.count - from_end];
     return name.text.len ? name : (Name){STR("dbo"), written.items[0].pos};
 }
 
-static bool object_missing(Binder *b, ObjectName parent, Level level, Name name, Strs siblings) {
+static bool object_missing(Binder *b, ObjectName parent, ObjectLevel level, Name name,
+                           Strs siblings) {
     if (level == LEVEL_SCHEMA &&
         words_contain(b->language->view_schemas, name.text, b->language->names_ignore_case)) {
         return FAIL(b->diag, E_UNSUPPORTED, name.pos,
@@ -47,7 +34,7 @@ static bool object_missing(Binder *b, ObjectName parent, Level level, Name name,
 }
 
 // With a null `exists`, the object must exist.
-bool bind_object(Binder *b, Names written, Level whole, ObjectName *out, bool *exists) {
+bool bind_object(Binder *b, Names written, ObjectLevel whole, ObjectName *out, bool *exists) {
     if (written.count > whole) {
         return FAIL(b->diag, E_INVALID, written.items[0].pos, "too many parts for the name of a %s",
                     level_names[whole]);
@@ -56,7 +43,7 @@ bool bind_object(Binder *b, Names written, Level whole, ObjectName *out, bool *e
     Name last = written.items[written.count - 1];
     bool is_temporary = whole == LEVEL_TABLE && str_starts_with(last.text, STR("#"));
     if (is_temporary) *out = (ObjectName){STR(TEMP_DATABASE), STR("dbo"), {0}};
-    for (Level level = is_temporary ? LEVEL_TABLE : LEVEL_DATABASE; level <= whole; level++) {
+    for (ObjectLevel level = is_temporary ? LEVEL_TABLE : LEVEL_DATABASE; level <= whole; level++) {
         Name name = written_part(b, written, whole, level);
         Strs siblings;
         TRY(diag_at(b->diag, name.pos, catalog_list(b->transaction, *out, &siblings, b->diag)));
@@ -66,7 +53,7 @@ bool bind_object(Binder *b, Names written, Level whole, ObjectName *out, bool *e
         }
         if (!found && (level < whole || !exists))
             return object_missing(b, *out, level, name, siblings);
-        *part(out, level) = found ? *found : name.text;
+        *object_name_part(out, level) = found ? *found : name.text;
         if (exists) *exists = found;
     }
     return true;
@@ -99,7 +86,7 @@ static bool look_at_home(Binder *b, Names *written) {
     return true;
 }
 
-bool bind_existing(Binder *b, Names written, Level level, ObjectName *out) {
+bool bind_existing(Binder *b, Names written, ObjectLevel level, ObjectName *out) {
     return (level < LEVEL_TABLE || look_at_home(b, &written)) &&
            bind_object(b, written, level, out, NULL);
 }
@@ -133,14 +120,11 @@ TableState *table_state(Binder *b, const Table *table) {
 // Each mention scans for itself, so that it can skip files of its own. All scans of a table have
 // the same fields, by which the planner can tell that two joins have the same inputs.
 Rel *table_scan(Binder *b, const Table *table, Pos pos) {
-    Rel scan = {.kind = REL_TABLE, .pos = pos, .table = table};
     EACH (earlier, b->scans) {
         if ((*earlier)->table != table) continue;
-        scan.fields = (*earlier)->fields;
+        Rel scan = {.kind = REL_TABLE, .pos = pos, .fields = (*earlier)->fields, .table = table};
         return rel_new(b->maker, scan, NULL, NULL);
     }
-    EACH (column, table->columns)
-        APPEND(b->arena, &scan.fields, rel_field(b->maker, column->name, column->type));
-    APPEND(b->arena, &b->scans, rel_new(b->maker, scan, NULL, NULL));
+    APPEND(b->arena, &b->scans, rel_scan(b->maker, table, pos));
     return b->scans.items[b->scans.count - 1];
 }

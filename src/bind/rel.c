@@ -72,6 +72,20 @@ bool rel_is_renaming(const Rel *rel) {
     return true;
 }
 
+Rel *rel_scan(RelMaker *m, const Table *table, Pos pos) {
+    Rel scan = {.kind = REL_TABLE, .pos = pos, .table = table};
+    EACH (column, table->columns)
+        APPEND(m->arena, &scan.fields, rel_field(m, column->name, column->type));
+    return rel_new(m, scan, NULL, NULL);
+}
+
+Rel *rel_numbered_scan(RelMaker *m, const Table *table, Pos pos) {
+    Rel *scan = rel_scan(m, table, pos);
+    scan->numbers_rows = true;
+    APPEND(m->arena, &scan->fields, rel_field(m, STR(""), TYPE(INT64)));
+    return scan;
+}
+
 Rel *rel_project(RelMaker *m, Rel *input, Exprs exprs, Fields fields) {
     if (!fields.count) fields = fields_for(m, exprs);
     if (rel_is_renaming(input)) {
@@ -235,7 +249,7 @@ Fields fields_renew(RelMaker *m, Fields fields) {
 }
 
 const Expr *field_expr(Arena *arena, Field field) {
-    if (field.type.kind == TYPE_NULL) return expr_constant(arena, value_null(field.type), NOWHERE);
+    if (field.type.kind == TYPE_NULL) return expr_null(arena, field.type);
     return expr_column(arena, field.id, field.type, NOWHERE);
 }
 

@@ -100,6 +100,9 @@ typedef struct {
 Field rel_field(RelMaker *m, Str name, Type type);
 // Copies `shape`; `left` and `right` may be null, and follow the inputs that it has.
 Rel *rel_new(RelMaker *m, Rel shape, Rel *left, Rel *right);
+Rel *rel_scan(RelMaker *m, const Table *table, Pos pos);
+// The table's columns, and then each row's id.
+Rel *rel_numbered_scan(RelMaker *m, const Table *table, Pos pos);
 // `fields` may be empty, for new unnamed ones.
 Rel *rel_project(RelMaker *m, Rel *input, Exprs exprs, Fields fields);
 // The same rows under new ids.

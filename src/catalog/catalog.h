@@ -11,13 +11,9 @@
 #include "base/parquet_reader.h"
 #include "base/runtime.h"
 #include "catalog/layout.h"
+#include "catalog/object_name.h"
 #include "delta/data_file.h"
 #include "store/store.h"
-
-// Trailing parts are empty to name a database or a schema.
-typedef struct {
-    Str database, schema, table;
-} ObjectName;
 
 // Holds a connection's #temp tables, in its `dbo`. It is not among the lake's databases.
 #define TEMP_DATABASE "tempdb"
@@ -43,6 +39,13 @@ typedef struct {
     bool created;  // In this transaction, since it last settled.
 } Table;
 
+// A copy with no files, to which a caller adds those that it means to read.
+static inline Table *table_without_files(Arena *arena, const Table *table) {
+    Table *part = arena_copy(arena, table, sizeof *table);
+    part->files = (DataFiles){0};
+    return part;
+}
+
 typedef struct Transaction Transaction;
 typedef struct roaring_bitmap_s roaring_bitmap_t;
 
@@ -58,8 +61,8 @@ Transaction *transaction_look_back(Transaction *t);
 MUST_USE bool transaction_settle(Transaction *t, Diag *diag);
 // Takes back all that was done since the transaction last settled, and forgets what was lent.
 void transaction_undo_statement(Transaction *t);
-// Whether a commit would change anything, since the transaction last settled.
-bool transaction_has_unsettled(const Transaction *t);
+// Settles if `keep`. Otherwise, or if that fails, it undoes the statement and gives false.
+MUST_USE bool transaction_end_statement(Transaction *t, bool keep, Diag *diag);
 // Says, before any change, that the transaction only moves rows between files. It then conflicts
 // only with a change to a table's metadata or to a file that it removes, and readers not with it.
 void transaction_only_rearranges(Transaction *t);

@@ -28,7 +28,7 @@ static bool add_file(Arena *arena, const Table *table, json_t *body, DataFiles *
 
 static bool table_retypes(const Object *object) {
     EACH (old, object->opened->columns) {
-        int place = delta_find_column(object->now.table->columns, old->name);
+        int place = columns_find(object->now.table->columns, old->name);
         if (place < 0 || !type_same(old->type, object->now.table->columns.items[place].type))
             return true;
     }

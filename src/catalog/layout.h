@@ -72,3 +72,8 @@ typedef struct {
     Tracking tracking;
     bool deletion_vectors;  // Changes mask rows, and do not rewrite their files.
 } Layout;
+
+static inline bool layout_is_hashed(const Layout *layout) {
+    return layout->distribution == DISTRIBUTION_HASH ||
+           layout->distribution == DISTRIBUTION_DIRECT_HASH;
+}

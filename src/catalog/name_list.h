@@ -4,14 +4,6 @@
 #include "catalog/definition.h"
 #include "delta/json.h"
 
-typedef enum {
-    LEVEL_LAKE,
-    LEVEL_DATABASE,
-    LEVEL_SCHEMA,
-    LEVEL_TABLE,
-    LEVEL_DEFINITION
-} ObjectLevel;
-
 // What tells an object from the others in its parent.
 typedef struct {
     Str name;

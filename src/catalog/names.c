@@ -49,12 +49,6 @@ static Object *add_child(Transaction *t, Object *parent, ObjectKey key) {
     return child;
 }
 
-static Str *name_part(ObjectName *name, ObjectLevel level) {
-    return level == LEVEL_DATABASE ? &name->database
-           : level == LEVEL_SCHEMA ? &name->schema
-                                   : &name->table;
-}
-
 static ObjectLevel name_level(ObjectName name) {
     return (name.database.len > 0) + (name.schema.len > 0) + (name.table.len > 0);
 }
@@ -62,7 +56,7 @@ static ObjectLevel name_level(ObjectName name) {
 ObjectName object_name(const Object *object) {
     ObjectName name = {0};
     for (; object->parent; object = object->parent) {
-        *name_part(&name, object->key.level) = object->key.name;
+        *object_name_part(&name, object->key.level) = object->key.name;
     }
     return name;
 }
@@ -86,7 +80,7 @@ bool object_find(Transaction *t, ObjectName name, Object **out, Diag *diag) {
         ObjectLevel level = (*out)->key.level + 1;
         TRY(snapshot_list(t, *out, diag));
         Object *parent = *out;
-        Str own = *name_part(&name, level);
+        Str own = *object_name_part(&name, level);
         *out = object_child(t, parent, (ObjectKey){own, .level = level});
         if (*out && (*out)->now.exists) continue;
         Str place = object_label(t->arena, parent);
@@ -161,9 +155,9 @@ bool object_create(Transaction *t, Object *parent, ObjectKey key, Object **out, 
 }
 
 bool catalog_create_namespace(Transaction *t, ObjectName name, Diag *diag) {
-    ObjectKey key = {*name_part(&name, name_level(name)), .level = name_level(name)};
+    ObjectKey key = {*object_name_part(&name, name_level(name)), .level = name_level(name)};
     Object *parent, *object;
-    *name_part(&name, key.level) = (Str){0};
+    *object_name_part(&name, key.level) = (Str){0};
     TRY(object_find_parent(t, name, &parent, diag) && object_create(t, parent, key, &object, diag));
     return key.level == LEVEL_SCHEMA ||
            object_create(t, object, (ObjectKey){STR("dbo"), .level = LEVEL_SCHEMA}, &object, diag);

@@ -159,7 +159,7 @@ void properties_store(Arena *arena, const json_t *properties, json_t *metadata) 
 
 static bool read_key(Arena *arena, const json_t *parts, Columns columns, Key *out) {
     EACH_JSON (part, parts) {
-        int column = delta_find_column(columns, json_get_str(part, "column"));
+        int column = columns_find(columns, json_get_str(part, "column"));
         TRY(column >= 0);
         APPEND(arena, out, (KeyColumn){column, json_is_true(json_object_get(part, "descending"))});
     }
@@ -228,7 +228,7 @@ static bool read_settlement(Arena *arena, const json_t *json, Columns columns, L
 }
 
 static bool read_ranges(Arena *arena, const json_t *json, const DeltaSchema *schema, Ranges *out) {
-    *out = (Ranges){true, delta_find_column(schema->columns, json_get_str(json, "column")),
+    *out = (Ranges){true, columns_find(schema->columns, json_get_str(json, "column")),
                     .right = json_is_true(json_object_get(json, "right"))};
     TRY(out->column >= 0 && !schema->partition_columns.count);
     EACH_JSON (boundary, json_object_get(json, "boundaries")) {

@@ -4,12 +4,9 @@
 // A lake's first id is random, so that new ones miss the old even after the journal is lost.
 enum { LEAST_FIRST_ID = 1 << 24, FIRST_ID_CHOICES = 1 << 29 };
 
-static void close_arena(void *arena) { arena_close(arena); }
-
 static Transaction *transaction_new(Arena *arena, Lake lake) {
     // A child of `arena` would close before clean-ups that may still use the transaction.
-    Arena *own = arena_open(NULL);
-    arena_defer(arena, close_arena, own);
+    Arena *own = arena_open_deferred(arena);
     Transaction *t = NEW(own, Transaction);
     t->lake = lake;
     t->arena = own;
@@ -72,10 +69,6 @@ Pending *object_touch(Transaction *t, Object *object) {
     return object->pending = CLONE(t->statement, (Pending){.before = object->now});
 }
 
-bool transaction_has_unsettled(const Transaction *t) {
-    return t->unsettled.count || t->outputs.count > t->settled_outputs;
-}
-
 static void end_statement(Transaction *t) {
     EACH (object, t->unsettled) (*object)->pending = NULL;
     t->unsettled.count = 0;
@@ -100,4 +93,10 @@ void transaction_undo_statement(Transaction *t) {
         json_remove(t->output_addresses, t->outputs.items[--t->outputs.count].step.target);
     }
     end_statement(t);
+}
+
+bool transaction_end_statement(Transaction *t, bool keep, Diag *diag) {
+    if (keep && transaction_settle(t, diag)) return true;
+    transaction_undo_statement(t);
+    return false;
 }

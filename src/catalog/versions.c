@@ -41,7 +41,7 @@ bool table_changes_since(Transaction *t, const Table *table, Version since, Aren
     TRY(now && since.number >= 0 && since.number <= now->version);
     DeltaLog log = lake_table_log(&t->lake, arena, table->folder);
     StoredTable stored = stored_table_open(arena);
-    Table old, *gone = NEW(arena, Table), *came = NEW(arena, Table);
+    Table old;
     Diag ignored;
     TRY(delta_load(&log, since.number, stored.arena, &stored.snapshot, &ignored) &&
         stored.snapshot.version == since.number &&
@@ -49,8 +49,7 @@ bool table_changes_since(Transaction *t, const Table *table, Version since, Aren
     DeltaSchema schema = table_schema(table), old_schema = table_schema(&old);
     TRY(str_equal(fingerprint(arena, &old), since.fingerprint) &&
         delta_schema_extends(&schema, &old_schema));
-    *gone = *came = *table;
-    gone->files = came->files = (DataFiles){0};
+    Table *gone = table_without_files(arena, table), *came = table_without_files(arena, table);
     EACH (file, old.files) {
         if (json_find(now->files, delta_file_key(arena, file->add))) continue;
         TRY(is_kept(t->lake.store, table, file, arena) &&

@@ -3,15 +3,11 @@
 #include <stdio.h>
 #include <utf8proc.h>
 
+#include "base/utf8.h"
 #include "tsql/parse/secrets.h"
 
 // Of a long line, only this much is shown on each side of the caret.
 enum { CONTEXT_BYTES = 70 };
-
-static size_t character_start(Str line, size_t at) {
-    while (at && at < line.len && (line.ptr[at] & 0xC0) == 0x80) at--;
-    return at;
-}
 
 // Prints the text with control characters as blanks, and gives its width.
 static int print_plain(Str text) {
@@ -29,9 +25,8 @@ static int print_plain(Str text) {
 }
 
 static void print_excerpt(Location at) {
-    size_t from =
-        character_start(at.text, at.offset > CONTEXT_BYTES ? at.offset - CONTEXT_BYTES : 0);
-    size_t to = character_start(at.text, MIN(at.offset + CONTEXT_BYTES, at.text.len));
+    size_t from = utf8_start(at.text, at.offset > CONTEXT_BYTES ? at.offset - CONTEXT_BYTES : 0);
+    size_t to = utf8_start(at.text, at.offset + CONTEXT_BYTES);
     int margin = fprintf(stderr, "%5d |", at.line);
     int indent =
         fprintf(stderr, from ? " ..." : " ") + print_plain(str_slice(at.text, from, at.offset));

@@ -7,8 +7,6 @@
 
 #define TEN_TO_18 (100 * TEN_TO_16)
 
-static UInt128 magnitude_of(Int128 n) { return n < 0 ? -(UInt128)n : (UInt128)n; }
-
 static char *format_magnitude(char *out, UInt128 n) {
     if (n <= UINT64_MAX) return digits_unsigned(out, (uint64_t)n);
     uint64_t low = (uint64_t)(n % TEN_TO_16);

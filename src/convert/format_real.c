@@ -11,9 +11,6 @@
 #include "convert/format.h"
 #include "convert/limbs.h"
 
-// The callers pass constant precisions, which turns the divisions into multiplications.
-#define SPECIALIZED static inline __attribute__((always_inline))
-
 enum { ALL_DIGITS = 17, MOST_FIVES = 27 };
 
 #define FOUR_POWERS(first) (first), (first)*5, (first)*25, (first)*125
@@ -27,6 +24,7 @@ static const uint64_t powers_of_five[MOST_FIVES + 1] = {
     FOUR_POWERS(UINT64_C(59604644775390625)),
 };
 
+// The callers pass constant precisions, which turns the divisions into multiplications.
 SPECIALIZED uint64_t ten_to(int exponent) { return powers_of_five[exponent] << exponent; }
 
 // A value times the power of ten that gives it its kind's most digits before the point.

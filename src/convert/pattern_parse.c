@@ -27,12 +27,6 @@ static bool set_part(Reading *r, Part part, int value) {
 static bool next_is(Str text, char byte) { return text.len && text.ptr[0] == byte; }
 static void skip(Str *text, size_t count) { *text = str_slice(*text, count, text->len); }
 
-static bool take_byte(Str *text, char byte) {
-    if (!next_is(*text, byte)) return false;
-    skip(text, 1);
-    return true;
-}
-
 static bool take_word(Reading *r, const char *word, size_t length) {
     if (r->text.len < length || strncasecmp(r->text.ptr, word, length) != 0) return false;
     skip(&r->text, length);
@@ -92,10 +86,10 @@ static bool take_half_of_day(Reading *r, int count) {
 
 static bool take_offset(Reading *r, int count) {
     int sign = next_is(r->text, '-') ? -1 : 1, hours, minutes = 0;
-    TRY(take_byte(&r->text, '+') || take_byte(&r->text, '-'));
+    TRY(str_take_byte(&r->text, '+') || str_take_byte(&r->text, '-'));
     TRY(take_digits(r, count == 2 ? 2 : 1, 2, &hours));
     if (count > 2) {
-        take_byte(&r->text, ':');
+        str_take_byte(&r->text, ':');
         TRY(take_digits(r, 2, 2, &minutes));
     }
     if (minutes > 59 || 60 * hours + minutes > 14 * 60) return false;
@@ -104,7 +98,7 @@ static bool take_offset(Reading *r, int count) {
 
 static bool take_zone(Reading *r) {
     if (next_is(r->text, '+') || next_is(r->text, '-')) return take_offset(r, 3);
-    return !take_byte(&r->text, 'Z') || set_part(r, OFFSET, 0);
+    return !str_take_byte(&r->text, 'Z') || set_part(r, OFFSET, 0);
 }
 
 static bool take_field(Reading *r, TimeToken field) {
@@ -129,13 +123,13 @@ static bool take_all(Reading *r, TimeTokens tokens) {
     for (TimeToken token; time_tokens_next(&tokens, &token);) {
         bool bare = token.kind == TIME_OTHER;
         if (bare && token.byte == '/') token.byte = r->culture->date_separator;
-        while (r->skips_blanks && take_byte(&r->text, ' ')) continue;
+        while (r->skips_blanks && str_take_byte(&r->text, ' ')) continue;
         if (r->skips_blanks && token.byte == ' ') continue;
         if (token.kind == TIME_FIELD) {
             TRY(take_field(r, token));
         } else if (bare && token.byte == 'Z') {
             TRY((take_word(r, "Z", 1) || take_word(r, "GMT", 3)) && set_part(r, OFFSET, 0));
-        } else if (!take_byte(&r->text, token.byte)) {
+        } else if (!str_take_byte(&r->text, token.byte)) {
             // Only ".F" may be left out.
             TRY(bare && token.byte == '.' && next_is(tokens.rest, 'F'));
             TRY(time_tokens_next(&tokens, &token));
@@ -182,7 +176,7 @@ bool pattern_parse_timespan(Str text, Str pattern, int64_t *us) {
     TimeTokens tokens = {.rest = pattern, .of_span = true};
     for (TimeToken token; time_tokens_next(&tokens, &token);) {
         if (token.kind != TIME_FIELD) {
-            TRY(token.kind == TIME_LITERAL && take_byte(&r.text, token.byte));
+            TRY(token.kind == TIME_LITERAL && str_take_byte(&r.text, token.byte));
         } else if (token.byte == 'd') {
             TRY(take_digits(&r, token.count, token.count > 1 ? token.count : MOST_DAY_DIGITS,
                             &r.parts[DAY]));

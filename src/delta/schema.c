@@ -172,13 +172,6 @@ json_t *delta_schema_fields(Arena *arena, const json_t *metadata) {
     return json_object_get(json_parse(arena, json_get_str(metadata, "schemaString")), "fields");
 }
 
-int delta_find_column(Columns columns, Str name) {
-    for (size_t i = 0; i < columns.count; i++) {
-        if (str_equal(columns.items[i].name, name)) return (int)i;
-    }
-    return -1;
-}
-
 static MUST_USE bool refuse_field(const json_t *field, Str table, Diag *diag) {
     const json_t *type = json_object_get(field, "type");
     for (const json_t *inner = type; inner;) {
@@ -200,7 +193,7 @@ bool delta_read_schema(Arena *arena, const json_t *metadata, Str table, DeltaSch
     }
     bool sound = out->columns.count > 0;
     EACH_JSON (name, json_object_get(metadata, "partitionColumns")) {
-        int column = delta_find_column(out->columns, json_as_str(name));
+        int column = columns_find(out->columns, json_as_str(name));
         sound = sound && column >= 0 && !ints_contain(out->partition_columns, column);
         APPEND(arena, &out->partition_columns, column);
         sound = sound && !type_is_complex(out->columns.items[column].type);

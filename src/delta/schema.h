@@ -25,4 +25,3 @@ void delta_write_schema(Arena *arena, const DeltaSchema *schema, json_t *metadat
 // longer strings and other defaults.
 bool delta_schema_extends(const DeltaSchema *longer, const DeltaSchema *shorter);
 bool delta_same_schema(const DeltaSchema *a, const DeltaSchema *b);
-int delta_find_column(Columns columns, Str name);  // -1 if there is none.

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/utf8.h"
 #include "delta/values.h"
 
 enum { LONGEST_BOUND_BYTES = 64, MILLISECOND_US = 1000, DOUBLE_DIGITS = 14, LAST_ASCII = 0x7F };
@@ -21,8 +22,7 @@ static bool raise_prefix(Arena *arena, Str *text) {
 
 static bool cut_bound(Str *text) {
     if (text->len <= LONGEST_BOUND_BYTES) return false;
-    text->len = LONGEST_BOUND_BYTES;
-    while (text->len && (text->ptr[text->len] & 0xC0) == 0x80) text->len--;
+    text->len = utf8_start(*text, LONGEST_BOUND_BYTES);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "delta/values.h"
 
+#include "base/utf8.h"
 #include "convert/format.h"
 #include "convert/parse.h"
 #include "store/path.h"
@@ -91,7 +92,7 @@ bool delta_check_partition(const DeltaSchema *schema, Values partition, Diag *di
 // Cuts between characters, so that the name fits a file system and still decodes.
 static Str folder_text(Arena *arena, Str text, size_t longest) {
     for (size_t len = MIN(text.len, longest);; len--) {
-        if (len && len < text.len && (text.ptr[len] & 0xC0) == 0x80) continue;
+        if (len && len < text.len && utf8_continues(text.ptr[len])) continue;
         Str encoded = percent_encode(arena, str_slice(text, 0, len), "-_.");
         if (encoded.len <= longest) return encoded;
     }

@@ -67,8 +67,7 @@ static void sql_source(const Writer *w, const Rel *rel) {
     EACH (field, rel->fields) {
         bool is_given = fields_find(given, field->id) >= 0;
         APPEND(r->arena, &values,
-               is_given ? field_expr(r->arena, *field)
-                        : expr_constant(r->arena, value_null(field->type), NOWHERE));
+               is_given ? field_expr(r->arena, *field) : expr_null(r->arena, field->type));
     }
     sql_select(r, values, rel->fields);
     SQL(r, " FROM source(%zu)", r->sources.count);

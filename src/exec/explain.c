@@ -11,8 +11,7 @@ typedef struct {
 
 static void add_line(Explanation *x, int depth, Str text) {
     Str line = str_format(x->arena, "%*s%.*s", 2 * depth, "", STR_ARG(text));
-    APPEND(x->arena, &x->lines.rows,
-           EXPRS(x->arena, expr_constant(x->arena, value_text(TYPE(STRING), line), NOWHERE)));
+    APPEND(x->arena, &x->lines.rows, EXPRS(x->arena, expr_string(x->arena, line, NOWHERE)));
 }
 
 static Str describe_scan(Arena *arena, const Rel *rel) {

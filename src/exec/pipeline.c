@@ -162,7 +162,7 @@ static bool finish_endpoints(Run *run, Diag *diag) {
     }
     for (size_t i = 0; i < run->sinks.count; i++) {
         Sink *sink = run->sinks.items[i];
-        TRY(diag_at(diag, run->outlets.items[i]->pos, sink->finish(sink, diag)));
+        if (sink->finish) TRY(diag_at(diag, run->outlets.items[i]->pos, sink->finish(sink, diag)));
         record_write(run, run->outlets.items[i]->write, sink);
     }
     return true;

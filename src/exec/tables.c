@@ -1,6 +1,5 @@
 #include "exec/tables.h"
 
-#include "bind/change/change.h"
 #include "table/reader.h"
 
 bool open_table_source(Arena *arena, Runtime *runtime, Store *store, const Rel *scan, Source **out,

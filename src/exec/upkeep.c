@@ -1,6 +1,5 @@
 #include "exec/upkeep.h"
 
-#include "bind/change/change.h"
 #include "exec/internal.h"
 #include "table/small_files.h"
 
@@ -13,9 +12,7 @@ Upkeep *upkeep_open(Arena *arena) { return CLONE(arena, (Upkeep){.arena = arena_
 
 static bool is_noted(const Upkeep *upkeep, ObjectName name) {
     EACH (noted, upkeep->crowded) {
-        if (str_equal(noted->table, name.table) && str_equal(noted->schema, name.schema) &&
-            str_equal(noted->database, name.database))
-            return true;
+        if (object_name_equal(*noted, name)) return true;
     }
     return false;
 }
@@ -25,9 +22,7 @@ void upkeep_note_write(Upkeep *upkeep, const Table *table) {
     if (is_noted(upkeep, name)) return;
     Arena *arena = upkeep->arena, *scratch = arena_open(arena);
     if (small_files_to_merge(scratch, table).count) {
-        APPEND(arena, &upkeep->crowded,
-               (ObjectName){str_copy(arena, name.database), str_copy(arena, name.schema),
-                            str_copy(arena, name.table)});
+        APPEND(arena, &upkeep->crowded, object_name_copy(arena, name));
     }
     arena_close(scratch);
 }
@@ -37,8 +32,7 @@ static bool merge_files(Work *work, ObjectName name, Diag *diag) {
     TableTarget target = {.store = work->environment.store};
     transaction_only_rearranges(t);
     TRY(catalog_open_table(t, name, &target.table, diag));
-    Table *part = arena_copy(work->arena, target.table, sizeof *part);
-    part->files = (DataFiles){0};
+    Table *part = table_without_files(work->arena, target.table);
     Ints chosen = small_files_to_merge(work->arena, target.table);
     EACH (index, chosen) {
         const DataFile *file = &target.table->files.items[*index];

@@ -83,18 +83,10 @@ static bool keep_rows(Sink *sink, int worker, const Batch *batch, Order order, D
     return true;
 }
 
-static bool finish_sink(Sink *sink, Diag *diag) {
-    (void)sink, (void)diag;
-    return true;
-}
-
 Sink *values_sink_open(Arena *arena, bool only_last, Tuples *out) {
     *out = (Tuples){0};
     ValuesSink *v = NEW(arena, ValuesSink);
-    *v = (ValuesSink){{.write = keep_rows, .finish = finish_sink},
-                      PTHREAD_MUTEX_INITIALIZER,
-                      arena_open(arena),
-                      only_last,
-                      out};
+    *v = (ValuesSink){
+        {.write = keep_rows}, PTHREAD_MUTEX_INITIALIZER, arena_open(arena), only_last, out};
     return &v->sink;
 }

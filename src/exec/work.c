@@ -83,9 +83,7 @@ bool work_commit(Work *work, Diag *diag) {
 static bool end_transaction(Work *work, bool ok, Diag *diag) {
     Transaction *t = work->environment.transaction;
     if (t != work->connection->transaction) return ok && work_commit(work, diag);
-    ok = ok && transaction_settle(t, diag);
-    if (!ok) transaction_undo_statement(t);
-    return ok;
+    return transaction_end_statement(t, ok, diag);
 }
 
 // A step in a module or in dynamic SQL counts as the statement that called it.

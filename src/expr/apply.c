@@ -1,8 +1,6 @@
 #include "expr/apply.h"
 
-static void keep_text(Call *call, size_t row, Str text) {
-    RESULT(call, Cell)[row] = cell_make(str_copy(call->arena, text));
-}
+#include "expr/compute.h"
 
 static bool run_kernel(Arena *arena, const Function *function, Type type, Exprs args, Value *out) {
     Vector *vectors = NEW_ARRAY(arena, Vector, args.count);
@@ -17,8 +15,8 @@ static bool run_kernel(Arena *arena, const Function *function, Type type, Exprs 
     }
     if (has_null && !function->sees_null) return true;
     Diag ignored;
-    Call call = {function, vectors,  args.count, 1, vector_new(arena, type, 1),
-                 arena,    &ignored, keep_text};
+    Call call = {function, vectors,  args.count,        1, vector_new(arena, type, 1),
+                 arena,    &ignored, call_keep_in_arena};
     TRY(function->kernel(&call));
     *out = vector_get(&call.result, 0);
     return true;

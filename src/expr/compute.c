@@ -87,7 +87,7 @@ void rows_assign(Rows rows, int column, const Vector *values) {
               rows.picked.count);
 }
 
-static void keep_text(Call *call, size_t row, Str text) {
+void call_keep_in_arena(Call *call, size_t row, Str text) {
     RESULT(call, Cell)[row] = cell_make(str_copy(call->arena, text));
 }
 
@@ -148,7 +148,8 @@ static bool compute_eager(Arena *arena, const Expr *e, Rows rows, Vector *out, D
     }
     if (e->kind == EXPR_CALL) {
         if (e->function == &set_column) rows_assign(rows, e->args.items[0]->column, &args[1]);
-        Call call = {e->function, args, e->args.count, count, *out, arena, diag, keep_text};
+        Call call = {e->function, args,  e->args.count, count,
+                     *out,        arena, diag,          call_keep_in_arena};
         return diag_at(diag, e->pos, compute_call(&call));
     }
     for (size_t row = 0; row < count; row++) {
@@ -174,16 +175,12 @@ static bool settles(ExprKind kind, const Vector *operand, size_t row) {
     return truth_of(operand, row) == (kind == EXPR_AND ? IS_FALSE : IS_TRUE);
 }
 
-static Ints room_for(Arena *arena, size_t count) {
-    return (Ints){NEW_ARRAY(arena, int, count), 0, count};
-}
-
 // Each operand sees only the rows that those before it left open.
 static bool compute_lazy(Arena *arena, const Expr *e, Rows rows, Vector *out, Diag *diag) {
     bool is_logic = e->kind == EXPR_AND || e->kind == EXPR_OR;
     size_t count = rows.picked.count;
     bool *unknown = NEW_ARRAY(arena, bool, count);
-    Ints open = room_for(arena, count), taken = room_for(arena, count);
+    Ints open = ints_reserve(arena, count), taken = ints_reserve(arena, count);
     int *sources = NEW_ARRAY(arena, int, count);  // For each taken row, its place in the operand.
     for (; open.count < count; open.count++) open.items[open.count] = (int)open.count;
     for (size_t i = 0; i < e->args.count && open.count; i++) {

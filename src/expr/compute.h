@@ -30,6 +30,9 @@ MUST_USE bool call_run(Call *call);
 
 Vector vector_pick(Arena *arena, const Vector *v, Ints rows);  // Text stays borrowed.
 
+// The `keep_text` of a call whose result lives in the call's own arena.
+void call_keep_in_arena(Call *call, size_t row, Str text);
+
 // Copies the value into the result.
 void call_set_value(Call *call, size_t row, Value value);
 

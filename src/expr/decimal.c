@@ -16,8 +16,7 @@ typedef struct {
     Rest rest;
 } Exact;
 
-static UInt128 magnitude(Int128 n) { return n < 0 ? -(UInt128)n : (UInt128)n; }
-static Exact exact_from(Int128 n) { return (Exact){.low = magnitude(n), .negative = n < 0}; }
+static Exact exact_from(Int128 n) { return (Exact){.low = magnitude_of(n), .negative = n < 0}; }
 
 static inline Exact product(UInt128 a, UInt128 b) {
     uint64_t a_low = (uint64_t)a, a_high = a >> 64, b_low = (uint64_t)b, b_high = b >> 64;
@@ -99,7 +98,7 @@ static bool finish(Exact *x, int digits, int precision, Rounding rounding, Int12
 }
 
 static Exact at_scale(Decimal a, int scale) {
-    Exact x = product(magnitude(a.unscaled), power_of_ten(scale - a.scale));
+    Exact x = product(magnitude_of(a.unscaled), power_of_ten(scale - a.scale));
     x.negative = a.unscaled < 0;
     return x;
 }
@@ -111,7 +110,7 @@ static bool is_smaller(const Exact *a, const Exact *b) {
 bool decimal_add(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *out) {
     if (a.scale == to.scale && b.scale == to.scale) {
         return !__builtin_add_overflow(a.unscaled, b.unscaled, out) &&
-               magnitude(*out) < (UInt128)power_of_ten(to.precision);
+               magnitude_of(*out) < (UInt128)power_of_ten(to.precision);
     }
     int scale = MAX(a.scale, b.scale);
     Exact x = at_scale(a, scale), y = at_scale(b, scale);
@@ -129,7 +128,7 @@ bool decimal_subtract(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *
 }
 
 bool decimal_multiply(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *out) {
-    Exact x = product(magnitude(a.unscaled), magnitude(b.unscaled));
+    Exact x = product(magnitude_of(a.unscaled), magnitude_of(b.unscaled));
     x.negative = (a.unscaled < 0) != (b.unscaled < 0);
     return finish(&x, to.scale - a.scale - b.scale, to.precision, rounding, out);
 }
@@ -140,11 +139,11 @@ bool decimal_divide(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *ou
     if (rounding == ROUND_TO_ZERO && digits >= 0 && digits <= MOST_DIGITS &&
         !__builtin_mul_overflow(a.unscaled, power_of_ten(digits), out)) {
         *out /= b.unscaled;
-        return magnitude(*out) < (UInt128)power_of_ten(to.precision);
+        return magnitude_of(*out) < (UInt128)power_of_ten(to.precision);
     }
-    Exact x = {.low = magnitude(a.unscaled), .negative = (a.unscaled < 0) != (b.unscaled < 0)};
+    Exact x = {.low = magnitude_of(a.unscaled), .negative = (a.unscaled < 0) != (b.unscaled < 0)};
     TRY(scale_up(&x, digits));  // Past 256 bits, the quotient has more than 38 digits.
-    divide(&x, magnitude(b.unscaled));
+    divide(&x, magnitude_of(b.unscaled));
     return finish(&x, MIN(digits, 0), to.precision, rounding, out);
 }
 
@@ -174,7 +173,7 @@ bool decimal_round(Decimal a, int places, Type to, Rounding rounding, Int128 *ou
 
 double decimal_to_real(Decimal a) {
     if (!a.unscaled) return 0;
-    UInt128 n = magnitude(a.unscaled), divisor = power_of_ten(a.scale);
+    UInt128 n = magnitude_of(a.unscaled), divisor = power_of_ten(a.scale);
     // Where doubles hold both exactly, their quotient is rounded only once.
     if (!((n | divisor) >> 53)) return (double)(int64_t)a.unscaled / (double)(int64_t)divisor;
     // With the dividend's top bit at 255, the quotient has more bits than rounding needs.

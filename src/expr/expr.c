@@ -47,6 +47,10 @@ const Expr *expr_count(Arena *arena, int64_t count) {
     return expr_constant(arena, value_integer(TYPE(INT64), count), NOWHERE);
 }
 
+const Expr *expr_string(Arena *arena, Str text, Pos pos) {
+    return expr_constant(arena, value_text(TYPE(STRING), text), pos);
+}
+
 const Expr *expr_null(Arena *arena, Type type) {
     return expr_constant(arena, value_null(type), NOWHERE);
 }

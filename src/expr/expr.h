@@ -75,6 +75,7 @@ const Expr *expr_new(Arena *arena, Expr shape);
 const Expr *expr_constant(Arena *arena, Value value, Pos pos);
 const Expr *expr_bool(Arena *arena, bool truth);
 const Expr *expr_count(Arena *arena, int64_t count);
+const Expr *expr_string(Arena *arena, Str text, Pos pos);
 const Expr *expr_null(Arena *arena, Type type);
 const Expr *expr_column(Arena *arena, int column, Type type, Pos pos);
 const Expr *expr_call(Arena *arena, const Function *function, Type type, Exprs args, Pos pos);
@@ -94,6 +95,10 @@ const Expr *expr_retype(Arena *arena, const Expr *e, Type type);
 // Whether both compute the same thing in the same way. Positions and nullability don't count.
 bool expr_equal(const Expr *a, const Expr *b);
 int exprs_find(Exprs exprs, const Expr *e);  // The place of an equal one, or -1.
+static inline bool expr_is_null_constant(const Expr *e) {
+    return e->kind == EXPR_CONSTANT && e->value.null;
+}
+
 static inline bool expr_is_foldable(const Expr *e) {
     return !e->has_column && !e->has_aggregate && !e->varies;
 }

@@ -18,12 +18,6 @@ static inline uint64_t escaped_bytes(uint64_t backslashes, uint64_t *carry) {
     return escaped;
 }
 
-static inline uint64_t running_parity(uint64_t bits) {
-#pragma GCC unroll 6
-    for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
-    return bits;
-}
-
 bool json_mark_brackets(Str text, Cpu cpu, uint64_t *masks) {
     FindKernel *find = find_select(cpu);
     MarkKernel *mark = mark_select(cpu);

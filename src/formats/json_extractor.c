@@ -59,11 +59,7 @@ static inline JsonValue *add_row(Portion *p) {
 
 static int find_column(void *portion, JsonValue key) {
     Portion *p = portion;
-    Str name = json_unquote(p->visitor.scratch, key);
-    EACH (column, p->options->columns) {
-        if (str_equal(column->name, name)) return (int)(column - p->options->columns.items);
-    }
-    return -1;
+    return columns_find(p->options->columns, json_unquote(p->visitor.scratch, key));
 }
 
 // Checks the object as it goes.

@@ -144,7 +144,7 @@ static Log remembered(KeyWork *k, RowList versions) {
 // Its sequence's time; else that of the change that it corrects or comes before; else the run's.
 static void date_change(const Load *l, Row *change, const Logged *next) {
     const Value *first = &change->cells[l->sequence.items[0]];
-    if (type_dates_changes(first->type)) {
+    if (tsql_is_dated(first->type)) {
         set_cell(change, SLOT_FROM, moment_utc(tsql_moment(first)));
     } else {
         set_cell(

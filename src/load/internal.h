@@ -123,12 +123,6 @@ static inline Write *last_write(const Load *l) {
 MUST_USE bool load_share_job(Load *l, const Load *other);
 // Hands a value of each row to a sink of the load's own, when the job runs.
 void add_sink(Load *l, Rel *rows, const Expr *value, Sink *sink);
-bool sink_finish_nothing(Sink *sink, Diag *diag);
-
-// Whether a sequence that starts with this type also says when each change happened.
-static inline bool type_dates_changes(Type type) {
-    return tsql_is_temporal(type) && !tsql_is_time(type);
-}
 
 // prepare.c: checks the statement against its query and earlier runs, and readies the tables.
 MUST_USE bool load_prepare(Load *l);

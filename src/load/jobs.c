@@ -10,9 +10,7 @@ Load *load_open(LoadHost *host, ObjectName target, LoadTask task, Pos pos, Diag 
     Load *l =
         CLONE(host->arena,
               (Load){.host = host, .arena = host->arena, .diag = diag, .pos = pos, .task = task});
-    l->parts[TARGET].name =
-        (ObjectName){str_copy(l->arena, target.database), str_copy(l->arena, target.schema),
-                     str_copy(l->arena, target.table)};
+    l->parts[TARGET].name = object_name_copy(l->arena, target);
     start_job(l);
     return l;
 }
@@ -44,11 +42,6 @@ Forecast load_forecast(Load *l, Rel *query, const Rel *scan) {
 bool load_share_job(Load *l, const Load *other) {
     l->binder = other->binder;
     return reopen(l);
-}
-
-bool sink_finish_nothing(Sink *sink, Diag *diag) {
-    (void)sink, (void)diag;
-    return true;
 }
 
 void add_sink(Load *l, Rel *rows, const Expr *value, Sink *sink) {

@@ -40,7 +40,7 @@ static bool note_files(Load *l, Stream s) {
 bool run_keyless(Load *l, Stream s) {
     int64_t *counts = l->counts.of, parked_before = part_rows(l, PARKED_ROWS);
     Tally *tally = NEW(l->arena, Tally);
-    tally->sink = (Sink){.write = count_fates, .finish = sink_finish_nothing};
+    tally->sink = (Sink){.write = count_fates};
     TRY(lookups_join(l, &s) && (!l->parts[PARKED_ROWS].table || update_parked(l, s)) &&
         (l->def->source != FROM_NEW_FILES || note_files(l, s)));
     EACH (lookup, l->lookups) s.slots[lookup->slot] = lookup_number(l, lookup, s);

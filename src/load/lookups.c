@@ -7,9 +7,7 @@ static bool open_lookup(Load *l, const LookupDef *def, Lookup *out) {
     Pos pos = def->dimension.items[0].pos;
     *out = (Lookup){.def = def};
     TRY(bind_table(b, def->dimension, &table) && design_read(b, table, &out->design));
-    out->dimension =
-        (ObjectName){str_copy(l->arena, table->name.database),
-                     str_copy(l->arena, table->name.schema), str_copy(l->arena, table->name.table)};
+    out->dimension = object_name_copy(l->arena, table->name);
     if (!out->design || !out->design->surrogate.len || str_equal(table->layout.load_id, l->id))
         return FAIL(
             l->diag, E_INVALID, pos,
@@ -36,9 +34,7 @@ static bool open_lookup(Load *l, const LookupDef *def, Lookup *out) {
 }
 
 bool same_dimension(const Lookup *a, const Lookup *b) {
-    return str_equal(a->dimension.table, b->dimension.table) &&
-           str_equal(a->dimension.schema, b->dimension.schema) &&
-           str_equal(a->dimension.database, b->dimension.database);
+    return object_name_equal(a->dimension, b->dimension);
 }
 
 bool lookups_open(Load *l) {

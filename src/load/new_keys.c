@@ -33,7 +33,7 @@ static bool note_stored_keys(Load *l, const Function *sightings) {
         TRY(stream_of_part(l, part, &stored));
         if (stored.rel)
             add_sink(l, stored.rel, is_first_sight(l, sightings, stored),
-                     CLONE(l->arena, (Sink){.write = take_nothing, .finish = sink_finish_nothing}));
+                     CLONE(l->arena, (Sink){.write = take_nothing}));
     }
     return load_flush(l, NULL);
 }

@@ -9,7 +9,7 @@ static bool read_settings(Load *l) {
     if (def->as_of) TRY(bind_constant(l->binder, def->as_of, TYPE(NULL), &time));
     if (time.null) return FAIL(l->diag, E_BAD_ARGUMENT, def->as_of->pos, "AS OF cannot be null");
     // Text may have an offset.
-    if (!type_dates_changes(time.type))
+    if (!tsql_is_dated(time.type))
         TRY(bind_constant(l->binder, def->as_of, tsql_datetimeoffset(MOST_FRACTION_DIGITS), &time));
     l->time_us = moment_utc(tsql_moment(&time));
     if (!def->delete_limit) return true;
@@ -79,7 +79,7 @@ static bool check_time(Load *l) {
     const Design *d = &l->design;
     bool dates_by_run =
         d->key.count && !d->is_calendar &&
-        (!l->sequence.count || !type_dates_changes(l->slot_types.items[l->sequence.items[0]]));
+        (!l->sequence.count || !tsql_is_dated(l->slot_types.items[l->sequence.items[0]]));
     if (!dates_by_run || !d->runs || l->time_us >= d->last_us) return true;
     Str now = value_shown(l->arena, value_integer(TYPE(TIMESTAMP), l->time_us));
     Str last = value_shown(l->arena, value_integer(TYPE(TIMESTAMP), d->last_us));

@@ -19,16 +19,9 @@ static void want_prefixed(Load *l, WantedColumns *list, const char *prefix,
         want(l, list, str_format(l->arena, "%s_%.*s", prefix, STR_ARG(column->name)), slot, true);
 }
 
-static int place_of(Columns columns, Str name) {
-    EACH (column, columns) {
-        if (str_equal_fold(column->name, name)) return (int)(column - columns.items);
-    }
-    return -1;
-}
-
 static bool marks_deletes(const Load *l) {
     const Table *target = l->parts[TARGET].table;
-    if (target && place_of(target->columns, STR("deleted_at")) >= 0 &&
+    if (target && columns_find_fold(target->columns, STR("deleted_at")) >= 0 &&
         !design_column(&l->design, STR("deleted_at")))
         return true;
     return l->task == TASK_LOAD && l->def->on_delete == DELETE_MARK &&
@@ -129,7 +122,7 @@ static bool conform(Load *l, Shape *shape, WantedColumns wanted) {
     }
     bool retypes = columns.count < table->columns.count;
     EACH (w, wanted) {
-        int place = place_of(columns, w->column.name);
+        int place = columns_find_fold(columns, w->column.name);
         assert(place < 0 || columns.items);
         if (place < 0 && l->task == TASK_LOAD) APPEND(l->arena, &columns, w->column);
         if (place < 0 || type_same(columns.items[place].type, w->column.type)) continue;

@@ -33,7 +33,7 @@ static bool compute(Load *l, const char *text, Value first, Value second, Value 
 
 static bool look_back(Load *l, Type type, Value *start) {
     const LoadDef *def = l->def;
-    bool is_time = type_dates_changes(type);
+    bool is_time = tsql_is_dated(type);
     if (is_time ? !def->lookback_seconds : def->lookback_seconds || !tsql_is_numeric(type)) {
         return FAIL(l->diag, E_TYPE_MISMATCH, def->lookback->pos,
                     "LOOKBACK takes SECONDS, MINUTES, HOURS or DAYS for a date or time, and a bare "
@@ -85,7 +85,7 @@ static bool measure(Sink *sink, int worker, const Batch *batch, Order order, Dia
     (void)worker, (void)order, (void)diag;
     Gauge *gauge = (Gauge *)sink;
     Value greatest = value_null(batch->columns->type);
-    bool is_time = type_dates_changes(greatest.type);
+    bool is_time = tsql_is_dated(greatest.type);
     for (size_t row = 0; row < batch->rows; row++) {
         Value value = vector_get(batch->columns, row);
         if (collation_compare(&value, &greatest) > 0 &&
@@ -104,7 +104,7 @@ void watermark_measure(Load *l) {
     if (!l->design.watermark.len) return;
     const Expr *column = column_in(l, l->read, l->design.watermark);
     Gauge *gauge = l->gauge = NEW(l->arena, Gauge);
-    *gauge = (Gauge){{.write = measure, .finish = sink_finish_nothing},
+    *gauge = (Gauge){{.write = measure},
                      l->time_us,
                      PTHREAD_MUTEX_INITIALIZER,
                      value_null(column->type),

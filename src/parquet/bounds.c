@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/utf8.h"
 #include "parquet/schema.h"
 
 Value plain_decode(Type type, Str encoded) {
@@ -76,12 +77,10 @@ static Bounds real_bounds(Type type, const PlainList *values) {
                     has_nan ? value_null(type) : value_real(type, max == 0 ? 0.0 : max)};
 }
 
-static bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
-
 // The longest start of `text`, at most `most` bytes, that is a value of its type.
 static Str cut(Type type, Str text, size_t most) {
     if (text.len <= most) return text;
-    while (type.kind != TYPE_BINARY && most && continues_character(text.ptr[most])) most--;
+    while (type.kind != TYPE_BINARY && most && utf8_continues(text.ptr[most])) most--;
     return str_slice(text, 0, most);
 }
 

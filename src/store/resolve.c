@@ -321,14 +321,11 @@ static MUST_USE bool add_mount(Store *s, Str option, Diag *diag) {
     return find_root(s, place, "--mount", &mount->root, diag);
 }
 
-static void close_arena(void *arena) { arena_close(arena); }
-
 bool store_open(Arena *arena, Str lake, Strs mounts, Store **out, Diag *diag) {
     Store *s = *out = NEW(arena, Store);
     s->backend = local_backend();
     // A child of `arena` would close before the clean-ups that still need the store.
-    s->arena = arena_open(NULL);
-    arena_defer(arena, close_arena, s->arena);
+    s->arena = arena_open_deferred(arena);
     pthread_mutex_init(&s->mutex, NULL);
     Str temporary = temporary_folder();
     s->outside_scratch =

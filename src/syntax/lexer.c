@@ -1,19 +1,7 @@
 #include "syntax/lexer.h"
 
 #include <ctype.h>
-#include <strings.h>
 #include <utf8proc.h>
-
-bool words_contain(const char *words, Str word, bool ignore_case) {
-    while (*words) {
-        size_t len = strcspn(words, " ");
-        if (len == word.len && !(ignore_case ? strncasecmp : strncmp)(words, word.ptr, len)) {
-            return true;
-        }
-        words += len + (words[len] == ' ');
-    }
-    return false;
-}
 
 static Str rest(const Lexer *l) { return str_slice(l->script->text, l->at, l->script->text.len); }
 

@@ -35,13 +35,6 @@ typedef struct {
     LIST(Token) tokens;
 } Lexer;
 
-// Whether `word` is among `words`, which blanks separate.
-bool words_contain(const char *words, Str word, bool ignore_case);
-
-static inline bool fail_unsupported(Diag *diag, Pos pos, const char *what) {
-    return FAIL(diag, E_UNSUPPORTED, pos, "tarn does not support %s yet", what);
-}
-
 static inline Pos lexer_pos(const Lexer *l, size_t offset) {
     return (Pos){l->script, (uint32_t)offset};
 }

@@ -173,5 +173,7 @@ MUST_USE bool parse_ordering(Parser *p, Ordering *out);
 Ordering *query_ordering(Parser *p, Query **query, bool in_parentheses);
 // Takes ASC or DESC if it is there, and says whether it was DESC.
 bool take_direction(Parser *p);
+// Unless `directed`, no column may have a direction.
+MUST_USE bool parse_index_keys(Parser *p, bool directed, KeyDefs *out);
 MUST_USE bool skip_query_hints(Parser *p);
 MUST_USE bool parse_from(Parser *p, FromItems *out);

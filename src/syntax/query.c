@@ -113,6 +113,17 @@ bool parse_values(Parser *p, Query *out) {
 
 bool take_direction(Parser *p) { return !take(p, "ASC") && take(p, "DESC"); }
 
+// keys = "(" name [ "ASC" | "DESC" ] { "," ... } ")"
+bool parse_index_keys(Parser *p, bool directed, KeyDefs *out) {
+    TRY(expect(p, "("));
+    do {
+        KeyDef *key = PUSH(p->arena, out);
+        TRY(parse_name(p, &key->column));
+        key->descending = directed && take_direction(p);
+    } while (take(p, ","));
+    return expect(p, ")");
+}
+
 // order_by = "ORDER" "BY" key { "," key }
 // key = expression [ "ASC" | "DESC" ]
 bool parse_order_by(Parser *p, OrderItems *out) {

@@ -25,11 +25,6 @@ static bool is_settled(const Layout *layout) {
     return layout->buckets || layout->distribution == DISTRIBUTION_NONE;
 }
 
-static bool is_hashed(const Layout *layout) {
-    return layout->distribution == DISTRIBUTION_HASH ||
-           layout->distribution == DISTRIBUTION_DIRECT_HASH;
-}
-
 Buckets *buckets_open(Arena *arena, Runtime *runtime, const Table *table, const Layout *layout,
                       const RowFormat *format) {
     Buckets *b = CLONE(arena, (Buckets){.arena = arena,
@@ -39,7 +34,7 @@ Buckets *buckets_open(Arena *arena, Runtime *runtime, const Table *table, const 
                                         .layout = *layout,
                                         .settles = !is_settled(layout),
                                         .tallies = NEW_ARRAY(arena, Buffer, runtime->threads)});
-    if (b->settles && is_hashed(layout))
+    if (b->settles && layout_is_hashed(layout))
         b->layout.buckets =
             layout->declared_buckets ? layout->declared_buckets : PROVISIONAL_BUCKETS;
     for (int i = 0; i < runtime->threads; i++) buffer_open(&b->tallies[i], arena, &runtime->budget);
@@ -123,7 +118,7 @@ static void regroup_by_remainder(void *buckets, RowRefs rows) {
 
 Regroup *buckets_regroup(const Buckets *b) {
     if (!b->settles || b->layout.distribution == DISTRIBUTION_ROUND_ROBIN) return NULL;
-    return is_hashed(&b->layout) ? regroup_by_remainder : regroup_by_range;
+    return layout_is_hashed(&b->layout) ? regroup_by_remainder : regroup_by_range;
 }
 
 static int choose_count(const Buckets *b) {

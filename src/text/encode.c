@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <iconv.h>
 
+#include "base/utf8.h"
 #include "text/encoding.h"
 
 struct Encoder {
@@ -38,7 +39,7 @@ static bool convert(Encoder *e, Str *text, Builder *out) {
 static void skip_character(Str *text) {
     do {
         *text = str_slice(*text, 1, text->len);
-    } while (text->len && (text->ptr[0] & 0xC0) == 0x80);
+    } while (text->len && utf8_continues(text->ptr[0]));
 }
 
 void encoder_add(Encoder *e, Str text, Builder *out) {

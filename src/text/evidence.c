@@ -24,12 +24,6 @@ enum {
     SPARE_PLACES = 2,
 };
 
-static bool take_byte(Str *text, char byte) {
-    TRY(text->len && text->ptr[0] == byte);
-    *text = str_slice(*text, 1, text->len);
-    return true;
-}
-
 static Str take_digits(Str *text) {
     Str digits = {text->ptr, 0};
     while (digits.len < text->len && is_digit_byte(text->ptr[digits.len])) digits.len++;
@@ -55,14 +49,14 @@ static bool survives_as_real(Str text, Str whole, Str fraction) {
 
 static unsigned number_kinds(Evidence *evidence, Str text) {
     Str rest = text;
-    bool negative = take_byte(&rest, '-');
+    bool negative = str_take_byte(&rest, '-');
     Str whole = take_digits(&rest);
-    bool has_point = take_byte(&rest, '.');
+    bool has_point = str_take_byte(&rest, '.');
     Str fraction = take_digits(&rest);
     if (has_point ? !fraction.len : !whole.len) return 0;
     if (whole.len && whole.ptr[0] == '0' && (whole.len > 1 || (negative && !has_point))) return 0;
-    if (take_byte(&rest, 'e') || take_byte(&rest, 'E')) {
-        bool has_sign = take_byte(&rest, '-') || take_byte(&rest, '+');
+    if (str_take_byte(&rest, 'e') || str_take_byte(&rest, 'E')) {
+        bool has_sign = str_take_byte(&rest, '-') || str_take_byte(&rest, '+');
         bool is_code = !has_point && !has_sign && whole.len > 1;  // As 2310009E13.
         bool is_whole = take_digits(&rest).len && !rest.len;
         return is_whole && !is_code && survives_as_real(text, whole, fraction) ? AS_REAL : 0;

@@ -34,11 +34,8 @@ void header_names(Arena *arena, Strs fields) {
     }
 }
 
-static void close_headers(void *arena) { arena_close(arena); }
-
 Headers *headers_open(Arena *arena, const TextInput *input) {
-    Arena *own = arena_open(NULL);
-    arena_defer(arena, close_headers, own);
+    Arena *own = arena_open_deferred(arena);
     return CLONE(own, (Headers){input, PTHREAD_MUTEX_INITIALIZER, own, .scratch = arena_open(own)});
 }
 

@@ -58,11 +58,8 @@ static Refusal take_refusal(Str *rejects) {
     return refusal;
 }
 
-static void close_ledger(void *arena) { arena_close(arena); }
-
 Ledger *ledger_open(Arena *arena, const TextInput *input) {
-    Arena *own = arena_open(NULL);
-    arena_defer(arena, close_ledger, own);
+    Arena *own = arena_open_deferred(arena);
     return CLONE(own, (Ledger){.store = input->store,
                                .limit = input->rejects,
                                .lock = PTHREAD_MUTEX_INITIALIZER,

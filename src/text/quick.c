@@ -6,37 +6,30 @@
 #include "convert/parse.h"
 #include "text/quick_avx2.h"
 
-#define INLINE __attribute__((always_inline)) static inline
 #define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
-INLINE uint64_t load(const void *at) {
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-    return word;
-}
 
 // Masks for the first and the last `count` bytes of a word.
 static const uint8_t byte_masks[24] = {[8] = 255, 255, 255, 255, 255, 255, 255, 255};
-INLINE uint64_t first_bytes(size_t count) { return load(byte_masks + 16 - count); }
-INLINE uint64_t last_bytes(size_t count) { return load(byte_masks + count); }
+SPECIALIZED uint64_t first_bytes(size_t count) { return load_64(byte_masks + 16 - count); }
+SPECIALIZED uint64_t last_bytes(size_t count) { return load_64(byte_masks + count); }
 
 // The top bit of each byte that is more than 9.
-INLINE uint64_t over_nine(uint64_t word) {
+SPECIALIZED uint64_t over_nine(uint64_t word) {
     return ((word + EVERY_BYTE(0x76)) | word) & EVERY_BYTE(0x80);
 }
 
 // Each byte becomes the two-digit number that starts there.
-INLINE uint64_t pair_digits(uint64_t digits) { return digits * 10 + (digits >> 8); }
+SPECIALIZED uint64_t pair_digits(uint64_t digits) { return digits * 10 + (digits >> 8); }
 
 // The value of the `count` digits before `end`, up to eight.
-INLINE uint64_t read_eight(const char *end, size_t count, uint64_t *faults) {
-    uint64_t word = (load(end - 8) ^ EVERY_BYTE('0')) & last_bytes(count);
+SPECIALIZED uint64_t read_eight(const char *end, size_t count, uint64_t *faults) {
+    uint64_t word = (load_64(end - 8) ^ EVERY_BYTE('0')) & last_bytes(count);
     *faults |= over_nine(word);
     word = (pair_digits(word) & 0x00FF00FF00FF00FF) * (100 << 16 | 1) >> 16;
     return (word & 0x0000FFFF0000FFFF) * (UINT64_C(10000) << 32 | 1) >> 32;
 }
 
-INLINE uint64_t read_digits(const char *end, size_t count, uint64_t *faults) {
+SPECIALIZED uint64_t read_digits(const char *end, size_t count, uint64_t *faults) {
     if (LIKELY(count <= 8)) return read_eight(end, count, faults);
     uint64_t value =
         read_eight(end, 8, faults) + read_eight(end - 8, MIN(count - 8, 8), faults) * tens[8];
@@ -46,7 +39,7 @@ INLINE uint64_t read_digits(const char *end, size_t count, uint64_t *faults) {
 }
 
 // Takes off a minus sign. An empty field is followed by a delimiter, which may look like one.
-INLINE Str unsigned_field(const Fields *fields, size_t i, bool *negative) {
+SPECIALIZED Str unsigned_field(const Fields *fields, size_t i, bool *negative) {
     const char *start = fields->text + fields->start[i];
     *negative = (*start == '-') & (fields->size[i] > 0);
     return (Str){start + *negative, fields->size[i] - *negative};
@@ -77,14 +70,14 @@ typedef struct {
     bool negative;
 } Fixed;
 
-INLINE size_t count_leading_digits(Str text) {
+SPECIALIZED size_t count_leading_digits(Str text) {
     uint64_t others;
     size_t at = 0;
-    while (!(others = over_nine(load(text.ptr + at) ^ EVERY_BYTE('0'))) && at < 16) at += 8;
+    while (!(others = over_nine(load_64(text.ptr + at) ^ EVERY_BYTE('0'))) && at < 16) at += 8;
     return MIN(at + (others ? (size_t)__builtin_ctzll(others) / 8 : 8), text.len);
 }
 
-INLINE Fixed read_fixed(const Fields *fields, size_t i) {
+SPECIALIZED Fixed read_fixed(const Fields *fields, size_t i) {
     Fixed n = {0};
     Str text = unsigned_field(fields, i, &n.negative);
     n.whole_digits = count_leading_digits(text);
@@ -96,8 +89,8 @@ INLINE Fixed read_fixed(const Fields *fields, size_t i) {
     return n;
 }
 
-INLINE uint64_t quick_decimals(const Fields *fields, uint64_t left, Type type, bool rounds,
-                               void *out) {
+SPECIALIZED uint64_t quick_decimals(const Fields *fields, uint64_t left, Type type, bool rounds,
+                                    void *out) {
     size_t scale = type.scale, most_whole_digits = type.precision - scale, width = type_width(type);
     if (scale > MOST_DIGITS) return left;
     UInt128 most = rounds ? (UInt128)type_max(type) : 0;
@@ -141,17 +134,17 @@ static uint64_t quick_reals(const Fields *fields, uint64_t left, Type type, void
 }
 
 // Reads eight characters in the shape of `zeros`, as in "00:00:00", and pairs their digits.
-INLINE uint64_t read_shape(const char *at, const char zeros[8], uint64_t *faults) {
-    uint64_t shape = load(zeros), word = load(at) ^ shape;
+SPECIALIZED uint64_t read_shape(const char *at, const char zeros[8], uint64_t *faults) {
+    uint64_t shape = load_64(zeros), word = load_64(at) ^ shape;
     uint64_t marks = (over_nine(shape ^ EVERY_BYTE('0')) >> 7) * 0xFF;
     *faults |= over_nine(word) | (word & marks);
     return pair_digits(word);
 }
 
-INLINE int byte_at(uint64_t word, int place) { return (uint8_t)(word >> 8 * place); }
+SPECIALIZED int byte_at(uint64_t word, int place) { return (uint8_t)(word >> 8 * place); }
 
 // yyyy-MM-dd
-INLINE bool read_date(const char *text, int64_t *days) {
+SPECIALIZED bool read_date(const char *text, int64_t *days) {
     uint64_t faults = 0, date = read_shape(text + 2, "00-00-00", &faults);
     int year = (int)read_eight(text + 2, 2, &faults) * 100 + byte_at(date, 0);
     int month = byte_at(date, 3), day = byte_at(date, 6);
@@ -161,7 +154,7 @@ INLINE bool read_date(const char *text, int64_t *days) {
 }
 
 // ("T" | " ") HH:mm:ss ["." digits] ["Z"], with nothing but 0 as a seventh place.
-INLINE bool read_time_of_day(Str text, int64_t *us) {
+SPECIALIZED bool read_time_of_day(Str text, int64_t *us) {
     uint64_t faults = 0, time = read_shape(text.ptr + 1, "00:00:00", &faults);
     int hour = byte_at(time, 0), minute = byte_at(time, 3), second = byte_at(time, 6);
     *us = ((hour * 60 + minute) * 60 + second) * SECOND_US;
@@ -213,10 +206,10 @@ static uint64_t quick_bits(const Fields *fields, uint64_t left, bool *out) {
 static uint64_t quick_bools(const Fields *fields, void *out) {
     uint64_t left = 0;
     for (size_t i = fields->count; i-- > 0;) {
-        uint64_t lower = (load(fields->text + fields->start[i]) | EVERY_BYTE(0x20)) &
+        uint64_t lower = (load_64(fields->text + fields->start[i]) | EVERY_BYTE(0x20)) &
                          first_bytes(MIN(fields->size[i], 8));
-        ((bool *)out)[i] = lower == load("true\0\0\0");
-        left = 2 * left + ((lower != load("true\0\0\0")) & (lower != load("false\0\0")));
+        ((bool *)out)[i] = lower == load_64("true\0\0\0");
+        left = 2 * left + ((lower != load_64("true\0\0\0")) & (lower != load_64("false\0\0")));
     }
     return left;
 }
@@ -242,8 +235,8 @@ static uint64_t quick_strings(const Fields *fields, void *out) {
     for (size_t i = 0, count = fields->count; i < count; i++, cell += 2) {
         const char *text = base + fields->start[i];
         size_t size = fields->size[i], row = MIN(size, LONG);
-        cell[0] = size | (load(text - 4) & masks[row].prefix);
-        cell[1] = (load(text + 4) & masks[row].tail) | ((uintptr_t)text & masks[row].address);
+        cell[0] = size | (load_64(text - 4) & masks[row].prefix);
+        cell[1] = (load_64(text + 4) & masks[row].tail) | ((uintptr_t)text & masks[row].address);
     }
     return 0;
 }

@@ -1,9 +1,7 @@
+// The scanner is built twice, with and without the bit instructions that come with AVX2.
 // Text is taken in blocks of 64 bytes, as masks with a bit where each special token starts.
 // Escapes and quotes then clear the bits that they protect, and what is left are the fields' ends.
 #include "text/scan.h"
-
-// The scanner is built twice, with and without the bit instructions that come with AVX2.
-#define INLINE __attribute__((always_inline)) static inline
 
 enum { WINDOW_BLOCKS = 64, FIRST_ENDS = 4, ENDS_AT_ONCE = 8, ALWAYS_GRANTED_BYTES = 16 << 20 };
 
@@ -37,18 +35,15 @@ typedef struct {
     uint64_t quotes_seen, doubled_seen, escapes_seen;
 } Lexer;
 
-INLINE uint64_t lowest_bit(uint64_t mask) { return mask & -mask; }
-INLINE uint64_t up_to_lowest(uint64_t mask) { return mask ^ (mask - 1); }  // All, if there is none.
+SPECIALIZED uint64_t lowest_bit(uint64_t mask) { return mask & -mask; }
+SPECIALIZED uint64_t up_to_lowest(uint64_t mask) {
+    return mask ^ (mask - 1);
+}  // All, if there is none.
 // 63 if there is none: a test for that would become a branch.
-INLINE uint32_t first_place(uint64_t mask) { return __builtin_ctzll(mask | (uint64_t)1 << 63); }
-INLINE uint32_t count_bits(uint64_t mask) { return __builtin_popcountll(mask); }
-
-// Sets each bit that has an odd number of bits at or below it.
-INLINE uint64_t running_parity(uint64_t mask) {
-#pragma GCC unroll 6
-    for (int shift = 1; shift < 64; shift *= 2) mask ^= mask << shift;
-    return mask;
+SPECIALIZED uint32_t first_place(uint64_t mask) {
+    return __builtin_ctzll(mask | (uint64_t)1 << 63);
 }
+SPECIALIZED uint32_t count_bits(uint64_t mask) { return __builtin_popcountll(mask); }
 
 static void fill_window(const Grammar *grammar, const char *text, size_t blocks, Window *window) {
     const TextDialect *d = &grammar->dialect;
@@ -100,7 +95,7 @@ static Tokens resolve_tokens(const Grammar *grammar, Str text, size_t base, Toke
 }
 
 // Gives the bytes inside quotes. A quote opens a field only at its start, and else is data.
-INLINE uint64_t resolve_quotes(Lexer *lexer, uint64_t quotes, uint64_t starts, Block *block) {
+SPECIALIZED uint64_t resolve_quotes(Lexer *lexer, uint64_t quotes, uint64_t starts, Block *block) {
     size_t size = lexer->grammar->dialect.quote.len;
     for (;;) {
         uint64_t inside = running_parity(quotes) ^ lexer->inside, closes = quotes & ~inside;
@@ -119,7 +114,7 @@ INLINE uint64_t resolve_quotes(Lexer *lexer, uint64_t quotes, uint64_t starts, B
     }
 }
 
-INLINE Lexer lexer_at(const Grammar *grammar, Passage passage, size_t start, Window *window) {
+SPECIALIZED Lexer lexer_at(const Grammar *grammar, Passage passage, size_t start, Window *window) {
     return (Lexer){.grammar = grammar,
                    .passage = passage,
                    .window = window,
@@ -129,12 +124,12 @@ INLINE Lexer lexer_at(const Grammar *grammar, Passage passage, size_t start, Win
 }
 
 // The end of a file is one more place, which ends the last row.
-INLINE bool lexer_has_more(const Lexer *lexer) {
+SPECIALIZED bool lexer_has_more(const Lexer *lexer) {
     return lexer->base < lexer->horizon + lexer->passage.final;
 }
 
 // Windows start small, since every bad row starts the scan again.
-INLINE size_t next_window_slot(Lexer *lexer) {
+SPECIALIZED size_t next_window_slot(Lexer *lexer) {
     if (UNLIKELY(lexer->next_in_window == lexer->window_blocks)) {
         size_t left = (lexer->horizon - lexer->base) / BLOCK_BYTES + 1;
         lexer->window_blocks = MIN(MIN(2 * lexer->window_blocks + 1, WINDOW_BLOCKS), left);
@@ -145,7 +140,7 @@ INLINE size_t next_window_slot(Lexer *lexer) {
     return lexer->next_in_window++;
 }
 
-INLINE Block next_block(Lexer *lexer) {
+SPECIALIZED Block next_block(Lexer *lexer) {
     const Grammar *grammar = lexer->grammar;
     const Window *window = lexer->window;
     size_t slot = next_window_slot(lexer), base = lexer->base;
@@ -183,7 +178,7 @@ INLINE Block next_block(Lexer *lexer) {
     return block;
 }
 
-INLINE uint32_t after_row_end(const Grammar *grammar, Str text, size_t end) {
+SPECIALIZED uint32_t after_row_end(const Grammar *grammar, Str text, size_t end) {
     size_t size = grammar->dialect.row_delimiter.len;
     if (!size) size = 1 + !memcmp(text.ptr + end, "\r\n", 2);
     return (uint32_t)MIN(end + size, text.len);
@@ -207,7 +202,7 @@ bool scan_line(const Grammar *grammar, Passage passage, size_t start, Line *out)
 }
 
 // Writes more places than there are, which is faster than finding out when to stop.
-INLINE void list_places(uint64_t mask, uint32_t base, uint32_t *out) {
+SPECIALIZED void list_places(uint64_t mask, uint32_t base, uint32_t *out) {
 #pragma GCC unroll 4
     for (int i = 0; i < FIRST_ENDS; i++, mask &= mask - 1) *out++ = base + first_place(mask);
     while (mask) {
@@ -238,8 +233,8 @@ static bool make_room(RowIndex *index, size_t end_count, Diag *diag) {
 typedef enum { RUN_ON, RUN_DONE, RUN_BAD_ROW, RUN_FAILED } Run;
 
 // Adds the rows that end in a block. `ends` and `lines` are the counts before the block.
-INLINE Run add_rows(const Lexer *lexer, Block block, size_t ends, uint32_t lines, size_t stop,
-                    RowIndex *index) {
+SPECIALIZED Run add_rows(const Lexer *lexer, Block block, size_t ends, uint32_t lines, size_t stop,
+                         RowIndex *index) {
     for (uint64_t rest = block.row_ends; rest; rest &= rest - 1) {
         uint64_t so_far = up_to_lowest(rest);
         size_t end_count = ends + count_bits(block.field_ends & so_far);
@@ -260,7 +255,7 @@ INLINE Run add_rows(const Lexer *lexer, Block block, size_t ends, uint32_t lines
 
 // Adds rows up to the first bad one. Giving up on a row as soon as it is too wide keeps time
 // linear.
-INLINE Run add_good_rows(Lexer *lexer, size_t stop, RowIndex *index, Diag *diag) {
+SPECIALIZED Run add_good_rows(Lexer *lexer, size_t stop, RowIndex *index, Diag *diag) {
     size_t ends = index->end_count;
     uint32_t lines = index->next_line;
     while (lexer_has_more(lexer)) {
@@ -280,8 +275,8 @@ INLINE Run add_good_rows(Lexer *lexer, size_t stop, RowIndex *index, Diag *diag)
                                                                                  : RUN_DONE;
 }
 
-INLINE Run scan_run(const Grammar *grammar, Passage passage, size_t stop, RowIndex *index,
-                    Diag *diag) {
+SPECIALIZED Run scan_run(const Grammar *grammar, Passage passage, size_t stop, RowIndex *index,
+                         Diag *diag) {
     Window window;
     Lexer lexer = lexer_at(grammar, passage, index->next, &window);
     Run run = add_good_rows(&lexer, stop, index, diag);

@@ -9,8 +9,6 @@
 enum { MOST_LIMBS = 3 };
 #define TEN_TO_7 (TEN_TO_8 / 10)
 
-#define SPECIALIZED static inline __attribute__((always_inline))
-
 typedef struct {
     int64_t values[TILE_ROWS];  // A decimal's is in units of 10^-7.
     bool is_signed, is_decimal;

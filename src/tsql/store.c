@@ -49,7 +49,7 @@ static const Expr *with_exact_type(Typer *t, const Expr *e, Type to) {
 }
 
 static bool store_nested(Typer *t, const Expr *e, const Column *to, Pos pos, const Expr **out) {
-    bool is_null = e->kind == EXPR_CONSTANT && e->value.null && to->type.nullable;
+    bool is_null = expr_is_null_constant(e) && to->type.nullable;
     *out = is_null ? expr_null(t->arena, to->type) : e;
     if (type_same((*out)->type, to->type)) return true;
     diag_set(t->diag, E_UNSUPPORTED, pos, "T-SQL cannot write the column '%.*s', an array or a map",
@@ -81,7 +81,7 @@ bool tsql_store(Typer *t, const Expr *e, const Column *to, Pos pos, const Expr *
     bool checks_null =
         !type.nullable && (e->kind == EXPR_CONSTANT ? e->value.null : e->type.nullable);
     if (checks_length || checks_null) {
-        const Expr *name = expr_constant(t->arena, value_text(TYPE(STRING), to->name), pos);
+        const Expr *name = expr_string(t->arena, to->name, pos);
         e = tsql_call(t, checks_null ? &fit_not_null : &fit, to->type, EXPRS(t->arena, e, name),
                       pos);
     }

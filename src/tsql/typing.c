@@ -1,6 +1,7 @@
 // Types T-SQL's values and conditions, node by node.
 #include "tsql/typing.h"
 
+#include "syntax/names.h"
 #include "tsql/builtin.h"
 #include "tsql/functions/table.h"
 #include "tsql/parse/parser.h"
@@ -20,12 +21,6 @@ bool tsql_wrong_argument(Typer *t, const char *function, const Expr *argument) {
 static bool is_condition(const Node *node) {
     if (node->kind != NODE_OPERATOR) return node->kind >= NODE_IN && node->kind <= NODE_QUANTIFIED;
     return (node->op >= OP_EQUAL && node->op <= OP_OR) || node->op == OP_NOT;
-}
-
-static Names dotted_name(Arena *arena, const Node *node) {
-    Names name = node->operands.count ? dotted_name(arena, node->operands.items[0]) : (Names){0};
-    APPEND(arena, &name, node->name);
-    return name;
 }
 
 bool tsql_case(Typer *t, Exprs args, Pos pos, const Expr **out) {
@@ -77,7 +72,7 @@ static bool type_value(Typer *t, const Node *node, const Expr **out) {
     switch (node->kind) {
     case NODE_LITERAL: *out = type_literal(t, node); return true;
     case NODE_NAME:
-    case NODE_MEMBER: return t->column(t, dotted_name(t->arena, node), out);
+    case NODE_MEMBER: return t->column(t, node_dotted_name(t->arena, node), out);
     case NODE_VARIABLE: return t->variable(t, node->name, out);
     case NODE_SUBQUERY: return t->relational(t, node, out);
     case NODE_CALL:

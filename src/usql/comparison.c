@@ -9,7 +9,7 @@
 static bool holds_the_others(const Expr *e, Exprs operands) {
     TRY(type_is_integer(e->type));
     EACH (other, operands) {
-        if (*other == e || is_null_constant(*other)) continue;
+        if (*other == e || expr_is_null_constant(*other)) continue;
         TRY((*other)->kind == EXPR_CONSTANT && type_is_integer((*other)->type));
         Int128 n = (*other)->value.integer;
         TRY(n >= type_min(e->type) && n <= type_max(e->type));
@@ -87,8 +87,8 @@ static bool compare(const Site *at, Operator op, const Expr *a, const Expr *b, c
 bool type_comparison(const Site *at, Operator op, const Expr *a, const Expr *b, const Expr **out) {
     Exprs operands = EXPRS(at->arena, a, b);
     TRY(unify(at, operator_text(op), &operands));
-    if (op <= OP_NOT_EQUAL && (is_null_constant(a) || is_null_constant(b))) {
-        *out = expr_is_null(at->arena, is_null_constant(a) ? b : a);
+    if (op <= OP_NOT_EQUAL && (expr_is_null_constant(a) || expr_is_null_constant(b))) {
+        *out = expr_is_null(at->arena, expr_is_null_constant(a) ? b : a);
         if (op == OP_NOT_EQUAL) *out = expr_not(at->arena, *out);
         return true;
     }

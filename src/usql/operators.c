@@ -41,7 +41,7 @@ static const Expr *concatenate(const Site *at, Exprs operands) {
     EACH (operand, operands) {
         if ((*operand)->kind == EXPR_CALL && (*operand)->function == &concatenation) {
             EACH (part, (*operand)->args) APPEND(at->arena, &parts, *part);
-        } else if (!is_null_constant(*operand)) {
+        } else if (!expr_is_null_constant(*operand)) {
             APPEND(at->arena, &parts, *operand);
         }
     }

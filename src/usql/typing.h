@@ -61,10 +61,6 @@ bool type_is_reference(Type type);
 // As a script would write it.
 const char *csharp_name(Arena *arena, Type type);
 
-// conversion.c
-static inline bool is_null_constant(const Expr *e) {
-    return e->kind == EXPR_CONSTANT && e->value.null;
-}
 static inline bool is_arithmetic(Type t) { return type_is_number(t) || t.kind == TYPE_CHAR; }
 // A number, a char or an enumeration.
 bool is_castable(Type type);

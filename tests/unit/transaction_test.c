@@ -30,7 +30,6 @@ static void test_statements_settle_or_are_undone(void **state) {
         TrialJob *job = trial_open(box);
         assert_succeeds(box, trial_begin(job) && trial_steps(job, transactions[i].steps) &&
                                  trial_steps(job, ";"));
-        assert_false(transaction_has_unsettled(job->transaction));
         assert_string_equal(trial_view(job), in_lake(box, transactions[i].objects));
         assert_succeeds(box, trial_commit(job));
         trial_close(job);

@@ -5,10 +5,6 @@
 
 BindStatement bind_change;
 
-Rel *rel_scan(RelMaker *m, const Table *table, Pos pos);
-// The table's columns, and then each row's id.
-Rel *rel_numbered_scan(RelMaker *m, const Table *table, Pos pos);
-
 // Each of `rows` deletes an old row, inserts a new one, or does both to update it.
 typedef struct {
     Rel *rows;

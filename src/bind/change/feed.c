@@ -4,7 +4,7 @@
 
 #include "bind/change/tracking.h"
 
-Rel *scan_files(Binder *b, const Table *table, Columns columns, DataFiles files) {
+Rel *scan_table_files(Binder *b, const Table *table, Columns columns, DataFiles files) {
     Table *part =
         CLONE(b->arena, (Table){.name = table->name, .folder = table->folder, .columns = columns});
     EACH (file, files) {
@@ -17,7 +17,7 @@ Rel *scan_files(Binder *b, const Table *table, Columns columns, DataFiles files)
 }
 
 static const Expr *word(Binder *b, const char *text) {
-    return expr_constant(b->arena, value_text(TYPE(STRING), str_from(text)), NOWHERE);
+    return expr_string(b->arena, str_from(text), NOWHERE);
 }
 
 // Each distinct row, and how many more of it there are now; only where that is not 0.
@@ -25,8 +25,8 @@ static Rel *net_rows(Binder *b, const Rewrite *rewrite, const Expr **gain) {
     static const Function sum = {.name = "SUM", .sql = "sum($1)::BIGINT", .aggregate = true};
     Rels sides = {0};
     for (int sign = -1; sign <= 1; sign += 2) {
-        Rel *rows = scan_files(b, rewrite->table, rewrite->table->columns,
-                               sign < 0 ? rewrite->removed : rewrite->added);
+        Rel *rows = scan_table_files(b, rewrite->table, rewrite->table->columns,
+                                     sign < 0 ? rewrite->removed : rewrite->added);
         rel_extend(b->maker, &rows, expr_count(b->arena, sign));
         APPEND(b->arena, &sides, rows);
     }

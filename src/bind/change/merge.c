@@ -96,7 +96,7 @@ static bool choose_clauses(Merge *m) {
         TRY(bind_clause_test(m, &m->change->clauses.items[i], PUSH(b->arena, &branches)));
         APPEND(b->arena, &branches, clause_number(m, i));
     }
-    APPEND(b->arena, &branches, expr_constant(b->arena, value_null(TYPE(INT32)), NOWHERE));
+    APPEND(b->arena, &branches, expr_null(b->arena, TYPE(INT32)));
     m->clause =
         rel_extend(b->maker, &m->rows, expr_case(b->arena, NULLABLE(INT32), branches, NOWHERE));
     m->rows = rel_filter(b->maker, m->rows, is_present(b, m->clause));

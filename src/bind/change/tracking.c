@@ -108,7 +108,7 @@ static void add_events(Events *e, DataFiles files, int64_t version, int64_t turn
     Binder *b = e->binder;
     if (!files.count && e->parts.count) return;
     Rel *rows =
-        scan_files(b, e->table, (Columns){e->key.items, e->key.count - !has_types, 0}, files);
+        scan_table_files(b, e->table, (Columns){e->key.items, e->key.count - !has_types, 0}, files);
     Exprs values = fields_exprs(b->arena, rows->fields);
     const Expr *place = expr_count(b->arena, turn);
     if (has_types)

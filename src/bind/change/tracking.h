@@ -16,6 +16,6 @@ MUST_USE bool bind_tracking_function(Binder *b, const Node *call, const Expr **o
 bool is_tracking_function(Str name);
 
 // Reads some files of the table's folder as these columns.
-Rel *scan_files(Binder *b, const Table *table, Columns columns, DataFiles files);
+Rel *scan_table_files(Binder *b, const Table *table, Columns columns, DataFiles files);
 // The places of the tracked key's columns.
 MUST_USE bool tracked_key(Binder *b, const Table *table, Pos pos, Ints *out);

@@ -1,19 +1,5 @@
-// The two ends of every change: the scan that names a table's rows, and the write that takes them.
+// The write that every change of a table's rows ends in.
 #include "bind/change/change.h"
-
-Rel *rel_scan(RelMaker *m, const Table *table, Pos pos) {
-    Rel scan = {.kind = REL_TABLE, .pos = pos, .table = table};
-    EACH (column, table->columns)
-        APPEND(m->arena, &scan.fields, rel_field(m, column->name, column->type));
-    return rel_new(m, scan, NULL, NULL);
-}
-
-Rel *rel_numbered_scan(RelMaker *m, const Table *table, Pos pos) {
-    Rel *scan = rel_scan(m, table, pos);
-    scan->numbers_rows = true;
-    APPEND(m->arena, &scan->fields, rel_field(m, STR(""), TYPE(INT64)));
-    return scan;
-}
 
 // Patches spare the scan the columns that no update sets.
 static const Expr *new_value(Arena *arena, const RowChanges *changes, bool patches, size_t place) {

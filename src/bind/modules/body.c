@@ -36,9 +36,7 @@ bool refuse_other_language(Diag *diag, const Definition *definition, Pos pos) {
 
 bool module_parse(Arena *arena, const Definition *definition, Module *out, Diag *diag) {
     if (is_usql_definition(definition)) return refuse_other_language(diag, definition, NOWHERE);
-    ObjectName name = {str_copy(arena, definition->name.database),
-                       str_copy(arena, definition->name.schema),
-                       str_copy(arena, definition->name.table)};
+    ObjectName name = object_name_copy(arena, definition->name);
     Script *script = CLONE(
         arena,
         (Script){.name = str_format(arena, "%.*s.%.*s", STR_ARG(name.schema), STR_ARG(name.table)),

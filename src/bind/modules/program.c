@@ -74,13 +74,9 @@ static bool run_if(Machine *m, const Instruction *instruction, Ints *rows, Loop 
     return true;
 }
 
-static Ints room_for(Arena *arena, size_t rows) {
-    return (Ints){NEW_ARRAY(arena, int, rows), 0, rows};
-}
-
 // Lists that outlive a round have room for every row, and so never grow into its arena.
 static bool run_while(Machine *m, const Instruction *instruction, Ints *rows, Arena *arena) {
-    Loop loop = {room_for(arena, rows->count), room_for(arena, rows->count)};
+    Loop loop = {ints_reserve(arena, rows->count), ints_reserve(arena, rows->count)};
     Arena *round = arena_open(arena);
     while (rows->count) {
         TRY(runtime_check(m->program->runtime, m->call->diag) &&
@@ -123,7 +119,7 @@ bool program_kernel(Call *call) {
             vector_set(&m.variables[i], row, &value);
         }
     }
-    Ints rows = room_for(call->arena, call->rows);
+    Ints rows = ints_reserve(call->arena, call->rows);
     EACH_ROW (row, call) rows.items[rows.count++] = (int)row;
     return run(&m, program->body, &rows, &(Loop){0}, call->arena);
 }

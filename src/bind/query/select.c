@@ -1,5 +1,6 @@
 // Binds SELECT: its list, its filters and its order.
 #include "bind/query/internal.h"
+#include "syntax/names.h"
 
 // The select list. Later clauses add their expressions behind the items', so that grouping
 // rewrites them all together.
@@ -8,19 +9,14 @@ typedef struct {
     Exprs exprs;
 } Items;
 
-static Names dotted_name(Binder *b, const Node *node) {
-    Names name = node->kind == NODE_MEMBER ? dotted_name(b, node->operands.items[0]) : (Names){0};
-    APPEND(b->arena, &name, node->name);
-    return name;
-}
-
 static void add_item(Binder *b, Items *items, Str name, const Expr *value) {
     APPEND(b->arena, &items->fields, rel_field(b->maker, name, value->type));
     APPEND(b->arena, &items->exprs, value);
 }
 
 static bool bind_star(Binder *b, const Scope *scope, const Node *star, Items *items) {
-    Names qualifier = star->operands.count ? dotted_name(b, star->operands.items[0]) : (Names){0};
+    Names qualifier =
+        star->operands.count ? node_dotted_name(b->arena, star->operands.items[0]) : (Names){0};
     size_t before = items->fields.count;
     EACH (column, scope->columns) {
         if (!column->hidden && qualifier_matches(b, column->qualifier, qualifier))

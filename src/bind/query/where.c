@@ -2,11 +2,9 @@
 // become semijoins.
 #include "bind/query/internal.h"
 
-static bool is_unknown(const Expr *e) { return e->kind == EXPR_CONSTANT && e->value.null; }
-
 static bool is_never(const Expr *e, bool truth) {
-    if (e->kind != (truth ? EXPR_AND : EXPR_OR)) return is_unknown(e);
-    return is_unknown(e->args.items[e->args.count - 1]);
+    if (e->kind != (truth ? EXPR_AND : EXPR_OR)) return expr_is_null_constant(e);
+    return expr_is_null_constant(e->args.items[e->args.count - 1]);
 }
 
 // Adds tests that all are true just where `e` is `truth`. Only that matters to a filter, so the

@@ -90,13 +90,11 @@ static Str test_number(Filter *f, Subject s, Operator op, Value bound) {
     return test_order(f, s, op, bound, is_kept ? 0 : power_of_ten(bound.type.scale - s.type.scale));
 }
 
-static bool is_dated(Type type) { return tsql_is_temporal(type) && !tsql_is_time(type); }
-
 // The key by which a datetimeoffset is compared is its own text, in UTC.
 static Str test_time(Filter *f, Subject s, Operator op, Value bound) {
     Type theirs = s.column->type;
     if (tsql_is_offset(s.type)) bound.type = s.type;
-    if (!is_dated(theirs) || !is_dated(bound.type)) return (Str){0};
+    if (!tsql_is_dated(theirs) || !tsql_is_dated(bound.type)) return (Str){0};
     int64_t slack_us = 0;
     if (theirs.kind != TYPE_DATE) {
         if (tsql_fraction_digits(s.type) < MIN(tsql_fraction_digits(theirs), 6))
@@ -119,7 +117,7 @@ static Str test_compare(Filter *f, Operator op, const Expr *left, const Expr *ri
     Value bound = right->value;
     bound.type = right->type;
     if (tsql_is_numeric(s.type)) return test_number(f, s, op, bound);
-    if (is_dated(s.type)) return test_time(f, s, op, bound);
+    if (tsql_is_dated(s.type)) return test_time(f, s, op, bound);
     if (bound.type.kind != s.type.kind || s.column->type.kind != s.type.kind) return (Str){0};
     // A binary's key has lost its trailing zeros, so it is a bound from below only.
     if (s.type.kind == TYPE_BINARY && is_lower_bound(op))

@@ -23,8 +23,7 @@ static bool add_hidden_rows(Binder *b, const Table *target, const char *suffix, 
         Rel *rows = table_scan(b, table, NOWHERE);
         Str label = str_format(b->arena, "%.*s.%.*s", STR_ARG(target->name.schema),
                                STR_ARG(target->name.table));
-        Exprs values =
-            EXPRS(b->arena, expr_constant(b->arena, value_text(TYPE(STRING), label), NOWHERE));
+        Exprs values = EXPRS(b->arena, expr_string(b->arena, label, NOWHERE));
         for (size_t i = 0; i + 1 < out->items[0]->fields.count; i++)
             APPEND(b->arena, &values, field_expr(b->arena, rows->fields.items[i]));
         APPEND(b->arena, out, rel_project(b->maker, rows, values, (Fields){0}));

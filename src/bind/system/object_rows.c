@@ -8,11 +8,6 @@
 #include "catalog/ranges.h"
 #include "convert/collation.h"
 
-static bool is_hashed(const Layout *layout) {
-    return layout->distribution == DISTRIBUTION_HASH ||
-           layout->distribution == DISTRIBUTION_DIRECT_HASH;
-}
-
 static const char *storage_of(const Layout *layout) {
     if (layout->storage == STORED_HEAP) return "HEAP";
     return layout->storage == STORED_COLUMNSTORE || !layout->clustered.count
@@ -31,7 +26,7 @@ bool list_object(Listing *l, const CatalogEntry *e) {
     const Layout *layout = table ? &table->layout : &(Layout){.storage = STORED_HEAP};
     bool is_table = *e->type == 'U', has_identity = false;
     EACH (column, table ? table->columns : (Columns){0}) has_identity |= column->identity.step != 0;
-    const char *distribution = is_hashed(layout)                                ? "HASH"
+    const char *distribution = layout_is_hashed(layout)                         ? "HASH"
                                : layout->distribution == DISTRIBUTION_REPLICATE ? "REPLICATE"
                                                                                 : "ROUND_ROBIN";
     ADD_ROW(l, cell_text(e->name.table), cell_number(e->stamp.id), cell_number(e->schema_id),
@@ -65,7 +60,7 @@ static bool columns_of(Binder *b, const CatalogEntry *e, Columns *out) {
 }
 
 static int64_t distribution_ordinal(const Layout *layout, int column) {
-    for (size_t i = 0; is_hashed(layout) && i < layout->distribution_key.count; i++) {
+    for (size_t i = 0; layout_is_hashed(layout) && i < layout->distribution_key.count; i++) {
         if (layout->distribution_key.items[i].column == column) return (int64_t)i + 1;
     }
     return 0;

@@ -2,7 +2,7 @@
 #include "bind/tables/internal.h"
 #include "syntax/lexer.h"
 
-static Level level_of(const Statement *s) {
+static ObjectLevel level_of(const Statement *s) {
     switch (s->kind) {
     case STATEMENT_USE_DATABASE:
     case STATEMENT_CREATE_DATABASE:
@@ -139,7 +139,7 @@ static bool check_namespace_drop(Binder *b, ObjectName name, Pos pos) {
 
 bool bind_drop(Binder *b, const Statement *s) {
     ObjectName name;
-    Level level = level_of(s);
+    ObjectLevel level = level_of(s);
     if ((level == LEVEL_TABLE && !check_is_table(b, s)) || !bind_existing(b, s->name, level, &name))
         return nothing_to_drop(b, s);
     if (level != LEVEL_TABLE) TRY(check_namespace_drop(b, name, s->pos));

@@ -3,8 +3,7 @@
 #include "expr/aggregate.h"
 
 Rel *scan_chosen(Binder *b, const Table *table, FileChoice files, Pos pos) {
-    Table *part = arena_copy(b->arena, table, sizeof *table);
-    part->files = (DataFiles){0};
+    Table *part = table_without_files(b->arena, table);
     EACH (file, files) APPEND(b->arena, &part->files, **file);
     return table_scan(b, part, pos);
 }

@@ -124,9 +124,7 @@ void work_open(Connection *c, Dialect dialect, Work *out) {
 }
 
 bool work_close(Work *work, bool keep, Diag *diag) {
-    Transaction *t = work->environment.transaction;
-    keep = keep && transaction_settle(t, diag);
-    if (!keep) transaction_undo_statement(t);
+    keep = transaction_end_statement(work->environment.transaction, keep, diag);
     arena_close(work->arena);
     return keep;
 }

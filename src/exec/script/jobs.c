@@ -1,4 +1,5 @@
 // Runs the statements that reach the lake, and the transactions that join them.
+#include "base/utf8.h"
 #include "exec/explain.h"
 #include "exec/script/script.h"
 
@@ -16,9 +17,7 @@ static bool only_reads(const Statement *s) {
 
 void note_request(Connection *c, const Statement *s, int64_t start_us, int64_t rows, bool ok) {
     enum { MOST_COMMAND_BYTES = 4000 };
-    Str command = s->text;
-    command.len = MIN(command.len, MOST_COMMAND_BYTES);
-    while (command.len < s->text.len && (command.ptr[command.len] & 0xC0) == 0x80) command.len--;
+    Str command = str_slice(s->text, 0, utf8_start(s->text, MOST_COMMAND_BYTES));
     APPEND(c->arena, &c->session.requests,
            (PastRequest){str_copy(c->arena, command), str_copy(c->arena, s->label),
                          c->place.database, start_us, connection_now_us(c), ok ? rows : -1, !ok});

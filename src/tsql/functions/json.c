@@ -162,9 +162,8 @@ static bool build_fragment(Typer *t, Invocation call, const Expr **out) {
 }
 
 static bool spell_bit(Typer *t, const Expr *bit, const Expr **out) {
-    const Expr *words[] = {
-        expr_constant(t->arena, value_text(TYPE(STRING), STR("false")), bit->pos),
-        expr_constant(t->arena, value_text(TYPE(STRING), STR("true")), bit->pos)};
+    const Expr *words[] = {expr_string(t->arena, STR("false"), bit->pos),
+                           expr_string(t->arena, STR("true"), bit->pos)};
     const Expr *null = expr_constant(t->arena, value_null(TYPE(NULL)), bit->pos);
     return tsql_case(t, EXPRS(t->arena, bit, words[1], expr_not(t->arena, bit), words[0], null),
                      bit->pos, out);

@@ -1,5 +1,6 @@
 // Functions that measure, cut and change strings. Lengths and places count UTF-16 units, from 1.
 #include "convert/unicode.h"
+#include "expr/letter_case.h"
 #include "tsql/builtin.h"
 #include "tsql/cast.h"
 
@@ -30,16 +31,6 @@ static bool data_length_kernel(Call *call) {
         if (type.kind == TYPE_BINARY) size = call_text(call, 0, row).len;
         if (tsql_is_text(type)) size = tsql_encode(&bytes, call_text(call, 0, row), type).len;
         vector_set_integer(&call->result, row, size);
-    }
-    return true;
-}
-
-static bool case_kernel(Call *call) {
-    Builder text = {.arena = call->arena};
-    EACH_ROW (row, call) {
-        text.len = 0;
-        builder_map_case(&text, call_text(call, 0, row), (LetterCase)call->function->variant);
-        call_set_text(call, row, builder_str(&text));
     }
     return true;
 }
@@ -205,8 +196,8 @@ static bool character_kernel(Call *call) {
 const Builtin tsql_string_functions[] = {
     {SAFE("LEN", length_kernel, 0), "s", .type_of = count_type},
     {SAFE("DATALENGTH", data_length_kernel, 0), "v", .type_of = count_type},
-    {SAFE("UPPER", case_kernel, CASE_UPPER), "s", .type_of = same_length_type},
-    {SAFE("LOWER", case_kernel, CASE_LOWER), "s", .type_of = same_length_type},
+    {SAFE("UPPER", letter_case_kernel, CASE_UPPER), "s", .type_of = same_length_type},
+    {SAFE("LOWER", letter_case_kernel, CASE_LOWER), "s", .type_of = same_length_type},
     {SAFE("LTRIM", trim_kernel, FROM_LEFT), "s|s", .type_of = same_length_type},
     {SAFE("RTRIM", trim_kernel, FROM_RIGHT), "s|s", .type_of = same_length_type},
     {SAFE("TRIM", trim_kernel, FROM_LEFT | FROM_RIGHT), "s|s", .type_of = same_length_type},

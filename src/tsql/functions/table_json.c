@@ -86,10 +86,6 @@ static bool open_kernel(Call *call) {
     return true;
 }
 
-static const Expr *text_constant(Typer *t, Str text, Pos pos) {
-    return expr_constant(t->arena, value_text(TYPE(STRING), text), pos);
-}
-
 // Without a path of its own, a column is the member of its name.
 static bool path_of(Typer *t, const ColumnDef *column, const Expr **out) {
     Builder path = {.arena = t->arena};
@@ -102,7 +98,7 @@ static bool path_of(Typer *t, const ColumnDef *column, const Expr **out) {
         builder_add(&path, STR("$."));
         json_quote(&path, column->name.text, JSON_AS_SQL_SERVER);
     }
-    *out = text_constant(t, builder_str(&path), column->name.pos);
+    *out = expr_string(t->arena, builder_str(&path), column->name.pos);
     return true;
 }
 
@@ -118,7 +114,8 @@ static bool add_column(Typer *t, Generator *g, Str name, Type type, Pos pos) {
 bool tsql_open_json(Typer *t, const Query *call, Exprs args, Generator *g) {
     static const Function open = {.name = "OPENJSON", .kernel = open_kernel};
     EACH (arg, args) TRY(tsql_to_text(t, *arg, arg));
-    if (args.count < OWN_ARGUMENTS) APPEND(t->arena, &args, text_constant(t, STR("$"), call->pos));
+    if (args.count < OWN_ARGUMENTS)
+        APPEND(t->arena, &args, expr_string(t->arena, STR("$"), call->pos));
     g->width = call->columns.count ? call->columns.count : PLAIN_COLUMNS;
     EACH (column, call->columns) {
         TRY(path_of(t, column, PUSH(t->arena, &args)));

@@ -2,17 +2,6 @@
 #include "convert/collation.h"
 #include "tsql/parse/rules.h"
 
-// keys = "(" name [ "ASC" | "DESC" ] { "," ... } ")"
-bool tsql_parse_keys(Parser *p, KeyDefs *out) {
-    TRY(expect(p, "("));
-    do {
-        KeyDef *key = PUSH(p->arena, out);
-        TRY(parse_name(p, &key->column));
-        key->descending = take_direction(p);
-    } while (take(p, ","));
-    return expect(p, ")");
-}
-
 // default = expression [ "WITH" "VALUES" ]
 bool tsql_parse_default(Parser *p, ColumnDef *out) {
     Pos start = p->token->pos;
@@ -34,7 +23,7 @@ static bool parse_key(Parser *p, Name name, const ColumnDef *column, Statement *
     if (column && !at(p, "(")) {
         APPEND(p->arena, &key->columns, (KeyDef){.column = column->name});
     } else {
-        TRY(tsql_parse_keys(p, &key->columns));
+        TRY(parse_index_keys(p, true, &key->columns));
     }
     TRY(tsql_parse_with_options(p, &(OptionList){0}) && tsql_skip_filegroup(p));
     key->not_enforced = take(p, "NOT ENFORCED");
@@ -138,7 +127,7 @@ static bool parse_inline_index(Parser *p, const ColumnDef *column, Statement *ta
     if (column && !at(p, "(")) {
         APPEND(p->arena, &index.columns, (KeyDef){.column = column->name});
     } else if (storage != STORAGE_COLUMNSTORE || take(p, "ORDER")) {
-        TRY(tsql_parse_keys(p, &index.columns));
+        TRY(parse_index_keys(p, true, &index.columns));
     }
     tsql_add_index(p, index, storage, table);
     return tsql_parse_index_options(p, &(OptionList){0});

@@ -15,7 +15,7 @@ StorageDef tsql_take_index_kind(Parser *p) {
 
 // index_options = [ "INCLUDE" keys ] [ "WHERE" expression ] [ "WITH" options ] filegroup
 bool tsql_parse_index_options(Parser *p, OptionList *out) {
-    return (!take(p, "INCLUDE") || tsql_parse_keys(p, &(KeyDefs){0})) && skip_filter(p) &&
+    return (!take(p, "INCLUDE") || parse_index_keys(p, true, &(KeyDefs){0})) && skip_filter(p) &&
            tsql_parse_with_options(p, out) && tsql_skip_filegroup(p);
 }
 
@@ -35,7 +35,8 @@ bool tsql_parse_create_index(Parser *p, Statement *out) {
     StorageDef storage = tsql_take_index_kind(p);
     TRY(expect(p, "INDEX") && parse_name(p, &index.name) && expect(p, "ON") &&
         parse_dotted_name(p, &out->name));
-    if (storage != STORAGE_COLUMNSTORE || take(p, "ORDER")) TRY(tsql_parse_keys(p, &index.columns));
+    if (storage != STORAGE_COLUMNSTORE || take(p, "ORDER"))
+        TRY(parse_index_keys(p, true, &index.columns));
     out->kind = storage ? STATEMENT_CREATE_INDEX : STATEMENT_ADD_INDEXES;
     tsql_add_index(p, index, storage, out);
     return tsql_parse_index_options(p, storage ? &out->layout.options : &out->options);
@@ -95,7 +96,7 @@ bool tsql_parse_create_statistics(Parser *p, Statement *out) {
     IndexDef *index = PUSH(p->arena, &out->indexes);
     *index = (IndexDef){.pos = p->token->pos, .kind = DEFINES_STATISTICS};
     return parse_name(p, &index->name) && expect(p, "ON") && parse_dotted_name(p, &out->name) &&
-           tsql_parse_keys(p, &index->columns) && skip_filter(p) && skip_sampling(p);
+           parse_index_keys(p, true, &index->columns) && skip_filter(p) && skip_sampling(p);
 }
 
 // update_statistics = dotted_name [ name | "(" names ")" ] sampling

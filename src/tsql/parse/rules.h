@@ -118,7 +118,6 @@ StatementRule tsql_parse_module, tsql_parse_materialized_view, tsql_parse_trigge
 StatementRule tsql_parse_data_statement;
 
 // columns.c
-MUST_USE bool tsql_parse_keys(Parser *p, KeyDefs *out);
 MUST_USE bool tsql_parse_default(Parser *p, ColumnDef *out);
 MUST_USE bool tsql_parse_file_columns(Parser *p, ColumnDefs *out);
 StatementRule tsql_parse_column, tsql_parse_table_element, tsql_parse_table_columns;

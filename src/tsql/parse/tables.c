@@ -20,7 +20,7 @@ static bool parse_distribution(Parser *p, LayoutDef *out) {
                   : take(p, "REPLICATE")   ? SCHEME_REPLICATE
                                            : SCHEME_NONE;
     if (!out->scheme) return unexpected(p, "HASH, ROUND_ROBIN or REPLICATE");
-    return out->scheme != SCHEME_HASH || tsql_parse_keys(p, &out->distribute_by);
+    return out->scheme != SCHEME_HASH || parse_index_keys(p, true, &out->distribute_by);
 }
 
 // storage = "HEAP" | "CLUSTERED" ( "COLUMNSTORE" "INDEX" [ "ORDER" keys ] | "INDEX" keys )
@@ -30,8 +30,8 @@ static bool parse_storage(Parser *p, LayoutDef *out) {
                                                       : STORAGE_ROWSTORE;
     if (out->storage == STORAGE_HEAP) return true;
     if (out->storage == STORAGE_ROWSTORE)
-        return expect(p, "CLUSTERED INDEX") && tsql_parse_keys(p, &out->clustered);
-    return expect(p, "INDEX") && (!take(p, "ORDER") || tsql_parse_keys(p, &out->clustered));
+        return expect(p, "CLUSTERED INDEX") && parse_index_keys(p, true, &out->clustered);
+    return expect(p, "INDEX") && (!take(p, "ORDER") || parse_index_keys(p, true, &out->clustered));
 }
 
 // ranges = "(" name "RANGE" [ "LEFT" | "RIGHT" ] "FOR" "VALUES" "(" [ expressions ] ")" ")"

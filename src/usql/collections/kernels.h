@@ -27,7 +27,6 @@ Kernel sort_kernel;
 
 // sets.c: these match elements by a hash table. An element may be a pair of a key and a value.
 typedef enum { KEEP_ALL, KEEP_SHARED, KEEP_UNSHARED } Keeping;
-Kernel set_kernel;    // The variant is a Keeping.
-Kernel upper_kernel;  // Of a string.
+Kernel set_kernel;  // The variant is a Keeping.
 Kernel group_kernel, dictionary_kernel;
 Kernel join_kernel;  // Gives pairs of a left value and the sequence of the right ones that match.

@@ -193,7 +193,7 @@ bool call_function(const Site *at, const Expr *function, Exprs args, const Expr 
         captures = (Exprs){function->args.items + 1, function->args.count - 1, 0};
         function = function->args.items[0];
     }
-    if (is_null_constant(function)) return REFUSE(at, E_NULL_VALUE, "this %s is null", name);
+    if (expr_is_null_constant(function)) return REFUSE(at, E_NULL_VALUE, "this %s is null", name);
     if (function->kind != EXPR_CONSTANT || !function->value.text.len)
         return REFUSE(at, E_UNSUPPORTED, "a Func that is chosen row by row is not supported");
     Lambda *lambda = CLONE(at->arena, *(Lambda *)(uintptr_t)load_64(function->value.text.ptr));

@@ -1,4 +1,5 @@
 // What LINQ's methods share: their arguments, and stages made of them.
+#include "expr/letter_case.h"
 #include "usql/collections/linq.h"
 
 Step step_open(const Site *at, const Expr *source) {
@@ -56,7 +57,8 @@ bool other_sequence(const Use *use, const Expr **out) {
 }
 
 const Expr *match_key(const Use *use, const Expr *e) {
-    static const Function upper = {"StringComparer", .kernel = upper_kernel, .safe = true};
+    static const Function upper = {"StringComparer", .kernel = letter_case_kernel,
+                                   .variant = CASE_UPPER, .safe = true};
     return use->comparison % 2 == 1 ? site_call(use->at, &upper, e->type, EXPRS(use->at->arena, e))
                                     : e;
 }

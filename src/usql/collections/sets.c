@@ -96,15 +96,6 @@ bool set_kernel(Call *call) {
     return true;
 }
 
-bool upper_kernel(Call *call) {
-    Builder text = {.arena = call->arena};
-    EACH_ROW (row, call) {
-        builder_map_case(&text, call_text(call, 0, row), CASE_UPPER);
-        call_take_text(call, row, &text);
-    }
-    return true;
-}
-
 static Packer inner_packer(Call *call) {
     return packer_new(call->arena, shape_part(sequence_element(call->result.type), 1));
 }

@@ -258,19 +258,13 @@ typedef struct {
     Str pattern;
 } Hole;
 
-static inline bool take_mark(Str *rest, char mark) {
-    TRY(rest->len && rest->ptr[0] == mark);
-    *rest = str_slice(*rest, 1, rest->len);
-    return true;
-}
-
 static bool take_number(Str *rest, size_t *out) {
     TRY(rest->len && isdigit((uint8_t)rest->ptr[0]));
     for (*out = 0; rest->len && isdigit((uint8_t)rest->ptr[0]);) {
         *out = 10 * *out + (size_t)(utf8_take(rest) - '0');
         TRY(*out < MOST_FORMAT_NUMBER);
     }
-    while (take_mark(rest, ' ')) continue;
+    while (str_take_byte(rest, ' ')) continue;
     return true;
 }
 
@@ -288,16 +282,16 @@ static void take_text(Str *rest, Builder *out) {
 // hole = "{" index [ "," [ "-" ] width ] [ ":" pattern ] "}"
 static bool take_hole(Str *rest, Builder *scratch, Hole *out) {
     *out = (Hole){0};
-    TRY(take_mark(rest, '{') && take_number(rest, &out->index));
-    if (take_mark(rest, ',')) {
-        while (take_mark(rest, ' ')) continue;
-        out->left_aligned = take_mark(rest, '-');
+    TRY(str_take_byte(rest, '{') && take_number(rest, &out->index));
+    if (str_take_byte(rest, ',')) {
+        while (str_take_byte(rest, ' ')) continue;
+        out->left_aligned = str_take_byte(rest, '-');
         TRY(take_number(rest, &out->width));
     }
     scratch->len = 0;
-    if (take_mark(rest, ':')) take_text(rest, scratch);
+    if (str_take_byte(rest, ':')) take_text(rest, scratch);
     out->pattern = builder_str(scratch);
-    return take_mark(rest, '}');
+    return str_take_byte(rest, '}');
 }
 
 static bool fill_hole(Call *call, const Hole *hole, const Value *value, const Culture *culture,

@@ -78,8 +78,8 @@ static bool hash_code(Call *call) {
 // Object.Equals(a, b), of values that have Equals or are strings.
 static const Expr *boxed_equals(const Site *at, Type result, Exprs args) {
     const Expr *a = args.items[0], *b = args.items[1];
-    if (is_null_constant(a)) return expr_is_null(at->arena, b);
-    if (!is_null_constant(b) && type_is_reference(a->type) && a->type.kind != TYPE_STRING)
+    if (expr_is_null_constant(a)) return expr_is_null(at->arena, b);
+    if (!expr_is_null_constant(b) && type_is_reference(a->type) && a->type.kind != TYPE_STRING)
         return NULL;
     args.items[0] = expr_retype(at->arena, a, type_nullable(a->type, true));
     return expand_equals(at, result, args);
@@ -87,7 +87,7 @@ static const Expr *boxed_equals(const Site *at, Type result, Exprs args) {
 
 // tarn's values have no addresses, so only a null can be told, or a Type, of which each is unique.
 static const Expr *same_reference(const Site *at, Type result, Exprs args) {
-    bool has_null = is_null_constant(args.items[0]) || is_null_constant(args.items[1]);
+    bool has_null = expr_is_null_constant(args.items[0]) || expr_is_null_constant(args.items[1]);
     if (class_of(args.items[0]->type) == CS_TYPE && class_of(args.items[1]->type) == CS_TYPE)
         return expand_equals(at, result, args);
     return has_null ? boxed_equals(at, result, args) : NULL;

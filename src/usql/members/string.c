@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
+#include "expr/letter_case.h"
 #include "usql/members/member.h"
 
 typedef enum { SIDE_START = 1, SIDE_END = 2, SIDE_BOTH = 3 } Side;
@@ -64,15 +65,6 @@ static bool splice(Call *call) {
         if (utf16_slice(call->arena, s, 0, start, &part)) builder_add(&text, part);
         if (call_has(call, 2, TYPE_STRING)) builder_add(&text, call_text(call, 2, row));
         if (utf16_slice(call->arena, s, end, SIZE_MAX, &part)) builder_add(&text, part);
-        call_take_text(call, row, &text);
-    }
-    return true;
-}
-
-static bool map_case(Call *call) {
-    Builder text = {.arena = call->arena};
-    EACH_ROW (row, call) {
-        builder_map_case(&text, call_text(call, 0, row), call->function->variant);
         call_take_text(call, row, &text);
     }
     return true;
@@ -309,12 +301,12 @@ const Member string_members[] = {
     STRICT("Remove", (CS_INT), .kernel = splice),
     STRICT("Remove", (CS_INT, CS_INT), .kernel = splice),
     STRICT("Insert", (CS_INT, CS_STRING), .kernel = splice),
-    STRICT("ToLower", (), .kernel = map_case, .variant = CASE_LOWER),
-    STRICT("ToLower", (CS_CULTURE), .kernel = map_case, .variant = CASE_LOWER),
-    STRICT("ToLowerInvariant", (), .kernel = map_case, .variant = CASE_LOWER),
-    STRICT("ToUpper", (), .kernel = map_case, .variant = CASE_UPPER),
-    STRICT("ToUpper", (CS_CULTURE), .kernel = map_case, .variant = CASE_UPPER),
-    STRICT("ToUpperInvariant", (), .kernel = map_case, .variant = CASE_UPPER),
+    STRICT("ToLower", (), .kernel = letter_case_kernel, .variant = CASE_LOWER),
+    STRICT("ToLower", (CS_CULTURE), .kernel = letter_case_kernel, .variant = CASE_LOWER),
+    STRICT("ToLowerInvariant", (), .kernel = letter_case_kernel, .variant = CASE_LOWER),
+    STRICT("ToUpper", (), .kernel = letter_case_kernel, .variant = CASE_UPPER),
+    STRICT("ToUpper", (CS_CULTURE), .kernel = letter_case_kernel, .variant = CASE_UPPER),
+    STRICT("ToUpperInvariant", (), .kernel = letter_case_kernel, .variant = CASE_UPPER),
     STRICT("Trim", (), .kernel = trim, .variant = SIDE_BOTH),
     LENIENT("Trim", (CS_MORE_CHARS), .kernel = trim, .variant = SIDE_BOTH),
     LENIENT("TrimStart", (CS_MORE_CHARS), .kernel = trim, .variant = SIDE_START),

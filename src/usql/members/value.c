@@ -25,16 +25,15 @@ const Expr *expand_default(const Site *at, Type result, Exprs args) {
 }
 
 static bool both_null(Call *call) {
-    EACH_ROW (row, call)
-        RESULT(call, bool)
-        [row] = vector_is_null(call->args, row) && vector_is_null(call->args + 1, row);
+    EACH_ROW (row, call) RESULT(call, bool)
+    [row] = vector_is_null(call->args, row) && vector_is_null(call->args + 1, row);
     return true;
 }
 
 // Unlike ==, this finds NaN equal to itself, and values of two types different.
 const Expr *expand_equals(const Site *at, Type result, Exprs args) {
     const Expr *a = args.items[0], *b = args.items[1];
-    if (is_null_constant(b)) return expr_is_null(at->arena, a);
+    if (expr_is_null_constant(b)) return expr_is_null(at->arena, a);
     bool boxed = a->type.nullable || b->type.nullable;
     if (!(boxed ? type_same(a->type, b->type) : value_converts(b, a->type))) {
         static const Function unlike = {"Equals", .kernel = both_null, .sees_null = true,

@@ -1,18 +1,6 @@
 // The statements that define and fill tables.
 #include "usql/parse/rules.h"
 
-// keys = "(" key { "," key } ")"
-// key = name [ "ASC" | "DESC" ]
-static bool parse_keys(Parser *p, bool directed, KeyDefs *out) {
-    TRY(expect(p, "("));
-    do {
-        KeyDef *key = PUSH(p->arena, out);
-        TRY(parse_name(p, &key->column));
-        key->descending = directed && take_direction(p);
-    } while (take(p, ","));
-    return expect(p, ")");
-}
-
 static bool at_scheme(const Parser *p) { return at_any(p, "HASH DIRECT RANGE ROUND"); }
 
 // scheme = ( [ "DIRECT" ] "HASH" keys | "RANGE" keys | "ROUND" "ROBIN" ) [ "INTO" expression ]
@@ -26,7 +14,7 @@ static bool parse_scheme(Parser *p, LayoutDef *out) {
                                            : SCHEME_NONE;
     if (!out->scheme) return unexpected(p, "HASH, DIRECT HASH, RANGE or ROUND ROBIN");
     if (out->scheme != SCHEME_ROUND_ROBIN) {
-        TRY(parse_keys(p, out->scheme == SCHEME_RANGE, &out->distribute_by));
+        TRY(parse_index_keys(p, out->scheme == SCHEME_RANGE, &out->distribute_by));
     }
     return !take(p, "INTO") || parse_expression(p, &out->into);
 }
@@ -55,7 +43,7 @@ static bool parse_index(Parser *p, LayoutDef *out) {
     TRY(expect(p, "INDEX") && parse_name(p, &out->index));
     TRY(take(p, "CLUSTER") || expect(p, "CLUSTERED"));
     take(p, "BY");
-    return parse_keys(p, true, &out->clustered) && parse_placement(p, out);
+    return parse_index_keys(p, true, &out->clustered) && parse_placement(p, out);
 }
 
 // elements = "(" element { "," element } [ "," ] ")"
@@ -83,7 +71,7 @@ bool usql_parse_create_table(Parser *p, Statement *out) {
 // create_index = name "ON" dotted_name keys placement
 bool usql_parse_create_index(Parser *p, Statement *out) {
     TRY(parse_name(p, &out->layout.index) && expect(p, "ON") && parse_dotted_name(p, &out->name));
-    return parse_keys(p, true, &out->layout.clustered) && parse_placement(p, &out->layout);
+    return parse_index_keys(p, true, &out->layout.clustered) && parse_placement(p, &out->layout);
 }
 
 // partition = "PARTITION" "(" expressions ")"
