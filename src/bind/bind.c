@@ -4,7 +4,6 @@
 #include "bind/modules/modules.h"
 #include "bind/system/system.h"
 #include "bind/usql/code.h"
-#include "syntax/lexer.h"
 
 // The other options only steered the original's optimizer and previews.
 static bool bind_option(Binder *b, const Statement *s) {

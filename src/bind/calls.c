@@ -4,7 +4,6 @@
 #include "bind/modules/modules.h"
 #include "bind/system/system.h"
 #include "bind/usql/code.h"
-#include "syntax/lexer.h"
 #include "usql/usql.h"
 
 static Node *column_node(Arena *arena, const Visible *column, Pos pos) {

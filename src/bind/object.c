@@ -1,6 +1,5 @@
 // Finds the databases, schemas and tables that a script names.
 #include "bind/binder.h"
-#include "syntax/lexer.h"
 
 static const char *const level_names[] = {
     [LEVEL_DATABASE] = "database", [LEVEL_SCHEMA] = "schema", [LEVEL_TABLE] = "table"};

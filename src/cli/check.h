@@ -1,4 +1,4 @@
-// `tarn check --syntax PATH...`
+// `tarn check [--syntax] PATH...`
 #pragma once
 
 #include "cli/options.h"

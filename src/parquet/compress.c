@@ -2,7 +2,6 @@
 
 #include <snappy-c.h>
 
-#include "parquet/plain.h"
 #include "parquet/varint.h"
 
 enum { TAG_LITERAL = 0, TAG_COPY = 2, TAG_NEAR_COPY = 1, LONG_TAG_BYTES = 3 };

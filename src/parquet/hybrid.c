@@ -1,6 +1,5 @@
 #include "parquet/hybrid.h"
 
-#include "parquet/plain.h"
 #include "parquet/varint.h"
 
 // Bits are packed in groups of eight numbers. A run is worth its headers from two groups on.

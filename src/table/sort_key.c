@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "parquet/plain.h"
 #include "parquet/schema.h"
 
 SortKey sort_key_make(Arena *arena, Key key, Columns columns) {

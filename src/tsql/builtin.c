@@ -28,8 +28,6 @@ static const Builtin *builtin_named(Str name) {
     return NULL;
 }
 
-bool tsql_is_builtin(Str name) { return builtin_named(name); }
-
 static bool find_builtin(Typer *t, Name name, const Builtin **out) {
     if ((*out = builtin_named(name.text))) return true;
     Nearest nearest = {.wanted = name.text};

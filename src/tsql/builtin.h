@@ -45,7 +45,6 @@ extern const Builtin tsql_aggregates[], tsql_choices[], tsql_date_functions[], t
     tsql_name_functions[], tsql_random_functions[], tsql_search_functions[],
     tsql_string_functions[], tsql_text_builders[], tsql_windows[], tsql_zone_functions[];
 
-bool tsql_is_builtin(Str name);
 MUST_USE bool tsql_builtin_call(Typer *t, const Node *node, const Expr **out);
 
 // functions/date.c

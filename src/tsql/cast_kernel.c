@@ -1,5 +1,4 @@
 // CAST and CONVERT over vectors.
-#include "convert/format.h"
 #include "expr/narrow.h"
 #include "tsql/cast.h"
 #include "tsql/date_text.h"

@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "convert/format.h"
-#include "expr/packed.h"
 #include "tsql/json.h"
 #include "tsql/typing.h"
 

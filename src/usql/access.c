@@ -1,10 +1,8 @@
 // Chains such as `T.name?.Split(',')[0]` and `System.Math.Abs(x)`: finds the column, variable or
 // class that a chain starts with, and applies the remaining steps to it.
-#include "syntax/lexer.h"
 #include "usql/classes.h"
 #include "usql/collections/collections.h"
 #include "usql/documents/documents.h"
-#include "usql/kernels.h"
 #include "usql/rows.h"
 
 // db.schema.table.column, and Microsoft.Analytics.Samples.Formats.Json.JsonFunctions

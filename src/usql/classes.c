@@ -1,8 +1,6 @@
 #include "usql/classes.h"
 
-#include "syntax/lexer.h"
 #include "usql/collections/collections.h"
-#include "usql/kernels.h"
 
 #define MISSING_EVERYWHERE " GetHashCode GetType GetTypeCode ReferenceEquals "
 #define LINQ " GetEnumerator ToLookup Clone CopyTo "

@@ -1,5 +1,4 @@
 // What `bind` sees of U-SQL.
-#include "usql/classes.h"
 #include "usql/collections/collections.h"
 #include "usql/parse/parser.h"
 #include "usql/rows.h"

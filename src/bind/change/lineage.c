@@ -1,7 +1,5 @@
 #include "bind/change/lineage.h"
 
-#include "bind/change/change.h"
-
 // Common tables that each join the one before to itself double the number at every step.
 enum { MOST_LINEAGES = 256 };
 

@@ -5,7 +5,6 @@
 #include "bind/system/system.h"
 #include "catalog/feed.h"
 #include "delta/types.h"
-#include "syntax/lexer.h"
 
 bool tracked_key(Binder *b, const Table *table, Pos pos, Ints *out) {
     *out = (Ints){0};

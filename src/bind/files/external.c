@@ -3,7 +3,6 @@
 #include "bind/files/source.h"
 #include "bind/remote/remote.h"
 #include "store/path.h"
-#include "tsql/types.h"
 
 // Marks a table whose columns were taken from Parquet files by name.
 #define MATCHED_BY "MATCHED_BY"

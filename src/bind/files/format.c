@@ -6,7 +6,6 @@
 #include "base/utf8.h"
 #include "bind/files/source.h"
 #include "convert/parse.h"
-#include "syntax/lexer.h"
 
 // No text holds this noncharacter, so as a mark it never matches.
 #define NO_MARK STR("\xEF\xBF\xBF")

@@ -4,7 +4,6 @@
 
 #include "convert/parse.h"
 #include "remote/location.h"
-#include "syntax/lexer.h"
 
 typedef enum {
     AS_TEXT,

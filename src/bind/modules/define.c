@@ -1,7 +1,6 @@
 // CREATE, ALTER and DROP of the objects that hold no rows.
 #include "bind/files/files.h"
 #include "bind/modules/body.h"
-#include "syntax/lexer.h"
 
 static const struct {
     const char *name;

@@ -2,7 +2,6 @@
 #include "bind/modules/body.h"
 #include "bind/modules/program.h"
 #include "expr/compute.h"
-#include "syntax/lexer.h"
 #include "syntax/names.h"
 #include "tsql/tsql.h"
 

@@ -1,6 +1,5 @@
 // Builds joins, and finds their keys in their conditions.
 #include "bind/query/internal.h"
-#include "syntax/lexer.h"
 
 typedef struct {
     Binder *binder;

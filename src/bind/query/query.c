@@ -2,7 +2,6 @@
 #include "bind/change/tracking.h"
 #include "bind/files/files.h"
 #include "bind/query/internal.h"
-#include "syntax/lexer.h"
 
 // Passes over the relational tree recurse, here and in DuckDB.
 enum { MOST_STEPS = 2000 };

@@ -2,8 +2,6 @@
 // A value may be rounded or cut on its way in, so a bound moves out by as much as that can move it.
 #include "bind/remote/remote.h"
 #include "convert/tsql_time.h"
-#include "expr/decimal.h"
-#include "tsql/types.h"
 
 enum { MOST_TESTS = 500 };
 

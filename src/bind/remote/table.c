@@ -2,7 +2,6 @@
 #include "bind/files/options.h"
 #include "bind/remote/remote.h"
 #include "bind/tables/tables.h"
-#include "syntax/lexer.h"
 
 #define INFERRED_PROPERTY "INFERRED"
 

@@ -35,8 +35,6 @@ MUST_USE bool declare_column(Binder *b, Columns *columns, const ColumnDef *defin
 // layout.c
 
 MUST_USE bool bind_key(Binder *b, Columns columns, KeyDefs definitions, Key *out);
-// Applies the options that a layout holds, and passes over those that only tune.
-MUST_USE bool bind_table_options(Binder *b, OptionList options, Layout *layout);
 // Refuses any that is not among the `known` words.
 MUST_USE bool check_options(Binder *b, OptionList options, const char *known);
 // `name = ON | OFF`, which is off if it is not among the options.

@@ -1,6 +1,5 @@
 // Binds a table's index, partitioning and distribution.
 #include "bind/tables/internal.h"
-#include "syntax/lexer.h"
 
 enum { FEWEST_BUCKETS = 2, MOST_BUCKETS = 2500, SYNAPSE_BUCKETS = 60 };
 
@@ -106,7 +105,8 @@ bool check_options(Binder *b, OptionList options, const char *known) {
     return true;
 }
 
-bool bind_table_options(Binder *b, OptionList options, Layout *layout) {
+// Applies the options that a layout holds, and passes over those that only tune.
+static bool bind_table_options(Binder *b, OptionList options, Layout *layout) {
     static const char known[] =
         "DELETION_VECTORS DROP_EXISTING LOCATION DATA_COMPRESSION COMPRESSION_DELAY MAXDOP ONLINE "
         "FILLFACTOR PAD_INDEX SORT_IN_TEMPDB STATISTICS_NORECOMPUTE ALLOW_ROW_LOCKS "

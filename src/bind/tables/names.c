@@ -1,6 +1,5 @@
 // Binds USE, CREATE of databases and schemas, DROP, RENAME and TRANSFER.
 #include "bind/tables/internal.h"
-#include "syntax/lexer.h"
 
 static ObjectLevel level_of(const Statement *s) {
     switch (s->kind) {

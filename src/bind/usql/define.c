@@ -1,6 +1,5 @@
 // Makes and finds U-SQL's code objects. Each is kept as its text, and only its uses bind it.
 #include "bind/usql/internal.h"
-#include "syntax/lexer.h"
 
 #define LANGUAGE_KEY "LANGUAGE"
 #define USING_KEY "USING "  // And the alias, if there is one.

@@ -5,7 +5,6 @@
 #include "base/utf8.h"
 #include "bind/files/code.h"
 #include "bind/usql/code.h"
-#include "syntax/lexer.h"
 
 enum { MOST_RESOURCE_MB = 16 };
 

@@ -1,7 +1,6 @@
 // Decides what a statement's failure means: a thing in the way, a result of an earlier one, or
 // only of how the lake is today.
 #include "exec/check/review.h"
-#include "syntax/lexer.h"
 
 enum { MOST_ATTEMPTS = 100 };
 

@@ -1,7 +1,6 @@
 // Walks a T-SQL script. Every branch and every procedure's body is bound once, in the order of the
 // text, with null in each variable.
 #include "exec/check/review.h"
-#include "syntax/lexer.h"
 
 typedef struct {
     Walk walk;  // First, so that its callbacks can find the rest.

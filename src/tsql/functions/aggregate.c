@@ -1,11 +1,13 @@
 // Aggregates. DuckDB computes them in its wide types, and a kernel then applies T-SQL's limits.
-#include "tsql/functions/aggregate.h"
+#include "expr/aggregate.h"
 
 #include "convert/unicode.h"
+#include "tsql/builtin.h"
 
 static const Function sum_values = AGGREGATE("SUM", "CAST(sum($D $1)$O AS $T)");
 
-const Expr *tsql_aggregate(Typer *t, const Function *function, Type type, Invocation call) {
+// The call of `function` on the invocation's arguments, with its DISTINCT and its position.
+static const Expr *aggregate_call(Typer *t, const Function *function, Type type, Invocation call) {
     return expr_new(t->arena, (Expr){.kind = EXPR_CALL,
                                      .function = function,
                                      .type = type,
@@ -16,7 +18,7 @@ const Expr *tsql_aggregate(Typer *t, const Function *function, Type type, Invoca
 
 static const Expr *count_of(Typer *t, Invocation call) {
     if (call.distinct) call.args = EXPRS(t->arena, tsql_key(t, call.args.items[0], false));
-    return tsql_aggregate(t, call.args.count ? &count_values : &count_rows, TYPE(INT64), call);
+    return aggregate_call(t, call.args.count ? &count_values : &count_rows, TYPE(INT64), call);
 }
 
 static bool build_count(Typer *t, Invocation call, const Expr **out) {
@@ -37,7 +39,7 @@ static bool build_sum(Typer *t, Invocation call, const Expr **out) {
     Type type = call.args.items[0]->type;
     Type wide = type_is_real(type) ? TYPE(DOUBLE) : DECIMAL(MOST_PRECISION, type.scale);
     if (!tsql_is_money(type) && type.kind == TYPE_DECIMAL) wide.flavor = type.flavor;
-    const Expr *sum = tsql_aggregate(t, &sum_values, type_nullable(wide, true), call);
+    const Expr *sum = aggregate_call(t, &sum_values, type_nullable(wide, true), call);
     if (type_is_integer(type)) {
         return tsql_convert(t, sum, type.kind == TYPE_INT64 ? type : TYPE(INT32), call.pos, out);
     }
@@ -72,14 +74,14 @@ static bool build_extreme(Typer *t, Invocation call, const Expr **out) {
         call.args = EXPRS(t->arena, value, key);
     }
     call.distinct = false;
-    *out = tsql_aggregate(t, function, type_nullable(value->type, true), call);
+    *out = aggregate_call(t, function, type_nullable(value->type, true), call);
     return true;
 }
 
 static bool build_spread(Typer *t, Invocation call, const Expr **out) {
     const Expr **value = call.args.items;
     TRY(check_number(t, call) && tsql_convert(t, *value, TYPE(DOUBLE), call.pos, value));
-    *out = tsql_aggregate(t, &call.builtin->function, NULLABLE(DOUBLE), call);
+    *out = aggregate_call(t, &call.builtin->function, NULLABLE(DOUBLE), call);
     return true;
 }
 
@@ -89,7 +91,7 @@ static bool build_approximate_count(Typer *t, Invocation call, const Expr **out)
 }
 
 static bool build_checksum(Typer *t, Invocation call, const Expr **out) {
-    *out = tsql_aggregate(t, &call.builtin->function, NULLABLE(INT32), call);
+    *out = aggregate_call(t, &call.builtin->function, NULLABLE(INT32), call);
     return true;
 }
 
@@ -98,7 +100,7 @@ static bool build_grouping(Typer *t, Invocation call, const Expr **out) {
     if (call.args.count > MOST_BITS)
         return FAIL(t->diag, E_ARGUMENT_COUNT, call.pos, "GROUPING_ID takes at most %d arguments",
                     MOST_BITS);
-    *out = tsql_aggregate(t, &grouping_bits, call.builtin->type, call);
+    *out = aggregate_call(t, &grouping_bits, call.builtin->type, call);
     return true;
 }
 
@@ -148,7 +150,7 @@ static bool build_joined(Typer *t, Invocation call, const Expr **out) {
     type.collation = args[0]->type.collation;
     Framing *framing = NEW(t->arena, Framing);
     TRY(add_order(t, &call, framing));
-    Expr joined = *tsql_aggregate(t, &call.builtin->function, type, call);
+    Expr joined = *aggregate_call(t, &call.builtin->function, type, call);
     joined.framing = framing;
     *out = expr_new(t->arena, joined);
     if (is_text && !args[0]->type.length) return true;

@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 #include "convert/parse.h"
-#include "syntax/lexer.h"
 #include "tsql/parse/sqlcmd.h"
 
 Batches *batches_open(Arena *arena, const Script *script, Settings *settings,

@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "syntax/lexer.h"
-
 typedef struct {
     Arena *arena;
     Str text;

@@ -5,7 +5,6 @@
 
 #include "base/utf8.h"
 #include "convert/parse.h"
-#include "syntax/lexer.h"
 
 enum { MOST_NESTED_FILES = 32, MOST_INCLUDES = 10000, LARGEST_BATCH_MB = 256 };
 

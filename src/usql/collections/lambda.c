@@ -1,8 +1,6 @@
 // Types lambdas, closes them, and calls functions that are values.
 #include "usql/collections/lambda.h"
 
-#include "expr/compute.h"
-
 Site frame_open(const Site *at) {
     Site inner = *at;
     const Frame *outer = at->frame;

@@ -3,7 +3,6 @@
 #include "formats/json_memo.h"
 #include "formats/json_query.h"
 #include "formats/json_values.h"
-#include "usql/collections/collections.h"
 #include "usql/documents/documents.h"
 #include "usql/kernels.h"
 

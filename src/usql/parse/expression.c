@@ -64,7 +64,8 @@ const Infix usql_infixes[] = {
     {0},
 };
 
-bool usql_refuse_value(Parser *p, const char *what, Node **out) {
+// Refuses what is at the cursor, and gives a null to stand for it.
+static bool refuse_value(Parser *p, const char *what, Node **out) {
     *out = node_literal(p, value_null(TYPE(NULL)), p->token->pos);
     return refuse(p, what);
 }
@@ -188,12 +189,12 @@ static bool parse_primary(Parser *p, Node **out) {
     if (at(p, "default (")) return parse_default(p, out);
     if (at(p, "nameof (")) return parse_nameof(p, out);
     if (at(p, "typeof (") || at(p, "sizeof (")) {
-        return usql_refuse_value(p, str_to_c(p->arena, p->token->text), out) && advance(p) &&
+        return refuse_value(p, str_to_c(p->arena, p->token->text), out) && advance(p) &&
                skip_parentheses(p);
     }
     if (p->token->kind == TOKEN_SYSTEM_VARIABLE) {
         if (!str_equal_fold(p->token->text, STR(JOB_INFO)))
-            return usql_refuse_value(p, str_to_c(p->arena, p->token->text), out) && advance(p);
+            return refuse_value(p, str_to_c(p->arena, p->token->text), out) && advance(p);
         *out = node_named(p, NODE_VARIABLE);
         (*out)->name.text = STR(JOB_INFO);
         return true;

@@ -42,8 +42,6 @@ MUST_USE bool usql_parse_module_arguments(Parser *p, Nodes *out);
 bool usql_take_variable(Parser *p, Name *out);
 // Replaces `*node` with a call of its method, which has no arguments yet.
 MUST_USE bool usql_wrap_call(Parser *p, const char *method, Pos pos, Node **node);
-// Refuses what is at the cursor, and gives a null to stand for it.
-MUST_USE bool usql_refuse_value(Parser *p, const char *what, Node **out);
 
 // new.c
 MUST_USE bool usql_parse_new(Parser *p, Node **out);
