@@ -46,7 +46,7 @@ json_t *cache_known_tables(CatalogCache *cache, int64_t record) {
     return cache->known_tables;
 }
 
-void cache_follow(CatalogCache *cache, const Record *record, bool changes_names) {
+void cache_follow(CatalogCache *cache, const JournalRecord *record, bool changes_names) {
     EACH (listing, cache->listings) {
         if (!changes_names && (*listing)->record == record->number - 1) (*listing)->record++;
     }

@@ -46,4 +46,4 @@ StoredListing *cache_listing(CatalogCache *cache, Str folder);
 // The set of folders that were found to hold tables as of a record of the journal.
 json_t *cache_known_tables(CatalogCache *cache, int64_t record);
 // Keeps what a commit of the connection's own has left true.
-void cache_follow(CatalogCache *cache, const Record *record, bool changes_names);
+void cache_follow(CatalogCache *cache, const JournalRecord *record, bool changes_names);

@@ -145,7 +145,7 @@ static const char *operation_name(const Transaction *t, const TableChange *chang
 }
 
 bool change_describe(Transaction *t, TableChange *change, const DeltaSnapshot *latest,
-                     const Record *record, Diag *diag) {
+                     const JournalRecord *record, Diag *diag) {
     CommitInfo info = {operation_name(t, change), record->job, record->number,
                        region_is_empty(&change->object->read)};
     change->actions = json_owned(t->arena, json_pack("[o]", delta_commit_info_action(&info)));
@@ -157,8 +157,8 @@ bool change_describe(Transaction *t, TableChange *change, const DeltaSnapshot *l
     return true;
 }
 
-bool change_stage(Transaction *t, TableChange *change, const Record *record, Step *out,
-                  bool *checkpoint_due, Diag *diag) {
+bool change_stage(Transaction *t, TableChange *change, const JournalRecord *record,
+                  JournalStep *out, bool *checkpoint_due, Diag *diag) {
     const Object *object = change->object;
     const DeltaSnapshot *latest;
     TRY(change_rebase(t, change, &latest, diag));

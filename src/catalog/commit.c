@@ -8,7 +8,7 @@ typedef struct {
     Arena *arena;  // Holds the lock.
     LIST(TableChange) changes, temp_changes;
     bool changes_names;
-    Record record;
+    JournalRecord record;
     Strs checkpoints_due;  // Tables' folders.
 } Commit;
 
@@ -42,17 +42,17 @@ static MUST_USE bool take_turn(Commit *c, Diag *diag) {
     TRY(journal_catch_up(&t->lake, t->arena, records, diag));
     TRY(publish_recover(&t->lake, &records->items[records->count - 1], c->arena, diag));
     TRY(journal_catch_up(&t->lake, t->arena, records, diag));
-    const Record *last = &records->items[records->count - 1];
+    const JournalRecord *last = &records->items[records->count - 1];
     t->id_shift = last->next_id ? last->next_id - t->first_id : 0;
     c->record.number = last->number + 1;
     c->record.next_id = t->next_id + t->id_shift;
     return true;
 }
 
-static MUST_USE bool stage_tables(Commit *c, StepKind kind, Diag *diag) {
+static MUST_USE bool stage_tables(Commit *c, JournalStepKind kind, Diag *diag) {
     EACH (change, c->changes) {
         if (change->object->now.exists != (kind == STEP_COMMIT)) continue;
-        Step *step = PUSH(c->arena, &c->record.steps);
+        JournalStep *step = PUSH(c->arena, &c->record.steps);
         bool due;
         TRY(change_stage(c->transaction, change, &c->record, step, &due, diag));
         if (due) APPEND(c->arena, &c->checkpoints_due, step->target);
@@ -100,7 +100,7 @@ static void write_checkpoints(Commit *c) {
 
 static MUST_USE bool commit_to_lake(Commit *c, Diag *diag) {
     Transaction *t = c->transaction;
-    Record *record = &c->record;
+    JournalRecord *record = &c->record;
     TRY(staging_claim(t->staging, &record->job, diag) && take_turn(c, diag));
     TRY(namespaces_after_commit(t, &record->namespaces, diag));
     TRY(stage_tables(c, STEP_COMMIT, diag) && stage_tables(c, STEP_DROP, diag));

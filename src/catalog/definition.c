@@ -113,7 +113,8 @@ bool catalog_define(Transaction *t, const Definition *definition, const Definiti
                 diag_show(definition->name.table).text);
 }
 
-static MUST_USE bool stage_removal(Transaction *t, const Object *object, Step *out, Diag *diag) {
+static MUST_USE bool stage_removal(Transaction *t, const Object *object, JournalStep *out,
+                                   Diag *diag) {
     Entry entry;
     TRY(store_stat(t->lake.store, object->folder, &entry, diag));
     if (!entry.kind) return conflict(t, object, "dropped", diag);
@@ -121,7 +122,8 @@ static MUST_USE bool stage_removal(Transaction *t, const Object *object, Step *o
     return staging_undefine_step(t->staging, object->folder, out, diag);
 }
 
-static MUST_USE bool stage_file(Transaction *t, const Object *object, Step *out, Diag *diag) {
+static MUST_USE bool stage_file(Transaction *t, const Object *object, JournalStep *out,
+                                Diag *diag) {
     const Definition *definition = object->now.definition;
     Stamp stamp = definition->stamp;
     stamp.id = stamp_final_id(t, stamp);
@@ -129,7 +131,7 @@ static MUST_USE bool stage_file(Transaction *t, const Object *object, Step *out,
     return staging_define_step(t->staging, object->folder, text, out, diag);
 }
 
-bool definitions_stage(Transaction *t, StepKind kind, Record *record, Diag *diag) {
+bool definitions_stage(Transaction *t, JournalStepKind kind, JournalRecord *record, Diag *diag) {
     EACH (object, t->touched) {
         if ((*object)->key.level != LEVEL_DEFINITION) continue;
         if (kind == STEP_UNDEFINE && object_is_gone(*object)) {

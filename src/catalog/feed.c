@@ -35,11 +35,11 @@ static bool table_retypes(const Object *object) {
     return false;
 }
 
-bool catalog_rewrites(Transaction *t, Arena *arena, Rewrites *out, Diag *diag) {
-    *out = (Rewrites){0};
+bool catalog_rewrites(Transaction *t, Arena *arena, FileRewrites *out, Diag *diag) {
+    *out = (FileRewrites){0};
     EACH (object, t->touched) {
         if (!has_feed(t, *object)) continue;
-        Rewrite rewrite = {.table = (*object)->now.table};
+        FileRewrite rewrite = {.table = (*object)->now.table};
         bool was_masked = false;
         EACH_MEMBER (member, table_removed_files(*object))
             TRY(add_file(arena, rewrite.table, member_value(member), &rewrite.removed, diag));

@@ -12,13 +12,13 @@ int64_t transaction_version(const Transaction *t);
 typedef struct {
     const Table *table;
     DataFiles removed, added;
-} Rewrite;
-typedef LIST(Rewrite) Rewrites;
+} FileRewrite;
+typedef LIST(FileRewrite) FileRewrites;
 
 // Whether `catalog_rewrites` may give any.
 bool transaction_feeds_changes(const Transaction *t);
 // The tables that need such a file. The transaction has settled, and will change nothing more.
-MUST_USE bool catalog_rewrites(Transaction *t, Arena *arena, Rewrites *out, Diag *diag);
+MUST_USE bool catalog_rewrites(Transaction *t, Arena *arena, FileRewrites *out, Diag *diag);
 // Gives the path to write it at.
 Str catalog_stage_feed(Transaction *t, const Table *table, Arena *arena);
 

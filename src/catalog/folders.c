@@ -9,7 +9,7 @@ enum { TICK_US = 50000, COARSE_TICK_US = 2000000, SECOND_NS = 1000000000 };
 
 static MUST_USE bool is_table(Transaction *t, Str folder, Arena *arena, bool *out, Diag *diag) {
     json_t *known = cache_known_tables(t->cache, t->records.items[0].number);
-    const Step *step = snapshot_later_step(t, folder);
+    const JournalStep *step = snapshot_later_step(t, folder);
     *out = step ? step->version > 0 : json_find(known, folder) != NULL;
     if (step || *out) return true;
     DeltaLog log = lake_table_log(&t->lake, arena, folder);
@@ -27,7 +27,7 @@ static MUST_USE bool is_object(Transaction *t, Str path, ObjectLevel level, Aren
                                Diag *diag) {
     if (level == LEVEL_TABLE) return is_table(t, path, arena, out, diag);
     if (level == LEVEL_DEFINITION) {
-        const Step *step = snapshot_later_step(t, path);
+        const JournalStep *step = snapshot_later_step(t, path);
         *out = !step || step->kind == STEP_UNDEFINE;
         return true;
     }

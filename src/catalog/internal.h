@@ -83,7 +83,7 @@ struct Insert {
 
 typedef struct {
     Str path;  // As the script's user knows it.
-    Step step;
+    JournalStep step;
 } Output;
 
 struct Transaction {
@@ -127,7 +127,7 @@ MUST_USE bool snapshot_choose(Transaction *t, Diag *diag);
 MUST_USE bool snapshot_list(Transaction *t, Object *parent, Diag *diag);
 MUST_USE bool snapshot_load(Transaction *t, Object *object, Diag *diag);
 // The first step since the snapshot that concerns an object's folder or file; null if none does.
-const Step *snapshot_later_step(const Transaction *t, Str target);
+const JournalStep *snapshot_later_step(const Transaction *t, Str target);
 
 // folders.c
 // Whether the cache has the parent's listing for this snapshot.
@@ -159,7 +159,8 @@ MUST_USE bool namespaces_after_commit(Transaction *t, json_t **out, Diag *diag);
 // definition.c
 MUST_USE bool definition_parse(Transaction *t, Object *object, Str text, Diag *diag);
 // Adds the steps of one kind, STEP_UNDEFINE or STEP_DEFINE.
-MUST_USE bool definitions_stage(Transaction *t, StepKind kind, Record *record, Diag *diag);
+MUST_USE bool definitions_stage(Transaction *t, JournalStepKind kind, JournalRecord *record,
+                                Diag *diag);
 
 // region.c
 void region_add(Arena *arena, Region *region, const Values *partition);  // Null for all of it.
@@ -173,7 +174,8 @@ Object *table_object(const Transaction *t, const Table *table);  // Null if it i
 // Makes `table`, but for its name and folder, the new table at `name`.
 MUST_USE bool table_create(Transaction *t, ObjectName name, Table table, Object **out, Diag *diag);
 MUST_USE bool table_drop(Transaction *t, Object *table, Diag *diag);
-MUST_USE bool table_check_access(Transaction *t, const Object *table, Access access, Diag *diag);
+MUST_USE bool table_check_access(Transaction *t, const Object *table, DeltaAccess access,
+                                 Diag *diag);
 // Other engines add partitions without declaring them.
 void table_add_partitions_of_files(Arena *arena, Table *table);
 
@@ -208,10 +210,10 @@ MUST_USE bool change_collect(Transaction *t, Object *table, TableChange *out, bo
                              Diag *diag);
 // Works out the commit that follows `latest`, which is null if the table has no log.
 MUST_USE bool change_describe(Transaction *t, TableChange *change, const DeltaSnapshot *latest,
-                              const Record *record, Diag *diag);
+                              const JournalRecord *record, Diag *diag);
 // Checks the change against the table's latest version, and stages it to follow that.
-MUST_USE bool change_stage(Transaction *t, TableChange *change, const Record *record, Step *out,
-                           bool *checkpoint_due, Diag *diag);
+MUST_USE bool change_stage(Transaction *t, TableChange *change, const JournalRecord *record,
+                           JournalStep *out, bool *checkpoint_due, Diag *diag);
 
 // feed.c
 MUST_USE bool feed_add_action(Transaction *t, const Object *table, json_t *actions, Diag *diag);
@@ -232,4 +234,4 @@ int32_t temp_next_id(TempTables *temp_tables);
 void temp_apply(Transaction *t, const TableChange *change);
 
 // outputs.c
-MUST_USE bool outputs_stage(Transaction *t, Record *record, Diag *diag);
+MUST_USE bool outputs_stage(Transaction *t, JournalRecord *record, Diag *diag);

@@ -66,7 +66,7 @@ static json_t *address_json(Arena *arena, Str address) {
     return json_of_str(percent_encode(arena, address, "-_./=: "));
 }
 
-static json_t *step_json(Arena *arena, const Step *step) {
+static json_t *step_json(Arena *arena, const JournalStep *step) {
     json_t *json =
         json_pack("{s:s,s:o,s:o}", "kind", step_names[step->kind], "target",
                   address_json(arena, step->target), "held", address_json(arena, step->held));
@@ -78,7 +78,7 @@ static json_t *step_json(Arena *arena, const Step *step) {
     return json;
 }
 
-static Str record_text(Arena *arena, const Record *record) {
+static Str record_text(Arena *arena, const JournalRecord *record) {
     json_t *steps = json_array();
     EACH (step, record->steps) json_array_append_new(steps, step_json(arena, step));
     json_t *json = json_pack("{s:i,s:o,s:b,s:O,s:i,s:o}", "format", LAKE_FORMAT, "job",
@@ -89,7 +89,7 @@ static Str record_text(Arena *arena, const Record *record) {
 }
 
 // A record from a copied or damaged lake must not move anything but what tarn staged.
-static bool step_is_sound(const Step *step) {
+static bool step_is_sound(const JournalStep *step) {
     TRY(store_is_address(step->target) && store_is_address(step->held) && step->version >= 0);
     bool in_catalog = lake_holds_objects_at(step->target);
     TRY(in_catalog == (step->kind != STEP_OUTPUT));
@@ -101,12 +101,12 @@ static bool step_is_sound(const Step *step) {
            path_within(step->held, path_parent(step->target));
 }
 
-static bool parse_step(Arena *arena, const json_t *json, Step *out) {
-    *out = (Step){.target = percent_decode(arena, json_get_str(json, "target")),
-                  .held = percent_decode(arena, json_get_str(json, "held")),
-                  .version = json_integer_value(json_object_get(json, "version")),
-                  .replaced_size = json_integer_value(json_object_get(json, "replacedSize")),
-                  .replaced_ns = json_integer_value(json_object_get(json, "replacedTime"))};
+static bool parse_step(Arena *arena, const json_t *json, JournalStep *out) {
+    *out = (JournalStep){.target = percent_decode(arena, json_get_str(json, "target")),
+                         .held = percent_decode(arena, json_get_str(json, "held")),
+                         .version = json_integer_value(json_object_get(json, "version")),
+                         .replaced_size = json_integer_value(json_object_get(json, "replacedSize")),
+                         .replaced_ns = json_integer_value(json_object_get(json, "replacedTime"))};
     for (size_t i = 0; i < COUNT_OF(tolerance_names); i++) {
         if (str_is(json_get_str(json, "tolerates"), tolerance_names[i])) out->tolerance = i;
     }
@@ -116,7 +116,7 @@ static bool parse_step(Arena *arena, const json_t *json, Step *out) {
     return false;
 }
 
-static bool parse_record(Arena *arena, const json_t *json, Record *out) {
+static bool parse_record(Arena *arena, const json_t *json, JournalRecord *out) {
     out->job = json_get_str(json, "job");
     out->undoes = json_is_true(json_object_get(json, "undoes"));
     out->namespaces = json_object_get(json, "namespaces");
@@ -130,8 +130,8 @@ static bool parse_record(Arena *arena, const json_t *json, Record *out) {
            json_is_object(out->namespaces) && out->number > out->undoes;
 }
 
-bool journal_read(const Lake *lake, int64_t number, Arena *arena, Record *out, Diag *diag) {
-    *out = (Record){.number = number};
+bool journal_read(const Lake *lake, int64_t number, Arena *arena, JournalRecord *out, Diag *diag) {
+    *out = (JournalRecord){.number = number};
     if (!number) {
         out->namespaces = json_owned(arena, json_object());
         return true;
@@ -164,7 +164,7 @@ static MUST_USE bool list_for_last(const Lake *lake, Arena *arena, int64_t *last
 }
 
 // Doubling and then halving finds the last without listing them all, unless some were removed.
-bool journal_read_last(const Lake *lake, Arena *arena, Record *out, Diag *diag) {
+bool journal_read_last(const Lake *lake, Arena *arena, JournalRecord *out, Diag *diag) {
     int64_t present = 0, absent = 0;
     bool exists;
     while (!absent || absent - present > 1) {
@@ -181,7 +181,7 @@ bool journal_catch_up(const Lake *lake, Arena *arena, Records *records, Diag *di
     for (;;) {
         int64_t next = records->items[records->count - 1].number + 1;
         bool exists;
-        Record record;
+        JournalRecord record;
         TRY(record_exists(lake, next, arena, &exists, diag));
         if (!exists) return true;
         TRY(journal_read(lake, next, arena, &record, diag));
@@ -189,7 +189,7 @@ bool journal_catch_up(const Lake *lake, Arena *arena, Records *records, Diag *di
     }
 }
 
-bool journal_append(const Lake *lake, const Record *record, Arena *arena, bool *landed,
+bool journal_append(const Lake *lake, const JournalRecord *record, Arena *arena, bool *landed,
                     Diag *diag) {
     Str path = record_path(arena, record->number);
     Str via = journal_job_folder(arena, record->job);

@@ -30,20 +30,20 @@ typedef enum {
     STEP_DEFINE,
     STEP_OUTPUT,
     STEP_KINDS
-} StepKind;
+} JournalStepKind;
 
 // Which commits of another engine a table's commit may still be placed after.
 typedef enum { AFTER_NONE, AFTER_DATA_CHANGES, AFTER_ANY } Tolerance;
 
 // One move. Whether it has happened shows in whether `held` is there.
 typedef struct {
-    StepKind kind;
+    JournalStepKind kind;
     Str target;       // The address of a table's folder, a definition's file or an output.
     Str held;         // The address of a staged file, or of the place for what is dropped.
     int64_t version;  // The first version of the table that the job did not see.
     Tolerance tolerance;
     int64_t replaced_size, replaced_ns;  // Of the file that an output replaces; 0 if none.
-} Step;
+} JournalStep;
 
 typedef struct {
     int64_t number;
@@ -51,9 +51,9 @@ typedef struct {
     bool undoes;         // It takes back the record before it.
     json_t *namespaces;  // As they are afterwards: {database: {schema: true}}.
     int32_t next_id;     // For the next new object; 0 if none has been given out.
-    LIST(Step) steps;
-} Record;
-typedef LIST(Record) Records;
+    LIST(JournalStep) steps;
+} JournalRecord;
+typedef LIST(JournalRecord) Records;
 
 // Whether a path lies where the lake's tables and definitions do.
 bool lake_holds_objects_at(Str path);
@@ -65,10 +65,11 @@ Str journal_job_folder(Arena *arena, Str job);
 // Waits for the lock, which `arena` then holds. A lake with no log has nothing to lock.
 MUST_USE bool journal_lock(const Lake *lake, LockMode mode, Arena *arena, bool *locked, Diag *diag);
 // Record 0 stands for the empty lake.
-MUST_USE bool journal_read(const Lake *lake, int64_t number, Arena *arena, Record *out, Diag *diag);
-MUST_USE bool journal_read_last(const Lake *lake, Arena *arena, Record *out, Diag *diag);
+MUST_USE bool journal_read(const Lake *lake, int64_t number, Arena *arena, JournalRecord *out,
+                           Diag *diag);
+MUST_USE bool journal_read_last(const Lake *lake, Arena *arena, JournalRecord *out, Diag *diag);
 // Appends the records that follow the last in `records`.
 MUST_USE bool journal_catch_up(const Lake *lake, Arena *arena, Records *records, Diag *diag);
 // Even on failure, `*landed` is true if the record may be there.
-MUST_USE bool journal_append(const Lake *lake, const Record *record, Arena *arena, bool *landed,
-                             Diag *diag);
+MUST_USE bool journal_append(const Lake *lake, const JournalRecord *record, Arena *arena,
+                             bool *landed, Diag *diag);

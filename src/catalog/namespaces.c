@@ -28,7 +28,7 @@ static MUST_USE bool enter(Transaction *t, const Object *object, json_t *namespa
 }
 
 // Another job may have made something in a namespace that this one drops, or under a new name.
-static MUST_USE bool check_creation(Transaction *t, const Object *object, const Step *step,
+static MUST_USE bool check_creation(Transaction *t, const Object *object, const JournalStep *step,
                                     Diag *diag) {
     if (object->key.level < LEVEL_TABLE) {
         if (!object_is_gone(object) || !path_within(step->target, object->folder)) return true;

@@ -14,7 +14,7 @@ static MUST_USE bool check_destination(Transaction *t, Output *output, Diag *dia
 
 static bool stage_output(Transaction *t, Str path, Str *staged, Diag *diag) {
     Output output = {str_copy(t->arena, path), {.kind = STEP_OUTPUT}};
-    Step *step = &output.step;
+    JournalStep *step = &output.step;
     TRY(store_address(t->lake.store, path, t->arena, &step->target, diag));
     if (json_find(t->output_addresses, step->target)) {
         diag_set(diag, E_BAD_PATH, NOWHERE, "the job writes to %s twice", diag_show(path).text);
@@ -55,7 +55,7 @@ static MUST_USE bool check_written(Transaction *t, const Output *output, Diag *d
 }
 
 // All the folders come first, since one output's folder may be another's path.
-bool outputs_stage(Transaction *t, Record *record, Diag *diag) {
+bool outputs_stage(Transaction *t, JournalRecord *record, Diag *diag) {
     EACH (output, t->outputs) TRY(staging_make_room(t->staging, output->step.target, diag));
     EACH (output, t->outputs) {
         TRY(check_destination(t, output, diag) && check_written(t, output, diag));

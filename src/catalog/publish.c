@@ -6,7 +6,7 @@
 
 typedef struct {
     const Lake *lake;
-    const Record *record;
+    const JournalRecord *record;
     Arena *arena;
     Diag *diag;
 } Publisher;
@@ -27,7 +27,7 @@ static MUST_USE bool move(Publisher *p, Str from, Str to, MoveMode mode, bool *m
            store_move(store, from, to, mode, moved, p->diag);
 }
 
-static bool tolerates(const Step *step, const json_t *actions) {
+static bool tolerates(const JournalStep *step, const json_t *actions) {
     if (step->tolerance == AFTER_ANY) return true;
     if (delta_find_action(actions, "metaData") || delta_find_action(actions, "protocol")) {
         return false;
@@ -39,7 +39,8 @@ static bool tolerates(const Step *step, const json_t *actions) {
 typedef enum { PLACE_FREE, PLACE_TAKEN_BY_STEP, PLACE_REFUSED } Placing;
 
 // Walks the commits that the job did not see, to find the version that is or can be the step's.
-static MUST_USE bool find_place(Publisher *p, const Step *step, int64_t *version, Placing *out) {
+static MUST_USE bool find_place(Publisher *p, const JournalStep *step, int64_t *version,
+                                Placing *out) {
     DeltaLog log = lake_table_log(p->lake, p->arena, step->target);
     int64_t latest;
     TRY(delta_latest_version(&log, p->arena, &latest, p->diag));
@@ -60,7 +61,8 @@ static MUST_USE bool find_place(Publisher *p, const Step *step, int64_t *version
     return true;
 }
 
-static MUST_USE bool publish_commit(Publisher *p, const Step *step, bool fresh, bool *refused) {
+static MUST_USE bool publish_commit(Publisher *p, const JournalStep *step, bool fresh,
+                                    bool *refused) {
     DeltaLog log = lake_table_log(p->lake, p->arena, step->target);
     int64_t version = step->version;
     Placing placing = PLACE_FREE;
@@ -74,7 +76,7 @@ static MUST_USE bool publish_commit(Publisher *p, const Step *step, bool fresh, 
     return true;
 }
 
-static MUST_USE bool publish_drop(Publisher *p, const Step *step) {
+static MUST_USE bool publish_drop(Publisher *p, const JournalStep *step) {
     Str dropped = step->kind == STEP_DROP ? lake_table_log(p->lake, p->arena, step->target).folder
                                           : step->target;
     bool there, moved;
@@ -82,7 +84,7 @@ static MUST_USE bool publish_drop(Publisher *p, const Step *step) {
     return !there || move(p, dropped, step->held, MOVE_IF_ABSENT, &moved);
 }
 
-static MUST_USE bool publish_output(Publisher *p, const Step *step) {
+static MUST_USE bool publish_output(Publisher *p, const JournalStep *step) {
     Entry entry;
     TRY(store_stat(p->lake->store, store_path_at(p->arena, step->target), &entry, p->diag));
     bool moved, unchanged = (int64_t)entry.size == step->replaced_size &&
@@ -96,12 +98,13 @@ static MUST_USE bool publish_output(Publisher *p, const Step *step) {
     return true;
 }
 
-static MUST_USE bool stage_undo(Publisher *p, const Step *step, Staging *staging, Record *undo) {
+static MUST_USE bool stage_undo(Publisher *p, const JournalStep *step, Staging *staging,
+                                JournalRecord *undo) {
     int64_t version;
     Placing placing;
     TRY(find_place(p, step, &version, &placing));
     if (placing != PLACE_TAKEN_BY_STEP) return true;
-    Step *inverse = PUSH(p->arena, &undo->steps);
+    JournalStep *inverse = PUSH(p->arena, &undo->steps);
     if (!version) return staging_drop_step(staging, step->target, 1, inverse, p->diag);
 
     DeltaLog log = lake_table_log(p->lake, p->arena, step->target);
@@ -118,14 +121,14 @@ static MUST_USE bool stage_undo(Publisher *p, const Step *step, Staging *staging
 }
 
 // Takes back the steps before `refused`, which are all commits, with a record of its own.
-static MUST_USE bool undo_record(Publisher *p, const Step *refused) {
-    Record before,
+static MUST_USE bool undo_record(Publisher *p, const JournalStep *refused) {
+    JournalRecord before,
         undo = {.number = p->record->number + 1, .undoes = true, .next_id = p->record->next_id};
     TRY(journal_read(p->lake, p->record->number - 1, p->arena, &before, p->diag));
     undo.namespaces = before.namespaces;
     Staging *staging = staging_open(p->arena, p->lake);
     TRY(staging_claim(staging, &undo.job, p->diag));
-    for (const Step *step = p->record->steps.items; step < refused; step++) {
+    for (const JournalStep *step = p->record->steps.items; step < refused; step++) {
         TRY(stage_undo(p, step, staging, &undo));
     }
     bool landed;
@@ -134,7 +137,8 @@ static MUST_USE bool undo_record(Publisher *p, const Step *refused) {
            publish(p->lake, &undo, true, p->arena, &never, p->diag);
 }
 
-static MUST_USE bool publish_step(Publisher *p, const Step *step, bool fresh, bool *refused) {
+static MUST_USE bool publish_step(Publisher *p, const JournalStep *step, bool fresh,
+                                  bool *refused) {
     bool held, moved;
     TRY(exists(p, step->held, &held));
     if (step->kind == STEP_DROP || step->kind == STEP_UNDEFINE)
@@ -145,7 +149,7 @@ static MUST_USE bool publish_step(Publisher *p, const Step *step, bool fresh, bo
                                      : publish_output(p, step);
 }
 
-bool publish(const Lake *lake, const Record *record, bool fresh, Arena *arena, Str *refused,
+bool publish(const Lake *lake, const JournalRecord *record, bool fresh, Arena *arena, Str *refused,
              Diag *diag) {
     Publisher p = {lake, record, arena, diag};
     *refused = (Str){0};
@@ -161,14 +165,14 @@ bool publish(const Lake *lake, const Record *record, bool fresh, Arena *arena, S
     return true;
 }
 
-bool publish_is_pending(const Lake *lake, const Record *record, Arena *arena, bool *out,
+bool publish_is_pending(const Lake *lake, const JournalRecord *record, Arena *arena, bool *out,
                         Diag *diag) {
     Publisher p = {lake, record, arena, diag};
     *out = false;
     return !record->number || exists(&p, journal_job_folder(arena, record->job), out);
 }
 
-bool publish_recover(const Lake *lake, const Record *last, Arena *arena, Diag *diag) {
+bool publish_recover(const Lake *lake, const JournalRecord *last, Arena *arena, Diag *diag) {
     bool pending;
     Str refused = {0};
     TRY(publish_is_pending(lake, last, arena, &pending, diag));

@@ -6,10 +6,11 @@
 // The caller holds the exclusive lock, and `record` is the last. It is `fresh` if the lock has been
 // held since its tables were checked. If another engine's commit has got in the way, the record
 // is undone instead, and `*refused` is the folder of that table.
-MUST_USE bool publish(const Lake *lake, const Record *record, bool fresh, Arena *arena,
+MUST_USE bool publish(const Lake *lake, const JournalRecord *record, bool fresh, Arena *arena,
                       Str *refused, Diag *diag);
 // Whether the record's job may have died before it had published everything.
-MUST_USE bool publish_is_pending(const Lake *lake, const Record *record, Arena *arena, bool *out,
-                                 Diag *diag);
+MUST_USE bool publish_is_pending(const Lake *lake, const JournalRecord *record, Arena *arena,
+                                 bool *out, Diag *diag);
 // Publishes or undoes the last record, if it is pending.
-MUST_USE bool publish_recover(const Lake *lake, const Record *last, Arena *arena, Diag *diag);
+MUST_USE bool publish_recover(const Lake *lake, const JournalRecord *last, Arena *arena,
+                              Diag *diag);

@@ -3,7 +3,7 @@
 #include "catalog/internal.h"
 #include "catalog/publish.h"
 
-const Step *snapshot_later_step(const Transaction *t, Str target) {
+const JournalStep *snapshot_later_step(const Transaction *t, Str target) {
     for (size_t i = 1; i < t->records.count; i++) {
         EACH (step, t->records.items[i].steps) {
             if (str_equal(step->target, target)) return step;
@@ -31,7 +31,7 @@ static MUST_USE bool follow_drop(const Transaction *t, const Object *object, Str
 
 static MUST_USE bool load_table(Transaction *t, Object *table, Arena *arena, Diag *diag) {
     DeltaLog log = lake_table_log(&t->lake, arena, table->folder);
-    const Step *step = snapshot_later_step(t, table->folder);
+    const JournalStep *step = snapshot_later_step(t, table->folder);
     StoredTable *stored;
     TRY(follow_drop(t, table, &log.folder, diag));
     TRY(cache_load(t->cache, table->folder, &log, step ? step->version - 1 : LATEST_VERSION,
@@ -87,7 +87,7 @@ bool snapshot_load(Transaction *t, Object *object, Diag *diag) {
 }
 
 // One that can't finish the last commit, as in a read-only lake, reads the lake from before it.
-static MUST_USE bool recover(Transaction *t, Arena *arena, Record *snapshot, Diag *diag) {
+static MUST_USE bool recover(Transaction *t, Arena *arena, JournalRecord *snapshot, Diag *diag) {
     Diag failure;
     bool recovered = publish_recover(&t->lake, snapshot, arena, &failure), pending;
     TRY(journal_read_last(&t->lake, t->arena, snapshot, diag));
@@ -102,8 +102,8 @@ static MUST_USE bool recover(Transaction *t, Arena *arena, Record *snapshot, Dia
 }
 
 // `*settled` is false if recovery is needed, and the lock is not enough for it.
-static MUST_USE bool choose_snapshot(Transaction *t, LockMode mode, Arena *arena, Record *out,
-                                     bool *settled, Diag *diag) {
+static MUST_USE bool choose_snapshot(Transaction *t, LockMode mode, Arena *arena,
+                                     JournalRecord *out, bool *settled, Diag *diag) {
     bool locked, pending;
     *settled = true;
     TRY(journal_lock(&t->lake, mode, arena, &locked, diag));
@@ -116,7 +116,7 @@ static MUST_USE bool choose_snapshot(Transaction *t, LockMode mode, Arena *arena
 }
 
 bool snapshot_choose(Transaction *t, Diag *diag) {
-    Record *snapshot = PUSH(t->arena, &t->records);
+    JournalRecord *snapshot = PUSH(t->arena, &t->records);
     bool ok = true, settled = false;
     for (LockMode mode = LOCK_SHARED; ok && !settled; mode = LOCK_EXCLUSIVE) {
         Arena *lock = arena_open(t->arena);

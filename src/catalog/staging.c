@@ -109,7 +109,7 @@ bool staging_expect_folder(Staging *s, Str folder, Diag *diag) {
 // the log is read after the folders are locked.
 static MUST_USE bool sweep(Staging *s, Arena *arena, Diag *diag) {
     Strs abandoned;
-    Record last;
+    JournalRecord last;
     TRY(store_abandoned_folders(s->lake->store, STR(STAGING_FOLDER), arena, &abandoned, diag));
     if (abandoned.count) TRY(journal_read_last(s->lake, arena, &last, diag));
     EACH (folder, abandoned) {
@@ -196,15 +196,15 @@ static MUST_USE bool stage_text(Staging *s, Str address, Str text, Str *held, Di
 }
 
 bool staging_commit_step(Staging *s, Str table_folder, int64_t version, const json_t *actions,
-                         Step *out, Diag *diag) {
-    *out = (Step){STEP_COMMIT, table_folder, .version = version};
+                         JournalStep *out, Diag *diag) {
+    *out = (JournalStep){STEP_COMMIT, table_folder, .version = version};
     Str log = lake_table_log(s->lake, s->arena, table_folder).folder;
     return stage_text(s, delta_commit_path(s->arena, log, version),
                       delta_commit_text(s->arena, actions), &out->held, diag);
 }
 
-bool staging_define_step(Staging *s, Str path, Str text, Step *out, Diag *diag) {
-    *out = (Step){STEP_DEFINE, .target = path};
+bool staging_define_step(Staging *s, Str path, Str text, JournalStep *out, Diag *diag) {
+    *out = (JournalStep){STEP_DEFINE, .target = path};
     return stage_text(s, path, text, &out->held, diag);
 }
 
@@ -221,7 +221,7 @@ static Str dropped_path(Staging *s, Str target) {
     return builder_str(&path);
 }
 
-static MUST_USE bool stage_drop(Staging *s, Str dropped, Step *step, Diag *diag) {
+static MUST_USE bool stage_drop(Staging *s, Str dropped, JournalStep *step, Diag *diag) {
     Entry folder;
     step->held = dropped_path(s, step->target);
     TRY(check_room(s, dropped, &folder, diag));
@@ -231,8 +231,9 @@ static MUST_USE bool stage_drop(Staging *s, Str dropped, Step *step, Diag *diag)
                 STR_ARG(step->target));
 }
 
-bool staging_drop_step(Staging *s, Str table_folder, int64_t version, Step *out, Diag *diag) {
-    *out = (Step){STEP_DROP, table_folder, .version = version};
+bool staging_drop_step(Staging *s, Str table_folder, int64_t version, JournalStep *out,
+                       Diag *diag) {
+    *out = (JournalStep){STEP_DROP, table_folder, .version = version};
     Str log = lake_table_log(s->lake, s->arena, table_folder).folder;
     Entry folder;
     // Moving a folder writes to it as well as to its parent.
@@ -240,8 +241,8 @@ bool staging_drop_step(Staging *s, Str table_folder, int64_t version, Step *out,
            stage_drop(s, log, out, diag);
 }
 
-bool staging_undefine_step(Staging *s, Str path, Step *out, Diag *diag) {
-    *out = (Step){STEP_UNDEFINE, .target = path};
+bool staging_undefine_step(Staging *s, Str path, JournalStep *out, Diag *diag) {
+    *out = (JournalStep){STEP_UNDEFINE, .target = path};
     return stage_drop(s, path, out, diag);
 }
 
@@ -278,7 +279,7 @@ void staging_use_data_file(Staging *s, Str table_folder, Str relative) {
 
 void staging_keep(Staging *s) { s->kept = true; }
 
-bool staging_append(Staging *s, const Record *record, bool *landed, Diag *diag) {
+bool staging_append(Staging *s, const JournalRecord *record, bool *landed, Diag *diag) {
     *landed = false;
     EACH_MEMBER (folder, s->unsynced)
         TRY(store_sync_folder(s->lake->store, member_key(folder), 0, diag));

@@ -21,12 +21,12 @@ MUST_USE bool staging_make_room(Staging *s, Str address, Diag *diag);
 
 // These prepare all that needs space for a step that follows a table's `version` - 1.
 MUST_USE bool staging_commit_step(Staging *s, Str table_folder, int64_t version,
-                                  const json_t *actions, Step *out, Diag *diag);
-MUST_USE bool staging_drop_step(Staging *s, Str table_folder, int64_t version, Step *out,
+                                  const json_t *actions, JournalStep *out, Diag *diag);
+MUST_USE bool staging_drop_step(Staging *s, Str table_folder, int64_t version, JournalStep *out,
                                 Diag *diag);
 // These do so for the file of a definition.
-MUST_USE bool staging_define_step(Staging *s, Str path, Str text, Step *out, Diag *diag);
-MUST_USE bool staging_undefine_step(Staging *s, Str path, Step *out, Diag *diag);
+MUST_USE bool staging_define_step(Staging *s, Str path, Str text, JournalStep *out, Diag *diag);
+MUST_USE bool staging_undefine_step(Staging *s, Str path, JournalStep *out, Diag *diag);
 
 // Names a new data file under `prefix` in a table's folder, relative to the folder. Thread-safe.
 Str staging_data_file(Staging *s, Str table_folder, Str prefix);
@@ -41,7 +41,7 @@ void staging_use_data_file(Staging *s, Str table_folder, Str relative);
 
 // Makes all that was staged durable and appends `record`. Even on failure, `*landed` is true if
 // the record may be there; what it names is then kept.
-MUST_USE bool staging_append(Staging *s, const Record *record, bool *landed, Diag *diag);
+MUST_USE bool staging_append(Staging *s, const JournalRecord *record, bool *landed, Diag *diag);
 // Keeps the data files of a commit that needs no record.
 void staging_keep(Staging *s);
 

@@ -77,7 +77,7 @@ bool catalog_open_folder(Transaction *t, Str folder, Arena *arena, const Table *
 }
 
 // The commit checks again. This check fails a job before it has done its work.
-bool table_check_access(Transaction *t, const Object *object, Access access, Diag *diag) {
+bool table_check_access(Transaction *t, const Object *object, DeltaAccess access, Diag *diag) {
     const DeltaSnapshot *rules = object_is_new(object) ? object->now.origin : object->base;
     if (t->only_rearranges && access == ACCESS_REMOVE) access = ACCESS_LOG;
     return !rules || delta_check_access(rules, access, object_label(t->statement, object), diag);

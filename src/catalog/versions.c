@@ -21,9 +21,9 @@ static Str fingerprint(Arena *arena, const Table *table) {
     return str_format(arena, "%016llx", (unsigned long long)sum);
 }
 
-Version table_version(Transaction *t, const Table *table, Arena *arena) {
+TableVersion table_version(Transaction *t, const Table *table, Arena *arena) {
     const DeltaSnapshot *base = table_object(t, table)->base;
-    return (Version){base ? base->version : NO_VERSION, fingerprint(arena, table)};
+    return (TableVersion){base ? base->version : NO_VERSION, fingerprint(arena, table)};
 }
 
 static bool is_kept(Store *store, const Table *table, const DataFile *file, Arena *arena) {
@@ -35,7 +35,7 @@ static bool is_kept(Store *store, const Table *table, const DataFile *file, Aren
            table_deleted_rows(store, table, file, arena, &deleted, &ignored);
 }
 
-bool table_changes_since(Transaction *t, const Table *table, Version since, Arena *arena,
+bool table_changes_since(Transaction *t, const Table *table, TableVersion since, Arena *arena,
                          FileChanges *out) {
     const DeltaSnapshot *now = table_object(t, table)->base;
     TRY(now && since.number >= 0 && since.number <= now->version);

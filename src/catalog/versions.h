@@ -8,10 +8,10 @@
 typedef struct {
     int64_t number;  // -1 for a #temp table.
     Str fingerprint;
-} Version;
+} TableVersion;
 
 // Of a table that the transaction has not changed.
-Version table_version(Transaction *t, const Table *table, Arena *arena);
+TableVersion table_version(Transaction *t, const Table *table, Arena *arena);
 
 // Each is the table with only some files.
 typedef struct {
@@ -21,5 +21,5 @@ typedef struct {
 
 // False if that version is not in the table's history, has columns that the table has since
 // changed, or has files that are no longer kept.
-MUST_USE bool table_changes_since(Transaction *t, const Table *table, Version since, Arena *arena,
-                                  FileChanges *out);
+MUST_USE bool table_changes_since(Transaction *t, const Table *table, TableVersion since,
+                                  Arena *arena, FileChanges *out);

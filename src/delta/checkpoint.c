@@ -17,12 +17,12 @@ enum {
 
 // clang-format off
 #define LEAF(name, kind) {name, FIELD_##kind, NULL}
-#define GROUP(name, ...) {name, FIELD_STRUCT, (const Field[]){__VA_ARGS__, {0}}}
+#define GROUP(name, ...) {name, FIELD_STRUCT, (const RecordField[]){__VA_ARGS__, {0}}}
 #define DELETION_VECTOR \
     GROUP("deletionVector", LEAF("storageType", STRING), LEAF("pathOrInlineDv", STRING), \
           LEAF("offset", INT32), LEAF("sizeInBytes", INT32), LEAF("cardinality", INT64))
 
-static const Field checkpoint_fields[] = {
+static const RecordField checkpoint_fields[] = {
     GROUP("txn", LEAF("appId", STRING), LEAF("version", INT64), LEAF("lastUpdated", INT64)),
     GROUP("add", LEAF("path", STRING), LEAF("partitionValues", STRING_MAP), LEAF("size", INT64),
           LEAF("modificationTime", INT64), LEAF("dataChange", BOOLEAN), LEAF("stats", STRING),

@@ -16,7 +16,7 @@ typedef struct {
     int64_t latest;
     LIST(Checkpoint) checkpoints;  // Oldest first.
     bool has_v2_checkpoint;
-} Listing;
+} LogListing;
 
 Str delta_commit_path(Arena *arena, Str log_folder, int64_t version) {
     return str_format(arena, "%.*s/%020" PRId64 ".json", STR_ARG(log_folder), version);
@@ -38,7 +38,8 @@ static bool take_number(Str *rest, size_t digits, int64_t *out) {
 }
 
 // Writers that split one version's checkpoint differently leave their parts interleaved.
-static Checkpoint *find_checkpoint(Listing *listing, int64_t version, int64_t parts, Arena *arena) {
+static Checkpoint *find_checkpoint(LogListing *listing, int64_t version, int64_t parts,
+                                   Arena *arena) {
     for (size_t i = listing->checkpoints.count; i--;) {
         Checkpoint *checkpoint = &listing->checkpoints.items[i];
         if (checkpoint->version != version) break;
@@ -51,7 +52,7 @@ static Checkpoint *find_checkpoint(Listing *listing, int64_t version, int64_t pa
 }
 
 // name = version (".json" | ".checkpoint" ["." part "." parts] ".parquet")
-static void note_name(Listing *listing, Str name, Arena *arena) {
+static void note_name(LogListing *listing, Str name, Arena *arena) {
     Str rest = name;
     int64_t version, part, parts = 1;
     if (!take_number(&rest, VERSION_DIGITS, &version)) return;
@@ -73,9 +74,9 @@ static void note_name(Listing *listing, Str name, Arena *arena) {
 
 // The folder is listed, rather than probed from _last_checkpoint, so that a gap can't hide the
 // commits behind it.
-static MUST_USE bool list_log(const DeltaLog *log, Arena *arena, Listing *out, Diag *diag) {
+static MUST_USE bool list_log(const DeltaLog *log, Arena *arena, LogListing *out, Diag *diag) {
     Strs names;
-    *out = (Listing){.latest = NO_VERSION};
+    *out = (LogListing){.latest = NO_VERSION};
     TRY(store_list(log->store, log->folder, arena, &names, diag));
     EACH (name, names) note_name(out, *name, arena);
     return true;
@@ -83,7 +84,7 @@ static MUST_USE bool list_log(const DeltaLog *log, Arena *arena, Listing *out, D
 
 bool delta_latest_version(const DeltaLog *log, Arena *arena, int64_t *out, Diag *diag) {
     Arena *scratch = arena_open(arena);
-    Listing listing;
+    LogListing listing;
     bool ok = list_log(log, scratch, &listing, diag);
     *out = listing.latest;
     arena_close(scratch);
@@ -172,7 +173,7 @@ static MUST_USE bool replay(const DeltaLog *log, const Checkpoint *checkpoint, i
                 r->snapshot->protocol ? "metaData" : "protocol");
 }
 
-static const Checkpoint *newest_checkpoint(const Listing *listing, int64_t version) {
+static const Checkpoint *newest_checkpoint(const LogListing *listing, int64_t version) {
     const Checkpoint *newest = NULL;
     EACH (checkpoint, listing->checkpoints) {
         bool whole = (int64_t)checkpoint->parts.count == checkpoint->expected_parts;
@@ -183,7 +184,7 @@ static const Checkpoint *newest_checkpoint(const Listing *listing, int64_t versi
 
 bool delta_load(const DeltaLog *log, int64_t version, Arena *arena, DeltaSnapshot *out,
                 Diag *diag) {
-    Listing listing;
+    LogListing listing;
     TRY(list_log(log, arena, &listing, diag));
     version = MIN(version, listing.latest);
     Replay r = {.snapshot = out, .arena = arena, .scratch = arena_open(arena)};

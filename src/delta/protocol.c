@@ -8,7 +8,7 @@ enum { NEWEST_READER = 3, NEWEST_WRITER = 7 };
 // other is refused.
 static const struct {
     const char *name;
-    Access blocks;
+    DeltaAccess blocks;
     const char *property, *harmless_value;  // In use if this property has another value,
     const char *property_prefix;            // or a property starts like this,
     const char *column_prefix;              // or a key in a column's metadata does,
@@ -50,7 +50,7 @@ static bool is_in_use(const DeltaSnapshot *snapshot, const json_t *fields, size_
                             features[feature].property_prefix);
 }
 
-static Str find_blocking_feature(const DeltaSnapshot *snapshot, Access access) {
+static Str find_blocking_feature(const DeltaSnapshot *snapshot, DeltaAccess access) {
     Arena *arena = arena_open(NULL);
     const json_t *fields = delta_schema_fields(arena, snapshot->metadata);
     Str found = {0};
@@ -84,7 +84,7 @@ static MUST_USE bool check_version(const json_t *protocol, const char *key, int 
                 version, newest);
 }
 
-bool delta_check_access(const DeltaSnapshot *snapshot, Access access, Str table, Diag *diag) {
+bool delta_check_access(const DeltaSnapshot *snapshot, DeltaAccess access, Str table, Diag *diag) {
     const json_t *protocol = snapshot->protocol;
     TRY(check_version(protocol, "minReaderVersion", NEWEST_READER, table, diag));
     Str feature = find_unknown_feature(json_object_get(protocol, "readerFeatures"));

@@ -8,10 +8,10 @@ typedef enum {
     ACCESS_LOG,     // Any commit or checkpoint.
     ACCESS_ADD,     // New rows.
     ACCESS_REMOVE,  // Taking rows away.
-} Access;
+} DeltaAccess;
 
 // Fails with E_UNSUPPORTED, naming the feature and `table`, unless tarn can do this properly.
-MUST_USE bool delta_check_access(const DeltaSnapshot *snapshot, Access access, Str table,
+MUST_USE bool delta_check_access(const DeltaSnapshot *snapshot, DeltaAccess access, Str table,
                                  Diag *diag);
 // The body of a new table's `protocol` action, as a new reference.
 json_t *delta_new_protocol(void);

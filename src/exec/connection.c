@@ -18,7 +18,7 @@ bool connection_open(Arena *arena, Runtime *runtime, const ConnectionOptions *op
     TRY(store_open(arena, options->lake, options->mounts, &c->store, diag));
     c->engine = engine_open(arena, runtime, c->store);
     c->cache = catalog_cache_open(arena);
-    c->upkeep = upkeep_open(arena);
+    c->compaction = compaction_open(arena);
     EACH (setting, options->settings) APPEND(arena, &c->scripting_variables, *setting);
     c->temp_tables = temp_tables_open(arena);
     c->place = (ObjectName){.database = options->database, .schema = STR("dbo")};

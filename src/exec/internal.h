@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "exec/compaction.h"
 #include "exec/connection.h"
-#include "exec/upkeep.h"
 
 struct Connection {
     Evaluator evaluator;  // First, so that its callback can find the connection.
@@ -13,7 +13,7 @@ struct Connection {
     Store *store;
     Engine *engine;
     CatalogCache *cache;
-    Upkeep *upkeep;
+    Compaction *compaction;
     Record record;
     Arena *failure_arena;  // Holds the script line of the latest failure.
 

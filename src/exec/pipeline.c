@@ -139,10 +139,11 @@ static void record_write(Run *run, const Write *write, const Sink *sink) {
     uint64_t affected = write->kind == WRITE_CHANGES ? sink->rows_changed : sink->rows_written;
     if (!write->uncounted) run->work->rows = MAX(run->work->rows, 0) + (int64_t)affected;
     const Table *table = (write->kind == WRITE_CHANGES ? write->change.target : write->table).table;
-    if (table && sink->files_written) upkeep_note_write(run->work->connection->upkeep, table);
+    if (table && sink->files_written)
+        compaction_note_write(run->work->connection->compaction, table);
     for (size_t i = 0; write->reducer && i < write->reducer->targets.count; i++)
-        upkeep_note_write(run->work->connection->upkeep,
-                          write->reducer->targets.items[i].target.table);
+        compaction_note_write(run->work->connection->compaction,
+                              write->reducer->targets.items[i].target.table);
     if (write->kind == WRITE_RESULT || (table && table_is_hidden(table))) return;
     StepKind kind = write->kind < WRITE_TABLE ? STEP_OUTPUT : STEP_INSERT;
     uint64_t *counts = add_step(run, kind, write->name, write->pos);

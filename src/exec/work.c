@@ -106,7 +106,8 @@ bool work_end(Work *work, bool ok, Diag *diag) {
     }
     if (!ok) keep_failure(work->connection, diag);
     arena_close(work->arena);
-    if (ok && work->environment.transaction) upkeep_run(work->connection->upkeep, work->connection);
+    if (ok && work->environment.transaction)
+        compaction_run(work->connection->compaction, work->connection);
     return ok;
 }
 

@@ -80,7 +80,7 @@ Vector vector_pick(Arena *arena, const Vector *v, Ints rows) {
     return picked;
 }
 
-void rows_assign(Rows rows, int column, const Vector *values) {
+void rows_assign(PickedRows rows, int column, const Vector *values) {
     const Vector *target = &rows.columns[ints_find(rows.ids, column)];
     EACH (row, rows.picked) target->valid[*row / 64] |= (uint64_t)1 << *row % 64;
     copy_rows(target, (Selection){.listed = rows.picked.items}, values, in_order,
@@ -139,7 +139,7 @@ static Truth test_row(const Expr *e, const Vector *args, size_t row) {
     return all;
 }
 
-static bool compute_eager(Arena *arena, const Expr *e, Rows rows, Vector *out, Diag *diag) {
+static bool compute_eager(Arena *arena, const Expr *e, PickedRows rows, Vector *out, Diag *diag) {
     size_t count = rows.picked.count;
     Vector *args = NEW_ARRAY(arena, Vector, e->args.count);
     for (size_t i = 0; i < e->args.count; i++) {
@@ -161,7 +161,7 @@ static bool compute_eager(Arena *arena, const Expr *e, Rows rows, Vector *out, D
 }
 
 // Computes `e` for the picked rows at `places`.
-static bool compute_some(Arena *arena, const Expr *e, Rows rows, Ints places, Vector *out,
+static bool compute_some(Arena *arena, const Expr *e, PickedRows rows, Ints places, Vector *out,
                          Diag *diag) {
     Ints all = rows.picked;
     rows.picked = (Ints){NEW_ARRAY(arena, int, places.count), places.count, places.count};
@@ -176,7 +176,7 @@ static bool settles(ExprKind kind, const Vector *operand, size_t row) {
 }
 
 // Each operand sees only the rows that those before it left open.
-static bool compute_lazy(Arena *arena, const Expr *e, Rows rows, Vector *out, Diag *diag) {
+static bool compute_lazy(Arena *arena, const Expr *e, PickedRows rows, Vector *out, Diag *diag) {
     bool is_logic = e->kind == EXPR_AND || e->kind == EXPR_OR;
     size_t count = rows.picked.count;
     bool *unknown = NEW_ARRAY(arena, bool, count);
@@ -210,7 +210,7 @@ static bool compute_lazy(Arena *arena, const Expr *e, Rows rows, Vector *out, Di
     return true;
 }
 
-bool expr_compute(Arena *arena, const Expr *e, Rows rows, Vector *out, Diag *diag) {
+bool expr_compute(Arena *arena, const Expr *e, PickedRows rows, Vector *out, Diag *diag) {
     size_t count = rows.picked.count;
     *out = vector_new(arena, e->type, count);
     if (!count) return true;
@@ -236,7 +236,7 @@ bool expr_compute_value(Arena *arena, const Expr *e, Value *out, Diag *diag) {
     *out = e->value;
     if (e->kind == EXPR_CONSTANT) return true;
     Vector one;
-    TRY(expr_compute(arena, e, (Rows){.picked = {&(int){0}, 1, 1}}, &one, diag));
+    TRY(expr_compute(arena, e, (PickedRows){.picked = {&(int){0}, 1, 1}}, &one, diag));
     *out = vector_get(&one, 0);
     return true;
 }

@@ -10,17 +10,17 @@ typedef struct {
     Ints ids;
     const Vector *columns;
     Ints picked;  // At most BATCH_ROWS.
-} Rows;
+} PickedRows;
 
 // set_column(column, value) changes the column for the rows that reach it, and gives true.
 extern const Function set_column;
 // Gives the column a value for each picked row.
-void rows_assign(Rows rows, int column, const Vector *values);
+void rows_assign(PickedRows rows, int column, const Vector *values);
 
 // Whether every call in it has a kernel or only widens.
 bool expr_is_computable(const Expr *e);
 // `*out` has one value for each picked row. It lives in `arena`, and may borrow the columns' text.
-MUST_USE bool expr_compute(Arena *arena, const Expr *e, Rows rows, Vector *out, Diag *diag);
+MUST_USE bool expr_compute(Arena *arena, const Expr *e, PickedRows rows, Vector *out, Diag *diag);
 // For an expression with no column.
 MUST_USE bool expr_compute_value(Arena *arena, const Expr *e, Value *out, Diag *diag);
 

@@ -16,9 +16,11 @@ static void find_assigned(Arena *arena, const Expr *e, Ints *columns) {
     EACH (arg, e->args) find_assigned(arena, *arg, columns);
 }
 
-static const Vector *column_of(Rows rows, int id) { return &rows.columns[ints_find(rows.ids, id)]; }
+static const Vector *column_of(PickedRows rows, int id) {
+    return &rows.columns[ints_find(rows.ids, id)];
+}
 
-static Rows one_row(Rows rows, size_t place) {
+static PickedRows one_row(PickedRows rows, size_t place) {
     rows.picked = (Ints){&rows.picked.items[place], 1, 1};
     return rows;
 }
@@ -31,7 +33,7 @@ typedef struct {
 } Loop;
 
 // Moves the text of the row's variables out of the arenas that are about to be emptied.
-static void keep_row(const Loop *loop, Rows rows, int row, Arena *to) {
+static void keep_row(const Loop *loop, PickedRows rows, int row, Arena *to) {
     EACH (id, loop->assigned) {
         const Vector *column = column_of(rows, *id);
         if (type_has_cells(column->type) && !vector_is_null(column, (size_t)row))
@@ -40,7 +42,7 @@ static void keep_row(const Loop *loop, Rows rows, int row, Arena *to) {
 }
 
 // Leaves the rows that go on picked, with their text in `next`.
-static bool run_round(const Loop *loop, Arena *now, Arena *next, Rows *rows) {
+static bool run_round(const Loop *loop, Arena *now, Arena *next, PickedRows *rows) {
     Vector goes_on;
     TRY(expr_compute(now, loop->round, *rows, &goes_on, loop->diag));
     size_t left = 0;
@@ -56,7 +58,7 @@ static bool run_round(const Loop *loop, Arena *now, Arena *next, Rows *rows) {
 
 // Two arenas take turns, so that memory does not grow with the rounds. After a failure they stay
 // open, since a handler may read the variables.
-static bool run_loop(const Loop *loop, Rows rows, int round) {
+static bool run_loop(const Loop *loop, PickedRows rows, int round) {
     Arena *turns[] = {arena_open(loop->arena), arena_open(loop->arena)};
     while (rows.picked.count) {
         if (round == MOST_ROUNDS) {
@@ -74,7 +76,8 @@ static bool run_loop(const Loop *loop, Rows rows, int round) {
     return true;
 }
 
-static bool compute_repeat(Arena *arena, const Expr *round, Rows rows, Vector *out, Diag *diag) {
+static bool compute_repeat(Arena *arena, const Expr *round, PickedRows rows, Vector *out,
+                           Diag *diag) {
     Loop loop = {arena, round, .diag = diag};
     find_assigned(arena, round, &loop.assigned);
     size_t count = rows.picked.count;
@@ -88,7 +91,8 @@ static bool can_be_caught(ErrorCode code) {
 }
 
 // A kernel fails for all its rows at once, so after a failure each row starts again alone.
-static bool compute_attempt(Arena *arena, const Expr *steps, Rows rows, Vector *out, Diag *diag) {
+static bool compute_attempt(Arena *arena, const Expr *steps, PickedRows rows, Vector *out,
+                            Diag *diag) {
     Ints assigned = {0};
     find_assigned(arena, steps, &assigned);
     Vector *before = NEW_ARRAY(arena, Vector, assigned.count), result;
@@ -112,7 +116,7 @@ static bool compute_attempt(Arena *arena, const Expr *steps, Rows rows, Vector *
     return true;
 }
 
-bool flow_compute(Arena *arena, const Expr *e, Rows rows, Vector *out, Diag *diag) {
+bool flow_compute(Arena *arena, const Expr *e, PickedRows rows, Vector *out, Diag *diag) {
     bool ok = (e->function == &repeat_round ? compute_repeat : compute_attempt)(
         arena, e->args.items[0], rows, out, diag);
     return diag_at(diag, e->pos, ok);

@@ -12,4 +12,4 @@ extern const Function repeat_round;
 extern const Function attempt_steps;
 
 // Of a call of either. `out` has room for the picked rows.
-MUST_USE bool flow_compute(Arena *arena, const Expr *e, Rows rows, Vector *out, Diag *diag);
+MUST_USE bool flow_compute(Arena *arena, const Expr *e, PickedRows rows, Vector *out, Diag *diag);

@@ -43,7 +43,7 @@ bool json_cutter_open(OpenFile file, const JsonQuery *path, bool whole_objects, 
     return decoder_open(file.arena, file.file, CODE_PAGE_UTF8, &c->decoder, diag);
 }
 
-static bool read_piece(Decoder *decoder, InFile *file, char *out, size_t room, Piece *piece,
+static bool read_piece(Decoder *decoder, InFile *file, char *out, size_t room, DecodedPiece *piece,
                        Diag *diag) {
     return decoder_take(decoder, out, room, piece, diag) && piece_complete(file, *piece, out, diag);
 }
@@ -56,7 +56,7 @@ bool json_fail_at(const JsonCutter *c, const JsonCut *cut, const char *at, Str c
     char *text = arena_alloc(c->file.arena, CUT_BYTES), previous = 0;
     uint64_t left = cut->offset + (uint64_t)(at - cut->text.ptr);
     int64_t line = 1;
-    for (Piece piece = {0}; left && !piece.last;) {
+    for (DecodedPiece piece = {0}; left && !piece.last;) {
         TRY(read_piece(decoder, c->file.file, text, CUT_BYTES, &piece, diag));
         for (size_t i = 0; i < piece.size && left; previous = text[i++], left--)
             line += text[i] == '\r' || (text[i] == '\n' && previous != '\r');
@@ -84,7 +84,7 @@ static bool read_more(JsonCutter *c, JsonCut *cut, Diag *diag) {
     char *text =
         (char *)buffer_reuse(&cut->bytes, BUFFER_SLACK + c->rest.len + room) + BUFFER_SLACK;
     if (c->rest.len) memcpy(text, c->rest.ptr, c->rest.len);
-    Piece piece = {.last = true};
+    DecodedPiece piece = {.last = true};
     if (!c->drained)
         TRY(read_piece(c->decoder, c->file.file, text + c->rest.len, room, &piece, diag));
     c->drained = piece.last;

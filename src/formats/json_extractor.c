@@ -163,7 +163,7 @@ static bool convert_column(Portion *p, ExtractedRows *rows, size_t column, size_
     Vector *vector = &rows->vectors[column];
     Type type = vector->type;
     unsigned kinds = plain_kinds(type);
-    Fields fields = {.text = p->cut.text.ptr, .count = count};
+    ScannedFields fields = {.text = p->cut.text.ptr, .count = count};
     uint64_t left = 0;
     for (size_t i = 0; i < count; i++) {
         const JsonValue *value = &values[i * width];

@@ -33,7 +33,7 @@ typedef struct {
 } XmlReader;
 
 static bool read_on(XmlReader *r) {
-    Piece piece;
+    DecodedPiece piece;
     TRY(runtime_check(r->file.runtime, r->diag) &&
         decoder_take(r->decoder, r->buffer, READ_BYTES, &piece, r->diag) &&
         piece_complete(r->file.file, piece, r->buffer, r->diag));

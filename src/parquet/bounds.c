@@ -39,7 +39,7 @@ bool bound_decode(Arena *arena, Type type, Str encoded, Value *out) {
     return true;
 }
 
-SPECIALIZED Bounds integer_bounds(Type type, const PlainList *values, size_t width) {
+SPECIALIZED ChunkBounds integer_bounds(Type type, const PlainList *values, size_t width) {
     int64_t min = INT64_MAX, max = INT64_MIN;
     for (size_t i = 0; i < values->count; i++) {
         const char *place = values->bytes.ptr + i * width;
@@ -49,10 +49,10 @@ SPECIALIZED Bounds integer_bounds(Type type, const PlainList *values, size_t wid
         min = MIN(min, n);
         max = MAX(max, n);
     }
-    return (Bounds){value_integer(type, min), value_integer(type, max)};
+    return (ChunkBounds){value_integer(type, min), value_integer(type, max)};
 }
 
-static Bounds decimal_bounds(Type type, const PlainList *values) {
+static ChunkBounds decimal_bounds(Type type, const PlainList *values) {
     const char *bytes = values->bytes.ptr;
     Int128 min = (Int128)swap_128(load_128(bytes)), max = min;
     for (size_t i = 1; i < values->count; i++) {
@@ -60,10 +60,10 @@ static Bounds decimal_bounds(Type type, const PlainList *values) {
         if (UNLIKELY(n < min)) min = n;
         if (UNLIKELY(n > max)) max = n;
     }
-    return (Bounds){value_integer(type, min), value_integer(type, max)};
+    return (ChunkBounds){value_integer(type, min), value_integer(type, max)};
 }
 
-static Bounds real_bounds(Type type, const PlainList *values) {
+static ChunkBounds real_bounds(Type type, const PlainList *values) {
     const void *reals = values->bytes.ptr;
     double min = INFINITY, max = -INFINITY;
     bool has_nan = false;
@@ -73,8 +73,8 @@ static Bounds real_bounds(Type type, const PlainList *values) {
         max = MAX(real, max);
         has_nan |= isnan(real);
     }
-    return (Bounds){value_real(type, min == 0 ? -0.0 : min),
-                    has_nan ? value_null(type) : value_real(type, max == 0 ? 0.0 : max)};
+    return (ChunkBounds){value_real(type, min == 0 ? -0.0 : min),
+                         has_nan ? value_null(type) : value_real(type, max == 0 ? 0.0 : max)};
 }
 
 // The longest start of `text`, at most `most` bytes, that is a value of its type.
@@ -98,7 +98,7 @@ static Value round_up(Arena *arena, Type type, Str text) {
     return value_null(type);
 }
 
-static Bounds text_bounds(Arena *arena, Type type, const PlainList *values) {
+static ChunkBounds text_bounds(Arena *arena, Type type, const PlainList *values) {
     Str min = plain_decode(type, plain_at(values, 0)).text, max = min;
     uint64_t min_word = leading_word(min), max_word = min_word;
     for (size_t i = 1; i < values->count; i++) {
@@ -107,11 +107,11 @@ static Bounds text_bounds(Arena *arena, Type type, const PlainList *values) {
         if (word <= min_word && str_compare(text, min) < 0) min = text, min_word = word;
         if (word >= max_word && str_compare(text, max) > 0) max = text, max_word = word;
     }
-    return (Bounds){value_text(type, str_copy(arena, cut(type, min, LONGEST_BOUND_BYTES))),
-                    round_up(arena, type, max)};
+    return (ChunkBounds){value_text(type, str_copy(arena, cut(type, min, LONGEST_BOUND_BYTES))),
+                         round_up(arena, type, max)};
 }
 
-Bounds bounds_of(Arena *arena, Type type, const PlainList *values) {
+ChunkBounds bounds_of(Arena *arena, Type type, const PlainList *values) {
     switch (physical_type(type)) {
     case PHYSICAL_BOOLEAN: return integer_bounds(type, values, 1);
     case PHYSICAL_INT32: return integer_bounds(type, values, 4);

@@ -10,10 +10,10 @@ enum { LONGEST_BOUND_BYTES = 64 };
 // long string that can't be rounded up. A zero is -0 as a minimum and +0 as a maximum.
 typedef struct {
     Value min, max;
-} Bounds;
+} ChunkBounds;
 
 // There is at least one value. Text is copied to `arena`, and cut if it is long.
-Bounds bounds_of(Arena *arena, Type type, const PlainList *values);
+ChunkBounds bounds_of(Arena *arena, Type type, const PlainList *values);
 
 // The value that `encoded` holds. Text is borrowed.
 Value plain_decode(Type type, Str encoded);

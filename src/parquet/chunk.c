@@ -136,7 +136,7 @@ ChunkSummary chunk_encode(ChunkEncoder *encoder, const SchemaNode *leaf, const C
         .level_count = values->level_count,
         .nulls = values->level_count - values->count,
         .bounds = values->count ? bounds_of(arena, leaf->type, list)
-                                : (Bounds){value_null(leaf->type), value_null(leaf->type)}};
+                                : (ChunkBounds){value_null(leaf->type), value_null(leaf->type)}};
     size_t start = out->len;
     if (chunk.coded.codes) {
         put_page(&chunk, DICTIONARY_PAGE, list->count, STR(""), buffer_str(&list->bytes));

@@ -16,7 +16,7 @@ typedef struct {
     size_t null_rows;  // Of a leaf in an array or map: the rows in which that is null.
     size_t bytes, uncompressed_bytes;
     size_t dictionary_bytes;  // The first page's, or 0 if the values are plain.
-    Bounds bounds;
+    ChunkBounds bounds;
 } ChunkSummary;
 
 // One thread's working space, which lives as long as its arena.

@@ -6,7 +6,7 @@
 
 static Type as_it_is(Type type) { return type; }
 
-static void add_fields(Arena *arena, ParquetSchema *schema, const Field *fields,
+static void add_fields(Arena *arena, ParquetSchema *schema, const RecordField *fields,
                        SchemaNode *parent) {
     static const SchemaNode kinds[] = {
         [FIELD_STRUCT] = {.nesting = NESTING_STRUCT},
@@ -17,7 +17,7 @@ static void add_fields(Arena *arena, ParquetSchema *schema, const Field *fields,
         [FIELD_INT64] = {.type.kind = TYPE_INT64},
         [FIELD_BOOLEAN] = {.type.kind = TYPE_BOOL},
     };
-    for (const Field *field = fields; field->name; field++) {
+    for (const RecordField *field = fields; field->name; field++) {
         SchemaNode node = kinds[field->kind];
         node.name = str_from(field->name);
         node.repetition = OPTIONAL;
@@ -96,7 +96,7 @@ static ColumnValues stripe_of(Arena *arena, Budget *budget, const SchemaNode *le
     return stripe_values(stripe);
 }
 
-Str parquet_from_records(Arena *arena, const Field *fields, const json_t *rows) {
+Str parquet_from_records(Arena *arena, const RecordField *fields, const json_t *rows) {
     Arena *scratch = arena_open(arena);
     Budget budget = {0};  // The records already take more memory than their columns will.
     ParquetSchema schema = {0};

@@ -16,13 +16,13 @@ typedef enum {
 } FieldKind;
 
 // Every field is nullable. A list of fields ends with one that has no name.
-typedef struct Field Field;
-struct Field {
+typedef struct RecordField RecordField;
+struct RecordField {
     const char *name;
     FieldKind kind;
-    const Field *members;  // Of a struct; at least one.
+    const RecordField *members;  // Of a struct; at least one.
 };
 
 // The bytes of a file with one row for each object in the array `rows`. A member that is missing
 // or of another JSON type than its field is null, and one that has no field is left out.
-Str parquet_from_records(Arena *arena, const Field *fields, const json_t *rows);
+Str parquet_from_records(Arena *arena, const RecordField *fields, const json_t *rows);

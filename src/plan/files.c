@@ -7,7 +7,7 @@
 enum { TESTS_AT_ONCE = 256 };
 
 typedef struct {
-    Sieve sieve;
+    PathSieve sieve;
     Arena *arena;
     const Rel *scan;
     Evaluator *evaluator;
@@ -106,7 +106,7 @@ static void run_tests(const Pruner *p, Arena *arena, Exprs tests, Value *truths)
     }
 }
 
-static void sift(Sieve *sieve, FoundFiles *found) {
+static void sift(PathSieve *sieve, FoundFiles *found) {
     Pruner *p = (Pruner *)sieve;
     const FileSet *set = p->scan->files.set;
     Diag ignored;

@@ -11,7 +11,7 @@ static ColumnStats merge_chunks(RowGroups groups, size_t leaf) {
     bool unbounded = false;
     EACH (group, groups) {
         const ChunkSummary *chunk = &group->chunks[leaf];
-        const Bounds *bounds = &chunk->bounds;
+        const ChunkBounds *bounds = &chunk->bounds;
         stats.nulls += (int64_t)chunk->nulls;
         if (bounds->min.null) continue;
         if (!stats.has_min || value_compare(&bounds->min, &stats.min) < 0) stats.min = bounds->min;

@@ -95,7 +95,7 @@ static void measure_column(RowPacker *packer, const StoredColumn *column, WideCo
 }
 
 static void measure_keys(RowPacker *packer, size_t *sizes, uint64_t *words) {
-    const SortKey *key = &packer->format->key;
+    const SortKeyFormat *key = &packer->format->key;
     const Selection selection = packer->selection;
     if (!key->is_long) {
         sort_key_words(key, selection, words);

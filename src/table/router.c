@@ -15,7 +15,7 @@ struct Router {
     const TableTarget *target;
     const Layout *layout;
     RangeMap ranges;
-    SortKey key;
+    SortKeyFormat key;
     pthread_mutex_t lock;  // Taken only where rows can add partitions.
     Dictionary keys;       // Numbered as `partitions` are.
     Tuples partitions;

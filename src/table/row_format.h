@@ -31,7 +31,7 @@ typedef struct {
     LIST(StoredColumn) columns;  // All but the partition columns.
     ParquetSchema schema;
     size_t fixed_bytes;
-    SortKey key;
+    SortKeyFormat key;
 } RowFormat;
 
 RowFormat row_format_make(Arena *arena, Columns columns, const Layout *layout);

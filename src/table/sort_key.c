@@ -4,8 +4,8 @@
 
 #include "parquet/schema.h"
 
-SortKey sort_key_make(Arena *arena, Key key, Columns columns) {
-    SortKey made = {0};
+SortKeyFormat sort_key_make(Arena *arena, Key key, Columns columns) {
+    SortKeyFormat made = {0};
     size_t bytes = 0;
     EACH (part, key) {
         Type type = columns.items[part->column].type;
@@ -79,7 +79,7 @@ static void append_part(const KeyPart *part, const Vector *column, size_t row, B
     }
 }
 
-void sort_key_append(const SortKey *key, const Vector *columns, size_t row, Buffer *out) {
+void sort_key_append(const SortKeyFormat *key, const Vector *columns, size_t row, Buffer *out) {
     EACH (part, key->parts) {
         const Vector *column = &columns[part->column];
         bool is_null = part->nullable && vector_is_null(column, row);
@@ -88,7 +88,7 @@ void sort_key_append(const SortKey *key, const Vector *columns, size_t row, Buff
     }
 }
 
-void sort_key_words(const SortKey *key, Selection selection, uint64_t *words) {
+void sort_key_words(const SortKeyFormat *key, Selection selection, uint64_t *words) {
     memset(words, 0, selection.count * sizeof *words);
     EACH (each, key->parts) {
         const KeyPart part = *each;

@@ -23,9 +23,9 @@ typedef struct {
 typedef struct {
     LIST(KeyPart) parts;
     bool is_long;  // It can take more than eight bytes.
-} SortKey;
+} SortKeyFormat;
 
-SortKey sort_key_make(Arena *arena, Key key, Columns columns);
-void sort_key_append(const SortKey *key, const Vector *columns, size_t row, Buffer *out);
+SortKeyFormat sort_key_make(Arena *arena, Key key, Columns columns);
+void sort_key_append(const SortKeyFormat *key, const Vector *columns, size_t row, Buffer *out);
 // Gives each row's key, which is not long, as a number.
-void sort_key_words(const SortKey *key, Selection selection, uint64_t *words);
+void sort_key_words(const SortKeyFormat *key, Selection selection, uint64_t *words);

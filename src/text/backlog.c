@@ -80,7 +80,7 @@ static bool spill(BacklogPool *pool, Backlog *backlog, Str bytes, Diag *diag) {
     return ok;
 }
 
-bool backlog_add(BacklogPool *pool, Backlog *backlog, Piece piece, Diag *diag) {
+bool backlog_add(BacklogPool *pool, Backlog *backlog, OutputPiece piece, Diag *diag) {
     backlog->size += piece.bytes.len;
     backlog->checksum = checksum_join(backlog->checksum, piece.checksum);
     for (Str rest = piece.bytes; rest.len;) {

@@ -12,7 +12,7 @@ enum { BACKLOG_BLOCK_BYTES = 256 << 10 };
 typedef struct {
     Str bytes;
     Checksum checksum;
-} Piece;
+} OutputPiece;
 
 typedef struct BacklogPool BacklogPool;
 typedef struct BacklogBlock BacklogBlock;
@@ -28,7 +28,7 @@ typedef struct {
 BacklogPool *backlog_pool_open(Arena *arena, Budget *budget, Store *store);
 // Whether the next bytes of the backlog would stay in memory.
 bool backlog_reserve(BacklogPool *pool, Backlog *backlog);
-MUST_USE bool backlog_add(BacklogPool *pool, Backlog *backlog, Piece piece, Diag *diag);
+MUST_USE bool backlog_add(BacklogPool *pool, Backlog *backlog, OutputPiece piece, Diag *diag);
 // Writes the backlog at `offset`, and empties it.
 MUST_USE bool backlog_drain(BacklogPool *pool, Backlog *backlog, OutFile *file, uint64_t offset,
                             Diag *diag);

@@ -92,7 +92,7 @@ static const char *spelling_hint(const TextDialect *dialect, Str text, Type type
     }
 }
 
-static void hint_at_value(const Grammar *grammar, const BadField *field, Diag *diag) {
+static void hint_at_value(const RowGrammar *grammar, const BadField *field, Diag *diag) {
     Type type = field->column->type;
     Str text = field->text;
     bool named = str_equal_fold(text, field->column->name);
@@ -119,7 +119,8 @@ static void hint_at_value(const Grammar *grammar, const BadField *field, Diag *d
     }
 }
 
-bool fail_bad_field(const Grammar *grammar, const Chunk *chunk, const BadField *field, Diag *diag) {
+bool fail_bad_field(const RowGrammar *grammar, const Chunk *chunk, const BadField *field,
+                    Diag *diag) {
     Type type = field->column->type;
     const char *name = type_name(type);
     const char *article = type.kind == TYPE_INT32 || type.kind == TYPE_INT8 ? "an" : "a";
@@ -150,7 +151,7 @@ bool fail_bad_field(const Grammar *grammar, const Chunk *chunk, const BadField *
     return false;
 }
 
-void hint_at_reject(const Grammar *grammar, const BadField *field, Diag *diag) {
+void hint_at_reject(const RowGrammar *grammar, const BadField *field, Diag *diag) {
     Str text = field->text;
     bool is_number = tsql_is_numeric(field->column->type);
     bool is_word = !has_digit(text) && text.len > 1 && field->column->type.kind != TYPE_STRING;
@@ -178,7 +179,7 @@ static bool is_parquet(const Chunk *chunk) {
     return memmem(text.ptr, text.len, start.ptr, start.len);
 }
 
-bool fail_bad_encoding(const Grammar *grammar, const Chunk *chunk, Diag *diag) {
+bool fail_bad_encoding(const RowGrammar *grammar, const Chunk *chunk, Diag *diag) {
     int code_page = chunk->cursor->code_page;
     const char *name = encoding_iconv_name(code_page);
     if (code_page == CODE_PAGE_UTF8 || code_page == CODE_PAGE_ASCII) {

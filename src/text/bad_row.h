@@ -10,7 +10,7 @@
     "Encoding.BigEndianUnicode."
 #define SQL_UTF16_HINT "The zero bytes suggest UTF-16. Set ENCODING = 'UTF16'."
 
-static inline bool is_first_row(const Grammar *grammar, int64_t line) {
+static inline bool is_first_row(const RowGrammar *grammar, int64_t line) {
     return line == grammar->dialect.skip_rows + 1;
 }
 
@@ -22,15 +22,16 @@ typedef struct {
     ParseResult result;  // Unless it is null or empty.
 } BadField;
 
-bool fail_bad_field(const Grammar *grammar, const Chunk *chunk, const BadField *field, Diag *diag);
-bool fail_bad_encoding(const Grammar *grammar, const Chunk *chunk, Diag *diag);
+bool fail_bad_field(const RowGrammar *grammar, const Chunk *chunk, const BadField *field,
+                    Diag *diag);
+bool fail_bad_encoding(const RowGrammar *grammar, const Chunk *chunk, Diag *diag);
 
 // For a row that is misquoted, or does not have `width` fields. Gives the row's text, and leaves
 // the message without its place.
-Str describe_bad_row(const Grammar *grammar, size_t width, const Chunk *chunk, const Row *row,
+Str describe_bad_row(const RowGrammar *grammar, size_t width, const Chunk *chunk, const Row *row,
                      int64_t line, Diag *diag);
 // Adds a hint, if the cause can be recognised, for a field that the dialect's rules refused.
-void hint_at_reject(const Grammar *grammar, const BadField *field, Diag *diag);
+void hint_at_reject(const RowGrammar *grammar, const BadField *field, Diag *diag);
 // Puts the place before the message. `column` may be empty.
 bool fail_at(Str path, int64_t line, Str column, Diag *diag);
 

@@ -59,7 +59,7 @@ static const char *shape_hint(const TextDialect *dialect, size_t width, const Li
                : "Declare a column for every field, or pass silent: true to drop such rows.";
 }
 
-static void hint_at_shape(const Grammar *grammar, size_t width, const Line *line, int64_t number,
+static void hint_at_shape(const RowGrammar *grammar, size_t width, const Line *line, int64_t number,
                           Diag *diag) {
     const TextDialect *dialect = &grammar->dialect;
     bool misquoted = line->quote_open || line->quote_misclosed;
@@ -78,7 +78,7 @@ static void hint_at_shape(const Grammar *grammar, size_t width, const Line *line
     }
 }
 
-Str describe_bad_row(const Grammar *grammar, size_t width, const Chunk *chunk, const Row *row,
+Str describe_bad_row(const RowGrammar *grammar, size_t width, const Chunk *chunk, const Row *row,
                      int64_t number, Diag *diag) {
     Line line;
     scan_line(grammar, chunk->passage, row->start, &line);

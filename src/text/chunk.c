@@ -35,8 +35,8 @@ void chunk_free(Chunk *chunk) {
     chunk_init(chunk, chunk->buffer.budget);
 }
 
-RowRange *chunk_rows(Chunk *chunk) {
-    for (RowRange *range = chunk->ranges; range < chunk->ranges + 2; range++) {
+ScannedRows *chunk_rows(Chunk *chunk) {
+    for (ScannedRows *range = chunk->ranges; range < chunk->ranges + 2; range++) {
         if (range->next != range->end) return range;
     }
     return NULL;
@@ -160,7 +160,7 @@ static bool scan_head(Chunker *chunker, Chunk *chunk, const Row **met, Diag *dia
 // Goes on past a row that has grown long only because its quote will never close.
 static bool look_into_quote(Chunker *chunker, Chunk *chunk, Diag *diag) {
     Cursor *cursor = chunk->cursor;
-    const Grammar *grammar = &chunker->grammar;
+    const RowGrammar *grammar = &chunker->grammar;
     size_t unfinished = chunk->passage.text.len - chunk->head.next;
     if (!chunk->head.in_quote || unfinished < LONG_ROW_CHUNKS * chunker->chunk_bytes) return true;
     // It may be the first half of an empty field.
@@ -186,14 +186,15 @@ static void hold_back_blank_rows(RowIndex *index) {
     }
 }
 
-static RowRange range_from(const RowIndex *index, const Row *first, int64_t first_line) {
-    if (!index->row_count) return (RowRange){0};
-    return (RowRange){first, index_rows(index) + index->row_count, index_ends(index), first_line};
+static ScannedRows range_from(const RowIndex *index, const Row *first, int64_t first_line) {
+    if (!index->row_count) return (ScannedRows){0};
+    return (ScannedRows){first, index_rows(index) + index->row_count, index_ends(index),
+                         first_line};
 }
 
 static void cut_at_invalid(Chunk *chunk) {
     for (int i = 1; i >= 0 && !chunk->invalid_line; i--) {
-        RowRange *range = &chunk->ranges[i];
+        ScannedRows *range = &chunk->ranges[i];
         while (range->end != range->next && !chunk->invalid_line) {
             if ((--range->end)->start <= chunk->invalid)
                 chunk->invalid_line = range->first_line + range->end->line;
@@ -204,7 +205,8 @@ static void cut_at_invalid(Chunk *chunk) {
 // Empty lines before a header don't count as it.
 static bool skip_rows(Chunker *chunker, Chunk *chunk, Diag *diag) {
     Cursor *cursor = chunk->cursor;
-    for (RowRange *range; cursor->rows_to_skip > 0 && (range = chunk_rows(chunk)); range->next++) {
+    for (ScannedRows *range; cursor->rows_to_skip > 0 && (range = chunk_rows(chunk));
+         range->next++) {
         if (chunker->headers && cursor->rows_to_skip == 1) {
             if (!row_is_good(range->next))
                 return FAIL(diag, E_BAD_ROW, NOWHERE,

@@ -16,7 +16,7 @@
 typedef struct {
     Runtime *runtime;
     Store *store;
-    Grammar grammar;
+    RowGrammar grammar;
     Headers *headers;  // Null unless they are needed.
     size_t chunk_bytes;
     pthread_mutex_t lock;  // Guards every cursor's `turn`.
@@ -52,17 +52,17 @@ typedef struct {
     const Row *next, *end;
     const uint32_t *ends;
     int64_t first_line;  // The number in the file of a row whose `line` is 0.
-} RowRange;
+} ScannedRows;
 
 typedef struct {
     Cursor *cursor;
     size_t number;  // In its file.
-    Piece piece;
+    DecodedPiece piece;
     Buffer buffer;
     Buffer unescaped;     // Room for each field at its own place, if any needs unescaping.
     Passage passage;      // Some bytes before each row are readable too.
     RowIndex head, body;  // Scanned in its turn, and ahead of it.
-    RowRange ranges[2];
+    ScannedRows ranges[2];
     bool has_quotes, has_doubled_quotes, has_escapes;
     // If not 0, the rows stop before the one at this line, whose encoding is wrong at `invalid`.
     int64_t invalid_line;
@@ -80,6 +80,6 @@ MUST_USE bool chunk_claim(Chunker *chunker, Cursor *cursor, Chunk *chunk, Diag *
 // Finds the rows that end in those bytes; there may be none.
 MUST_USE bool chunk_load(Chunker *chunker, Chunk *chunk, Diag *diag);
 // The first range that has a row, or null.
-RowRange *chunk_rows(Chunk *chunk);
+ScannedRows *chunk_rows(Chunk *chunk);
 // Needed only for a file that was not read to its end.
 void cursor_close(Cursor *cursor);

@@ -79,14 +79,14 @@ static bool inflate_bytes(Decoder *d, char *out, size_t room, size_t *size, Diag
     return true;
 }
 
-static Piece defer_bytes(Decoder *d, size_t room) {
-    Piece piece = {.size = MIN(room, bytes_left(d)), .deferred = true, .offset = d->offset};
+static DecodedPiece defer_bytes(Decoder *d, size_t room) {
+    DecodedPiece piece = {.size = MIN(room, bytes_left(d)), .deferred = true, .offset = d->offset};
     d->offset += piece.size;
     piece.last = d->drained = !bytes_left(d);
     return piece;
 }
 
-bool piece_complete(InFile *file, Piece piece, char *out, Diag *diag) {
+bool piece_complete(InFile *file, DecodedPiece piece, char *out, Diag *diag) {
     return !piece.deferred || !piece.size ||
            in_file_read(file, piece.offset, out, piece.size, diag);
 }
@@ -99,7 +99,7 @@ static bool read_encoded(Decoder *d, char *out, size_t room, size_t *size, Diag 
     if (d->inflater) {
         TRY(inflate_bytes(d, out + kept, room - kept, &added, diag));
     } else {
-        Piece piece = defer_bytes(d, room - kept);
+        DecodedPiece piece = defer_bytes(d, room - kept);
         TRY(piece_complete(d->file, piece, out + kept, diag));
         added = piece.size;
     }
@@ -112,7 +112,7 @@ static size_t unit_bytes(int code_page) {
     return code_page == CODE_PAGE_UTF16 || code_page == CODE_PAGE_UTF16_BIG ? 2 : 1;
 }
 
-static bool transcode(Decoder *d, char *out, size_t room, Piece *piece, Diag *diag) {
+static bool transcode(Decoder *d, char *out, size_t room, DecodedPiece *piece, Diag *diag) {
     char *next = out;
     while (room) {
         if (d->pending.len < SMALLEST_PIECE_BYTES && !d->drained) {
@@ -137,9 +137,9 @@ static bool transcode(Decoder *d, char *out, size_t room, Piece *piece, Diag *di
     return true;
 }
 
-bool decoder_take(Decoder *d, char *out, size_t room, Piece *piece, Diag *diag) {
+bool decoder_take(Decoder *d, char *out, size_t room, DecodedPiece *piece, Diag *diag) {
     assert(room >= SMALLEST_PIECE_BYTES);
-    *piece = (Piece){0};
+    *piece = (DecodedPiece){0};
     if (d->converter) return transcode(d, out, room, piece, diag);
     if (d->inflater) {
         TRY(read_encoded(d, out, room, &piece->size, diag));

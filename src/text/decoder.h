@@ -13,7 +13,7 @@ typedef struct {
     bool last;
     bool deferred;  // Its bytes are yet to be read from the file, at `offset`.
     uint64_t offset;
-} Piece;
+} DecodedPiece;
 enum { SMALLEST_PIECE_BYTES = 8 };
 
 // A byte order mark overrules `code_page`.
@@ -21,8 +21,9 @@ MUST_USE bool decoder_open(Arena *arena, InFile *file, int code_page, Decoder **
 int decoder_code_page(const Decoder *decoder);
 // Takes the next piece, of up to `room` bytes. That of a plain file is deferred, so that threads
 // which take turns here can read at once.
-MUST_USE bool decoder_take(Decoder *decoder, char *out, size_t room, Piece *piece, Diag *diag);
+MUST_USE bool decoder_take(Decoder *decoder, char *out, size_t room, DecodedPiece *piece,
+                           Diag *diag);
 // Reads a piece if it was deferred. Any thread may call it.
-MUST_USE bool piece_complete(InFile *file, Piece piece, char *out, Diag *diag);
+MUST_USE bool piece_complete(InFile *file, DecodedPiece piece, char *out, Diag *diag);
 
 bool is_gzip_name(Str path);

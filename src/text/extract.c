@@ -5,10 +5,11 @@
 
 #include "text/bad_row.h"
 
-Extractor extractor_new(Arena *arena, const Grammar *grammar, const TextInput *input, Ints wanted) {
-    Target *targets = NEW_ARRAY(arena, Target, input->columns.count);
+Extractor extractor_new(Arena *arena, const RowGrammar *grammar, const TextInput *input,
+                        Ints wanted) {
+    ColumnTarget *targets = NEW_ARRAY(arena, ColumnTarget, input->columns.count);
     for (size_t i = 0; i < input->columns.count; i++) {
-        targets[i] = (Target){
+        targets[i] = (ColumnTarget){
             .column = input->columns.items[i], .origin = input_origin(input, i), .place = -1};
     }
     for (size_t i = 0; i < wanted.count; i++) targets[wanted.items[i]].place = (int)i;
@@ -17,9 +18,9 @@ Extractor extractor_new(Arena *arena, const Grammar *grammar, const TextInput *i
 }
 
 // Takes good rows, and stops before a bad one unless it may be dropped.
-static void fill_tile(Extractor *e, Tile *tile) {
+static void fill_tile(Extractor *e, ScannedTile *tile) {
     size_t count = 0;
-    for (RowRange *range; count < TILE_ROWS && (range = chunk_rows(tile->chunk));) {
+    for (ScannedRows *range; count < TILE_ROWS && (range = chunk_rows(tile->chunk));) {
         const Row *row = range->next;
         for (; count < TILE_ROWS && row != range->end && row_is_good(row); row++, count++)
             tile_set_row(tile, count, range, row);
@@ -42,7 +43,8 @@ static ParseResult parse_field(const Extractor *e, Str text, Type type, Value *o
 }
 
 // For a field that the quick converter left. False if it is bad, which `field->result` explains.
-static bool convert_field(Extractor *e, Target *target, BadField *field, Vector *out, size_t i) {
+static bool convert_field(Extractor *e, ColumnTarget *target, BadField *field, Vector *out,
+                          size_t i) {
     Type type = target->column.type;
     bool null = field->is_null_escape || !field->text.len;
     if (!null) {
@@ -63,9 +65,10 @@ static bool convert_field(Extractor *e, Target *target, BadField *field, Vector 
 }
 
 // A failure cuts the tile short, so that later columns report only earlier rows.
-static bool convert_column(Extractor *e, Tile *tile, Target *target, Vector *out, Diag *diag) {
+static bool convert_column(Extractor *e, ScannedTile *tile, ColumnTarget *target, Vector *out,
+                           Diag *diag) {
     Type type = target->column.type;
-    Fields fields;
+    ScannedFields fields;
     Marks marks = tile_list_fields(tile, (size_t)target->origin.index, type, &fields);
     uint64_t left = quick_convert(&fields, type, e->grammar->cpu, out->data);
     for (left |= marks.null | marks.doubled | marks.escaped; left; left &= left - 1) {
@@ -90,17 +93,17 @@ static bool convert_column(Extractor *e, Tile *tile, Target *target, Vector *out
     return true;
 }
 
-Vector target_tile(const Target *target, const Batch *batch) {
+Vector target_tile(const ColumnTarget *target, const Batch *batch) {
     const Vector *whole = &batch->columns[target->place];
     Type type = target->column.type;
     return (Vector){type, (char *)whole->data + batch->rows * type_width(type),
                     type.nullable ? whole->valid + batch->rows / TILE_ROWS : NULL};
 }
 
-static bool convert_tile(Extractor *e, Tile *tile, const Batch *batch, Diag *diag) {
+static bool convert_tile(Extractor *e, ScannedTile *tile, const Batch *batch, Diag *diag) {
     bool ok = true;
     for (size_t column = 0; column < e->input->columns.count && tile->count; column++) {
-        Target *target = &e->targets[column];
+        ColumnTarget *target = &e->targets[column];
         if (target->origin.kind == FROM_FILE) continue;
         Cell unwanted[TILE_ROWS];
         uint64_t unwanted_valid = 0;
@@ -116,12 +119,13 @@ static bool convert_tile(Extractor *e, Tile *tile, const Batch *batch, Diag *dia
 }
 
 static bool extract_checking_all(Extractor *e, Chunk *chunk, Batch *batch, Diag *diag) {
-    Tile tile = {e->grammar, chunk, .count = TILE_ROWS, .least_width = e->grammar->least_width};
+    ScannedTile tile = {e->grammar, chunk, .count = TILE_ROWS,
+                        .least_width = e->grammar->least_width};
     for (; batch->rows < BATCH_ROWS && tile.count == TILE_ROWS; batch->rows += tile.count) {
         fill_tile(e, &tile);
         TRY(convert_tile(e, &tile, batch, diag));
     }
-    const RowRange *range = tile.count < TILE_ROWS ? chunk_rows(chunk) : NULL;
+    const ScannedRows *range = tile.count < TILE_ROWS ? chunk_rows(chunk) : NULL;
     if (!range) return true;
     int64_t line = range->first_line + range->next->line;
     describe_bad_row(e->grammar, e->grammar->width, chunk, range->next, line, diag);
@@ -130,7 +134,7 @@ static bool extract_checking_all(Extractor *e, Chunk *chunk, Batch *batch, Diag 
 
 static void add_constants(const Extractor *e, const TextFile *file, Batch *batch) {
     for (size_t column = 0; column < e->input->columns.count; column++) {
-        const Target *target = &e->targets[column];
+        const ColumnTarget *target = &e->targets[column];
         if (target->origin.kind != FROM_FILE || !target_is_wanted(target, batch)) continue;
         input_add_constants(e->input, file, column, batch->columns[target->place], batch->rows);
     }

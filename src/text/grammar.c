@@ -17,7 +17,7 @@ static bool in_row_end(const TextDialect *dialect, Str part) {
     return contains(dialect->row_delimiter.len ? dialect->row_delimiter : STR("\r\n"), part);
 }
 
-static const char *find_clash(const Grammar *grammar) {
+static const char *find_clash(const RowGrammar *grammar) {
     const TextDialect *d = &grammar->dialect;
     if (!d->delimiter.len) return "the delimiter is empty";
     if (grammar_row_end(grammar, d->delimiter)) return "the delimiter also ends a row";
@@ -30,19 +30,19 @@ static const char *find_clash(const Grammar *grammar) {
     return NULL;
 }
 
-bool grammar_init(Grammar *out, const TextDialect *dialect, size_t width, Cpu cpu, Diag *diag) {
+bool grammar_init(RowGrammar *out, const TextDialect *dialect, size_t width, Cpu cpu, Diag *diag) {
     Str quote = dialect_quote(dialect);
     size_t longest = MAX(MAX(dialect->delimiter.len, dialect->row_delimiter.len),
                          MAX(dialect->escape.len, quote.len));
-    *out = (Grammar){.dialect = *dialect,
-                     .least_width = MAX(width, 1),
-                     .width = width ? width : MOST_FIELDS,
-                     .cpu = cpu,
-                     .find = find_select(cpu),
-                     .lookahead = MAX(longest, 2),
-                     .delimiters_overlap = is_several_characters(dialect->delimiter),
-                     .row_ends_overlap = is_several_characters(dialect->row_delimiter),
-                     .quotes_overlap = is_several_characters(quote)};
+    *out = (RowGrammar){.dialect = *dialect,
+                        .least_width = MAX(width, 1),
+                        .width = width ? width : MOST_FIELDS,
+                        .cpu = cpu,
+                        .find = find_select(cpu),
+                        .lookahead = MAX(longest, 2),
+                        .delimiters_overlap = is_several_characters(dialect->delimiter),
+                        .row_ends_overlap = is_several_characters(dialect->row_delimiter),
+                        .quotes_overlap = is_several_characters(quote)};
     out->overlaps = out->delimiters_overlap || out->row_ends_overlap || out->quotes_overlap;
     out->dialect.quote = quote;
     // The escape character never protects a quote, and a quote already protects itself.
@@ -54,14 +54,14 @@ bool grammar_init(Grammar *out, const TextDialect *dialect, size_t width, Cpu cp
     return !clash || FAIL(diag, E_BAD_ARGUMENT, NOWHERE, "%s", clash);
 }
 
-size_t grammar_row_end(const Grammar *grammar, Str text) {
+size_t grammar_row_end(const RowGrammar *grammar, Str text) {
     Str custom = grammar->dialect.row_delimiter;
     if (custom.len) return str_starts_with(text, custom) ? custom.len : 0;
     if (!text.len || (text.ptr[0] != '\r' && text.ptr[0] != '\n')) return 0;
     return str_starts_with(text, STR("\r\n")) ? 2 : 1;
 }
 
-size_t grammar_protected(const Grammar *grammar, Str text) {
+size_t grammar_protected(const RowGrammar *grammar, Str text) {
     const TextDialect *d = &grammar->dialect;
     size_t row_end = grammar_row_end(grammar, text);
     if (row_end) return row_end;
@@ -70,5 +70,5 @@ size_t grammar_protected(const Grammar *grammar, Str text) {
 }
 
 bool dialect_check(const TextDialect *dialect, Diag *diag) {
-    return grammar_init(&(Grammar){0}, dialect, 1, (Cpu){0}, diag);
+    return grammar_init(&(RowGrammar){0}, dialect, 1, (Cpu){0}, diag);
 }

@@ -52,7 +52,7 @@ static const Header *match(Headers *h, Strs names) {
     return header;
 }
 
-const Header *headers_match(Headers *h, const Grammar *grammar, RowText row) {
+const Header *headers_match(Headers *h, const RowGrammar *grammar, RowText row) {
     pthread_mutex_lock(&h->lock);
     if (!h->last || !str_equal(h->last_text, row_bytes(row))) {
         arena_reset(h->scratch);

@@ -21,4 +21,4 @@ typedef struct Headers Headers;
 
 Headers *headers_open(Arena *arena, const TextInput *input);
 // Thread-safe. The result lives as long as `headers`.
-const Header *headers_match(Headers *headers, const Grammar *grammar, RowText row);
+const Header *headers_match(Headers *headers, const RowGrammar *grammar, RowText row);

@@ -40,15 +40,15 @@ void tally_open(Tally *tally, Arena *arena, Budget *budget) {
     buffer_open(&tally->rejects, arena, budget);
 }
 
-void tally_add(Tally *tally, const Refusal *refusal) {
+void tally_add(Tally *tally, const RefusedRow *refusal) {
     buffer_add(&tally->rejects, (Str){(const char *)refusal, sizeof *refusal});
     buffer_add(&tally->rejects, refusal->reject.reason);
     buffer_add(&tally->rejects, refusal->reject.row);
     buffer_add(&tally->rejects, refusal->hint);
 }
 
-static Refusal take_refusal(Str *rejects) {
-    Refusal refusal;
+static RefusedRow take_refusal(Str *rejects) {
+    RefusedRow refusal;
     memcpy(&refusal, rejects->ptr, sizeof refusal);
     size_t size = sizeof refusal;
     Str *texts[] = {&refusal.reject.reason, &refusal.reject.row, &refusal.hint};
@@ -98,7 +98,7 @@ static bool pass_rows(Ledger *l, uint64_t rows, Diag *diag) {
     return !l->next_sample || rows < l->next_sample || judge_share(l, l->next_sample, diag);
 }
 
-static bool judge_reject(Ledger *l, const Refusal *refusal, Diag *diag) {
+static bool judge_reject(Ledger *l, const RefusedRow *refusal, Diag *diag) {
     const Reject *reject = &refusal->reject;
     uint64_t before = l->rows + refusal->ordinal, sample = (uint64_t)l->limit.sample_rows;
     TRY(pass_rows(l, before, diag));
@@ -114,7 +114,7 @@ static bool judge_reject(Ledger *l, const Refusal *refusal, Diag *diag) {
 
 static bool judge(Ledger *l, uint64_t rows, Str rejects, Diag *diag) {
     while (rejects.len) {
-        Refusal refusal = take_refusal(&rejects);
+        RefusedRow refusal = take_refusal(&rejects);
         TRY(judge_reject(l, &refusal, diag));
     }
     l->rows += rows;

@@ -9,7 +9,7 @@ typedef struct {
     uint64_t ordinal;  // Among the rows of its tally, from 0.
     Reject reject;
     Str hint;
-} Refusal;
+} RefusedRow;
 
 // What a lane has found since it last posted.
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 
 void tally_open(Tally *tally, Arena *arena, Budget *budget);
 // Copies all but the path and the column's name.
-void tally_add(Tally *tally, const Refusal *refusal);
+void tally_add(Tally *tally, const RefusedRow *refusal);
 
 typedef struct Ledger Ledger;
 

@@ -6,7 +6,7 @@ enum { BUFFER_BYTES = 64 << 10 };
 
 struct Lookahead {
     Runtime *runtime;
-    const Grammar *grammar;
+    const RowGrammar *grammar;
     InFile *file;
     Decoder *decoder;
     Str rest;         // In `buffer`.
@@ -15,7 +15,7 @@ struct Lookahead {
     char buffer[BUFFER_BYTES];
 };
 
-bool lookahead_open(Arena *arena, Runtime *runtime, const Grammar *grammar, InFile *file,
+bool lookahead_open(Arena *arena, Runtime *runtime, const RowGrammar *grammar, InFile *file,
                     Lookahead **out, Diag *diag) {
     Lookahead *l = *out = NEW(arena, Lookahead);
     l->runtime = runtime;
@@ -30,7 +30,7 @@ static bool advance(Lookahead *l, size_t size, Diag *diag) {
     l->rest = str_slice(l->rest, size, l->rest.len);
     l->offset += size;
     if (l->ended || l->rest.len >= LONGEST_DELIMITER) return true;
-    Piece piece;
+    DecodedPiece piece;
     char *free_space = (char *)memmove(l->buffer, l->rest.ptr, l->rest.len) + l->rest.len;
     TRY(runtime_check(l->runtime, diag));
     TRY(decoder_take(l->decoder, free_space, BUFFER_BYTES - l->rest.len, &piece, diag));

@@ -7,8 +7,8 @@
 
 typedef struct Lookahead Lookahead;
 
-MUST_USE bool lookahead_open(Arena *arena, Runtime *runtime, const Grammar *grammar, InFile *file,
-                             Lookahead **out, Diag *diag);
+MUST_USE bool lookahead_open(Arena *arena, Runtime *runtime, const RowGrammar *grammar,
+                             InFile *file, Lookahead **out, Diag *diag);
 // `offset` is a place inside quotes in the decoded text. It never falls from call to call, and so
 // all calls together read the file once.
 MUST_USE bool lookahead_quote_closes(Lookahead *lookahead, uint64_t offset, bool *closes,

@@ -4,8 +4,8 @@
 
 enum { PEEKED_CHUNK_BYTES = 16 << 10 };
 
-static PeekedRow take_row(Arena *arena, const Grammar *grammar, const Chunk *chunk,
-                          RowRange *range) {
+static PeekedRow take_row(Arena *arena, const RowGrammar *grammar, const Chunk *chunk,
+                          ScannedRows *range) {
     const Row *row = range->next++;
     if (!row_is_good(row)) return (PeekedRow){.misquoted = true};
     RowText text = row_text(chunk->passage, row, range->ends);
@@ -16,7 +16,7 @@ static bool take_rows(Arena *arena, Chunker *chunker, Cursor *cursor, Chunk *chu
                       PeekedRows *out, Diag *diag) {
     while (out->count < most && !cursor->exhausted) {
         TRY(chunk_claim(chunker, cursor, chunk, diag) && chunk_load(chunker, chunk, diag));
-        for (RowRange *range; out->count < most && (range = chunk_rows(chunk));)
+        for (ScannedRows *range; out->count < most && (range = chunk_rows(chunk));)
             APPEND(arena, out, take_row(arena, &chunker->grammar, chunk, range));
         if (out->count < most && chunk->invalid_line)
             return fail_bad_encoding(&chunker->grammar, chunk, diag);

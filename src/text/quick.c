@@ -39,14 +39,14 @@ SPECIALIZED uint64_t read_digits(const char *end, size_t count, uint64_t *faults
 }
 
 // Takes off a minus sign. An empty field is followed by a delimiter, which may look like one.
-SPECIALIZED Str unsigned_field(const Fields *fields, size_t i, bool *negative) {
+SPECIALIZED Str unsigned_field(const ScannedFields *fields, size_t i, bool *negative) {
     const char *start = fields->text + fields->start[i];
     *negative = (*start == '-') & (fields->size[i] > 0);
     return (Str){start + *negative, fields->size[i] - *negative};
 }
 
 // The least value of a signed type, which has no positive twin, is left to the general parser.
-static uint64_t quick_integers(const Fields *fields, uint64_t left, Type type, void *out) {
+static uint64_t quick_integers(const ScannedFields *fields, uint64_t left, Type type, void *out) {
     uint64_t most = (uint64_t)type_max(type);
     size_t width = type_width(type);
     bool is_unsigned = type_is_unsigned(type);
@@ -77,7 +77,7 @@ SPECIALIZED size_t count_leading_digits(Str text) {
     return MIN(at + (others ? (size_t)__builtin_ctzll(others) / 8 : 8), text.len);
 }
 
-SPECIALIZED Fixed read_fixed(const Fields *fields, size_t i) {
+SPECIALIZED Fixed read_fixed(const ScannedFields *fields, size_t i) {
     Fixed n = {0};
     Str text = unsigned_field(fields, i, &n.negative);
     n.whole_digits = count_leading_digits(text);
@@ -89,8 +89,8 @@ SPECIALIZED Fixed read_fixed(const Fields *fields, size_t i) {
     return n;
 }
 
-SPECIALIZED uint64_t quick_decimals(const Fields *fields, uint64_t left, Type type, bool rounds,
-                                    void *out) {
+SPECIALIZED uint64_t quick_decimals(const ScannedFields *fields, uint64_t left, Type type,
+                                    bool rounds, void *out) {
     size_t scale = type.scale, most_whole_digits = type.precision - scale, width = type_width(type);
     if (scale > MOST_DIGITS) return left;
     UInt128 most = rounds ? (UInt128)type_max(type) : 0;
@@ -114,7 +114,7 @@ SPECIALIZED uint64_t quick_decimals(const Fields *fields, uint64_t left, Type ty
     return left;
 }
 
-static uint64_t quick_reals(const Fields *fields, uint64_t left, Type type, void *out) {
+static uint64_t quick_reals(const ScannedFields *fields, uint64_t left, Type type, void *out) {
     static const double signs[2] = {1, -1};
     for (uint64_t rest = left; rest; rest &= rest - 1) {
         size_t i = __builtin_ctzll(rest);
@@ -170,7 +170,7 @@ SPECIALIZED bool read_time_of_day(Str text, int64_t *us) {
            second < 60;
 }
 
-static uint64_t quick_timestamps(const Fields *fields, uint64_t left, int64_t *out) {
+static uint64_t quick_timestamps(const ScannedFields *fields, uint64_t left, int64_t *out) {
     for (uint64_t rest = left; rest; rest &= rest - 1) {
         size_t i = __builtin_ctzll(rest);
         Str text = {fields->text + fields->start[i], fields->size[i]};
@@ -183,7 +183,7 @@ static uint64_t quick_timestamps(const Fields *fields, uint64_t left, int64_t *o
     return left;
 }
 
-static uint64_t quick_dates(const Fields *fields, Cpu cpu, int32_t *out) {
+static uint64_t quick_dates(const ScannedFields *fields, Cpu cpu, int32_t *out) {
     int64_t us[TILE_ROWS] = {0};
     uint64_t left = quick_convert(fields, TYPE(TIMESTAMP), cpu, us);
     for (size_t i = 0; i < fields->count; i++) {
@@ -193,7 +193,7 @@ static uint64_t quick_dates(const Fields *fields, Cpu cpu, int32_t *out) {
     return left;
 }
 
-static uint64_t quick_bits(const Fields *fields, uint64_t left, bool *out) {
+static uint64_t quick_bits(const ScannedFields *fields, uint64_t left, bool *out) {
     for (uint64_t rest = left; rest; rest &= rest - 1) {
         size_t i = __builtin_ctzll(rest);
         char digit = fields->text[fields->start[i]];
@@ -203,7 +203,7 @@ static uint64_t quick_bits(const Fields *fields, uint64_t left, bool *out) {
     return left;
 }
 
-static uint64_t quick_bools(const Fields *fields, void *out) {
+static uint64_t quick_bools(const ScannedFields *fields, void *out) {
     uint64_t left = 0;
     for (size_t i = fields->count; i-- > 0;) {
         uint64_t lower = (load_64(fields->text + fields->start[i]) | EVERY_BYTE(0x20)) &
@@ -215,7 +215,7 @@ static uint64_t quick_bools(const Fields *fields, void *out) {
 }
 
 // As `cell_make`, with no branch on the length.
-static uint64_t quick_strings(const Fields *fields, void *out) {
+static uint64_t quick_strings(const ScannedFields *fields, void *out) {
     enum { LONG = CELL_INLINE_BYTES + 1 };
     // By size: the bytes of a cell's two words that hold text, and those that hold its address.
 #define FIRST(count) ((count) <= 0 ? 0 : UINT64_MAX >> (64 - 8 * MIN(MAX(count, 1), 8)))
@@ -241,7 +241,7 @@ static uint64_t quick_strings(const Fields *fields, void *out) {
     return 0;
 }
 
-uint64_t quick_convert(const Fields *fields, Type type, Cpu cpu, void *out) {
+uint64_t quick_convert(const ScannedFields *fields, Type type, Cpu cpu, void *out) {
     uint64_t left = quick_avx2(fields, type, cpu, out);
     if (!left) return 0;
     if (type_is_integer(type)) return quick_integers(fields, left, type, out);
@@ -256,7 +256,7 @@ uint64_t quick_convert(const Fields *fields, Type type, Cpu cpu, void *out) {
     }
 }
 
-uint64_t quick_convert_sql(const Fields *fields, uint64_t left, Type type, void *out) {
+uint64_t quick_convert_sql(const ScannedFields *fields, uint64_t left, Type type, void *out) {
     if (type.kind == TYPE_BOOL) return quick_bits(fields, left, out);
     return type.kind == TYPE_DECIMAL ? quick_decimals(fields, left, type, true, out) : left;
 }

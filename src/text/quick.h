@@ -14,11 +14,11 @@ typedef struct {
     const char *text;
     size_t count;
     uint32_t start[TILE_ROWS], size[TILE_ROWS];
-} Fields;
+} ScannedFields;
 
 // Writes each field's value at `out`, and gives a bit for each that it did not convert. Only a
 // string is converted when it is empty.
-uint64_t quick_convert(const Fields *fields, Type type, Cpu cpu, void *out);
+uint64_t quick_convert(const ScannedFields *fields, Type type, Cpu cpu, void *out);
 // Tries two spellings of SQL's on the fields that were `left`: 0 and 1 for a bool, and a decimal
 // with more places than its scale, which is rounded half away from zero. Gives what is still left.
-uint64_t quick_convert_sql(const Fields *fields, uint64_t left, Type type, void *out);
+uint64_t quick_convert_sql(const ScannedFields *fields, uint64_t left, Type type, void *out);

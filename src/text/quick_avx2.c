@@ -38,12 +38,12 @@ INLINE __m256i any_byte_over(__m256i v, __m256i limits) {
 }
 INLINE uint64_t signs(__m256i v) { return (uint64_t)_mm256_movemask_pd(_mm256_castsi256_pd(v)); }
 
-INLINE __m256i load_sizes(const Fields *fields, size_t i) {
+INLINE __m256i load_sizes(const ScannedFields *fields, size_t i) {
     return _mm256_cvtepu32_epi64(_mm_loadu_si128((const void *)&fields->size[i]));
 }
 
 // Sixteen bytes from `offset` past the start, or the end, of four fields.
-INLINE Digits load_sixteen(const Fields *fields, size_t i, bool from_end, int offset) {
+INLINE Digits load_sixteen(const ScannedFields *fields, size_t i, bool from_end, int offset) {
     const void *at[FIELDS_AT_ONCE];
 #pragma GCC unroll 4
     for (size_t k = 0; k < FIELDS_AT_ONCE; k++)
@@ -61,7 +61,7 @@ INLINE __m256i isolate(__m256i text, __m256i kept, __m256i skipped, __m256i *min
     return (text ^ bytes('0')) & kept & ~sign;
 }
 
-INLINE Digits load_digits(const Fields *fields, size_t i, __m256i size, __m256i *negative) {
+INLINE Digits load_digits(const ScannedFields *fields, size_t i, __m256i size, __m256i *negative) {
     Digits text = load_sixteen(fields, i, true, -16);
     __m256i bits = _mm256_slli_epi64(size, 3), minus = lanes(0);
     Digits d = {isolate(text.high, _mm256_sllv_epi64(lanes(-1), 128 - bits), 128 - bits, &minus),
@@ -92,7 +92,7 @@ INLINE __m256i value_of_eight(__m256i digits) {
 }
 
 // A lane is bad if its sign is set.
-INLINE uint64_t read_numbers(const Fields *fields, ShortLimits limits, bool point,
+INLINE uint64_t read_numbers(const ScannedFields *fields, ShortLimits limits, bool point,
                              ShortNumbers *out) {
     uint64_t left = 0;
     for (size_t i = 0; i < fields->count; i += FIELDS_AT_ONCE) {
@@ -122,7 +122,7 @@ INLINE void store_integers(const ShortNumbers *n, size_t count, size_t width, vo
     for (size_t i = 0; i < count; i++) store_integer(out, i, width, n->digits[i]);
 }
 
-AVX2 static uint64_t short_integers(const Fields *fields, Type type, void *out) {
+AVX2 static uint64_t short_integers(const ScannedFields *fields, Type type, void *out) {
     ShortNumbers n;
     ShortLimits limits = {.least = (int64_t)type_min(type),
                           .most = (int64_t)MIN(type_max(type), INT64_MAX)};
@@ -142,7 +142,7 @@ INLINE void store_decimals(const ShortNumbers *n, size_t count, int scale, size_
         store_integer(out, i, width, (Int128)n->digits[i] * (int64_t)tens[scale - n->places[i]]);
 }
 
-AVX2 static uint64_t short_decimals(const Fields *fields, Type type, void *out) {
+AVX2 static uint64_t short_decimals(const ScannedFields *fields, Type type, void *out) {
     ShortNumbers n;
     ShortLimits limits = {INT64_MIN, INT64_MAX, type.precision - type.scale, type.scale};
     uint64_t left = read_numbers(fields, limits, true, &n);
@@ -155,7 +155,7 @@ AVX2 static uint64_t short_decimals(const Fields *fields, Type type, void *out) 
 }
 
 // Both the digits and the power of ten are exact as doubles, so the division rounds once.
-AVX2 static uint64_t short_doubles(const Fields *fields, double *out) {
+AVX2 static uint64_t short_doubles(const ScannedFields *fields, double *out) {
     ShortNumbers n;
     ShortLimits limits = {-(INT64_C(1) << 53), INT64_C(1) << 53, MOST_DIGITS, MOST_DIGITS};
     uint64_t left = read_numbers(fields, limits, true, &n);
@@ -207,7 +207,7 @@ INLINE __m256i read_microseconds(Digits text, __m256i size, __m256i *bad) {
     return times(seconds, SECOND_US) + value_of_eight(_mm256_slli_epi64(fraction, 8));
 }
 
-AVX2 static uint64_t iso_timestamps(const Fields *fields, int64_t *out) {
+AVX2 static uint64_t iso_timestamps(const ScannedFields *fields, int64_t *out) {
     enum { DAY_SHIFT = 13 };  // Without these factors of two, a day's microseconds fit 32 bits.
     int64_t us[TILE_ROWS];
     uint64_t left = 0;
@@ -228,7 +228,7 @@ AVX2 static uint64_t iso_timestamps(const Fields *fields, int64_t *out) {
 }
 #endif
 
-uint64_t quick_avx2(const Fields *fields, Type type, Cpu cpu, void *out) {
+uint64_t quick_avx2(const ScannedFields *fields, Type type, Cpu cpu, void *out) {
 #ifdef __x86_64__
     if (cpu.avx2 && type_is_integer(type)) return short_integers(fields, type, out);
     if (cpu.avx2 && type.kind == TYPE_TIMESTAMP) return iso_timestamps(fields, out);

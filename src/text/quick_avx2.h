@@ -22,4 +22,4 @@ static inline void store_integer(void *out, size_t i, size_t width, Int128 value
 }
 
 // As `quick_convert`.
-uint64_t quick_avx2(const Fields *fields, Type type, Cpu cpu, void *out);
+uint64_t quick_avx2(const ScannedFields *fields, Type type, Cpu cpu, void *out);

@@ -6,7 +6,7 @@
 // The first thing that was found wrong with each row of a tile.
 typedef struct {
     uint64_t rows;
-    Refusal *of[TILE_ROWS];
+    RefusedRow *of[TILE_ROWS];
 } Faults;
 
 // MOST_FIELDS if any will do.
@@ -24,12 +24,13 @@ static bool has_one_field(const Extractor *e, const Cursor *cursor) {
 static void add_fault(Extractor *e, Faults *faults, size_t i, Str column, const Diag *diag) {
     faults->rows |= (uint64_t)1 << i;
     faults->of[i] =
-        CLONE(e->values, (Refusal){.reject.column = column,
-                                   .reject.reason = str_copy(e->values, str_from(diag->message)),
-                                   .hint = str_copy(e->values, str_from(diag->hint))});
+        CLONE(e->values, (RefusedRow){.reject.column = column,
+                                      .reject.reason = str_copy(e->values, str_from(diag->message)),
+                                      .hint = str_copy(e->values, str_from(diag->hint))});
 }
 
-static void fault_shape(Extractor *e, const Tile *tile, size_t i, size_t width, Faults *faults) {
+static void fault_shape(Extractor *e, const ScannedTile *tile, size_t i, size_t width,
+                        Faults *faults) {
     Diag diag;
     Str text =
         describe_bad_row(e->grammar, width, tile->chunk, tile->rows[i], tile->lines[i], &diag);
@@ -37,9 +38,9 @@ static void fault_shape(Extractor *e, const Tile *tile, size_t i, size_t width, 
     faults->of[i]->reject.row = text;
 }
 
-static void fill_tile(Extractor *e, Tile *tile, Faults *faults) {
+static void fill_tile(Extractor *e, ScannedTile *tile, Faults *faults) {
     size_t count = 0, least = SIZE_MAX;
-    for (RowRange *range; count < TILE_ROWS && (range = chunk_rows(tile->chunk));) {
+    for (ScannedRows *range; count < TILE_ROWS && (range = chunk_rows(tile->chunk));) {
         size_t width = required_width(e, tile->chunk->cursor);
         bool keeps_empty = has_one_field(e, tile->chunk->cursor);
         const Row *row = range->next;
@@ -61,8 +62,8 @@ static void fill_tile(Extractor *e, Tile *tile, Faults *faults) {
 }
 
 // Gives the fields that are left to `convert_field`.
-static uint64_t convert_quickly(Extractor *e, const Tile *tile, const Fields *fields, Marks marks,
-                                Vector *out) {
+static uint64_t convert_quickly(Extractor *e, const ScannedTile *tile, const ScannedFields *fields,
+                                Marks marks, Vector *out) {
     const FieldRules *rules = e->grammar->dialect.rules;
     uint64_t all = bits_below(fields->count);
     if (!rules_take_plain(rules, out->type)) return all;
@@ -76,7 +77,7 @@ static uint64_t convert_quickly(Extractor *e, const Tile *tile, const Fields *fi
     return left | rules_fit(e->values, out, all & ~left);
 }
 
-static bool fill_empty(const Target *target, Vector *out, size_t i, Diag *diag) {
+static bool fill_empty(const ColumnTarget *target, Vector *out, size_t i, Diag *diag) {
     const Value *value = target->origin.if_empty;
     if (value && !value->null) {
         vector_set(out, i, value);
@@ -99,12 +100,12 @@ static bool convert_field(Extractor *e, const BadField *field, Vector *out, size
     return true;
 }
 
-static void convert_column(Extractor *e, const Tile *tile, size_t column, Vector *out,
+static void convert_column(Extractor *e, const ScannedTile *tile, size_t column, Vector *out,
                            Faults *faults) {
-    const Target *target = &e->targets[column];
+    const ColumnTarget *target = &e->targets[column];
     int place = target->origin.kind == FROM_HEADER ? tile->chunk->cursor->header->fields[column]
                                                    : target->origin.index;
-    Fields fields;
+    ScannedFields fields;
     Marks marks = tile_list_fields(tile, (size_t)place, out->type, &fields);
     bool is_text = tsql_is_text(out->type);
     uint64_t left = convert_quickly(e, tile, &fields, marks, out) & ~faults->rows;
@@ -123,11 +124,11 @@ static void convert_column(Extractor *e, const Tile *tile, size_t column, Vector
     }
 }
 
-static void tally_tile(Extractor *e, const Tile *tile, const Faults *faults) {
+static void tally_tile(Extractor *e, const ScannedTile *tile, const Faults *faults) {
     for (uint64_t rest = faults->rows; rest; rest &= rest - 1) {
         size_t i = __builtin_ctzll(rest);
         const Row *row = tile->rows[i];
-        Refusal *refusal = faults->of[i];
+        RefusedRow *refusal = faults->of[i];
         refusal->ordinal = e->tally.rows + i;
         refusal->reject.path = tile->chunk->cursor->file->path;
         refusal->reject.line = tile->lines[i];
@@ -154,14 +155,14 @@ static void close_gaps(Vector *vector, size_t rows, const uint64_t *gaps) {
     }
 }
 
-static bool takes_field(const Target *target, const Batch *batch) {
+static bool takes_field(const ColumnTarget *target, const Batch *batch) {
     return target->origin.kind != FROM_FILE && target_is_wanted(target, batch);
 }
 
 void extract_rejecting(Extractor *e, Chunk *chunk, Batch *batch) {
     size_t columns = e->input->columns.count;
     uint64_t gaps[BATCH_ROWS / TILE_ROWS], rejected_before = e->rows_rejected;
-    Tile tile = {e->grammar, chunk, .count = TILE_ROWS};
+    ScannedTile tile = {e->grammar, chunk, .count = TILE_ROWS};
     for (; batch->rows < BATCH_ROWS && tile.count == TILE_ROWS; batch->rows += tile.count) {
         Faults faults;
         faults.rows = 0;

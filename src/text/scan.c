@@ -26,7 +26,7 @@ typedef struct {
 } Block;
 
 typedef struct {
-    const Grammar *grammar;
+    const RowGrammar *grammar;
     Passage passage;
     Window *window;
     size_t horizon, base, next_in_window, window_blocks, covered;
@@ -45,7 +45,8 @@ SPECIALIZED uint32_t first_place(uint64_t mask) {
 }
 SPECIALIZED uint32_t count_bits(uint64_t mask) { return __builtin_popcountll(mask); }
 
-static void fill_window(const Grammar *grammar, const char *text, size_t blocks, Window *window) {
+static void fill_window(const RowGrammar *grammar, const char *text, size_t blocks,
+                        Window *window) {
     const TextDialect *d = &grammar->dialect;
     bool custom = d->row_delimiter.len;
     const struct {
@@ -66,7 +67,7 @@ static void fill_window(const Grammar *grammar, const char *text, size_t blocks,
 }
 
 // Walks the tokens that can hide others, in order, and clears those that they hide.
-static Tokens resolve_tokens(const Grammar *grammar, Str text, size_t base, Tokens t) {
+static Tokens resolve_tokens(const RowGrammar *grammar, Str text, size_t base, Tokens t) {
     const TextDialect *d = &grammar->dialect;
     uint64_t done = bits_below(t.covered > base ? t.covered - base : 0), hidden = done;
     uint64_t escaped_breaks = 0;
@@ -114,7 +115,8 @@ SPECIALIZED uint64_t resolve_quotes(Lexer *lexer, uint64_t quotes, uint64_t star
     }
 }
 
-SPECIALIZED Lexer lexer_at(const Grammar *grammar, Passage passage, size_t start, Window *window) {
+SPECIALIZED Lexer lexer_at(const RowGrammar *grammar, Passage passage, size_t start,
+                           Window *window) {
     return (Lexer){.grammar = grammar,
                    .passage = passage,
                    .window = window,
@@ -141,7 +143,7 @@ SPECIALIZED size_t next_window_slot(Lexer *lexer) {
 }
 
 SPECIALIZED Block next_block(Lexer *lexer) {
-    const Grammar *grammar = lexer->grammar;
+    const RowGrammar *grammar = lexer->grammar;
     const Window *window = lexer->window;
     size_t slot = next_window_slot(lexer), base = lexer->base;
     uint64_t seen = bits_below(lexer->horizon - base), returns = window->returns[slot];
@@ -178,13 +180,13 @@ SPECIALIZED Block next_block(Lexer *lexer) {
     return block;
 }
 
-SPECIALIZED uint32_t after_row_end(const Grammar *grammar, Str text, size_t end) {
+SPECIALIZED uint32_t after_row_end(const RowGrammar *grammar, Str text, size_t end) {
     size_t size = grammar->dialect.row_delimiter.len;
     if (!size) size = 1 + !memcmp(text.ptr + end, "\r\n", 2);
     return (uint32_t)MIN(end + size, text.len);
 }
 
-bool scan_line(const Grammar *grammar, Passage passage, size_t start, Line *out) {
+bool scan_line(const RowGrammar *grammar, Passage passage, size_t start, Line *out) {
     Window window;
     *out = (Line){.fields = 1};
     for (Lexer lexer = lexer_at(grammar, passage, start, &window); lexer_has_more(&lexer);) {
@@ -275,7 +277,7 @@ SPECIALIZED Run add_good_rows(Lexer *lexer, size_t stop, RowIndex *index, Diag *
                                                                                  : RUN_DONE;
 }
 
-SPECIALIZED Run scan_run(const Grammar *grammar, Passage passage, size_t stop, RowIndex *index,
+SPECIALIZED Run scan_run(const RowGrammar *grammar, Passage passage, size_t stop, RowIndex *index,
                          Diag *diag) {
     Window window;
     Lexer lexer = lexer_at(grammar, passage, index->next, &window);
@@ -286,7 +288,7 @@ SPECIALIZED Run scan_run(const Grammar *grammar, Passage passage, size_t stop, R
     return run;
 }
 
-static Run run_portable(const Grammar *grammar, Passage passage, size_t stop, RowIndex *index,
+static Run run_portable(const RowGrammar *grammar, Passage passage, size_t stop, RowIndex *index,
                         Diag *diag) {
     return scan_run(grammar, passage, stop, index, diag);
 }
@@ -295,11 +297,12 @@ static Run run_portable(const Grammar *grammar, Passage passage, size_t stop, Ro
 __attribute__((target("avx2,bmi,bmi2,popcnt")))
 #endif
 static Run
-run_avx2(const Grammar *grammar, Passage passage, size_t stop, RowIndex *index, Diag *diag) {
+run_avx2(const RowGrammar *grammar, Passage passage, size_t stop, RowIndex *index, Diag *diag) {
     return scan_run(grammar, passage, stop, index, diag);
 }
 
-bool scan_rows(const Grammar *grammar, Passage passage, size_t stop, RowIndex *index, Diag *diag) {
+bool scan_rows(const RowGrammar *grammar, Passage passage, size_t stop, RowIndex *index,
+               Diag *diag) {
     stop = MIN(stop, passage.text.len);
     while (index->next < stop) {
         index->in_quote = false;

@@ -26,15 +26,15 @@ typedef struct {
     // With themselves or each other, possibly.
     bool delimiters_overlap, row_ends_overlap, quotes_overlap;
     bool overlaps;  // Any of those.
-} Grammar;
+} RowGrammar;
 
 // Fails if the dialect's special characters clash. A width of 0 allows any.
-MUST_USE bool grammar_init(Grammar *out, const TextDialect *dialect, size_t width, Cpu cpu,
+MUST_USE bool grammar_init(RowGrammar *out, const TextDialect *dialect, size_t width, Cpu cpu,
                            Diag *diag);
 // The size of the row delimiter that `text` starts with, or 0.
-size_t grammar_row_end(const Grammar *grammar, Str text);
+size_t grammar_row_end(const RowGrammar *grammar, Str text);
 // The same for all that the escape character protects: delimiters and itself.
-size_t grammar_protected(const Grammar *grammar, Str text);
+size_t grammar_protected(const RowGrammar *grammar, Str text);
 
 typedef struct {
     Str text;          // Under 4 GB. Every place is an offset into it.
@@ -43,7 +43,7 @@ typedef struct {
 } Passage;
 
 // Where scanning ends, if more text may follow.
-static inline size_t scan_horizon(const Grammar *grammar, Passage passage) {
+static inline size_t scan_horizon(const RowGrammar *grammar, Passage passage) {
     return passage.text.len - (passage.final ? 0 : MIN(passage.text.len, grammar->lookahead));
 }
 
@@ -77,7 +77,7 @@ MUST_USE bool reserve_for_text(Buffer *buffer, size_t size, Diag *diag);
 // Empties the index, to scan from `start`.
 void row_index_reset(RowIndex *index, size_t start);
 // Adds rows to the index until the next would start at or after `stop`, or is unfinished.
-MUST_USE bool scan_rows(const Grammar *grammar, Passage passage, size_t stop, RowIndex *index,
+MUST_USE bool scan_rows(const RowGrammar *grammar, Passage passage, size_t stop, RowIndex *index,
                         Diag *diag);
 
 typedef struct {
@@ -88,4 +88,4 @@ typedef struct {
 } Line;
 
 // Describes the line at `start`, whatever its quotes. False if it is unfinished.
-bool scan_line(const Grammar *grammar, Passage passage, size_t start, Line *out);
+bool scan_line(const RowGrammar *grammar, Passage passage, size_t start, Line *out);

@@ -29,7 +29,7 @@ struct Sequence {
     Checksum checksum;
 };
 
-Sequence *sequence_open(Arena *arena, Runtime *runtime, Store *store, Str path, Piece head) {
+Sequence *sequence_open(Arena *arena, Runtime *runtime, Store *store, Str path, OutputPiece head) {
     Sequence *s = NEW(arena, Sequence);
     *s = (Sequence){.store = store,
                     .path = path,
@@ -110,7 +110,7 @@ static bool write_settled(Sequence *s, Splits *done, Diag *diag) {
     return true;
 }
 
-bool sequence_add(Sequence *s, int worker, Order order, Piece piece, Diag *diag) {
+bool sequence_add(Sequence *s, int worker, Order order, OutputPiece piece, Diag *diag) {
     Splits done = TAILQ_HEAD_INITIALIZER(done);
     bool ordered = order.split != NO_ORDER;
     pthread_mutex_lock(&s->lock);

@@ -12,9 +12,9 @@
 typedef struct Sequence Sequence;
 
 // The file starts with `head`, which is borrowed. It is made when it is first written to.
-Sequence *sequence_open(Arena *arena, Runtime *runtime, Store *store, Str path, Piece head);
+Sequence *sequence_open(Arena *arena, Runtime *runtime, Store *store, Str path, OutputPiece head);
 // Under the rules of a sink's `write`.
-MUST_USE bool sequence_add(Sequence *s, int worker, Order order, Piece piece, Diag *diag);
+MUST_USE bool sequence_add(Sequence *s, int worker, Order order, OutputPiece piece, Diag *diag);
 // Writes all that is held back, and gives the checksum of the whole.
 MUST_USE bool sequence_flush(Sequence *s, Checksum *checksum, Diag *diag);
 // After the flush: replaces the first bytes that follow the head.

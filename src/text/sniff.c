@@ -26,7 +26,7 @@ typedef struct {
 static bool find_code_page(Sniffer *s, Diag *diag) {
     InFile *file;
     Decoder *decoder;
-    Piece piece;
+    DecodedPiece piece;
     char start[SAMPLE_BYTES];
     int *code_page = &s->input.dialect.code_page;
     TRY(store_open_file(s->input.store, s->input.files.items->path, s->arena, &file, diag) &&

@@ -1,6 +1,6 @@
 #include "text/tile.h"
 
-static void list_in_full_rows(const Tile *tile, size_t field, Fields *fields) {
+static void list_in_full_rows(const ScannedTile *tile, size_t field, ScannedFields *fields) {
     uint32_t gap = (uint32_t)tile->grammar->dialect.delimiter.len;
     for (size_t i = 0; field && i < tile->count; i++) {
         const uint32_t *end = tile->ends[i] + field;
@@ -14,7 +14,7 @@ static void list_in_full_rows(const Tile *tile, size_t field, Fields *fields) {
 }
 
 // A missing field is put at the padding, where it cannot seem to start with a quote.
-static void list_in_any_rows(const Tile *tile, size_t field, Fields *fields) {
+static void list_in_any_rows(const ScannedTile *tile, size_t field, ScannedFields *fields) {
     uint32_t gap = (uint32_t)tile->grammar->dialect.delimiter.len;
     for (size_t i = 0; i < tile->count; i++) {
         fields->start[i] = (uint32_t)tile->chunk->passage.text.len;
@@ -25,7 +25,7 @@ static void list_in_any_rows(const Tile *tile, size_t field, Fields *fields) {
     }
 }
 
-static void list_fields(const Tile *tile, size_t field, Fields *fields) {
+static void list_fields(const ScannedTile *tile, size_t field, ScannedFields *fields) {
     fields->text = tile->chunk->passage.text.ptr;
     fields->count = tile->count;
     if (field < tile->least_width) {
@@ -39,12 +39,12 @@ static void list_fields(const Tile *tile, size_t field, Fields *fields) {
     }
 }
 
-static Str field_text(const Fields *fields, size_t i) {
+static Str field_text(const ScannedFields *fields, size_t i) {
     return (Str){fields->text + fields->start[i], fields->size[i]};
 }
 
 // Gives a bit for each field that had quotes.
-SPECIALIZED uint64_t strip_quotes(Fields *fields, Str quote) {
+SPECIALIZED uint64_t strip_quotes(ScannedFields *fields, Str quote) {
     uint64_t quoted = 0;
     for (size_t i = fields->count; i-- > 0;) {
         bool has = quote.len == 1 ? fields->text[fields->start[i]] == quote.ptr[0]
@@ -57,7 +57,7 @@ SPECIALIZED uint64_t strip_quotes(Fields *fields, Str quote) {
     return quoted;
 }
 
-static uint64_t empty_fields(const Fields *fields) {
+static uint64_t empty_fields(const ScannedFields *fields) {
     uint32_t least = UINT32_MAX;
     for (size_t i = 0; i < fields->count; i++) least = MIN(least, fields->size[i]);
     uint64_t found = 0;
@@ -65,14 +65,14 @@ static uint64_t empty_fields(const Fields *fields) {
     return found;
 }
 
-static uint64_t fields_equal_to(const Fields *fields, Str wanted) {
+static uint64_t fields_equal_to(const ScannedFields *fields, Str wanted) {
     uint64_t found = 0;
     for (size_t i = 0; i < fields->count; i++)
         found |= (uint64_t)str_equal(field_text(fields, i), wanted) << i;
     return found;
 }
 
-static uint64_t fields_holding(const Fields *fields, uint64_t among, char byte) {
+static uint64_t fields_holding(const ScannedFields *fields, uint64_t among, char byte) {
     uint64_t found = 0;
     for (; among; among &= among - 1) {
         Str text = field_text(fields, __builtin_ctzll(among));
@@ -81,7 +81,7 @@ static uint64_t fields_holding(const Fields *fields, uint64_t among, char byte) 
     return found;
 }
 
-Marks tile_list_fields(const Tile *tile, size_t field, Type type, Fields *out) {
+Marks tile_list_fields(const ScannedTile *tile, size_t field, Type type, ScannedFields *out) {
     const TextDialect *dialect = &tile->grammar->dialect;
     const Chunk *chunk = tile->chunk;
     Str quote = dialect->quote;
@@ -100,7 +100,7 @@ Marks tile_list_fields(const Tile *tile, size_t field, Type type, Fields *out) {
     return marks;
 }
 
-Str tile_field_text(const Tile *tile, const Fields *fields, Marks marks, size_t i) {
+Str tile_field_text(const ScannedTile *tile, const ScannedFields *fields, Marks marks, size_t i) {
     Str text = field_text(fields, i);
     if (!((marks.doubled | marks.escaped) >> i & 1)) return text;
     char *room = tile->chunk->unescaped.ptr + fields->start[i];

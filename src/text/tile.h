@@ -6,7 +6,7 @@
 #include "text/quick.h"
 
 typedef struct {
-    const Grammar *grammar;
+    const RowGrammar *grammar;
     Chunk *chunk;
     size_t count;
     size_t least_width;  // Of its rows.
@@ -14,9 +14,10 @@ typedef struct {
     uint32_t starts[TILE_ROWS];
     const uint32_t *ends[TILE_ROWS];  // Only of good rows.
     int64_t lines[TILE_ROWS];
-} Tile;
+} ScannedTile;
 
-static inline void tile_set_row(Tile *tile, size_t i, const RowRange *range, const Row *row) {
+static inline void tile_set_row(ScannedTile *tile, size_t i, const ScannedRows *range,
+                                const Row *row) {
     tile->rows[i] = row;
     tile->starts[i] = row->start;
     tile->ends[i] = row_is_good(row) ? range->ends + row->first_end : NULL;
@@ -30,6 +31,6 @@ typedef struct {
 
 // Lists one field of each row, without its quotes. What is written for null counts only if it had
 // none. Rows that lack the field have an empty one.
-Marks tile_list_fields(const Tile *tile, size_t field, Type type, Fields *out);
+Marks tile_list_fields(const ScannedTile *tile, size_t field, Type type, ScannedFields *out);
 // With doubled quotes and escapes resolved.
-Str tile_field_text(const Tile *tile, const Fields *fields, Marks marks, size_t i);
+Str tile_field_text(const ScannedTile *tile, const ScannedFields *fields, Marks marks, size_t i);

@@ -10,7 +10,7 @@ Str undouble_quotes(Str quote, Str text, char *out) {
     return (Str){out, (size_t)((char *)mempcpy(next, text.ptr, text.len) - out)};
 }
 
-Str remove_escapes(const Grammar *grammar, Str text, char *out) {
+Str remove_escapes(const RowGrammar *grammar, Str text, char *out) {
     Str escape = grammar->dialect.escape;
     char *next = out;
     for (const char *found; (found = memmem(text.ptr, text.len, escape.ptr, escape.len));) {
@@ -29,7 +29,7 @@ Str remove_escapes(const Grammar *grammar, Str text, char *out) {
     return (Str){out, (size_t)(next - out) + text.len};
 }
 
-Strs row_fields(Arena *arena, const Grammar *grammar, RowText row) {
+Strs row_fields(Arena *arena, const RowGrammar *grammar, RowText row) {
     Str quote = grammar->dialect.quote;
     Strs fields = {0};
     size_t start = row.start;

@@ -6,7 +6,7 @@
 // `text` lay between quotes. `out` has room for as much.
 Str undouble_quotes(Str quote, Str text, char *out);
 // `out` may be the text itself.
-Str remove_escapes(const Grammar *grammar, Str text, char *out);
+Str remove_escapes(const RowGrammar *grammar, Str text, char *out);
 
 // A good row, in the text that it was found in.
 typedef struct {
@@ -24,4 +24,4 @@ static inline Str row_bytes(RowText row) {
 static inline bool row_is_empty(RowText row) { return !row_bytes(row).len; }
 
 // Copies the fields, one at a time, for a dialect with no escape character.
-Strs row_fields(Arena *arena, const Grammar *grammar, RowText row);
+Strs row_fields(Arena *arena, const RowGrammar *grammar, RowText row);

@@ -74,8 +74,8 @@ static void keep_workspace_if_it_fits(TextWriter *w, int worker) {
 
 // Turns the workspace's text into the file's bytes, which stay good until it is next used.
 // With `parted`, its first byte is compressed apart, so that it can be replaced later.
-static Piece take_piece(Workspace *space, bool parted) {
-    Piece piece = {.bytes = builder_str(&space->text)};
+static OutputPiece take_piece(Workspace *space, bool parted) {
+    OutputPiece piece = {.bytes = builder_str(&space->text)};
     space->text.len = space->encoded.len = space->compressed.len = 0;
     if (space->encoder) {
         encoder_add(space->encoder, piece.bytes, &space->encoded);
@@ -112,7 +112,7 @@ static bool add_tile(const TextWriter *w, Workspace *space, const Batch *batch, 
     return true;
 }
 
-static Piece mark_piece(Workspace *space, char mark) {
+static OutputPiece mark_piece(Workspace *space, char mark) {
     builder_char(&space->text, mark);
     return take_piece(space, false);
 }
@@ -121,11 +121,11 @@ static Piece mark_piece(Workspace *space, char mark) {
 static bool enclose_rows(TextWriter *w, Checksum *whole, Builder *tail, Diag *diag) {
     if (!w->workspaces[0]) TRY(open_workspace(w, &w->workspaces[0], diag));
     const Markup *markup = w->target.markup;
-    Piece separator = mark_piece(w->workspaces[0], markup->separator);
-    Piece opener = mark_piece(w->workspaces[0], markup->opener);
+    OutputPiece separator = mark_piece(w->workspaces[0], markup->separator);
+    OutputPiece opener = mark_piece(w->workspaces[0], markup->opener);
     assert(opener.bytes.len == separator.bytes.len);
     TRY(sequence_amend(w->sequence, opener.bytes, diag));
-    Piece closer = mark_piece(w->workspaces[0], markup->closer);
+    OutputPiece closer = mark_piece(w->workspaces[0], markup->closer);
     builder_add(tail, closer.bytes);
     if (!w->target.gzip) return true;
     // A CRC is linear, so the first byte's share of it can be exchanged.
@@ -166,16 +166,16 @@ static bool finish(Sink *sink, Diag *diag) {
 }
 
 // All that comes before the first row.
-static bool make_head(TextWriter *w, Piece *head, Diag *diag) {
+static bool make_head(TextWriter *w, OutputPiece *head, Diag *diag) {
     TRY(open_workspace(w, &w->workspaces[0], diag));
     Workspace *space = w->workspaces[0];
     if (w->target.dialect.header) row_formatter_add_header(space->formatter, &space->text);
     TRY(!space->formatter || row_formatter_check(space->formatter, diag));
-    Piece header = take_piece(space, false);
+    OutputPiece header = take_piece(space, false);
     Builder bytes = {.arena = w->arena};
     if (w->target.gzip) gzip_add_header(&bytes);
     builder_add(&bytes, header.bytes);
-    *head = (Piece){builder_str(&bytes), header.checksum};
+    *head = (OutputPiece){builder_str(&bytes), header.checksum};
     close_workspace(w, 0);
     return true;
 }
@@ -206,7 +206,7 @@ bool text_writer_open(Arena *arena, Runtime *runtime, const TextTarget *target, 
                       .arena = arena_open(arena),
                       .workspaces = NEW_ARRAY(arena, Workspace *, runtime->threads)};
     arena_defer(w->arena, close_workspaces, w);
-    Piece head;
+    OutputPiece head;
     TRY(make_head(w, &head, diag));
     w->sequence = sequence_open(w->arena, runtime, target->store, target->path, head);
     *out = &w->sink;

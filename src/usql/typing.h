@@ -9,7 +9,7 @@
 
 #define CSHARP_DECIMAL DECIMAL(38, 18)
 
-typedef struct Frame Frame;
+typedef struct LambdaFrame LambdaFrame;
 
 // The place in a script that is being typed.
 typedef struct {
@@ -17,8 +17,8 @@ typedef struct {
     Arena *arena;
     Diag *diag;
     Pos pos;
-    bool checked;  // Inside checked(...).
-    Frame *frame;  // Of the innermost lambda, or null.
+    bool checked;        // Inside checked(...).
+    LambdaFrame *frame;  // Of the innermost lambda, or null.
 } Site;
 
 #define REFUSE(at, code, ...) FAIL((at)->diag, code, (at)->pos, __VA_ARGS__)

@@ -88,7 +88,7 @@ static void test_a_damaged_log_is_an_error(void **state) {
 static void test_features_are_refused_only_where_they_matter(void **state) {
     static const struct {
         const char *protocol, *metadata, *named;
-        Access allowed, refused;
+        DeltaAccess allowed, refused;
     } tables[] = {
         {"{'minReaderVersion':1,'minWriterVersion':7,'writerFeatures':['rowTracking']}", "{}",
          "rowTracking", ACCESS_READ, ACCESS_LOG},

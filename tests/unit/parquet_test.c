@@ -163,7 +163,7 @@ static Str repeat(const char *start, const char *piece, int times) {
     return builder_str(&text);
 }
 
-static Bounds bounds_of_text(Type type, Str text) {
+static ChunkBounds bounds_of_text(Type type, Str text) {
     PlainList *list = new_list(0);
     plain_add_text(list, text);
     return bounds_of(arena, type, list);
@@ -171,7 +171,7 @@ static Bounds bounds_of_text(Type type, Str text) {
 
 static void test_long_text_is_cut_to_valid_bounds(void **state) {
     (void)state;
-    Bounds bounds = bounds_of_text(TYPE(STRING), repeat("a", "é", 50));
+    ChunkBounds bounds = bounds_of_text(TYPE(STRING), repeat("a", "é", 50));
     assert_true(str_equal(bounds.min.text, repeat("a", "é", 31)));
     assert_true(
         str_equal(bounds.max.text, str_format(arena, "%.*sê", STR_ARG(repeat("a", "é", 30)))));
@@ -180,7 +180,7 @@ static void test_long_text_is_cut_to_valid_bounds(void **state) {
     assert_true(str_is(bounds_of_text(TYPE(BINARY), repeat("\x7F", "\xFF", 99)).max.text, "\x80"));
 }
 
-static Bounds bounds_of_reals(double first, double second) {
+static ChunkBounds bounds_of_reals(double first, double second) {
     PlainList *list = new_list(sizeof(double));
     buffer_add(&list->bytes, (Str){(const char *)(double[]){first, second}, 2 * list->width});
     list->count = 2;

@@ -97,7 +97,7 @@ static bool add_plain(Builder *out, Type type) {
 
 static void check_tile(Arena *arena, Type type) {
     Builder text = {.arena = arena};
-    Fields fields = {.count = 1 + pick(TILE_ROWS)};
+    ScannedFields fields = {.count = 1 + pick(TILE_ROWS)};
     uint64_t plain = 0;
     add_digits(&text, 32);
     for (size_t i = 0; i < TILE_ROWS; i++) {

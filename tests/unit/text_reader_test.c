@@ -405,7 +405,7 @@ static void test_rejects_wait_for_a_paused_lane(void **state) {
     Diag diag;
     for (int split = SPLITS - 1; split >= 0; split--) {
         row[ROW_BYTES - 1] = (char)(split + 1);
-        tally_add(tally, &(Refusal){.reject = {STR("/a"), split + 1, .row = {row, ROW_BYTES}}});
+        tally_add(tally, &(RefusedRow){.reject = {STR("/a"), split + 1, .row = {row, ROW_BYTES}}});
         tally->rows = 1;
         assert_int_equal(ledger_post(ledger, split, tally, true, &diag), split > 0);
     }

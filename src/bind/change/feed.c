@@ -21,7 +21,7 @@ static const Expr *word(Binder *b, const char *text) {
 }
 
 // Each distinct row, and how many more of it there are now; only where that is not 0.
-static Rel *net_rows(Binder *b, const Rewrite *rewrite, const Expr **gain) {
+static Rel *net_rows(Binder *b, const FileRewrite *rewrite, const Expr **gain) {
     static const Function sum = {.name = "SUM", .sql = "sum($1)::BIGINT", .aggregate = true};
     Rels sides = {0};
     for (int sign = -1; sign <= 1; sign += 2) {
@@ -64,7 +64,7 @@ static const Expr *choose(Binder *b, const Expr *test, const Expr *yes, const Ex
     return expr_case(b->arena, TYPE(STRING), EXPRS(b->arena, test, yes, no), NOWHERE);
 }
 
-static bool bind_feed(Binder *b, const Rewrite *rewrite) {
+static bool bind_feed(Binder *b, const FileRewrite *rewrite) {
     static const Function size = {.name = "ABS", .sql = "abs($1)"};
     const Table *table = rewrite->table;
     const Expr *gain, *is_update;
@@ -91,7 +91,7 @@ static bool bind_feed(Binder *b, const Rewrite *rewrite) {
 
 bool bind_feeds(Arena *arena, Environment *environment, Job *out, Diag *diag) {
     Binder *b = binder_open(arena, environment, out, diag);
-    Rewrites rewrites;
+    FileRewrites rewrites;
     TRY(catalog_rewrites(b->transaction, arena, &rewrites, diag));
     EACH (rewrite, rewrites) TRY(bind_feed(b, rewrite));
     return true;

@@ -52,15 +52,15 @@ typedef LIST(FoundFile) FoundFiles;
 
 // Drops what the caller has no use for. It gets folders before they are listed, with the parts
 // that they have matched so far, and at last the files.
-typedef struct Sieve Sieve;
-struct Sieve {
-    void (*sift)(Sieve *sieve, FoundFiles *found);
+typedef struct PathSieve PathSieve;
+struct PathSieve {
+    void (*sift)(PathSieve *sieve, FoundFiles *found);
 };
 
 typedef struct {
     Store *store;
     Transaction *transaction;  // Whose outputs count as files; may be null.
-    Sieve *sieve;              // May be null.
+    PathSieve *sieve;          // May be null.
 } Search;
 
 // Gives each file once, in order of its path. A pattern's root must exist, but for a file set's.

@@ -40,7 +40,7 @@ static const Field *find_failure(const Screen *s, Call *call, Ints picked, Diag 
     const Field *failed = NULL;
     EACH (place, s->checked) {
         if (!failed && !expr_compute(scratch, s->group->values.items[*place],
-                                     (Rows){s->ids, call->args, picked}, &(Vector){0}, cause))
+                                     (PickedRows){s->ids, call->args, picked}, &(Vector){0}, cause))
             failed = &s->scan->fields.items[*place];
     }
     arena_close(scratch);
@@ -63,7 +63,7 @@ static void sift_rows(const Screen *s, Call *call, Ints picked, Tally *tally) {
     Reject reject = {s->group->files.items[ARG(call, FILE_PLACE, int64_t)[row]].path,
                      ARG(call, ROW_PLACE, int64_t)[row] + 1, failed->name, str_from(cause.message),
                      row_text(call, row)};
-    tally_add(tally, &(Refusal){row, reject, str_from(cause.hint)});
+    tally_add(tally, &(RefusedRow){row, reject, str_from(cause.hint)});
 }
 
 static bool screen_rows(Call *call) {

@@ -24,7 +24,7 @@ static void move_rows(Arena *arena, Ints *from, Ints *to) {
 
 static bool compute(Machine *m, const Expr *e, Ints rows, Vector *out) {
     arena_reset(m->scratch);
-    return expr_compute(m->scratch, e, (Rows){m->program->ids, m->variables, rows}, out,
+    return expr_compute(m->scratch, e, (PickedRows){m->program->ids, m->variables, rows}, out,
                         m->call->diag);
 }
 

@@ -102,7 +102,7 @@ static bool fill_column(RemoteSource *s, const Batch *fetched, int field, Vector
         return true;
     }
     Vector values;
-    Rows rows = {s->ids, fetched->columns, {s->all_rows, fetched->rows, fetched->rows}};
+    PickedRows rows = {s->ids, fetched->columns, {s->all_rows, fetched->rows, fetched->rows}};
     if (e->kind == EXPR_COLUMN) {
         values = fetched->columns[e->column];
     } else if (!expr_compute(s->scratch, e, rows, &values, diag)) {

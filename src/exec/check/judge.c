@@ -153,7 +153,7 @@ static bool make_namespace(Walk *w, const Statement *s, Str name) {
 // Each of these says whether to try the statement again.
 
 static bool judge_missing(Walk *w, const Statement *s, Str name) {
-    const Member *creator = find_creator(w, name);
+    const ProjectMember *creator = find_creator(w, name);
     if (lacks_lost(w, name) && !w->in_body) {
         note_skipped(w, s);
         return false;

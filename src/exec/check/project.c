@@ -51,7 +51,7 @@ bool walk_wants(const Walk *w, const Statement *s) {
     return str_equal_fold(created_name(s), w->wanted) || str_equal_fold(altered_name(s), w->wanted);
 }
 
-static void index_statements(Arena *arena, Member *member, Statements statements) {
+static void index_statements(Arena *arena, ProjectMember *member, Statements statements) {
     EACH (s, statements) {
         Str created = created_name(s), altered = altered_name(s);
         if (created.len) json_put(member->creates, folded(arena, created), json_true());
@@ -64,11 +64,11 @@ static void index_statements(Arena *arena, Member *member, Statements statements
 }
 
 // A procedure may use what its own script creates later on.
-static bool may_lend(const Walk *w, const Member *member) {
+static bool may_lend(const Walk *w, const ProjectMember *member) {
     return member != w->review->subject || w->in_body || w->wanted.len;
 }
 
-const Member *find_creator(const Walk *w, Str name) {
+const ProjectMember *find_creator(const Walk *w, Str name) {
     Str key = folded(w->review->arena, name);
     EACH (member, w->review->members) {
         if (may_lend(w, member) && json_find(member->creates, key)) return member;
@@ -76,7 +76,7 @@ const Member *find_creator(const Walk *w, Str name) {
     return NULL;
 }
 
-static size_t shared_folders(const Member *a, const Member *b) {
+static size_t shared_folders(const ProjectMember *a, const ProjectMember *b) {
     Str first = a->checked->script.name, second = b->checked->script.name;
     size_t count = 0;
     for (size_t i = 0; i < MIN(first.len, second.len) && first.ptr[i] == second.ptr[i]; i++) {
@@ -85,7 +85,7 @@ static size_t shared_folders(const Member *a, const Member *b) {
     return count;
 }
 
-static void review_member(Review *r, Member *member, Str wanted) {
+static void review_member(Review *r, ProjectMember *member, Str wanted) {
     enum { MOST_LENDERS = 50 };
     if (r->lenders == MOST_LENDERS) return;
     r->lenders++;
@@ -129,7 +129,7 @@ bool work_close(Work *work, bool keep, Diag *diag) {
     return keep;
 }
 
-static void report_syntax(Arena *arena, Member *member) {
+static void report_syntax(Arena *arena, ProjectMember *member) {
     EACH (batch, member->batches) {
         if (!batch->failure) continue;
         Diag diag = *batch->failure;
@@ -164,12 +164,12 @@ bool check_project(Arena *arena, Runtime *runtime, const ConnectionOptions *opti
                    CheckedScripts scripts, Diag *diag) {
     Review project = {.report_arena = arena};
     EACH (checked, scripts) {
-        Member *member = PUSH(arena, &project.members);
-        *member =
-            (Member){.checked = checked,
-                     .batches = parse_batches(arena, options, &checked->script, checked->dialect),
-                     .creates = json_owned(arena, json_object()),
-                     .alters = json_owned(arena, json_object())};
+        ProjectMember *member = PUSH(arena, &project.members);
+        *member = (ProjectMember){
+            .checked = checked,
+            .batches = parse_batches(arena, options, &checked->script, checked->dialect),
+            .creates = json_owned(arena, json_object()),
+            .alters = json_owned(arena, json_object())};
         EACH (batch, member->batches) index_statements(arena, member, batch->statements);
     }
     runtime->only_checks = true;

@@ -13,14 +13,14 @@ typedef struct {
     json_t *creates, *alters;  // Sets of folded names.
     bool creates_from_query;
     bool has_guesses;  // Its statements have been mended with columns of unknown type.
-} Member;
+} ProjectMember;
 
 // The check of one script.
 typedef struct {
     Arena *arena, *report_arena;
     Connection *connection;
-    LIST(Member) members;
-    Member *subject;
+    LIST(ProjectMember) members;
+    ProjectMember *subject;
     json_t *provided;   // Folded names for which the other scripts have been tried.
     bool has_guesses;   // Some column's type may be wrong, so errors about types mean nothing.
     bool starts_again;  // So what is found from here on may be false.
@@ -33,7 +33,7 @@ typedef struct {
 typedef struct Walk Walk;
 struct Walk {
     Review *review;
-    Member *member;
+    ProjectMember *member;
     Str wanted;  // If set, the walk reports nothing, and only makes the objects of this name.
     Diag diag;
     // Binds a statement that holds no others. What fails leaves no trace.
@@ -56,7 +56,7 @@ bool walk_wants(const Walk *w, const Statement *s);
 // The last part of the name of what the statement creates, or nothing.
 Str created_name(const Statement *s);
 // A script other than the walk's own that creates `name`, or null.
-const Member *find_creator(const Walk *w, Str name);
+const ProjectMember *find_creator(const Walk *w, Str name);
 // Makes the objects of this name that other scripts create. False if that has been tried before.
 bool provide(Walk *w, Str name);
 bool was_provided(const Review *r, Str name);
@@ -83,5 +83,5 @@ bool mend_query(Arena *arena, Query *query, Pos pos, bool *guessed);
 Query stand_in_query(Arena *arena, ColumnDefs columns, Pos pos, bool *guessed);
 
 // usql.c and tsql.c
-void review_usql(Review *r, Member *member, Str wanted);
-void review_tsql(Review *r, Member *member, Str wanted);
+void review_usql(Review *r, ProjectMember *member, Str wanted);
+void review_tsql(Review *r, ProjectMember *member, Str wanted);

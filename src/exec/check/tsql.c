@@ -162,7 +162,7 @@ static void walk_statements(BatchWalk *t, Statements statements) {
 
 // A script that lends an object starts in the borrower's database, as the user would have chosen
 // it.
-void review_tsql(Review *r, Member *member, Str wanted) {
+void review_tsql(Review *r, ProjectMember *member, Str wanted) {
     Connection *c = r->connection;
     ObjectName place = c->place;
     Str home_schema = c->home_schema;

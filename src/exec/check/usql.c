@@ -159,7 +159,7 @@ static void walk_once(JobWalk *j) {
 }
 
 // Starts again until it needs nothing more. Says whether there is more to explore.
-static bool walk_job(Review *r, Member *member, Str wanted, bool explores) {
+static bool walk_job(Review *r, ProjectMember *member, Str wanted, bool explores) {
     for (;;) {
         Review before = *r;
         JobWalk j = {.walk = {.review = r,
@@ -176,6 +176,6 @@ static bool walk_job(Review *r, Member *member, Str wanted, bool explores) {
     }
 }
 
-void review_usql(Review *r, Member *member, Str wanted) {
+void review_usql(Review *r, ProjectMember *member, Str wanted) {
     if (wanted.len || walk_job(r, member, wanted, false)) walk_job(r, member, wanted, true);
 }

@@ -85,7 +85,7 @@ bool run_commit(Frame *f, const Statement *s) {
               work_commit(&work, f->diag);
     arena_close(work.arena);
     close_transaction(c);
-    if (ok) upkeep_run(c->upkeep, c);
+    if (ok) compaction_run(c->compaction, c);
     return ok;
 }
 

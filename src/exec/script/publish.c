@@ -97,7 +97,7 @@ static bool send_changes(Publish *p, Work *work, Binder *b, const Table *table, 
     *done =
         str_equal(held.fingerprint, e->fingerprint) && held.first_new_column == e->columns.count;
     if (*done || !held.fingerprint.len ||
-        !table_changes_since(b->transaction, table, (Version){held.version, held.fingerprint},
+        !table_changes_since(b->transaction, table, (TableVersion){held.version, held.fingerprint},
                              b->arena, &files) ||
         held.first_new_column < files.old_column_count)
         return true;
@@ -111,7 +111,7 @@ static bool send_table(Publish *p, Work *work, Binder *b) {
     const Statement *s = p->statement;
     const Table *table;
     TRY(bind_table(b, s->name, &table));
-    Version version = table_version(b->transaction, table, b->arena);
+    TableVersion version = table_version(b->transaction, table, b->arena);
     Edition edition = {object_text(b->arena, table->name), version.number, version.fingerprint,
                        .columns = table->columns};
     Holding held;

@@ -47,7 +47,7 @@ static const Grammar grammar = {
 
 // A batch, and what the rules for its other parts give.
 typedef struct {
-    Batch batch;
+    BatchState batch;
     Node *value;
     Parameters parameters;
 } Parsed;

@@ -3,7 +3,7 @@
 
 // The statement, if it is a SELECT and the cursor is in its outermost query.
 static Statement *select_statement(const Parser *p) {
-    const Batch *batch = batch_of(p);
+    const BatchState *batch = batch_of(p);
     bool is_outermost = batch->statement && p->depth == batch->statement_depth;
     return is_outermost && batch->statement->kind == STATEMENT_SELECT ? batch->statement : NULL;
 }
@@ -61,7 +61,7 @@ static bool skip_windows(Parser *p) {
 
 // There each operand of a set operation may have its own ORDER BY, for its TOP.
 static bool in_subquery(const Parser *p) {
-    const Batch *batch = batch_of(p);
+    const BatchState *batch = batch_of(p);
     return p->depth > batch->statement_depth || batch->statement == batch->module;
 }
 

@@ -27,9 +27,9 @@ typedef struct {
     int statement_depth;
     bool is_first;  // Whether that statement starts the batch.
     int loops;
-} Batch;
+} BatchState;
 
-static inline Batch *batch_of(const Parser *p) { return p->context; }
+static inline BatchState *batch_of(const Parser *p) { return p->context; }
 
 static inline bool token_is_string(const Token *token) {
     return token->value && token->value->type.kind == TYPE_STRING;

@@ -43,7 +43,7 @@ Str tsql_text_since(const Parser *p, const Token *first) {
 }
 
 bool tsql_parse_statement(Parser *p, Statement *out) {
-    Batch *batch = batch_of(p);
+    BatchState *batch = batch_of(p);
     const Token *first = p->token;
     Statement *outer = batch->statement;
     TRY(parser_enter(p));

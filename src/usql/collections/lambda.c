@@ -3,14 +3,14 @@
 
 Site frame_open(const Site *at) {
     Site inner = *at;
-    const Frame *outer = at->frame;
-    inner.frame = CLONE(at->arena, (Frame){.outer = outer});
+    const LambdaFrame *outer = at->frame;
+    inner.frame = CLONE(at->arena, (LambdaFrame){.outer = outer});
     if (outer) inner.frame->outer_variables = outer->outer_variables + (int)outer->variables.count;
     return inner;
 }
 
 const Expr *frame_add(const Site *inner, Type type) {
-    Frame *frame = inner->frame;
+    LambdaFrame *frame = inner->frame;
     int column = -1 - frame->outer_variables - (int)frame->variables.count;
     const Expr *variable = expr_column(inner->arena, column, type, inner->pos);
     APPEND(inner->arena, &frame->variables, variable);
@@ -18,7 +18,7 @@ const Expr *frame_add(const Site *inner, Type type) {
 }
 
 const Expr *frame_find(const Site *at, Str name) {
-    for (const Frame *frame = at->frame; frame; frame = frame->outer) {
+    for (const LambdaFrame *frame = at->frame; frame; frame = frame->outer) {
         for (size_t i = frame->locals.count; i--;) {
             if (str_equal(frame->locals.items[i].name, name)) return frame->locals.items[i].value;
         }
@@ -32,15 +32,15 @@ bool frame_name(const Site *inner, Name name, const Expr *value) {
         return FAIL(inner->diag, E_NAME_TAKEN, name.pos, "%.*s is declared already",
                     STR_ARG(name.text));
     }
-    APPEND(inner->arena, &inner->frame->locals, (Local){name.text, value});
+    APPEND(inner->arena, &inner->frame->locals, (LambdaVariable){name.text, value});
     return true;
 }
 
-bool frame_owns(const Frame *frame, const Expr *e) {
+bool frame_owns(const LambdaFrame *frame, const Expr *e) {
     return e->kind == EXPR_COLUMN && e->column < -frame->outer_variables;
 }
 
-static bool uses_frame(const Frame *frame, const Expr *e) {
+static bool uses_frame(const LambdaFrame *frame, const Expr *e) {
     if (!e->has_column) return false;
     EACH (arg, e->args) {
         if (uses_frame(frame, *arg)) return true;
@@ -58,7 +58,7 @@ typedef struct {
 // which the lambda never comes to it.
 static const Expr *close_over(void *context, const Expr *e) {
     Closing *c = context;
-    const Frame *frame = c->at->frame;
+    const LambdaFrame *frame = c->at->frame;
     if (frame_owns(frame, e))
         return expr_column(c->at->arena, -1 - frame->outer_variables - e->column, e->type, e->pos);
     bool is_call = e->kind == EXPR_CALL;

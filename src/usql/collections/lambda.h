@@ -7,13 +7,13 @@
 typedef struct {
     Str name;
     const Expr *value;
-} Local;
+} LambdaVariable;
 
-struct Frame {
-    const Frame *outer;
-    int outer_variables;  // How many all the frames around have.
-    Exprs variables;      // Parameters first.
-    LIST(Local) locals;   // The names in sight.
+struct LambdaFrame {
+    const LambdaFrame *outer;
+    int outer_variables;          // How many all the frames around have.
+    Exprs variables;              // Parameters first.
+    LIST(LambdaVariable) locals;  // The names in sight.
     bool assigns;
 };
 
@@ -29,7 +29,7 @@ typedef struct {
 Site frame_open(const Site *at);
 const Expr *frame_add(const Site *inner, Type type);
 MUST_USE bool frame_name(const Site *inner, Name name, const Expr *value);
-bool frame_owns(const Frame *frame, const Expr *e);
+bool frame_owns(const LambdaFrame *frame, const Expr *e);
 MUST_USE bool frame_close(const Site *inner, size_t parameter_count, const Expr *body, Lambda *out);
 // Applies an argument that is a lambda, a method's name or a Func. `inner` has a frame.
 MUST_USE bool apply_argument(const Site *inner, const Node *node, Exprs args, const Expr **out);

@@ -96,7 +96,7 @@ bool type_linq(const Site *at, const Expr *source, const Node *call, size_t firs
     const char *name = method->function.name;
     Nodes args = {call->operands.items + first, call->operands.count - first, 0};
     EACH (arg, args) TRY(refuse_label(at, *arg));
-    Use use = {at, &method->function, source, args, member->type_arguments, NO_COMPARER};
+    LinqCall use = {at, &method->function, source, args, member->type_arguments, NO_COMPARER};
     if (args.count == method->most + 1 && method->comparer == COMPARES)
         TRY(type_comparer(at, args.items[--use.args.count], &use.comparison));
     args = use.args;

@@ -13,7 +13,7 @@ typedef struct {
     Nodes args;
     WrittenTypes type_arguments;
     int32_t comparison;  // That of a StringComparer, or NO_COMPARER.
-} Use;
+} LinqCall;
 
 enum { NO_COMPARER = -1 };
 
@@ -29,30 +29,30 @@ typedef struct {
     Site at;
     const Expr *source, *element;
     size_t parameter_count;
-} Step;
+} OpenStage;
 
 // linq_steps.c
-Step step_open(const Site *at, const Expr *source);
-MUST_USE bool step_close(const Step *step, StageKind kind, const Expr *body, const Expr **out);
+OpenStage step_open(const Site *at, const Expr *source);
+MUST_USE bool step_close(const OpenStage *step, StageKind kind, const Expr *body, const Expr **out);
 // No argument stands for `x => x`.
 MUST_USE bool apply_to(const Site *at, const Node *node, const Expr *value, const Expr **out);
 // A lambda with two parameters gets the element's index too.
-MUST_USE bool apply_indexed(Step *step, const Node *node, const Expr **out);
+MUST_USE bool apply_indexed(OpenStage *step, const Node *node, const Expr **out);
 // The source through a stage of the first argument, if there is one.
-MUST_USE bool use_staged(const Use *use, StageKind kind, const Expr **out);
+MUST_USE bool use_staged(const LinqCall *use, StageKind kind, const Expr **out);
 const Expr *pipeline_slice(const Site *at, const Expr *source, StageKind kind, const Expr *count);
 const Expr *int_constant(const Site *at, int n);
-MUST_USE bool use_argument(const Use *use, size_t index, Type type, const Expr **out);
+MUST_USE bool use_argument(const LinqCall *use, size_t index, Type type, const Expr **out);
 // The first argument, a sequence like the source.
-MUST_USE bool other_sequence(const Use *use, const Expr **out);
+MUST_USE bool other_sequence(const LinqCall *use, const Expr **out);
 // What equal strings have in common, under the comparer.
-const Expr *match_key(const Use *use, const Expr *e);
+const Expr *match_key(const LinqCall *use, const Expr *e);
 // Under a comparer that ignores case, each element becomes its key, or a pair with its key.
-MUST_USE bool with_match_keys(const Use *use, bool as_pairs, const Expr **sequence);
-MUST_USE bool check_compared(const Use *use, Type type);
-bool refuse_elements(const Use *use, Type type);
+MUST_USE bool with_match_keys(const LinqCall *use, bool as_pairs, const Expr **sequence);
+MUST_USE bool check_compared(const LinqCall *use, Type type);
+bool refuse_elements(const LinqCall *use, Type type);
 
-typedef bool Build(const Use *use, const Expr **out);
+typedef bool Build(const LinqCall *use, const Expr **out);
 // linq_values.c
 Build linq_count, linq_exists, linq_pick, linq_element_at, linq_sum, linq_extreme, linq_find,
     linq_fold;

@@ -2,24 +2,24 @@
 #include "usql/classes.h"
 #include "usql/collections/linq.h"
 
-bool linq_stage(const Use *use, const Expr **out) {
+bool linq_stage(const LinqCall *use, const Expr **out) {
     return use_staged(use, (StageKind)use->function->variant, out);
 }
 
-bool linq_slice(const Use *use, const Expr **out) {
+bool linq_slice(const LinqCall *use, const Expr **out) {
     TRY(use_argument(use, 0, TYPE(INT32), out));
     *out = pipeline_slice(use->at, use->source, (StageKind)use->function->variant, *out);
     return true;
 }
 
 // The variant is the result's shape.
-bool linq_copy(const Use *use, const Expr **out) {
+bool linq_copy(const LinqCall *use, const Expr **out) {
     *out = CALL(use, sequence_type((ShapeKind)use->function->variant, element_of(use->source)),
                 use->source);
     return true;
 }
 
-bool linq_cast(const Use *use, const Expr **out) {
+bool linq_cast(const LinqCall *use, const Expr **out) {
     Type type, element = element_of(use->source);
     if (use->type_arguments.count != 1)
         return REFUSE(use->at, E_ARGUMENT_COUNT, "%s needs a type, as in <string>",
@@ -28,17 +28,17 @@ bool linq_cast(const Use *use, const Expr **out) {
     if (!type_same(type, element)) return refuse_elements(use, element);
     *out = use->source;
     if (use->function->variant) {
-        Step step = step_open(use->at, *out);
+        OpenStage step = step_open(use->at, *out);
         const Expr *present = expr_not(step.at.arena, expr_is_null(step.at.arena, step.element));
         TRY(step_close(&step, STAGE_WHERE, present, out));
     }
-    Step step = step_open(use->at, *out);
+    OpenStage step = step_open(use->at, *out);
     const Expr *cast;
     return convert_explicitly(&step.at, step.element, type, &cast) &&
            step_close(&step, STAGE_SELECT, cast, out);
 }
 
-bool linq_default_if_empty(const Use *use, const Expr **out) {
+bool linq_default_if_empty(const LinqCall *use, const Expr **out) {
     const Site *at = use->at;
     Site inner = frame_open(at);
     Type type = ANY_SEQUENCE(element_of(use->source));
@@ -54,7 +54,7 @@ bool linq_default_if_empty(const Use *use, const Expr **out) {
     return true;
 }
 
-bool linq_pairwise(const Use *use, const Expr **out) {
+bool linq_pairwise(const LinqCall *use, const Expr **out) {
     TRY(other_sequence(use, out));
     *out = CALL(use, use->function->variant ? TYPE(BOOL) : (*out)->type, use->source, *out);
     return true;
@@ -63,7 +63,7 @@ bool linq_pairwise(const Use *use, const Expr **out) {
 // Each element as a pair of what two arguments make of it.
 static bool keyed(const Site *at, const Expr *source, const Node *key, const Node *value,
                   const Expr **out) {
-    Step step = step_open(at, source);
+    OpenStage step = step_open(at, source);
     const Expr *k, *v;
     return apply_to(&step.at, key, step.element, &k) &&
            apply_to(&step.at, value, step.element, &v) &&
@@ -71,7 +71,7 @@ static bool keyed(const Site *at, const Expr *source, const Node *key, const Nod
 }
 
 // Distinct has no argument, and Union is Distinct with one.
-bool linq_set(const Use *use, const Expr **out) {
+bool linq_set(const LinqCall *use, const Expr **out) {
     Type type = ANY_SEQUENCE(element_of(use->source));
     Exprs args = EXPRS(use->at->arena, use->source);
     if (use->args.count) TRY(other_sequence(use, PUSH(use->at->arena, &args)));
@@ -84,7 +84,7 @@ bool linq_set(const Use *use, const Expr **out) {
 }
 
 // The variant is 1 for a descending key.
-bool linq_order(const Use *use, const Expr **out) {
+bool linq_order(const LinqCall *use, const Expr **out) {
     const Site *at = use->at;
     const Expr *source = use->source, *key;
     bool refines = str_starts_with(str_from(use->function->name), STR("Then"));
@@ -92,7 +92,7 @@ bool linq_order(const Use *use, const Expr **out) {
         return REFUSE(at, E_TYPE_MISMATCH, "%s must follow OrderBy at once", use->function->name);
     Exprs args = refines ? exprs_from(at->arena, source->args.items, source->args.count)
                          : EXPRS(at->arena, source);
-    Step step = step_open(at, args.items[0]);
+    OpenStage step = step_open(at, args.items[0]);
     Exprs fields = {0};
     for (size_t i = 0; i < args.count; i++)
         APPEND(at->arena, &fields, refines ? field_of(at, step.element, i) : step.element);
@@ -110,14 +110,14 @@ bool linq_order(const Use *use, const Expr **out) {
 
 // What a lambda of two parameters makes of the two fields of each element.
 static bool combined(const Site *at, const Expr *pairs, const Node *node, const Expr **out) {
-    Step step = step_open(at, pairs);
+    OpenStage step = step_open(at, pairs);
     Exprs args = EXPRS(at->arena, field_of(at, step.element, 0), field_of(at, step.element, 1));
     const Expr *body;
     return apply_argument(&step.at, node, args, &body) &&
            step_close(&step, STAGE_SELECT, body, out);
 }
 
-bool linq_zip(const Use *use, const Expr **out) {
+bool linq_zip(const LinqCall *use, const Expr **out) {
     TRY(type_sequence(use->at, use->args.items[0], out));
     Type pair = pair_type(element_of(use->source), element_of(*out));
     return combined(use->at, CALL(use, ANY_SEQUENCE(pair), use->source, *out), use->args.items[1],
@@ -126,12 +126,12 @@ bool linq_zip(const Use *use, const Expr **out) {
 
 // Closes a step that has a sequence for each element, and joins those. If there is a lambda, it
 // combines `outer` with each element of that.
-static bool flattened(const Step *step, const Expr *outer, const Expr *many, const Node *combine,
-                      const Expr **out) {
+static bool flattened(const OpenStage *step, const Expr *outer, const Expr *many,
+                      const Node *combine, const Expr **out) {
     static const Function flatten = {"SelectMany", .kernel = flatten_kernel, .required = 1};
     const Site *at = &step->at;
     if (combine) {
-        Step inner = step_open(at, many);
+        OpenStage inner = step_open(at, many);
         TRY(apply_argument(&inner.at, combine, EXPRS(at->arena, outer, inner.element), &many) &&
             step_close(&inner, STAGE_SELECT, many, &many));
     }
@@ -140,8 +140,8 @@ static bool flattened(const Step *step, const Expr *outer, const Expr *many, con
     return true;
 }
 
-bool linq_select_many(const Use *use, const Expr **out) {
-    Step step = step_open(use->at, use->source);
+bool linq_select_many(const LinqCall *use, const Expr **out) {
+    OpenStage step = step_open(use->at, use->source);
     const Expr *value;
     TRY(apply_indexed(&step, use->args.items[0], &value));
     const Expr *many = as_sequence(&step.at, value);
@@ -149,7 +149,7 @@ bool linq_select_many(const Use *use, const Expr **out) {
     return flattened(&step, step.element, many, ARGUMENT(use, 1), out);
 }
 
-bool linq_group(const Use *use, const Expr **out) {
+bool linq_group(const LinqCall *use, const Expr **out) {
     const Node *value = ARGUMENT(use, 1), *combine = ARGUMENT(use, 2);
     if (!combine && value && value->kind == NODE_LAMBDA && value->operands.count == 3) {
         combine = value;
@@ -163,14 +163,14 @@ bool linq_group(const Use *use, const Expr **out) {
     return !combine || combined(use->at, *out, combine, out);
 }
 
-bool linq_dictionary(const Use *use, const Expr **out) {
+bool linq_dictionary(const LinqCall *use, const Expr **out) {
     TRY(keyed(use->at, use->source, use->args.items[0], ARGUMENT(use, 1), out));
     *out = CALL(use, sequence_type(SHAPE_DICTIONARY, element_of(*out)), *out);
     return true;
 }
 
 // The variant is 1 for GroupJoin.
-bool linq_join(const Use *use, const Expr **out) {
+bool linq_join(const LinqCall *use, const Expr **out) {
     const Site *at = use->at;
     const Expr *left, *right;
     TRY(type_sequence(at, use->args.items[0], &right) &&
@@ -181,7 +181,7 @@ bool linq_join(const Use *use, const Expr **out) {
     Type pair = pair_type(element_of(use->source), ANY_SEQUENCE(shape_part(element_of(right), 1)));
     const Expr *matches = CALL(use, ANY_SEQUENCE(pair), left, right);
     if (use->function->variant) return combined(at, matches, use->args.items[3], out);
-    Step step = step_open(at, matches);
+    OpenStage step = step_open(at, matches);
     return flattened(&step, field_of(at, step.element, 0), field_of(at, step.element, 1),
                      use->args.items[3], out);
 }

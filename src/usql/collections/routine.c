@@ -55,7 +55,7 @@ bool stage_compute(Arena *arena, const Call *call, const Stage *stage, const Vec
         if (!lambda->assigns && !vector_has_null(&columns[i], places.count))
             columns[i].valid = NULL;
     }
-    Rows all = {counting(arena, count), columns, counting(arena, places.count)};
+    PickedRows all = {counting(arena, count), columns, counting(arena, places.count)};
     return expr_compute(arena, lambda->body, all, out, call->diag);
 }
 

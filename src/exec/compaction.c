@@ -1,28 +1,30 @@
-#include "exec/upkeep.h"
+#include "exec/compaction.h"
 
 #include "exec/internal.h"
 #include "table/small_files.h"
 
-struct Upkeep {
+struct Compaction {
     Arena *arena;
     LIST(ObjectName) crowded;
 };
 
-Upkeep *upkeep_open(Arena *arena) { return CLONE(arena, (Upkeep){.arena = arena_open(arena)}); }
+Compaction *compaction_open(Arena *arena) {
+    return CLONE(arena, (Compaction){.arena = arena_open(arena)});
+}
 
-static bool is_noted(const Upkeep *upkeep, ObjectName name) {
-    EACH (noted, upkeep->crowded) {
+static bool is_noted(const Compaction *compaction, ObjectName name) {
+    EACH (noted, compaction->crowded) {
         if (object_name_equal(*noted, name)) return true;
     }
     return false;
 }
 
-void upkeep_note_write(Upkeep *upkeep, const Table *table) {
+void compaction_note_write(Compaction *compaction, const Table *table) {
     ObjectName name = table->name;
-    if (is_noted(upkeep, name)) return;
-    Arena *arena = upkeep->arena, *scratch = arena_open(arena);
+    if (is_noted(compaction, name)) return;
+    Arena *arena = compaction->arena, *scratch = arena_open(arena);
     if (small_files_to_merge(scratch, table).count) {
-        APPEND(arena, &upkeep->crowded, object_name_copy(arena, name));
+        APPEND(arena, &compaction->crowded, object_name_copy(arena, name));
     }
     arena_close(scratch);
 }
@@ -48,15 +50,15 @@ static bool merge_files(Work *work, ObjectName name, Diag *diag) {
 }
 
 // A failure leaves the files as they were, and the next write tries again.
-void upkeep_run(Upkeep *upkeep, Connection *c) {
-    if (!upkeep->crowded.count || c->transaction) return;
-    for (size_t i = 0; i < upkeep->crowded.count; i++) {
+void compaction_run(Compaction *compaction, Connection *c) {
+    if (!compaction->crowded.count || c->transaction) return;
+    for (size_t i = 0; i < compaction->crowded.count; i++) {
         Work work;
         Diag ignored;
         if (work_begin(c, DIALECT_TSQL, NOWHERE, true, &work, &ignored))
-            merge_files(&work, upkeep->crowded.items[i], &ignored);
+            merge_files(&work, compaction->crowded.items[i], &ignored);
         arena_close(work.arena);
     }
-    arena_reset(upkeep->arena);
-    *upkeep = (Upkeep){.arena = upkeep->arena};
+    arena_reset(compaction->arena);
+    *compaction = (Compaction){.arena = compaction->arena};
 }

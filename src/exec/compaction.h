@@ -5,9 +5,9 @@
 #include "catalog/catalog.h"
 #include "exec/connection.h"
 
-typedef struct Upkeep Upkeep;
+typedef struct Compaction Compaction;
 
-Upkeep *upkeep_open(Arena *arena);
-void upkeep_note_write(Upkeep *upkeep, const Table *table);
+Compaction *compaction_open(Arena *arena);
+void compaction_note_write(Compaction *compaction, const Table *table);
 // For when a job's arena is closed. It waits while the connection has a transaction open.
-void upkeep_run(Upkeep *upkeep, Connection *c);
+void compaction_run(Compaction *compaction, Connection *c);
