@@ -4,9 +4,9 @@
 
 #include "bind/rel.h"
 #include "bind/session.h"
-#include "table/changer.h"
+#include "table/change/changer.h"
 #include "table/parquet_writer.h"
-#include "text/writer.h"
+#include "text/write/writer.h"
 #include "tsql/parse/batches.h"
 
 typedef enum {

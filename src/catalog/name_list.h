@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catalog/definition.h"
-#include "delta/json.h"
+#include "delta/json_tree.h"
 
 // What tells an object from the others in its parent.
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catalog/catalog.h"
-#include "delta/json.h"
+#include "delta/json_tree.h"
 
 int64_t stamp_now_us(void);
 Stamp stamp_from_metadata(const json_t *metadata);

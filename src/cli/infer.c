@@ -7,7 +7,7 @@
 #include "cli/infer_script.h"
 #include "engine/engine.h"
 #include "store/path.h"
-#include "text/infer.h"
+#include "text/infer/infer.h"
 #include "tsql/types.h"
 
 typedef struct {

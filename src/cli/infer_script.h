@@ -2,7 +2,7 @@
 // string there.
 #pragma once
 
-#include "text/sniff.h"
+#include "text/infer/sniff.h"
 
 enum { CODE_PAGE_WINDOWS_1252 = 1252 };
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "delta/json.h"
+#include "delta/json_tree.h"
 
 typedef struct {
     FindingKind kind;

@@ -1,6 +1,6 @@
 // A header, then a line for each row. Null is nothing, and the empty string is "".
 #include "cli/results_format.h"
-#include "text/rows.h"
+#include "text/write/rows.h"
 
 typedef struct {
     Printer printer;

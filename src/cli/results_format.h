@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/flavor.h"
-#include "text/fields.h"
+#include "text/write/fields.h"
 
 // Appends a result set's text to `out`, which the caller may empty between calls. Nothing is
 // appended before the first row or the end, so a query that fails at once prints nothing.

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/parquet_reader.h"
-#include "delta/json.h"
+#include "delta/json_tree.h"
 #include "store/store.h"
 
 #define DELTA_LOG_NAME "_delta_log"

@@ -3,7 +3,7 @@
 
 #include "base/diag.h"
 #include "base/type.h"
-#include "delta/json.h"
+#include "delta/json_tree.h"
 
 typedef struct {
     Columns columns;  // With their declared types.

@@ -1,6 +1,6 @@
 // Writes the scan of a table's kept files as DuckDB's SQL.
 #include "engine/internal.h"
-#include "table/row_id.h"
+#include "table/change/row_id.h"
 
 typedef LIST(const ScanFile *) FileGroup;
 

@@ -4,7 +4,7 @@
 #include "bind/files/library.h"
 #include "bind/files/screen.h"
 #include "store/path.h"
-#include "text/reader.h"
+#include "text/read/reader.h"
 
 typedef struct {
     OutFile *file;

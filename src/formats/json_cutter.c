@@ -2,8 +2,8 @@
 
 #include "formats/json_brackets.h"
 #include "formats/json_values.h"
-#include "text/bad_row.h"
-#include "text/decoder.h"
+#include "text/read/bad_row.h"
+#include "text/read/decoder.h"
 
 enum {
     CUT_BYTES = 256 << 10,

@@ -7,7 +7,7 @@
 #include "formats/json_cutter.h"
 #include "formats/json_memo.h"
 #include "formats/json_values.h"
-#include "text/quick.h"
+#include "text/read/quick.h"
 
 typedef struct {
     Extraction extraction;

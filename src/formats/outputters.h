@@ -1,7 +1,7 @@
 // JsonOutputter and XmlOutputter, as markup for the text writer.
 #pragma once
 
-#include "text/writer.h"
+#include "text/write/writer.h"
 
 const Markup *json_markup(Arena *arena, Columns columns);
 // `names` are the row's element and then each column's.

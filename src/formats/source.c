@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "text/reader.h"
+#include "text/read/reader.h"
 
 enum { LEAST_SHARED_BYTES = 512 << 10, FILES_PER_THREAD = 4, GUESSED_ROW_BYTES = 200 };
 

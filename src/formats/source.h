@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/stream.h"
-#include "text/input.h"
+#include "text/read/input.h"
 
 // A batch being filled. It has the columns that the files' contents give.
 typedef struct {

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#include "text/bad_row.h"
+#include "text/read/bad_row.h"
 
 LibXml libxml;
 #define SYMBOL(name) {#name, &libxml.name},

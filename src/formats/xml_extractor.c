@@ -2,7 +2,7 @@
 
 #include "base/pack.h"
 #include "formats/xml.h"
-#include "text/decoder.h"
+#include "text/read/decoder.h"
 
 enum { READ_BYTES = 64 << 10, BATCH_BYTES = 4 << 20, TREE_BYTES_PER_BYTE = 8 };
 

@@ -1,7 +1,7 @@
 // The sink of a keyed load: cuts the sorted rows into keys, and has each worked out.
 #include "convert/collation.h"
 #include "load/key.h"
-#include "table/row_id.h"
+#include "table/change/row_id.h"
 
 struct Unchanged {
     Function function;         // First, so that its kernel can find the rest.

@@ -2,7 +2,7 @@
 // in which any row may lie in any bucket.
 #pragma once
 
-#include "table/row_format.h"
+#include "table/sort/row_format.h"
 #include "table/writer.h"
 
 typedef struct Appender Appender;

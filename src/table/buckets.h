@@ -3,8 +3,8 @@
 #pragma once
 
 #include "table/router.h"
-#include "table/row_format.h"
-#include "table/sorter.h"
+#include "table/sort/row_format.h"
+#include "table/sort/sorter.h"
 
 typedef struct Buckets Buckets;
 

@@ -3,7 +3,7 @@
 
 #include "delta/data_file.h"
 #include "parquet/footer.h"
-#include "table/row_format.h"
+#include "table/sort/row_format.h"
 
 // One for each of the table's columns. The file's `rows` and `partition` are set.
 const ColumnStats *file_stats(Arena *arena, const DataFile *file, RowGroups groups,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "parquet/footer.h"
-#include "table/row_format.h"
+#include "table/sort/row_format.h"
 #include "table/writer.h"
 
 typedef struct FileWriter FileWriter;

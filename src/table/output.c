@@ -4,7 +4,7 @@
 #include "catalog/ranges.h"
 #include "parquet/column.h"
 #include "table/file_writer.h"
-#include "table/unpack.h"
+#include "table/sort/unpack.h"
 
 // Bytes are those of packed rows, about three times what reaches the disk.
 enum { LEAST_ROW_GROUP_BYTES = 256 << 10, FILE_BYTES = 256 << 20 };

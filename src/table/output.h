@@ -1,7 +1,7 @@
 // Cuts sorted rows into data files and row groups, and writes those on all threads.
 #pragma once
 
-#include "table/row_format.h"
+#include "table/sort/row_format.h"
 #include "table/writer.h"
 
 enum { ROW_GROUP_ROWS = 128 << 10, MOST_ROW_GROUP_BYTES = 32 << 20 };

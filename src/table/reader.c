@@ -4,8 +4,8 @@
 
 #include "delta/types.h"
 #include "parquet/chunk_reader.h"
+#include "table/change/row_id.h"
 #include "table/output.h"
-#include "table/row_id.h"
 
 enum { GROUP_AND_PAGES = 2 };  // What a lane holds, in row groups.
 

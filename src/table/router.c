@@ -5,7 +5,7 @@
 #include "catalog/ranges.h"
 #include "convert/format.h"
 #include "parquet/dictionary.h"
-#include "table/row_ref.h"
+#include "table/sort/row_ref.h"
 
 enum { STRAY = UINT32_MAX, SEEN_BITS = 11 };
 

@@ -1,7 +1,7 @@
 // Finds each row's partition, and applies the insert's StrayAction to rows that have none.
 #pragma once
 
-#include "table/sort_key.h"
+#include "table/sort/sort_key.h"
 #include "table/writer.h"
 
 typedef struct Router Router;

@@ -4,8 +4,8 @@
 
 #include "table/appender.h"
 #include "table/buckets.h"
-#include "table/intake.h"
 #include "table/output.h"
+#include "table/sort/intake.h"
 
 enum { HUDDLES = 1024 };
 

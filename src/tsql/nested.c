@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "convert/format.h"
-#include "tsql/json.h"
+#include "tsql/json_path.h"
 #include "tsql/typing.h"
 
 static void add_scalar(Builder *out, const Value *value, bool is_key) {

@@ -1,7 +1,7 @@
 // The reader of delimited text. The input's first bytes choose the dialect and the columns.
 #include "base/flavor.h"
 #include "fuzz.h"
-#include "text/reader.h"
+#include "text/read/reader.h"
 
 enum { CHOICES = 8, COLUMNS = 3 };
 

@@ -8,7 +8,7 @@
 #include "base/utf8.h"
 #include "convert/parse.h"
 #include "text/find.h"
-#include "text/quick.h"
+#include "text/read/quick.h"
 
 // After the headers that it relies on.
 #include <cmocka.h>

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "text/ledger.h"
-#include "text/reader.h"
+#include "text/read/ledger.h"
+#include "text/read/reader.h"
 
 // After the headers that it relies on.
 #include <cmocka.h>

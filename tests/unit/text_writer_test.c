@@ -6,10 +6,10 @@
 #include "convert/format.h"
 #include "convert/limbs.h"
 #include "sandbox.h"
-#include "text/deflate.h"
 #include "text/mark.h"
-#include "text/spell.h"
-#include "text/writer.h"
+#include "text/write/deflate.h"
+#include "text/write/spell.h"
+#include "text/write/writer.h"
 
 static unsigned seed;
 static size_t pick(size_t count) { return (size_t)rand_r(&seed) % count; }

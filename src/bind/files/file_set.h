@@ -5,7 +5,7 @@
 #include "bind/files/facts.h"
 #include "bind/rel.h"
 #include "expr/language.h"
-#include "text/input.h"
+#include "text/read/input.h"
 
 struct FileSet {
     Search search;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bind/binder.h"
-#include "text/input.h"
+#include "text/read/input.h"
 
 // A format embeds one as its first member. The input has `store`, `files`, `columns` and `origins`;
 // its columns that come FROM_FILE take no field, and `input_add_constants` fills them.

@@ -2,7 +2,7 @@
 
 #include "convert/format.h"
 #include "expr/compute.h"
-#include "text/ledger.h"
+#include "text/read/ledger.h"
 
 enum { FILE_PLACE, ROW_PLACE, FIRST_STORED };  // A screen's arguments.
 

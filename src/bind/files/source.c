@@ -5,7 +5,7 @@
 #include "bind/files/parquet.h"
 #include "bind/files/stored.h"
 #include "store/path.h"
-#include "text/infer.h"
+#include "text/infer/infer.h"
 #include "tsql/types.h"
 
 static bool is_url(Str text) { return text.len && memmem(text.ptr, text.len, "://", 3); }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bind/binder.h"
-#include "delta/json.h"
+#include "delta/json_tree.h"
 #include "exec/check/check.h"
 #include "exec/script/script.h"
 

@@ -1,8 +1,7 @@
 // Functions of JSON text.
-#include "tsql/json.h"
-
 #include "convert/unicode.h"
 #include "tsql/builtin.h"
+#include "tsql/json_path.h"
 
 enum { MOST_VALUE_LENGTH = MOST_BYTES / 2 };
 

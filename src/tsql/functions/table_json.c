@@ -1,7 +1,7 @@
 // OPENJSON. Its kernels take the text and a path and then, for each column of WITH, a path and
 // whether the column is AS JSON.
 #include "tsql/functions/table.h"
-#include "tsql/json.h"
+#include "tsql/json_path.h"
 
 enum { OWN_ARGUMENTS = 2, PLAIN_COLUMNS = 3 };
 

@@ -1,0 +1,216 @@
+#include "text/read/decoder.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <isa-l/igzip_lib.h>
+
+#include "text/dialect.h"
+#include "text/encoding.h"
+
+enum { PACKED_BYTES = 256 << 10, ENCODED_BYTES = 64 << 10, LONGEST_MARK = 4 };
+
+struct Decoder {
+    InFile *file;
+    uint64_t offset;  // Of the file's first unread byte.
+    int code_page;
+
+    struct inflate_state *inflater;  // Null for a file that is not gzip.
+    uint8_t *packed;
+    bool in_member;
+
+    iconv_t converter;  // Null for UTF-8 and ASCII.
+    char *encoded;
+    char first[LONGEST_MARK];
+    Str pending;   // Read and inflated but not given out: in `first` or `encoded`.
+    bool drained;  // Nothing follows `pending`.
+};
+
+bool is_gzip_name(Str path) {
+    return str_ends_with(path, STR(".gz")) || str_ends_with(path, STR(".GZ"));
+}
+int decoder_code_page(const Decoder *decoder) { return decoder->code_page; }
+
+static uint64_t bytes_left(const Decoder *d) { return in_file_size(d->file) - d->offset; }
+
+static bool bad_gzip(const Decoder *d, const char *problem, Diag *diag) {
+    return FAIL(diag, E_CORRUPT, NOWHERE, "%.*s: the gzip data is %s",
+                STR_ARG(in_file_path(d->file)), problem);
+}
+
+// Keeps a margin of input, because ISA-L wants a member's header in one piece.
+static bool top_up_packed(Decoder *d, Diag *diag) {
+    struct inflate_state *state = d->inflater;
+    if (state->avail_in >= (d->in_member ? 1 : PACKED_BYTES / 2) || !bytes_left(d)) return true;
+    d->offset -= state->avail_in;
+    state->next_in = d->packed;
+    state->avail_in = (uint32_t)MIN(bytes_left(d), PACKED_BYTES);
+    TRY(in_file_read(d->file, d->offset, d->packed, state->avail_in, diag));
+    d->offset += state->avail_in;
+    return true;
+}
+
+// Zeros may pad a member, as they do on tape.
+static void seek_member(Decoder *d) {
+    struct inflate_state *state = d->inflater;
+    for (; state->avail_in && !*state->next_in; state->avail_in--) state->next_in++;
+    d->drained = !state->avail_in && !bytes_left(d);
+    if (!state->avail_in) return;
+    isal_inflate_reset(state);
+    state->crc_flag = ISAL_GZIP;
+    d->in_member = true;
+}
+
+static bool inflate_bytes(Decoder *d, char *out, size_t room, size_t *size, Diag *diag) {
+    struct inflate_state *state = d->inflater;
+    for (*size = 0; *size < room && !d->drained;) {
+        TRY(top_up_packed(d, diag));
+        if (!d->in_member) {
+            seek_member(d);
+            continue;
+        }
+        state->next_out = (uint8_t *)out + *size;
+        state->avail_out = (uint32_t)(room - *size);
+        if (isal_inflate(state) != ISAL_DECOMP_OK) return bad_gzip(d, "corrupt", diag);
+        *size = room - state->avail_out;
+        d->in_member = state->block_state != ISAL_BLOCK_FINISH;
+        if (d->in_member && state->avail_out && !state->avail_in && !bytes_left(d))
+            return bad_gzip(d, "truncated", diag);
+    }
+    return true;
+}
+
+static DecodedPiece defer_bytes(Decoder *d, size_t room) {
+    DecodedPiece piece = {.size = MIN(room, bytes_left(d)), .deferred = true, .offset = d->offset};
+    d->offset += piece.size;
+    piece.last = d->drained = !bytes_left(d);
+    return piece;
+}
+
+bool piece_complete(InFile *file, DecodedPiece piece, char *out, Diag *diag) {
+    return !piece.deferred || !piece.size ||
+           in_file_read(file, piece.offset, out, piece.size, diag);
+}
+
+// The pending bytes and those after them, still in the file's encoding.
+static bool read_encoded(Decoder *d, char *out, size_t room, size_t *size, Diag *diag) {
+    size_t kept = d->pending.len, added;
+    if (kept) memmove(out, d->pending.ptr, kept);
+    d->pending.len = 0;
+    if (d->inflater) {
+        TRY(inflate_bytes(d, out + kept, room - kept, &added, diag));
+    } else {
+        DecodedPiece piece = defer_bytes(d, room - kept);
+        TRY(piece_complete(d->file, piece, out + kept, diag));
+        added = piece.size;
+    }
+    *size = kept + added;
+    return true;
+}
+
+static size_t unit_bytes(int code_page) {
+    if (code_page == CODE_PAGE_UTF32 || code_page == CODE_PAGE_UTF32_BIG) return 4;
+    return code_page == CODE_PAGE_UTF16 || code_page == CODE_PAGE_UTF16_BIG ? 2 : 1;
+}
+
+static bool transcode(Decoder *d, char *out, size_t room, DecodedPiece *piece, Diag *diag) {
+    char *next = out;
+    while (room) {
+        if (d->pending.len < SMALLEST_PIECE_BYTES && !d->drained) {
+            size_t size;
+            TRY(read_encoded(d, d->encoded, ENCODED_BYTES, &size, diag));
+            d->pending = (Str){d->encoded, size};
+        }
+        // With no input, iconv gives up a letter that it held back for a following accent.
+        bool flushing = !d->pending.len;
+        char **input = flushing ? NULL : (char **)&d->pending.ptr;
+        int error =
+            iconv(d->converter, input, &d->pending.len, &next, &room) == (size_t)-1 ? errno : 0;
+        piece->last = flushing && !error;
+        if (piece->last || error == E2BIG || !room) break;
+        if (!error || (error == EINVAL && !d->drained)) continue;
+        *next++ = (char)0xFF;
+        room--;
+        d->pending =
+            str_slice(d->pending, MIN(unit_bytes(d->code_page), d->pending.len), d->pending.len);
+    }
+    piece->size = (size_t)(next - out);
+    return true;
+}
+
+bool decoder_take(Decoder *d, char *out, size_t room, DecodedPiece *piece, Diag *diag) {
+    assert(room >= SMALLEST_PIECE_BYTES);
+    *piece = (DecodedPiece){0};
+    if (d->converter) return transcode(d, out, room, piece, diag);
+    if (d->inflater) {
+        TRY(read_encoded(d, out, room, &piece->size, diag));
+        piece->last = d->drained;
+    } else {
+        d->offset -= d->pending.len;
+        d->pending.len = 0;
+        *piece = defer_bytes(d, room);
+    }
+    return true;
+}
+
+static bool read_first_bytes(Decoder *d, Diag *diag) {
+    size_t size;
+    TRY(read_encoded(d, d->first, sizeof d->first, &size, diag));
+    d->pending = (Str){d->first, size};
+    return true;
+}
+
+static bool open_inflater(Arena *arena, Decoder *d, Diag *diag) {
+    *d = (Decoder){.file = d->file, .code_page = d->code_page};
+    d->inflater = NEW(arena, struct inflate_state);
+    d->packed = arena_alloc(arena, MIN(bytes_left(d), PACKED_BYTES));
+    isal_inflate_init(d->inflater);
+    return read_first_bytes(d, diag);
+}
+
+static void close_converter(void *converter) { iconv_close(converter); }
+
+static bool open_converter(Arena *arena, Decoder *d, Diag *diag) {
+    const char *name = encoding_iconv_name(d->code_page);
+    d->converter = name ? iconv_open("UTF-8", name) : NULL;
+    if (!name || (intptr_t)d->converter == -1)
+        return FAIL(diag, E_UNSUPPORTED, NOWHERE, "code page %d is not supported", d->code_page);
+    arena_defer(arena, close_converter, d->converter);
+    d->encoded = arena_alloc(arena, ENCODED_BYTES);
+    return true;
+}
+
+// Under `silent` and a one-byte encoding, such a file would pass for one with no good row.
+static bool check_is_text(const Decoder *d, Diag *diag) {
+    static const struct {
+        const char *magic, *kind;
+    } containers[] = {{"PK\x03\x04", "a zip archive or an Excel workbook"},
+                      {"\xD0\xCF\x11\xE0", "an Excel workbook"},
+                      {"\x28\xB5\x2F\xFD", "compressed with zstd"},
+                      {"\xFD\x37\x7A\x58", "compressed with xz"}};
+    for (size_t i = 0; i < COUNT_OF(containers); i++) {
+        if (!str_is(d->pending, containers[i].magic)) continue;
+        diag_set(diag, E_CORRUPT, NOWHERE, "%.*s is %s, not text", STR_ARG(in_file_path(d->file)),
+                 containers[i].kind);
+        diag_hint(diag, "tarn reads delimited text, plain or gzip. Unpack it, or save it as CSV.");
+        return false;
+    }
+    return true;
+}
+
+bool decoder_open(Arena *arena, InFile *file, int code_page, Decoder **out, Diag *diag) {
+    Decoder *d = *out = CLONE(arena, (Decoder){.file = file, .code_page = code_page});
+    TRY(read_first_bytes(d, diag));
+    if (str_starts_with(d->pending, STR("\x1F\x8B\x08"))) {
+        TRY(open_inflater(arena, d, diag));
+    } else if (d->pending.len && is_gzip_name(in_file_path(file))) {
+        diag_set(diag, E_CORRUPT, NOWHERE, "%.*s is not a gzip file", STR_ARG(in_file_path(file)));
+        diag_hint(diag, "If it is plain text, take .gz off its name.");
+        return false;
+    }
+    TRY(check_is_text(d, diag));
+    d->pending =
+        str_slice(d->pending, encoding_read_mark(d->pending, &d->code_page), d->pending.len);
+    if (d->code_page == CODE_PAGE_UTF8 && code_page == CODE_PAGE_ASCII) d->code_page = code_page;
+    return d->code_page == CODE_PAGE_UTF8 || d->code_page == CODE_PAGE_ASCII ||
+           open_converter(arena, d, diag);
+}
