@@ -85,8 +85,9 @@ static void test_descending_ranges_include_their_boundary_and_put_null_last(void
 }
 
 static uint64_t id_of(Distribution distribution, int buckets, int column) {
-    Column columns[] = {
-        {STR("a"), TYPE(INT32)}, {STR("b"), NULLABLE(INT64)}, {STR("c"), TYPE(DOUBLE)}};
+    Column columns[] = {{.name = STR("a"), .type = TYPE(INT32)},
+                        {.name = STR("b"), .type = NULLABLE(INT64)},
+                        {.name = STR("c"), .type = TYPE(DOUBLE)}};
     Layout layout = {.distribution = distribution,
                      .distribution_key = {&(KeyColumn){column, false}, 1, 0},
                      .buckets = buckets};

@@ -16,7 +16,7 @@ static const struct {
 };
 static const char *const letters[] = {"a", "a", "b", "B", "é", "É", "%", "[", "-", "😀"};
 
-static void check_random_pattern(Arena *arena, bool fold) {
+static void check_random_pattern(Arena *arena) {
     Builder pattern = {.arena = arena}, source = {.arena = arena};
     for (long count = random() % 6; count; count--) {
         size_t piece = (size_t)random() % COUNT_OF(pieces);
@@ -25,8 +25,8 @@ static void check_random_pattern(Arena *arena, bool fold) {
     }
     regex_t regex;
     Str anchored = str_format(arena, "^%.*s$", STR_ARG(builder_str(&source)));
-    assert_false(regcomp(&regex, str_to_c(arena, anchored), REG_EXTENDED | (fold ? REG_ICASE : 0)));
-    const Like *like = like_compile(arena, builder_str(&pattern), '!', fold);
+    assert_false(regcomp(&regex, str_to_c(arena, anchored), REG_EXTENDED));
+    const Like *like = like_compile(arena, builder_str(&pattern), '!', NULL);
     for (int trial = 0; trial < 50; trial++) {
         Builder text = {.arena = arena};
         for (long count = random() % 6; count; count--) {
@@ -43,21 +43,21 @@ static void test_random_patterns(void **state) {
     assert_non_null(setlocale(LC_ALL, "C.UTF-8"));
     srandom(1);
     Arena *arena = arena_open(NULL);
-    for (int trial = 0; trial < 2000; trial++) check_random_pattern(arena, trial % 2);
+    for (int trial = 0; trial < 2000; trial++) check_random_pattern(arena);
     arena_close(arena);
 }
 
 static void test_unfinished_and_costly_patterns(void **state) {
     (void)state;
     Arena *arena = arena_open(NULL);
-    assert_false(like_match(like_compile(arena, STR("a[b"), NO_ESCAPE, false), STR("a[b")));
-    assert_false(like_match(like_compile(arena, STR("a!"), '!', false), STR("a!")));
+    assert_false(like_match(like_compile(arena, STR("a[b"), NO_ESCAPE, NULL), STR("a[b")));
+    assert_false(like_match(like_compile(arena, STR("a!"), '!', NULL), STR("a!")));
     // Trying every way to share the text among these wildcards would never end.
     Builder pattern = {.arena = arena}, text = {.arena = arena};
     for (int i = 0; i < 100; i++) builder_add(&pattern, STR("%a_"));
     for (int i = 0; i < 10000; i++) builder_char(&text, 'a');
     builder_char(&pattern, 'b');
-    assert_false(like_match(like_compile(arena, builder_str(&pattern), NO_ESCAPE, true),
+    assert_false(like_match(like_compile(arena, builder_str(&pattern), NO_ESCAPE, NULL),
                             builder_str(&text)));
     arena_close(arena);
 }
