@@ -77,22 +77,28 @@ static json_t *notes_json(const Layout *layout, Columns columns) {
     return array;
 }
 
+static json_t *declaration_json(const Layout *layout, Columns columns) {
+    json_t *json =
+        json_pack("{s:o,s:o,s:s,s:o,s:i}", "index", json_of_str(layout->index_name), "clustered",
+                  key_json(layout->clustered, columns), "distribution",
+                  distribution_names[layout->distribution], "key",
+                  key_json(layout->distribution_key, columns), "into", layout->declared_buckets);
+    if (layout->storage)
+        json_object_set_new(json, "storage", json_string(storage_names[layout->storage]));
+    return json;
+}
+
+static json_t *tracking_json(const Tracking *tracking) {
+    json_t *key = json_array();
+    EACH (name, tracking->key) json_array_append_new(key, json_of_str(*name));
+    return json_pack("{s:o,s:I}", "key", key, "since", (json_int_t)tracking->since);
+}
+
 json_t *properties_from_layout(Arena *arena, const Layout *layout, Columns columns) {
     json_t *properties = json_owned(arena, json_object());
     if (layout->declares_partitions || layout->distribution || layout->clustered.count ||
-        layout->storage) {
-        json_object_set_new(
-            properties, LAYOUT,
-            json_pack("{s:o,s:o,s:s,s:o,s:i}", "index", json_of_str(layout->index_name),
-                      "clustered", key_json(layout->clustered, columns), "distribution",
-                      distribution_names[layout->distribution], "key",
-                      key_json(layout->distribution_key, columns), "into",
-                      layout->declared_buckets));
-    }
-    if (layout->storage) {
-        json_object_set_new(json_object_get(properties, LAYOUT), "storage",
-                            json_string(storage_names[layout->storage]));
-    }
+        layout->storage)
+        json_object_set_new(properties, LAYOUT, declaration_json(layout, columns));
     if (layout->ranges.partitioned)
         json_object_set_new(properties, RANGES, ranges_json(arena, &layout->ranges, columns));
     if (layout->notes.count) json_object_set_new(properties, INDEXES, notes_json(layout, columns));
@@ -101,13 +107,8 @@ json_t *properties_from_layout(Arena *arena, const Layout *layout, Columns colum
                             json_pack("{s:o,s:b}", "id", json_of_str(layout->load_id), "exclusive",
                                       layout->only_loads));
     }
-    if (layout->tracking.key.count) {
-        json_t *key = json_array();
-        EACH (name, layout->tracking.key) json_array_append_new(key, json_of_str(*name));
-        json_object_set_new(
-            properties, TRACKING,
-            json_pack("{s:o,s:I}", "key", key, "since", (json_int_t)layout->tracking.since));
-    }
+    if (layout->tracking.key.count)
+        json_object_set_new(properties, TRACKING, tracking_json(&layout->tracking));
     if (layout->tracking.feeds) json_object_set_new(properties, CHANGE_FEED, json_true());
     if (layout->deletion_vectors) json_object_set_new(properties, DELETION_VECTORS, json_true());
     Layout unsettled = *layout;

@@ -1,23 +1,6 @@
 // The `sys.tarn_` views, which hold the catalog's facts as they are.
 #include "bind/remote/remote.h"
 #include "bind/system/rows.h"
-#include "syntax/lexer.h"
-
-Value cell_number(int64_t n) { return (Value){.null = n == NO_NUMBER, .integer = n}; }
-Value cell_text(Str text) { return (Value){.null = !text.ptr, .text = text}; }
-Value cell_word(const char *text) { return cell_text(text ? str_from(text) : (Str){0}); }
-
-void listing_add(Listing *l, const Value *cells, size_t count) {
-    assert(count == l->rel.fields.count);
-    Arena *arena = l->binder->arena;
-    Exprs row = {0};
-    for (size_t i = 0; i < count; i++) {
-        Value cell = cells[i];
-        cell.type = l->rel.fields.items[i].type;
-        APPEND(arena, &row, expr_constant(arena, cell, NOWHERE));
-    }
-    APPEND(arena, &l->rel.rows, row);
-}
 
 static bool list_namespaces(Listing *l, ObjectName parent) {
     Binder *b = l->binder;
@@ -131,7 +114,8 @@ static void add_fields(Listing *l, const char *columns) {
     }
 }
 
-bool bind_base_view(Binder *b, Str database, Name name, Rel **out) {
+// `*out` is null if there is no such view.
+static bool bind_base_view(Binder *b, Str database, Name name, Rel **out) {
     *out = NULL;
     for (size_t i = 0; i < COUNT_OF(views); i++) {
         if (!str_equal_fold(name.text, str_from(views[i].name))) continue;

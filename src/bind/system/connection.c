@@ -1,7 +1,6 @@
 // A connection's variables, and the @@ names and functions that describe it.
 #include "bind/system/internal.h"
 #include "expr/compute.h"
-#include "syntax/lexer.h"
 
 #define PRODUCT_VERSION "10.0.15225.0"  // Tools take a dedicated pool's abilities from it.
 

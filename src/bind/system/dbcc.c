@@ -1,6 +1,5 @@
 // DBCC: the commands that report sizes, and those that only clear caches.
 #include "bind/system/internal.h"
-#include "syntax/lexer.h"
 
 static const struct {
     const char *name, *query;  // The query ends with a test of the table's id.

@@ -3,7 +3,6 @@
 
 #include "bind/system/internal.h"
 #include "expr/compute.h"
-#include "syntax/lexer.h"
 
 typedef struct {
     const char *names;

@@ -35,9 +35,6 @@ typedef LIST(Constraint) Constraints;
 Constraints list_constraints(Arena *arena, const Table *table);
 int32_t default_id(int32_t table_id, int column_id);
 
-// base_views.c. `*out` is null if there is no such view.
-MUST_USE bool bind_base_view(Binder *b, Str database, Name name, Rel **out);
-
 // load_views.c. `*out` is null if there is no such view.
 MUST_USE bool bind_load_view(Binder *b, Str database, Name name, Rel **out);
 

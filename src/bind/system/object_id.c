@@ -1,6 +1,5 @@
 // OBJECT_ID: finds an object by the text of its name.
 #include "bind/system/internal.h"
-#include "syntax/lexer.h"
 #include "tsql/parse/parser.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-// Fills a `sys.tarn_` view with rows.
+// Fills a view of the catalog with rows: one of the `sys.tarn_` views, or one in `usql`.
 #pragma once
 
 #include "bind/system/internal.h"

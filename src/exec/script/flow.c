@@ -3,7 +3,6 @@
 
 #include "convert/calendar.h"
 #include "exec/script/script.h"
-#include "syntax/lexer.h"
 #include "tsql/parse/parser.h"
 
 // One DECLARE of several variables is a block whose parts all have the block's own place.

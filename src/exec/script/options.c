@@ -2,7 +2,6 @@
 #include <ctype.h>
 
 #include "exec/script/script.h"
-#include "syntax/lexer.h"
 
 typedef bool SetOption(Frame *f, Str value, Pos pos);
 

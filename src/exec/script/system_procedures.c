@@ -1,6 +1,5 @@
 // The procedures that every database has.
 #include "exec/script/script.h"
-#include "syntax/lexer.h"
 #include "tsql/parse/parser.h"
 
 typedef struct SystemProcedure SystemProcedure;
