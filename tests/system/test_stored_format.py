@@ -29,6 +29,7 @@ def test_layout_properties_and_tags(lake):
     commit = first_commit(lake, "T")
     properties = commit["metaData"]["configuration"]
     assert 0 < int(properties.pop("tarn.id")) < 2**30
+    properties.pop("tarn.modified", None)  # There if the ALTER came in a later millisecond.
     assert {key: json.loads(text) for key, text in properties.items()} == {
         "tarn.layout": {
             "index": "i",
