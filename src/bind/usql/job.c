@@ -5,14 +5,9 @@
 #include "base/utf8.h"
 #include "bind/files/code.h"
 #include "bind/usql/code.h"
+#include "store/path.h"
 
 enum { MOST_RESOURCE_MB = 16 };
-
-static Str file_name(Str path) {
-    size_t start = path.len;
-    while (start && path.ptr[start - 1] != '/') start--;
-    return str_slice(path, start, path.len);
-}
 
 // That of the job's own script, also inside a stored function.
 static Str script_name(const Binder *b) { return b->job->script ? b->job->script->name : STR(""); }
@@ -22,7 +17,7 @@ static bool job_property(Binder *b, Str name, Value *out) {
         if (!b->job->id.len) b->job->id = random_uuid(b->arena);
         *out = value_text(NULLABLE(GUID), b->job->id);
     } else if (str_is(name, "Name")) {
-        *out = value_text(NULLABLE(STRING), file_name(script_name(b)));
+        *out = value_text(NULLABLE(STRING), path_name(script_name(b)));
     } else if (str_is(name, "Account.Name")) {
         *out = value_text(NULLABLE(STRING), STR("localhost"));
     } else if (str_is(name, "Submit.Alias")) {
@@ -99,7 +94,7 @@ static bool find_resource(Binder *b, const Node *argument, Str *out) {
         return fail_unsupported(b->diag, argument->pos, "a resource whose name is not a constant");
     EACH (path, b->job->resources) {
         *out = *path;
-        if (str_equal_fold(file_name(*path), e->value.text)) return true;
+        if (str_equal_fold(path_name(*path), e->value.text)) return true;
     }
     diag_set(b->diag, E_BAD_PATH, argument->pos, "no resource named %s",
              diag_show(e->value.text).text);

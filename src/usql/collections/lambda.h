@@ -70,3 +70,7 @@ const Expr *lambda_fold(const Site *at, const Lambda *step, const Expr *source, 
 
 // pipeline.c: `source` passed through one more stage. A second parameter gets the element's index.
 const Expr *pipeline_add(const Site *at, const Expr *source, StageKind kind, Lambda lambda);
+
+static inline const Expr *int_constant(const Site *at, int n) {
+    return site_constant(at, value_integer(TYPE(INT32), n));
+}

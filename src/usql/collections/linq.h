@@ -41,7 +41,6 @@ MUST_USE bool apply_indexed(OpenStage *step, const Node *node, const Expr **out)
 // The source through a stage of the first argument, if there is one.
 MUST_USE bool use_staged(const LinqCall *use, StageKind kind, const Expr **out);
 const Expr *pipeline_slice(const Site *at, const Expr *source, StageKind kind, const Expr *count);
-const Expr *int_constant(const Site *at, int n);
 MUST_USE bool use_argument(const LinqCall *use, size_t index, Type type, const Expr **out);
 // The first argument, a sequence like the source.
 MUST_USE bool other_sequence(const LinqCall *use, const Expr **out);

@@ -41,10 +41,6 @@ const Expr *pipeline_slice(const Site *at, const Expr *source, StageKind kind, c
     return pipeline_add(at, source, kind, (Lambda){.captures = EXPRS(at->arena, count)});
 }
 
-const Expr *int_constant(const Site *at, int n) {
-    return site_constant(at, value_integer(TYPE(INT32), n));
-}
-
 bool use_argument(const LinqCall *use, size_t index, Type type, const Expr **out) {
     Site there = site_at(use->at, use->args.items[index]->pos);
     return type_node(&there, use->args.items[index], out) &&

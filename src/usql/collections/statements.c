@@ -83,12 +83,8 @@ typedef struct {
 static MUST_USE bool type_statement(const Site *outer, const Node *node, Flow flow,
                                     const Expr **out);
 
-static const Expr *reason(const Site *at, int why) {
-    return site_constant(at, value_integer(TYPE(INT32), why));
-}
-
 static const Expr *compare_reason(const Site *at, const Expr *variable, Operator op, int why) {
-    return expr_compare(at->arena, op, true, variable, reason(at, why));
+    return expr_compare(at->arena, op, true, variable, int_constant(at, why));
 }
 
 static bool type_test(const Site *at, const Node *node, const Expr **out) {
@@ -114,7 +110,7 @@ static bool type_switch(const Site *at, const Node *node, Flow flow, const Expr 
     TRY(type_choice(at, node, flow, &sections));
     Exprs ends = EXPRS(at->arena, sections, compare_reason(at, why, OP_EQUAL, LEFT_BY_BREAK));
     *out = expr_logic(at->arena, EXPR_AND,
-                      EXPRS(at->arena, assign(at, why, reason(at, LEFT_OUTWARDS)),
+                      EXPRS(at->arena, assign(at, why, int_constant(at, LEFT_OUTWARDS)),
                             expr_logic(at->arena, EXPR_OR, ends)));
     return true;
 }
@@ -127,9 +123,9 @@ static bool type_loop(const Site *at, const Node *node, Flow flow, const Expr **
         type_statement(at, node->operands.items[1], flow, &body) &&
         type_statement(at, node->operands.items[2], flow, &after));
     Exprs ends = EXPRS(arena, body, compare_reason(at, why, OP_EQUAL, LEFT_BY_CONTINUE));
-    Exprs steps =
-        EXPRS(arena, assign(at, why, reason(at, LEFT_BY_BREAK)), condition,
-              assign(at, why, reason(at, LEFT_OUTWARDS)), expr_logic(arena, EXPR_OR, ends), after);
+    Exprs steps = EXPRS(arena, assign(at, why, int_constant(at, LEFT_BY_BREAK)), condition,
+                        assign(at, why, int_constant(at, LEFT_OUTWARDS)),
+                        expr_logic(arena, EXPR_OR, ends), after);
     Exprs round = EXPRS(arena, expr_logic(arena, EXPR_AND, steps));
     *out = expr_logic(arena, EXPR_AND,
                       EXPRS(arena, expr_call(arena, &repeat_round, TYPE(BOOL), round, at->pos),
@@ -139,7 +135,7 @@ static bool type_loop(const Site *at, const Node *node, Flow flow, const Expr **
 
 static bool type_jump(const Site *at, const Expr *variable, int why, const Expr **out) {
     if (!variable) return REFUSE(at, E_INVALID, "there is no loop around this to leave");
-    *out = expr_not(at->arena, assign(at, variable, reason(at, why)));
+    *out = expr_not(at->arena, assign(at, variable, int_constant(at, why)));
     return true;
 }
 
