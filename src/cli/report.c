@@ -5,6 +5,8 @@
 
 #include "delta/json_tree.h"
 
+enum { MOST_LINES_SHOWN = 8 };
+
 typedef struct {
     FindingKind kind;
     Str text;
@@ -74,15 +76,17 @@ static bool say_the_same(const Finding *a, const Finding *b) {
 static void add_lines(Builder *out, const CheckedScript *script, size_t first, bool *shown) {
     const Finding *findings = script->findings.items;
     Builder others = {.arena = out->arena};
-    int latest = findings[first].line;
+    int latest = findings[first].line, count = 1;
     for (size_t i = first + 1; i < script->findings.count; i++) {
         if (!say_the_same(&findings[first], &findings[i])) continue;
         shown[i] = true;
-        if (findings[i].line != latest) builder_format(&others, ", %d", findings[i].line);
+        if (findings[i].line != latest && ++count <= MOST_LINES_SHOWN)
+            builder_format(&others, ", %d", findings[i].line);
         latest = findings[i].line;
     }
     if (!findings[first].line) return;
-    builder_format(out, "line%s %d%.*s: ", others.len ? "s" : "", findings[first].line,
+    if (count > MOST_LINES_SHOWN) builder_format(&others, " and %d more", count - MOST_LINES_SHOWN);
+    builder_format(out, "line%s %d%.*s: ", count > 1 ? "s" : "", findings[first].line,
                    STR_ARG(builder_str(&others)));
 }
 

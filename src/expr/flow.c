@@ -103,17 +103,19 @@ static bool compute_attempt(Arena *arena, const Expr *steps, PickedRows rows, Ve
         memcpy(out->data, result.data, rows.picked.count);
         return true;
     }
-    for (size_t i = 0; i < assigned.count; i++) rows_assign(rows, assigned.items[i], &before[i]);
+    bool is_alone = rows.picked.count == 1;
+    for (size_t i = 0; i < assigned.count && !is_alone; i++)
+        rows_assign(rows, assigned.items[i], &before[i]);
     for (size_t i = 0; i < rows.picked.count && can_be_caught(failure.code); i++) {
-        if (rows.picked.count > 1 &&
-            expr_compute(arena, steps, one_row(rows, i), &result, &failure)) {
+        if (!is_alone && expr_compute(arena, steps, one_row(rows, i), &result, &failure)) {
             ((bool *)out->data)[i] = *(const bool *)result.data;
         } else {
             vector_set_null(out, i);
         }
     }
-    TRY(can_be_caught(failure.code) || (*diag = failure, false));
-    return true;
+    if (can_be_caught(failure.code)) return true;
+    *diag = failure;
+    return false;
 }
 
 bool flow_compute(Arena *arena, const Expr *e, PickedRows rows, Vector *out, Diag *diag) {

@@ -110,7 +110,9 @@ static bool starts_at_class(const Chain *chain) {
 static bool start_at_variable(const Site *at, Chain *chain, Names names) {
     Name name = names.items[0];
     chain->next = 1;
-    if (str_is(name.text, JOB_INFO) && names.count > 1) {
+    if (str_is(name.text, JOB_INFO)) {
+        if (names.count == 1)
+            return REFUSE(at, E_TYPE_MISMATCH, JOB_INFO " needs a property, such as .Id");
         bool is_group = words_contain("Account Submit", names.items[1].text, false);
         chain->next = MIN(names.count, is_group ? 3U : 2U);
         name.text = join_names(at->arena, first_names(names, chain->next));

@@ -72,6 +72,37 @@ static bool type_local(const Site *at, const Node *node, const Expr **out) {
     return frame_name(at, node->name, variable);
 }
 
+// Whether a part of the loop or switch breaks out of it.
+static bool has_break(const Node *node) {
+    EACH (part, node->operands) {
+        NodeKind kind = (*part)->kind;
+        if (kind == NODE_BREAK || (kind != NODE_LOOP && kind != NODE_SWITCH && has_break(*part)))
+            return true;
+    }
+    return false;
+}
+
+// Whether a row can come to what follows the statement.
+static bool can_end(const Node *node) {
+    Nodes parts = node->operands;
+    switch (node->kind) {
+    case NODE_BLOCK:
+        EACH (step, parts) TRY(can_end(*step));
+        return true;
+    case NODE_IF: return parts.count < 3 || can_end(parts.items[1]) || can_end(parts.items[2]);
+    case NODE_TRY: return can_end(parts.items[0]) || can_end(parts.items[1]);
+    case NODE_LOOP:
+        return parts.items[0]->kind != NODE_LITERAL || !parts.items[0]->value.integer ||
+               has_break(node);
+    case NODE_SWITCH: return has_break(node);
+    case NODE_BREAK:
+    case NODE_CONTINUE:
+    case NODE_RETURN:
+    case NODE_THROW: return false;
+    default: return true;
+    }
+}
+
 // Why a row stopped short in a loop or a switch, which a variable of that statement holds.
 enum { LEFT_OUTWARDS, LEFT_BY_BREAK, LEFT_BY_CONTINUE };
 
@@ -107,6 +138,10 @@ static bool type_choice(const Site *at, const Node *node, Flow flow, const Expr 
 
 static bool type_switch(const Site *at, const Node *node, Flow flow, const Expr **out) {
     const Expr *why = flow.broken = frame_add(at, TYPE(INT32)), *sections;
+    EACH (part, node->operands) {
+        if ((*part)->kind == NODE_BLOCK && can_end(*part))
+            return FAIL(at->diag, E_INVALID, (*part)->pos, "this case must end in break or return");
+    }
     TRY(type_choice(at, node, flow, &sections));
     Exprs ends = EXPRS(at->arena, sections, compare_reason(at, why, OP_EQUAL, LEFT_BY_BREAK));
     *out = expr_logic(at->arena, EXPR_AND,
@@ -204,37 +239,6 @@ static bool type_statement(const Site *outer, const Node *node, Flow flow, const
     }
 }
 
-// Whether a part of the loop or switch breaks out of it.
-static bool has_break(const Node *node) {
-    EACH (part, node->operands) {
-        NodeKind kind = (*part)->kind;
-        if (kind == NODE_BREAK || (kind != NODE_LOOP && kind != NODE_SWITCH && has_break(*part)))
-            return true;
-    }
-    return false;
-}
-
-// Whether a row can come to what follows the statement.
-static bool can_end(const Node *node) {
-    Nodes parts = node->operands;
-    switch (node->kind) {
-    case NODE_BLOCK:
-        EACH (step, parts) TRY(can_end(*step));
-        return true;
-    case NODE_IF: return parts.count < 3 || can_end(parts.items[1]) || can_end(parts.items[2]);
-    case NODE_TRY: return can_end(parts.items[0]) || can_end(parts.items[1]);
-    case NODE_LOOP:
-        return parts.items[0]->kind != NODE_LITERAL || !parts.items[0]->value.integer ||
-               has_break(node);
-    case NODE_SWITCH:
-        EACH (part, parts) {
-            if ((*part)->kind == NODE_BLOCK && can_end(*part)) return true;
-        }
-        return has_break(node);
-    default: return node->kind != NODE_RETURN && node->kind != NODE_THROW;
-    }
-}
-
 typedef struct {
     const Site *at;
     const Expr *result;
@@ -250,6 +254,7 @@ static const Expr *finish_return(void *context, const Expr *e) {
 bool type_block(const Site *inner, const Node *block, Type type, const Expr **out) {
     Exprs returned = {0};
     const Expr *steps;
+    inner->frame->assigns = true;  // The result is a variable, even if the block only throws.
     TRY(type_statement(inner, block, (Flow){.returned = &returned}, &steps) &&
         check_repeatable(inner, steps));
     if (can_end(block))

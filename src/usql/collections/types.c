@@ -86,7 +86,7 @@ Type tuple_type(Arena *arena, Columns parts) {
 static bool resolve_class(const Site *at, const WrittenType *written, Type *out) {
     Str name = without_alias(at, written->name.text);
     ClassId id = written->arguments.count ? CS_NONE : class_find(name);
-    if (!id || class_of(class_type(id)) != id) return refuse_code(at, name);
+    if (!id || id == CS_ROOT || class_of(class_type(id)) != id) return refuse_code(at, name);
     *out = class_type(id);
     return true;
 }

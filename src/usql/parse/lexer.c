@@ -34,15 +34,32 @@ bool usql_is_keyword(Str word, bool ignore_case) {
            words_contain(plain_keywords, word, ignore_case);
 }
 
-// `a?[i]`, as against `a ? [name] : b` and `a?[name]:b`.
+// Whether a ":" comes before the expression's end, so that a "?" may have begun a choice.
+static bool colon_follows(const Lexer *l) {
+    enum { MOST_BYTES_AHEAD = 256 };
+    int open = 0;
+    char quote = 0;
+    for (size_t i = 0; i < MOST_BYTES_AHEAD; i++) {
+        char byte = (char)lexer_peek(l, i);
+        if (quote) {
+            i += byte == '\\';
+            if (byte == quote) quote = 0;
+            continue;
+        }
+        if (byte == '"' || byte == '\'') quote = byte;
+        open += (byte == '(' || byte == '[') - (byte == ')' || byte == ']');
+        if (!open && byte == ':') return true;
+        if (open < 0 || byte == ';' || (!open && byte == ',')) return false;
+    }
+    return true;
+}
+
+// `a?[0]`, `a?["key"]` and `a?[i]`, as against `a ? [name] : b` and `a?[name]:b`.
 static bool at_conditional_index(const Lexer *l, const Token *previous) {
-    TRY(str_is(previous->text, "?") && l->tokens.count > 1 && token_end(previous - 1) + 1 == l->at);
-    if (isdigit(lexer_peek(l, 1)) || lexer_peek(l, 1) == '"' || lexer_peek(l, 1) == '\'')
-        return true;
-    enum { LONGEST_NAME = 256 };
-    size_t end = 1;
-    while (end < LONGEST_NAME && lexer_peek(l, end) != ']') end++;
-    return lexer_peek(l, end + (lexer_peek(l, end + 1) == ' ' ? 2 : 1)) != ':';
+    return str_is(previous->text, "?") && l->tokens.count > 1 &&
+           token_end(previous - 1) + 1 == l->at &&
+           (isdigit(lexer_peek(l, 1)) || lexer_peek(l, 1) == '"' || lexer_peek(l, 1) == '\'' ||
+            !colon_follows(l));
 }
 
 // After an expression or a type, "[" opens an index or an array's brackets.
