@@ -15,15 +15,6 @@ bool design_is_plain(const Design *design) {
     return !design_has_versions(design);
 }
 
-static ObjectName name_for(Str load_id) {
-    return (ObjectName){STR(STATE_DATABASE), STR("dbo"), load_id};
-}
-
-static bool find_stored(Binder *b, Str load_id, const Definition **out) {
-    return catalog_find_definition(b->transaction, name_for(load_id), DEFINITION_LOAD, out,
-                                   b->diag);
-}
-
 static Str text_in(Arena *arena, const Definition *d, const char *key) {
     Str text = definition_property(d, key);
     return text.ptr ? str_format(arena, "%.*s", STR_ARG(text)) : text;
@@ -37,27 +28,20 @@ static const char *numbered(Arena *arena, const char *key, size_t place) {
     return str_format(arena, "%s %zu", key, place).ptr;
 }
 
-static Strs list_in(Arena *arena, const Definition *d, const char *key) {
-    Strs list = {0};
-    for (Str name; (name = text_in(arena, d, numbered(arena, key, list.count))).ptr;)
-        APPEND(arena, &list, name);
-    return list;
-}
-
 bool design_read(Binder *b, const Table *table, Design **out) {
     const Definition *d = NULL;
     Arena *arena = b->arena;
     *out = NULL;
     if (!is_load_target(table)) return true;
-    TRY(find_stored(b, table->layout.load_id, &d));
+    TRY(find_load(b, table->layout.load_id, &d));
     if (!d) {
         return FAIL(b->diag, E_CORRUPT, NOWHERE,
                     "the load state of %.*s is missing from _tarn/state",
                     STR_ARG(table->name.table));
     }
     Design *design = *out =
-        CLONE(arena, (Design){.key = list_in(arena, d, "key"),
-                              .sequence = list_in(arena, d, "sequence"),
+        CLONE(arena, (Design){.key = load_names(arena, d, "key"),
+                              .sequence = load_names(arena, d, "sequence"),
                               .watermark = text_in(arena, d, "watermark"),
                               .surrogate = text_in(arena, d, "surrogate"),
                               .scd = (int)number_in(arena, d, "scd"),
@@ -69,7 +53,7 @@ bool design_read(Binder *b, const Table *table, Design **out) {
                               .next_number = number_in(arena, d, "next"),
                               .surveyed = number_in(arena, d, "surveyed"),
                               .reached = text_in(arena, d, "reached")});
-    Strs names = list_in(arena, d, "column");
+    Strs names = load_names(arena, d, "column");
     for (size_t i = 0; i < names.count; i++) {
         APPEND(
             arena, &design->columns,
@@ -90,7 +74,7 @@ static void put_number(Arena *arena, Definition *d, const char *key, int64_t n) 
 
 bool design_write(Binder *b, Str load_id, const Design *design) {
     Arena *arena = b->arena;
-    Definition d = {.kind = DEFINITION_LOAD, .name = name_for(load_id)};
+    Definition d = {.kind = DEFINITION_LOAD, .name = state_name(load_id)};
     for (size_t i = 0; i < design->key.count; i++)
         put_text(arena, &d, numbered(arena, "key", i), design->key.items[i]);
     for (size_t i = 0; i < design->sequence.count; i++)
@@ -113,13 +97,7 @@ bool design_write(Binder *b, Str load_id, const Design *design) {
     put_number(arena, &d, "next", design->next_number);
     put_number(arena, &d, "surveyed", design->surveyed);
     const Definition *old;
-    return find_stored(b, load_id, &old) && catalog_define(b->transaction, &d, old, b->diag);
-}
-
-bool design_drop(Binder *b, Str load_id) {
-    const Definition *old;
-    return find_stored(b, load_id, &old) &&
-           (!old || catalog_drop_definition(b->transaction, old, b->diag));
+    return find_load(b, load_id, &old) && catalog_define(b->transaction, &d, old, b->diag);
 }
 
 static bool same_names(Strs a, Strs b) {

@@ -1,7 +1,7 @@
 // What the first load fixes about a target, and what each run hands to the next.
 #pragma once
 
-#include "bind/binder.h"
+#include "bind/tables/loaded.h"
 #include "syntax/load.h"
 
 // A column that the source or a lookup gives.
@@ -43,16 +43,9 @@ static inline bool design_counts_keys(const Design *d) {
     return d->surrogate.len && !d->is_calendar;
 }
 
-// A history table has its target's load id, with this after it.
-#define HISTORY_SUFFIX "-history"
-static inline bool is_load_target(const Table *table) {
-    return table->layout.load_id.len && !str_ends_with(table->layout.load_id, STR(HISTORY_SUFFIX));
-}
-
 // `*out` is null if no load keeps the table.
 MUST_USE bool design_read(Binder *b, const Table *table, Design **out);
 MUST_USE bool design_write(Binder *b, Str load_id, const Design *design);
-MUST_USE bool design_drop(Binder *b, Str load_id);
 bool design_has_key_of(const Design *a, const Design *b);
 // The first clause in which the two differ, as the stored one has it; or null.
 const char *design_conflict(Arena *arena, const Design *stored, const Design *stated);

@@ -1,4 +1,4 @@
-// What TRUNCATE and DROP of a target do to the tables and the state beside it.
+// What TRUNCATE of a target does to the tables and the state beside it.
 #include "load/internal.h"
 
 // Only the surrogate numbers outlast TRUNCATE.
@@ -17,26 +17,17 @@ static bool start_afresh(Load *l, Design *stored) {
     return design_write(l->binder, l->id, stored);
 }
 
-static bool drop_parts(Load *l) {
-    for (Part part = HISTORY; part < PARTS; part++) {
-        if (l->parts[part].table) TRY(drop_if_there(l, l->parts[part].name));
-    }
-    return design_drop(l->binder, l->id);
-}
-
 bool load_forget(LoadHost *host, const Statement *s, Diag *diag) {
     Binder *b = binder_open(host->arena, host->environment, NEW(host->arena, Job), diag);
     const Table *table;
     Design *stored;
     // The statement itself says what is wrong with its name.
     if (s->partitions.count || !bind_table(b, s->name, &table)) return true;
-    if (!is_load_target(table))
-        return s->kind == STATEMENT_DROP_TABLE || check_not_loaded(b, table, s->pos);
-    if (!design_read(b, table, &stored)) return s->kind == STATEMENT_DROP_TABLE;
+    if (!is_load_target(table)) return check_not_loaded(b, table, s->pos);
+    TRY(design_read(b, table, &stored));
     Load *l = load_open(host, table->name, TASK_FREE, s->pos, diag);
     l->design = *stored;
-    return tables_open(l, table) &&
-           (s->kind == STATEMENT_DROP_TABLE ? drop_parts(l) : start_afresh(l, stored)) &&
+    return tables_open(l, table) && start_afresh(l, stored) &&
            drop_if_there(l, hidden_name(l, "runs")) && drop_if_there(l, hidden_name(l, "files")) &&
            host->run(host, l->binder->job, &(int64_t){0}, diag);
 }

@@ -22,6 +22,29 @@ static bool overlap(Load *l, Stream *out) {
     return true;
 }
 
+static Stream surplus(Load *l, Stream of, Stream over) {
+    Ints slots = source_slots(l);
+    Rels inputs = {0};
+    APPEND(l->arena, &inputs, stream_pick(l, of, slots));
+    APPEND(l->arena, &inputs, stream_pick(l, over, slots));
+    return stream_over(l, rel_set(l->binder->maker, REL_EXCEPT, inputs), slots);
+}
+
+// A row that was stored before a column came is null there, and is known by the first columns.
+static Stream drop_widened(Load *l, Stream unseen, Stream unmatched) {
+    int newest = 0;
+    Ints first = {0};
+    EACH (column, l->design.columns) newest = MAX(newest, column->generation);
+    if (!newest) return unseen;
+    EACH (column, l->design.columns) {
+        if (column->generation == newest)
+            unmatched =
+                stream_filter(l, unmatched, expr_is_null(l->arena, unmatched.slots[column->slot]));
+        if (!column->generation && !column->is_lookup) APPEND(l->arena, &first, column->slot);
+    }
+    return stream_pair_off(l, unseen, unmatched, first, UNPAIRED);
+}
+
 // With no key, a row that is read again is known by all its values, and equal rows are counted.
 // Only rows with a stored watermark value are compared.
 static bool drop_seen(Load *l, Stream *batch) {
@@ -33,13 +56,10 @@ static bool drop_seen(Load *l, Stream *batch) {
     TRY(stream_semi_join(l, &doubtful, stored, l->sequence) &&
         streams_match(l, sure, marks, l->sequence, &on));
     sure.rel = join_on(l->binder, JOIN_LEFT_ANTI, sure.rel, marks.rel, on);
-    Ints slots = source_slots(l);
-    Rels inputs = {0};
-    APPEND(l->arena, &inputs, stream_pick(l, doubtful, slots));
-    APPEND(l->arena, &inputs, stream_pick(l, stored, slots));
-    Stream unseen = stream_over(l, rel_set(l->binder->maker, REL_EXCEPT, inputs), slots);
+    Stream unseen = surplus(l, doubtful, stored);
     unseen.slots[SLOT_ORIGIN] = batch->slots[SLOT_ORIGIN];
     unseen.slots[SLOT_KIND] = batch->slots[SLOT_KIND];
+    unseen = drop_widened(l, unseen, surplus(l, stored, doubtful));
     *batch = stream_union(l, (Stream[]){sure, unseen}, 2);
     return true;
 }

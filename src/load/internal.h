@@ -181,7 +181,6 @@ MUST_USE bool tables_prepare(Load *l, bool is_first);
 MUST_USE bool tables_open(Load *l, const Table *target);
 
 // stored.c
-MUST_USE bool find_table(Binder *b, ObjectName name, const Table **out);
 MUST_USE bool create_table(Load *l, ObjectName name, Columns columns, Strs key, const Table **out);
 ObjectName hidden_name(Load *l, const char *suffix);
 MUST_USE bool need_hidden_table(Load *l, const char *suffix, Columns columns, const Table **out);
@@ -219,6 +218,9 @@ Stream stream_union(Load *l, const Stream *streams, size_t count);
 MUST_USE bool streams_match(Load *l, Stream a, Stream b, Ints slots, const Expr **out);
 // Keeps the rows that match a row of `other`.
 MUST_USE bool stream_semi_join(Load *l, Stream *s, Stream other, Ints slots);
+// Pairs each of `others` with one row that is exactly equal in these slots, a parked one first.
+typedef enum { PAIRED, UNPAIRED } Pairing;
+Stream stream_pair_off(Load *l, Stream s, Stream others, Ints slots, Pairing kept);
 
 // lookups.c
 MUST_USE bool lookups_open(Load *l);

@@ -234,7 +234,12 @@ bool add_fixed_rows(KeyWork *k) {
         set_cell(row,
                  design->is_calendar ? design_column(design, design->surrogate)->slot : SLOT_NUMBER,
                  numbers[i]);
-        TRY(put_row(k, TARGET, row, NULL));
+        if (put_row(k, TARGET, row, NULL)) continue;
+        if (k->diag->code == E_NULL_VALUE)
+            diag_hint(k->diag,
+                      "The fixed rows -1 and -9 of a SURROGATE KEY are null in every other column, "
+                      "so let it hold NULL.");
+        return false;
     }
     return true;
 }

@@ -32,7 +32,7 @@ MUST_USE bool load_run(LoadHost *host, const Statement *s, LoadCounts *out, Diag
 // The statement's result set.
 Job load_result(Arena *arena, const LoadCounts *counts);
 
-// Comes before TRUNCATE TABLE or DROP TABLE, and clears what a load keeps beside the table.
+// Comes before TRUNCATE TABLE, and clears what a load keeps beside the table.
 MUST_USE bool load_forget(LoadHost *host, const Statement *s, Diag *diag);
 
 // Whether only loads know of the table, which the job's record then leaves out.

@@ -1,4 +1,5 @@
 // LOOKUP: finds each row's member in a dimension, and decides what becomes of a row that has none.
+#include "convert/tsql_time.h"
 #include "load/key.h"
 
 static bool open_lookup(Load *l, const LookupDef *def, Lookup *out) {
@@ -124,6 +125,25 @@ static const Expr *either(Load *l, const Expr *a, const Expr *b) {
     return expr_logic(l->arena, EXPR_OR, EXPRS(l->arena, a, b));
 }
 
+static bool to_utc(Call *call) {
+    EACH_ROW (row, call) {
+        Value time = vector_get(&call->args[0], row);
+        RESULT(call, int64_t)[row] = moment_utc(tsql_moment(&time));
+    }
+    return true;
+}
+
+// Versions start in UTC, and a cast would keep the local time. Text may have an offset too.
+static bool instant_of(Load *l, const Expr *time, Pos pos, const Expr **out) {
+    static const Function utc = {.name = "AS OF", .kernel = to_utc};
+    if (!tsql_is_offset(time->type) && !tsql_is_text(time->type))
+        return bind_assign(l->binder, time, NULLABLE(TIMESTAMP), pos, out);
+    TRY(bind_assign(l->binder, time, type_nullable(tsql_datetimeoffset(MOST_FRACTION_DIGITS), true),
+                    pos, &time));
+    *out = expr_call(l->arena, &utc, NULLABLE(TIMESTAMP), EXPRS(l->arena, time), pos);
+    return true;
+}
+
 // No time counts as the latest.
 static bool answers_for(Load *l, const Lookup *lookup, Stream *s, Members *m, Exprs *tests) {
     const Expr *is_newest = expr_is_null(l->arena, m->until), *time;
@@ -131,8 +151,8 @@ static bool answers_for(Load *l, const Lookup *lookup, Stream *s, Members *m, Ex
         m->rel = rel_filter(l->binder->maker, m->rel, is_newest);
         return true;
     }
-    TRY(bind_assign(l->binder, s->slots[lookup->using.items[lookup->using.count - 1]],
-                    NULLABLE(TIMESTAMP), lookup->def->as_of.pos, &time));
+    TRY(instant_of(l, s->slots[lookup->using.items[lookup->using.count - 1]],
+                   lookup->def->as_of.pos, &time));
     const Expr *latest =
         expr_constant(l->arena, value_integer(TYPE(TIMESTAMP), type_max(TYPE(TIMESTAMP))), l->pos);
     time =

@@ -1,7 +1,6 @@
 // FROM NEW FILES: narrows the query's scan to the files that are new, and tells each row's file.
 #include "bind/change/lineage.h"
 #include "bind/files/parquet.h"
-#include "expr/aggregate.h"
 #include "load/ledger.h"
 
 static bool is_among(Rels rels, const Rel *rel) {
@@ -140,31 +139,6 @@ static bool rows_given_before(Load *l, Stream *out) {
     return true;
 }
 
-// Equal rows stand for one another, so as many are chosen as `given` has; parked ones first.
-static Stream stored_like(Load *l, Stream stored, Stream given) {
-    RelMaker *m = l->binder->maker;
-    Ints slots = source_slots(l);
-    Exprs values = {0}, tests = {0};
-    EACH (slot, slots) APPEND(l->arena, &values, stream_slot(l, given, *slot));
-    APPEND(l->arena, &values, expr_call(l->arena, &count_rows, TYPE(INT64), (Exprs){0}, l->pos));
-    Rel *counted = rel_group(m, given.rel, values, slots.count);
-    values = fields_exprs(l->arena, counted->fields);
-    SortKeys order = {0};
-    const Expr *origin = rel_extend(m, &stored.rel, stored.slots[SLOT_ORIGIN]);
-    APPEND(l->arena, &order, (SortKey){origin, .descending = true});
-    Window numbering = window_of_all(l->arena, &number_rows, order);
-    for (size_t i = 0; i < slots.count; i++) {
-        const Expr *own = stored.slots[slots.items[i]];
-        APPEND(l->arena, &tests, expr_compare(l->arena, OP_EQUAL, true, own, values.items[i]));
-        APPEND(l->arena, &numbering.partition, own);
-    }
-    stored.rel =
-        join_on(l->binder, JOIN_INNER, stored.rel, counted, expr_logic(l->arena, EXPR_AND, tests));
-    const Expr *number = rel_window(m, &stored.rel, numbering);
-    return stream_filter(
-        l, stored, expr_compare(l->arena, OP_LESS_EQUAL, false, number, values.items[slots.count]));
-}
-
 static bool delete_rows(Load *l, Part part, Stream rows) {
     if (!l->parts[part].table) return true;
     rows = stream_filter(l, rows, slot_equals(l, rows, SLOT_ORIGIN, part));
@@ -184,7 +158,7 @@ bool new_files_take_back(Load *l) {
         delete_rows(l, STATE, given));
     Stream rows = stream_union(l, stored, 2);
     if (rows.rel) {
-        rows = stored_like(l, rows, given);
+        rows = stream_pair_off(l, rows, given, source_slots(l), PAIRED);
         TRY(delete_rows(l, TARGET, rows) && delete_rows(l, PARKED_ROWS, rows));
     }
     l->learned = true;

@@ -61,12 +61,12 @@ static bool continue_design(Load *l, const Design *stored, bool *is_first) {
     design->surveyed = stored->surveyed;
     design->generation = stored->generation;
     if (!stored->runs) return true;
+    bool overwrites = design->key.count && design_is_plain(design);
     EACH (column, design->columns) {
         const LoadColumn *old = design_column(stored, column->name);
-        column->generation = old ? old->generation
-                             : design_is_plain(design) || column->is_lookup
-                                 ? 0
-                                 : stored->generation + 1;
+        column->generation = old                               ? old->generation
+                             : overwrites || column->is_lookup ? 0
+                                                               : stored->generation + 1;
         design->generation = MAX(design->generation, column->generation);
     }
     return design_is_plain(stored) == design_is_plain(design) ||

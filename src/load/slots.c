@@ -1,4 +1,5 @@
 // The one layout of a load's rows, and plans over it.
+#include "expr/aggregate.h"
 #include "load/internal.h"
 
 int slot_add(Load *l, Type type) {
@@ -163,4 +164,32 @@ bool stream_semi_join(Load *l, Stream *s, Stream other, Ints slots) {
     TRY(streams_match(l, *s, keys, slots, &on));
     s->rel = join_on(l->binder, JOIN_LEFT_SEMI, s->rel, keys.rel, on);
     return true;
+}
+
+Stream stream_pair_off(Load *l, Stream s, Stream others, Ints slots, Pairing kept) {
+    RelMaker *m = l->binder->maker;
+    Exprs values = {0}, tests = {0};
+    EACH (slot, slots) APPEND(l->arena, &values, stream_slot(l, others, *slot));
+    APPEND(l->arena, &values, expr_call(l->arena, &count_rows, TYPE(INT64), (Exprs){0}, l->pos));
+    Rel *counted = rel_group(m, others.rel, values, slots.count);
+    values = fields_exprs(l->arena, counted->fields);
+    SortKeys order = {0};
+    const Expr *origin = rel_extend(m, &s.rel, s.slots[SLOT_ORIGIN]);
+    APPEND(l->arena, &order, (SortKey){origin, .descending = true});
+    Window numbering = window_of_all(l->arena, &number_rows, order);
+    for (size_t i = 0; i < slots.count; i++) {
+        const Expr *own = s.slots[slots.items[i]];
+        APPEND(l->arena, &tests, expr_compare(l->arena, OP_EQUAL, true, own, values.items[i]));
+        APPEND(l->arena, &numbering.partition, own);
+    }
+    s.rel = join_on(l->binder, kept == PAIRED ? JOIN_INNER : JOIN_LEFT, s.rel, counted,
+                    expr_logic(l->arena, EXPR_AND, tests));
+    const Expr *number = rel_window(m, &s.rel, numbering), *count = values.items[slots.count];
+    if (kept == PAIRED)
+        return stream_filter(l, s, expr_compare(l->arena, OP_LESS_EQUAL, false, number, count));
+    count = expr_retype(l->arena, count, NULLABLE(INT64));
+    return stream_filter(l, s,
+                         expr_logic(l->arena, EXPR_OR,
+                                    EXPRS(l->arena, expr_is_null(l->arena, count),
+                                          expr_compare(l->arena, OP_LESS, false, count, number))));
 }

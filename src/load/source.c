@@ -99,8 +99,12 @@ static bool store_column(Load *l, Stream *batch, const LoadColumn *column, const
     bool orders = column->is_key || column->is_sequence;
     Column stored = {.name = column->name, .type = type_nullable(column->type, !orders)};
     const Expr **value = &batch->slots[column->slot];
-    TRY(b->language->store(&b->typer, column_in(l, batch->rel, column->name), &stored,
-                           (Pos){&l->slot_places, (uint32_t)column->slot}, value));
+    Pos place = {&l->slot_places, (uint32_t)column->slot};
+    *value = column_in(l, batch->rel, column->name);
+    // T-SQL would store an asterisk for an integer with too many digits.
+    if (type_is_integer((*value)->type) && tsql_is_text(column->type))
+        TRY(bind_assign(b, *value, NULLABLE(STRING), place, value));
+    TRY(b->language->store(&b->typer, *value, &stored, place, value));
     if (is_delete && !orders) {
         const Expr *null = expr_constant(l->arena, value_null(column->type), l->pos);
         *value =

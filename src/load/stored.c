@@ -3,26 +3,12 @@
 #include "load/internal.h"
 
 ObjectName hidden_name(Load *l, const char *suffix) {
-    return (ObjectName){STR(STATE_DATABASE), STR("dbo"),
-                        str_format(l->arena, "%.*s-%s", STR_ARG(l->id), suffix)};
+    return state_name(str_format(l->arena, "%.*s-%s", STR_ARG(l->id), suffix));
 }
 
 bool table_is_hidden(const Table *table) {
     return str_is(table->name.database, STATE_DATABASE) ||
            str_starts_with(table->name.table, STR("#tarn "));
-}
-
-bool find_table(Binder *b, ObjectName name, const Table **out) {
-    Strs names;
-    *out = NULL;
-    TRY(catalog_list(b->transaction, (ObjectName){name.database, name.schema, {0}}, &names,
-                     b->diag));
-    EACH (found, names) {
-        if (!str_equal_fold(*found, name.table)) continue;
-        name.table = *found;
-        return catalog_open_table(b->transaction, name, out, b->diag);
-    }
-    return true;
 }
 
 bool create_table(Load *l, ObjectName name, Columns columns, Strs key, const Table **out) {

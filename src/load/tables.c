@@ -187,8 +187,8 @@ static bool find_part(Load *l, Part part) {
     Shape *shape = &l->parts[part];
     if (part != TARGET) shape->name = l->parts[TARGET].name;
     if (part == HISTORY || part == PARKED_ROWS)
-        shape->name.table = str_format(l->arena, "%.*s_%s", STR_ARG(shape->name.table),
-                                       part == HISTORY ? "history" : "parked");
+        shape->name = suffixed_name(l->arena, shape->name,
+                                    part == HISTORY ? HISTORY_TABLE_SUFFIX : PARKED_TABLE_SUFFIX);
     if (part == STATE) shape->name = hidden_name(l, "state");
     bool may_exist = part == PARKED_ROWS ? l->design.parks : part != HISTORY || l->design.scd == 4;
     return !may_exist || find_table(l->binder, shape->name, &shape->table);
@@ -200,14 +200,14 @@ static bool check_start(Load *l, Part part, bool is_first) {
     if (part == HISTORY && !shape->table && !is_first && target->files.count) {
         diag_set(l->diag, E_UNKNOWN_OBJECT, l->pos, "the history table %.*s is missing",
                  STR_ARG(shape->name.table));
-        diag_hint(l->diag, "Rename it along with its target, or start afresh with TRUNCATE TABLE.");
+        diag_hint(l->diag, "Give it that name again, or start afresh with TRUNCATE TABLE.");
         return false;
     }
     if (part == PARKED_ROWS && !shape->table && l->design.parks && l->design.runs) {
         diag_set(l->diag, E_UNKNOWN_OBJECT, l->pos, "the table of parked rows %.*s is missing",
                  STR_ARG(shape->name.table));
         diag_hint(l->diag,
-                  "Rename it along with its target. To give its rows up, create an empty "
+                  "Give it that name again. To give its rows up, create an empty "
                   "table of that name.");
         return false;
     }

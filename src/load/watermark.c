@@ -46,6 +46,10 @@ static bool look_back(Load *l, Type type, Value *start) {
         return FAIL(l->diag, E_BAD_ARGUMENT, def->lookback->pos,
                     "LOOKBACK takes a number that is not negative");
     if (start->null) return true;
+    if (type_is_integer(start->type) && type_is_integer(amount.type)) {
+        start->integer = MAX(start->integer - amount.integer, type_min(start->type));
+        return true;
+    }
     if (!is_time) return compute(l, "@a - @b", *start, amount, start);
     Int128 us = moment_utc(tsql_moment(start)) - amount.integer * def->lookback_seconds * 1000000;
     *start = value_integer(TYPE(TIMESTAMP), MAX(us, type_min(TYPE(TIMESTAMP))));

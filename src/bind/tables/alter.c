@@ -1,6 +1,7 @@
 // Binds the forms of ALTER TABLE that change columns, and REBUILD.
 #include "bind/change/tracking.h"
 #include "bind/tables/internal.h"
+#include "bind/tables/loaded.h"
 #include "delta/types.h"
 #include "usql/usql.h"
 
@@ -164,6 +165,7 @@ bool bind_drop_columns(Binder *b, const Statement *s) {
     Revision revision;
     TRY(begin_revision(b, s, &table, &revision));
     EACH (name, s->column_names) {
+        TRY(check_load_can_lose(b, table, *name));
         TRY(bind_key_column(b, table->columns, *name, &revision.dropped) ||
             (s->lenient && b->diag->code == E_UNKNOWN_COLUMN));
     }

@@ -1,5 +1,6 @@
 // Binds USE, CREATE of databases and schemas, DROP, RENAME and TRANSFER.
 #include "bind/tables/internal.h"
+#include "bind/tables/loaded.h"
 
 static ObjectLevel level_of(const Statement *s) {
     switch (s->kind) {
@@ -142,7 +143,7 @@ bool bind_drop(Binder *b, const Statement *s) {
     if ((level == LEVEL_TABLE && !check_is_table(b, s)) || !bind_existing(b, s->name, level, &name))
         return nothing_to_drop(b, s);
     if (level != LEVEL_TABLE) TRY(check_namespace_drop(b, name, s->pos));
-    return catalog_drop(b->transaction, name, b->diag);
+    return drop_loads_in(b, name) && catalog_drop(b->transaction, name, b->diag);
 }
 
 // A table or a definition, on its way to another name.
@@ -177,7 +178,15 @@ static bool move_object(Binder *b, Moved moved, ObjectName to, Pos pos) {
         Statement creation = {STATEMENT_CREATE_TABLE, .name = written_name(b, to, pos)};
         TRY(bind_new_name(b, &creation, &to, &(bool){false}));
     }
-    if (moved.table) return catalog_rename_table(b->transaction, moved.table, to, b->diag);
+    if (moved.table) {
+        Companions companions;
+        TRY(find_companions(b, moved.table, &companions) &&
+            catalog_rename_table(b->transaction, moved.table, to, b->diag));
+        EACH (c, companions)
+            TRY(move_object(b, (Moved){c->table, .name = c->table->name},
+                            suffixed_name(b->arena, to, c->suffix), pos));
+        return true;
+    }
     Definition renamed = *moved.definition;
     renamed.name = to;
     return catalog_define(b->transaction, &renamed, moved.definition, b->diag);

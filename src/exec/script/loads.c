@@ -1,4 +1,4 @@
-// Runs LOAD INTO, and TRUNCATE and DROP of a table that a load may keep: several jobs, which are
+// Runs LOAD INTO, and TRUNCATE of a table that a load may keep: several jobs, which are
 // one statement.
 #include <time.h>
 
@@ -46,7 +46,7 @@ bool explain_load(Work *work, const Statement *s, Diag *diag) {
 }
 
 bool forget_load(Frame *f, Work *work, const Statement *s) {
-    if (s->kind != STATEMENT_TRUNCATE && s->kind != STATEMENT_DROP_TABLE) return true;
+    if (s->kind != STATEMENT_TRUNCATE) return true;
     TRY(load_forget(host_for(work, false), s, f->diag));
     work->rows = -1;
     return true;
