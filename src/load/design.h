@@ -26,9 +26,9 @@ typedef struct {
 
     int64_t runs;  // 0 also after TRUNCATE.
     int64_t last_us, next_number;
-    int64_t
-        surveyed;  // The target's fingerprint when `next_number` was last above all its numbers.
-    Str reached;   // The watermark's value; `ptr` is null if it has none.
+    // The target's fingerprint when it last had each key once, and no number from `next_number` on.
+    int64_t surveyed;
+    Str reached;  // The watermark's value; `ptr` is null if it has none.
 } Design;
 
 // Null if it has none.

@@ -5,11 +5,11 @@
 static bool overlap(Load *l, Stream *out) {
     Binder *b = l->binder;
     Stream stored[2];
-    const Expr *start, *test;
+    const Expr *column, *start, *test;
     int slot = l->sequence.items[0];
     Type type = l->slot_types.items[slot];
     TRY(stream_of_part(l, TARGET, &stored[0]) && stream_of_part(l, PARKED_ROWS, &stored[1]) &&
-        watermark_start(l, column_in(l, l->read, l->design.watermark)->type, &start));
+        watermark_in(l, l->read, &column) && watermark_start(l, column->type, &start));
     if (start && stored[0].rel) {
         // Rounded as the rows were, where that could put one below it.
         if (!tsql_has_length(type) && !type_is_integer(start->type))

@@ -43,7 +43,8 @@ static bool infer_into(Load *l, const Lookup *lookup) {
     l->learned |= dimension->learned;
     lookup->design->next_number = dimension->design.next_number;
     // Only a load numbers the rows that others wrote.
-    if (!dimension->lacks_numbers) lookup->design->surveyed = target_fingerprint(dimension);
+    if (!dimension->lacks_numbers)
+        lookup->design->surveyed = files_fingerprint(dimension->parts[TARGET].table);
     if (dimension->learned) TRY(design_write(dimension->binder, dimension->id, lookup->design));
     return load_flush(dimension, NULL) && load_share_job(l, dimension);
 }

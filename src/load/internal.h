@@ -92,8 +92,9 @@ typedef struct {
     Arrivals arrivals;        // Of NEW FILES,
     const bool *live_fields;  // and the fields of its scan that the query uses.
     bool *streamed_files;     // Which of the target's hold rows of this batch; null if none can.
+    Type watermark_type;      // The target's; TYPE_NULL if it has no such column yet.
     Gauge *gauge;
-    bool lacks_fixed_row[2], lacks_numbers;
+    bool lacks_fixed_row[2], lacks_numbers, repeats_keys;
 
     LoadCounts counts;
     int64_t unseen_rows;  // With a watermark and no key.
@@ -168,10 +169,12 @@ const LoadDef *calendar_clauses(Arena *arena, const LoadDef *def, Pos pos);
 MUST_USE bool calendar_rows(Load *l, Rel **out);
 
 // watermark.c
+// `*out` is null if the rows have no such column.
+MUST_USE bool watermark_in(Load *l, const Rel *rows, const Expr **out);
 // The least value of `type` that this run reads; `*out` is null for all.
 MUST_USE bool watermark_start(Load *l, Type type, const Expr **out);
 // Counts the source's rows and finds their greatest watermark, if any, when the job runs.
-void watermark_measure(Load *l);
+MUST_USE bool watermark_measure(Load *l);
 MUST_USE bool watermark_advance(Load *l);
 
 // tables.c
@@ -187,8 +190,10 @@ MUST_USE bool need_hidden_table(Load *l, const char *suffix, Columns columns, co
 MUST_USE bool drop_if_there(Load *l, ObjectName name);
 // A file that does not tell its rows counts for one.
 int64_t part_rows(const Load *l, Part part);
-// Changes whenever the target's rows do.
-int64_t target_fingerprint(const Load *l);
+// Changes whenever the table's rows do.
+int64_t files_fingerprint(const Table *table);
+// A key that several rows have, as other statements may bring about; empty if there is none.
+MUST_USE bool find_repeated_key(Load *l, const Table *table, Strs key, Values *out);
 
 // slots.c
 void slots_assign(Load *l);

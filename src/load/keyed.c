@@ -29,7 +29,7 @@ static bool survey_numbers(Load *l) {
     const Table *table = l->parts[TARGET].table;
     if (!l->design.surrogate.len || l->task == TASK_FREE) return true;
     l->lacks_fixed_row[0] = l->lacks_fixed_row[1] = !table->files.count;
-    if (!table->files.count || !l->is_plain || l->design.surveyed == target_fingerprint(l))
+    if (!table->files.count || !l->is_plain || l->design.surveyed == files_fingerprint(table))
         return true;
     Rel *rows = table_scan(b, table, l->pos);
     const Expr *number, *key = column_in(l, rows, l->design.key.items[0]);
@@ -53,6 +53,9 @@ static bool survey_numbers(Load *l) {
     l->lacks_fixed_row[0] = !cell_of(&found, 1);
     l->lacks_fixed_row[1] = !cell_of(&found, 2);
     l->lacks_numbers = cell_of(&found, 3);
+    Values repeated;
+    TRY(find_repeated_key(l, table, l->design.key, &repeated));
+    l->repeats_keys = repeated.count;
     return true;
 }
 
@@ -137,6 +140,15 @@ static bool gather(Load *l, Stream incoming, Stream *out, Unchanged **unchanged)
     return true;
 }
 
+// Rows that others insert must not get the numbers that the load has given.
+static bool advance_identity(Load *l) {
+    const Table *table = l->parts[TARGET].table;
+    Identity identity =
+        table->columns.items[columns_find_fold(table->columns, l->design.surrogate)].identity;
+    return !identity.step || identity_skip(l->binder->transaction, table, identity,
+                                           l->design.next_number - 1, l->diag);
+}
+
 bool run_keyed(Load *l, Stream incoming) {
     Binder *b = l->binder;
     Stream rows;
@@ -149,7 +161,9 @@ bool run_keyed(Load *l, Stream incoming) {
         APPEND(l->arena, &sort.order,
                (SortKey){.value = b->language->key(&b->typer, rows.slots[*slot], true)});
     rows.rel = rel_new(b->maker, sort, rows.rel, NULL);
+    int64_t first_number = l->design.next_number;
     TRY(add_reducer(l, rows, unchanged) && load_flush(l, NULL));
-    if (l->design.surrogate.len && l->task == TASK_LOAD) l->design.surveyed = target_fingerprint(l);
-    return true;
+    if (l->design.surrogate.len && l->task == TASK_LOAD && !l->repeats_keys)
+        l->design.surveyed = files_fingerprint(l->parts[TARGET].table);
+    return l->design.next_number == first_number || advance_identity(l);
 }

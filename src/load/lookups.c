@@ -2,6 +2,19 @@
 #include "convert/tsql_time.h"
 #include "load/key.h"
 
+// A member that another statement has written twice would double its facts.
+static bool check_members(Load *l, const Table *table, const Design *design, Pos pos) {
+    Values key;
+    if (table->layout.only_loads || design->surveyed == files_fingerprint(table)) return true;
+    TRY(find_repeated_key(l, table, design->key, &key));
+    if (!key.count) return true;
+    diag_set(l->diag, E_DUPLICATE_KEY, pos,
+             "cannot look up in %.*s, which has several rows with the key %s",
+             STR_ARG(table->name.table), key_text(l->arena, key));
+    diag_hint(l->diag, "Delete all but one, and run the load again.");
+    return false;
+}
+
 static bool open_lookup(Load *l, const LookupDef *def, Lookup *out) {
     Binder *b = l->binder;
     const Table *table;
@@ -31,7 +44,7 @@ static bool open_lookup(Load *l, const LookupDef *def, Lookup *out) {
     }
     out->slot = design_column(&l->design, def->column.text)->slot;
     out->found_slot = slot_add(l, TYPE(INT64));
-    return true;
+    return check_members(l, table, out->design, pos);
 }
 
 bool same_dimension(const Lookup *a, const Lookup *b) {

@@ -60,9 +60,7 @@ static Ints batch_slots(Load *l) {
 
 static bool split_batch(Load *l, const Function *sightings) {
     Stream s;
-    TRY(source_batch(l, &s));
-    watermark_measure(l);
-    TRY(lookups_join(l, &s));
+    TRY(source_batch(l, &s) && watermark_measure(l) && lookups_join(l, &s));
     const Expr *loads = expr_logic(l->arena, EXPR_AND,
                                    EXPRS(l->arena, slot_equals(l, s, SLOT_KIND, KIND_ROW),
                                          slot_equals(l, s, SLOT_FATE, FATE_LOAD)));

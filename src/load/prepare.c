@@ -103,6 +103,8 @@ bool load_prepare(Load *l) {
     l->id = stored ? str_copy(l->arena, target->layout.load_id) : random_uuid(l->arena);
     if (stored && str_equal_fold(stored->watermark, l->def->watermark.text))
         l->design.reached = stored->reached;
+    int place = target ? columns_find_fold(target->columns, l->def->watermark.text) : -1;
+    l->watermark_type = place < 0 ? TYPE(NULL) : target->columns.items[place].type;
     Statement stated = *l->statement;
     stated.load = l->def;
     TRY(design_check_clauses(l->binder, &stated) && source_survey(l) && source_rows(l, &rows) &&

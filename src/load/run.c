@@ -13,8 +13,7 @@ static bool load_rows(Load *l) {
     if (new_keys_can_stream(l)) {
         TRY(new_keys_stream(l, &rows));
     } else {
-        TRY(source_batch(l, &rows));
-        watermark_measure(l);
+        TRY(source_batch(l, &rows) && watermark_measure(l));
     }
     if (rows.rel)
         TRY(incoming_rows(l, rows, &rows) && (l->key.count ? run_keyed : run_keyless)(l, rows));

@@ -34,7 +34,8 @@ const Expr *column_in(Load *l, const Rel *rows, Str name) {
 // Nulls pass, so that they are found out in every run.
 static bool filter_by_watermark(Load *l, Rel **rows) {
     Binder *b = l->binder;
-    const Expr *column = column_in(l, *rows, l->def->watermark.text), *start = NULL, *test;
+    const Expr *column, *start = NULL, *test;
+    TRY(watermark_in(l, *rows, &column));
     if (column) TRY(watermark_start(l, column->type, &start));
     if (!start) return true;
     TRY(b->language->compare(&b->typer, OP_GREATER_EQUAL, column, start, l->pos, &test));

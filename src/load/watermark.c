@@ -70,6 +70,15 @@ static bool read_reached(Load *l, Type type, Value *out) {
            evaluate(l->binder, e, out);
 }
 
+// Text that the target stores as a time or a number is ordered as that.
+bool watermark_in(Load *l, const Rel *rows, const Expr **out) {
+    Type type = type_nullable(l->watermark_type, true);
+    *out = column_in(l, rows, l->def->watermark.text);
+    return !*out || !tsql_is_text((*out)->type) ||
+           (!tsql_is_temporal(type) && !tsql_is_numeric(type)) ||
+           bind_assign(l->binder, *out, type, l->def->watermark.pos, out);
+}
+
 bool watermark_start(Load *l, Type type, const Expr **out) {
     Value start;
     TRY(read_reached(l, type, &start) && (!l->def->lookback || look_back(l, type, &start)));
@@ -104,9 +113,10 @@ static bool measure(Sink *sink, int worker, const Batch *batch, Order order, Dia
     return true;
 }
 
-void watermark_measure(Load *l) {
-    if (!l->design.watermark.len) return;
-    const Expr *column = column_in(l, l->read, l->design.watermark);
+bool watermark_measure(Load *l) {
+    if (!l->design.watermark.len) return true;
+    const Expr *column;
+    TRY(watermark_in(l, l->read, &column));
     Gauge *gauge = l->gauge = NEW(l->arena, Gauge);
     *gauge = (Gauge){{.write = measure},
                      l->time_us,
@@ -114,6 +124,7 @@ void watermark_measure(Load *l) {
                      value_null(column->type),
                      {.arena = arena_open(l->arena)}};
     add_sink(l, l->read, column, &gauge->sink);
+    return true;
 }
 
 // It never goes back, though LOOKBACK reads from before it.

@@ -186,3 +186,23 @@ def test_the_stored_state(lake):
     [definition] = [p for p in lake.path.glob(f"_tarn/**/{load['id']}*") if p.is_file()]
     for word in "key 0", "sequence 0", "column 2", "scd 2", "surrogate", "runs", "last", "next":
         assert f'"{word}"' in definition.read_text()
+
+
+@pytest.mark.parametrize(
+    "language, drop",
+    [
+        ("sql", "DROP TABLE d.s.t"),
+        ("sql", "DROP DATABASE d"),
+        ("usql", "DROP TABLE d.s.t"),
+        ("usql", "DROP SCHEMA d.s"),
+    ],
+)
+def test_every_drop_takes_the_state_along(lake, language, drop):
+    lake.write("/in/a.csv", "1,2,3\n")
+    load = f"FROM NEW FILES ({SALES}) KEY (id) SEQUENCE BY shop SCD TYPE 4"
+    lake.run("sql", f"CREATE DATABASE d; LOAD INTO other {load}")
+    before = set(lake.path.glob("_tarn/state/**/*.json"))
+    lake.run("sql", f"USE d; EXEC ('CREATE SCHEMA s'); LOAD INTO s.t {load}")
+    lake.run("run", lake.write(f"/drop.{language}", f"{drop};"))
+    assert set(lake.path.glob("_tarn/state/**/*.json")) == before
+    assert not list(lake.path.glob("catalog/d/**/_delta_log"))

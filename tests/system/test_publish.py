@@ -98,6 +98,22 @@ def test_every_type_arrives_whole(lake, database):
 
 
 @both_drivers
+def test_an_offset_arrives_as_its_instant_whatever_the_servers_zone(lake, database):
+    [(name,)] = database.rows("SELECT current_database()")
+    database.run(f"ALTER DATABASE {name} SET timezone = 'Asia/Kolkata'")
+    publish(
+        lake,
+        """CREATE TABLE t (k datetimeoffset NOT NULL, at datetimeoffset,
+            PRIMARY KEY NONCLUSTERED (k) NOT ENFORCED);
+        INSERT t (k) VALUES ('1970-01-01 02:00 +02:00'), ('1970-01-01 02:00 -01:00')""",
+    )
+    assert publish(lake, "UPDATE t SET at = k WHERE DATEPART(tz, k) > 0") == 1
+    publish(lake, "UPDATE t SET at = k")
+    seconds = "SELECT extract(epoch FROM k)::int, extract(epoch FROM at)::int FROM mart.t"
+    assert sorted(database.rows(seconds)) == [(0, 0), (10800, 10800)]
+
+
+@both_drivers
 def test_only_changes_are_sent(lake, database):
     fill = "INSERT t VALUES " + ", ".join(f"({n}, {n})" for n in range(1, 3001))
     assert publish(lake, CREATE + fill) == 3000

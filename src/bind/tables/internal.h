@@ -63,8 +63,6 @@ MUST_USE bool check_identity_type(Binder *b, const Column *column, Pos pos);
 const Expr *identity_next(Binder *b, const Table *table, const Column *column, Pos pos);
 // `given`, which the series will then never give.
 const Expr *identity_given(Binder *b, const Table *table, const Column *column, const Expr *given);
-MUST_USE bool identity_skip(Transaction *transaction, const Table *table, Identity identity,
-                            Int128 value, Diag *diag);
 
 // new_row.c
 

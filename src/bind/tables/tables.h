@@ -19,6 +19,9 @@ MUST_USE bool bind_new_row(Binder *b, const Table *table, Names listed, Exprs gi
                            Exprs *out);
 // The column's default as it is stored, or else NULL.
 MUST_USE bool bind_column_default(Binder *b, const Column *column, Pos pos, const Expr **out);
+// Makes sure that the series gives neither `value` nor one before it.
+MUST_USE bool identity_skip(Transaction *transaction, const Table *table, Identity identity,
+                            Int128 value, Diag *diag);
 
 // The table that the statement alters, empties or inserts into.
 MUST_USE bool bind_subject(Binder *b, const Statement *s, const Table **out);
