@@ -47,7 +47,7 @@ static bool add_column(ParquetWriter *w, const Column *column, Diag *diag) {
                     "a Parquet file cannot hold column '%.*s', a %s", STR_ARG(column->name),
                     type_name(type));
     schema_add_field(w->arena, &w->schema, (SchemaNode){column->name, OPTIONAL, .type = type},
-                     exported_type);
+                     w->target.as_stored ? delta_stored_type : exported_type);
     return true;
 }
 
@@ -58,9 +58,9 @@ bool parquet_writer_open(Arena *arena, Runtime *runtime, const ParquetTarget *ta
                                                     *target,
                                                     .arena = arena_open(arena)});
     EACH (column, target->columns) TRY(add_column(w, column, diag));
-    w->streamer =
-        streamer_open(w->arena, (Streaming){runtime, target->columns, &w->schema, true, begin_file,
-                                            w, target->group_rows, target->group_bytes});
+    w->streamer = streamer_open(
+        w->arena, (Streaming){runtime, target->columns, &w->schema, true, begin_file, w,
+                              target->group_rows, target->group_bytes, !target->as_stored});
     *out = &w->sink;
     return true;
 }

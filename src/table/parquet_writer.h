@@ -10,6 +10,7 @@ typedef struct {
     Columns columns;
     bool sorted;                     // The batches come one at a time, and keep their order.
     size_t group_rows, group_bytes;  // The most in a row group, if not 0.
+    bool as_stored;                  // Values are spelled as in a table's own files.
 } ParquetTarget;
 
 MUST_USE bool parquet_writer_open(Arena *arena, Runtime *runtime, const ParquetTarget *target,

@@ -140,7 +140,7 @@ static void gather(const Streaming *work, Worker *worker, size_t column, Vector 
     case 8: gather_fixed(vector, slice, 8, out); break;
     case 16: gather_fixed(vector, slice, 16, out); break;
     default:
-        if (work->for_export && (vector.type.kind == TYPE_GUID || tsql_is_offset(vector.type))) {
+        if (work->for_show && (vector.type.kind == TYPE_GUID || tsql_is_offset(vector.type))) {
             gather_shown(&vector, slice, out, &worker->text);
         } else {
             gather_text(&vector, slice, out);
@@ -158,7 +158,7 @@ static bool begin_file(Streamer *s, Diag *diag) {
 
 static bool place_group(Streamer *s, RowGroup *group, size_t bytes, OutFile **out, Diag *diag) {
     bool has_room = s->files.count &&
-                    (s->work.for_export || s->files.items[s->files.count - 1].size < FILE_BYTES);
+                    (s->work.one_file || s->files.items[s->files.count - 1].size < FILE_BYTES);
     TRY(has_room || begin_file(s, diag));
     StreamedFile *file = &s->files.items[s->files.count - 1];
     group->offset = file->size;
@@ -241,7 +241,7 @@ static bool write_rest(void *streamer, size_t index, int worker, Diag *diag) {
 
 bool streamer_finish(Streamer *s, StreamedFiles *files, Diag *diag) {
     TRY(runtime_parallel(s->work.runtime, (size_t)s->work.runtime->threads, write_rest, s, diag));
-    if (s->work.for_export && !s->files.count) TRY(begin_file(s, diag));
+    if (s->work.one_file && !s->files.count) TRY(begin_file(s, diag));
     EACH (file, s->files) {
         Builder footer = {.arena = s->arena};
         footer_encode(&footer, s->work.schema, file->groups);

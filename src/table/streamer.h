@@ -18,11 +18,12 @@ typedef struct {
     Runtime *runtime;
     Columns columns;
     const ParquetSchema *schema;  // A leaf for each column.
-    bool for_export;  // GUIDs and offsets become the text that T-SQL shows, and there is one file.
+    bool one_file;
     // Fills in a new file's `name` and `out`. Calls don't overlap.
     bool (*begin_file)(void *context, Arena *arena, StreamedFile *file, Diag *diag);
     void *context;
     size_t group_rows, group_bytes;  // Lower limits for a row group than the usual, if not 0.
+    bool for_show;                   // GUIDs and offsets become the text that T-SQL shows.
 } Streaming;
 
 typedef struct Streamer Streamer;

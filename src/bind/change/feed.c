@@ -80,7 +80,8 @@ static bool bind_feed(Binder *b, const FileRewrite *rewrite) {
     Write write = {
         .kind = WRITE_PARQUET, .name = object_text(b->arena, table->name), .uncounted = true};
     write.parquet = (ParquetTarget){.store = b->environment->store,
-                                    .path = catalog_stage_feed(b->transaction, table, b->arena)};
+                                    .path = catalog_stage_feed(b->transaction, table, b->arena),
+                                    .as_stored = true};
     EACH (column, table->columns) APPEND(b->arena, &write.parquet.columns, *column);
     APPEND(b->arena, &write.parquet.columns,
            (Column){.name = STR(CHANGE_TYPE_COLUMN), .type = TYPE(STRING)});

@@ -22,7 +22,7 @@ static bool open_parquet(const FileOutputter *outputter, Arena *arena, Runtime *
     const ParquetOutputter *own = (const ParquetOutputter *)outputter;
     ParquetTarget parquet = {target->store,           target->path,
                              target->columns,         target->sorted,
-                             (size_t)own->group_rows, (size_t)own->group_mb << 20};
+                             (size_t)own->group_rows, .group_bytes = (size_t)own->group_mb << 20};
     return parquet_writer_open(arena, runtime, &parquet, out, diag);
 }
 
