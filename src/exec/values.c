@@ -75,8 +75,10 @@ static bool keep_rows(Sink *sink, int worker, const Batch *batch, Order order, D
     }
     for (size_t row = v->only_last ? batch->rows - 1 : 0; row < batch->rows; row++) {
         Values *tuple = PUSH(v->arena, v->out);
-        for (size_t i = 0; i < batch->column_count; i++)
-            APPEND(v->arena, tuple, value_copy(v->arena, vector_get(&batch->columns[i], row)));
+        size_t count = batch->column_count;
+        *tuple = (Values){NEW_ARRAY(v->arena, Value, count), count, count};
+        for (size_t i = 0; i < count; i++)
+            tuple->items[i] = value_copy(v->arena, vector_get(&batch->columns[i], row));
     }
     sink->rows_written += batch->rows;
     pthread_mutex_unlock(&v->lock);

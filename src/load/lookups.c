@@ -1,6 +1,7 @@
 // LOOKUP: finds each row's member in a dimension, and decides what becomes of a row that has none.
 #include "convert/tsql_time.h"
 #include "load/key.h"
+#include "load/member_index.h"
 
 // A member that another statement has written twice would double its facts.
 static bool check_members(Load *l, const Table *table, const Design *design, Pos pos) {
@@ -192,6 +193,27 @@ static bool convert_key(Load *l, const Lookup *lookup, size_t part, Type type, S
     return true;
 }
 
+// Leaves `*number` null if a join is needed, or is as good.
+static bool find_by_index(Load *l, const Lookup *lookup, Stream *s, const Expr *key,
+                          const Expr **number) {
+    enum { LEAST_ROWS = 50000 };
+    Binder *b = l->binder;
+    Members m;
+    const Function *index;
+    if (l->host->only_plans || !type_is_integer(key->type) || key->type.kind == TYPE_UINT64)
+        return true;
+    TRY(read_members(l, lookup, &m));
+    if (l->expected_rows < MAX(LEAST_ROWS, m.rows)) return true;
+    TRY(bind_assign(b, m.key.items[0], NULLABLE(INT64), l->pos, m.key.items) &&
+        bind_assign(b, key, NULLABLE(INT64), l->pos, &key) &&
+        member_index_open(l, m.rel, m.key.items[0], m.number, &index));
+    if (index)
+        *number =
+            rel_extend(b->maker, &s->rel,
+                       expr_call(l->arena, index, NULLABLE(INT64), EXPRS(l->arena, key), l->pos));
+    return true;
+}
+
 // `*key` is the member that each row looks for.
 static bool join_members(Load *l, const Lookup *lookup, Stream *s, Exprs *key) {
     Binder *b = l->binder;
@@ -205,11 +227,17 @@ static bool join_members(Load *l, const Lookup *lookup, Stream *s, Exprs *key) {
                                  PUSH(l->arena, &tests)));
         APPEND(l->arena, &nulls, expr_is_null(l->arena, *part));
     }
-    if (lookup->design->scd == 2 || lookup->design->scd == 6)
+    const Expr *number = NULL;
+    if (lookup->design->scd == 2 || lookup->design->scd == 6) {
         TRY(narrow_members(l, *s, *key, &m) && date_versions(l, &m) &&
             answers_for(l, lookup, s, &m, &tests));
-    const Expr *number = rel_extend(b->maker, &m.rel, m.number);
-    s->rel = join_on(b, JOIN_LEFT, s->rel, m.rel, expr_logic(l->arena, EXPR_AND, tests));
+    } else if (key->count == 1) {
+        TRY(find_by_index(l, lookup, s, key->items[0], &number));
+    }
+    if (!number) {
+        number = rel_extend(b->maker, &m.rel, m.number);
+        s->rel = join_on(b, JOIN_LEFT, s->rel, m.rel, expr_logic(l->arena, EXPR_AND, tests));
+    }
     const Expr *no_key =
         expr_constant(l->arena, value_integer(TYPE(INT64), NULL_KEY_NUMBER), l->pos);
     s->slots[lookup->found_slot] =

@@ -16,6 +16,8 @@ struct Backend {
     // Follows symbolic links, as far as the name exists.
     int (*real_name)(Backend *b, const char *name, Arena *arena, Str *out);
     int (*stat)(Backend *b, const char *name, Entry *out);
+    // The kind, size and time of each name in a folder. One that it cannot see is left as it is.
+    int (*stat_names)(Backend *b, const char *folder, Strs names, Arena *arena, Entry *out);
     int (*list)(Backend *b, const char *folder, Arena *arena, FolderEntries *out);
     int (*open)(Backend *b, const char *name, OpenMode mode, int *handle, Entry *entry);
     int (*read)(Backend *b, int handle, uint64_t offset, void *out, size_t size);

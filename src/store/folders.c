@@ -51,6 +51,44 @@ bool store_stat(Store *s, Str path, Entry *out, Diag *diag) {
     return ok && (is_missing(error) || succeeded(error, "look at", path, diag));
 }
 
+static bool is_mounted(const Store *s, Str path) {
+    EACH (mount, s->mounts) {
+        if (str_equal(mount->prefix, path)) return true;
+    }
+    return false;
+}
+
+// A plain file lies where its folder does, so only the others need their own path followed.
+static bool stat_siblings(Store *s, Strs paths, Arena *arena, Entry *out, Diag *diag) {
+    Str folder = path_parent(paths.items[0]);
+    Strs names = {0};
+    EACH (path, paths) APPEND(arena, &names, path_name(*path));
+    const char *name;
+    TRY(locate(s, folder, arena, &name, diag));
+    int error = s->backend->stat_names(s->backend, name, names, arena, out);
+    TRY(is_missing(error) || succeeded(error, "look at", folder, diag));
+    for (size_t i = 0; i < paths.count; i++) {
+        if (out[i].kind != ENTRY_FILE || is_mounted(s, paths.items[i]))
+            TRY(store_stat(s, paths.items[i], &out[i], diag));
+    }
+    return true;
+}
+
+bool store_stat_files(Store *s, Strs paths, Entry *out, Diag *diag) {
+    Arena *arena = arena_open(NULL);
+    bool ok = true;
+    for (size_t first = 0, end = 0; ok && first < paths.count; first = end) {
+        Str folder = path_parent(paths.items[first]);
+        while (end < paths.count && str_equal(path_parent(paths.items[end]), folder))
+            out[end++] = (Entry){0};
+        ok =
+            stat_siblings(s, (Strs){paths.items + first, end - first, 0}, arena, out + first, diag);
+        arena_reset(arena);
+    }
+    arena_close(arena);
+    return ok;
+}
+
 static int compare_entries(const void *a, const void *b) {
     return str_compare(((const FolderEntry *)a)->name, ((const FolderEntry *)b)->name);
 }

@@ -66,6 +66,19 @@ static int local_stat(UNUSED Backend *b, const char *name, Entry *out) {
     return 0;
 }
 
+static int local_stat_names(UNUSED Backend *b, const char *folder, Strs names, Arena *arena,
+                            Entry *out) {
+    int descriptor = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0) return errno;
+    for (size_t i = 0; i < names.count; i++) {
+        struct stat status;
+        if (!fstatat(descriptor, str_to_c(arena, names.items[i]), &status, AT_SYMLINK_NOFOLLOW))
+            out[i] = entry_from(&status);
+    }
+    close(descriptor);
+    return 0;
+}
+
 static int local_list(UNUSED Backend *b, const char *folder, Arena *arena, FolderEntries *out) {
     DIR *stream = opendir(folder);
     if (!stream) return errno;
@@ -173,6 +186,7 @@ static int local_remove(UNUSED Backend *b, const char *name) { return outcome(re
 Backend *local_backend(void) {
     static Backend backend = {.real_name = local_real_name,
                               .stat = local_stat,
+                              .stat_names = local_stat_names,
                               .list = local_list,
                               .open = local_open,
                               .read = local_read,

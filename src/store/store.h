@@ -72,6 +72,8 @@ typedef struct {
     bool writable;
 } Entry;
 MUST_USE bool store_stat(Store *s, Str path, Entry *out, Diag *diag);
+// The kind, size and time at each path. Neighbours that share a folder cost much less this way.
+MUST_USE bool store_stat_files(Store *s, Strs paths, Entry *out, Diag *diag);
 // The names in a folder, in byte order; none if there is no such folder.
 MUST_USE bool store_list(Store *s, Str folder, Arena *arena, Strs *out, Diag *diag);
 typedef struct {

@@ -29,6 +29,10 @@ static int faulty_stat(Backend *b, const char *name, Entry *out) {
     return error;
 }
 
+static int faulty_stat_names(Backend *b, const char *folder, Strs names, Arena *arena, Entry *out) {
+    return FORWARD(b, false, stat_names, folder, names, arena, out);
+}
+
 static int faulty_list(Backend *b, const char *folder, Arena *arena, FolderEntries *out) {
     return FORWARD(b, false, list, folder, arena, out);
 }
@@ -78,6 +82,7 @@ static int faulty_remove(Backend *b, const char *name) { return FORWARD(b, true,
 FaultBackend fault_backend(void) {
     return (FaultBackend){.backend = {.real_name = local_backend()->real_name,
                                       .stat = faulty_stat,
+                                      .stat_names = faulty_stat_names,
                                       .list = faulty_list,
                                       .open = faulty_open,
                                       .read = faulty_read,

@@ -180,9 +180,10 @@ bool find_files(Arena *arena, Search search, FilePatterns patterns, FoundFiles *
     FoundFiles all = {0};
     EACH (pattern, patterns) TRY(match_pattern(&w, pattern, &all));
     if (all.count) qsort(all.items, all.count, sizeof(FoundFile), compare_paths);
-    *out = (FoundFiles){0};
+    *out = (FoundFiles){all.items, 0, all.capacity};
     EACH (file, all) {
-        if (file == all.items || !str_equal(file[-1].path, file->path)) APPEND(arena, out, *file);
+        if (!out->count || !str_equal(out->items[out->count - 1].path, file->path))
+            out->items[out->count++] = *file;
     }
     sift(&w, out);
     return true;
