@@ -4,6 +4,7 @@
 #include "exec/internal.h"
 #include "exec/tables.h"
 #include "exec/values.h"
+#include "expr/twins.h"
 #include "join/join.h"
 #include "load/load.h"
 #include "plan/passes.h"
@@ -19,6 +20,26 @@ typedef struct {
     Join **joins;  // By their nodes' numbers, from the first side's pipeline on.
 } Run;
 
+// Asks for none if a value is not among what its side passes to the join.
+static Twins twins_for(Arena *arena, const Notes *join) {
+    if (!join->twin_test) return (Twins){0};
+    const TwinTest *test = twin_test_of(join->twin_test);
+    Twins twins = {.note = test->note, .context = test->context};
+    Exprs args = join->twin_test->args;
+    for (size_t i = 0; i < args.count; i++) {
+        bool is_tag = i + 1 == args.count;
+        size_t side = is_tag ? 1 : i % 2, place = 0;
+        Exprs passed = join->join_inputs[side];
+        while (place < passed.count &&
+               !(passed.items[place]->kind == EXPR_COLUMN && args.items[i]->kind == EXPR_COLUMN &&
+                 passed.items[place]->column == args.items[i]->column))
+            place++;
+        if (place == passed.count) return (Twins){0};
+        *(is_tag ? &twins.tag : PUSH(arena, &twins.columns[side])) = (int)place;
+    }
+    return twins;
+}
+
 static Join *join_for(Run *run, const Rel *node) {
     Join **join = &run->joins[node->notes->number];
     if (*join) return *join;
@@ -27,6 +48,7 @@ static Join *join_for(Run *run, const Rel *node) {
     for (size_t i = 0; i < node->keys.count; i++) nulls_match[i] = node->keys.items[i].nulls_match;
     JoinShape shape = {.key_count = node->keys.count,
                        .nulls_match = nulls_match,
+                       .twins = twins_for(arena, node->notes),
                        .estimated_rows = (uint64_t)node->notes->estimated_rows};
     for (int side = 0; side < 2; side++) {
         EACH (e, node->notes->join_inputs[side])

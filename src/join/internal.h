@@ -28,6 +28,12 @@ typedef struct {
     size_t fixed_bytes;
 } RowLayout;
 
+// Tells twins by their packed rows: by these slots, and by all the left row's strings at once.
+typedef struct {
+    LIST(Slot) slots;  // A left one and a right one in turn.
+    size_t fixed_bytes[2], tag_offset;
+} TwinLayout;
+
 // Whole rows of one partition, in memory or, with no `bytes`, in the spill file.
 typedef struct {
     char *bytes;
@@ -57,7 +63,8 @@ struct Join {
     Store *store;
     JoinShape shape;
     Side sides[2];
-    size_t partition_count;  // A power of two.
+    const TwinLayout *twins;  // Null if all pairs are kept.
+    size_t partition_count;   // A power of two.
     atomic_size_t next_partition, joined_partitions[PARTITION_RUNS];
     pthread_mutex_t lock;  // For `arena` and `spill`.
     SpillFile *spill;
@@ -83,6 +90,16 @@ static inline size_t hash_range(RowHeader header, size_t count) {
 static inline size_t run_of(const Join *join, size_t partition) {
     return partition * PARTITION_RUNS / join->partition_count;
 }
+
+static inline bool slot_is_null(const Slot *slot, const char *row) {
+    return slot->type.nullable && row[slot->offset + slot->width];
+}
+
+// twins.c
+// Null unless the left side's strings are all compared, with the right side's first, in order.
+const TwinLayout *twin_layout(Arena *arena, const Join *join);
+// Twins have equal keys too.
+bool are_twins(const TwinLayout *layout, const char *left, const char *right);
 
 // rows.c
 RowLayout row_layout(Arena *arena, Columns columns);

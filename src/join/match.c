@@ -36,6 +36,8 @@ typedef struct {
 
     const char *pairs[2][BATCH_ROWS];
     size_t count;
+    int64_t twin_tags[BATCH_ROWS];
+    size_t twin_count;
 } Lane;
 
 static bool in_pass(const Lane *lane, RowHeader header) {
@@ -138,17 +140,35 @@ static void emit(Lane *lane, const char *indexed, const char *streamed) {
     lane->pairs[!lane->indexed][lane->count++] = streamed;
 }
 
+static void note_twins(Lane *lane) {
+    const Twins *twins = &lane->join->shape.twins;
+    if (lane->twin_count) twins->note(twins->context, lane->twin_tags, lane->twin_count);
+    lane->twin_count = 0;
+}
+
+// False if the current row's keys are not those of `indexed`.
+static bool pair_with(Lane *lane, const char *indexed) {
+    const TwinLayout *twins = lane->join->twins;
+    const char *left = lane->indexed ? lane->row : indexed;
+    const char *right = lane->indexed ? indexed : lane->row;
+    if (twins && are_twins(twins, left, right)) {
+        if (lane->twin_count == BATCH_ROWS) note_twins(lane);
+        lane->twin_tags[lane->twin_count++] = (int64_t)load_64(right + twins->tag_offset);
+        return true;
+    }
+    TRY(keys_equal(lane->join, left, right));
+    emit(lane, indexed, lane->row);
+    return true;
+}
+
 // Follows the current row's chain, unless the batch fills first.
 static void follow_chain(Lane *lane) {
     uint32_t hash = row_header(lane->row).hash;
     while (lane->link && lane->count < BATCH_ROWS) {
         Indexed *entry = &lane->entries[lane->link - 1];
         lane->link = entry->next;
-        if (entry->hash != hash || !(lane->indexed ? keys_equal(lane->join, lane->row, entry->row)
-                                                   : keys_equal(lane->join, entry->row, lane->row)))
-            continue;
-        entry->matched = lane->row_matched = true;
-        emit(lane, entry->row, lane->row);
+        if (entry->hash == hash && pair_with(lane, entry->row))
+            entry->matched = lane->row_matched = true;
     }
     if (lane->link) return;
     if (!lane->row_matched) emit(lane, NULL, lane->row);
@@ -196,6 +216,7 @@ static bool read_pairs(Source *source, void *state, Batch *batch, int64_t *split
     Join *join = (Join *)source;
     Lane *lane = state;
     TRY(fill_pairs(lane, diag));
+    note_twins(lane);
     for (size_t i = 0; i < lane->wanted.count; i++)
         lane->outputs[lane->wanted.items[i]] = &batch->columns[i];
     unpack_joined(&join->sides[0].layout, lane->pairs[0], lane->count, lane->outputs);

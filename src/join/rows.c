@@ -145,10 +145,6 @@ void pack_rows(const RowLayout *layout, const Batch *batch, size_t first, size_t
     }
 }
 
-static inline bool slot_is_null(const Slot *slot, const char *row) {
-    return slot->type.nullable && row[slot->offset + slot->width];
-}
-
 // A null has no `ptr`.
 static inline Str take_value(const Slot *slot, const char *row, const char **next_text) {
     if (!slot->width) return take_text(next_text);

@@ -2,6 +2,7 @@
 // they must have.
 #pragma once
 
+#include "expr/twins.h"
 #include "load/internal.h"
 
 typedef struct {
@@ -99,7 +100,7 @@ MUST_USE bool add_fixed_rows(KeyWork *k);
 // reducer.c
 // A set of the target's rows that a snapshot brings unchanged, which so never reach the reducer.
 typedef struct Unchanged Unchanged;
-// Gives false for each row, and adds its id to the set.
-const Expr *note_unchanged(Load *l, const Expr *row_id, Unchanged **out);
+// The test's tags are the rows' ids, which it adds to the set.
+TwinTest note_unchanged(Load *l, Unchanged **out);
 // `sorted` is in the order of the key. `unchanged` may be null.
 MUST_USE bool add_reducer(Load *l, Stream sorted, Unchanged *unchanged);

@@ -59,28 +59,48 @@ static bool survey_numbers(Load *l) {
     return true;
 }
 
-// A null in a column that was added may be the key's first value for it, which must be noted.
-static const Expr *is_unchanged(Load *l, Stream batch, Stream stored) {
-    Exprs tests = EXPRS(l->arena, is_given(l, stored, SLOT_ROW_ID),
-                        expr_is_null(l->arena, stream_slot(l, stored, SLOT_TO)),
-                        expr_not(l->arena, slot_equals(l, stored, SLOT_IS_INFERRED, true)));
-    if (l->lookups.count) APPEND(l->arena, &tests, slot_equals(l, batch, SLOT_FATE, FATE_LOAD));
+// Adds a value of the batch and one of the stored row, each as a column of its own side.
+static void add_pair(Load *l, Stream sides[2], const Expr *const pair[2], Exprs *values) {
+    for (int i = 0; i < 2; i++) {
+        APPEND(l->arena, values,
+               pair[i]->kind == EXPR_COLUMN ? pair[i]
+                                            : rel_extend(l->binder->maker, &sides[i].rel, pair[i]));
+    }
+}
+
+// 0 if all the tests hold, so that the sides' marks are equal only if both pass.
+static const Expr *mark_of(Load *l, Exprs tests, int failure) {
+    const Expr *passed = expr_constant(l->arena, value_integer(TYPE(INT8), 0), l->pos);
+    const Expr *failed = expr_constant(l->arena, value_integer(TYPE(INT8), failure), l->pos);
+    return expr_case(l->arena, TYPE(INT8),
+                     EXPRS(l->arena, expr_logic(l->arena, EXPR_AND, tests), passed, failed),
+                     l->pos);
+}
+
+// Values that pair off only if the batch's row leaves the stored one as it is. A null in a column
+// that was added may be the key's first value for it, which must be noted.
+static Exprs telling_values(Load *l, Stream sides[2]) {
+    Stream batch = sides[0], stored = sides[1];
+    Exprs values = {0}, of_batch = EXPRS(l->arena, is_given(l, batch, l->key.items[0]));
+    Exprs of_stored = EXPRS(l->arena, expr_is_null(l->arena, stream_slot(l, stored, SLOT_TO)),
+                            expr_not(l->arena, slot_equals(l, stored, SLOT_IS_INFERRED, true)));
+    if (l->lookups.count) APPEND(l->arena, &of_batch, slot_equals(l, batch, SLOT_FATE, FATE_LOAD));
     EACH (lookup, l->lookups) {
-        const Expr *is_mended =
-            expr_logic(l->arena, EXPR_AND,
-                       EXPRS(l->arena, slot_equals(l, stored, lookup->slot, ORPHAN_NUMBER),
-                             is_given(l, batch, lookup->found_slot)));
-        APPEND(l->arena, &tests, is_given(l, stored, lookup->slot));
-        APPEND(l->arena, &tests, expr_not(l->arena, is_mended));
+        const Expr *has_member[2] = {
+            is_given(l, batch, lookup->found_slot),
+            expr_not(l->arena, slot_equals(l, stored, lookup->slot, ORPHAN_NUMBER))};
+        add_pair(l, sides, has_member, &values);
+        APPEND(l->arena, &of_stored, is_given(l, stored, lookup->slot));
     }
     EACH (column, l->design.columns) {
         if (column->is_lookup) continue;
-        APPEND(l->arena, &tests,
-               expr_compare(l->arena, OP_EQUAL, true, batch.slots[column->slot],
-                            stored.slots[column->slot]));
-        if (column->generation) APPEND(l->arena, &tests, is_given(l, batch, column->slot));
+        add_pair(l, sides, (const Expr *[]){batch.slots[column->slot], stored.slots[column->slot]},
+                 &values);
+        if (column->generation) APPEND(l->arena, &of_batch, is_given(l, batch, column->slot));
     }
-    return expr_logic(l->arena, EXPR_AND, tests);
+    add_pair(l, sides, (const Expr *[]){mark_of(l, of_batch, 1), mark_of(l, of_stored, 2)},
+             &values);
+    return values;
 }
 
 // Most of a snapshot changes nothing. One full join with the current rows leaves those keys out,
@@ -93,11 +113,8 @@ static bool drop_unchanged(Load *l, Stream *incoming, Stream *target, Unchanged 
         stream_project(l, *incoming),
         stream_project(l, has_versions ? stream_filter(l, *target, is_current) : *target)};
     TRY(streams_match(l, sides[0], sides[1], l->key, &on) && stream_of_part(l, TARGET, target));
-    const Expr *noted = note_unchanged(l, sides[1].slots[SLOT_ROW_ID], unchanged);
-    const Expr *stays = expr_case(
-        l->arena, NULLABLE(BOOL),
-        EXPRS(l->arena, is_unchanged(l, sides[0], sides[1]), noted, expr_bool(l->arena, true)),
-        l->pos);
+    const Expr *stays = expr_differ(l->arena, note_unchanged(l, unchanged),
+                                    telling_values(l, sides), sides[1].slots[SLOT_ROW_ID], l->pos);
     Rel *pairs = rel_filter(l->binder->maker,
                             join_on(l->binder, JOIN_FULL, sides[0].rel, sides[1].rel, on), stays);
     for (int i = 0; i < 2; i++) {

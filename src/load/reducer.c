@@ -4,7 +4,6 @@
 #include "table/change/row_id.h"
 
 struct Unchanged {
-    Function function;         // First, so that its kernel can find the rest.
     _Atomic(uint64_t) **bits;  // For each of the target's files.
     atomic_int_fast64_t count;
 };
@@ -14,27 +13,23 @@ static _Atomic(uint64_t) *word_for(const Unchanged *set, int64_t id) {
 }
 static uint64_t bit_for(int64_t id) { return (uint64_t)1 << row_id_place(id) % 64; }
 
-static bool note_rows(Call *call) {
-    Unchanged *set = (Unchanged *)call->function;
+static void note_rows(void *unchanged, const int64_t *ids, size_t count) {
+    Unchanged *set = unchanged;
     int64_t fresh = 0;
-    EACH_ROW (row, call) {
-        int64_t id = ARG(call, 0, int64_t)[row];
-        fresh += !(atomic_fetch_or_explicit(word_for(set, id), bit_for(id), memory_order_relaxed) &
-                   bit_for(id));
-        RESULT(call, bool)[row] = false;
+    for (const int64_t *id = ids; id < ids + count; id++) {
+        uint64_t bit = bit_for(*id);
+        fresh += !(atomic_fetch_or_explicit(word_for(set, *id), bit, memory_order_relaxed) & bit);
     }
     set->count += fresh;
-    return true;
 }
 
-const Expr *note_unchanged(Load *l, const Expr *row_id, Unchanged **out) {
+TwinTest note_unchanged(Load *l, Unchanged **out) {
     DataFiles files = l->parts[TARGET].table->files;
     Unchanged *set = *out = NEW(l->arena, Unchanged);
-    set->function = (Function){.name = "LOAD INTO", .kernel = note_rows, .varies = true};
     set->bits = NEW_ARRAY(l->arena, _Atomic(uint64_t) *, files.count);
     for (size_t i = 0; i < files.count; i++)
         set->bits[i] = NEW_ARRAY(l->arena, _Atomic(uint64_t), (size_t)files.items[i].rows / 64 + 1);
-    return expr_call(l->arena, &set->function, NULLABLE(BOOL), EXPRS(l->arena, row_id), l->pos);
+    return (TwinTest){.note = note_rows, .context = set};
 }
 
 typedef struct {

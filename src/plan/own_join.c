@@ -2,6 +2,7 @@
 // inputs a tap that must run first.
 #include <limits.h>
 
+#include "expr/twins.h"
 #include "plan/passes.h"
 
 typedef enum { UNSEEN, OPEN, DONE } Mark;
@@ -60,9 +61,16 @@ static void split(Arena *arena, Rel *join, Taps *taps) {
     join->inputs.count = 0;
 }
 
+static void hand_down_twin_test(const Rel *rel) {
+    if (rel->kind != REL_FILTER || !twin_test_of(rel->condition)) return;
+    Notes *below = rel->inputs.items[0]->notes;
+    if (below->consumers == 1) below->twin_test = rel->condition;
+}
+
 void split_own_joins(Arena *arena, Rels nodes, Taps *taps) {
     Rels joins = {0};
     EACH (node, nodes) {
+        hand_down_twin_test(*node);
         (*node)->notes->is_own_join = suits_own_join(*node);
         if ((*node)->notes->is_own_join) APPEND(arena, &joins, *node);
     }

@@ -40,6 +40,7 @@ typedef struct Notes {
     // For a join that `join/` runs, apart from its inputs: what each passes to it, keys first.
     bool is_own_join;
     Exprs join_inputs[2];
+    const Expr *twin_test;  // Of the filter that is its one consumer (`expr/twins.h`), or null.
 
     // The consumers' conditions: rows for which none is true can change no result.
     Exprs demands;
