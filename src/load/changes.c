@@ -45,6 +45,17 @@ static bool park(KeyWork *k, const Row *row) {
     return put_row(k, PARKED_ROWS, row, NULL);
 }
 
+// Other statements may write to the table of parked rows.
+static bool check_parked(KeyWork *k, const Row *row) {
+    EACH (column, k->load->design.columns) {
+        if ((column->is_key || column->is_sequence) && is_null(row, column->slot))
+            return FAIL(k->diag, E_NULL_VALUE, NOWHERE,
+                        "cannot load a row of %.*s whose '%.*s' is null",
+                        STR_ARG(k->load->parts[PARKED_ROWS].name.table), STR_ARG(column->name));
+    }
+    return true;
+}
+
 bool take_incoming(KeyWork *k, RowList *out) {
     Load *l = k->load;
     RowList all = {0}, distinct = {0};
@@ -52,7 +63,9 @@ bool take_incoming(KeyWork *k, RowList *out) {
         if (!is_delete(*row) || l->def->on_delete != DELETE_IGNORE) APPEND(k->arena, &all, *row);
     }
     EACH (row, k->rows[PARKED_ROWS]) {
-        if (cell_of(*row, SLOT_KIND) != KIND_REPLACED) APPEND(k->arena, &all, row_copy(k, *row));
+        if (cell_of(*row, SLOT_KIND) == KIND_REPLACED) continue;
+        TRY(check_parked(k, *row));
+        APPEND(k->arena, &all, row_copy(k, *row));
     }
     sort_changes(l, all);
     EACH (row, all) {

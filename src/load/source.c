@@ -106,6 +106,9 @@ static bool store_column(Load *l, Stream *batch, const LoadColumn *column, const
     if (type_is_integer((*value)->type) && tsql_is_text(column->type))
         TRY(bind_assign(b, *value, NULLABLE(STRING), place, value));
     TRY(b->language->store(&b->typer, *value, &stored, place, value));
+    const Table *target = l->parts[TARGET].table;
+    const Column *own = &target->columns.items[columns_find_fold(target->columns, column->name)];
+    if (own->identity.step) *value = identity_given(b, target, own, *value);
     if (is_delete && !orders) {
         const Expr *null = expr_constant(l->arena, value_null(column->type), l->pos);
         *value =
@@ -119,9 +122,14 @@ bool source_blame_column(Load *l) {
     TRY(diag->pos.script == &l->slot_places);
     Str reason = str_format(l->arena, "%s", diag->message);
     EACH (column, l->design.columns) {
-        if (column->slot == (int)diag->pos.offset)
-            snprintf(diag->message, sizeof diag->message, "cannot load the column '%.*s': %.*s",
-                     STR_ARG(column->name), STR_ARG(reason));
+        if (column->slot != (int)diag->pos.offset) continue;
+        if (diag->code == E_NULL_VALUE) {
+            reason = column->is_key ? STR("a key cannot be null")
+                                    : STR("a sequence or watermark cannot be null");
+            diag_hint(diag, "Leave such rows out with WHERE, or give them a value with ISNULL.");
+        }
+        snprintf(diag->message, sizeof diag->message, "cannot load the column '%.*s': %.*s",
+                 STR_ARG(column->name), STR_ARG(reason));
     }
     diag->pos = l->pos;
     return false;

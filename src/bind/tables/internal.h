@@ -61,8 +61,6 @@ int identity_place(Columns columns);
 MUST_USE bool check_identity_type(Binder *b, const Column *column, Pos pos);
 // A new value of the series for each row.
 const Expr *identity_next(Binder *b, const Table *table, const Column *column, Pos pos);
-// `given`, which the series will then never give.
-const Expr *identity_given(Binder *b, const Table *table, const Column *column, const Expr *given);
 
 // new_row.c
 

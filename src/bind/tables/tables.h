@@ -19,6 +19,8 @@ MUST_USE bool bind_new_row(Binder *b, const Table *table, Names listed, Exprs gi
                            Exprs *out);
 // The column's default as it is stored, or else NULL.
 MUST_USE bool bind_column_default(Binder *b, const Column *column, Pos pos, const Expr **out);
+// `given`, which the IDENTITY series will then never give.
+const Expr *identity_given(Binder *b, const Table *table, const Column *column, const Expr *given);
 // Makes sure that the series gives neither `value` nor one before it.
 MUST_USE bool identity_skip(Transaction *transaction, const Table *table, Identity identity,
                             Int128 value, Diag *diag);
