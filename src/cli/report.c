@@ -130,7 +130,7 @@ static void print_text(Arena *arena, CheckedScripts scripts, Causes causes) {
     EACH (script, scripts) print_script(arena, script);
     const char *heading = "";
     EACH (cause, causes) {
-        if (strcmp(heading, kinds[cause->kind].heading)) {
+        if (strcmp(heading, kinds[cause->kind].heading) != 0) {
             heading = kinds[cause->kind].heading;
             printf("\n%s\n  scripts  places  cause\n", heading);
         }
@@ -171,7 +171,7 @@ static void print_json(CheckedScripts scripts, Causes causes, const size_t *coun
     }
     json_t *report = json_pack(
         "{s:o,s:o,s:{s:I,s:I,s:I}}", "scripts", list, "causes", summary, "totals", "runs",
-        (json_int_t)(counts[FINDING_NOTE] + counts[FINDING_UNCHECKED]), "unsupported",
+        (json_int_t)counts[FINDING_NOTE] + (json_int_t)counts[FINDING_UNCHECKED], "unsupported",
         (json_int_t)counts[FINDING_UNSUPPORTED], "error", (json_int_t)counts[FINDING_ERROR]);
     json_dumpf(report, stdout, JSON_INDENT(2));
     putchar('\n');

@@ -84,6 +84,7 @@ static void add_repeated(Builder *out, char byte, size_t count) {
 }
 
 static void add_lines(const TablePrinter *t, const Page *page, Builder *out) {
+    assert(t->columns.count);
     for (size_t i = 0, start = 0; i < page->entries.count; i++) {
         Entry entry = page->entries.items[i];
         size_t column = i % t->columns.count;

@@ -81,6 +81,7 @@ Vector vector_pick(Arena *arena, const Vector *v, Ints rows) {
 }
 
 void rows_assign(PickedRows rows, int column, const Vector *values) {
+    assert(rows.columns);
     const Vector *target = &rows.columns[ints_find(rows.ids, column)];
     EACH (row, rows.picked) target->valid[*row / 64] |= (uint64_t)1 << *row % 64;
     copy_rows(target, (Selection){.listed = rows.picked.items}, values, in_order,
@@ -226,7 +227,7 @@ bool expr_compute(Arena *arena, const Expr *e, PickedRows rows, Vector *out, Dia
         return true;
     }
     int column = ints_find(rows.ids, e->column);
-    assert(column >= 0);
+    assert(rows.columns && column >= 0);
     copy_rows(out, in_order, &rows.columns[column], (Selection){.listed = rows.picked.items},
               count);
     return true;

@@ -155,9 +155,8 @@ static Value read_scalar(const avro_value_t *value) {
 // Numbers widen, and any scalar but bytes can be had as a string: maps often mix them.
 static bool convert(AvroReader *r, avro_value_t value, Type type, Value *out) {
     while (avro_value_get_type(&value) == AVRO_UNION) {
-        avro_value_t branch;
-        avro_value_get_current_branch(&value, &branch);
-        value = branch;
+        avro_value_t choice = value;
+        choice.iface->get_current_branch(choice.iface, choice.self, &value);
     }
     avro_type_t kind = avro_value_get_type(&value);
     *out = (Value){.type = type, .null = kind == AVRO_NULL};
@@ -186,7 +185,7 @@ static bool convert(AvroReader *r, avro_value_t value, Type type, Value *out) {
 static bool add_row(AvroReader *r, ExtractedRows *rows) {
     for (size_t i = 0; i < rows->columns.count; i++) {
         if (!rows->vectors[i].data) continue;
-        avro_value_t field = {0};
+        avro_value_t field = r->record;
         Value value;
         if (r->fields[i] >= 0)
             avro_value_get_by_index(&r->record, (size_t)r->fields[i], &field, NULL);

@@ -210,7 +210,6 @@ bool replay(KeyWork *k, RowList incoming, RowList versions, Timeline *out) {
             k, out, change->row,
             has_versions && old < end && !compare_changes(l, *old, change->row) ? *old : NULL);
     }
-    if (!has_versions && out->versions.count && versions.count)
-        out->versions.items[0].old = versions.items[0];
+    if (!has_versions && out->versions.count && old < end) out->versions.items[0].old = *old;
     return remember(k, log);
 }

@@ -110,9 +110,11 @@ static void add_events(Events *e, DataFiles files, int64_t version, int64_t turn
         scan_table_files(b, e->table, (Columns){e->key.items, e->key.count - !has_types, 0}, files);
     Exprs values = fields_exprs(b->arena, rows->fields);
     const Expr *place = expr_count(b->arena, turn);
-    if (has_types)
-        place = expr_call(b->arena, &turn_by_type, TYPE(INT64),
-                          EXPRS(b->arena, place, values.items[--values.count]), NOWHERE);
+    if (has_types) {
+        const Expr *type = values.items[--values.count];
+        place =
+            expr_call(b->arena, &turn_by_type, TYPE(INT64), EXPRS(b->arena, place, type), NOWHERE);
+    }
     EACH (part, values)
         rows = rel_filter(b->maker, rows, expr_not(b->arena, expr_is_null(b->arena, *part)));
     APPEND(b->arena, &values, expr_count(b->arena, version));
