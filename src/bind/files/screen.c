@@ -68,8 +68,8 @@ static void sift_rows(const Screen *s, Call *call, Ints picked, Tally *tally) {
 
 static bool screen_rows(Call *call) {
     const Screen *s = (const Screen *)call->function;
-    Ints all = {0};
-    for (int row = 0; row < (int)call->rows; row++) APPEND(call->arena, &all, row);
+    Ints all = {NEW_ARRAY(call->arena, int, call->rows), call->rows, 0};
+    for (size_t row = 0; row < call->rows; row++) all.items[row] = (int)row;
     Tally *tally = CLONE(call->arena, (Tally){.rows = call->rows});
     tally_open(tally, call->arena, &s->scan->files.set->runtime->budget);
     memset(call->result.data, true, call->rows);
