@@ -104,7 +104,7 @@ static bool convert_collection(AvroReader *r, const avro_value_t *value, Type ty
         const char *key = NULL;
         Value item;
         Int128 room;
-        avro_value_get_by_index(value, i, &member, &key);
+        if (avro_value_get_by_index(value, i, &member, &key)) return refuse_value(r, value, type);
         TRY(convert(r, member, element, &item));
         if (is_map) {
             TRY(check_utf8(r, str_from(key)));
@@ -156,7 +156,7 @@ static Value read_scalar(const avro_value_t *value) {
 static bool convert(AvroReader *r, avro_value_t value, Type type, Value *out) {
     while (avro_value_get_type(&value) == AVRO_UNION) {
         avro_value_t choice = value;
-        choice.iface->get_current_branch(choice.iface, choice.self, &value);
+        if (avro_value_get_current_branch(&choice, &value)) return refuse_value(r, &choice, type);
     }
     avro_type_t kind = avro_value_get_type(&value);
     *out = (Value){.type = type, .null = kind == AVRO_NULL};
@@ -182,16 +182,20 @@ static bool convert(AvroReader *r, avro_value_t value, Type type, Value *out) {
     return type.kind != TYPE_STRING || check_utf8(r, out->text);
 }
 
+static bool convert_field(AvroReader *r, int index, Type type, Value *out) {
+    avro_value_t field;
+    if (avro_value_get_by_index(&r->record, (size_t)index, &field, NULL))
+        return refuse_value(r, &r->record, type);
+    return convert(r, field, type, out);
+}
+
 static bool add_row(AvroReader *r, ExtractedRows *rows) {
     for (size_t i = 0; i < rows->columns.count; i++) {
         if (!rows->vectors[i].data) continue;
-        avro_value_t field = r->record;
         Value value;
-        if (r->fields[i] >= 0)
-            avro_value_get_by_index(&r->record, (size_t)r->fields[i], &field, NULL);
         if (r->fields[i] < 0) {
             value = *r->extraction->defaults[i];
-        } else if (!convert(r, field, rows->columns.items[i].type, &value)) {
+        } else if (!convert_field(r, r->fields[i], rows->columns.items[i].type, &value)) {
             Diag cause = *r->diag;
             return FAIL(r->diag, cause.code, NOWHERE, "%.*s, record %lld, column %.*s: %s",
                         STR_ARG(in_file_path(r->container.file.file)), (long long)r->records_read,
