@@ -104,7 +104,8 @@ static bool convert_collection(AvroReader *r, const avro_value_t *value, Type ty
         const char *key = NULL;
         Value item;
         Int128 room;
-        if (avro_value_get_by_index(value, i, &member, &key)) return refuse_value(r, value, type);
+        if (avro_value_get_by_index(value, i, &member, &key) != 0)
+            return refuse_value(r, value, type);
         TRY(convert(r, member, element, &item));
         if (is_map) {
             TRY(check_utf8(r, str_from(key)));
@@ -156,7 +157,8 @@ static Value read_scalar(const avro_value_t *value) {
 static bool convert(AvroReader *r, avro_value_t value, Type type, Value *out) {
     while (avro_value_get_type(&value) == AVRO_UNION) {
         avro_value_t choice = value;
-        if (avro_value_get_current_branch(&choice, &value)) return refuse_value(r, &choice, type);
+        if (avro_value_get_current_branch(&choice, &value) != 0)
+            return refuse_value(r, &choice, type);
     }
     avro_type_t kind = avro_value_get_type(&value);
     *out = (Value){.type = type, .null = kind == AVRO_NULL};
@@ -184,7 +186,7 @@ static bool convert(AvroReader *r, avro_value_t value, Type type, Value *out) {
 
 static bool convert_field(AvroReader *r, int index, Type type, Value *out) {
     avro_value_t field;
-    if (avro_value_get_by_index(&r->record, (size_t)index, &field, NULL))
+    if (avro_value_get_by_index(&r->record, (size_t)index, &field, NULL) != 0)
         return refuse_value(r, &r->record, type);
     return convert(r, field, type, out);
 }

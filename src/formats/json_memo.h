@@ -20,7 +20,7 @@ SPECIALIZED bool json_repeats(const JsonScanner *s, Str gap) {
     const char *a = s->at, *b = gap.ptr;
     size_t size = gap.len;
     TRY(size - 1 < (size_t)(s->end - a));
-    if (size < 4 || size > 16) return !memcmp(a, b, size);
+    if (size < 4 || size > 16) return b && !memcmp(a, b, size);
     if (size < 8) return load_32(a) == load_32(b) && load_32(a + size - 4) == load_32(b + size - 4);
     return load_64(a) == load_64(b) && load_64(a + size - 8) == load_64(b + size - 8);
 }

@@ -49,7 +49,7 @@ static const Class classes[CS_CLASS_COUNT] = {
     [CS_DATETIME] = {"DateTime",
                      "System",
                      {datetime_members, date_members, tick_members, time_parse_members, VALUE_TYPE},
-                     " FromBinary GetDateTimeFormats ToBinary "},
+                     " FromBinary GetDateTimeFormats Kind ToBinary "},
     [CS_STRING] = {"String",
                    "System",
                    {string_members, search_members, format_members, hashable_members},

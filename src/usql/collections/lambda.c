@@ -86,7 +86,7 @@ bool frame_close(const Site *inner, size_t parameter_count, const Expr *body, La
         (Lambda){body, inner->frame->variables, c.captures, parameter_count, inner->frame->assigns};
     if (!c.refused) return true;
     const char *name = c.refused->function ? c.refused->function->name : "a query";
-    if (c.refused->kind == EXPR_CALL && !c.refused->function->aggregate)
+    if (c.refused->kind == EXPR_CALL && c.refused->function && !c.refused->function->aggregate)
         return FAIL(inner->diag, E_UNSUPPORTED, c.refused->pos, "%s cannot run in a lambda", name);
     return FAIL(inner->diag, E_INVALID, c.refused->pos,
                 "%s works on rows, and cannot take a lambda's variable", name);

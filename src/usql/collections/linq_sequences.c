@@ -96,6 +96,7 @@ bool linq_order(const LinqCall *use, const Expr **out) {
     Exprs fields = {0};
     for (size_t i = 0; i < args.count; i++)
         APPEND(at->arena, &fields, refines ? field_of(at, step.element, i) : step.element);
+    assert(fields.items);
     TRY(apply_to(&step.at, use->args.items[0], fields.items[0], &key));
     if (!type_has_order(key->type)) return refuse_elements(use, key->type);
     TRY(check_compared(use, key->type));

@@ -69,6 +69,7 @@ bool check_complex(const Site *at, Type type) {
 }
 
 static Type generic_type(Arena *arena, ShapeKind kind, Columns parts) {
+    assert(parts.items);
     if (kind == SHAPE_PAIR || holds_pairs(kind)) {
         Type pair = pair_type(parts.items[0].type, parts.items[1].type);
         return kind == SHAPE_PAIR ? pair : sequence_type(kind, pair);

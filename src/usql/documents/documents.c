@@ -59,6 +59,7 @@ static void add_path(Call *call, Strs *paths, size_t *count, Str path, bool *cha
         PUSH(call->arena, paths);
         *changed = true;
     }
+    assert(paths->items);
     *changed |= !str_equal(paths->items[*count], path);
     paths->items[(*count)++] = path;
 }

@@ -308,7 +308,6 @@ const Member datetime_members[] = {
     STANDARD_TEXT("ToShortTimeString", 't'),
     STANDARD_TEXT("ToLongTimeString", 'T'),
     // Every time is in UTC already, and none has a kind.
-    EXPANDED(PROPERTY, CS_DATETIME_KIND, "Kind", (), expand_default),
     EXPANDED(METHOD, CS_SELF, "ToUniversalTime", (), expand_cast),
     EXPANDED(METHOD, CS_SELF, "ToLocalTime", (), expand_cast),
     EXPANDED(STATIC_METHOD, CS_SELF, "SpecifyKind", (CS_SELF, CS_DATETIME_KIND), expand_cast),

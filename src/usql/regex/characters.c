@@ -57,7 +57,7 @@ static bool take_escaped(Scanner *s, int32_t *out) {
 
 bool regex_unescape(Str text, Builder *out, Diag *diag) {
     for (Scanner s = {text, text, .diag = diag}; s.rest.len;) {
-        int32_t point = utf8_take(&s.rest), low;
+        int32_t point = utf8_take(&s.rest), low = 0;
         if (point == '\\') TRY(take_escaped(&s, &point));
         Scanner ahead = s;
         if (utf16_is_surrogate(point) && scan(&ahead, "\\") && take_escaped(&ahead, &low) &&
@@ -129,7 +129,7 @@ bool translate_escape(Scanner *s) {
         builder_char(&s->out, ']');
         return true;
     }
-    int32_t point, low = 0;
+    int32_t point = 0, low = 0;
     TRY(take_escaped(s, &point));
     if (utf16_is_surrogate(point)) {
         if (scan(s, "\\")) TRY(take_escaped(s, &low));

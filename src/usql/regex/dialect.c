@@ -66,7 +66,7 @@ static RegexGroups number_groups(Arena *arena, Strs captures) {
         while (regex_group(groups, str_format(arena, "%d", next))) next++;
         add_place(arena, &groups, name, next, (int)i);
     }
-    qsort(groups.items, groups.count, sizeof *groups.items, compare_groups);
+    if (groups.items) qsort(groups.items, groups.count, sizeof *groups.items, compare_groups);
     return groups;
 }
 
