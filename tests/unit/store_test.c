@@ -89,6 +89,28 @@ static void test_links_are_followed_only_inside(void **state) {
     assert_int_equal(sandbox_count(box, "mounted/a"), 1);
 }
 
+static void test_files_that_are_looked_at_together_follow_links_only_inside(void **state) {
+    Sandbox *box = *state;
+    sandbox_write(box, "lake/in/plain", "1");
+    sandbox_write(box, "mounted/a", "22");
+    sandbox_write(box, "lake-side/a", "333");
+    make_link(box, "lake/in/near", "mounted/a");
+    make_link(box, "lake/in/far", "lake-side/a");
+    Store *store = sandbox_store(box, box->arena, "/m");
+    Str paths[] = {STR("/in/plain"), STR("/in/near"), STR("/in/none"),
+                   STR("/m/a"),      STR("/none/a"),  STR("/in/far")};
+    Entry found[COUNT_OF(paths)];
+    const uint64_t sizes[] = {1, 2, 0, 2, 0};
+    assert_succeeds(box,
+                    store_stat_files(store, (Strs){paths, COUNT_OF(sizes), 0}, found, &box->diag));
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        assert_int_equal(found[i].kind, sizes[i] ? ENTRY_FILE : ENTRY_MISSING);
+        assert_int_equal(found[i].size, sizes[i]);
+    }
+    assert_fails(box, store_stat_files(store, (Strs){paths, COUNT_OF(paths), 0}, found, &box->diag),
+                 E_BAD_PATH, "symbolic link");
+}
+
 static void test_a_pinned_file_outlives_its_name(void **state) {
     Sandbox *box = *state;
     sandbox_write(box, "lake/a", "old");
@@ -159,6 +181,7 @@ int main(void) {
         SANDBOX_TEST(test_a_mount_takes_whole_steps_of_one_account),
         SANDBOX_TEST(test_no_spelling_leaves_the_lake),
         SANDBOX_TEST(test_links_are_followed_only_inside),
+        SANDBOX_TEST(test_files_that_are_looked_at_together_follow_links_only_inside),
         SANDBOX_TEST(test_a_pinned_file_outlives_its_name),
         SANDBOX_TEST(test_a_failed_early_sync_fails_the_file),
         SANDBOX_TEST(test_scratch_space_leaves_nothing_behind),
