@@ -56,34 +56,36 @@ static bool is_source(Typer *t, Str word) {
     return false;
 }
 
-static bool no_such_column(Binder *b, Name name, const Nearest *nearest) {
+static bool no_such_column(Binder *b, Name name, Strs in_sight) {
+    Nearest nearest = {.wanted = name.text};
+    Builder listed = {.arena = b->arena};
+    EACH (candidate, in_sight) {
+        nearest_offer(&nearest, *candidate);
+        if (listed.len > 150) continue;
+        builder_format(&listed, "%s%.*s", listed.len ? ", " : "", STR_ARG(*candidate));
+        if (listed.len > 150) builder_add(&listed, STR(" and so on"));
+    }
     diag_set(b->diag, E_UNKNOWN_COLUMN, name.pos, "no column named '%.*s'", STR_ARG(name.text));
-    diag_suggest(b->diag, nearest);
+    diag_suggest(b->diag, &nearest);
+    if (!nearest.best.len && listed.len)
+        diag_hint(b->diag, "The columns here are %.*s.", STR_ARG(listed));
     return false;
 }
 
 static bool column_missing(Binder *b, Names name) {
-    Name last = name.items[name.count - 1];
     Names qualifier = {name.items, name.count - 1, 0};
-    Nearest nearest = {.wanted = last.text};
-    Builder in_sight = {.arena = b->arena};
+    Strs in_sight = {0};
     for (const Scope *scope = b->scope; scope; scope = scope->outer) {
         EACH (column, scope->columns) {
-            if (column->hidden || !qualifier_matches(b, column->qualifier, qualifier)) continue;
-            nearest_offer(&nearest, column->name);
-            if (in_sight.len > 150) continue;
-            builder_format(&in_sight, "%s%.*s", in_sight.len ? ", " : "", STR_ARG(column->name));
-            if (in_sight.len > 150) builder_add(&in_sight, STR(" and so on"));
+            if (!column->hidden && qualifier_matches(b, column->qualifier, qualifier))
+                APPEND(b->arena, &in_sight, column->name);
         }
     }
-    if (qualifier.count && !in_sight.len) {
+    if (qualifier.count && !in_sight.count) {
         return FAIL_AS(4104, b->diag, E_UNKNOWN_COLUMN, name.items[0].pos,
                        "nothing in FROM is named '%.*s'", STR_ARG(name.items[name.count - 2].text));
     }
-    no_such_column(b, last, &nearest);
-    if (!nearest.best.len && in_sight.len)
-        diag_hint(b->diag, "The columns here are %.*s.", STR_ARG(in_sight));
-    return false;
+    return no_such_column(b, name.items[name.count - 1], in_sight);
 }
 
 // What is computed keeps the place where it is written.
@@ -159,9 +161,9 @@ bool bind_column_name(Binder *b, Columns columns, Name name, int *out) {
     for (*out = 0; *out < (int)columns.count; ++*out) {
         if (names_match(b, columns.items[*out].name, name.text)) return true;
     }
-    Nearest nearest = {.wanted = name.text};
-    EACH (candidate, columns) nearest_offer(&nearest, candidate->name);
-    return no_such_column(b, name, &nearest);
+    Strs names = {0};
+    EACH (column, columns) APPEND(b->arena, &names, column->name);
+    return no_such_column(b, name, names);
 }
 
 bool check_distinct_names(Binder *b, Fields fields, Pos pos) {
