@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 # A zone far from UTC shows any use of local time. A sanitizer's report must not pass for status 1.
+# ASan's memmem checks the whole text at each call, which makes a loop of searches quadratic.
 ENVIRONMENT = {
     "TZ": "America/New_York",
     "TARN_SECRET_KEY": "the key that all tests share",
-    "ASAN_OPTIONS": "exitcode=99",
+    "ASAN_OPTIONS": "exitcode=99:intercept_memmem=0",
     "UBSAN_OPTIONS": "halt_on_error=1:exitcode=99",
 }
 

@@ -224,8 +224,8 @@ def test_what_a_table_forbids_or_tarn_lacks_is_refused_by_name(lake):
     vectors = {"delta.enableDeletionVectors": "true"}
     write_deltalake(lake.table("B"), numbers([1]), configuration=vectors)
     assert lake.rows("SELECT n FROM B") == [(1,)]
-    write_deltalake(lake.table("C"), pa.table({"list": [[1]]}))
-    assert '"array"' in lake.run("sql", "SELECT * FROM C", status=3).stderr
+    write_deltalake(lake.table("C"), pa.table({"point": [{"x": 1}]}))
+    assert '"struct"' in lake.run("sql", "SELECT * FROM C", status=3).stderr
     lake.usql("DROP TABLE B; DROP TABLE C;")
     assert not list(lake.path.glob("catalog/master/dbo/[BC]/_delta_log"))
 
