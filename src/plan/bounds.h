@@ -23,5 +23,6 @@ bool may_hold(const Bounds *bounds, const Expr *condition);
 const Expr *expr_hashed_column(const Expr *e, Fields fields);
 
 // Lists values of `field` whose buckets hold all rows for which `condition` can be true. False if
-// they are not known. Only `hashed` buckets keep together the strings that a collation takes as equal.
+// they are not known. Only `hashed` buckets keep together the strings that a collation takes as
+// equal.
 bool possible_values(Arena *arena, const Expr *condition, Field field, bool hashed, Values *out);

@@ -6,16 +6,36 @@
 
 #include "remote/internal.h"
 
-#define ODBC_FUNCTIONS(X)                                                                    \
-    X(SQLAllocHandle)                                                                        \
-    X(SQLFreeHandle)                                                                         \
-    X(SQLSetEnvAttr)                                                                         \
-    X(SQLSetConnectAttr) X(SQLSetStmtAttr) X(SQLConnectW) X(SQLDisconnect) X(SQLGetInfo)     \
-        X(SQLGetTypeInfo) X(SQLGetDiagRec) X(SQLPrepare) X(SQLPrepareW) X(SQLExecute)        \
-            X(SQLExecDirect) X(SQLExecDirectW) X(SQLRowCount) X(SQLMoreResults)              \
-                X(SQLNumResultCols) X(SQLDescribeCol) X(SQLDescribeColW) X(SQLColAttribute)  \
-                    X(SQLBindCol) X(SQLBindParameter) X(SQLFetch) X(SQLSetPos) X(SQLGetData) \
-                        X(SQLFreeStmt) X(SQLEndTran) X(SQLCancel)
+#define ODBC_FUNCTIONS(X) \
+    X(SQLAllocHandle)     \
+    X(SQLFreeHandle)      \
+    X(SQLSetEnvAttr)      \
+    X(SQLSetConnectAttr)  \
+    X(SQLSetStmtAttr)     \
+    X(SQLConnectW)        \
+    X(SQLDisconnect)      \
+    X(SQLGetInfo)         \
+    X(SQLGetTypeInfo)     \
+    X(SQLGetDiagRec)      \
+    X(SQLPrepare)         \
+    X(SQLPrepareW)        \
+    X(SQLExecute)         \
+    X(SQLExecDirect)      \
+    X(SQLExecDirectW)     \
+    X(SQLRowCount)        \
+    X(SQLMoreResults)     \
+    X(SQLNumResultCols)   \
+    X(SQLDescribeCol)     \
+    X(SQLDescribeColW)    \
+    X(SQLColAttribute)    \
+    X(SQLBindCol)         \
+    X(SQLBindParameter)   \
+    X(SQLFetch)           \
+    X(SQLSetPos)          \
+    X(SQLGetData)         \
+    X(SQLFreeStmt)        \
+    X(SQLEndTran)         \
+    X(SQLCancel)
 
 typedef struct {
     ODBC_FUNCTIONS(FUNCTION_POINTER)

@@ -4,15 +4,25 @@
 
 #include "remote/internal.h"
 
-#define FUNCTIONS(X)                                                                             \
-    X(PQconnectdbParams)                                                                         \
-    X(PQstatus)                                                                                  \
-    X(PQerrorMessage)                                                                            \
-    X(PQfinish)                                                                                  \
-    X(PQsetNoticeProcessor)                                                                      \
-    X(PQgetCancel)                                                                               \
-    X(PQcancel) X(PQfreeCancel) X(PQexec) X(PQgetResult) X(PQresultStatus) X(PQresultErrorField) \
-        X(PQcmdTuples) X(PQclear) X(PQgetCopyData) X(PQputCopyData) X(PQputCopyEnd) X(PQfreemem)
+#define FUNCTIONS(X)        \
+    X(PQconnectdbParams)    \
+    X(PQstatus)             \
+    X(PQerrorMessage)       \
+    X(PQfinish)             \
+    X(PQsetNoticeProcessor) \
+    X(PQgetCancel)          \
+    X(PQcancel)             \
+    X(PQfreeCancel)         \
+    X(PQexec)               \
+    X(PQgetResult)          \
+    X(PQresultStatus)       \
+    X(PQresultErrorField)   \
+    X(PQcmdTuples)          \
+    X(PQclear)              \
+    X(PQgetCopyData)        \
+    X(PQputCopyData)        \
+    X(PQputCopyEnd)         \
+    X(PQfreemem)
 
 static struct { FUNCTIONS(FUNCTION_POINTER) } pq;
 #define SYMBOL(name) {#name, &pq.name},

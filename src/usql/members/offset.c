@@ -111,9 +111,10 @@ static bool from_unix_time(Call *call) {
 }
 
 static bool utc_ticks(Call *call) {
-    EACH_ROW (row, call)
-        RESULT(call, int64_t)
-        [row] = (moment_utc(call_moment(call, 0, row)) - FIRST_TIMESTAMP_US) * 10;
+    EACH_ROW (row, call) {
+        int64_t utc = moment_utc(call_moment(call, 0, row));
+        RESULT(call, int64_t)[row] = (utc - FIRST_TIMESTAMP_US) * 10;
+    }
     return true;
 }
 
