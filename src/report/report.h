@@ -1,0 +1,14 @@
+// report: a job record as one HTML page. Knows nothing but the record's JSON.
+// Invariants:
+//   1. The page makes no request, and its policy lets only tarn's own script and style run.
+//   2. Whatever a record holds stays text.
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "base/common.h"
+
+// With a `second` record, which may be null, the page compares the two.
+// False, with errno set, if `out` cannot be written. The caller closes `out`.
+MUST_USE bool report_write(const json_t *first, const json_t *second, FILE *out);
