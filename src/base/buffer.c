@@ -52,6 +52,6 @@ void buffer_grow(Buffer *buffer, size_t capacity) {
         fputs("tarn: the machine is out of memory\n", stderr);
         abort();
     }
-    atomic_fetch_add(&buffer->budget->used, capacity - buffer->capacity);
+    budget_force(buffer->budget, capacity - buffer->capacity);
     buffer->capacity = capacity;
 }

@@ -17,15 +17,21 @@ Cpu cpu_probe(void) {
 #endif
 }
 
+static atomic_size_t *counter(Budget *budget) { return &(budget->shared ?: budget)->used; }
+
+size_t budget_used(const Budget *budget) { return atomic_load(&(budget->shared ?: budget)->used); }
+
+void budget_force(Budget *budget, size_t size) { atomic_fetch_add(counter(budget), size); }
+
 bool budget_take(Budget *budget, size_t size) {
-    size_t used = atomic_load(&budget->used);
+    size_t used = budget_used(budget);
     do {
         if (size > budget->limit || used > budget->limit - size) return false;
-    } while (!atomic_compare_exchange_weak(&budget->used, &used, used + size));
+    } while (!atomic_compare_exchange_weak(counter(budget), &used, used + size));
     return true;
 }
 
-void budget_return(Budget *budget, size_t size) { atomic_fetch_sub(&budget->used, size); }
+void budget_return(Budget *budget, size_t size) { atomic_fetch_sub(counter(budget), size); }
 
 void budget_exhausted(const char *what, Diag *diag) {
     diag_set(diag, E_MEMORY, NOWHERE, "not enough memory for %s", what);
@@ -65,7 +71,11 @@ void runtime_warn(Runtime *runtime, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    if (runtime->warn) runtime->warn(message);
+    if (runtime->warn_client) {
+        runtime->warn_client(runtime->client, message);
+    } else if (runtime->warn) {
+        runtime->warn(message);
+    }
 }
 
 typedef struct {

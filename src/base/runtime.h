@@ -13,11 +13,16 @@ typedef struct {
 Cpu cpu_probe(void);
 
 // Large buffers, whose size the input decides, are counted against a limit.
-typedef struct {
+typedef struct Budget Budget;
+struct Budget {
     size_t limit;
     atomic_size_t used;
-} Budget;
+    Budget *shared;  // If not null, it does the counting, for several connections.
+};
 
+size_t budget_used(const Budget *budget);
+// Takes `size` even if it does not fit.
+void budget_force(Budget *budget, size_t size);
 // False, with nothing taken, if `size` does not fit: the caller spills or fails.
 MUST_USE bool budget_take(Budget *budget, size_t size);
 void budget_return(Budget *budget, size_t size);
@@ -34,6 +39,9 @@ typedef struct {
     bool only_checks;
     atomic_bool cancelled;
     void (*warn)(const char *message);
+    // Takes the place of `warn`, for a connection that has a client.
+    void (*warn_client)(void *client, const char *message);
+    void *client;
 } Runtime;
 
 // Follows the machine and its cgroup.

@@ -30,8 +30,24 @@ typedef struct {
     bool failed;
 } PastRequest;
 
+enum { OPTION_IMPLICIT_TRANSACTIONS = 2, OPTION_NOCOUNT = 512, OPTION_XACT_ABORT = 16384 };
+
+// Who is connected, and what they may do. A zeroed one may do all that the process can.
+typedef struct {
+    Str name, host, program;
+    bool read_only;  // Changes nothing but #temp tables.
+    // Reaches no other database but `allowed_sources`, each a data source's whole LOCATION.
+    bool confined;
+    Strs allowed_sources;
+} Login;
+
 typedef struct {
     int id;
+    Login login;
+    struct Roster *roster;  // The connections of this process; null if this is the only one.
+    int64_t most_rows;      // SET ROWCOUNT; 0 is no limit.
+    int32_t text_size;      // SET TEXTSIZE; 0 is no limit.
+    unsigned options;       // The bits of @@OPTIONS that a script can change.
     DateSettings dates;
     int32_t identity_insert;  // The id of the table that SET IDENTITY_INSERT names, or 0.
     Locals locals;

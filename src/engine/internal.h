@@ -43,6 +43,7 @@ struct Engine {
     Store *store;
     duckdb_database database;
     _Atomic(duckdb_connection) connection;
+    int number;             // Ends the names of its functions, which all engines of one DuckDB see.
     Strs kernel_functions;  // Those registered so far.
     bool started;
     Request *running;

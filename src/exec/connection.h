@@ -9,6 +9,9 @@ typedef enum { DIALECT_USQL, DIALECT_TSQL } Dialect;
 // Gives the sink for one result set. It lives in `arena`.
 typedef Sink *OpenResult(void *context, Arena *arena, Columns columns);
 
+typedef struct Pool Pool;
+typedef struct Listener Listener;
+
 typedef struct {
     Str lake;
     Strs mounts;
@@ -20,10 +23,16 @@ typedef struct {
     void (*print)(Str message);  // Shows PRINT and other notes.
     OpenResult *open_result;
     void *context;
+
+    // For exec/client.h.
+    const Listener *listener;  // Takes the place of `print`.
+    Pool *pool;                // With one, a `database` that does not exist is E_UNKNOWN_OBJECT.
+    Login login;
 } ConnectionOptions;
 
 typedef struct Connection Connection;
 
+// Closing `arena` closes it, and rolls back its transaction.
 MUST_USE bool connection_open(Arena *arena, Runtime *runtime, const ConnectionOptions *options,
                               Connection **out, Diag *diag);
 // Stops at the first job that fails, which changes nothing. Positions in `diag` and in the record

@@ -128,7 +128,7 @@ void side_release_run(Side *side, size_t run) {
 // A dealer that holds no more than `kept_bytes` is left alone.
 static bool spill_if_short(Join *join, Dealer *d, size_t kept_bytes, Diag *diag) {
     Budget *budget = &join->runtime->budget;
-    if (atomic_load(&budget->used) <= join_share(join->runtime)) return true;
+    if (budget_used(budget) <= join_share(join->runtime)) return true;
     size_t held = 0;
     for (size_t run = 0; run < PARTITION_RUNS; run++) held += d->slabs[run].used_bytes;
     if (held <= kept_bytes) return true;
