@@ -32,7 +32,7 @@ UNIT_TESTS = $(patsubst tests/unit/%.c,$(OUT)/unit/%,$(wildcard tests/unit/*_tes
 UNIT_SUPPORT = $(patsubst %.c,$(OUT)/objects/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
 C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/*/*.[ch] examples/*/*.c)
 
-.PHONY: all demo star-schema test interop lint fuzz bench clean
+.PHONY: all demo star-schema test interop lint bench clean
 .SECONDARY:
 
 all: $(OUT)/tarn
@@ -61,7 +61,8 @@ $(OBJECTS) build/demo-data: | setup-build
 $(UNIT_SUPPORT) $(UNIT_TESTS:$(OUT)/unit/%=$(OUT)/objects/tests/unit/%.o): | setup-test
 
 # Package managers run one at a time.
-SETUPS = $(addprefix setup-,test lint bench interop example fuzz)
+SETUPS = $(addprefix setup-,test lint bench interop example \
+	$(basename $(notdir $(wildcard scripts/setup.d/*.sh))))
 $(SETUPS): | setup-build
 .PHONY: setup-build $(SETUPS)
 setup-build $(SETUPS):
@@ -80,10 +81,10 @@ star-schema: build/tarn | setup-example
 test: $(OUT)/tarn $(UNIT_TESTS) | setup-test
 	@for test in $(UNIT_TESTS); do $$test || exit 1; done
 	$(PYTHON) tests/run_cases.py --tarn $(OUT)/tarn --delta-rs tests/cases
-	TARN=$(OUT)/tarn $(PYTHON) -m pytest -q -m "not spark" tests
+	TARN=$(OUT)/tarn $(PYTHON) -m pytest -q -m "not spark" tests/system tests/interop
 
 interop: $(OUT)/tarn | setup-interop
-	TARN=$(OUT)/tarn $(PYTHON) -m pytest -q -m spark tests
+	TARN=$(OUT)/tarn $(PYTHON) -m pytest -q -m spark tests/interop
 
 lint: | setup-lint $(DUCKDB_ROOT)/include/duckdb.h
 	@clang-format --dry-run --Werror $(C_FILES)
@@ -93,23 +94,11 @@ lint: | setup-lint $(DUCKDB_ROOT)/include/duckdb.h
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
 		xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(XML_HEADERS) -fno-caret-diagnostics
 
-FUZZERS = $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
-SECONDS ?= 60
-
-$(OUT)/%_fuzz: $(OUT)/objects/tests/fuzz/%_fuzz.o $(OUT)/objects/tests/fuzz/fuzz.o $(OUT)/libtarn.a
-	@$(COMPILE) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
-
-fuzz: build/tarn | setup-fuzz
-	$(MAKE) SANITIZE=1 OUT=build/fuzz CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' \
-		$(FUZZERS:%=build/fuzz/%_fuzz)
-	$(PYTHON) tests/fuzz/seed.py build/tarn build/fuzz/corpus
-	@for name in $(FUZZERS); do FUZZ_FOLDER=build/fuzz build/fuzz/$${name}_fuzz -timeout=10 \
-		-max_total_time=$(SECONDS) -artifact_prefix=build/fuzz/ build/fuzz/corpus/$$name || exit 1; done
-
 bench: build/tarn | setup-bench
 	$(PYTHON) -m bench $(ARGS)
 
 clean:
-	rm -rf build/fuzz build/objects build/unit build/sanitize build/tarn build/libtarn.a build/demo*
+	rm -rf build/fuzz build/objects build/unit build/sanitize build/tarn build/libtarn.a build/demo* build/report
 
+include $(wildcard make/*.mk)
 -include $(wildcard $(OUT)/objects/*/*/*.d $(OUT)/objects/*/*/*/*.d)

@@ -1,5 +1,6 @@
 #include "cli/messages.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <utf8proc.h>
 
@@ -53,3 +54,14 @@ void print_error(const Diag *diag, bool numbered) {
 }
 
 void print_warning(const char *message) { fprintf(stderr, "tarn: warning: %s\n", message); }
+
+void print_note(Str message) {
+    fflush(stdout);
+    fprintf(stderr, "%.*s\n", STR_ARG(message));
+}
+
+bool print_output(Str text, Diag *diag) {
+    return (fwrite(text.ptr, 1, text.len, stdout) == text.len && !fflush(stdout)) ||
+           FAIL(diag, errno == EPIPE ? E_READER_LEFT : E_STORAGE, NOWHERE,
+                "cannot print the output: %s", strerror(errno));
+}

@@ -1,34 +1,13 @@
 #include "cli/options.h"
 
 #include <getopt.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
 
+#include "cli/command.h"
 #include "convert/parse.h"
-
-const char usage_text[] =
-    "tarn runs U-SQL and Synapse T-SQL on a folder, and keeps tables as Delta Lake.\n"
-    "\n"
-    "Usage:\n"
-    "  tarn run SCRIPT...   Run .usql and .sql scripts in order; - is standard input.\n"
-    "  tarn sql TEXT        Run T-SQL.\n"
-    "  tarn check PATH...   Report what keeps scripts, or all those under folders, from running.\n"
-    "                       With --syntax, check only their syntax.\n"
-    "  tarn infer PATH      Print the statements that read the files at a lake path.\n"
-    "\n"
-    "Options:\n"
-    "  --lake DIR           The lake. Default: $TARN_LAKE, then the current folder.\n"
-    "  --mount PREFIX=DIR   Map a path prefix that scripts use to a folder.\n"
-    "  --database NAME      The starting database. Default: master.\n"
-    "  --dialect usql|tsql  The scripts' language, whatever their names.\n"
-    "  --set NAME=VALUE     Set T-SQL's $(NAME), or replace U-SQL's DECLARE @NAME.\n"
-    "  --now TIMESTAMP      Fix the clock, as in 2026-05-03T08:30:00.\n"
-    "  --format FORMAT      Print results as table, csv or json.\n"
-    "  --stats FILE         Write what was read and written, as JSON.\n"
-    "  --threads N          Default: the machine's cores.\n"
-    "  --memory SIZE        As in 512MB or 4GB. Default: three quarters of the machine's.\n"
-    "  --help, --version\n";
 
 enum { MOST_THREADS = 1024, LEAST_MEMORY_MB = 100 };
 
@@ -36,19 +15,70 @@ typedef struct {
     Arena *arena;
     Options *options;
     Runtime *runtime;
+    LIST(struct option) known;
+    size_t own_count;
     Diag *diag;
 } Parser;
 
-static bool wrong_value(Parser *p, const char *option, const char *wanted) {
-    return FAIL(p->diag, E_USAGE, NOWHERE, "--%s takes %s, not %s", option, wanted,
-                diag_show(str_from(optarg)).text);
+static bool wrong_value(const char *option, const char *wanted, const char *value, Diag *diag) {
+    return FAIL(diag, E_USAGE, NOWHERE, "--%s takes %s, not %s", option, wanted,
+                diag_show(str_from(value)).text);
 }
 
-static int choice(const char *const *words) {
-    for (int i = 0; words[i]; i++) {
-        if (!strcasecmp(optarg, words[i])) return i;
+static bool read_integer(const char *option, const char *value, int64_t least, int64_t most,
+                         int64_t *out, Diag *diag) {
+    Int128 number;
+    if (parse_integer(str_from(value), TYPE(INT64), &number) == PARSE_OK && number >= least &&
+        number <= most) {
+        *out = (int64_t)number;
+        return true;
     }
-    return -1;
+    char wanted[80];
+    snprintf(wanted, sizeof wanted, "a number from %" PRId64 " to %" PRId64, least, most);
+    return wrong_value(option, wanted, value, diag);
+}
+
+static bool read_time(const char *option, const char *value, int64_t *out_us, Diag *diag) {
+    return parse_succeeded(parse_timestamp(str_from(value), out_us)) ||
+           wrong_value(option, "a time such as 2026-05-03T08:30:00", value, diag);
+}
+
+const char *given_text(const Options *options, const char *name) {
+    const char *value = NULL;
+    EACH (given, options->own) value = str_is(given->name, name) ? given->value.ptr : value;
+    return value;
+}
+
+Strs given_list(Arena *arena, const Options *options, const char *name) {
+    Strs values = {0};
+    EACH (given, options->own) {
+        if (str_is(given->name, name)) APPEND(arena, &values, given->value);
+    }
+    return values;
+}
+
+bool given_integer(const Options *options, const char *name, int64_t least, int64_t most,
+                   int64_t *out, Diag *diag) {
+    const char *value = given_text(options, name);
+    return !value || read_integer(name, value, least, most, out, diag);
+}
+
+bool given_time(const Options *options, const char *name, int64_t *out_us, Diag *diag) {
+    const char *value = given_text(options, name);
+    return !value || read_time(name, value, out_us, diag);
+}
+
+static bool parse_dialect(Parser *p) {
+    bool is_usql = !strcasecmp(optarg, "usql");
+    p->options->has_dialect = true;
+    p->options->dialect = is_usql ? DIALECT_USQL : DIALECT_TSQL;
+    return is_usql || !strcasecmp(optarg, "tsql") ||
+           wrong_value("dialect", "usql or tsql", optarg, p->diag);
+}
+
+static bool parse_format(Parser *p) {
+    return result_format_named(str_from(optarg), &p->options->format) ||
+           wrong_value("format", "table, csv or json", optarg, p->diag);
 }
 
 // Units are powers of 1,000 as KB, and of 1,024 as K or KiB.
@@ -62,136 +92,155 @@ static bool parse_memory(Parser *p) {
         size *= strcasecmp(unit, "b") ? 1024 : 1000;
     bool is_unit = !*unit || !strcasecmp(unit, "b") || (prefix && !strcasecmp(unit, "ib"));
     if (!is_unit || !(size >= LEAST_MEMORY_MB * 1e6 && size < 1e18))
-        return wrong_value(p, "memory", "a size from 100MB up");
+        return wrong_value("memory", "a size from 100MB up", optarg, p->diag);
     p->runtime->budget.limit = p->runtime->memory_bytes = (size_t)size;
+    return true;
+}
+
+static bool parse_threads(Parser *p) {
+    int64_t threads;
+    TRY(read_integer("threads", optarg, 1, MOST_THREADS, &threads, p->diag));
+    p->runtime->threads = (int)threads;
     return true;
 }
 
 static bool parse_setting(Parser *p) {
     const char *name = optarg + (*optarg == '@'), *equals = strchr(name, '=');
-    if (!equals || equals == name) return wrong_value(p, "set", "NAME=VALUE");
+    if (!equals || equals == name) return wrong_value("set", "NAME=VALUE", optarg, p->diag);
     APPEND(p->arena, &p->options->connection.settings,
            (Setting){{name, (size_t)(equals - name)}, str_from(equals + 1)});
     return true;
 }
 
-static bool parse_option(Parser *p, int option, const char *written) {
+static bool parse_shared(Parser *p, Str name) {
     Options *o = p->options;
-    Int128 number;
-    switch (option) {
-    case 'h': o->command = COMMAND_HELP; return true;
-    case 'V': o->command = COMMAND_VERSION; return true;
-    case 'l': o->connection.lake = str_from(optarg); return true;
-    case 'm': APPEND(p->arena, &o->connection.mounts, str_from(optarg)); return true;
-    case 'd':
-        o->connection.database = str_from(optarg);
-        return *optarg || wrong_value(p, "database", "a name");
-    case 'S': o->stats_path = optarg; return true;
-    case 'x': o->syntax_only = true; return true;
-    case 's': return parse_setting(p);
-    case 'M': return parse_memory(p);
-    case 'D':
-        o->has_dialect = true;
-        o->dialect = (Dialect)(number = choice((const char *[]){
-                                   [DIALECT_USQL] = "usql", [DIALECT_TSQL] = "tsql", NULL}));
-        return number >= 0 || wrong_value(p, "dialect", "usql or tsql");
-    case 'f':
-        o->format = (ResultFormat)(number = choice((const char *[]){[RESULTS_TABLE] = "table",
-                                                                    [RESULTS_CSV] = "csv",
-                                                                    [RESULTS_JSON] = "json",
-                                                                    NULL}));
-        return number >= 0 || wrong_value(p, "format", "table, csv or json");
-    case 'n':
-        o->connection.has_now =
-            parse_succeeded(parse_timestamp(str_from(optarg), &o->connection.now_us));
-        return o->connection.has_now || wrong_value(p, "now", "a time such as 2026-05-03T08:30:00");
-    case 't':
-        if (parse_integer(str_from(optarg), TYPE(INT32), &number) != PARSE_OK || number < 1 ||
-            number > MOST_THREADS) {
-            return wrong_value(p, "threads", "a number from 1 to 1024");
+    ConnectionOptions *c = &o->connection;
+    if (str_is(name, "dialect")) return parse_dialect(p);
+    if (str_is(name, "format")) return parse_format(p);
+    if (str_is(name, "memory")) return parse_memory(p);
+    if (str_is(name, "threads")) return parse_threads(p);
+    if (str_is(name, "set")) return parse_setting(p);
+    if (str_is(name, "now")) return c->has_now = read_time("now", optarg, &c->now_us, p->diag);
+    if (str_is(name, "lake")) c->lake = str_from(optarg);
+    if (str_is(name, "mount")) APPEND(p->arena, &c->mounts, str_from(optarg));
+    if (str_is(name, "stats")) o->stats_path = optarg;
+    if (str_is(name, "report")) o->report_path = optarg;
+    if (str_is(name, "database")) c->database = str_from(optarg);
+    return c->database.len || wrong_value("database", "a name", optarg, p->diag);
+}
+
+static bool fail_unknown_option(Parser *p, const char *written) {
+    Str name = {written + strspn(written, "-"), 0};
+    name.len = strcspn(name.ptr, "=");
+    for (const Command *const *command = commands; *command; command++) {
+        for (const CommandOption *own = (*command)->options; own && own->name; own++) {
+            if (!str_is(name, own->name)) continue;
+            return FAIL(p->diag, E_USAGE, NOWHERE, "only tarn %s takes --%s, after its name",
+                        (*command)->name, own->name);
         }
-        p->runtime->threads = (int)number;
-        return true;
-    case 'R': return FAIL(p->diag, E_UNSUPPORTED, NOWHERE, "--report is not supported yet");
-    case 'O': return FAIL(p->diag, E_UNSUPPORTED, NOWHERE, "--on is not supported yet");
-    case ':': return FAIL(p->diag, E_USAGE, NOWHERE, "%s needs a value", written);
-    default:
-        return FAIL(p->diag, E_USAGE, NOWHERE, "unknown option %s",
-                    diag_show(str_from(written)).text);
+    }
+    return FAIL(p->diag, E_USAGE, NOWHERE, "unknown option %s", diag_show(str_from(written)).text);
+}
+
+// What getopt gives. It takes the first of two options with one name, so a command's own come
+// first.
+enum { HELP = 'h', VERSION = 'V', ON = 'O', NO_VALUE = ':', FIRST_LISTED = 256 };
+
+static void add_known(Parser *p, const CommandOption *options) {
+    for (const CommandOption *o = options; o && o->name; o++) {
+        APPEND(p->arena, &p->known,
+               (struct option){o->name, o->value ? required_argument : no_argument, NULL,
+                               FIRST_LISTED + (int)p->known.count});
     }
 }
 
-static bool parse_command(Parser *p, Str word) {
-    static const char *const names[] = {[COMMAND_HELP] = "help",
-                                        [COMMAND_RUN] = "run",
-                                        [COMMAND_SQL] = "sql",
-                                        [COMMAND_CHECK] = "check",
-                                        [COMMAND_INFER] = "infer"};
-    static const char *const later[] = {"explain", "shell",    "serve",  "history",
-                                        "restore", "optimize", "vacuum", "verify"};
-    for (Command command = 0; command < COUNT_OF(names); command++) {
-        if (!names[command] || !str_is(word, names[command])) continue;
-        p->options->command = command;
-        return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(later); i++) {
-        if (str_is(word, later[i]))
-            return FAIL(p->diag, E_UNSUPPORTED, NOWHERE, "tarn %s is not supported yet", later[i]);
-    }
-    return FAIL(p->diag, E_USAGE, NOWHERE, "unknown command %s", diag_show(word).text);
+static void list_known(Parser *p) {
+    p->known.count = 0;
+    if (p->options->command) add_known(p, p->options->command->options);
+    p->own_count = p->known.count;
+    add_known(p, shared_options);
+    APPEND(p->arena, &p->known, (struct option){"help", no_argument, NULL, HELP});
+    APPEND(p->arena, &p->known, (struct option){"version", no_argument, NULL, VERSION});
+    APPEND(p->arena, &p->known, (struct option){"on", required_argument, NULL, ON});
+    APPEND(p->arena, &p->known, (struct option){0});
 }
 
-static bool check_arguments(const Options *o, Diag *diag) {
-    if (o->syntax_only && o->command != COMMAND_CHECK)
-        return FAIL(diag, E_USAGE, NOWHERE, "only tarn check takes --syntax");
-    if (o->command == COMMAND_SQL && o->arguments.count != 1)
-        return FAIL(diag, E_USAGE, NOWHERE, "tarn sql takes one argument: the T-SQL, in quotes");
-    if (o->command == COMMAND_INFER && o->arguments.count != 1)
-        return FAIL(diag, E_USAGE, NOWHERE, "tarn infer takes one argument: a path in the lake");
-    return o->arguments.count || FAIL(diag, E_USAGE, NOWHERE, "tarn %s needs a script",
-                                      o->command == COMMAND_RUN ? "run" : "check");
+// `--help` and `--version` stand for `tarn help`.
+static void ask_for_help(Parser *p, bool version) {
+    Options *o = p->options;
+    o->arguments.count = o->own.count = 0;
+    o->stats_path = o->report_path = NULL;
+    if (version) APPEND(p->arena, &o->own, (Setting){STR("version"), STR("")});
+    if (o->command) APPEND(p->arena, &o->arguments, str_from(o->command->name));
+    o->command = &help_command;
+}
+
+static bool parse_option(Parser *p, int argc, char **argv) {
+    const char *written = argv[optind];
+    int found = getopt_long(argc, argv, "+:h", p->known.items, NULL);
+    if (found == HELP || found == VERSION) {
+        ask_for_help(p, found == VERSION);
+        optind = argc;
+        return true;
+    }
+    if (found == ON) return FAIL(p->diag, E_UNSUPPORTED, NOWHERE, "--on is not supported yet");
+    if (found == NO_VALUE) return FAIL(p->diag, E_USAGE, NOWHERE, "%s needs a value", written);
+    if (found < FIRST_LISTED) return fail_unknown_option(p, written);
+    size_t index = (size_t)(found - FIRST_LISTED);
+    Str name = str_from(p->known.items[index].name);
+    if (index >= p->own_count) return parse_shared(p, name);
+    APPEND(p->arena, &p->options->own, (Setting){name, str_from(optarg ? optarg : "")});
+    return true;
+}
+
+static bool check_call(const Options *o, Diag *diag) {
+    const Command *command = o->command;
+    if (!command) return FAIL(diag, E_USAGE, NOWHERE, "no command was given");
+    if (o->arguments.count < command->least_arguments)
+        return FAIL(diag, E_USAGE, NOWHERE, "tarn %s needs %s", command->name, command->arguments);
+    if (o->arguments.count > command->most_arguments) {
+        return FAIL(diag, E_USAGE, NOWHERE, "tarn %s takes %s, so %s is one argument too many",
+                    command->name, command->arguments ? command->arguments : "options only",
+                    diag_show(o->arguments.items[command->most_arguments]).text);
+    }
+    const char *files[][2] = {{"stats", o->stats_path}, {"report", o->report_path}};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        if (!files[i][1] || words_contain(command->shared, str_from(files[i][0]), false)) continue;
+        return FAIL(diag, E_USAGE, NOWHERE, "tarn %s has no job for --%s to describe",
+                    command->name, files[i][0]);
+    }
+    return true;
 }
 
 static bool parse_words(Parser *p, int argc, char **argv) {
-    static const struct option known[] = {
-        {"help", no_argument, NULL, 'h'},           {"version", no_argument, NULL, 'V'},
-        {"lake", required_argument, NULL, 'l'},     {"mount", required_argument, NULL, 'm'},
-        {"database", required_argument, NULL, 'd'}, {"dialect", required_argument, NULL, 'D'},
-        {"set", required_argument, NULL, 's'},      {"now", required_argument, NULL, 'n'},
-        {"format", required_argument, NULL, 'f'},   {"stats", required_argument, NULL, 'S'},
-        {"threads", required_argument, NULL, 't'},  {"memory", required_argument, NULL, 'M'},
-        {"syntax", no_argument, NULL, 'x'},         {"report", required_argument, NULL, 'R'},
-        {"on", required_argument, NULL, 'O'},       {0},
-    };
-    Options *o = p->options;
-    bool has_command = false;
-    while (optind < argc && o->command >= COMMAND_RUN) {
+    list_known(p);
+    while (optind < argc) {
         const char *word = argv[optind];
         // SQL may start with a comment, which no option has a blank or a line end in.
         bool is_option = word[0] == '-' && word[1] &&
                          !strpbrk(str_to_c(p->arena, (Str){word, strcspn(word, "=")}), " \n");
         if (is_option) {
-            TRY(parse_option(p, getopt_long(argc, argv, "+:h", known, NULL), word));
-            continue;
+            TRY(parse_option(p, argc, argv));
+        } else if (p->options->command) {
+            APPEND(p->arena, &p->options->arguments, str_from(argv[optind++]));
+        } else {
+            TRY(command_find(str_from(argv[optind++]), &p->options->command, p->diag));
+            list_known(p);
         }
-        optind++;
-        if (has_command) APPEND(p->arena, &o->arguments, str_from(word));
-        if (!has_command) TRY(parse_command(p, str_from(word)));
-        has_command = true;
     }
-    if (o->command < COMMAND_RUN) return true;
-    if (!has_command) return FAIL(p->diag, E_USAGE, NOWHERE, "no command was given");
-    return check_arguments(o, p->diag);
+    return check_call(p->options, p->diag);
 }
 
 bool options_parse(Arena *arena, int argc, char **argv, Runtime *runtime, Options *out,
                    Diag *diag) {
     const char *lake = getenv("TARN_LAKE");
     *out = (Options){
-        .command = COMMAND_RUN,
         .connection = {.lake = str_from(lake && *lake ? lake : "."), .database = STR("master")},
         .format = isatty(STDOUT_FILENO) ? RESULTS_TABLE : RESULTS_CSV};
-    if (parse_words(&(Parser){arena, out, runtime, diag}, argc, argv)) return true;
-    diag_hint(diag, "See tarn --help.");
+    Parser parser = {.arena = arena, .options = out, .runtime = runtime, .diag = diag};
+    if (parse_words(&parser, argc, argv)) return true;
+    if (*diag->hint) return false;
+    diag_hint(diag, "See tarn %s%s--help.", out->command ? out->command->name : "",
+              out->command ? " " : "");
     return false;
 }

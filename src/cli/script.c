@@ -78,16 +78,34 @@ bool script_load(Arena *arena, const Options *options, Str name, LoadedScript *o
            read_file(arena, &out->script, diag) && decode(arena, &out->script, diag);
 }
 
+bool script_from_text(Arena *arena, Str name, Str text, Script *out, Diag *diag) {
+    *out = (Script){.name = name, .text = text};
+    return decode(arena, out, diag);
+}
+
 bool scripts_load(Arena *arena, const Options *options, LoadedScripts *out, Diag *diag) {
     size_t count = options->arguments.count;
     *out = (LoadedScripts){NEW_ARRAY(arena, LoadedScript, count), count, count};
-    if (options->command == COMMAND_SQL) {
-        *out->items = (LoadedScript){{.name = STR("<sql>"), .text = options->arguments.items[0]},
-                                     options->has_dialect ? options->dialect : DIALECT_TSQL};
-        return decode(arena, &out->items->script, diag);
-    }
+
     for (size_t i = 0; i < count; i++) {
         TRY(script_load(arena, options, options->arguments.items[i], &out->items[i], diag));
+    }
+    return true;
+}
+
+bool scripts_use_settings(LoadedScripts scripts, Settings settings, Diag *diag) {
+    EACH (setting, settings) {
+        bool used = false;
+        EACH (loaded, scripts)
+            used = used || script_may_use(&loaded->script, loaded->dialect, setting->name);
+        if (used) continue;
+        diag_set(diag, E_USAGE, NOWHERE,
+                 "--set %.*s: no script declares or uses a variable of that name",
+                 STR_ARG(setting->name));
+        diag_hint(diag,
+                  "T-SQL reads it as $(%.*s). U-SQL declares it, and its names are case-sensitive.",
+                  STR_ARG(setting->name));
+        return false;
     }
     return true;
 }

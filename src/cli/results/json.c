@@ -2,7 +2,7 @@
 // merge repeated names and pass decimals through doubles.
 #include <math.h>
 
-#include "cli/results_format.h"
+#include "cli/results/format.h"
 
 typedef struct {
     Printer printer;

@@ -1,4 +1,4 @@
-#include "cli/infer_script.h"
+#include "cli/commands/infer_script.h"
 
 #include <ctype.h>
 

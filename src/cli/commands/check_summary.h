@@ -4,4 +4,4 @@
 #include "exec/check/check.h"
 
 // Fails with the totals if some script does not run.
-MUST_USE bool print_report(Arena *arena, CheckedScripts scripts, bool as_json, Diag *diag);
+MUST_USE bool print_check_summary(Arena *arena, CheckedScripts scripts, bool as_json, Diag *diag);

@@ -1,11 +1,12 @@
-#include "cli/check.h"
+// `tarn check [--syntax] PATH...`
 
 #include <errno.h>
 #include <fts.h>
 #include <stdio.h>
 
+#include "cli/command.h"
+#include "cli/commands/check_summary.h"
 #include "cli/messages.h"
-#include "cli/report.h"
 #include "cli/script.h"
 
 enum { MOST_REPORTS = 20 };  // Of errors, and of warnings, for one script.
@@ -94,7 +95,7 @@ static bool check_meaning(Arena *arena, Runtime *runtime, const Options *options
         if (!ok) finding_add(arena, checked, FINDING_ERROR, diag);
     }
     return check_project(arena, runtime, &options->connection, scripts, diag) &&
-           print_report(arena, scripts, options->format == RESULTS_JSON, diag);
+           print_check_summary(arena, scripts, options->format == RESULTS_JSON, diag);
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b) {
@@ -129,7 +130,10 @@ static bool find_scripts(Arena *arena, const Options *options, Str path, Strs *o
     return true;
 }
 
-bool check_command(Arena *arena, Runtime *runtime, const Options *options, Diag *diag) {
+// Prints each script's errors as it finds them. If there are any, `diag` is the summary.
+static bool check(Program *program, Diag *diag) {
+    Arena *arena = program->arena;
+    const Options *options = &program->options;
     Strs names = {0};
     EACH (path, options->arguments) {
         if (str_is(*path, "-")) {
@@ -141,6 +145,24 @@ bool check_command(Arena *arena, Runtime *runtime, const Options *options, Diag 
     }
     if (!names.count)
         return FAIL(diag, E_USAGE, NOWHERE, "found no .sql, .dsql or .usql script to check");
-    return options->syntax_only ? check_syntax(arena, options, names, diag)
-                                : check_meaning(arena, runtime, options, names, diag);
+    return given_text(options, "syntax")
+               ? check_syntax(arena, options, names, diag)
+               : check_meaning(arena, &program->runtime, options, names, diag);
 }
+
+const Command check_command = {
+    .name = "check",
+    .arguments = "PATH...",
+    .least_arguments = 1,
+    .most_arguments = ANY_NUMBER,
+    .summary = "Report what keeps scripts from running.",
+    .details =
+        "Compiles scripts, or all those under folders, and writes nothing. For each it says "
+        "whether it runs, and lists its errors and what tarn lacks.",
+    .examples = "tarn check etl\ntarn check --syntax load.usql\n",
+    .shared = "lake mount database dialect set format",
+    .options =
+        (const CommandOption[]){{"syntax", NULL, "Check only the syntax, which needs no lake."},
+                                {0}},
+    .run = check,
+};

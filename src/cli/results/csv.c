@@ -1,5 +1,5 @@
 // A header, then a line for each row. Null is nothing, and the empty string is "".
-#include "cli/results_format.h"
+#include "cli/results/format.h"
 #include "text/write/rows.h"
 
 typedef struct {

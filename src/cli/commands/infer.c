@@ -1,13 +1,13 @@
-#include "cli/infer.h"
+// `tarn infer PATH`
 
-#include <errno.h>
-#include <stdio.h>
+#include "text/infer/infer.h"
 
 #include "bind/files/parquet.h"
-#include "cli/infer_script.h"
+#include "cli/command.h"
+#include "cli/commands/infer_script.h"
+#include "cli/messages.h"
 #include "engine/engine.h"
 #include "store/path.h"
-#include "text/infer/infer.h"
 #include "tsql/types.h"
 
 typedef struct {
@@ -68,7 +68,10 @@ static bool describe(const Lake *lake, Inferred *out) {
     return infer_parquet_columns(arena, lake->store, lake->reader, out->files, &out->columns, diag);
 }
 
-bool infer_command(Arena *arena, Runtime *runtime, const Options *options, Diag *diag) {
+static bool infer(Program *program, Diag *diag) {
+    Arena *arena = program->arena;
+    Runtime *runtime = &program->runtime;
+    const Options *options = &program->options;
     Lake lake = {arena, runtime, .diag = diag};
     TRY(store_open(arena, options->connection.lake, options->connection.mounts, &lake.store, diag));
     lake.reader = engine_parquet_reader(engine_open(arena, runtime, lake.store));
@@ -83,7 +86,19 @@ bool infer_command(Arena *arena, Runtime *runtime, const Options *options, Diag 
         return FAIL(diag, E_UNSUPPORTED, NOWHERE, "tarn does not support EXTRACT from %s",
                     inferred.format);
     }
-    return (fwrite(script.ptr, 1, script.len, stdout) == script.len && !fflush(stdout)) ||
-           FAIL(diag, errno == EPIPE ? E_READER_LEFT : E_STORAGE, NOWHERE,
-                "cannot print the script: %s", strerror(errno));
+    return print_output(builder_str(&script), diag);
 }
+
+const Command infer_command = {
+    .name = "infer",
+    .arguments = "PATH",
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .summary = "Print the statements that read the files at a lake path.",
+    .details =
+        "Finds the files' encoding, separator, header and column types. It prints a CREATE "
+        "EXTERNAL TABLE, or with --dialect usql an EXTRACT.",
+    .examples = "tarn infer /sales/2024.csv\ntarn infer /sales --dialect usql\n",
+    .shared = "lake mount dialect",
+    .run = infer,
+};

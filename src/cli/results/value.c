@@ -1,4 +1,4 @@
-#include "cli/results_format.h"
+#include "cli/results/format.h"
 #include "convert/format.h"
 #include "convert/tsql_time.h"
 #include "convert/unicode.h"

@@ -1,9 +1,9 @@
-#include "cli/results.h"
+#include "cli/results/results.h"
 
 #include <errno.h>
 #include <pthread.h>
 
-#include "cli/results_format.h"
+#include "cli/results/format.h"
 
 typedef struct {
     Sink sink;
@@ -65,6 +65,17 @@ static bool finish(Sink *sink, Diag *diag) {
     bool ok = print_end(r, diag);
     arena_close(r->arena);
     return ok;
+}
+
+bool result_format_named(Str name, ResultFormat *out) {
+    const Str names[] = {
+        [RESULTS_TABLE] = STR("table"), [RESULTS_CSV] = STR("csv"), [RESULTS_JSON] = STR("json")};
+    for (ResultFormat format = 0; format < COUNT_OF(names); format++) {
+        if (!str_equal_fold(name, names[format])) continue;
+        *out = format;
+        return true;
+    }
+    return false;
 }
 
 Sink *results_open(Arena *arena, ResultFormat format, Columns columns, FILE *out) {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <utf8proc.h>
 
-#include "cli/results_format.h"
+#include "cli/results/format.h"
 
 enum {
     PAGE_ROWS = 10000,

@@ -1,4 +1,4 @@
-#include "cli/report.h"
+#include "cli/commands/check_summary.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -178,7 +178,7 @@ static void print_json(CheckedScripts scripts, Causes causes, const size_t *coun
     json_decref(report);
 }
 
-bool print_report(Arena *arena, CheckedScripts scripts, bool as_json, Diag *diag) {
+bool print_check_summary(Arena *arena, CheckedScripts scripts, bool as_json, Diag *diag) {
     size_t counts[FINDING_KINDS] = {0};
     EACH (script, scripts) counts[verdict(script)]++;
     Causes causes = count_causes(arena, scripts);

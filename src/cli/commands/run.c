@@ -1,0 +1,99 @@
+// `tarn run SCRIPT...` and `tarn sql TEXT`
+#include <errno.h>
+
+#include "cli/command.h"
+#include "cli/script.h"
+#include "cli/signals.h"
+
+typedef struct {
+    Connection *connection;
+    bool stopping;
+} Run;
+
+// The first Ctrl-C stops the job cleanly, and a second ends the process.
+static bool stop(void *context, int signal) {
+    (void)signal;
+    Run *run = context;
+    TRY(!run->stopping);
+    run->stopping = true;
+    connection_cancel(run->connection);
+    return true;
+}
+
+static bool run_each(Program *p, Connection *connection, LoadedScripts scripts, Diag *diag) {
+    Arena *arena = arena_open(NULL);
+    Run run = {.connection = connection};
+    bool ok = signals_listen(arena, stop, &run, diag);
+    for (size_t i = 0; ok && i < scripts.count; i++) {
+        p->numbers_errors = scripts.items[i].dialect == DIALECT_TSQL;
+        ok = connection_run(connection, &scripts.items[i].script, scripts.items[i].dialect, diag);
+    }
+    arena_close(arena);
+    return ok;
+}
+
+static bool stats_failed(const char *path, Diag *diag) {
+    return FAIL(diag, E_USAGE, NOWHERE, "cannot write %s: %s", path, strerror(errno));
+}
+
+static bool run_scripts(Program *p, LoadedScripts scripts, Diag *diag) {
+    const Options *o = &p->options;
+    if (o->report_path) return fail_unsupported(diag, NOWHERE, "--report");
+    Connection *connection;
+    TRY(scripts_use_settings(scripts, o->connection.settings, diag) &&
+        connection_open(p->arena, &p->runtime, &o->connection, &connection, diag));
+    FILE *stats = o->stats_path ? fopen(o->stats_path, "we") : NULL;
+    if (o->stats_path && !stats) return stats_failed(o->stats_path, diag);
+    bool ok = run_each(p, connection, scripts, diag);
+    if (!stats) return ok;
+    bool recorded = record_write_json(connection_record(connection), stats);
+    recorded &= !fclose(stats);
+    return ok && (recorded || stats_failed(o->stats_path, diag));
+}
+
+static bool run_files(Program *p, Diag *diag) {
+    LoadedScripts scripts;
+    return scripts_load(p->arena, &p->options, &scripts, diag) && run_scripts(p, scripts, diag);
+}
+
+static bool run_text(Program *p, Diag *diag) {
+    const Options *o = &p->options;
+    LoadedScripts scripts = {0};
+    LoadedScript *loaded = PUSH(p->arena, &scripts);
+    loaded->dialect = o->has_dialect ? o->dialect : DIALECT_TSQL;
+    return script_from_text(p->arena, STR("<sql>"), o->arguments.items[0], &loaded->script, diag) &&
+           run_scripts(p, scripts, diag);
+}
+
+#define RUN_OPTIONS "lake mount database dialect set now format stats report threads memory"
+
+const Command run_command = {
+    .name = "run",
+    .arguments = "SCRIPT...",
+    .least_arguments = 1,
+    .most_arguments = ANY_NUMBER,
+    .summary = "Run U-SQL and T-SQL scripts, in order.",
+    .details =
+        "A .usql script is one job, which commits whole or not at all. The .sql scripts are "
+        "T-SQL on one connection, with GO batches and sqlcmd's $(name), :setvar and :r. "
+        "The name - is standard input. The first error that no TRY catches stops the run.",
+    .examples =
+        "tarn run load.usql --lake mylake\n"
+        "tarn run tables.sql nightly.sql --set day=2026-05-03 --report nightly.html\n",
+    .shared = RUN_OPTIONS,
+    .run = run_files,
+};
+
+const Command sql_command = {
+    .name = "sql",
+    .arguments = "TEXT",
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .summary = "Run T-SQL given as an argument.",
+    .details =
+        "Put the text in quotes. Results go to standard output, and messages to standard "
+        "error.",
+    .examples = "tarn sql 'SELECT TOP 5 * FROM dbo.Sales' --format json\n",
+    .shared = RUN_OPTIONS,
+    .run = run_text,
+};
