@@ -42,40 +42,14 @@ static Type choose_type(uint8_t choice, bool is_tsql) {
     return type_nullable(type, !(choice & 128) || type_has_cells(type));
 }
 
-static void read_all(Arena *arena, Source *source) {
-    Ints wanted = {0};
-    Batch batch = {NEW_ARRAY(arena, Vector, COLUMNS), COLUMNS, 1};
-    for (int i = 0; i < COLUMNS; i++) {
-        APPEND(arena, &wanted, i);
-        batch.columns[i] = vector_new(arena, source->columns.items[i].type, BATCH_ROWS);
-    }
-    void *lane = source->open_lane(source, wanted);
-    Diag diag;
-    while (batch.rows) {
-        for (int i = 0; i < COLUMNS; i++) memset(batch.columns[i].valid, 0xFF, BATCH_ROWS / 8);
-        if (!source->read(source, lane, &batch, &(int64_t){0}, &diag)) return;
-        for (size_t cell = 0; cell < batch.rows * COLUMNS; cell++)
-            value_copy(arena, vector_get(&batch.columns[cell % COLUMNS], cell / COLUMNS));
-    }
-    source->finish(source, &diag);
-}
-
-static void ignore(const char *message) { (void)message; }
-
 void fuzz(Arena *arena, Str input) {
     if (input.len < CHOICES) return;
     const uint8_t *choice = (const uint8_t *)input.ptr;
-    Runtime *runtime = CLONE(arena, (Runtime){.threads = 1,
-                                              .cpu = choice[2] & 1 ? cpu_probe() : (Cpu){0},
-                                              .budget.limit = 256 << 20,
-                                              .warn = ignore});
-    Str text = str_slice(input, CHOICES, input.len);
-    TextInput *files =
-        CLONE(arena, (TextInput){.store = fuzz_lake(arena, STR("/in/rows"), text),
-                                 .dialect = choose_dialect(arena, choice),
-                                 .rejects = {.most = choice[3], .option = "MAXERRORS"},
-                                 .chunk_bytes = 8 + 8 * (size_t)choice[4]});
-    APPEND(arena, &files->files, (TextFile){.path = STR("/in/rows"), .size = text.len});
+    Runtime *runtime = fuzz_runtime(arena, choice[2] & 1);
+    TextInput *files = fuzz_file(arena, str_slice(input, CHOICES, input.len));
+    files->dialect = choose_dialect(arena, choice);
+    files->rejects = (RejectLimit){.most = choice[3], .option = "MAXERRORS"};
+    files->chunk_bytes = 8 + 8 * (size_t)choice[4];
     for (int i = 0; i < COLUMNS; i++)
         APPEND(
             arena, &files->columns,
@@ -84,5 +58,5 @@ void fuzz(Arena *arena, Str input) {
     Diag diag;
     if (dialect_check(&files->dialect, &diag) &&
         text_source_open(arena, runtime, files, &source, &diag))
-        read_all(arena, source);
+        fuzz_read_all(arena, source);
 }
