@@ -217,7 +217,7 @@ bool reserve_for_text(Buffer *buffer, size_t size, Diag *diag) {
     if (size <= buffer->capacity) return true;
     const Budget *budget = buffer->budget;
     size_t growth = MAX(size - buffer->capacity, buffer->capacity / 2);
-    if (size > ALWAYS_GRANTED_BYTES && atomic_load(&budget->used) + growth > budget->limit) {
+    if (size > ALWAYS_GRANTED_BYTES && budget_used(budget) + growth > budget->limit) {
         budget_exhausted("so long a row", diag);
         return false;
     }

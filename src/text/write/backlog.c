@@ -19,7 +19,7 @@ struct BacklogPool {
 };
 
 bool budget_take_spare(Budget *budget, size_t size) {
-    return atomic_load(&budget->used) + size <= budget->limit / 2 && budget_take(budget, size);
+    return budget_used(budget) + size <= budget->limit / 2 && budget_take(budget, size);
 }
 
 static void close_pool(void *argument) {
