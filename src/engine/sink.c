@@ -1,4 +1,4 @@
-// Runs sinks as a volatile DuckDB scalar function: `sink(site, columns...)`.
+// Runs sinks as a volatile DuckDB scalar function: `sink_n(site, columns...)`, for engine n.
 #include <sched.h>
 
 #include "engine/internal.h"
@@ -37,5 +37,6 @@ static void run_sink(duckdb_function_info info, duckdb_data_chunk input, duckdb_
 }
 
 void register_sink_function(Engine *engine) {
-    register_function(engine, "sink", TYPE(BOOL), true, run_sink);
+    register_function(engine, str_format(engine->arena, "sink_%d", engine->number).ptr, TYPE(BOOL),
+                      true, run_sink);
 }

@@ -1,4 +1,4 @@
-// Runs sources as a parallel DuckDB table function: `source(site)`.
+// Runs sources as a parallel DuckDB table function: `source_n(site)`, for engine n.
 #include <stdio.h>
 
 #include "engine/internal.h"
@@ -73,7 +73,8 @@ static void read_source(duckdb_function_info info, duckdb_data_chunk output) {
 void register_source_function(Engine *engine) {
     duckdb_table_function function = duckdb_create_table_function();
     duckdb_logical_type place = logical_type(TYPE(INT32));
-    duckdb_table_function_set_name(function, "source");
+    duckdb_table_function_set_name(function,
+                                   str_format(engine->arena, "source_%d", engine->number).ptr);
     duckdb_table_function_add_parameter(function, place);
     duckdb_table_function_set_extra_info(function, engine, NULL);
     duckdb_table_function_supports_projection_pushdown(function, true);

@@ -70,7 +70,7 @@ static void sql_source(const Writer *w, const Rel *rel) {
                is_given ? field_expr(r->arena, *field) : expr_null(r->arena, field->type));
     }
     sql_select(r, values, rel->fields);
-    SQL(r, " FROM source(%zu)", r->sources.count);
+    SQL(r, " FROM source_%d(%zu)", r->engine->number, r->sources.count);
     size_t place = 0;
     while (w->pipeline->nodes.items[place] != rel) place++;
     APPEND(r->arena, &r->sources,
@@ -301,7 +301,7 @@ static bool sql_tap(const Writer *w, const Tap *tap) {
                                           .order = tap->order}));
         SQL(r, "%scount(CASE WHEN ", outlet == tap->outlets.items ? "SELECT list_sum([" : ", ");
         sql_condition(r, outlet->condition ? outlet->condition : expr_bool(r->arena, true));
-        SQL(r, " THEN sink(%zu, ", place);
+        SQL(r, " THEN sink_%d(%zu, ", r->engine->number, place);
         sql_exprs(r, outlet->values);
         SQL(r, ") END)");
     }
