@@ -91,7 +91,7 @@ static RowRefs hold_parcel(Sorter *s, Holding *holding, size_t count, size_t byt
     holding->slab->len += bytes + padding;
     pile_add(holding->arena, &holding->pile, (Parcel){.refs = refs, .bytes = bytes});
     holding->reserved_bytes += count * DEALING_BYTES;
-    atomic_fetch_add(&budget->used, count * DEALING_BYTES);
+    budget_force(budget, count * DEALING_BYTES);
     return refs;
 }
 
@@ -136,7 +136,7 @@ static bool make_room(Sorter *s, int worker, size_t bytes, Diag *diag) {
     const Holding *holding = &s->holdings[worker];
     bool fits = slab_has_room(holding->slab, bytes) ||
                 holding->pile.bytes < least_holding_bytes(s) ||
-                atomic_load(&s->runtime->budget.used) + bytes < high_water_bytes(s);
+                budget_used(&s->runtime->budget) + bytes < high_water_bytes(s);
     return fits || spill_holding(s, worker, worker, diag);
 }
 
@@ -255,7 +255,7 @@ bool sorter_drain(Sorter *s, SortedRows *take, void *context, Diag *diag) {
         Pile all = held_rows(s, s->arena);
         return (!s->regroup || load_pile(s, &all, false, diag)) && hand_over_holdings(s, diag);
     }
-    size_t used = atomic_load(&s->runtime->budget.used), high_water = high_water_bytes(s);
+    size_t used = budget_used(&s->runtime->budget), high_water = high_water_bytes(s);
     s->load_bytes = MAX(high_water - MIN(used, high_water), high_water / 4);
     return drain_spill(s, s->spill, diag);
 }
