@@ -147,6 +147,7 @@ const Layout *insert_layout(const Insert *insert);
 Str insert_stage_file(Insert *insert, Values partition);
 // `settled` is the layout that the files were written with. Both are borrowed until it settles.
 void insert_finish(Insert *insert, DataFiles files, const Layout *settled);
+DataFiles insert_files(const Insert *insert);  // None until it is finished.
 
 // Gives the path to write an output file at; the commit moves it to `path`. Thread-safe.
 MUST_USE bool catalog_stage_output(Transaction *t, Str path, Str *staged, Diag *diag);

@@ -75,13 +75,17 @@ bool catalog_move_file(Transaction *t, const Table *table, const DataFile *file,
                        Diag *diag) {
     Object *target = table_object(t, to);
     bool is_first = !target->pending || !target->pending->arrivals;
-    if (is_first) TRY(table_check_access(t, target, ACCESS_ADD, diag));
+    if (is_first) {
+        TRY(table_check_access(t, target, ACCESS_ADD, diag));
+        watcher_tell(t->watcher, TABLE_SWITCHED, table->name, to->name);
+    }
     return catalog_remove_file(t, table, file, diag) && link_file(t, table, file, target, diag);
 }
 
 bool catalog_rename_table(Transaction *t, const Table *table, ObjectName to, Diag *diag) {
     Object *source = table_object(t, table), *target;
     assert(!source->pending);
+    watcher_tell(t->watcher, TABLE_RENAMED, table->name, to);
     TRY(table_check_access(t, source, ACCESS_LOG, diag));
     State old = source->now;
     bool is_stored = !object_is_new(source);

@@ -22,6 +22,8 @@ bool catalog_begin_insert(Transaction *t, const Table *table, Insert **out, Diag
 
 const Layout *insert_layout(const Insert *insert) { return &insert->layout; }
 
+DataFiles insert_files(const Insert *insert) { return insert->files; }
+
 Str insert_stage_file(Insert *insert, Values partition) {
     Arena *arena = arena_open(NULL);
     Str prefix = delta_partition_folder(arena, &insert->schema, partition);

@@ -9,6 +9,7 @@
 #include "catalog/cache.h"
 #include "catalog/staging.h"
 #include "catalog/stamp.h"
+#include "catalog/watch.h"
 #include "delta/schema.h"
 
 // A table or some of its partitions.
@@ -93,6 +94,8 @@ struct Transaction {
     Staging *staging;
     CatalogCache *cache;
     TempTables *temp_tables;
+    Watcher *watcher;
+    bool has_turns;     // Other jobs wait to commit to its tables.
     Records records;    // The snapshot's, then those known to follow it.
     Transaction *past;  // Null until `transaction_look_back` needs it.
     Object root, temp_database, state_database;

@@ -180,5 +180,7 @@ bool object_drop(Transaction *t, Object *object, Diag *diag) {
 
 bool catalog_drop(Transaction *t, ObjectName name, Diag *diag) {
     Object *object;
-    return object_find(t, name, &object, diag) && object_drop(t, object, diag);
+    TRY(object_find(t, name, &object, diag) && object_drop(t, object, diag));
+    if (name.table.len) watcher_tell(t->watcher, TABLE_CLEARED, name, (ObjectName){0});
+    return true;
 }

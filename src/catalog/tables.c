@@ -112,6 +112,7 @@ bool catalog_create_table(Transaction *t, ObjectName name, Columns columns, cons
     layout_unsettle(&table.layout);
     TRY(table_create(t, name, table, &object, diag));
     object->now.series = series_new(t);
+    watcher_tell(t->watcher, TABLE_CLEARED, name, (ObjectName){0});
     *out = object->now.table;
     return true;
 }
@@ -150,6 +151,7 @@ bool catalog_truncate(Transaction *t, const Table *table, const Values *partitio
     layout_unsettle(&emptied->layout);
     object->now.table = emptied;
     object->now.series = series_new(t);
+    watcher_tell(t->watcher, TABLE_CLEARED, table->name, (ObjectName){0});
     return true;
 }
 

@@ -50,6 +50,8 @@ Transaction *transaction_look_back(Transaction *t) {
 
 void transaction_use_cache(Transaction *t, CatalogCache *cache) { t->cache = cache; }
 
+void transaction_watch(Transaction *t, Watcher *watcher) { t->watcher = watcher; }
+
 void transaction_only_rearranges(Transaction *t) { t->only_rearranges = true; }
 
 Stamp stamp_new(Transaction *t, const Object *object) {
