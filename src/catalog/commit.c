@@ -1,6 +1,7 @@
-// The commit across tables and output files. docs/lake.md explains the protocol.
+// The commit across tables and output files. docs/safety.md explains the protocol.
 #include "catalog/internal.h"
 #include "catalog/publish.h"
+#include "catalog/turns.h"
 #include "delta/checkpoint.h"
 
 typedef struct {
@@ -35,10 +36,10 @@ static MUST_USE bool collect_changes(Commit *c, Diag *diag) {
 }
 
 // Takes the lock, and leaves the last of the transaction's records as the lake's last, published.
-static MUST_USE bool take_turn(Commit *c, Diag *diag) {
+static MUST_USE bool lock_journal(Commit *c, Diag *diag) {
     Transaction *t = c->transaction;
     Records *records = &t->records;
-    TRY(lake_lock_exclusively(&t->lake, STR(JOURNAL_FOLDER), c->arena, diag));
+    TRY(turns_lock_journal(t, c->arena, diag));
     TRY(journal_catch_up(&t->lake, t->arena, records, diag));
     TRY(publish_recover(&t->lake, &records->items[records->count - 1], c->arena, diag));
     TRY(journal_catch_up(&t->lake, t->arena, records, diag));
@@ -60,7 +61,9 @@ static MUST_USE bool stage_tables(Commit *c, JournalStepKind kind, Diag *diag) {
     return true;
 }
 
+// No one may take this for a conflict, after which a job runs again.
 static MUST_USE bool report_unpublished(Diag *diag) {
+    if (diag->code == E_CONFLICT) diag->code = E_STORAGE;
     diag_hint(diag,
               "The job may have committed. If so, the next command that opens the lake finishes "
               "it, so look before you run it again.");
@@ -101,7 +104,7 @@ static void write_checkpoints(Commit *c) {
 static MUST_USE bool commit_to_lake(Commit *c, Diag *diag) {
     Transaction *t = c->transaction;
     JournalRecord *record = &c->record;
-    TRY(staging_claim(t->staging, &record->job, diag) && take_turn(c, diag));
+    TRY(staging_claim(t->staging, &record->job, diag) && lock_journal(c, diag));
     TRY(namespaces_after_commit(t, &record->namespaces, diag));
     TRY(stage_tables(c, STEP_COMMIT, diag) && stage_tables(c, STEP_DROP, diag));
     TRY(definitions_stage(t, STEP_UNDEFINE, record, diag) &&
@@ -112,6 +115,7 @@ static MUST_USE bool commit_to_lake(Commit *c, Diag *diag) {
         return landed && report_unpublished(diag);
 
     TRY(publish_record(c, diag));
+    watcher_tell(t->watcher, LAKE_COMMITTED, (ObjectName){0}, (ObjectName){0});
     cache_follow(t->cache, record, c->changes_names);
     write_checkpoints(c);
     return true;

@@ -2,11 +2,10 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "store/path.h"
 
-enum { LAKE_FORMAT = 2, FIRST_WAIT_US = 200, LONGEST_WAIT_US = 5000 };
+enum { LAKE_FORMAT = 2 };
 
 static const char *const step_names[STEP_KINDS] = {"commit", "drop", "undefine", "define",
                                                    "output"};
@@ -24,17 +23,20 @@ DeltaLog lake_table_log(const Lake *lake, Arena *arena, Str table_folder) {
 
 Str journal_job_folder(Arena *arena, Str job) { return path_join(arena, STR(STAGING_FOLDER), job); }
 
-// It polls, so that Ctrl-C ends the wait.
+// The system lets readers overtake a waiting writer for ever, and a loop take a lock again before
+// its waiters wake. So whoever waits for the journal holds a gate that all others must pass.
 static MUST_USE bool lock_folder(const Lake *lake, Str folder, LockMode mode, Arena *arena,
                                  bool *locked, Diag *diag) {
-    for (int wait_us = FIRST_WAIT_US;; wait_us = MIN(2 * wait_us, LONGEST_WAIT_US)) {
-        LockResult result;
-        TRY(store_lock(lake->store, folder, mode, arena, &result, diag));
-        *locked = result == LOCK_TAKEN;
-        if (result != LOCK_BUSY) return true;
-        TRY(runtime_check(lake->runtime, diag));
-        usleep(wait_us);
-    }
+    Store *store = lake->store;
+    Arena *gate = arena_open(NULL);
+    LockResult result = LOCK_NO_FOLDER;
+    bool ok =
+        (!str_is(folder, JOURNAL_FOLDER) ||
+         store_await_lock(store, STR(SYSTEM_FOLDER), mode, lake->runtime, gate, &result, diag)) &&
+        store_await_lock(store, folder, mode, lake->runtime, arena, &result, diag);
+    arena_close(gate);
+    *locked = result == LOCK_TAKEN;
+    return ok;
 }
 
 bool journal_lock(const Lake *lake, LockMode mode, Arena *arena, bool *locked, Diag *diag) {

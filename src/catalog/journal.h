@@ -3,6 +3,7 @@
 //   1. Creating record N is the commit point. All that it names is durable before that.
 //   2. Record N is created only once N - 1 is published, or by the record that undoes N - 1.
 //   3. Writers hold the log's exclusive lock, and readers of names and logs its shared one.
+//   4. No one who holds that lock asks for it again.
 #pragma once
 
 #include "base/runtime.h"

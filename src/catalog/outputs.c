@@ -54,10 +54,13 @@ static MUST_USE bool check_written(Transaction *t, const Output *output, Diag *d
                 diag_show(output->path).text);
 }
 
-// All the folders come first, since one output's folder may be another's path.
+// All the folders come first, since one output's folder may be another's path, or where case is
+// ignored, a catalog/ that was not there before.
 bool outputs_stage(Transaction *t, JournalRecord *record, Diag *diag) {
     EACH (output, t->outputs) TRY(staging_make_room(t->staging, output->step.target, diag));
     EACH (output, t->outputs) {
+        Str path = store_path_at(t->arena, output->step.target);
+        TRY(store_check_output(t->lake.store, path, output->path, diag));
         TRY(check_destination(t, output, diag) && check_written(t, output, diag));
         APPEND(t->arena, &record->steps, output->step);
     }

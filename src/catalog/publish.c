@@ -149,13 +149,22 @@ static MUST_USE bool publish_step(Publisher *p, const JournalStep *step, bool fr
                                      : publish_output(p, step);
 }
 
+// A job that died may have made a move without syncing it.
+static MUST_USE bool sync_destination(Publisher *p, const JournalStep *step) {
+    bool drops = step->kind == STEP_DROP || step->kind == STEP_UNDEFINE;
+    Str folder = step->kind == STEP_COMMIT ? lake_table_log(p->lake, p->arena, step->target).folder
+                                           : path_parent(drops ? step->held : step->target);
+    return store_sync_folder(p->lake->store, store_path_at(p->arena, folder), 0, p->diag);
+}
+
 bool publish(const Lake *lake, const JournalRecord *record, bool fresh, Arena *arena, Str *refused,
              Diag *diag) {
     Publisher p = {lake, record, arena, diag};
     *refused = (Str){0};
+    TRY(fresh || store_sync_folder(lake->store, STR(JOURNAL_FOLDER), 0, diag));
     EACH (step, record->steps) {
         bool step_refused = false;
-        TRY(publish_step(&p, step, fresh, &step_refused));
+        TRY(publish_step(&p, step, fresh, &step_refused) && (fresh || sync_destination(&p, step)));
         if (!step_refused) continue;
         TRY(undo_record(&p, step));
         *refused = step->target;

@@ -1,5 +1,6 @@
 #include "catalog/staging.h"
 
+#include <limits.h>
 #include <pthread.h>
 
 #include "store/path.h"
@@ -21,7 +22,7 @@ struct Staging {
     uint64_t volume;
     int files;
     LIST(MadeFolders) made;
-    json_t *unsynced;  // The set of folders with new links.
+    json_t *unsynced;  // The set of folders, by address, with names that the commit relies on.
     bool kept;
 
     pthread_mutex_t mutex;  // Guards the rest.
@@ -151,11 +152,25 @@ static MUST_USE bool check_room(Staging *s, Str address, Entry *folder, Diag *di
                 diag_show(address).text, diag_show(path_name(path)).text);
 }
 
-bool staging_make_room(Staging *s, Str address, Diag *diag) {
+// A folder that is there need not be durable: its maker may have died, or not have synced it yet.
+// So all above `folder` are synced before the commit, up to `top` or else the root.
+static void rely_on_folder(Staging *s, Str folder, Str top) {
+    while (folder.len > top.len && !str_ends_with(folder, STR("/"))) {
+        folder = path_parent(folder);
+        json_put(s->unsynced, folder, json_true());
+    }
+}
+
+static MUST_USE bool make_room(Staging *s, Str address, Diag *diag) {
     Str folder = path_parent(store_path_at(s->arena, address));
     Entry entry;
     TRY(check_room(s, address, &entry, diag) && staging_expect_folder(s, folder, diag));
     return store_make_folder(s->lake->store, folder, diag);
+}
+
+bool staging_make_room(Staging *s, Str address, Diag *diag) {
+    rely_on_folder(s, path_parent(address), STR(""));
+    return make_room(s, address, diag);
 }
 
 static Str next_name(Staging *s, const char *prefix, Str name) {
@@ -191,7 +206,7 @@ static MUST_USE bool write_file(Staging *s, Str path, Str bytes, Diag *diag) {
 }
 
 static MUST_USE bool stage_text(Staging *s, Str address, Str text, Str *held, Diag *diag) {
-    return staging_place(s, address, held, diag) && staging_make_room(s, address, diag) &&
+    return staging_place(s, address, held, diag) && make_room(s, address, diag) &&
            write_file(s, store_path_at(s->arena, *held), text, diag);
 }
 
@@ -199,12 +214,14 @@ bool staging_commit_step(Staging *s, Str table_folder, int64_t version, const js
                          JournalStep *out, Diag *diag) {
     *out = (JournalStep){STEP_COMMIT, table_folder, .version = version};
     Str log = lake_table_log(s->lake, s->arena, table_folder).folder;
+    if (!version) rely_on_folder(s, log, STR(""));
     return stage_text(s, delta_commit_path(s->arena, log, version),
                       delta_commit_text(s->arena, actions), &out->held, diag);
 }
 
 bool staging_define_step(Staging *s, Str path, Str text, JournalStep *out, Diag *diag) {
     *out = (JournalStep){STEP_DEFINE, .target = path};
+    rely_on_folder(s, path_parent(path), STR(""));
     return stage_text(s, path, text, &out->held, diag);
 }
 
@@ -274,17 +291,21 @@ bool staging_write_data_file(Staging *s, Str table_folder, Str relative, Str byt
 
 void staging_use_data_file(Staging *s, Str table_folder, Str relative) {
     Str path = path_join(s->arena, table_folder, relative);
-    if (json_find(s->data_files, path)) json_put(s->data_files, path, json_true());
+    if (!json_find(s->data_files, path)) return;
+    json_put(s->data_files, path, json_true());
+    rely_on_folder(s, path_parent(path), table_folder);
 }
 
 void staging_keep(Staging *s) { s->kept = true; }
 
 bool staging_append(Staging *s, const JournalRecord *record, bool *landed, Diag *diag) {
     *landed = false;
-    EACH_MEMBER (folder, s->unsynced)
-        TRY(store_sync_folder(s->lake->store, member_key(folder), 0, diag));
-    // Up to _tarn, and at the first commit the lake's folder and its name too.
-    int parents = record->number == 1 ? 3 : 1;
+    EACH_MEMBER (folder, s->unsynced) {
+        Str path = store_path_at(s->arena, member_key(folder));
+        TRY(store_sync_folder(s->lake->store, path, 0, diag));
+    }
+    // Up to _tarn, and at the first commit the lake's folder and all above it too.
+    int parents = record->number == 1 ? INT_MAX : 1;
     TRY(store_sync_folder(s->lake->store, STR(STAGING_FOLDER), parents, diag));
     if (!record->undoes) TRY(runtime_check(s->lake->runtime, diag));
     bool ok = journal_append(s->lake, record, s->arena, landed, diag);

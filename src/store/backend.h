@@ -23,7 +23,7 @@ struct Backend {
     int (*read)(Backend *b, int handle, uint64_t offset, void *out, size_t size);
     int (*write)(Backend *b, int handle, uint64_t offset, Str bytes);
     int (*sync)(Backend *b, int handle);
-    int (*lock)(Backend *b, int handle, LockMode mode);
+    int (*lock)(Backend *b, int handle, LockMode mode, bool waits);
     void (*close)(Backend *b, int handle);
     int (*make_folder)(Backend *b, const char *name);
     int (*move)(Backend *b, const char *from, const char *to, MoveMode mode);

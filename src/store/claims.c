@@ -1,39 +1,11 @@
-// Locks on folders, and the folders that a living process holds, its scratch folder among them.
+// The folders that a living process holds, its scratch folder among them.
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/runtime.h"
 #include "store/internal.h"
 
 enum { MOST_CLAIM_ATTEMPTS = 100 };
-
-typedef struct {
-    Store *store;
-    int handle;
-} Lock;
-
-static void release_lock(void *argument) {
-    Lock *lock = argument;
-    lock->store->backend->close(lock->store->backend, lock->handle);
-}
-
-bool store_lock(Store *s, Str folder, LockMode mode, Arena *arena, LockResult *out, Diag *diag) {
-    Backend *b = s->backend;
-    const char *name;
-    TRY(locate(s, folder, arena, &name, diag));
-    Lock lock = {.store = s};
-    Entry entry;
-    int error = b->open(b, name, OPEN_READ, &lock.handle, NULL);
-    if (!error) {
-        error = b->lock(b, lock.handle, mode);
-        if (!error) error = b->stat(b, name, &entry);  // The last holder may have removed it.
-        if (error) release_lock(&lock);
-    }
-    if (!error) arena_defer(arena, release_lock, CLONE(arena, lock));
-    *out = !error ? LOCK_TAKEN : error == EWOULDBLOCK ? LOCK_BUSY : LOCK_NO_FOLDER;
-    return error == EWOULDBLOCK || is_missing(error) || succeeded(error, "lock", folder, diag);
-}
 
 static MUST_USE bool try_claim(Store *s, Str folder, Arena *arena, LockResult *out, Diag *diag) {
     Str name;
@@ -76,7 +48,7 @@ Str temporary_folder(void) {
 
 bool is_lasting(const Store *s, Str path) {
     return !path_within(path, STR(SCRATCH_FOLDER)) && !path_within(path, s->outside_scratch) &&
-           !path_within(path, STR(COUNTERS_FOLDER));
+           !path_within(path, STR(COUNTERS_FOLDER)) && !path_within(path, STR(JOBS_FOLDER));
 }
 
 static void remove_scratch(void *argument) {

@@ -103,6 +103,7 @@ Str in_file_path(const InFile *file) { return file->open.path; }
 uint64_t in_file_size(const InFile *file) { return file->size; }
 
 bool in_file_read(InFile *file, uint64_t offset, void *out, size_t size, Diag *diag) {
+    file->open.store->bytes_read += size;
     return read_file(&file->open, offset, out, size, diag);
 }
 
@@ -234,6 +235,7 @@ bool store_new_spill(Store *s, Arena *arena, SpillFile **out, Diag *diag) {
 
 bool spill_append(SpillFile *file, Str bytes, uint64_t *offset, Diag *diag) {
     Backend *b = file->open.store->backend;
+    file->open.store->bytes_spilled += bytes.len;
     *offset = atomic_fetch_add(&file->size, bytes.len);
     int error = b->write(b, file->open.handle, *offset, bytes);
     return succeeded(error, "write", file->open.path, diag);
@@ -242,6 +244,8 @@ bool spill_append(SpillFile *file, Str bytes, uint64_t *offset, Diag *diag) {
 bool spill_read(SpillFile *file, uint64_t offset, void *out, size_t size, Diag *diag) {
     return read_file(&file->open, offset, out, size, diag);
 }
+
+Traffic store_traffic(Store *s) { return (Traffic){s->bytes_read, s->bytes_spilled}; }
 
 bool store_read(Store *s, Str path, Arena *arena, Str *out, Diag *diag) {
     Arena *opened = arena_open(NULL);

@@ -38,7 +38,8 @@ int sync_folders(Store *s, Str name, int parents, Arena *arena) {
     if (error) return error == EACCES ? 0 : error;  // A drop box can't be opened, only written to.
     error = s->backend->sync(s->backend, handle);
     s->backend->close(s->backend, handle);
-    return error || !parents ? error : sync_folders(s, path_parent(name), parents - 1, arena);
+    if (error || !parents || name.len <= 1) return error;
+    return sync_folders(s, path_parent(name), parents - 1, arena);
 }
 
 bool store_stat(Store *s, Str path, Entry *out, Diag *diag) {
@@ -151,10 +152,10 @@ bool store_sync_folder(Store *s, Str folder, int parents, Diag *diag) {
     if (!is_lasting(s, folder)) return true;
     Arena *arena = arena_open(NULL);
     Str name;
-    bool ok = store_local_path(s, folder, arena, &name, diag) &&
-              succeeded(sync_folders(s, name, parents, arena), "write", folder, diag);
+    bool ok = store_local_path(s, folder, arena, &name, diag);
+    int error = ok ? sync_folders(s, name, parents, arena) : 0;
     arena_close(arena);
-    return ok;
+    return ok && (is_missing(error) || succeeded(error, "write", folder, diag));
 }
 
 bool store_move(Store *s, Str from, Str to, MoveMode mode, bool *moved, Diag *diag) {

@@ -28,6 +28,7 @@ struct Store {
     Str root;  // The lake's real name.
     LIST(Mount) mounts;
     Str outside_scratch;  // Stands in for SCRATCH_FOLDER where the lake has no room for it.
+    atomic_uint_fast64_t bytes_read, bytes_spilled;
 
     pthread_mutex_t mutex;  // Guards the rest.
     Arena *arena;
@@ -42,6 +43,7 @@ MUST_USE bool succeeded(int error, const char *verb, Str path, Diag *diag);
 // A path as its user knows it.
 Shown show_path(Str path);
 bool is_missing(int error);
+bool is_reserved(Str path);  // By its spelling alone.
 // False for what no one reads after a power cut, and so is never synced.
 bool is_lasting(const Store *s, Str path);
 

@@ -50,7 +50,8 @@ static Entry entry_from(const struct stat *status) {
     return (Entry){.kind = S_ISREG(status->st_mode) ? ENTRY_FILE : kind,
                    .size = status->st_size,
                    .modified_ns = status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec,
-                   .volume = status->st_dev};
+                   .volume = status->st_dev,
+.identity = status->st_ino ^ (uint64_t)status->st_dev << 44};
 }
 
 static int local_stat(UNUSED Backend *b, const char *name, Entry *out) {
@@ -151,8 +152,9 @@ static int local_sync(UNUSED Backend *b, int handle) {
     return error == EINVAL ? 0 : error;  // Some file systems have nothing to sync for a folder.
 }
 
-static int local_lock(UNUSED Backend *b, int handle, LockMode mode) {
-    return outcome(flock(handle, LOCK_NB | (mode == LOCK_SHARED ? LOCK_SH : LOCK_EX)));
+static int local_lock(UNUSED Backend *b, int handle, LockMode mode, bool waits) {
+    int operation = (mode == LOCK_SHARED ? LOCK_SH : LOCK_EX) | (waits ? 0 : LOCK_NB);
+    return outcome(TEMP_FAILURE_RETRY(flock(handle, operation)));
 }
 
 static void local_close(UNUSED Backend *b, int handle) { close(handle); }

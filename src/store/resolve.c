@@ -81,6 +81,13 @@ static bool starts_with_drive(Str text) {
            (text.len == 2 || text.ptr[2] == '/');
 }
 
+static MUST_USE bool fail_outside(Str written, Diag *diag) {
+    diag_set(diag, E_BAD_PATH, NOWHERE, "the path %s leads outside the lake",
+             diag_show(written).text);
+    diag_hint(diag, "To reach another folder, use --mount PREFIX=DIR.");
+    return false;
+}
+
 static MUST_USE bool parse_spelling(Arena *arena, Str written, Spelling *out, Diag *diag) {
     Str text = with_forward_slashes(arena, written), scheme, rest;
     *out = (Spelling){.path = text};
@@ -98,21 +105,13 @@ static MUST_USE bool parse_spelling(Arena *arena, Str written, Spelling *out, Di
         return FAIL(diag, E_BAD_PATH, NOWHERE, "the path %s holds a zero byte",
                     diag_show(written).text);
     }
-    if (path_normalize(arena, decoded, &out->path)) return true;
-    diag_set(diag, E_BAD_PATH, NOWHERE, "the path %s leads outside the lake",
-             diag_show(written).text);
-    diag_hint(diag, "To reach another folder, use --mount PREFIX=DIR.");
-    return false;
+    return path_normalize(arena, decoded, &out->path) || fail_outside(written, diag);
 }
 
 static Str path_with_account(Arena *arena, Spelling spelling) {
     if (!spelling.account.len) return spelling.path;
     Str path = str_is(spelling.path, "/") ? STR("") : spelling.path;
     return str_format(arena, "/%.*s%.*s", STR_ARG(spelling.account), STR_ARG(path));
-}
-
-static bool is_reserved(Str path) {
-    return path_within(path, STR(CATALOG_FOLDER)) || path_within(path, STR(SYSTEM_FOLDER));
 }
 
 static const Mount *find_mount(const Store *s, Str path) {
@@ -139,6 +138,10 @@ static bool is_inside(const Store *s, Str name) {
 }
 
 bool locate(Store *s, Str path, Arena *arena, const char **name, Diag *diag) {
+    // Callers join names from files and logs, and a name that does not exist is not normalized.
+    for (Str rest = path; rest.len;) {
+        if (str_is(path_next_step(&rest), "..")) return fail_outside(path, diag);
+    }
     if (path_within(path, STR(OUTSIDE_FOLDER))) {
         *name = str_to_c(arena, rebase(arena, path, STR(OUTSIDE_FOLDER), STR("/")));
         return true;
@@ -227,36 +230,11 @@ static MUST_USE bool note_alias(Store *s, Spelling spelling, Str written, PathUs
     return !clash;
 }
 
-bool store_is_reserved(Store *s, Str path) {
-    Arena *arena = arena_open(NULL);
-    Diag ignored;
-    Str address;
-    bool reserved = is_reserved(path) ||
-                    (store_address(s, path, arena, &address, &ignored) && is_reserved(address));
-    arena_close(arena);
-    return reserved;
-}
-
 Strs store_roots(Store *s, Arena *arena) {
     Strs roots = {0};
     APPEND(arena, &roots, s->root);
     EACH (mount, s->mounts) APPEND(arena, &roots, mount->root);
     return roots;
-}
-
-// Judges by where the path leads, since a link or a mount may point into the lake's own folders.
-static MUST_USE bool check_output(Store *s, Str path, Str written, Arena *arena, Diag *diag) {
-    if (str_ends_with(written, STR("/")) || str_ends_with(written, STR("\\"))) {
-        return FAIL(diag, E_BAD_PATH, NOWHERE, "the output %s names a folder, not a file",
-                    diag_show(written).text);
-    }
-    Str address;
-    TRY(store_address(s, path, arena, &address, diag));
-    if (!is_reserved(path) && !is_reserved(address)) return true;
-    diag_set(diag, E_BAD_PATH, NOWHERE, "the output %s would be in catalog/ or _tarn/",
-             diag_show(written).text);
-    diag_hint(diag, "Those folders hold the lake's tables and its log. Choose another.");
-    return false;
 }
 
 // A URL's query may hold a signature, which no message may show.
@@ -280,7 +258,7 @@ bool store_resolve(Store *s, Str written, PathUse use, Arena *arena, Str *path, 
     if (path_within(*path, STR(DIRECT_FOLDER))) {
         return FAIL(diag, E_BAD_PATH, NOWHERE, "the path %s is reserved", diag_show(written).text);
     }
-    return use == PATH_INPUT || check_output(s, *path, written, arena, diag);
+    return use == PATH_INPUT || store_check_output(s, *path, written, diag);
 }
 
 static MUST_USE bool find_root(Store *s, Str place, const char *option, Str *out, Diag *diag) {

@@ -8,12 +8,14 @@
 //   4. No path, and no symbolic link on it, leads outside the lake and its mounts.
 #pragma once
 
-#include "base/diag.h"
+#include "base/runtime.h"
 
 #define CATALOG_FOLDER "/catalog"
 #define SYSTEM_FOLDER "/_tarn"
 // For what running commands tell one another. As in the scratch folder, nothing here is synced.
 #define COUNTERS_FOLDER SYSTEM_FOLDER "/counters"
+// For the records of jobs that have ended. Nothing here is synced either.
+#define JOBS_FOLDER SYSTEM_FOLDER "/jobs"
 
 typedef struct Store Store;
 
@@ -26,6 +28,8 @@ MUST_USE bool store_resolve(Store *s, Str written, PathUse use, Arena *arena, St
                             Diag *diag);
 // Whether a path lies in catalog/ or _tarn/, or leads there by a link or a mount.
 bool store_is_reserved(Store *s, Str path);
+// Refuses an output's path, shown as `written`, if it leads there under any name at all.
+MUST_USE bool store_check_output(Store *s, Str path, Str written, Diag *diag);
 // The absolute names of the lake's folder and of its mounts' folders on this machine.
 Strs store_roots(Store *s, Arena *arena);
 // The absolute name of a lake path on this machine, for DuckDB.
@@ -60,6 +64,12 @@ MUST_USE bool store_new_spill(Store *s, Arena *arena, SpillFile **out, Diag *dia
 MUST_USE bool spill_append(SpillFile *file, Str bytes, uint64_t *offset, Diag *diag);
 MUST_USE bool spill_read(SpillFile *file, uint64_t offset, void *out, size_t size, Diag *diag);
 
+// What has passed through `in_file_read` and `spill_append` since the store was opened.
+typedef struct {
+    uint64_t bytes_read, bytes_spilled;
+} Traffic;
+Traffic store_traffic(Store *s);
+
 MUST_USE bool store_read(Store *s, Str path, Arena *arena, Str *out, Diag *diag);
 MUST_USE bool store_create(Store *s, Str path, Str bytes, bool *created, Diag *diag);
 
@@ -70,6 +80,7 @@ typedef struct {
     int64_t modified_ns;
     uint64_t volume;  // A move can't leave its volume.
     bool writable;
+    uint64_t identity;  // The same under each of its names.
 } Entry;
 MUST_USE bool store_stat(Store *s, Str path, Entry *out, Diag *diag);
 // The kind, size and time at each path. Neighbours that share a folder cost much less this way.
@@ -85,7 +96,7 @@ typedef LIST(FolderEntry) FolderEntries;
 MUST_USE bool store_list_entries(Store *s, Str folder, Arena *arena, FolderEntries *out,
                                  Diag *diag);
 MUST_USE bool store_make_folder(Store *s, Str folder, Diag *diag);
-// Makes the names in a folder durable, and in `parents` of the folders above it.
+// Makes the names in a folder durable, if it is there, and in up to `parents` of those above it.
 MUST_USE bool store_sync_folder(Store *s, Str folder, int parents, Diag *diag);
 
 typedef enum { MOVE_IF_ABSENT, MOVE_REPLACING } MoveMode;
@@ -107,6 +118,9 @@ typedef enum { LOCK_TAKEN, LOCK_BUSY, LOCK_NO_FOLDER } LockResult;
 // Locks a folder, without waiting, until `arena` closes or the process dies.
 MUST_USE bool store_lock(Store *s, Str folder, LockMode mode, Arena *arena, LockResult *out,
                          Diag *diag);
+// Waits for it instead, until `waiter` is cancelled.
+MUST_USE bool store_await_lock(Store *s, Str folder, LockMode mode, Runtime *waiter, Arena *arena,
+                               LockResult *out, Diag *diag);
 // Makes a folder under `parent` and locks it, to show that its owner lives. It is not durable.
 MUST_USE bool store_claim_folder(Store *s, Str parent, Arena *arena, Str *out, Diag *diag);
 // The claimed folders under `parent` whose owners are gone, now locked by `arena`.

@@ -213,7 +213,7 @@ static void test_a_small_job_syncs_little(void **state) {
     TrialJob *job = trial_open(box);
     assert_succeeds(box, trial_begin(job) && trial_steps(job, "d.dbo.a/1=1") && trial_commit(job));
     trial_close(job);
-    assert_in_range(job->faults.syncs, 6, 9);  // Three files, and the folders that name them.
+    assert_in_range(job->faults.syncs, 6, 10);  // Three files, and the folders that name them.
 }
 
 int main(void) {

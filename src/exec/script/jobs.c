@@ -1,5 +1,6 @@
 // Runs the statements that reach the lake, and the transactions that join them.
 #include "base/utf8.h"
+#include "exec/attempts.h"
 #include "exec/explain.h"
 #include "exec/script/script.h"
 
@@ -23,19 +24,21 @@ void note_request(Connection *c, const Statement *s, int64_t start_us, int64_t r
                          c->place.database, start_us, connection_now_us(c), ok ? rows : -1, !ok});
 }
 
+static bool attempt_statement(Work *work, void *context, bool *repeatable, Diag *diag) {
+    Connection *c = work->connection;
+    Statements one = {context, 1, 1};
+    TRY(forget_load(work, one.items, diag) && attempt_statements(work, &one, repeatable, diag));
+    if (one.items->kind == STATEMENT_USE_DATABASE)
+        c->place.database = str_copy(c->arena, work->environment.place.database);
+    return true;
+}
+
 bool run_job(Frame *f, const Statement *s) {
     Connection *c = f->connection;
     if (c->session.doomed && !only_reads(s)) return fail_doomed(f, s->pos);
     Work work;
-    Job job;
-    bool ok = work_begin(c, DIALECT_TSQL, c->outermost, true, &work, f->diag) &&
-              forget_load(f, &work, s) &&
-              bind_job(work.arena, &work.environment, (Statements){(Statement *)s, 1, 1}, &job,
-                       f->diag) &&
-              work_run(&work, &job, f->diag);
-    if (ok && s->kind == STATEMENT_USE_DATABASE)
-        c->place.database = str_copy(c->arena, work.environment.place.database);
-    ok = work_end(&work, ok, f->diag);
+    bool ok =
+        work_attempt(c, DIALECT_TSQL, c->outermost, attempt_statement, (void *)s, &work, f->diag);
     note_request(c, s, work.environment.now_us, work.rows, ok);
     c->session.row_count = ok ? MAX(work.rows, 0) : 0;
     return ok;

@@ -1,8 +1,8 @@
 // Runs LOAD INTO, and TRUNCATE of a table that a load may keep: several jobs, which are
 // one statement.
-#include <time.h>
-
 #include "catalog/bucket.h"
+#include "catalog/turns.h"
+#include "exec/attempts.h"
 #include "exec/explain.h"
 #include "exec/script/script.h"
 #include "load/load.h"
@@ -45,9 +45,9 @@ bool explain_load(Work *work, const Statement *s, Diag *diag) {
     return load_run(host_for(work, true), s, &(LoadCounts){0}, diag);
 }
 
-bool forget_load(Frame *f, Work *work, const Statement *s) {
+bool forget_load(Work *work, const Statement *s, Diag *diag) {
     if (s->kind != STATEMENT_TRUNCATE) return true;
-    TRY(load_forget(host_for(work, false), s, f->diag));
+    TRY(load_forget(host_for(work, false), s, diag));
     work->rows = -1;
     return true;
 }
@@ -62,44 +62,39 @@ static bool show_counts(Frame *f, const LoadCounts *counts) {
 
 // Waits until no other load of a table with this name runs. The turn lasts as long as `arena`.
 static bool take_turn(Connection *c, const Statement *s, Arena *arena, Diag *diag) {
-    enum { PAUSE_NS = 5000000 };
     Value name = value_text(TYPE(STRING), s->name.items[s->name.count - 1].text);
     Str folder = str_format(arena, COUNTERS_FOLDER "/load-%016llx",
                             (unsigned long long)bucket_hash((Values){&name, 1, 1}));
-    for (LockResult result = LOCK_BUSY; result != LOCK_TAKEN;) {
-        Arena *attempt = arena_open(arena);
-        TRY(runtime_check(c->runtime, diag) &&
-            store_lock(c->store, folder, LOCK_EXCLUSIVE, attempt, &result, diag));
-        if (result != LOCK_TAKEN) arena_close(attempt);
-        if (result == LOCK_NO_FOLDER) TRY(store_make_folder(c->store, folder, diag));
-        if (result == LOCK_BUSY) nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
-    }
-    return true;
+    return store_make_folder(c->store, folder, diag) &&
+           turns_take(c->store, c->runtime, (Strs){&folder, 1, 1}, arena, diag);
+}
+
+typedef struct {
+    const Statement *statement;
+    LoadCounts counts;
+} Loading;
+
+static bool attempt_load(Work *work, void *context, bool *repeatable, Diag *diag) {
+    (void)repeatable;
+    Loading *loading = context;
+    const Statement *s = loading->statement;
+    return diag_at(diag, s->pos, load_run(host_for(work, false), s, &loading->counts, diag));
 }
 
 // The turn only spares work, as the commit finds every conflict: with other statements, with loads
 // in a transaction, and with those that infer members. The load then starts again.
-static bool load_in_turn(Frame *f, const Statement *s, Arena *turn, LoadCounts *counts) {
-    enum { MOST_ATTEMPTS = 100 };
-    Connection *c = f->connection;
-    TRY(c->transaction || diag_at(f->diag, s->pos, take_turn(c, s, turn, f->diag)));
-    for (int attempt = 1;; attempt++) {
-        Work work;
-        bool ok = work_begin(c, DIALECT_TSQL, c->outermost, true, &work, f->diag) &&
-                  load_run(host_for(&work, false), s, counts, f->diag);
-        if (work_end(&work, diag_at(f->diag, s->pos, ok), f->diag)) return true;
-        TRY(f->diag->code == E_CONFLICT && !c->transaction && attempt < MOST_ATTEMPTS);
-    }
-}
-
 bool run_load(Frame *f, const Statement *s) {
     Connection *c = f->connection;
     if (c->session.doomed) return fail_doomed(f, s->pos);
     int64_t start_us = connection_now_us(c);
-    LoadCounts counts = {0};
+    Loading loading = {.statement = s};
+    Work work;
     Arena *turn = arena_open(c->arena);
-    bool ok = load_in_turn(f, s, turn, &counts);
+    bool ok = (c->session.transaction_depth ||
+               diag_at(f->diag, s->pos, take_turn(c, s, turn, f->diag))) &&
+              work_attempt(c, DIALECT_TSQL, c->outermost, attempt_load, &loading, &work, f->diag);
     arena_close(turn);
+    LoadCounts counts = loading.counts;
     int64_t changed = counts.of[INSERTED] + counts.of[UPDATED] + counts.of[DELETED];
     note_request(c, s, start_us, changed, ok);
     c->session.row_count = ok ? changed : 0;

@@ -36,7 +36,7 @@ void note_request(Connection *c, const Statement *s, int64_t start_us, int64_t r
 // loads.c
 RunStatement run_load;
 // Comes before any other statement's own job.
-MUST_USE bool forget_load(Frame *f, Work *work, const Statement *s);
+MUST_USE bool forget_load(Work *work, const Statement *s, Diag *diag);
 MUST_USE bool explain_load(Work *work, const Statement *s, Diag *diag);
 
 // publish.c

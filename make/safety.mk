@@ -1,0 +1,14 @@
+# make prove      the failure and concurrency tests of docs/safety.md, at their full sizes
+# make race       ThreadSanitizer on the cases, the concurrency tests and the server
+
+FAULT_OBJECTS = $(addprefix $(OUT)/objects/tests/,faults/faulty_tarn.o unit/fault_backend.o)
+
+.PHONY: prove race
+
+$(OUT)/faulty-tarn: $(OBJECTS) $(FAULT_OBJECTS)
+	@$(COMPILE) -Wl,--wrap=local_backend -o $@ $^ $(LIBRARIES)
+
+test: $(OUT)/faulty-tarn
+
+prove: $(OUT)/tarn $(OUT)/faulty-tarn | setup-test
+	PROOF_SIZE=full TARN=$(OUT)/tarn $(PYTHON) -m pytest -q -s tests/system/safety

@@ -1,0 +1,16 @@
+import tempfile
+from pathlib import Path
+
+import pytest
+from jobs import JOBS
+from trial import Trial
+
+
+@pytest.fixture(scope="module", params=JOBS, ids=lambda job: job.name.replace(" ", "_"))
+def trial(request, tarn):
+    """A job, run by the tarn that has the fault back end. Thousands of lakes go best in memory."""
+    program = tarn.with_name("faulty-tarn")
+    if not program.is_file():
+        pytest.fail(f"{program} is not built", pytrace=False)
+    with tempfile.TemporaryDirectory(dir="/dev/shm" if Path("/dev/shm").is_dir() else None) as root:
+        yield Trial(program, Path(root), request.param)
