@@ -1,5 +1,6 @@
 // Finds the columns and variables that expressions name.
 #include "bind/query/query.h"
+#include "bind/system/system.h"
 #include "bind/usql/code.h"
 
 bool names_match(const Binder *b, Str a, Str c) {
@@ -154,6 +155,7 @@ void typer_connect(Binder *b) {
                        .variable = variable,
                        .relational = bind_relational,
                        .call = bind_call,
+                       .expects = expect_of_parameter,
                        .dates = b->environment->session->dates};
 }
 

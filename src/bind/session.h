@@ -1,6 +1,9 @@
 // What a connection's statements can ask about it. `exec` keeps it up to date.
 #pragma once
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "expr/language.h"
 
 // A T-SQL variable or parameter.
@@ -9,6 +12,9 @@ typedef struct {
     Value value;      // Of the declared type.
     Builder storage;  // For its text.
     bool changing;    // The statement assigns it row by row, and reads it too.
+    // A parameter with no declaration is a bare null, whose use tells the type that it should have.
+    Pos use;
+    Type expected;
 } Local;
 typedef LIST(Local) Locals;
 
@@ -30,7 +36,15 @@ typedef struct {
     bool failed;
 } PastRequest;
 
-enum { OPTION_IMPLICIT_TRANSACTIONS = 2, OPTION_NOCOUNT = 512, OPTION_XACT_ABORT = 16384 };
+// The first three are bits of @@OPTIONS.
+enum {
+    SWITCH_IMPLICIT_TRANSACTIONS = 2,
+    SWITCH_NOCOUNT = 512,
+    SWITCH_XACT_ABORT = 16384,
+    SWITCH_FMTONLY = 1 << 16,
+    SWITCH_NOEXEC = 1 << 17,
+    SWITCH_PARSEONLY = 1 << 18,
+};
 
 // Who is connected, and what they may do. A zeroed one may do all that the process can.
 typedef struct {
@@ -41,14 +55,33 @@ typedef struct {
     Strs allowed_sources;
 } Login;
 
+// A connection, as the others see it.
 typedef struct {
     int id;
     Login login;
-    struct Roster *roster;  // The connections of this process; null if this is the only one.
-    int64_t most_rows;      // SET ROWCOUNT; 0 is no limit.
-    int32_t text_size;      // SET TEXTSIZE; 0 is no limit.
-    unsigned options;       // The bits of @@OPTIONS that a script can change.
-    DateSettings dates;
+    int64_t start_us;
+    atomic_bool active, in_transaction;
+    atomic_int_fast64_t requests;
+} Attendee;
+
+typedef struct {
+    pthread_mutex_t lock;        // Guards the list.
+    LIST(Attendee *) attendees;  // By id; null where one has left.
+} Roster;
+
+// What SET changes, until the end of the procedure or dynamic SQL that it is in.
+typedef struct {
+    int64_t most_rows;        // ROWCOUNT; 0 is no limit.
+    int32_t text_size;        // 0 is no limit.
+    int32_t lock_timeout_ms;  // Nothing waits for a lock, but scripts read it back.
+    unsigned switches;
+} SessionOptions;
+
+typedef struct {
+    Attendee *self;
+    Roster *roster;
+    SessionOptions options;
+    DateSettings dates;       // These two last as the options do.
     int32_t identity_insert;  // The id of the table that SET IDENTITY_INSERT names, or 0.
     Locals locals;
     Locals context;        // From sp_set_session_context, as text.
@@ -56,7 +89,6 @@ typedef struct {
     int error_number, transaction_depth, nest_level;
     int32_t procedure_id;
     int64_t row_count;
-    int64_t start_us;
     bool doomed;
-    LIST(PastRequest) requests;
+    LIST(PastRequest) requests;  // The latest ones.
 } Session;

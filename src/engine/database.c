@@ -1,7 +1,6 @@
 // Starts and stops DuckDB, runs statements on it, and translates its failures.
-#include <stdio.h>
-
 #include "engine/internal.h"
+#include "store/path.h"
 
 static bool translate(Request *r, duckdb_result *result, Diag *diag) {
     TRY(runtime_check(r->engine->runtime, diag));
@@ -84,73 +83,98 @@ Request *request_open(Engine *engine) {
     return CLONE(arena, (Request){.engine = engine, .arena = arena, .sql.arena = arena});
 }
 
-bool request_execute(Request *r, Diag *diag) {
-    duckdb_result *result;
-    bool ok = request_run(r, &result, diag);
-    arena_close(r->arena);
-    return ok;
+static void stop(void *database) { duckdb_close(&((Database *)database)->handle); }
+
+static bool cannot_start(Diag *diag) {
+    return FAIL(diag, E_INTERNAL, NOWHERE, "cannot start DuckDB");
 }
 
-static void stop(void *argument) {
-    Engine *engine = argument;
-    duckdb_connection connection = atomic_exchange(&engine->connection, NULL);
+static void add_confinement(Builder *sql, Strs folders, Str scratch) {
+    builder_format(sql, "SET temp_directory = ");
+    sql_string(sql, str_format(sql->arena, "%.*s/engine", STR_ARG(scratch)));
+    EACH (folder, folders) {
+        builder_format(sql, folder == folders.items ? "; SET allowed_directories = [" : ", ");
+        sql_string(sql, *folder);
+        builder_format(sql, ", ");
+        sql_path(sql, *folder);  // A file's name is checked both as a pattern and as a match.
+    }
+    builder_format(sql, "]; SET enable_external_access = false");
+}
+
+// Each connection has a scratch folder of its own, beside this one or in the lake.
+static bool confine(Arena *arena, Database *database, Store *store, Diag *diag) {
+    Str scratch;
+    TRY(store_scratch_folder(store, &scratch, diag) &&
+        store_local_path(store, scratch, arena, &scratch, diag));
+    Strs folders = store_roots(store, arena);
+    APPEND(arena, &folders, path_parent(scratch));
+    Builder sql = {.arena = arena};
+    builder_format(&sql, "SET GLOBAL TimeZone = 'UTC'; ");
+    add_confinement(&sql, folders, scratch);
+    duckdb_connection connection = NULL;
+    bool ok = duckdb_connect(database->handle, &connection) == DuckDBSuccess &&
+              duckdb_query(connection, str_to_c(arena, builder_str(&sql)), NULL) == DuckDBSuccess;
     duckdb_disconnect(&connection);
-    duckdb_close(&engine->database);
+    return ok || cannot_start(diag);
 }
 
-static bool open_database(Engine *engine, Diag *diag) {
-    char threads[16];
-    snprintf(threads, sizeof threads, "%d", engine->runtime->threads);
+bool database_open(Arena *arena, Runtime *runtime, Store *store, size_t memory_bytes,
+                   Database **out, Diag *diag) {
     const char *const options[][2] = {
-        {"threads", threads},
+        {"threads", str_format(arena, "%d", runtime->threads).ptr},
+        {"memory_limit", str_format(arena, "%zuB", memory_bytes).ptr},
         {"autoinstall_known_extensions", "false"},
         {"autoload_known_extensions", "false"},
         {"enable_external_file_cache", "false"},
         {"max_expression_depth", "100000"},     // The parsers and the binder bound it.
         {"preserve_insertion_order", "false"},  // Or a source feeds a query on one thread.
     };
+    Database *database = NEW(arena, Database);
     duckdb_config config;
-    duckdb_connection connection = NULL;
     bool ok = duckdb_create_config(&config) == DuckDBSuccess;
     for (size_t i = 0; ok && i < COUNT_OF(options); i++)
         ok = duckdb_set_config(config, options[i][0], options[i][1]) == DuckDBSuccess;
-    ok = ok && duckdb_open_ext(NULL, &engine->database, config, NULL) == DuckDBSuccess &&
-         duckdb_connect(engine->database, &connection) == DuckDBSuccess;
+    ok = ok && duckdb_open_ext(NULL, &database->handle, config, NULL) == DuckDBSuccess;
     duckdb_destroy_config(&config);
-    atomic_store(&engine->connection, connection);
-    arena_defer(engine->arena, stop, engine);
-    return ok || FAIL(diag, E_INTERNAL, NOWHERE, "cannot start DuckDB");
+    arena_defer(arena, stop, database);
+    TRY((ok || cannot_start(diag)) && confine(arena, database, store, diag));
+    *out = database;
+    return true;
 }
 
-static bool confine(Engine *engine, Diag *diag) {
-    Str scratch;
-    TRY(store_scratch_folder(engine->store, &scratch, diag) &&
-        store_local_path(engine->store, scratch, engine->arena, &scratch, diag));
-    Strs folders = store_roots(engine->store, engine->arena);
-    APPEND(engine->arena, &folders, scratch);
-    Request *r = request_open(engine);
-    SQL(r, "SET TimeZone = 'UTC'; SET temp_directory = ");
-    sql_string(&r->sql, str_format(r->arena, "%.*s/engine", STR_ARG(scratch)));
-    EACH (folder, folders) {
-        SQL(r, folder == folders.items ? "; SET allowed_directories = [" : ", ");
-        sql_string(&r->sql, *folder);
-        SQL(r, ", ");
-        sql_path(&r->sql, *folder);  // A file's name is checked both as a pattern and as a match.
-    }
-    SQL(r, "]; SET enable_external_access = false");
-    return request_execute(r, diag);
+static void disconnect(void *argument) {
+    Engine *engine = argument;
+    duckdb_connection connection = atomic_exchange(&engine->connection, NULL);
+    duckdb_disconnect(&connection);
 }
 
 bool engine_start(Engine *engine, Diag *diag) {
-    if (engine->started) return true;
-    TRY((engine->connection || open_database(engine, diag)) && confine(engine, diag));
+    if (engine->connection) return true;
+    TRY(engine->database || database_open(engine->arena, engine->runtime, engine->store,
+                                          engine->runtime->memory_bytes, &engine->database, diag));
+    duckdb_connection connection;
+    if (duckdb_connect(engine->database->handle, &connection) != DuckDBSuccess)
+        return cannot_start(diag);
+    atomic_store(&engine->connection, connection);
+    arena_defer(engine->arena, disconnect, engine);
+    engine->number = atomic_fetch_add(&engine->database->engines, 1);
     register_source_function(engine);
     register_sink_function(engine);
     register_packing_function(engine);
-    return engine->started = true;
+    return true;
+}
+
+void engine_set_aside(Engine *engine, Engine *aside) {
+    pthread_mutex_lock(&engine->interrupt_lock);
+    Engine *earlier = engine->aside;
+    engine->aside = aside;
+    pthread_mutex_unlock(&engine->interrupt_lock);
+    if (earlier) arena_close(earlier->arena);
 }
 
 void engine_interrupt(Engine *engine) {
-    duckdb_connection connection = atomic_load(&engine->connection);
+    pthread_mutex_lock(&engine->interrupt_lock);
+    duckdb_connection connection = atomic_load(&(engine->aside ?: engine)->connection);
     if (connection) duckdb_interrupt(connection);
+    pthread_mutex_unlock(&engine->interrupt_lock);
 }

@@ -69,11 +69,27 @@ static bool describe(ParquetReader *reader, Str path, Arena *arena, ParquetColum
 }
 
 Engine *engine_open(Arena *arena, Runtime *runtime, Store *store) {
+    arena = arena_open(arena);
     return CLONE(arena, (Engine){.evaluator = {evaluate},
                                  .parquet_reader = {read_json, describe},
-                                 .arena = arena_open(arena),
+                                 .arena = arena,
                                  .runtime = runtime,
-                                 .store = store});
+                                 .store = store,
+                                 .settings.arena = arena,
+                                 .interrupt_lock = PTHREAD_MUTEX_INITIALIZER});
+}
+
+Engine *engine_join(Arena *arena, Database *database) {
+    Engine *engine = engine_open(arena, NULL, NULL);
+    engine->database = database;
+    engine->shares = true;
+    return engine;
+}
+
+void engine_lend(Engine *engine, Runtime *runtime, Store *store) {
+    engine_set_aside(engine, NULL);
+    engine->runtime = runtime;
+    engine->store = store;
 }
 
 Evaluator *engine_evaluator(Engine *engine) { return &engine->evaluator; }
@@ -118,12 +134,13 @@ static void name_input(Request *r, const Pipeline *pipeline, Diag *diag) {
 }
 
 bool engine_run(Engine *engine, const Pipeline *pipeline, Endpoints endpoints, Diag *diag) {
-    Request *r = request_open(engine);
+    Request *r = request_open(engine->aside ?: engine);
     r->busy_workers = NEW_ARRAY(r->arena, atomic_bool, (size_t)engine->runtime->threads);
     duckdb_result *result;
     bool ok = sql_pipeline(r, pipeline, endpoints, diag) && request_run(r, &result, diag) &&
               check_counts(r, result, diag);
     if (!ok) name_input(r, pipeline, diag);
     arena_close(r->arena);
+    engine_set_aside(engine, NULL);
     return ok;
 }

@@ -13,6 +13,17 @@ typedef struct Engine Engine;
 
 // DuckDB starts when it is first needed, and stops when `arena` closes.
 Engine *engine_open(Arena *arena, Runtime *runtime, Store *store);
+
+// One DuckDB for engines that run at the same time. It takes `memory_bytes` for itself, and stops
+// when `arena` closes, which must be after theirs.
+typedef struct Database Database;
+MUST_USE bool database_open(Arena *arena, Runtime *runtime, Store *store, size_t memory_bytes,
+                            Database **out, Diag *diag);
+// DuckDB never forgets an engine's functions, so these are kept and lent again.
+Engine *engine_join(Arena *arena, Database *database);
+// Says whose queries it runs from now on.
+void engine_lend(Engine *engine, Runtime *runtime, Store *store);
+
 Evaluator *engine_evaluator(Engine *engine);
 ParquetReader *engine_parquet_reader(Engine *engine);
 

@@ -35,28 +35,37 @@ typedef struct {
     Diag failure;  // The first that a callback reported.
 } Request;
 
+struct Database {
+    duckdb_database handle;
+    atomic_int engines;
+};
+
 struct Engine {
     Evaluator evaluator;  // First, so that its callback can find the engine.
     ParquetReader parquet_reader;
     Arena *arena;
     Runtime *runtime;
     Store *store;
-    duckdb_database database;
+    Database *database;  // Null until a DuckDB of its own has started.
+    bool shares;
+    Builder settings;  // Those of `engine_prepare` that are in force.
+    // A DuckDB for one pipeline, which needs settings that the shared one cannot take.
+    Engine *aside;
+    pthread_mutex_t interrupt_lock;  // Guards `aside` against `engine_interrupt`.
     _Atomic(duckdb_connection) connection;
     int number;             // Ends the names of its functions, which all engines of one DuckDB see.
     Strs kernel_functions;  // Those registered so far.
-    bool started;
     Request *running;
 };
 
 // database.c
 MUST_USE bool engine_start(Engine *engine, Diag *diag);
+// Null closes the one that there is.
+void engine_set_aside(Engine *engine, Engine *aside);
 // The caller closes its arena.
 Request *request_open(Engine *engine);
 // The result lives until the request's arena closes.
 MUST_USE bool request_run(Request *request, duckdb_result **out, Diag *diag);
-// Runs a request whose result is of no use, and closes it.
-MUST_USE bool request_execute(Request *request, Diag *diag);
 // Keeps a callback's failure, if it is the first. Gives the text to hand to DuckDB.
 const char *request_fail(Request *request, const Diag *diag, Pos pos);
 // The result's next chunk, which lives until the next call; null at the end.

@@ -119,8 +119,8 @@ void register_function(Engine *engine, const char *name, Type result, bool is_vo
 static Str kernel_function(Request *r, const Expr *e, size_t site) {
     Engine *engine = r->engine;
     bool is_volatile = e->can_fail || e->varies;
-    Str name = str_format(r->arena, "kernel_%zu_%d_%d_%d_%d", site, e->type.kind, e->type.precision,
-                          e->type.scale, is_volatile);
+    Str name = str_format(r->arena, "kernel_%d_%zu_%d_%d_%d_%d", engine->number, site, e->type.kind,
+                          e->type.precision, e->type.scale, is_volatile);
     EACH (known, engine->kernel_functions) {
         if (str_equal(*known, name)) return name;
     }

@@ -78,18 +78,39 @@ static Str costly_optimizers(Arena *arena, Rels nodes) {
                       has_growing_column(arena, nodes) ? "filter_pushdown," : "");
 }
 
-bool engine_prepare(Engine *engine, const Pipeline *pipeline, Diag *diag) {
-    TRY(engine_start(engine, diag));
-    Runtime *runtime = engine->runtime;
-    size_t own_bytes = runtime->memory_bytes / 8 * engine_eighths(pipeline);
+// Only the last of these is a connection's own in DuckDB.
+static void write_settings(Request *r, const Pipeline *pipeline, Str disabled) {
+    Runtime *runtime = r->engine->runtime;
+    size_t own_bytes = r->engine->shares ? 0 : runtime->memory_bytes / 8 * engine_eighths(pipeline);
     runtime->budget.limit = runtime->memory_bytes - own_bytes;
+    if (!r->engine->shares) {
+        SQL(r, "SET memory_limit = '%zuB'; ", own_bytes);
+        SQL(r, "SET disabled_optimizers = '%.*s'; ", STR_ARG(disabled));
+    }
     // A filter that gathers small batches would mix the splits of a file.
     bool keeps_splits = false;
     EACH (tap, pipeline->taps) keeps_splits |= tap->order == ROWS_IN_FILE_ORDER;
+    SQL(r, "SET enable_caching_operators = %s", keeps_splits ? "false" : "true");
+}
+
+static bool apply_settings(Engine *engine, Request *r, Diag *diag) {
+    if (str_equal(builder_str(&engine->settings), builder_str(&r->sql))) return true;
+    duckdb_result *result;
+    engine->settings.len = 0;
+    TRY(request_run(r, &result, diag));
+    builder_add(&engine->settings, builder_str(&r->sql));
+    return true;
+}
+
+bool engine_prepare(Engine *engine, const Pipeline *pipeline, Diag *diag) {
     Request *r = request_open(engine);
     Str disabled = costly_optimizers(r->arena, pipeline->nodes);
-    SQL(r, "SET memory_limit = '%zuB'; ", own_bytes);
-    SQL(r, "SET enable_caching_operators = %s; ", keeps_splits ? "false" : "true");
-    SQL(r, "SET disabled_optimizers = '%.*s'", STR_ARG(disabled));
-    return request_execute(r, diag);
+    bool stands_aside = engine->shares && disabled.len;
+    engine_set_aside(
+        engine, stands_aside ? engine_open(engine->arena, engine->runtime, engine->store) : NULL);
+    if (stands_aside) r->engine = engine->aside;
+    write_settings(r, pipeline, disabled);
+    bool ok = engine_start(r->engine, diag) && apply_settings(r->engine, r, diag);
+    arena_close(r->arena);
+    return ok;
 }

@@ -20,12 +20,12 @@ typedef struct {
     bool has_now;  // Otherwise each job reads the clock.
     int64_t now_us;
     IncludeScript *include;
-    void (*print)(Str message);  // Shows PRINT and other notes.
+    void (*print)(Str message);  // Shows PRINT, if there is no listener.
     OpenResult *open_result;
     void *context;
 
     // For exec/client.h.
-    const Listener *listener;  // Takes the place of `print`.
+    const Listener *listener;  // Hears of PRINT, and much else.
     Pool *pool;                // With one, a `database` that does not exist is E_UNKNOWN_OBJECT.
     Login login;
 } ConnectionOptions;
@@ -38,6 +38,8 @@ MUST_USE bool connection_open(Arena *arena, Runtime *runtime, const ConnectionOp
 // Stops at the first job that fails, which changes nothing. Positions in `diag` and in the record
 // point into `script`.
 MUST_USE bool connection_run(Connection *c, const Script *script, Dialect dialect, Diag *diag);
+// One U-SQL job, whose statements may come from several scripts. The last one's is the job's.
+MUST_USE bool connection_run_job(Connection *c, Statements statements, Diag *diag);
 // From any thread: makes the running job and all later ones fail, unless it is past its commit.
 void connection_cancel(Connection *c);
 const Record *connection_record(const Connection *c);

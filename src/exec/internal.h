@@ -4,6 +4,16 @@
 #include "engine/engine.h"
 #include "exec/compaction.h"
 #include "exec/connection.h"
+#include "exec/pool.h"
+
+// How much an error ends if no TRY catches it.
+typedef enum { ENDS_STATEMENT, ENDS_SCOPE, ENDS_BATCH } Reach;
+
+// The text of sp_prepare. A free handle has no arena.
+typedef struct {
+    Arena *arena;
+    Str text, declarations;
+} Prepared;
 
 struct Connection {
     Evaluator evaluator;  // First, so that its callback can find the connection.
@@ -17,17 +27,33 @@ struct Connection {
     Record record;
     Arena *failure_arena;  // Holds the script line of the latest failure.
 
+    Seat seat;             // While it has one; `engine` and `cache` are then the seat's.
+    pthread_mutex_t lock;  // Guards `engine` against a cancel, and `warnings`.
+    Builder warnings;      // For the listener, each ending in a zero byte.
+
     // The rest is T-SQL's.
     Settings scripting_variables;
+    Strs database_names;   // Each that `place` has had.
+    Arena *session_arena;  // Holds the store, and all that a reset forgets.
     ObjectName place;
     Str home_schema;
     Session session;
+    Arena *history_arena;  // Holds the session's requests.
     TempTables *temp_tables;
+    LIST(Prepared) prepared;  // By handle, from 1.
+    size_t first_free_handle;
+    Builder bulk_insert;  // The statement that waits for its rows.
     Arena *transaction_arena;
-    Transaction *transaction;  // From BEGIN TRANSACTION on.
-    Pos outermost;             // The running statement of the user's own script.
-    bool no_execute;           // SET NOEXEC
-    Caught raised;             // The error that is on its way up; its number is 0 if none is.
+    Transaction *transaction;         // From the first statement after BEGIN that reaches the lake.
+    Pos outermost;                    // The running statement of the user's own script.
+    struct Description *description;  // While a batch is described.
+
+    bool goes_on;  // After an error, as for a client; otherwise the first ends the script.
+    bool failed, wants_reset;  // Of the running request.
+    int try_depth;
+    Caught raised;  // The error that is on its way up; its number is 0 if none is.
+    Reach reach;
+    bool reported;
 };
 
 // One job, from its binding to its commit.
@@ -44,6 +70,14 @@ typedef struct {
 } Work;
 
 // connection.c
+
+// Between these a connection has an engine and a cache.
+void request_begin(Connection *c);
+void request_end(Connection *c);
+// Starts the session afresh. An open transaction stays, and with it the #temp tables.
+MUST_USE bool session_reset(Connection *c, Diag *diag);
+// A copy that lasts as long as the connection.
+Str keep_database_name(Connection *c, Str name);
 int64_t connection_now_us(const Connection *c);
 MUST_USE bool connection_begin(Connection *c, Arena *arena, Dialect dialect, Transaction **out,
                                Diag *diag);

@@ -38,6 +38,8 @@ struct Typer {
     // A call that is not the language's own: of a user's function, or about the catalog, the
     // connection or a row's file. `*out` is null if there is no such function.
     bool (*call)(Typer *t, const Node *node, const Expr **out);
+    // Is told the type that a bare null's place asks for, the most exact first. It may be null.
+    void (*expects)(Typer *t, const Expr *null, Type type);
 };
 
 typedef struct {

@@ -190,12 +190,13 @@ typedef enum {
     // name, column_names, query (null for DEFAULT VALUES), violation, partitions (the target or
     // MOVE TO's). A leading WITH, and TOP, are part of the query.
     STATEMENT_INSERT,
-    STATEMENT_UPDATE,   // change
-    STATEMENT_DELETE,   // change
-    STATEMENT_MERGE,    // change
-    STATEMENT_COPY,     // name, columns (without types), values (the paths), options
-    STATEMENT_LOAD,     // name, query, load
-    STATEMENT_PUBLISH,  // name, alias (the data source), value (the remote name), on (FULL)
+    STATEMENT_UPDATE,       // change
+    STATEMENT_DELETE,       // change
+    STATEMENT_MERGE,        // change
+    STATEMENT_COPY,         // name, columns (without types), values (the paths), options
+    STATEMENT_LOAD,         // name, query, load
+    STATEMENT_INSERT_BULK,  // name, column_names, on (KEEP_NULLS); a client sends the rows next
+    STATEMENT_PUBLISH,      // name, alias (the data source), value (the remote name), on (FULL)
 
     // A view: name, column_names, query. A procedure: name, parameters, body. A function: name,
     // parameters, and query or else type and body. All: object, mode, text, options (of WITH).

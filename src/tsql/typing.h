@@ -86,3 +86,7 @@ MUST_USE bool tsql_share_collation(Typer *t, Exprs values, bool compared, Pos po
 
 MUST_USE bool tsql_assign(Typer *t, const Expr *e, Type to, Pos pos, const Expr **out);
 MUST_USE bool tsql_store(Typer *t, const Expr *e, const Column *to, Pos pos, const Expr **out);
+
+static inline void tsql_expect(Typer *t, const Expr *e, Type type) {
+    if (e->type.kind == TYPE_NULL && type.kind != TYPE_NULL && t->expects) t->expects(t, e, type);
+}

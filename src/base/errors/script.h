@@ -4,8 +4,6 @@
     X(E_RAISED, 1, 50000)               \
     X(E_NOT_ALLOWED, 1, 229)            \
     X(E_UNKNOWN_HANDLE, 1, 8179)        \
-    X(E_NO_SAVEPOINT, 1, 6401)          \
-    X(E_NOT_DESCRIBED, 1, 11514)        \
     X(E_UNKNOWN_PROCEDURE, 1, 2812)     \
     X(E_UNKNOWN_USER_FUNCTION, 1, 4121) \
     X(E_MISSING_ARGUMENT, 1, 201)       \

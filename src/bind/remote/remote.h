@@ -25,6 +25,7 @@ typedef struct RemoteScan {
     // The server's types are known only when the scan runs, so its conversions are typed then.
     const Language *language;
     Typer typer;
+    Source *client_rows;  // In place of all that: the rows of a client's bulk load.
 } RemoteScan;
 
 // source.c
@@ -48,6 +49,9 @@ Str remote_scan_name(Arena *arena, const Rel *scan);
 // scan.c. Only the `live` fields are read, and at least the rows for which `demand` is true.
 MUST_USE bool remote_source_open(Arena *arena, Runtime *runtime, const Rel *scan, const bool *live,
                                  const Expr *demand, Source **out, Diag *diag);
+
+// bulk.c. INSERT BULK; with null `rows` it only checks the table and the columns.
+MUST_USE bool bind_bulk_load(Binder *b, const Statement *s, Source *rows);
 
 // filter.c. What the server can test of `demand`, in its SQL; empty for nothing.
 Str remote_filter(Arena *arena, const Remote *r, const RemoteTable *table, Fields fields,

@@ -137,6 +137,8 @@ static bool finish(Source *source, Diag *diag) {
 bool remote_source_open(Arena *arena, Runtime *runtime, const Rel *scan, const bool *live,
                         const Expr *demand, Source **out, Diag *diag) {
     const RemoteScan *remote = scan->remote;
+    *out = remote->client_rows;
+    if (*out) return true;
     RemoteSource *s = NEW(arena, RemoteSource);
     s->scan = scan;
     s->values = NEW_ARRAY(arena, const Expr *, scan->fields.count);

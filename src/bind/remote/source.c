@@ -2,6 +2,7 @@
 #include "bind/files/source.h"
 
 #include "bind/remote/remote.h"
+#include "bind/system/system.h"
 #include "remote/secret.h"
 
 static void set_property(Arena *arena, Definition *d, const char *key, Str value) {
@@ -26,7 +27,8 @@ bool seal_definition(Binder *b, Definition *d) {
     Str location = definition_property(d, "LOCATION");
     if (location_is_remote(location)) {
         RemoteServer server;
-        TRY(location_parse(b->arena, location, &server, b->diag));
+        TRY(location_parse(b->arena, location, &server, b->diag) &&
+            check_source_access(b, server.location, NOWHERE));
         set_property(b->arena, d, "LOCATION", server.location);
         secret = server.password;
     }
@@ -53,11 +55,19 @@ bool bind_remote_source(Binder *b, Str database, Str name, Pos pos, DataSource *
     TRY(find_external(b, database, DEFINITION_DATA_SOURCE, name, pos, &source));
     Str location = definition_property(source, "LOCATION");
     if (!location_is_remote(location)) return true;
+    TRY(check_source_access(b, location, pos));
     name = definition_property(source, "CREDENTIAL");
     TRY(!name.ptr || find_external(b, database, DEFINITION_CREDENTIAL, name, pos, &credential));
     const Definition *owner =
         credential && definition_property(credential, SECRET_PROPERTY).ptr ? credential : source;
     Str sealed = definition_property(owner, SECRET_PROPERTY);
+    if (credential && !sealed.ptr && b->environment->session->self->login.confined) {
+        return FAIL(
+            b->diag, E_NOT_ALLOWED, pos,
+            "permission denied: the credential '%.*s' has no secret, and a client cannot use "
+            "the server's own",
+            STR_ARG(name));
+    }
     *out = (DataSource){
         str_copy(b->arena, location),
         credential ? str_copy(b->arena, definition_property(credential, "IDENTITY")) : (Str){0},

@@ -52,6 +52,7 @@ bool bind_remote_table(Binder *b, const Definition *table, const DataSource *sou
 }
 
 Str remote_scan_name(Arena *arena, const Rel *scan) {
+    if (scan->remote->client_rows) return STR("the client's rows");
     return str_format(arena, "%.*s at %.*s", STR_ARG(remote_name_text(arena, scan->remote->name)),
                       STR_ARG(scan->remote->source.location));
 }

@@ -53,16 +53,31 @@ static bool list_properties(Listing *l) {
 }
 
 static bool list_requests(Listing *l) {
-    enum { MOST_SHOWN = 10000 };
     const Session *session = l->binder->environment->session;
-    for (size_t i = MAX(session->requests.count, MOST_SHOWN) - MOST_SHOWN;
-         i < session->requests.count; i++) {
-        const PastRequest *r = &session->requests.items[i];
-        ADD_ROW(l, cell_number((int64_t)i + 1), cell_text(r->command),
+    int64_t number = session->self->requests - (int64_t)session->requests.count;
+    EACH (r, session->requests) {
+        ADD_ROW(l, cell_number(++number), cell_text(r->command),
                 cell_text(r->label.len ? r->label : (Str){0}), cell_text(r->database),
                 cell_number(r->start_us), cell_number(r->end_us), cell_number(r->rows),
                 cell_number(r->failed));
     }
+    return true;
+}
+
+static bool list_sessions(Listing *l) {
+    Arena *arena = l->binder->arena;
+    const Session *session = l->binder->environment->session;
+    pthread_mutex_lock(&session->roster->lock);
+    EACH (each, session->roster->attendees) {
+        const Attendee *a = *each;
+        if (!a) continue;
+        bool in_transaction = a == session->self ? session->transaction_depth : a->in_transaction;
+        ADD_ROW(l, cell_number(a->id), cell_text(str_copy(arena, a->login.name)),
+                cell_text(str_copy(arena, a->login.host)),
+                cell_text(str_copy(arena, a->login.program)), cell_number(a->start_us),
+                cell_number(a->active), cell_number(in_transaction), cell_number(a->requests));
+    }
+    pthread_mutex_unlock(&session->roster->lock);
     return true;
 }
 
@@ -79,6 +94,9 @@ static const struct {
     {"tarn_requests",
      "number:i command:t label:t database_name:s started:d ended:d rows:l failed:b", list_requests,
      NULL},
+    {"tarn_sessions",
+     "id:i login_name:s host:s program:s started:d active:b in_transaction:b requests:l",
+     list_sessions, NULL},
     {"tarn_objects",
      "name:s object_id:i schema_id:i schema_name:s type:s created:d modified:d definition:t "
      "is_external:b "

@@ -58,7 +58,7 @@ static bool find_fact(const Binder *b, Str name, Value *out) {
         {"ERROR_PROCEDURE", unless_empty(SYSNAME, caught->procedure)},
         {"@@NESTLEVEL", number(s->nest_level)},
         {"@@PROCID", number(s->procedure_id)},
-        {"@@SPID", value_integer(TYPE(INT16), s->id)},
+        {"@@SPID", value_integer(TYPE(INT16), s->self->id)},
         {"@@DATEFIRST", value_integer(TYPE(UINT8), s->dates.first_weekday)},
         {"@@MAX_PRECISION", value_integer(TYPE(UINT8), MOST_PRECISION)},
         {"@@LANGUAGE", word("us_english")},
@@ -82,8 +82,17 @@ static bool find_fact(const Binder *b, Str name, Value *out) {
         if (words_contain(facts[i].names, name, true)) return true;
     }
     TRY(str_equal_fold(name, STR("SESSION_ID")));
-    *out = value_text(SYSNAME, str_format(b->arena, "SID%d", s->id));
+    *out = value_text(SYSNAME, str_format(b->arena, "SID%d", s->self->id));
     return true;
+}
+
+void expect_of_parameter(Typer *t, const Expr *null, Type type) {
+    const Session *session = ((Binder *)t)->environment->session;
+    EACH (local, session ? session->locals : (Locals){0}) {
+        if (local->use.script && local->use.script == null->pos.script &&
+            local->use.offset == null->pos.offset && !local->expected.kind)
+            local->expected = type;
+    }
 }
 
 bool bind_session_variable(Binder *b, Name name, const Expr **out) {

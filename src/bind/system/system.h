@@ -18,5 +18,16 @@ bool is_catalog_function(Str name);
 // In the current database. `*out` is null if there is none.
 MUST_USE bool find_table_by_id(Binder *b, int32_t id, const Table **out);
 
+// access.c. Each fails with E_NOT_ALLOWED.
+
+// For a statement that reaches the lake, before it is bound.
+MUST_USE bool check_statement_access(const Session *session, const Statement *s, Diag *diag);
+MUST_USE bool check_job_access(Binder *b);
+// `location` is another database's, without its password.
+MUST_USE bool check_source_access(Binder *b, Str location, Pos pos);
+
+// `Typer.expects`
+void expect_of_parameter(Typer *t, const Expr *null, Type type);
+
 // Whether the expression reads a variable that is `changing`.
 bool reads_changing_local(const Expr *e);

@@ -87,21 +87,21 @@ static void extend_trail(Diag *diag, const Statement *call, const Callee *callee
                STR_ARG(callee->id ? callee->script->name : STR("")), STR_ARG(at.file), at.line);
 }
 
-// USE and SET last only until the callee ends.
-static bool run_callee(Frame *inner, const Callee *callee) {
+bool run_scope(Frame *inner, ObjectName procedure, int32_t id, Statements body) {
     Connection *c = inner->connection;
     ObjectName place = c->place;
     Str home_schema = c->home_schema;
     Session outer = c->session;
     c->session.nest_level++;
-    c->session.procedure_id = callee->id;
-    c->home_schema = callee->name.schema;
-    if (callee->id) c->place.database = str_copy(c->arena, callee->name.database);
-    bool ok = run_frame(inner, callee->body);
+    c->session.procedure_id = id;
+    c->home_schema = procedure.schema;
+    if (id) c->place.database = keep_database_name(c, procedure.database);
+    bool ok = run_frame(inner, body);
     c->place = place;
     c->home_schema = home_schema;
     c->session.nest_level = outer.nest_level;
     c->session.procedure_id = outer.procedure_id;
+    c->session.options = outer.options;
     c->session.dates = outer.dates;
     c->session.identity_insert = outer.identity_insert;
     return ok;
@@ -118,7 +118,7 @@ static bool call_in(Frame *f, Arena *arena, const Statement *call, const Callee 
     const Argument **given;
     TRY(match_arguments(f, arena, call, callee->parameters, &given) &&
         pass_arguments(f, &inner, call, callee, given));
-    if (!run_callee(&inner, callee)) {
+    if (!run_scope(&inner, callee->name, callee->id, callee->body)) {
         extend_trail(f->diag, call, callee);
         return false;
     }
@@ -126,9 +126,8 @@ static bool call_in(Frame *f, Arena *arena, const Statement *call, const Callee 
         if (given[i] && given[i]->output)
             TRY(assign_value(f, given[i]->value->name, inner.locals.items[i].value));
     }
-    return !call->alias.text.len ||
-           assign_value(f, call->alias,
-                        value_integer(TYPE(INT32), inner.status.null ? 0 : inner.status.integer));
+    f->called_status = inner.status.null ? 0 : (int32_t)inner.status.integer;
+    return true;
 }
 
 // A failure may point into the text of what was called.
@@ -153,6 +152,7 @@ bool run_execute_text(Frame *f, const Statement *s) {
     Arena *arena = arena_open(f->arena);
     Builder text = {.arena = arena};
     bool ok = true;
+    f->called_status = 0;
     EACH (node, s->values) {
         Str part = {0};
         ok = ok && compute_text(f, arena, *node, &part);
@@ -188,5 +188,8 @@ static bool execute(Frame *f, Arena *arena, Statement call) {
 
 bool run_execute(Frame *f, const Statement *s) {
     Arena *arena = arena_open(f->arena);
-    return close_call(f, arena, execute(f, arena, *s));
+    f->called_status = 0;
+    return close_call(f, arena, execute(f, arena, *s)) &&
+           (!s->alias.text.len ||
+            assign_value(f, s->alias, value_integer(TYPE(INT32), f->called_status)));
 }

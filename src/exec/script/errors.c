@@ -6,45 +6,15 @@ enum {
     MOST_NOTE_SEVERITY = 10,
     MOST_SEVERITY = 25,
     FIRST_USER_NUMBER = 50000,
-    OTHER_NUMBER = 100000,  // For a failure that SQL Server has no number for.
 };
 
-static int line_in_batch(Pos pos) {
-    return pos.script ? pos_locate((Pos){&(Script){.text = pos.script->text}, pos.offset}).line : 1;
-}
-
-static void raise_at(Frame *f, const Statement *s, int severity, int state) {
-    f->connection->raised = (Caught){.number = f->diag->number ? f->diag->number : OTHER_NUMBER,
-                                     .severity = severity,
-                                     .state = state,
-                                     .line = line_in_batch(s->pos),
-                                     .procedure = f->procedure};
-}
-
-static int severity_of(int number) {
-    enum { FIRST_SYNTAX = 100, LAST_SYNTAX = 199, NOTHING_TO_DROP = 3701, DUPLICATE_KEY = 2627 };
-    if (number >= FIRST_SYNTAX && number <= LAST_SYNTAX) return 15;
-    return number == NOTHING_TO_DROP ? 11 : number == DUPLICATE_KEY ? 14 : USUAL_SEVERITY;
-}
-
-void note_failure(Frame *f, const Statement *s) {
-    Connection *c = f->connection;
-    diag_at(f->diag, s->pos, false);
-    if (!c->raised.number) raise_at(f, s, severity_of(f->diag->number), 1);
-    c->session.doomed |= c->transaction != NULL;
-    keep_failure(c, f->diag);
-}
-
-// What tarn cannot do must stop the script, or CATCH would turn it into a silent no-op.
-static bool is_catchable(ErrorCode code) {
-    return error_exit_status(code) == 1 && code != E_CANCELLED && code != E_READER_LEFT &&
-           code != E_INTERNAL;
-}
-
 bool run_try(Frame *f, const Statement *s) {
-    if (run_statements(f, s->body)) return true;
-    TRY(is_catchable(f->diag->code));
     Connection *c = f->connection;
+    c->try_depth++;
+    bool passed = run_statements(f, s->body);
+    c->try_depth--;
+    if (passed) return true;
+    TRY(is_catchable(f->diag->code) && !c->description);
     Arena *arena = arena_open(f->arena);
     Diag *handled = CLONE(arena, *f->diag);
     Caught caught = c->raised;
@@ -77,7 +47,11 @@ static bool raise_text(Frame *f, const Statement *s, int number, Str message, in
                        int state) {
     diag_set(f->diag, E_RAISED, s->pos, "%.*s", STR_ARG(message));
     f->diag->number = number;
-    raise_at(f, s, severity, state < 0 ? 1 : state % 256);
+    Connection *c = f->connection;
+    note_error(f, s->pos);
+    c->raised.severity = severity;
+    c->raised.state = state < 0 ? 1 : state % 256;
+    c->reach = s->kind == STATEMENT_THROW ? ENDS_BATCH : ENDS_STATEMENT;
     return false;
 }
 
@@ -86,6 +60,8 @@ bool run_throw(Frame *f, const Statement *s) {
         if (!f->handled)
             return FAIL(f->diag, E_STRAY_THROW, s->pos, "THROW alone must stand in CATCH");
         *f->diag = *f->handled;
+        f->connection->reach = ENDS_BATCH;
+        f->connection->reported = false;
         f->connection->raised = *f->connection->session.caught;
         return false;
     }
@@ -110,6 +86,12 @@ static bool compute_message(Frame *f, Arena *arena, const Statement *s, Str *out
     return compute_text(f, arena, &call, out);
 }
 
+static void tell_note(Frame *f, const Statement *s, Message note) {
+    note.line = f->connection->goes_on ? line_in_batch(s->pos) : 0;
+    note.procedure = f->procedure;
+    tell_message(f->connection, &note);
+}
+
 bool run_raiserror(Frame *f, const Statement *s) {
     Arena *arena = arena_open(f->arena);
     int severity, state;
@@ -119,7 +101,12 @@ bool run_raiserror(Frame *f, const Statement *s) {
               compute_number(f, s->values.items[2], &state) &&
               (severity <= MOST_NOTE_SEVERITY ||
                raise_text(f, s, FIRST_USER_NUMBER, message, MIN(severity, MOST_SEVERITY), state));
-    if (ok) f->connection->options.print(message);
+    if (ok) {
+        int shown = severity == MOST_NOTE_SEVERITY ? 0 : MAX(severity, 0);
+        tell_note(
+            f, s,
+            (Message){FIRST_USER_NUMBER, shown, state < 0 ? 1 : state % 256, .text = message});
+    }
     arena_close(arena);
     f->connection->session.error_number = 0;
     EACH (option, s->options) {
@@ -133,7 +120,7 @@ bool run_print(Frame *f, const Statement *s) {
     Arena *arena = arena_open(f->arena);
     Str message;
     bool ok = compute_text(f, arena, s->value, &message);
-    if (ok) f->connection->options.print(message);
+    if (ok) tell_note(f, s, (Message){.state = 1, .text = message});
     arena_close(arena);
     return ok;
 }

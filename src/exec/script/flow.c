@@ -1,6 +1,7 @@
 // Batches, and the statements that decide what runs next.
 #include <unistd.h>
 
+#include "bind/system/system.h"
 #include "convert/calendar.h"
 #include "exec/script/script.h"
 #include "tsql/parse/parser.h"
@@ -78,16 +79,26 @@ static RunStatement *const runners[STATEMENT_KINDS] = {
     [STATEMENT_COMMIT] = run_commit,
     [STATEMENT_ROLLBACK] = run_rollback,
     [STATEMENT_EXPLAIN] = run_explain,
+    [STATEMENT_INSERT_BULK] = run_insert_bulk,
     [STATEMENT_LOAD] = run_load,
     [STATEMENT_PUBLISH] = run_publish,
 };
 
+static bool reaches_lake(StatementKind kind) {
+    return !runners[kind] || kind == STATEMENT_LOAD || kind == STATEMENT_PUBLISH ||
+           kind == STATEMENT_INSERT_BULK || kind == STATEMENT_EXPLAIN;
+}
+
+static bool is_call(StatementKind kind) {
+    return kind == STATEMENT_EXECUTE || kind == STATEMENT_EXECUTE_TEXT;
+}
+
 // The others leave @@ROWCOUNT at 0.
 static bool sets_or_keeps_row_count(StatementKind kind) {
-    return !runners[kind] || kind == STATEMENT_BLOCK || kind == STATEMENT_IF ||
-           kind == STATEMENT_TRY || kind == STATEMENT_DECLARE || kind == STATEMENT_SET_VARIABLE ||
-           kind == STATEMENT_SELECT_VARIABLES || kind == STATEMENT_EXECUTE ||
-           kind == STATEMENT_EXECUTE_TEXT || kind == STATEMENT_LOAD || kind == STATEMENT_PUBLISH;
+    return (reaches_lake(kind) && kind != STATEMENT_EXPLAIN) || is_call(kind) ||
+           kind == STATEMENT_BLOCK || kind == STATEMENT_IF || kind == STATEMENT_TRY ||
+           kind == STATEMENT_DECLARE || kind == STATEMENT_SET_VARIABLE ||
+           kind == STATEMENT_SELECT_VARIABLES;
 }
 
 // The others leave @@ERROR at 0.
@@ -96,24 +107,83 @@ static bool sets_or_keeps_error(const Statement *s) {
            (s->kind == STATEMENT_DECLARE && !s->value);
 }
 
+static bool changes_rows(const Statement *s) {
+    return s->kind == STATEMENT_INSERT || s->kind == STATEMENT_UPDATE ||
+           s->kind == STATEMENT_DELETE || s->kind == STATEMENT_MERGE || s->kind == STATEMENT_COPY ||
+           (s->kind == STATEMENT_CREATE_TABLE && s->query) ||
+           (s->kind == STATEMENT_CREATE_EXTERNAL && s->query);
+}
+
+bool admit_statement(Frame *f, const Statement *s) {
+    const Session *session = &f->connection->session;
+    TRY(check_statement_access(session, s, f->diag));
+    if (session->options.most_rows && changes_rows(s)) {
+        diag_set(f->diag, E_UNSUPPORTED, s->pos,
+                 "SET ROWCOUNT limits only a SELECT's rows in tarn");
+        diag_hint(f->diag, "SET ROWCOUNT 0, and use TOP.");
+        return false;
+    }
+    begin_implicitly(f, s);
+    return true;
+}
+
 static bool run_statement(Frame *f, const Statement *s) {
     Connection *c = f->connection;
-    if (c->no_execute && s->kind != STATEMENT_SET_OPTION) return true;
+    unsigned switches = c->session.options.switches;
+    if (switches & (SWITCH_NOEXEC | SWITCH_PARSEONLY) && s->kind != STATEMENT_SET_OPTION)
+        return true;
+    TRY(runtime_check(c->runtime, f->diag));
     if (s->refusal.text.len)
         return fail_unsupported(f->diag, s->refusal.pos, str_to_c(f->arena, s->refusal.text));
     if (!c->session.nest_level) c->outermost = s->pos;
+    if (switches & SWITCH_FMTONLY && !runs_when_described(s)) return describe_statement(f, s);
+    TRY(!reaches_lake(s->kind) || admit_statement(f, s));
     TRY((runners[s->kind] ? runners[s->kind] : run_job)(f, s));
     if (!sets_or_keeps_row_count(s->kind)) c->session.row_count = 0;
     if (!sets_or_keeps_error(s)) c->session.error_number = 0;
     return true;
 }
 
+static StatementEnd end_of(const Frame *f, const Statement *s) {
+    int64_t rows = f->connection->session.row_count;
+    if (is_call(s->kind)) return (StatementEnd){STATEMENT_EXECUTE, -1, .status = f->called_status};
+    if (f->bulk_rows) return (StatementEnd){STATEMENT_INSERT, .rows = rows};
+    if (s->kind == STATEMENT_EXPLAIN || s->kind == STATEMENT_LOAD || s->kind == STATEMENT_DBCC)
+        return (StatementEnd){STATEMENT_SELECT, .rows = -1};
+    bool counts = s->kind == STATEMENT_SELECT || s->kind == STATEMENT_PUBLISH || changes_rows(s);
+    return (StatementEnd){s->kind, .rows = counts ? rows : -1};
+}
+
+static bool has_end(const Frame *f, const Statement *s) {
+    unsigned switches = f->connection->session.options.switches;
+    if (switches & (SWITCH_NOEXEC | SWITCH_PARSEONLY)) return false;
+    if (switches & SWITCH_FMTONLY) return s->kind == STATEMENT_SELECT || is_call(s->kind);
+    return reaches_lake(s->kind) || is_call(s->kind) ||
+           (s->kind >= STATEMENT_BEGIN_TRANSACTION && s->kind <= STATEMENT_ROLLBACK);
+}
+
+// A failure ends the statement where it arose, and each EXEC that it passes on its way up.
+static bool survive(Frame *f, const Statement *s) {
+    Connection *c = f->connection;
+    note_failure(f, s);
+    bool is_new = !c->reported, is_caught = will_be_caught(f), goes_on = settle_failure(f);
+    if (has_end(f, s) || (is_new && c->reported)) {
+        StatementEnd end = end_of(f, s);
+        end.rows = -1;
+        end.failed = !is_caught;
+        tell_end(c, end);
+    }
+    return goes_on;
+}
+
 bool run_statements(Frame *f, Statements statements) {
     EACH (s, statements) {
         if (f->flow != FLOW_NEXT) break;
-        if (run_statement(f, s)) continue;
-        note_failure(f, s);
-        return false;
+        if (!run_statement(f, s)) {
+            TRY(survive(f, s));
+        } else if (has_end(f, s)) {
+            tell_end(f->connection, end_of(f, s));
+        }
     }
     return true;
 }
@@ -154,7 +224,6 @@ bool run_batches(Connection *c, const Script *script, Diag *diag) {
     Batches *batches = batches_open(c->arena, script, &c->scripting_variables, c->options.include);
     const Script *batch;
     int64_t times;
-    c->raised = (Caught){0};
     while (batches_next(batches, &batch, &times, diag)) {
         if (!batch) return true;
         Arena *arena = arena_open(c->arena);

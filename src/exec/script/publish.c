@@ -128,7 +128,7 @@ static bool send_table(Publish *p, Work *work, Binder *b) {
 // The table is read only once the remote one is locked, so no publisher follows a newer one.
 bool run_publish(Frame *f, const Statement *s) {
     Connection *c = f->connection;
-    if (c->transaction) {
+    if (c->session.transaction_depth) {
         diag_set(f->diag, E_IN_TRANSACTION, s->pos,
                  "cannot PUBLISH inside a transaction, as a ROLLBACK could not take it back");
         diag_hint(f->diag, "COMMIT first.");

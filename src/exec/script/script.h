@@ -14,8 +14,10 @@ typedef struct {
     Locals locals;
     Str procedure;  // Empty outside one.
     Flow flow;
-    Value status;         // From RETURN.
-    const Diag *handled;  // In CATCH, for THROW.
+    Value status;           // From RETURN.
+    const Diag *handled;    // In CATCH, for THROW.
+    int32_t called_status;  // What its latest EXEC returned.
+    Source *bulk_rows;      // For its INSERT BULK.
 } Frame;
 
 typedef bool RunStatement(Frame *f, const Statement *s);
@@ -26,12 +28,32 @@ MUST_USE bool run_batches(Connection *c, const Script *script, Diag *diag);
 MUST_USE bool run_frame(Frame *f, Statements body);
 MUST_USE bool run_statements(Frame *f, Statements statements);
 
-// jobs.c
-RunStatement run_job, run_explain, run_begin_transaction, run_commit, run_rollback;
+// For a statement that reaches the lake: checks the login's rights, and the options that bear on
+// it.
+MUST_USE bool admit_statement(Frame *f, const Statement *s);
 
+// jobs.c, bulk.c
+RunStatement run_job, run_explain, run_insert_bulk;
+
+// transactions.c
+RunStatement run_begin_transaction, run_commit, run_rollback;
+// Under SET IMPLICIT_TRANSACTIONS ON, if the statement is of a kind that starts one.
+void begin_implicitly(Frame *f, const Statement *s);
+void roll_back(Connection *c);  // If a transaction is open.
 // Sets E_DOOMED.
 MUST_USE bool fail_doomed(Frame *f, Pos pos);
+
+// history.c
 void note_request(Connection *c, const Statement *s, int64_t start_us, int64_t rows, bool ok);
+
+// listener.c
+void tell_message(Connection *c, const Message *message);
+void tell_end(Connection *c, StatementEnd end);
+void tell_change(Connection *c, SessionChange change);
+void use_database(Connection *c, Str name);
+// Warnings come from any thread, in the middle of a result, so they wait for its end.
+void keep_warning(void *connection, const char *text);
+void tell_warnings(Connection *c);
 
 // loads.c
 RunStatement run_load;
@@ -56,14 +78,31 @@ MUST_USE bool compute_text(Frame *f, Arena *arena, const Node *node, Str *out);
 
 // errors.c
 RunStatement run_try, run_throw, run_raiserror, run_print;
-// Notes where a failure of the statement happened, if it is new.
+
+// failures.c
+
+// Makes the frame's diagnostic the error that is on its way up.
+void note_error(Frame *f, Pos pos);
+// The same, unless it is already; and dooms the transaction.
 void note_failure(Frame *f, const Statement *s);
+bool is_catchable(ErrorCode code);
+bool will_be_caught(const Frame *f);
+void report_error(Frame *f);
+// Reports the error to a client unless a TRY will catch it. True if the next statement is to run.
+MUST_USE bool settle_failure(Frame *f);
+int line_in_batch(Pos pos);
+
+// describe.c: under SET FMTONLY ON a query gives only its columns, and nothing is changed.
+RunStatement describe_statement;
+bool runs_when_described(const Statement *s);
 
 // calls.c
 RunStatement run_execute, run_execute_text;
 // Puts the call's arguments in the order of `parameters`, with null for those left out.
 MUST_USE bool match_arguments(Frame *f, Arena *arena, const Statement *call, Parameters parameters,
                               const Argument ***out);
+// Runs a procedure's body, or with an `id` of 0 dynamic SQL. USE and SET last until it ends.
+MUST_USE bool run_scope(Frame *inner, ObjectName procedure, int32_t id, Statements body);
 // Runs `text` as a batch of its own, with the parameters that `declarations` lists.
 MUST_USE bool run_dynamic(Frame *f, const Statement *call, Str text, Str declarations);
 

@@ -1,39 +1,8 @@
 // The procedures that every database has.
-#include "exec/script/script.h"
+#include "exec/script/procedures.h"
 #include "tsql/parse/parser.h"
 
-typedef struct SystemProcedure SystemProcedure;
-typedef bool RunProcedure(Frame *f, Arena *arena, const Statement *call,
-                          const SystemProcedure *procedure);
-
-struct SystemProcedure {
-    const char *names;
-    RunProcedure *run;
-    const char *parameters, *body;  // For one that is written in T-SQL.
-};
-
-// The first two arguments are the batch and its declarations, and the rest are the batch's.
-static bool execute_sql(Frame *f, Arena *arena, const Statement *call,
-                        const SystemProcedure *procedure) {
-    (void)procedure;
-    Statement rest = *call;
-    Str texts[2] = {STR(""), STR("")};
-    if (!rest.arguments.count)
-        return FAIL(f->diag, E_MISSING_ARGUMENT, call->pos, "sp_executesql needs a statement");
-    for (size_t i = 0; i < COUNT_OF(texts) && rest.arguments.count; i++, rest.arguments.count--)
-        TRY(compute_text(f, arena, rest.arguments.items++->value, &texts[i]));
-    return run_dynamic(f, &rest, texts[0], texts[1]);
-}
-
-static bool run_body(Frame *f, Arena *arena, const Statement *call,
-                     const SystemProcedure *procedure) {
-    (void)arena;
-    return run_dynamic(f, call, str_from(procedure->body), str_from(procedure->parameters));
-}
-
-static bool rename_object(Frame *f, Arena *arena, const Statement *call,
-                          const SystemProcedure *procedure) {
-    (void)procedure;
+static bool rename_object(Frame *f, Arena *arena, const Statement *call) {
     Parameter parameters[] = {{.name.text = STR("@objname")},
                               {.name.text = STR("@newname")},
                               {.name.text = STR("@objtype")}};
@@ -61,12 +30,10 @@ static bool rename_object(Frame *f, Arena *arena, const Statement *call,
         return fail_unsupported(f->diag, call->pos,
                                 str_format(arena, "sp_rename of a %.*s", STR_ARG(kind)).ptr);
     }
-    return run_job(f, &rename);
+    return admit_statement(f, &rename) && run_job(f, &rename);
 }
 
-static bool set_context(Frame *f, Arena *arena, const Statement *call,
-                        const SystemProcedure *procedure) {
-    (void)procedure;
+static bool set_context(Frame *f, Arena *arena, const Statement *call) {
     Connection *c = f->connection;
     Parameter parameters[] = {
         {.name.text = STR("@key")}, {.name.text = STR("@value")}, {.name.text = STR("@read_only")}};
@@ -84,23 +51,38 @@ static bool set_context(Frame *f, Arena *arena, const Statement *call,
         return fail_unsupported(f->diag, call->pos, "a read-only session context");
     Local *entry = local_find(c->session.context, key);
     if (!entry) {
-        entry = PUSH(c->arena, &c->session.context);
-        *entry = (Local){
-            .name = str_copy(c->arena, key), .value.type = CONTEXT_TYPE, .storage.arena = c->arena};
+        entry = PUSH(c->session_arena, &c->session.context);
+        *entry = (Local){.name = str_copy(c->session_arena, key),
+                         .value.type = CONTEXT_TYPE,
+                         .storage.arena = c->session_arena};
     }
     local_set(entry, value);
     return true;
 }
 
+static bool ask_for_reset(Frame *f, Arena *arena, const Statement *call) {
+    (void)arena;
+    f->connection->wants_reset = f->connection->goes_on;
+    return f->connection->goes_on ||
+           fail_unsupported(f->diag, call->pos, "sp_reset_connection in a script");
+}
+
 static const SystemProcedure procedures[] = {
     {.names = "sp_executesql", .run = execute_sql},
+    {.names = "sp_prepare", .run = prepare_sql},
+    {.names = "sp_prepexec", .run = prepare_and_execute},
+    {.names = "sp_execute", .run = execute_prepared},
+    {.names = "sp_unprepare", .run = unprepare},
+    {.names = "sp_describe_first_result_set", .run = describe_first_result},
+    {.names = "sp_describe_undeclared_parameters", .run = describe_parameters},
+    {.names = "sp_reset_connection", .run = ask_for_reset},
     {.names = "sp_rename", .run = rename_object},
     {.names = "sp_set_session_context", .run = set_context},
-    {"sp_helptext", run_body, "@objname nvarchar(776)",
+    {"sp_helptext", NULL, "@objname nvarchar(776)",
      "IF OBJECT_DEFINITION(OBJECT_ID(@objname)) IS NULL THROW 50000, 'no such view, procedure or "
      "function', 1;"
      "SELECT OBJECT_DEFINITION(OBJECT_ID(@objname)) AS Text"},
-    {"sp_spaceused", run_body, "@objname nvarchar(776) = NULL, @updateusage varchar(5) = NULL",
+    {"sp_spaceused", NULL, "@objname nvarchar(776) = NULL, @updateusage varchar(5) = NULL",
      "IF @objname IS NULL BEGIN SELECT DB_NAME() AS database_name, CONCAT(CAST(ISNULL(SUM(bytes), "
      "0) / 1048576.0 AS decimal(19, 2)), ' MB') AS database_size, '0.00 MB' AS [unallocated space] "
      "FROM sys.tarn_buckets; RETURN END;"
@@ -113,15 +95,21 @@ static const SystemProcedure procedures[] = {
     {.names =
          "sp_addrolemember sp_droprolemember sp_refreshview sp_refreshsqlmodule sp_updatestats "
          "sp_create_openrowset_statistics sp_drop_openrowset_statistics sp_recompile"},
+    {0},
 };
 
 // Real ones that tarn lacks.
 static const char refused[] =
-    "sp_addextendedproperty sp_updateextendedproperty sp_dropextendedproperty sp_columns sp_tables "
-    "sp_describe_first_result_set sp_describe_undeclared_parameters sp_prepare sp_execute "
-    "sp_unprepare sp_getapplock sp_releaseapplock sp_help sp_who sp_who2 sp_configure "
-    "sp_addmessage sp_pkeys sp_fkeys sp_statistics sp_stored_procedures sp_datatype_info "
-    "sp_MSforeachtable";
+    "sp_addextendedproperty sp_updateextendedproperty sp_dropextendedproperty sp_getapplock "
+    "sp_releaseapplock sp_help sp_configure sp_addmessage sp_MSforeachtable sp_cursor "
+    "sp_cursoropen "
+    "sp_cursorprepare sp_cursorexecute sp_cursorprepexec sp_cursorunprepare sp_cursorfetch "
+    "sp_cursoroption sp_cursorclose sp_prepexecrpc sp_describe_parameter_encryption";
+
+static const SystemProcedure *find_in(const SystemProcedure *list, Str name) {
+    while (list->names && !words_contain(list->names, name, true)) list++;
+    return list->names ? list : NULL;
+}
 
 static bool look_up(Frame *f, Arena *arena, const Statement *call, const SystemProcedure **out) {
     Name name = call->name.items[call->name.count - 1];
@@ -130,9 +118,7 @@ static bool look_up(Frame *f, Arena *arena, const Statement *call, const SystemP
     if (schema.len && !words_contain("sys dbo", schema, true)) return true;
     if (words_contain(refused, name.text, true))
         return fail_unsupported(f->diag, name.pos, str_to_c(arena, name.text));
-    for (const SystemProcedure *p = procedures; p < procedures + COUNT_OF(procedures); p++) {
-        if (words_contain(p->names, name.text, true)) *out = p;
-    }
+    *out = find_in(procedures, name.text) ?: find_in(catalog_procedures, name.text);
     return true;
 }
 
@@ -143,11 +129,25 @@ bool find_system_procedure(Frame *f, Arena *arena, const Statement *call, bool *
     return true;
 }
 
+// It runs in the database that its name gives, and the caller's limits are not for it.
+static bool run_written(Frame *f, Arena *arena, const Statement *call, const SystemProcedure *p) {
+    Str database = call->name.count == 3 ? call->name.items[0].text : STR("");
+    Builder text = {.arena = arena};
+    builder_format(&text, "SET NOCOUNT ON SET ROWCOUNT 0 SET IMPLICIT_TRANSACTIONS OFF ");
+    Connection *c = f->connection;
+    Str current = c->place.database;
+    if (database.len) c->place.database = keep_database_name(c, database);
+    builder_add(&text, str_from(p->body));
+    bool ok = run_dynamic(f, call, builder_str(&text), str_from(p->parameters));
+    c->place.database = current;
+    return ok;
+}
+
 bool run_system_procedure(Frame *f, Arena *arena, const Statement *call, bool *found) {
     const SystemProcedure *p;
     TRY(look_up(f, arena, call, &p));
     *found = p;
     if (!p) return true;
-    if (call->alias.text.len) TRY(assign_value(f, call->alias, value_integer(TYPE(INT32), 0)));
-    return !p->run || p->run(f, arena, call, p);
+    if (p->run) return p->run(f, arena, call);
+    return !p->body || run_written(f, arena, call, p);
 }

@@ -63,6 +63,30 @@ static bool parse_insert(Parser *p, CommonTables with, Statement *out) {
     return true;
 }
 
+static bool skip_list_item(Parser *p) {
+    while (p->token != p->last && !at_any(p, ", )"))
+        TRY(at(p, "(") ? skip_parentheses(p) : advance(p) != NULL);
+    return true;
+}
+
+// insert_bulk = table_name [ "(" name type { "," name type } ")" ] [ "WITH" "(" hints ")" ]
+// The rows come with their own types, and the other hints cannot change a result.
+bool tsql_parse_insert_bulk(Parser *p, Statement *out) {
+    TRY(tsql_parse_table_name(p, &out->name));
+    if (take(p, "(")) {
+        do {
+            TRY(parse_name(p, PUSH(p->arena, &out->column_names)) && skip_list_item(p));
+        } while (take(p, ","));
+        TRY(expect(p, ")"));
+    }
+    if (!take(p, "WITH (")) return true;
+    do {
+        out->on |= at(p, "KEEP_NULLS");
+        TRY(skip_list_item(p));
+    } while (take(p, ","));
+    return expect(p, ")");
+}
+
 // assignments = "SET" column assignment { "," column assignment }
 static bool parse_assignments(Parser *p, ChangeClause *out) {
     TRY(expect(p, "SET"));

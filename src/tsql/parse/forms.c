@@ -37,6 +37,7 @@ static const Form forms[] = {
     FORM("EXPLAIN", EXPLAIN, tsql_parse_explain),
     FORM("USE", USE_DATABASE, tsql_parse_object),
     FORM("COPY INTO", COPY, tsql_parse_copy),
+    FORM("INSERT BULK", INSERT_BULK, tsql_parse_insert_bulk),
     FORM("LOAD INTO", LOAD, tsql_parse_load),
     FORM("PUBLISH", PUBLISH, tsql_parse_publish),
     FORM("TRUNCATE TABLE", TRUNCATE, tsql_parse_truncate),

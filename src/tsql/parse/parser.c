@@ -90,14 +90,19 @@ bool tsql_parse_value(Arena *arena, const Script *script, Node **out, Diag *diag
     return true;
 }
 
-bool tsql_parse_with_parameters(Arena *arena, const Script *script, const Script *declarations,
-                                Parameters *parameters, Statements *out, Diag *diag) {
-    Parsed parsed = {0};
+bool tsql_parse_openly(Arena *arena, const Script *script, const Script *declarations,
+                       Parameters *parameters, Names *undeclared, Statements *out, Diag *diag) {
+    Parsed parsed = {.batch.undeclared = undeclared};
     TRY(parse(arena, declarations, parse_declarations, &parsed, diag) &&
         parse(arena, script, parse_batch, &parsed, diag));
     *parameters = parsed.parameters;
     *out = parsed.batch.statements;
     return true;
+}
+
+bool tsql_parse_with_parameters(Arena *arena, const Script *script, const Script *declarations,
+                                Parameters *parameters, Statements *out, Diag *diag) {
+    return tsql_parse_openly(arena, script, declarations, parameters, NULL, out, diag);
 }
 
 // Here a part needs no quotes to hold blanks or be a reserved word.

@@ -13,3 +13,7 @@ MUST_USE bool tsql_parse_name(Arena *arena, const Script *script, Names *out, Di
 MUST_USE bool tsql_parse_with_parameters(Arena *arena, const Script *script,
                                          const Script *declarations, Parameters *parameters,
                                          Statements *out, Diag *diag);
+// The same, but unless `undeclared` is null any other variable is listed there at its first use.
+MUST_USE bool tsql_parse_openly(Arena *arena, const Script *script, const Script *declarations,
+                                Parameters *parameters, Names *undeclared, Statements *out,
+                                Diag *diag);

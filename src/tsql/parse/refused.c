@@ -21,7 +21,6 @@ static const Refusal statements[] = {
     {"RESTORE", NULL},
     {"RECONFIGURE", NULL},
     {"BULK INSERT", NULL},
-    {"INSERT BULK", NULL},
     {"RENAME DATABASE", NULL},
     {"ADD SENSITIVITY CLASSIFICATION", NULL},
     {0},

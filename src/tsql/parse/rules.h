@@ -22,6 +22,7 @@ typedef struct {
     Statements statements;
     Str public_text;  // The batch without its secrets.
     NameSet variables;
+    Names *undeclared;        // If not null, an unknown variable is added here, and is no error.
     const Statement *module;  // The procedure or function whose body this is.
     Statement *statement;     // The innermost.
     int statement_depth;
@@ -116,6 +117,7 @@ StatementRule tsql_parse_module, tsql_parse_materialized_view, tsql_parse_trigge
 
 // change.c: a query, INSERT, UPDATE, DELETE or MERGE, from its first word.
 StatementRule tsql_parse_data_statement;
+StatementRule tsql_parse_insert_bulk;
 
 // columns.c
 MUST_USE bool tsql_parse_default(Parser *p, ColumnDef *out);

@@ -42,6 +42,10 @@ bool tsql_declare_variable(Parser *p, Name variable) {
 bool tsql_check_variable(Parser *p, Name variable) {
     const NameSet *set = &batch_of(p)->variables;
     if (set->count && find_slot(set, variable.text)->len) return true;
+    if (batch_of(p)->undeclared) {
+        APPEND(p->arena, batch_of(p)->undeclared, variable);
+        return tsql_declare_variable(p, variable);
+    }
     diag_set(p->diag, E_UNKNOWN_VARIABLE, variable.pos, "the variable %.*s is not declared",
              STR_ARG(variable.text));
     diag_hint(p->diag,

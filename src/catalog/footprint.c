@@ -1,0 +1,10 @@
+#include "catalog/footprint.h"
+
+#include "catalog/internal.h"
+
+bool statement_changes_lake(const Transaction *t) {
+    EACH (object, t->unsettled) {
+        if (!(*object)->temporary) return true;
+    }
+    return t->outputs.count > t->settled_outputs;
+}

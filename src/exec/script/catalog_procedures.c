@@ -1,0 +1,2 @@
+#include "exec/script/procedures.h"
+const SystemProcedure catalog_procedures[] = {{0}};
