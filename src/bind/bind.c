@@ -37,7 +37,9 @@ static bool bind_if(Binder *b, const Statement *s) {
 
 static bool bind_result(Binder *b, const Statement *s) {
     Write write = {.kind = WRITE_RESULT, .pos = s->pos};
+    int64_t most_rows = b->environment->session->options.most_rows;  // SET ROWCOUNT
     TRY(bind_query(b, s->query, &write.rows));
+    if (most_rows) write.rows = rel_limit(b->maker, write.rows, most_rows);
     APPEND(b->arena, &b->job->writes, write);
     return true;
 }
@@ -134,5 +136,5 @@ Binder *binder_open(Arena *arena, Environment *environment, Job *job, Diag *diag
 bool bind_job(Arena *arena, Environment *environment, Statements statements, Job *out, Diag *diag) {
     Binder *b = binder_open(arena, environment, out, diag);
     if (statements.count) out->script = statements.items[0].pos.script;
-    return bind_statements(b, statements);
+    return bind_statements(b, statements) && check_job_access(b);
 }
