@@ -1,0 +1,24 @@
+# make browser    the report, in headless Chromium
+
+DAGRE_ROOT ?= build/dagre
+REPORT_PAGE = src/report/page
+REPORT_STYLES = $(sort $(wildcard $(REPORT_PAGE)/*.css))
+# The scripts share one scope, and main.js starts them.
+REPORT_SCRIPTS = $(sort $(filter-out %/main.js,$(wildcard $(REPORT_PAGE)/*.js))) $(REPORT_PAGE)/main.js
+
+$(OUT)/objects/src/report/report.o: $(REPORT_PAGE)/page.html build/report/page.css build/report/page.js
+
+build/dagre/dagre.min.js: | setup-build
+	scripts/fetch-dagre build/dagre
+
+build/report/page.css: $(REPORT_STYLES)
+	@mkdir -p $(@D) && cat $^ >$@.$$$$ && mv $@.$$$$ $@
+
+# Each page is a copy of dagre, so it carries the licence. The source map would be a request.
+build/report/page.js: $(DAGRE_ROOT)/dagre.min.js $(REPORT_SCRIPTS)
+	@mkdir -p $(@D) && { echo '/* dagre' && cat $(DAGRE_ROOT)/LICENSE && echo '*/' && \
+		grep -v '^//# sourceMappingURL' $< && cat $(REPORT_SCRIPTS); } >$@.$$$$ && mv $@.$$$$ $@
+
+.PHONY: browser
+browser: $(OUT)/tarn | setup-browser
+	TARN=$(OUT)/tarn $(PYTHON) -m pytest -q tests/browser

@@ -1,0 +1,5 @@
+setup_browser() {
+    setup_test
+    need_command chromium chromium
+    need_python browser
+}
