@@ -62,8 +62,8 @@ static bool loses_digits(Type from, Type to) {
 
 bool tsql_compare(Typer *t, Operator op, const Expr *a, const Expr *b, Pos pos, const Expr **out) {
     const Expr *sides[] = {a, b};
-    tsql_expect(t, a, b->type);
-    tsql_expect(t, b, a->type);
+    tsql_expect(t, a, b->type, false);
+    tsql_expect(t, b, a->type, false);
     TRY(tsql_share_collation(t, (Exprs){sides, 2, 2}, true, pos));
     b = adapt_constant(t, sides[1], sides[0]->type);
     a = adapt_constant(t, sides[0], b->type);

@@ -74,7 +74,7 @@ static bool cannot_fail(Type from, Type to) {
 
 // The cheapest way: nothing, a cast that the planner sees through, or the kernel.
 static const Expr *convert(Typer *t, const Function *kernel, const Expr *e, Type to, Pos pos) {
-    tsql_expect(t, e, to);
+    tsql_expect(t, e, to, false);
     to.nullable = e->type.nullable;
     if (type_same(e->type, to)) return e;
     if (e->type.kind == TYPE_NULL) return expr_constant(t->arena, value_null(to), pos);

@@ -71,6 +71,7 @@ static bool may_be_cut(Type from, Type to) {
 bool tsql_store(Typer *t, const Expr *e, const Column *to, Pos pos, const Expr **out) {
     Type type = to->type;
     if (type.kind == TYPE_PACKED) return store_nested(t, e, to, pos, out);
+    tsql_expect(t, e, type, true);
     if (e->type.kind != type.kind) e = tsql_native(t, e);
     bool checks_length = may_be_cut(e->type, type);
     if (checks_length) {

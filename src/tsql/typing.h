@@ -87,6 +87,9 @@ MUST_USE bool tsql_share_collation(Typer *t, Exprs values, bool compared, Pos po
 MUST_USE bool tsql_assign(Typer *t, const Expr *e, Type to, Pos pos, const Expr **out);
 MUST_USE bool tsql_store(Typer *t, const Expr *e, const Column *to, Pos pos, const Expr **out);
 
-static inline void tsql_expect(Typer *t, const Expr *e, Type type) {
-    if (e->type.kind == TYPE_NULL && type.kind != TYPE_NULL && t->expects) t->expects(t, e, type);
+// Only a column limits a parameter's length: elsewhere a limit would cut a pattern or a key.
+static inline void tsql_expect(Typer *t, const Expr *e, Type type, bool keeps_length) {
+    if (e->type.kind != TYPE_NULL || type.kind == TYPE_NULL || !t->expects) return;
+    if (tsql_has_length(type) && !keeps_length) type = (Type){type.kind, .nullable = true};
+    t->expects(t, e, type);
 }

@@ -8,10 +8,17 @@
 
 const SystemView activity_views[] = {
     {"dm_pdw_exec_sessions",
-     "SELECT SESSION_ID() AS session_id, N'Active' AS status, SUSER_SNAME() AS login_name, "
-     "COUNT(*) AS query_count, CAST(@@TRANCOUNT AS bit) AS is_transactional, APP_NAME() AS "
-     "app_name, @@SPID AS sql_spid, HOST_NAME() AS client_id, CONCAT(N'QID', COUNT(*)) AS "
-     "request_id, CAST(MIN(started) AS datetime) AS login_time FROM sys.tarn_requests"},
+     "SELECT CONCAT(N'SID', id) AS session_id, IIF(active = 1, N'Active', 'Idle') AS status, "
+     "login_name, CAST(requests AS int) AS query_count, in_transaction AS is_transactional, "
+     "program AS app_name, CAST(id AS smallint) AS sql_spid, host AS client_id, CONCAT(N'QID', "
+     "requests) AS request_id, CAST(started AS datetime) AS login_time FROM sys.tarn_sessions"},
+    // Isolation level 5 is SNAPSHOT.
+    {"dm_exec_sessions dm_pdw_nodes_exec_sessions",
+     "SELECT CAST(id AS smallint) AS session_id, CAST(started AS datetime) AS login_time, host "
+     "AS host_name, program AS program_name, login_name, login_name AS original_login_name, "
+     "IIF(active = 1, N'running', 'sleeping') AS status, CAST(1 AS bit) AS is_user_process, "
+     "CAST(5 AS smallint) AS transaction_isolation_level, 0 + in_transaction AS "
+     "open_transaction_count, 1 AS pdw_node_id FROM sys.tarn_sessions"},
     {"dm_pdw_exec_requests",
      "SELECT CONCAT(N'QID', number) AS request_id, SESSION_ID() AS session_id, IIF(failed = 1, "
      "N'Failed', 'Completed') AS status, CAST(started AS datetime) AS submit_time, CAST(started "

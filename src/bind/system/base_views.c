@@ -81,6 +81,26 @@ static bool list_sessions(Listing *l) {
     return true;
 }
 
+static const SystemView *const sys_views[] = {object_views, storage_views, activity_views,
+                                              driver_views};
+
+static void add_view_names(Listing *l, const SystemView *list, int schema_id) {
+    for (; list->names; list++) {
+        for (const char *name = list->names; *name; name += *name == ' ') {
+            size_t length = strcspn(name, " ");
+            ADD_ROW(l, cell_text((Str){name, length}), cell_number(schema_id));
+            name += length;
+        }
+    }
+}
+
+static bool list_system_views(Listing *l) {
+    enum { STANDARD_SCHEMA_ID = 3, SYS_SCHEMA_ID = 4 };
+    add_view_names(l, standard_views, STANDARD_SCHEMA_ID);
+    for (size_t i = 0; i < COUNT_OF(sys_views); i++) add_view_names(l, sys_views[i], SYS_SCHEMA_ID);
+    return true;
+}
+
 static const struct {
     const char *name;
     // Each is a name and a letter: s sysname, t text, i int, l bigint, b bit, d time.
@@ -97,6 +117,7 @@ static const struct {
     {"tarn_sessions",
      "id:i login_name:s host:s program:s started:d active:b in_transaction:b requests:l",
      list_sessions, NULL},
+    {"tarn_system_views", "name:s schema_id:i", list_system_views, NULL},
     {"tarn_objects",
      "name:s object_id:i schema_id:i schema_name:s type:s created:d modified:d definition:t "
      "is_external:b "
@@ -155,9 +176,9 @@ static const char *find_view(const SystemView *list, Str name) {
 
 static const char *system_view_text(Str schema, Str name) {
     if (!str_equal_fold(schema, STR("sys"))) return find_view(standard_views, name);
-    const char *text = find_view(object_views, name);
-    if (!text) text = find_view(storage_views, name);
-    return text ? text : find_view(activity_views, name);
+    const char *text = NULL;
+    for (size_t i = 0; !text && i < COUNT_OF(sys_views); i++) text = find_view(sys_views[i], name);
+    return text;
 }
 
 bool is_system_view(const Binder *b, Names name) {

@@ -4,6 +4,13 @@
 
 #define PRODUCT_VERSION "10.0.15225.0"  // Tools take a dedicated pool's abilities from it.
 
+enum {
+    PRODUCT_NUMBER = 10 << 24 | 15225,
+    // ANSI_WARNINGS, _PADDING, _NULLS and _NULL_DFLT_ON, ARITHABORT, QUOTED_IDENTIFIER and
+    // CONCAT_NULL_YIELDS_NULL.
+    FIXED_OPTIONS = 8 | 16 | 32 | 1024 | 64 | 256 | 4096,
+};
+
 Local *local_find(Locals locals, Str name) {
     EACH (local, locals) {
         if (str_equal_fold(local->name, name)) return local;
@@ -39,6 +46,7 @@ static Value unless_empty(Type type, Str text) {
 static bool find_fact(const Binder *b, Str name, Value *out) {
     const Session *s = b->environment->session;
     const Caught *caught = s->caught ? s->caught : &(Caught){0};
+    const Login *login = &s->self->login;
     Value none = value_null(TYPE(INT32));
     const struct {
         const char *names;
@@ -63,9 +71,16 @@ static bool find_fact(const Binder *b, Str name, Value *out) {
         {"@@MAX_PRECISION", value_integer(TYPE(UINT8), MOST_PRECISION)},
         {"@@LANGUAGE", word("us_english")},
         {"@@VERSION", word("Microsoft Azure SQL Data Warehouse - " PRODUCT_VERSION " (tarn)")},
-        {"@@SERVERNAME @@SERVICENAME APP_NAME HOST_NAME SUSER_SNAME SUSER_NAME SYSTEM_USER "
-         "ORIGINAL_LOGIN :ServerName :MachineName",
-         word("tarn")},
+        {"@@MICROSOFTVERSION", number(PRODUCT_NUMBER)},
+        {"@@LANGID", value_integer(TYPE(INT16), 0)},
+        {"@@MAX_CONNECTIONS", number(INT16_MAX)},
+        {"@@OPTIONS", number(FIXED_OPTIONS | (s->options.switches & UINT16_MAX))},
+        {"@@TEXTSIZE", number(s->options.text_size ?: INT32_MAX)},
+        {"@@LOCK_TIMEOUT", number(s->options.lock_timeout_ms)},
+        {"@@SERVERNAME @@SERVICENAME :ServerName :MachineName", word("tarn")},
+        {"SUSER_SNAME SUSER_NAME SYSTEM_USER ORIGINAL_LOGIN", value_text(SYSNAME, login->name)},
+        {"HOST_NAME", value_text(SYSNAME, login->host)},
+        {"APP_NAME", value_text(SYSNAME, login->program)},
         {"USER CURRENT_USER SESSION_USER", word("dbo")},
         {"CURRENT_TIMEZONE", word("(UTC) Coordinated Universal Time")},
         {"CURRENT_TIMEZONE_ID", word("UTC")},
@@ -74,8 +89,23 @@ static bool find_fact(const Binder *b, Str name, Value *out) {
         {":ProductVersion", word(PRODUCT_VERSION)},
         {":ProductLevel", word("RTM")},
         {":Collation", word("SQL_Latin1_General_CP1_CI_AS")},
-        {":InstanceName", value_null(SYSNAME)},
-        {":IsClustered :IsSingleUser :IsIntegratedSecurityOnly", number(0)},
+        {":ProductMajorVersion", word("10")},
+        {":ProductMinorVersion", word("0")},
+        {":ProductBuild", word("15225")},
+        {":EditionID", number(1674378470)},
+        {":LCID", number(1033)},
+        {":CollationID", number(872468488)},
+        {":ComparisonStyle", number(196609)},
+        {":SqlCharSet", number(1)},
+        {":SqlCharSetName", word("iso_1")},
+        {":SqlSortOrder", number(52)},
+        {":SqlSortOrderName", word("nocase_iso")},
+        {":InstanceName :ProductUpdateLevel :ProductBuildType :ComputerNamePhysicalNetBIOS "
+         ":InstanceDefaultDataPath :InstanceDefaultLogPath",
+         value_null(SYSNAME)},
+        {":IsClustered :IsSingleUser :IsIntegratedSecurityOnly :IsHadrEnabled :IsLocalDB "
+         ":IsFullTextInstalled :IsXTPSupported :IsPolyBaseInstalled",
+         number(0)},
     };
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
         *out = facts[i].value;

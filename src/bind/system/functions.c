@@ -36,10 +36,14 @@ static const CatalogFunction functions[] = {
     {"DATABASEPROPERTYEX", "sp",
      "SELECT d.name, p.name AS property, p.value FROM sys.databases d CROSS APPLY (VALUES "
      "('Collation', collation_name),"
-     " ('Status', 'ONLINE'), ('Updateability', 'READ_WRITE'), ('Edition', 'DataWarehouse'), "
+     " ('Status', 'ONLINE'), ('Updateability', 'READ_WRITE'), ('UserAccess', 'MULTI_USER'), "
+     "('LCID', '1033'), ('ComparisonStyle', '196609'), ('SQLSortOrder', '52'), "
+     "('IsAutoCreateStatistics', '0'), ('IsResultSetCachingOn', '0'), ('Edition', "
+     "'DataWarehouse'), "
      "('ServiceObjective', '" SERVICE_OBJECTIVE "')) p "
      "(name, value)",
      NULL},
+    {"HAS_DBACCESS", "s", "SELECT name, 1 AS has_access FROM sys.tarn_databases", NULL},
     {"USER_ID DATABASE_PRINCIPAL_ID", "s", "SELECT name, principal_id FROM sys.database_principals",
      "SELECT 1 AS id"},
     {"USER_NAME", "i", "SELECT principal_id, name FROM sys.database_principals",

@@ -42,7 +42,8 @@ MUST_USE bool bind_load_view(Binder *b, Str database, Name name, Rel **out);
 typedef struct {
     const char *names, *query;
 } SystemView;
-extern const SystemView object_views[], storage_views[], activity_views[], standard_views[];
+extern const SystemView object_views[], storage_views[], activity_views[], driver_views[],
+    standard_views[];
 
 // object_id.c: OBJECT_ID(name [, type]). The arguments are strings.
 MUST_USE bool bind_object_id(Binder *b, Exprs arguments, Pos pos, const Expr **out);

@@ -24,7 +24,8 @@
     "is_filestream, CAST(0 AS tinyint) AS generated_always_type, CAST(NULL AS int) AS "           \
     "encryption_type, CAST(NULL AS nvarchar(64)) AS encryption_type_desc, CAST(NULL AS sysname) " \
     "AS encryption_algorithm_name, CAST(NULL AS int) AS column_encryption_key_id, 0 AS "          \
-    "rule_object_id, "                                                                            \
+    "rule_object_id, CAST(0 AS bit) AS is_column_set, CAST(NULL AS int) AS graph_type, 0 AS "     \
+    "xml_collection_id, "                                                                         \
     "c.default_object_id "
 
 const SystemView object_views[] = {
@@ -82,7 +83,8 @@ const SystemView object_views[] = {
      "system_type_id, id AS user_type_id, 4 AS schema_id, CAST(bytes AS smallint) AS "
      "max_length, CAST(digits AS tinyint) AS precision, CAST(places AS tinyint) AS scale, "
      "CAST(IIF(id = 256, 0, 1) AS bit) AS is_nullable, CAST(0 AS bit) AS is_user_defined, "
-     "CAST(0 AS bit) AS is_assembly_type, CAST(0 AS bit) AS is_table_type, CAST(NULL AS int) AS "
+     "CAST(0 AS bit) AS is_assembly_type, CAST(0 AS bit) AS is_table_type, 0 AS default_object_id, "
+     "0 AS rule_object_id, CAST(NULL AS int) AS "
      "principal_id, IIF(name LIKE '%char' OR id = 256, N'SQL_Latin1_General_CP1_CI_AS', NULL) AS "
      "collation_name FROM (VALUES "
      "('uniqueidentifier', 36, 16, 0, 0), ('date', 40, 3, 10, 0), ('time', 41, 5, 16, 7), "
@@ -98,14 +100,15 @@ const SystemView object_views[] = {
      "SELECT " COLUMN_COLUMNS "FROM sys.tarn_columns c JOIN sys.types t ON t.name = c.type_name"},
     {"identity_columns",
      "SELECT " COLUMN_COLUMNS
-     ", c.seed AS seed_value, c.step AS increment_value FROM sys.tarn_columns c JOIN sys.types "
+     ", c.seed AS seed_value, c.step AS increment_value, CAST(NULL AS bigint) AS last_value, "
+     "CAST(0 AS bit) AS is_not_for_replication FROM sys.tarn_columns c JOIN sys.types "
      "t ON t.name = c.type_name WHERE c.step IS NOT NULL"},
     {"default_constraints",
      "SELECT " CONSTRAINT_COLUMNS
      ", o.place AS parent_column_id, '(' + c.default_text + ')' AS definition FROM "
      "sys.tarn_constraints o JOIN sys.tarn_columns c ON c.object_id = o.parent_object_id AND "
      "c.column_id = o.place WHERE o.type = 'D'"},
-    {"parameters",
+    {"parameters all_parameters",
      "SELECT p.object_id, p.name, p.parameter_id, t.system_type_id, t.user_type_id, "
      "CAST(p.max_length AS smallint) AS max_length, CAST(p.precision AS tinyint) AS precision, "
      "CAST(p.scale AS tinyint) AS scale, p.is_output FROM sys.tarn_parameters p JOIN sys.types "
@@ -115,7 +118,9 @@ const SystemView object_views[] = {
      "FROM sys.tarn_constraints o WHERE o.type <> 'D'"},
     {"foreign_keys",
      "SELECT TOP 0 name, object_id, schema_id, 0 AS parent_object_id, 0 AS "
-     "referenced_object_id, 0 AS key_index_id FROM sys.tarn_objects"},
+     "referenced_object_id, 0 AS key_index_id, CAST(0 AS bit) AS is_disabled, CAST(0 AS bit) AS "
+     "is_not_trusted, CAST(0 AS tinyint) AS delete_referential_action, CAST(0 AS tinyint) AS "
+     "update_referential_action FROM sys.tarn_objects"},
     {"foreign_key_columns",
      "SELECT TOP 0 0 AS constraint_object_id, 0 AS constraint_column_id, 0 AS parent_object_id, "
      "0 AS parent_column_id, 0 AS referenced_object_id, 0 AS referenced_column_id"},
@@ -155,10 +160,13 @@ const SystemView object_views[] = {
      "sys.external_data_sources s ON s.name = e.data_source LEFT JOIN sys.external_file_formats "
      "f ON f.name = e.file_format"},
     {"check_constraints computed_columns triggers synonyms sequences",
-     "SELECT TOP 0 name, object_id, schema_id, 0 AS parent_object_id, 0 AS column_id, "
-     "definition FROM sys.tarn_objects"},
+     "SELECT TOP 0 name, object_id, schema_id, 0 AS parent_object_id, 0 AS parent_id, 0 AS "
+     "column_id, 0 AS parent_column_id, CAST(0 AS bit) AS is_computed, CAST(0 AS bit) AS "
+     "is_persisted, CAST(0 AS bit) AS is_disabled, name AS base_object_name, definition FROM "
+     "sys.tarn_objects"},
     {"extended_properties",
-     "SELECT TOP 0 0 AS class, 0 AS major_id, 0 AS minor_id, N'' AS name, N'' AS value"},
+     "SELECT TOP 0 0 AS class, N'' AS class_desc, 0 AS major_id, 0 AS minor_id, N'' AS name, N'' "
+     "AS value"},
     {"symmetric_keys sql_logins workload_management_workload_groups "
      "workload_management_workload_classifiers",
      "SELECT TOP 0 CAST(NULL AS sysname) AS name, CAST(NULL AS sysname) AS group_name, CAST(NULL "

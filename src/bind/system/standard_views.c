@@ -3,7 +3,9 @@
 
 const SystemView standard_views[] = {
     {"SCHEMATA",
-     "SELECT DB_NAME() AS CATALOG_NAME, name AS SCHEMA_NAME, N'dbo' AS SCHEMA_OWNER FROM "
+     "SELECT DB_NAME() AS CATALOG_NAME, name AS SCHEMA_NAME, N'dbo' AS SCHEMA_OWNER, CAST(NULL AS "
+     "sysname) AS DEFAULT_CHARACTER_SET_CATALOG, CAST(NULL AS sysname) AS "
+     "DEFAULT_CHARACTER_SET_SCHEMA, N'iso_1' AS DEFAULT_CHARACTER_SET_NAME FROM "
      "sys.schemas"},
     {"TABLES",
      "SELECT DB_NAME() AS TABLE_CATALOG, schema_name AS TABLE_SCHEMA, name AS TABLE_NAME, "
@@ -31,7 +33,8 @@ const SystemView standard_views[] = {
     {"ROUTINES",
      "SELECT DB_NAME() AS SPECIFIC_CATALOG, schema_name AS SPECIFIC_SCHEMA, name AS "
      "SPECIFIC_NAME, DB_NAME() AS ROUTINE_CATALOG, schema_name AS ROUTINE_SCHEMA, name AS "
-     "ROUTINE_NAME, IIF(type = 'P', N'PROCEDURE', 'FUNCTION') AS ROUTINE_TYPE, CAST(definition "
+     "ROUTINE_NAME, IIF(type = 'P', N'PROCEDURE', 'FUNCTION') AS ROUTINE_TYPE, IIF(type = 'IF', "
+     "N'TABLE', NULL) AS DATA_TYPE, CAST(definition "
      "AS nvarchar(4000)) AS ROUTINE_DEFINITION, CAST(created AS datetime) AS CREATED, "
      "CAST(modified AS datetime) AS LAST_ALTERED FROM sys.tarn_objects WHERE type IN ('P', "
      "'FN', 'IF')"},
@@ -39,7 +42,9 @@ const SystemView standard_views[] = {
      "SELECT DB_NAME() AS SPECIFIC_CATALOG, o.schema_name AS SPECIFIC_SCHEMA, o.name AS "
      "SPECIFIC_NAME, parameter_id AS ORDINAL_POSITION, IIF(is_output = 1, N'INOUT', 'IN') AS "
      "PARAMETER_MODE, p.name AS PARAMETER_NAME, type_name AS DATA_TYPE, characters AS "
-     "CHARACTER_MAXIMUM_LENGTH FROM sys.tarn_parameters p JOIN sys.tarn_objects o ON "
+     "CHARACTER_MAXIMUM_LENGTH, 'NO' AS IS_RESULT, CAST(NULLIF(precision, 0) AS tinyint) AS "
+     "NUMERIC_PRECISION, IIF(precision = 0, NULL, scale) AS NUMERIC_SCALE FROM sys.tarn_parameters "
+     "p JOIN sys.tarn_objects o ON "
      "o.object_id = p.object_id"},
     {"TABLE_CONSTRAINTS",
      "SELECT DB_NAME() AS CONSTRAINT_CATALOG, o.schema_name AS CONSTRAINT_SCHEMA, k.name AS "
@@ -53,6 +58,23 @@ const SystemView standard_views[] = {
      "sys.tarn_index_columns i JOIN sys.tarn_objects o ON o.object_id = i.object_id JOIN "
      "sys.tarn_columns c ON c.object_id = i.object_id AND c.column_id = i.column_id WHERE kind "
      "IN ('PK', 'UQ')"},
+    {"CONSTRAINT_COLUMN_USAGE",
+     "SELECT TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, CONSTRAINT_CATALOG, "
+     "CONSTRAINT_SCHEMA, CONSTRAINT_NAME FROM INFORMATION_SCHEMA.KEY_COLUMN_USAGE"},
+    {"CONSTRAINT_TABLE_USAGE",
+     "SELECT TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME, CONSTRAINT_CATALOG, CONSTRAINT_SCHEMA, "
+     "CONSTRAINT_NAME FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS"},
+    {"REFERENTIAL_CONSTRAINTS",
+     "SELECT TOP 0 name AS CONSTRAINT_CATALOG, name AS CONSTRAINT_SCHEMA, name AS "
+     "CONSTRAINT_NAME, name AS UNIQUE_CONSTRAINT_CATALOG, name AS UNIQUE_CONSTRAINT_SCHEMA, name"
+     " AS UNIQUE_CONSTRAINT_NAME, name AS MATCH_OPTION, name AS UPDATE_RULE, name AS DELETE_RULE"
+     " FROM sys.tarn_schemas"},
+    {"CHECK_CONSTRAINTS",
+     "SELECT TOP 0 name AS CONSTRAINT_CATALOG, name AS CONSTRAINT_SCHEMA, name AS "
+     "CONSTRAINT_NAME, name AS CHECK_CLAUSE FROM sys.tarn_schemas"},
+    {"SEQUENCES",
+     "SELECT TOP 0 name AS SEQUENCE_CATALOG, name AS SEQUENCE_SCHEMA, name AS SEQUENCE_NAME, "
+     "name AS DATA_TYPE FROM sys.tarn_schemas"},
     {"TABLE_PRIVILEGES",
      "SELECT TOP 0 name AS GRANTOR, name AS GRANTEE, DB_NAME() AS TABLE_CATALOG, schema_name AS "
      "TABLE_SCHEMA, name AS TABLE_NAME, type AS PRIVILEGE_TYPE, 'NO' AS IS_GRANTABLE FROM "

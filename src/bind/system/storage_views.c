@@ -8,10 +8,13 @@ const SystemView storage_views[] = {
      "AS type_desc, CAST(0 AS bit) AS is_unique, IIF(range_right IS NULL, 1, object_id) AS "
      "data_space_id, CAST(0 AS bit) AS is_primary_key, CAST(0 AS bit) AS is_unique_constraint, "
      "CAST(0 AS bit) AS is_disabled, CAST(0 AS bit) AS is_hypothetical, CAST(0 AS bit) AS "
-     "has_filter FROM sys.tarn_objects WHERE type = 'U' UNION ALL SELECT DISTINCT object_id, name, "
+     "has_filter, CAST(NULL AS nvarchar(max)) AS filter_definition, CAST(0 AS bit) AS "
+     "ignore_dup_key, CAST(0 AS tinyint) AS fill_factor FROM sys.tarn_objects WHERE type = 'U' "
+     "UNION ALL SELECT DISTINCT object_id, name, "
      "index_id, CAST(2 AS tinyint), 'NONCLUSTERED', CAST(IIF(kind = 'INDEX', 0, 1) AS bit), 1, "
      "CAST(IIF(kind = 'PK', 1, 0) AS bit), CAST(IIF(kind = 'UQ', 1, 0) AS bit), CAST(0 AS bit), "
-     "CAST(0 AS bit), CAST(0 AS bit) FROM sys.tarn_index_columns WHERE kind IN ('INDEX', 'PK', "
+     "CAST(0 AS bit), CAST(0 AS bit), NULL, CAST(0 AS bit), CAST(0 AS tinyint) FROM "
+     "sys.tarn_index_columns WHERE kind IN ('INDEX', 'PK', "
      "'UQ')"},
     {"index_columns",
      "SELECT c.object_id, IIF(o.storage = 'HEAP', 0, 1) AS index_id, CAST(ROW_NUMBER() OVER "

@@ -147,6 +147,7 @@ static bool parse_execute_text(Parser *p, Statement *out) {
 // execute_call = [ variable "=" ] ( dotted_name | variable ) [ argument { "," argument } ]
 static bool parse_execute_call(Parser *p, Statement *out) {
     if (at_ahead(p, 1, "=")) TRY(tsql_parse_variable(p, &out->alias) && expect(p, "="));
+    while (take(p, ".")) continue;  // Bulk copiers write ..sp_tablecollations_100.
     TRY(p->token->kind == TOKEN_VARIABLE ? tsql_parse_constant(p, &out->value)
                                          : parse_dotted_name(p, &out->name));
     if (at(p, "WITH") || tsql_at_statement_end(p)) return true;
