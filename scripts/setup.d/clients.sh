@@ -1,0 +1,41 @@
+clients=build/clients
+
+need_jdbc_driver() {
+    local pom=tests/clients/pom.xml
+    cmp -s "$pom" "$clients/jdbc/pom.xml" && return
+    need_command mvn maven
+    echo "setup: fetching Microsoft's JDBC driver into $clients/jdbc" >&2
+    rm -rf "$clients/jdbc"
+    mvn --quiet --batch-mode --file "$pom" dependency:copy-dependencies \
+        -DincludeArtifactIds=mssql-jdbc -DoutputDirectory="$PWD/$clients/jdbc"
+    cp "$pom" "$clients/jdbc/pom.xml"
+}
+
+need_tedious() {
+    [[ -d $clients/node/node_modules/tedious ]] && return
+    need_command npm npm
+    echo "setup: installing tedious into $clients/node" >&2
+    npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$clients/node" \
+        tedious@19.2.2
+}
+
+need_sqlcmd() {
+    [[ -x $clients/sqlcmd/bin/sqlcmd ]] && return
+    if ! command -v micromamba >/dev/null; then
+        echo "setup: go-sqlcmd comes from conda-forge. Install micromamba first." >&2
+        return 1
+    fi
+    echo "setup: installing go-sqlcmd into $clients/sqlcmd" >&2
+    micromamba create --yes --quiet --prefix "$PWD/$clients/sqlcmd" --channel conda-forge \
+        go-sqlcmd=1.10.0
+}
+
+setup_clients() {
+    setup_test
+    need_packages freetds-bin tdsodbc libltdl7 libgssapi-krb5-2
+    need_command javac default-jdk-headless
+    need_python clients
+    need_jdbc_driver
+    need_tedious
+    need_sqlcmd
+}

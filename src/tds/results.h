@@ -1,0 +1,10 @@
+// Sends a result set. Rows are encoded on the threads that produce them, and wait for the client.
+// The columns' description must hold every value, and comes first. So a short result is held until
+// its end, and described as declared if its text fits; a long one has room for any character.
+#pragma once
+
+#include "tds/reply.h"
+
+// `for_bulk_copy` says that the client will size the rows that it sends by this description.
+Sink *result_sink_open(Arena *arena, Reply *reply, Columns columns, int threads,
+                       bool for_bulk_copy);
