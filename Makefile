@@ -20,27 +20,31 @@ OUT ?= build
 CFLAGS ?= -O2 -ftree-vectorize -g
 endif
 
-LANGUAGE = -std=c17 -fsigned-char -D_GNU_SOURCE -Isrc -isystem $(DUCKDB_ROOT)/include
+LANGUAGE = -std=c17 -fsigned-char -D_GNU_SOURCE -Isrc -Iinclude -isystem $(DUCKDB_ROOT)/include
 XML_HEADERS = -isystem /usr/include/libxml2
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(CI),-Werror)
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -pthread
-LIBRARIES = -L$(DUCKDB_ROOT)/lib -Wl,-rpath,$(abspath $(DUCKDB_ROOT)/lib) \
+# The program and the shared library are linked from the same objects.
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -pthread -fPIC -fvisibility=hidden
+RUN_PATH = -Wl,-rpath,$(abspath $(DUCKDB_ROOT)/lib)
+LIBRARIES = -L$(DUCKDB_ROOT)/lib $(RUN_PATH) \
 	-lduckdb -lisal -lsnappy -lxxhash -lutf8proc -ljansson -lroaring -lcrypto -lpcre2-8 -lm
 
 OBJECTS = $(patsubst %.c,$(OUT)/objects/%.o,$(wildcard src/*/*.c src/*/*/*.c))
+PROGRAM_OBJECTS = $(filter-out $(OUT)/objects/src/library/%,$(OBJECTS))
+LIBRARY_OBJECTS = $(filter-out $(OUT)/objects/src/cli/%,$(OBJECTS))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(OUT)/unit/%,$(wildcard tests/unit/*_test.c))
 UNIT_SUPPORT = $(patsubst %.c,$(OUT)/objects/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
-C_FILES = $(wildcard src/*/*.[ch] src/*/*/*.[ch] tests/*/*.[ch] examples/*/*.c)
+C_FILES = $(wildcard include/*.h src/*/*.[ch] src/*/*/*.[ch] tests/*/*.[ch] examples/*/*.c)
 
 .PHONY: all demo star-schema test interop lint bench clean
 .SECONDARY:
 
 all: $(OUT)/tarn
 
-$(OUT)/tarn: $(OBJECTS)
+$(OUT)/tarn: $(PROGRAM_OBJECTS)
 	@echo "link $@" && $(COMPILE) -o $@ $^ $(LIBRARIES)
 
-$(OUT)/libtarn.a: $(filter-out $(OUT)/objects/src/cli/%,$(OBJECTS))
+$(OUT)/libtarn.a: $(LIBRARY_OBJECTS)
 	@rm -f $@ && $(AR) qcs $@ $^
 
 $(OUT)/unit/%: $(OUT)/objects/tests/unit/%.o $(UNIT_SUPPORT) $(OUT)/libtarn.a

@@ -46,7 +46,7 @@
     X(E_NOT_FOUND, 1, 0)          \
     X(E_STORAGE, 1, 0)            \
     X(E_CORRUPT, 1, 0)            \
-    X(E_CONFLICT, 1, 0)           \
+    X(E_CONFLICT, 1, 3960)        \
     X(E_MEMORY, 1, 0)             \
     X(E_CANCELLED, 1, 0)          \
     X(E_READER_LEFT, 1, 0)        \

@@ -20,13 +20,14 @@ static Sink *open_result(void *context, Arena *arena, Columns columns) {
 }
 
 static bool run_command_line(Program *p, int argc, char **argv, Diag *diag) {
+    static const Listener listener = {.message = print_message};
     runtime_init(&p->runtime);
     p->runtime.warn = print_warning;
     TRY(options_parse(p->arena, argc, argv, &p->runtime, &p->options, diag));
     ConnectionOptions *connection = &p->options.connection;
     connection->include = script_include;
     connection->open_result = open_result;
-    connection->print = print_note;
+    connection->listener = &listener;
     connection->context = &p->options;
     return p->options.command->run(p, diag);
 }

@@ -5,6 +5,7 @@
 #include <utf8proc.h>
 
 #include "base/utf8.h"
+#include "cli/terminal.h"
 #include "tsql/parse/secrets.h"
 
 // Of a long line, only this much is shown on each side of the caret.
@@ -32,32 +33,50 @@ static void print_excerpt(Location at) {
     int indent =
         fprintf(stderr, from ? " ..." : " ") + print_plain(str_slice(at.text, from, at.offset));
     print_plain(str_slice(at.text, at.offset, to));
-    fprintf(stderr, "%s\n%*s%*s^\n", to < at.text.len ? "..." : "", margin, "|", indent, "");
+    fprintf(stderr, "%s\n%*s%*s%s^%s\n", to < at.text.len ? "..." : "", margin, "|", indent, "",
+            terminal_style(STYLE_ERROR), terminal_style(STYLE_PLAIN));
 }
 
 void print_error(const Diag *diag, bool numbered) {
     Arena *arena = arena_open(NULL);
     Location at = tsql_locate_publicly(arena, diag->pos);
+    terminal_hold();
     if (diag->pos.script) {
-        fprintf(stderr, "%.*s:%d:%d: error", STR_ARG(at.file), at.line, at.column);
+        fprintf(stderr, "%.*s:%d:%d: ", STR_ARG(at.file), at.line, at.column);
     } else {
-        fputs("tarn: error", stderr);
+        fputs("tarn: ", stderr);
     }
+    fprintf(stderr, "%serror", terminal_style(STYLE_ERROR));
     if (numbered && diag->number) fprintf(stderr, " %d", diag->number);
-    fputs(": ", stderr);
+    fprintf(stderr, ":%s ", terminal_style(STYLE_PLAIN));
     print_plain(str_from(diag->message));
     fputc('\n', stderr);
     if (diag->pos.script) print_excerpt(at);
     fputs(diag->trail, stderr);
-    if (*diag->hint) fprintf(stderr, "hint: %s\n", diag->hint);
+    if (*diag->hint)
+        fprintf(stderr, "%shint:%s %s\n", terminal_style(STYLE_BOLD), terminal_style(STYLE_PLAIN),
+                diag->hint);
+    terminal_release();
     arena_close(arena);
 }
 
-void print_warning(const char *message) { fprintf(stderr, "tarn: warning: %s\n", message); }
+void print_warning(const char *message) {
+    terminal_hold();
+    fprintf(stderr, "tarn: %swarning:%s %s\n", terminal_style(STYLE_WARNING),
+            terminal_style(STYLE_PLAIN), message);
+    terminal_release();
+}
 
 void print_note(Str message) {
+    terminal_hold();
     fflush(stdout);
     fprintf(stderr, "%.*s\n", STR_ARG(message));
+    terminal_release();
+}
+
+void print_message(void *context, const Message *message) {
+    (void)context;
+    print_note(message->text);
 }
 
 bool print_output(Str text, Diag *diag) {

@@ -8,6 +8,7 @@
 
 #include "cli/command.h"
 #include "convert/parse.h"
+#include "exec/script_file.h"
 
 enum { MOST_THREADS = 1024, LEAST_MEMORY_MB = 100 };
 
@@ -105,11 +106,8 @@ static bool parse_threads(Parser *p) {
 }
 
 static bool parse_setting(Parser *p) {
-    const char *name = optarg + (*optarg == '@'), *equals = strchr(name, '=');
-    if (!equals || equals == name) return wrong_value("set", "NAME=VALUE", optarg, p->diag);
-    APPEND(p->arena, &p->options->connection.settings,
-           (Setting){{name, (size_t)(equals - name)}, str_from(equals + 1)});
-    return true;
+    return setting_parse(str_from(optarg), PUSH(p->arena, &p->options->connection.settings)) ||
+           wrong_value("set", "NAME=VALUE", optarg, p->diag);
 }
 
 static bool parse_shared(Parser *p, Str name) {

@@ -20,7 +20,6 @@ typedef struct {
     bool has_now;  // Otherwise each job reads the clock.
     int64_t now_us;
     IncludeScript *include;
-    void (*print)(Str message);  // Shows PRINT, if there is no listener.
     OpenResult *open_result;
     void *context;
 

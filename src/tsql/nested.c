@@ -1,4 +1,6 @@
-// T-SQL has no arrays or maps, and sees a table's as JSON text.
+
+#include "tsql/nested.h"
+
 #include <math.h>
 
 #include "convert/format.h"
@@ -40,11 +42,13 @@ static void add_item(Builder *out, Str item, Type type, bool is_key) {
     }
 }
 
+void nested_add_json(Builder *out, Str packed, Type type) { add_item(out, packed, type, false); }
+
 static bool to_json(Call *call) {
     Builder text = {.arena = call->arena};
     EACH_ROW (row, call) {
         text.len = 0;
-        add_item(&text, call_text(call, 0, row), call->args[0].type, false);
+        nested_add_json(&text, call_text(call, 0, row), call->args[0].type);
         call_set_text(call, row, builder_str(&text));
     }
     return true;

@@ -2,8 +2,11 @@
 #include <errno.h>
 
 #include "cli/command.h"
+#include "cli/messages.h"
+#include "cli/progress.h"
 #include "cli/script.h"
 #include "cli/signals.h"
+#include "cli/terminal.h"
 
 typedef struct {
     Connection *connection;
@@ -23,12 +26,19 @@ static bool stop(void *context, int signal) {
 static bool run_each(Program *p, Connection *connection, LoadedScripts scripts, Diag *diag) {
     Arena *arena = arena_open(NULL);
     Run run = {.connection = connection};
+    double start = clock_seconds();
     bool ok = signals_listen(arena, stop, &run, diag);
+    progress_show_connection(arena, connection);
     for (size_t i = 0; ok && i < scripts.count; i++) {
         p->numbers_errors = scripts.items[i].dialect == DIALECT_TSQL;
         ok = connection_run(connection, &scripts.items[i].script, scripts.items[i].dialect, diag);
     }
     arena_close(arena);
+    if (ok && terminal_is_watched()) {
+        Progress progress = connection_progress(connection);
+        Str summary = progress_summary(p->arena, &progress, clock_seconds() - start);
+        print_note(str_format(p->arena, "tarn: done in %.*s", STR_ARG(summary)));
+    }
     return ok;
 }
 

@@ -1,15 +1,155 @@
 // `tarn shell`
-#include "cli/command.h"
+#include "cli/shell/shell.h"
 
-static bool pending(Program *program, Diag *diag) {
-    (void)program;
-    return fail_unsupported(diag, NOWHERE, "tarn shell");
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/version.h"
+#include "cli/messages.h"
+#include "cli/progress.h"
+#include "cli/signals.h"
+#include "cli/terminal.h"
+#include "tsql/parse/secrets.h"
+
+typedef struct {
+    Shell shell;         // First, as it is the connection's context.
+    LineEditor *editor;  // Null unless the input is a terminal.
+    atomic_bool running, cancelled, terminated;
+    int failures;
+} Prompt;
+
+// Ctrl-C cancels the entry alone. Other signals end the shell too.
+static bool on_signal(void *context, int signal) {
+    Prompt *p = context;
+    bool goes_on = signal == SIGINT && p->editor;
+    if (p->running && !atomic_exchange(&p->cancelled, true)) {
+        p->terminated = !goes_on;
+        connection_cancel(p->shell.connection);
+        return true;
+    }
+    if (!goes_on && p->editor) line_editor_restore_terminal(p->editor);
+    return goes_on;
+}
+
+static void on_statement_end(void *context, const StatementEnd *end) {
+    const Prompt *p = context;
+    if (!p->editor || end->failed || end->rows < 0 || end->kind == STATEMENT_SELECT) return;
+    char text[64];
+    snprintf(text, sizeof text, "(%" PRId64 " row%s affected)", end->rows,
+             end->rows == 1 ? "" : "s");
+    print_note(str_from(text));
+}
+
+static void run_entry(Prompt *p, Str text) {
+    Shell *shell = &p->shell;
+    Arena *arena = arena_open(NULL), *running = arena_open(arena);
+    Diag diag;
+    double start = clock_seconds();
+    bool is_command = entry_is_dot_command(text);
+    p->cancelled = false;
+    connection_resume(shell->connection);
+    p->running = true;
+    progress_show_connection(running, shell->connection);
+    bool ok = is_command ? shell_run_dot_command(shell, text, &diag)
+                         : shell_run(shell, shell->dialect, text, &diag);
+    p->running = false;
+    arena_close(running);
+    connection_resume(shell->connection);
+
+    if (!ok) print_error(&diag, shell->dialect == DIALECT_TSQL);
+    p->failures += !ok;
+    if (ok && shell->shows_time && (!is_command || str_starts_with(text, STR(".read")))) {
+        Progress progress = connection_progress(shell->connection);
+        Str summary = progress_summary(arena, &progress, clock_seconds() - start);
+        fprintf(stderr, "%s%.*s%s\n", terminal_style(STYLE_FAINT), STR_ARG(summary),
+                terminal_style(STYLE_PLAIN));
+    }
+    arena_reset(shell->names.arena);
+    shell->names = (Captured){.arena = shell->names.arena};
+    shell->leaving |= p->terminated;
+    arena_close(arena);
+}
+
+static bool is_complete(void *context, Str entry) {
+    return entry_is_complete(((Shell *)context)->dialect, entry);
+}
+
+static Completion complete(void *context, Arena *arena, Str entry, size_t cursor) {
+    return shell_complete(context, arena, entry, cursor);
+}
+
+static const char *history_path(Arena *arena) {
+    const char *chosen = getenv("TARN_HISTORY"), *home = getenv("HOME");
+    if (chosen) return *chosen ? chosen : NULL;
+    return home ? str_to_c(arena, str_format(arena, "%s/.tarn_history", home)) : NULL;
+}
+
+static void take_typed_entry(Prompt *p, Arena *arena) {
+    Shell *shell = &p->shell;
+    Str text,
+        prompt = str_format(arena, "%s %.*s%s> ", shell->dialect == DIALECT_USQL ? "usql" : "tsql",
+                            STR_ARG(shell_database(shell)),
+                            client_state(shell->connection).transaction_depth ? "*" : "");
+    shell->leaving = !line_editor_read(p->editor, str_to_c(arena, prompt), &text);
+    text = str_copy(arena, trim_space(text));
+    if (!text.len) return;
+    line_editor_remember(p->editor,
+                         str_to_c(arena, tsql_hide_secrets(arena, text, SECRETS_LIKELY)));
+    run_entry(p, text);
+}
+
+static void take_piped_entry(Prompt *p, Arena *arena) {
+    Builder entry = {.arena = arena};
+    char *line = NULL;
+    size_t room = 0;
+    ssize_t size;
+    do {
+        size = getline(&line, &room, stdin);
+        builder_add(&entry, (Str){line, (size_t)MAX(size, 0)});
+    } while (size > 0 && !entry_is_complete(p->shell.dialect, builder_str(&entry)));
+    free(line);
+    Str text = trim_space(builder_str(&entry));
+    if (text.len) run_entry(p, text);
+    p->shell.leaving |= size <= 0 || p->failures;
+}
+
+static bool run_shell(Program *program, Diag *diag) {
+    static const Listener listener = {.message = print_message, .end_statement = on_statement_end};
+    Options *o = &program->options;
+    Arena *arena = program->arena;
+    bool is_typed = isatty(STDIN_FILENO);
+    Prompt *p =
+        CLONE(arena, (Prompt){.shell = {.program = program,
+                                        .dialect = o->has_dialect ? o->dialect : DIALECT_TSQL,
+                                        .shows_time = is_typed,
+                                        .kept_arena = arena_open_deferred(arena),
+                                        .names.arena = arena_open_deferred(arena)}});
+    o->connection.open_result = shell_open_result;
+    o->connection.listener = &listener;
+    o->connection.context = p;
+    TRY(connection_open(arena, &program->runtime, &o->connection, &p->shell.connection, diag));
+    if (is_typed) {
+        TRY(line_editor_open(arena, (EditorHooks){p, is_complete, complete}, history_path(arena),
+                             &p->editor, diag));
+        fprintf(stderr, "tarn " TARN_VERSION ", on the lake %.*s. Type .help for help.\n",
+                STR_ARG(o->connection.lake));
+    }
+    TRY(signals_listen(arena, on_signal, p, diag));
+    for (Arena *entry_arena = arena_open(arena); !p->shell.leaving; arena_reset(entry_arena))
+        (is_typed ? take_typed_entry : take_piped_entry)(p, entry_arena);
+    return is_typed || !p->failures ||
+           FAIL(diag, E_INVALID, NOWHERE, "the shell stopped at that error");
 }
 
 const Command shell_command = {
     .name = "shell",
-    .most_arguments = ANY_NUMBER,
-    .summary = "Not supported yet.",
-    .shared = "",
-    .run = pending,
+    .summary = "Type T-SQL or U-SQL at a prompt.",
+    .details =
+        "It has history, editing over several lines, and completion of names. Ctrl-C cancels "
+        "the statement alone. Type .help for its own commands.",
+    .examples = "tarn shell --lake mylake\ntarn shell --dialect usql\n",
+    .shared = "lake mount database dialect set now format threads memory",
+    .run = run_shell,
 };

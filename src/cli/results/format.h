@@ -1,7 +1,7 @@
-// What each of the result formats provides, and how they all spell a value.
+// What each of the result formats provides.
 #pragma once
 
-#include "base/flavor.h"
+#include "cli/results/value.h"
 #include "text/write/fields.h"
 
 // Appends a result set's text to `out`, which the caller may empty between calls. Nothing is
@@ -16,15 +16,3 @@ struct Printer {
 Printer *csv_printer_open(Arena *arena, Columns columns);
 Printer *json_printer_open(Arena *arena, Columns columns);
 Printer *table_printer_open(Arena *arena, Columns columns);
-
-static inline bool result_is_null(const Vector *vector, size_t row) {
-    return vector->type.kind == TYPE_NULL || vector_is_null(vector, row);
-}
-
-// For a row that is not null. `time_separator` goes between a date and a time.
-void result_add_value(Builder *out, const Vector *vector, size_t row, char time_separator);
-
-// A char is its code, as it is stored.
-static inline bool result_is_number(Type t) {
-    return (type_is_number(t) && !tsql_is_time(t)) || t.kind == TYPE_CHAR;
-}

@@ -2,17 +2,20 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include "cli/results/format.h"
+#include "cli/terminal.h"
 
 typedef struct {
     Sink sink;
     FILE *out;
+    bool on_terminal;
     pthread_mutex_t lock;  // Guards the rest.
     Arena *arena;          // For what `finish` releases.
     Printer *printer;
     Builder text;
-    bool ended;
+    bool ended, holds_terminal;
 } Results;
 
 static bool report_failure(Diag *diag) {
@@ -23,6 +26,10 @@ static bool report_failure(Diag *diag) {
 static bool print_text(Results *r, Diag *diag) {
     Str text = builder_str(&r->text);
     r->text.len = 0;
+    if (text.len && r->on_terminal && !r->holds_terminal) {
+        terminal_hold();
+        r->holds_terminal = true;
+    }
     return fwrite(text.ptr, 1, text.len, r->out) == text.len || report_failure(diag);
 }
 
@@ -54,10 +61,11 @@ static bool print_end(Results *r, Diag *diag) {
 }
 
 // A script may catch a failure in mid-result, and go on to print others.
-static void end_if_broken_off(void *results) {
+static void close_results(void *results) {
     Results *r = results;
     Diag ignored;
     if (!r->ended && r->printer->rows) print_end(r, &ignored);
+    if (r->holds_terminal) terminal_release();
 }
 
 static bool finish(Sink *sink, Diag *diag) {
@@ -88,10 +96,11 @@ Sink *results_open(Arena *arena, ResultFormat format, Columns columns, FILE *out
     Arena *own = arena_open(arena);
     *r = (Results){.sink = {.write = write_batch, .finish = finish},
                    .out = out,
+                   .on_terminal = isatty(fileno(out)),
                    .lock = PTHREAD_MUTEX_INITIALIZER,
                    .arena = own,
                    .printer = openers[format](own, columns),
                    .text.arena = own};
-    arena_defer(own, end_if_broken_off, r);
+    arena_defer(own, close_results, r);
     return &r->sink;
 }

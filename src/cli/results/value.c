@@ -1,7 +1,9 @@
-#include "cli/results/format.h"
+#include "cli/results/value.h"
+
 #include "convert/format.h"
 #include "convert/tsql_time.h"
 #include "convert/unicode.h"
+#include "tsql/nested.h"
 
 static char *format_fixed_size(char *out, const Value *value, char time_separator) {
     if (tsql_is_temporal(value->type)) return tsql_format_time(out, value, time_separator);
@@ -22,6 +24,8 @@ void result_add_value(Builder *out, const Vector *vector, size_t row, char time_
         out->len += format_hex(start, value.text) - start;
     } else if (value.type.kind == TYPE_GUID) {
         builder_map_case(out, value.text, CASE_UPPER);
+    } else if (value.type.kind == TYPE_PACKED) {
+        nested_add_json(out, value.text, value.type);
     } else if (type_has_cells(value.type) && !tsql_is_offset(value.type)) {
         builder_add(out, value.text);
     } else {

@@ -8,7 +8,6 @@ static const Listener *listener_of(const Connection *c) {
 
 void tell_message(Connection *c, const Message *message) {
     if (listener_of(c)->message) listener_of(c)->message(c->options.context, message);
-    if (!c->options.listener) c->options.print(message->text);
 }
 
 void keep_warning(void *connection, const char *text) {

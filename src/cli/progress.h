@@ -1,0 +1,14 @@
+// What a person at a terminal sees of long work: a bar after a second, and then a summary.
+#pragma once
+
+#include "exec/progress.h"
+
+// Called on another thread.
+typedef Progress ProgressReader(const void *context);
+
+// Shows the bar until `arena` closes, if the terminal is lively.
+void progress_show(Arena *arena, ProgressReader *read, const void *context);
+void progress_show_connection(Arena *arena, const Connection *connection);
+
+// As "1.2 s: read 3,000,000 rows in 2 files, wrote ...".
+Str progress_summary(Arena *arena, const Progress *progress, double seconds);
