@@ -7,8 +7,8 @@ from typing import Self
 
 from lake import Lake
 
-USER, PASSWORD = "loader", "pass wörd!1"
-READER, READER_PASSWORD = "reader", "only-to-read"
+USER, PASSWORD = "loader", "pass word!1"
+READER, READER_PASSWORD = "reader", "only to réad"
 
 
 class Server:

@@ -6,13 +6,7 @@
 
 #include "base/runtime.h"
 
-enum {
-    FIRST_WAIT_MS = 250,
-    MOST_DOUBLINGS = 3,
-    EXCUSED_FAILURES = 2,
-    MEMORY_SECONDS = 60,
-    MOST_PARTIES = 1024
-};
+enum { WAIT_MS = 1000, SUSPECT_FAILURES = 3, MEMORY_SECONDS = 60, MOST_PARTIES = 1024 };
 
 typedef struct {
     Address address;
@@ -47,7 +41,7 @@ static int note_attempt(Gate *gate, Address from, bool failed) {
         if (party->failures && now - party->last_failed < MEMORY_SECONDS &&
             address_same_party(party->address, from)) {
             int failures = party->failures;
-            if (failed) *party = (Party){from, MIN(failures + 1, MOST_DOUBLINGS), now};
+            if (failed) *party = (Party){from, MIN(failures + 1, SUSPECT_FAILURES), now};
             return failures;
         }
         if (party->last_failed < place->last_failed) place = party;
@@ -65,6 +59,6 @@ const Account *gate_check(Gate *gate, Address from, Str name, Str password, int 
     pthread_mutex_lock(&gate->lock);
     int failures = note_attempt(gate, from, !found);
     pthread_mutex_unlock(&gate->lock);
-    *wait_ms = found && failures <= EXCUSED_FAILURES ? 0 : FIRST_WAIT_MS << failures;
+    *wait_ms = found && failures < SUSPECT_FAILURES ? 0 : WAIT_MS;
     return found;
 }

@@ -40,13 +40,19 @@ public class Jdbc {
         // The driver prepares on the second run, and executes by handle on the third.
         try (PreparedStatement find = db.prepareStatement("SELECT s FROM items WHERE k = ?")) {
             assert find.getMetaData().getColumnTypeName(1).equals("varchar");
-            assert find.getMetaData().getPrecision(1) == 7;
             assert find.getParameterMetaData().getParameterType(1) == Types.INTEGER;
             for (int k = 1; k <= 3; k++) {
                 find.setInt(1, k);
                 expect(find.executeQuery(), "s", "\u65e5" + k);
             }
         }
+    }
+
+    static void declaredTypes(Connection db) throws SQLException {
+        ResultSetMetaData columns = query(db, "SELECT * FROM items WHERE 1 = 0").getMetaData();
+        assert columns.isNullable(1) == ResultSetMetaData.columnNoNulls;
+        assert columns.getColumnTypeName(2).equals("varchar") && columns.getPrecision(2) == 7;
+        assert columns.getColumnTypeName(3).equals("money") && columns.getScale(3) == 4;
     }
 
     static void procedures(Connection db) throws SQLException {
@@ -117,6 +123,7 @@ public class Jdbc {
     public static void main(String[] arguments) throws SQLException {
         try (Connection db = connect("encrypt=true"); Connection other = connect("encrypt=false")) {
             preparedStatements(db);
+            declaredTypes(db);
             procedures(db);
             transactions(db);
             failures(db);

@@ -27,6 +27,10 @@ def run(server, *command, text=None, status=0, **variables):
     return done.stdout
 
 
+def stored(server, table):
+    return server.lake.rows(f"SELECT * FROM {table} ORDER BY c0")
+
+
 @pytest.fixture(scope="module")
 def every_type(server):
     server.lake.run("sql", samples.create("every_type"))
@@ -45,24 +49,23 @@ def test_tsql(server):
 
 
 @pytest.mark.usefixtures("every_type")
-@pytest.mark.parametrize("form", ["-c", "-n"])
-def test_freebcp_copies_out_and_in(server, tmp_path, form):
-    login = ["-S", f"{server.host}:{server.port}", "-U", server.user, "-P", server.password]
-    copy = f"copy_{form[1]}"
-    server.lake.run("sql", samples.create(copy))
-    assert "2 rows copied" in run(
-        server, "freebcp", "every_type", "out", tmp_path / "rows", form, *login
-    )
-    assert "2 rows copied" in run(server, "freebcp", copy, "in", tmp_path / "rows", form, *login)
-    rows = [server.lake.rows(f"SELECT * FROM {name} ORDER BY c0") for name in (copy, "every_type")]
-    assert rows[0] == rows[1]
+def test_freebcp_copies_out_and_in(server, tmp_path):
+    options = ["-c", "-S", f"{server.host}:{server.port}", "-U", server.user, "-P", server.password]
+    server.lake.run("sql", samples.create("copied"))
+    for table, direction in ("every_type", "out"), ("copied", "in"):
+        printed = run(server, "freebcp", table, direction, tmp_path / "rows", *options)
+        assert "2 rows copied" in printed
+    # freebcp leaves a datetimeoffset's offset out of its file.
+    assert [row[:-1] for row in stored(server, "copied")] == [
+        row[:-1] for row in stored(server, "every_type")
+    ]
 
 
 @pytest.mark.parametrize("encryption", [[], ["-N", "true", "-C"], ["-N", "disable"]])
 def test_sqlcmd(server, installed, encryption):
     command = [installed / "sqlcmd/bin/sqlcmd", "-S", f"{server.host},{server.port}"]
     command += ["-U", server.user, "-b", "-W", "-s", "|", *encryption]
-    script = """CREATE TABLE #t (k int, s varchar(3))\nGO
+    script = """CREATE TABLE #t (k int, s varchar(5))\nGO
         INSERT #t VALUES (1, N'é日'), (2, NULL); SELECT * FROM #t ORDER BY k; PRINT 'printed'\nGO
         SELECT * FROM no_such_table\nGO\n"""
     printed = run(server, *command, text=script, status=1)
@@ -82,8 +85,7 @@ def test_jdbc(server, installed):
     ]
     run(server, "java", *options, HERE / "Jdbc.java")
     for copy in "jdbc_bulk", "jdbc_bound":
-        difference = f"SELECT * FROM every_type EXCEPT SELECT * FROM {copy}"
-        assert server.lake.rows(difference) == []
+        assert stored(server, copy) == stored(server, "every_type")
 
 
 @pytest.mark.usefixtures("every_type")

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:pandas only supports SQLAlchemy"
 
 
 def connect(driver, server, autocommit=True, password=None):
-    login = f"UID={server.user};PWD={{{password or server.password}}}"
+    login = f"UID={server.user};PWD={password or server.password}"
     if driver is pymssql:
         secret = password or server.password
         return pymssql.connect(
@@ -142,12 +142,13 @@ def test_a_timeout_cancels(server):
 
 def test_a_pooled_connection_is_reset(server):
     seen = []
-    for _ in range(2):
+    while len(set(seen)) == len(seen):
+        assert len(seen) < 10, "no connection is used twice"
         with closing(connect(mssql_python, server)) as connection:
             db = Database(mssql_python, connection)
             seen += db.rows("SELECT @@SPID, OBJECT_ID('tempdb..#pooled')")
             db.run("CREATE TABLE #pooled (k int)")
-    assert seen == [(seen[0][0], None)] * 2
+    assert {table for _, table in seen} == {None}
 
 
 def test_output_parameters_and_bulk_copy(server, table):

@@ -54,7 +54,7 @@ def test_failed_logins_are_slowed_and_lock_nobody_out(server):
     assert refusals == [[18456]] * 3
     start = time.monotonic()
     assert attempt("127.0.0.9") == []
-    assert time.monotonic() - start >= 2
+    assert time.monotonic() - start >= 1
     assert "127.0.0.9" in server.log.read_text()
     assert PASSWORD not in server.log.read_text()
 
@@ -134,7 +134,7 @@ def test_another_machine_must_encrypt_everything(lake):
 
 def test_a_given_certificate_can_be_verified(lake):
     certificate, key = lake.folder / "chain.pem", lake.folder / "key.pem"
-    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost".split()
+    command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost"]
     subprocess.run([*command, "-out", certificate, "-keyout", key], capture_output=True, check=True)
     with Server(lake, "--cert", certificate, "--key", key) as server, Client(server.port) as client:
         client.agree(tds.ENCRYPT_ALL)
