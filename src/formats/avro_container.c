@@ -5,6 +5,7 @@
 #include <snappy-c.h>
 
 enum { LONGEST_NUMBER_BYTES = 10, MOST_BLOCK_MB = 512, INFLATE_BYTES = 256 << 10 };
+enum { MOST_SNAPPY_EXPANSION = 32 };  // The format reaches 22.
 
 bool avro_container_fail(const AvroContainer *c, const char *problem, Diag *diag) {
     return FAIL(diag, E_CORRUPT, NOWHERE, "%.*s: cannot read the Avro file near byte %llu: %s",
@@ -30,18 +31,24 @@ static bool take_bytes(AvroContainer *c, uint64_t size, Str *out, Diag *diag) {
     return in_file_read(c->file.file, c->offset - size, c->stored.ptr, size, diag);
 }
 
+bool avro_take_number(Str *rest, int64_t *out) {
+    uint64_t zigzag = 0;
+    for (size_t i = 0; i < MIN(rest->len, LONGEST_NUMBER_BYTES); i++) {
+        zigzag |= (uint64_t)(rest->ptr[i] & 0x7F) << 7 * i;
+        if (rest->ptr[i] & 0x80) continue;
+        *out = (int64_t)(zigzag >> 1 ^ -(zigzag & 1));
+        *rest = str_slice(*rest, i + 1, rest->len);
+        return true;
+    }
+    return false;
+}
+
 static bool take_number(AvroContainer *c, int64_t *out, Diag *diag) {
     Str bytes;
     TRY(take_bytes(c, MIN(bytes_left(c), LONGEST_NUMBER_BYTES), &bytes, diag));
-    uint64_t zigzag = 0;
-    for (size_t i = 0; i < bytes.len; i++) {
-        zigzag |= (uint64_t)(bytes.ptr[i] & 0x7F) << 7 * i;
-        if (bytes.ptr[i] & 0x80) continue;
-        c->offset -= bytes.len - i - 1;
-        *out = (int64_t)(zigzag >> 1 ^ -(zigzag & 1));
-        return true;
-    }
-    return avro_container_fail(c, "it ends too early", diag);
+    if (!avro_take_number(&bytes, out)) return avro_container_fail(c, "it ends too early", diag);
+    c->offset -= bytes.len;
+    return true;
 }
 
 static bool take_string(AvroContainer *c, Str *out, Diag *diag) {
@@ -99,7 +106,8 @@ static bool inflate_block(AvroContainer *c, Str packed, Diag *diag) {
 // A CRC-32 of the records follows them, high byte first.
 static bool unsnap_block(AvroContainer *c, Str packed, Diag *diag) {
     size_t size, end = packed.len - MIN(packed.len, sizeof(uint32_t));
-    if (snappy_uncompressed_length(packed.ptr, end, &size) == SNAPPY_OK) {
+    if (snappy_uncompressed_length(packed.ptr, end, &size) == SNAPPY_OK &&
+        size <= MOST_SNAPPY_EXPANSION * end) {
         TRY(check_block_size(c, size, diag));
         char *out = buffer_reuse(&c->unpacked, size);
         if (snappy_uncompress(packed.ptr, end, out, &size) == SNAPPY_OK &&

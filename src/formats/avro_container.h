@@ -21,5 +21,7 @@ typedef struct {
 MUST_USE bool avro_container_open(OpenFile file, AvroContainer *out, Diag *diag);
 // The next block that has records; `*count` is 0 at the end of the file.
 MUST_USE bool avro_container_next(AvroContainer *c, Str *records, int64_t *count, Diag *diag);
+// Takes a number in Avro's encoding. False if it does not end in `rest`.
+MUST_USE bool avro_take_number(Str *rest, int64_t *out);
 // Gives false.
 bool avro_container_fail(const AvroContainer *c, const char *problem, Diag *diag);

@@ -1,30 +1,14 @@
 #include "formats/avro_extractor.h"
 
-#include <avro.h>
-
-#include "base/library.h"
 #include "base/pack.h"
 #include "base/utf8.h"
 #include "convert/format.h"
+#include "formats/avro_bounds.h"
 #include "formats/avro_container.h"
 #include "formats/json_values.h"
 
-// clang-format off
-#define FUNCTIONS(X) \
-    X(avro_schema_from_json_length) X(avro_schema_decref) X(avro_schema_type_name) \
-    X(avro_schema_record_size) X(avro_schema_record_field_get_index) X(avro_schema_enum_get) \
-    X(avro_schema_record_field_get_by_index) X(avro_schema_union_size) X(avro_schema_union_branch) \
-    X(avro_schema_array_items) X(avro_schema_map_values) X(avro_schema_link_target) \
-    X(avro_schema_enum_number_of_symbols) X(avro_schema_fixed_size) \
-    X(avro_generic_class_from_schema) X(avro_generic_value_new) X(avro_value_decref) \
-    X(avro_reader_memory) X(avro_reader_memory_set_source) X(avro_reader_free) X(avro_value_read) \
-    X(avro_read) X(avro_strerror)
-// clang-format on
-
-static struct { FUNCTIONS(FUNCTION_POINTER) } avro;
+LibAvro avro;
 #define SYMBOL(name) {#name, &avro.name},
-
-enum { MOST_NESTING = 64, MOST_SCHEMA_PARTS = 100000 };
 
 typedef struct {
     Extraction extraction;
@@ -38,45 +22,14 @@ typedef struct {
     avro_schema_t schema;
     avro_value_iface_t *class;
     avro_value_t record;
+    const AvroShape *shape;
     avro_reader_t block;
+    Str unchecked;  // The rest of the block.
     int64_t left_in_block, records_read;
     int *fields;  // For each column; negative if the file lacks it.
     Arena *values;
     Diag *diag;
 } AvroReader;
-
-// Avro C trusts its input to bound recursion and the lengths of arrays. So it is given no schema
-// that holds itself, and no array whose items may take no bytes.
-static bool is_bounded(avro_schema_t schema, int depth, int *parts, bool *takes_bytes) {
-    TRY(depth < MOST_NESTING && ++*parts < MOST_SCHEMA_PARTS);
-    bool inner = false;
-    switch (avro_typeof(schema)) {
-    case AVRO_NULL: return true;
-    case AVRO_LINK:
-        return is_bounded(avro.avro_schema_link_target(schema), depth + 1, parts, takes_bytes);
-    case AVRO_FIXED: *takes_bytes |= avro.avro_schema_fixed_size(schema) > 0; return true;
-    case AVRO_RECORD:
-        for (size_t i = 0; i < avro.avro_schema_record_size(schema); i++) {
-            TRY(is_bounded(avro.avro_schema_record_field_get_by_index(schema, (int)i), depth + 1,
-                           parts, takes_bytes));
-        }
-        return true;
-    case AVRO_UNION:
-        for (size_t i = 0; i < avro.avro_schema_union_size(schema); i++)
-            TRY(is_bounded(avro.avro_schema_union_branch(schema, (int)i), depth + 1, parts,
-                           &inner));
-        break;
-    case AVRO_ARRAY:
-        TRY(is_bounded(avro.avro_schema_array_items(schema), depth + 1, parts, &inner) && inner);
-        break;
-    case AVRO_MAP:
-        TRY(is_bounded(avro.avro_schema_map_values(schema), depth + 1, parts, &inner));
-        break;
-    default: break;
-    }
-    *takes_bytes = true;
-    return true;
-}
 
 static bool refuse_value(AvroReader *r, const avro_value_t *value, Type type) {
     return FAIL(r->diag, E_CONVERSION, NOWHERE, "cannot convert this Avro %s to %s",
@@ -217,18 +170,17 @@ static bool fill(void *reader, void *portion, ExtractedRows *rows, Diag *diag) {
     r->values = rows->values;
     r->diag = diag;
     if (!r->left_in_block) {
-        Str records = {0};
-        TRY(avro_container_next(&r->container, &records, &r->left_in_block, diag));
-        avro.avro_reader_memory_set_source(r->block, records.ptr, (int64_t)records.len);
+        TRY(avro_container_next(&r->container, &r->unchecked, &r->left_in_block, diag));
+        if (!r->left_in_block) return true;
+        avro.avro_reader_memory_set_source(r->block, r->unchecked.ptr, (int64_t)r->unchecked.len);
     }
     for (; r->left_in_block && rows->count < BATCH_ROWS; r->left_in_block--) {
         r->records_read++;
-        if (avro.avro_value_read(r->block, &r->record))
+        if (!avro_pass_value(r->shape, &r->unchecked) || avro.avro_value_read(r->block, &r->record))
             return avro_container_fail(&r->container, "a record does not match the schema", diag);
         TRY(add_row(r, rows));
     }
-    char extra;
-    return r->left_in_block || avro.avro_read(r->block, &extra, 1) ||
+    return r->left_in_block || !r->unchecked.len ||
            avro_container_fail(&r->container, "a block is longer than its records", diag);
 }
 
@@ -265,11 +217,11 @@ static bool open_file(const Extraction *e, OpenFile file, void **reader, Diag *d
     if (avro.avro_schema_from_json_length(str_to_c(file.arena, schema), schema.len, &r->schema))
         return avro_container_fail(&r->container, avro.avro_strerror(), diag);
     arena_defer(file.arena, close_reader, r);
-    bool takes_bytes = false;
-    if (!is_avro_record(r->schema) || !is_bounded(r->schema, 0, &(int){0}, &takes_bytes) ||
-        !takes_bytes) {
+    r->shape = avro_shape(file.arena, r->schema);
+    if (!is_avro_record(r->schema) || !r->shape) {
         return FAIL(diag, E_UNSUPPORTED, NOWHERE,
-                    "%.*s: an Avro schema that is no record, is recursive or repeats an empty "
+                    "%.*s: an Avro schema that is no record, is recursive, is very large or "
+                    "repeats an empty "
                     "value is not supported",
                     STR_ARG(in_file_path(file.file)));
     }
@@ -309,7 +261,7 @@ static bool read_defaults(Arena *arena, AvroExtraction *e, Str schema, Diag *dia
 
 bool avro_extraction(Arena *arena, Columns columns, Str schema, const Extraction **out,
                      Diag *diag) {
-    static const Symbol symbols[] = {FUNCTIONS(SYMBOL){0}};
+    static const Symbol symbols[] = {AVRO_FUNCTIONS(SYMBOL){0}};
     AvroExtraction *e = NEW(arena, AvroExtraction);
     *e = (AvroExtraction){
         {open_file, .fill = fill}, columns, NEW_ARRAY(arena, const Value *, columns.count)};

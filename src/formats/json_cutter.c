@@ -40,24 +40,19 @@ bool json_cutter_open(OpenFile file, const JsonQuery *path, bool whole_objects, 
                       .opened[0].step = OUTSIDE_OBJECTS};
     buffer_open(&c->rest, file.arena, &file.runtime->budget);
     buffer_open(&c->brackets, file.arena, &file.runtime->budget);
-    return decoder_open(file.arena, file.file, CODE_PAGE_UTF8, &c->decoder, diag);
-}
-
-static bool read_piece(Decoder *decoder, InFile *file, char *out, size_t room, DecodedPiece *piece,
-                       Diag *diag) {
-    return decoder_take(decoder, out, room, piece, diag) && piece_complete(file, *piece, out, diag);
+    return decoder_open_as_evident(file.arena, file.file, CODE_PAGE_UTF8, &c->decoder, diag);
 }
 
 // Lines are counted only now, by reading the file again.
 bool json_fail_at(const JsonCutter *c, const JsonCut *cut, const char *at, Str column, Diag *diag) {
     TRY(c);
     Decoder *decoder;
-    TRY(decoder_open(c->file.arena, c->file.file, CODE_PAGE_UTF8, &decoder, diag));
+    TRY(decoder_open_as_evident(c->file.arena, c->file.file, CODE_PAGE_UTF8, &decoder, diag));
     char *text = arena_alloc(c->file.arena, CUT_BYTES), previous = 0;
     uint64_t left = cut->offset + (uint64_t)(at - cut->text.ptr);
     int64_t line = 1;
     for (DecodedPiece piece = {0}; left && !piece.last;) {
-        TRY(read_piece(decoder, c->file.file, text, CUT_BYTES, &piece, diag));
+        TRY(decoder_read(decoder, text, CUT_BYTES, &piece, diag));
         for (size_t i = 0; i < piece.size && left; previous = text[i++], left--)
             line += text[i] == '\r' || (text[i] == '\n' && previous != '\r');
     }
@@ -85,10 +80,10 @@ static bool read_more(JsonCutter *c, JsonCut *cut, Diag *diag) {
         (char *)buffer_reuse(&cut->bytes, BUFFER_SLACK + c->rest.len + room) + BUFFER_SLACK;
     if (c->rest.len) memcpy(text, c->rest.ptr, c->rest.len);
     DecodedPiece piece = {.last = true};
-    if (!c->drained)
-        TRY(read_piece(c->decoder, c->file.file, text + c->rest.len, room, &piece, diag));
+    if (!c->drained) TRY(decoder_read(c->decoder, text + c->rest.len, room, &piece, diag));
     c->drained = piece.last;
     cut->text = (Str){text, c->rest.len + piece.size};
+    cut->text.len -= c->drained && str_ends_with(cut->text, END_OF_FILE);
     cut->offset = c->offset;
     memset(text + cut->text.len, 0, BUFFER_SLACK);
     uint64_t *masks = buffer_reuse(&c->brackets, cut->text.len / 8 + sizeof *masks);

@@ -7,6 +7,8 @@
 #include "formats/json_cutter.h"
 #include "formats/json_memo.h"
 #include "formats/json_values.h"
+#include "text/advice/dates.h"
+#include "text/advice/numbers.h"
 #include "text/read/quick.h"
 
 typedef struct {
@@ -49,6 +51,17 @@ static bool blame_syntax(Portion *p, const JsonScanner *s) {
     in_file.end = p->cut.text.ptr + p->cut.text.len;
     json_fail(&in_file, p->diag);
     return blame(p, s->at, STR(""));
+}
+
+static bool blame_value(Portion *p, JsonValue value, const Column *column) {
+    Diag advice = {0};
+    if (value.kind == JSON_KIND_STRING &&
+        (type_is_number(column->type)
+             ? advise_number(&(TextDialect){0}, column, json_bare(value), &advice)
+             : column->type.kind == TYPE_TIMESTAMP &&
+                   advise_date(&(TextDialect){0}, column, json_bare(value), &advice)))
+        diag_hint(p->diag, "%s", advice.hint);
+    return blame(p, value.text.ptr, column->name);
 }
 
 static inline JsonValue *add_row(Portion *p) {
@@ -120,7 +133,7 @@ static bool gather_unit(Portion *p, const JsonUnit *unit) {
     if (!p->valid_end) p->valid_end = p->cut.text.ptr + utf8_prefix(p->cut.text, p->cpu);
     if (UNLIKELY(unit->text.ptr + unit->text.len > p->valid_end)) {
         diag_set(p->diag, E_BAD_ROW, NOWHERE, "the text is not valid UTF-8");
-        diag_hint(p->diag, "Save the file as UTF-8, or as UTF-16 with a byte order mark.");
+        diag_hint(p->diag, "JSON is UTF-8 or UTF-16. Save the file as one of those.");
         return blame(p, p->valid_end, STR(""));
     }
     if (unit->step == (int)path->steps.count && unit->text.ptr[0] == '{' && !unit->filtered &&
@@ -182,11 +195,20 @@ static bool convert_column(Portion *p, ExtractedRows *rows, size_t column, size_
         p->converter.rounded = false;
         if (value.kind != JSON_KIND_NULL &&
             !json_convert(&p->converter, value, type, &converted, p->diag))
-            return blame(p, value.text.ptr, rows->columns.items[column].name);
+            return blame_value(p, value, &rows->columns.items[column]);
         rows->rounded[column] += p->converter.rounded;
         rows_set(rows, column, rows->count + i, converted);
     }
     return true;
+}
+
+static bool has_value(const Portion *p, size_t column, size_t count) {
+    size_t width = p->options->columns.count;
+    const JsonValue *values = (const JsonValue *)p->gathered.ptr + p->first_row * width + column;
+    for (size_t i = 0; i < count; i++) {
+        if (values[i * width].text.len) return true;
+    }
+    return false;
 }
 
 static bool fill_tiles(Portion *p, ExtractedRows *rows) {
@@ -194,6 +216,8 @@ static bool fill_tiles(Portion *p, ExtractedRows *rows) {
         TRY(gather_tile(p));
         count = MIN(p->row_count, TILE_ROWS);
         for (size_t column = 0; count && column < rows->columns.count; column++) {
+            if (!rows->found[column])
+                rows->found[column] = !rows->vectors[column].data || has_value(p, column, count);
             if (rows->vectors[column].data) TRY(convert_column(p, rows, column, count));
         }
         p->first_row += count;
@@ -245,6 +269,10 @@ static bool open_file(const Extraction *e, OpenFile file, void **cutter, Diag *d
 }
 
 const Extraction *json_extraction(Arena *arena, JsonOptions options) {
-    return &CLONE(arena, (JsonExtraction){{open_file, fill, new_portion, take}, options})
-                ->extraction;
+    Extraction e = {open_file, fill, new_portion, take, NULL};
+    if (!options.column_paths.count)
+        e.if_not_found =
+            "Names match exactly, in case too. Rows inside a wrapper need a path, as "
+            "in new JsonExtractor(\"items[*]\").";
+    return &CLONE(arena, (JsonExtraction){e, options})->extraction;
 }

@@ -5,6 +5,7 @@
 #include "text/read/reader.h"
 
 enum { LEAST_SHARED_BYTES = 512 << 10, FILES_PER_THREAD = 4, GUESSED_ROW_BYTES = 200 };
+enum { LONGEST_EMPTY_BYTES = 16 };  // Of a file that plainly has no rows, such as [].
 
 // A file that is being read. Its arena has no parent, as any thread may close it.
 typedef struct {
@@ -67,8 +68,12 @@ static void *open_lane(Source *source, Ints wanted) {
     size_t count = s->contents.count;
     Lane *lane = CLONE(arena, (Lane){arena, .unwanted = NEW_ARRAY(arena, Vector, count)});
     EACH (column, wanted) APPEND(arena, &lane->wanted, *column);
-    lane->rows = (ExtractedRows){s->contents, NEW_ARRAY(arena, Vector, count), 0,
-                                 NEW_ARRAY(arena, uint64_t, count), arena_open(arena)};
+    lane->rows = (ExtractedRows){s->contents,
+                                 NEW_ARRAY(arena, Vector, count),
+                                 0,
+                                 NEW_ARRAY(arena, uint64_t, count),
+                                 NEW_ARRAY(arena, bool, count),
+                                 arena_open(arena)};
     for (size_t i = 0; i < count; i++) {
         Type type = s->contents.items[i].type;
         if (type.kind != TYPE_STRING && !ints_contain(wanted, s->content_places.items[i]))
@@ -169,6 +174,16 @@ static bool read_batch(Source *source, void *state, Batch *batch, int64_t *split
     return true;
 }
 
+static void warn_if_not_found(const FormatSource *s, size_t column) {
+    for (Lane *lane = s->lanes; lane; lane = lane->older) {
+        if (lane->rows.found[column]) return;
+    }
+    Diag note;
+    diag_set(&note, E_UNKNOWN_COLUMN, NOWHERE, "no row has a value of this name");
+    diag_hint(&note, "%s", s->extraction->if_not_found);
+    warn_of_column(s->runtime, s->input.files, s->contents.items[column].name, &note);
+}
+
 static bool finish(Source *source, Diag *diag) {
     (void)diag;
     FormatSource *s = (FormatSource *)source;
@@ -176,7 +191,12 @@ static bool finish(Source *source, Diag *diag) {
         uint64_t count = 0;
         for (Lane *lane = s->lanes; lane; lane = lane->older) count += lane->rows.rounded[i];
         warn_of_lost_digits(s->runtime, s->input.files, &s->contents.items[i], count);
+        if (s->extraction->if_not_found && atomic_load(&s->rows)) warn_if_not_found(s, i);
     }
+    if (s->extraction->if_not_found && !atomic_load(&s->rows) && s->next_file &&
+        s->input.files.items[0].size > LONGEST_EMPTY_BYTES)
+        runtime_warn(s->runtime, "%.*s: no object was found to make a row of",
+                     STR_ARG(s->input.files.items[0].path));
     source->rows_read = atomic_load(&s->rows);
     source->files_read = s->next_file;
     return true;

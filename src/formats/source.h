@@ -14,6 +14,7 @@ typedef struct {
     Vector *vectors;  // That of a string which nobody wants has no data.
     size_t count;
     uint64_t *rounded;  // For each column, the values that lost digits.
+    bool *found;        // For each column, whether the file had it in any row.
     Arena *values;      // Lasts as long as the batch.
 } ExtractedRows;
 
@@ -35,6 +36,9 @@ struct Extraction {
     // Optional: a lane's room for a part of a file, and the call that loads the next part into it.
     void *(*new_portion)(const Extraction *e, Arena *arena, Runtime *runtime);
     bool (*take)(void *reader, void *portion, bool *taken, Diag *diag);
+    // If not null, `fill` marks what it has `found`, and this is the hint for a column that it
+    // never has.
+    const char *if_not_found;
 };
 
 // Of `input` it uses the store, the files, the columns and which of them come FROM_FILE.

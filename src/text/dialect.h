@@ -7,12 +7,16 @@
 enum {
     CODE_PAGE_UTF16 = 1200,
     CODE_PAGE_UTF16_BIG = 1201,
+    CODE_PAGE_WINDOWS = 1252,
     CODE_PAGE_UTF32 = 12000,
     CODE_PAGE_UTF32_BIG = 12001,
     CODE_PAGE_ASCII = 20127,
     CODE_PAGE_UTF7 = 65000,
     CODE_PAGE_UTF8 = 65001,
 };
+
+// The statement whose words a hint uses.
+typedef enum { SYNTAX_EXTRACT, SYNTAX_TABLE, SYNTAX_COPY, SYNTAX_ROWSET } TextSyntax;
 
 typedef struct {
     Str delimiter;
@@ -32,6 +36,7 @@ typedef struct {
     int64_t skip_rows;
     bool silent;
     bool empty_string_is_null;  // Unless it is quoted.
+    TextSyntax syntax;
 } TextDialect;
 
 static inline Str dialect_quote(const TextDialect *dialect) {

@@ -1,5 +1,6 @@
 #include "text/encoding.h"
 
+#include "base/utf8.h"
 #include "text/dialect.h"
 
 static const struct {
@@ -14,6 +15,15 @@ static const struct {
     {CODE_PAGE_UTF16_BIG, "UTF-16BE", {"\xFE\xFF", 2}},
     {CODE_PAGE_UTF7, "UTF-7", {0}},
     {CODE_PAGE_ASCII, "ASCII", {0}},
+    {437, "IBM437", {0}},
+    {850, "IBM850", {0}},
+    {852, "IBM852", {0}},
+    {866, "IBM866", {0}},
+    {874, "WINDOWS-874", {0}},
+    {932, "CP932", {0}},
+    {936, "GBK", {0}},
+    {949, "CP949", {0}},
+    {950, "BIG5", {0}},
     {1250, "WINDOWS-1250", {0}},
     {1251, "WINDOWS-1251", {0}},
     {1252, "WINDOWS-1252", {0}},
@@ -23,7 +33,10 @@ static const struct {
     {1256, "WINDOWS-1256", {0}},
     {1257, "WINDOWS-1257", {0}},
     {1258, "WINDOWS-1258", {0}},
+    {10000, "MACINTOSH", {0}},
     {28591, "ISO-8859-1", {0}},
+    {28592, "ISO-8859-2", {0}},
+    {28605, "ISO-8859-15", {0}},
 };
 
 const char *encoding_iconv_name(int code_page) {
@@ -31,6 +44,51 @@ const char *encoding_iconv_name(int code_page) {
         if (encodings[i].code_page == code_page) return encodings[i].iconv_name;
     }
     return NULL;
+}
+
+const char *encoding_dotnet_name(int code_page) {
+    switch (code_page) {
+    case CODE_PAGE_UTF8: return "UTF8";
+    case CODE_PAGE_UTF16: return "Unicode";
+    case CODE_PAGE_UTF16_BIG: return "BigEndianUnicode";
+    case CODE_PAGE_WINDOWS: return "GetEncoding(\"Windows-1252\")";
+    default: return NULL;
+    }
+}
+
+// In any script, UTF-16 has a zero in the high byte of each separator, digit and line end.
+static bool is_utf16(Str start, size_t high) {
+    size_t zeros = 0, misplaced = 0, line_ends = 0;
+    for (size_t i = 0; i + 1 < start.len; i += 2) {
+        char low = start.ptr[i + !high];
+        zeros += !start.ptr[i + high];
+        misplaced += !low;
+        line_ends += !start.ptr[i + high] && (low == '\n' || low == '\r');
+    }
+    return zeros >= 2 && 8 * misplaced < zeros && (line_ends || 4 * zeros > start.len);
+}
+
+// Its last character may be cut.
+static bool starts_as_utf8(Str start) {
+    enum { LONGEST_CHARACTER = 4 };
+    size_t valid = utf8_prefix(start, (Cpu){0});
+    return valid == start.len ||
+           (start.len >= EVIDENT_BYTES && valid + LONGEST_CHARACTER > start.len);
+}
+
+bool encoding_seems_utf8(Str start) {
+    return starts_as_utf8(start) && ascii_prefix(start) < utf8_prefix(start, (Cpu){0});
+}
+
+int encoding_evident(Str start, int code_page) {
+    if (code_page == CODE_PAGE_UTF32 || code_page == CODE_PAGE_UTF32_BIG) return code_page;
+    bool has_zero = memchr(start.ptr, 0, start.len);
+    if (has_zero && is_utf16(start, 1)) return CODE_PAGE_UTF16;
+    if (has_zero && is_utf16(start, 0)) return CODE_PAGE_UTF16_BIG;
+    bool is_wide = code_page == CODE_PAGE_UTF16 || code_page == CODE_PAGE_UTF16_BIG;
+    return is_wide && !has_zero && memchr(start.ptr, '\n', start.len) && starts_as_utf8(start)
+               ? CODE_PAGE_UTF8
+               : code_page;
 }
 
 size_t encoding_read_mark(Str start, int *code_page) {

@@ -2,6 +2,7 @@
 
 #include "convert/tsql_time.h"
 #include "convert/unicode.h"
+#include "text/advice/numbers.h"
 
 const FieldRules *tsql_field_rules(Arena *arena, Str date_format, Str date_order) {
     FieldRules *rules = CLONE(arena, (FieldRules){.dates.pattern = date_format});
@@ -114,6 +115,8 @@ static bool fail_field(const FieldRules *rules, Str text, Type type, ErrorCode c
 bool rules_convert(const FieldRules *rules, Arena *arena, Str text, Type type, Value *out,
                    Diag *diag) {
     ErrorCode cause = tsql_read_field(arena, text, type, &rules->dates, out);
+    // CAST would make 1250 of 12,50.
+    if (!cause && tsql_is_money(type) && has_decimal_comma(text)) cause = E_BAD_MONEY;
     // What CREATE EXTERNAL TABLE AS SELECT writes is ISO 8601, whatever the DATE_FORMAT.
     bool may_be_iso =
         text.len >= sizeof "yyyy-MM-dd" - 1 && text.ptr[4] == '-' && text.ptr[7] == '-';

@@ -19,6 +19,7 @@ bool rules_take_plain(const FieldRules *rules, Type type);
 // Rounds, pads and checks those of a vector's first 64 values that `rows` has a bit for, and gives
 // the bits of those that it leaves to `rules_convert`.
 uint64_t rules_fit(Arena *arena, Vector *values, uint64_t rows);
-// Converts any field as CAST does, or says what is wrong with it.
+// Converts any field as CAST does, but for money with a decimal comma, or says what is wrong with
+// it.
 MUST_USE bool rules_convert(const FieldRules *rules, Arena *arena, Str text, Type type, Value *out,
                             Diag *diag);

@@ -1,5 +1,6 @@
 // The guesses of `tarn infer`, and the inference of columns by position and by name.
 #include "fuzz.h"
+#include "text/advice/layout.h"
 #include "text/infer/infer.h"
 #include "text/infer/sniff.h"
 
@@ -12,7 +13,13 @@ void fuzz(Arena *arena, Str input) {
     if (!text_sniff(arena, runtime, in->store, in->files, choice & 2 ? 1252 : CODE_PAGE_UTF8,
                     &sniffed, &diag))
         return;
-    bool by_name = choice & 4 && sniffed.dialect.header;
-    (by_name ? text_infer_named_columns : text_infer_columns)(
-        arena, runtime, in->store, in->files, &sniffed.dialect, &(Columns){0}, &diag);
+    in->dialect = sniffed.dialect;
+    in->dialect.syntax = choice >> 3 & 3;
+    Survey survey;
+    if (!text_infer_columns(arena, runtime, in, choice & 4 && in->dialect.header, &survey, &diag))
+        return;
+    in->columns = survey.columns;
+    in->dialect.header &= choice >> 5 & 1;
+    if (choice & 64) in->dialect.delimiter = STR(",");
+    layout_warn(runtime, in, in->files.items);
 }

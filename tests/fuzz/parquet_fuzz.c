@@ -49,8 +49,8 @@ void fuzz(Arena *arena, Str input) {
     Footer footer;
     Diag diag;
     if (!store_open_file(lake->store, lake->files.items->path, arena, &file, &diag) ||
-        !footer_bytes(arena, file, &encoded, &diag) || !footer_outline(encoded, &(Outline){0}) ||
-        !footer_read(arena, file, &footer, &diag))
+        !footer_bytes(arena, file, &encoded, &diag) || !encoded.len ||
+        !footer_outline(encoded, &(Outline){0}) || !footer_read(arena, file, &footer, &diag))
         return;
     EACH (group, footer.groups) {
         for (size_t i = 0; i < footer.leaves.count && group->rows; i++) {

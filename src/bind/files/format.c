@@ -54,7 +54,7 @@ static Str parse_mark(Arena *arena, Str text, int code_page) {
 }
 
 static bool bind_code_page(Binder *b, Properties options, Pos pos, int *out) {
-    enum { CODE_PAGE_WINDOWS = 1252, CODE_PAGE_DOS = 437 };
+    enum { CODE_PAGE_DOS = 437 };
     Str name = option_or(options, "CODEPAGE", "65001");
     *out = option_is(options, "ENCODING", "UTF16") || option_is(options, "DATAFILETYPE", "WIDECHAR")
                ? CODE_PAGE_UTF16
@@ -76,6 +76,7 @@ static void drop_repeated_marks(TextDialect *d) {
 static bool bind_dialect(Binder *b, PathRules rules, Properties options, Pos pos, TextDialect *d) {
     Arena *arena = b->arena;
     bool of_table = rules == PATH_RULES_TABLE;
+    d->syntax = of_table ? SYNTAX_TABLE : rules == PATH_RULES_COPY ? SYNTAX_COPY : SYNTAX_ROWSET;
     TRY(bind_code_page(b, options, pos, &d->code_page));
     d->delimiter = parse_mark(arena, option_or(options, "FIELD_TERMINATOR", of_table ? "|" : ","),
                               d->code_page);
@@ -93,8 +94,8 @@ static bool bind_dialect(Binder *b, PathRules rules, Properties options, Pos pos
     d->header = option_is(options, "HEADER_ROW", "TRUE");
     d->skip_rows = MAX((int64_t)option_number(options, "FIRST_ROW"), 1) - 1 + d->header;
     Builder order = {.arena = arena};
-    Str said =
-        option_or(options, "DATEFORMAT", rules == PATH_RULES_COPY ? b->typer.dates.order : "");
+    bool is_set = rules == PATH_RULES_COPY && strcmp(b->typer.dates.order, "mdy") != 0;
+    Str said = option_or(options, "DATEFORMAT", is_set ? b->typer.dates.order : "");
     for (size_t i = 0; i < said.len; i++) builder_char(&order, (char)tolower(said.ptr[i]));
     d->rules = tsql_field_rules(arena, option_text(options, "DATE_FORMAT"), builder_str(&order));
     return diag_at(b->diag, pos, dialect_check(d, b->diag));

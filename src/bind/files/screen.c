@@ -131,6 +131,6 @@ Source *judge_open(Arena *arena, const ListedFiles *list, const TextInput *input
     *list->judge = (Judge){{.finish = finish_judging,
                             .rows_read = list->parquet_rows,
                             .files_read = list->files.count},
-                           .ledger = ledger_open(arena, input)};
+                           .ledger = ledger_open(arena, NULL, input)};
     return &list->judge->source;
 }

@@ -90,7 +90,7 @@ bool source_add_path(Binder *b, FileSource *source, Str written) {
 
 bool source_keep_rejects(Binder *b, FileSource *source, Str base) {
     Str written = option_text(source->options, "REJECTED_ROW_LOCATION");
-    if (!written.ptr) return true;
+    if (!written.ptr || b->environment->session->self->login.read_only) return true;
     char stamp[32];
     time_t now = b->environment->now_us / 1000000;
     strftime(stamp, sizeof stamp, "_rejectedrows/%Y%m%d-%H%M%S", gmtime_r(&now, &(struct tm){0}));
@@ -138,14 +138,13 @@ static bool infer_from_files(Binder *b, const FileSource *source, Columns *out) 
     }
     if (source_is(source, "PARQUET"))
         return infer_parquet_columns(b->arena, set->input.store, set->reader, files, out, b->diag);
-    TextDialect dialect = set->input.dialect;
-    if (dialect.header) {
-        return text_infer_named_columns(b->arena, set->runtime, set->input.store, files, &dialect,
-                                        out, b->diag);
-    }
-    dialect.header = dialect.skip_rows == 1 && source->rules != PATH_RULES_ROWSET;
-    return text_infer_columns(b->arena, set->runtime, set->input.store, files, &dialect, out,
-                              b->diag);
+    TextInput input = {set->input.store, files, .dialect = set->input.dialect};
+    bool by_name = input.dialect.header;
+    input.dialect.header |= input.dialect.skip_rows == 1 && source->rules != PATH_RULES_ROWSET;
+    Survey survey;
+    TRY(text_infer_columns(b->arena, set->runtime, &input, by_name, &survey, b->diag));
+    *out = survey.columns;
+    return true;
 }
 
 bool source_infer(Binder *b, const FileSource *source, Columns *out) {

@@ -15,21 +15,29 @@ typedef struct {
     Runtime *runtime;
     Store *store;
     ParquetReader *reader;
+    bool is_usql;
     Diag *diag;
 } Lake;
 
 static bool describe_in(const Lake *lake, int code_page, Inferred *out) {
-    return text_sniff(lake->arena, lake->runtime, lake->store, out->files, code_page, &out->text,
-                      lake->diag) &&
-           text_infer_columns(lake->arena, lake->runtime, lake->store, out->files,
-                              &out->text.dialect, &out->columns, lake->diag);
+    TRY(text_sniff(lake->arena, lake->runtime, lake->store, out->files, code_page, &out->text,
+                   lake->diag));
+    TextInput input = {lake->store, out->files, .dialect = out->text.dialect};
+    input.dialect.syntax = lake->is_usql                  ? SYNTAX_EXTRACT
+                           : needs_rowset(&input.dialect) ? SYNTAX_ROWSET
+                                                          : SYNTAX_TABLE;
+    Survey survey;
+    TRY(text_infer_columns(lake->arena, lake->runtime, &input, false, &survey, lake->diag));
+    out->columns = survey.columns;
+    out->text.dialect.silent = survey.blank_lines && !survey.bad_rows;
+    return true;
 }
 
 // Text that is not UTF-8 is most often from Windows. The script says that this is a guess.
 static bool describe_text(const Lake *lake, Inferred *out) {
     if (describe_in(lake, CODE_PAGE_UTF8, out)) return true;
     Diag first = *lake->diag;
-    if (first.code == E_BAD_ROW && describe_in(lake, CODE_PAGE_WINDOWS_1252, out)) return true;
+    if (first.code == E_BAD_ROW && describe_in(lake, CODE_PAGE_WINDOWS, out)) return true;
     *lake->diag = first;
     return false;
 }
@@ -73,12 +81,13 @@ static bool infer(Program *program, Diag *diag) {
     Runtime *runtime = &program->runtime;
     const Options *options = &program->options;
     Lake lake = {arena, runtime, .diag = diag};
+    lake.is_usql = options->has_dialect && options->dialect != DIALECT_TSQL;
     TRY(store_open(arena, options->connection.lake, options->connection.mounts, &lake.store, diag));
     lake.reader = engine_parquet_reader(engine_open(arena, runtime, lake.store));
     Inferred inferred = {.path = options->arguments.items[0]};
     TRY(describe(&lake, &inferred));
     Builder script = {.arena = arena};
-    if (!options->has_dialect || options->dialect == DIALECT_TSQL) {
+    if (!lake.is_usql) {
         add_tsql_script(&script, &inferred);
     } else if (!inferred.format) {
         add_usql_script(&script, &inferred);

@@ -3,6 +3,8 @@
 #include <ctype.h>
 
 #include "store/path.h"
+#include "text/advice/options.h"
+#include "text/encoding.h"
 #include "tsql/types.h"
 
 // The file's or folder's name up to its extension, as a plain word.
@@ -49,33 +51,35 @@ static void add_columns(Builder *out, Columns columns, Str (*type_text)(Arena *,
     builder_char(out, '\n');
 }
 
-static void add_doubts(Builder *out, const Sniffed *text, const char *comment,
-                       const char *header_option) {
-    if (text->dialect.code_page == CODE_PAGE_WINDOWS_1252)
+static void add_doubts(Builder *out, const Sniffed *text, TextSyntax syntax) {
+    const char *comment = syntax == SYNTAX_EXTRACT ? "//" : "--";
+    const TextDialect *d = &text->dialect;
+    if (d->code_page == CODE_PAGE_WINDOWS)
         builder_format(
             out, "%s The text is not UTF-8. Windows-1252 is a guess: check its accented letters.\n",
             comment);
-    if (text->may_have_header)
-        builder_format(out, "%s The first row is taken for data. If it is a header, add %s.\n",
-                       comment, header_option);
-    if (text->dialect.skip_rows > 1)
-        builder_format(out, "%s The rows above the header, in row %lld, are taken for a title.\n",
-                       comment, (long long)text->dialect.skip_rows);
-}
-
-// `control` formats a control character other than a tab.
-static void add_delimiter(Builder *out, const TextDialect *dialect, const char *control) {
-    char byte = dialect->delimiter.ptr[0];
-    if (byte == '\t') {
-        builder_add(out, STR("'\\t'"));
-    } else if (iscntrl((uint8_t)byte)) {
-        builder_format(out, "'%s%02X'", control, (unsigned)byte);
-    } else {
-        builder_format(out, "'%c'", byte);
+    if (d->skip_rows > d->header)
+        builder_format(out, "%s The rows above the %s, in row %lld, are taken for a title.\n",
+                       comment, d->header ? "header" : "data",
+                       (long long)d->skip_rows + !d->header);
+    if (text->may_have_header) {
+        Diag advice = {0};
+        advise_skipping(&(TextDialect){.syntax = syntax}, d->skip_rows + 1, &advice);
+        builder_format(out, "%s The first row is taken for data. Is it a header? %s\n", comment,
+                       advice.hint);
     }
+    if (d->silent && syntax == SYNTAX_EXTRACT)
+        builder_add(out, STR("// silent is for blank lines. It would drop other bad rows too.\n"));
 }
 
-// An external table has no code pages.
+static void add_delimiter(Builder *out, const TextDialect *dialect, TextSyntax syntax) {
+    builder_add(out, str_from(show_delimiter(syntax, dialect->delimiter.ptr[0]).text));
+}
+
+bool needs_rowset(const TextDialect *dialect) {
+    return dialect->code_page == CODE_PAGE_WINDOWS || dialect->code_page == CODE_PAGE_UTF16_BIG;
+}
+
 static void add_rowset_view(Builder *out, const Inferred *in, Str stem) {
     const TextDialect *d = &in->text.dialect;
     builder_format(out, "CREATE VIEW [%.*s] AS SELECT * FROM OPENROWSET(BULK (", STR_ARG(stem));
@@ -85,7 +89,7 @@ static void add_rowset_view(Builder *out, const Inferred *in, Str stem) {
     }
     builder_format(out,
                    "),\n    FORMAT = 'CSV', CODEPAGE = '%d', FIELDTERMINATOR = ", d->code_page);
-    add_delimiter(out, d, "0x");
+    add_delimiter(out, d, SYNTAX_TABLE);
     if (!d->quoting) builder_add(out, STR(", FIELDQUOTE = '0x0B'"));
     if (d->skip_rows) builder_format(out, ", FIRSTROW = %lld", (long long)d->skip_rows + 1);
     builder_add(out, STR(") WITH ("));
@@ -95,7 +99,7 @@ static void add_rowset_view(Builder *out, const Inferred *in, Str stem) {
 
 static void add_format_options(Builder *out, const TextDialect *d) {
     builder_add(out, STR(",\n    FORMAT_OPTIONS (FIELD_TERMINATOR = "));
-    add_delimiter(out, d, "0x");
+    add_delimiter(out, d, SYNTAX_TABLE);
     if (d->quoting) builder_add(out, STR(", STRING_DELIMITER = '\"'"));
     if (d->skip_rows) builder_format(out, ", FIRST_ROW = %lld", (long long)d->skip_rows + 1);
     if (d->code_page == CODE_PAGE_UTF16) builder_add(out, STR(", ENCODING = 'UTF16'"));
@@ -104,8 +108,9 @@ static void add_format_options(Builder *out, const TextDialect *d) {
 
 void add_tsql_script(Builder *out, const Inferred *in) {
     Str stem = stem_of(out->arena, in->root);
-    add_doubts(out, &in->text, "--", "FIRST_ROW = 2");
-    if (in->text.dialect.code_page == CODE_PAGE_WINDOWS_1252) {
+    bool is_view = needs_rowset(&in->text.dialect);
+    add_doubts(out, &in->text, is_view ? SYNTAX_ROWSET : SYNTAX_TABLE);
+    if (is_view) {
         add_rowset_view(out, in, stem);
         return;
     }
@@ -128,18 +133,9 @@ static Str usql_type_name(Arena *arena, Type type) {
     return str_format(arena, "%s?", type_name(type.kind == TYPE_DATE ? TYPE(TIMESTAMP) : type));
 }
 
-static const char *usql_encoding(int code_page) {
-    switch (code_page) {
-    case CODE_PAGE_UTF16: return "Unicode";
-    case CODE_PAGE_UTF16_BIG: return "BigEndianUnicode";
-    case CODE_PAGE_WINDOWS_1252: return "GetEncoding(\"Windows-1252\")";
-    default: return NULL;  // UTF-8, or named by a byte order mark.
-    }
-}
-
 void add_usql_script(Builder *out, const Inferred *in) {
     const TextDialect *d = &in->text.dialect;
-    add_doubts(out, &in->text, "//", "skipFirstNRows: 1");
+    add_doubts(out, &in->text, SYNTAX_EXTRACT);
     builder_format(out, "@%.*s = EXTRACT", STR_ARG(stem_of(out->arena, in->root)));
     add_columns(out, in->columns, usql_type_name);
     EACH (file, in->files) {
@@ -147,10 +143,12 @@ void add_usql_script(Builder *out, const Inferred *in) {
         add_path(out, file->path, '"', "%{}\\");
     }
     builder_add(out, STR("\nUSING Extractors.Text(delimiter: "));
-    add_delimiter(out, d, "\\u00");
+    add_delimiter(out, d, SYNTAX_EXTRACT);
     if (!d->quoting) builder_add(out, STR(", quoting: false"));
     if (d->skip_rows) builder_format(out, ", skipFirstNRows: %lld", (long long)d->skip_rows);
-    const char *encoding = usql_encoding(d->code_page);
-    if (encoding) builder_format(out, ", encoding: Encoding.%s", encoding);
+    if (d->silent) builder_add(out, STR(", silent: true"));
+    const char *encoding = encoding_dotnet_name(d->code_page);
+    if (encoding && d->code_page != CODE_PAGE_UTF8)
+        builder_format(out, ", encoding: Encoding.%s", encoding);
     builder_add(out, STR(");\n"));
 }

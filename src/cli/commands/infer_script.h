@@ -4,8 +4,6 @@
 
 #include "text/infer/sniff.h"
 
-enum { CODE_PAGE_WINDOWS_1252 = 1252 };
-
 typedef struct {
     Str path;            // As it was given.
     Str root;            // The lake path before any wildcard.
@@ -15,5 +13,7 @@ typedef struct {
     Columns columns;
 } Inferred;
 
+// An external table has no code pages.
+bool needs_rowset(const TextDialect *dialect);
 void add_tsql_script(Builder *out, const Inferred *inferred);
 void add_usql_script(Builder *out, const Inferred *inferred);

@@ -6,6 +6,8 @@
 #include "convert/calendar.h"
 #include "convert/format.h"
 #include "convert/parse.h"
+#include "text/advice/dates.h"
+#include "text/advice/numbers.h"
 
 enum {
     AS_INTEGER = 1,
@@ -22,6 +24,7 @@ enum {
     MOST_REAL_DIGITS = 17,
     SPARE_WHOLE_DIGITS = 4,
     SPARE_PLACES = 2,
+    MOST_ODD_WORDS = 10000,
 };
 
 static Str take_digits(Str *text) {
@@ -97,16 +100,36 @@ static unsigned time_kinds(Str text, const FieldRules *rules, Arena *scratch) {
     return AS_TIMESTAMP | (has_time ? 0 : AS_DATE);
 }
 
+static unsigned kinds_of(Evidence *evidence, Str text, const FieldRules *rules, Arena *scratch) {
+    unsigned kinds = number_kinds(evidence, text);
+    char guid[36];
+    if (!kinds || (rules->dates.pattern.len && ~evidence->ruled_out & AS_TIMESTAMP))
+        kinds |= time_kinds(text, rules, scratch);
+    bool is_guid = text.len == sizeof guid && text.ptr[8] == '-' && !parse_guid(text, guid);
+    return kinds | (is_guid ? AS_GUID : 0);
+}
+
 void evidence_add(Evidence *evidence, Str text, const FieldRules *rules, Arena *scratch) {
     if (!text.len) return;
     evidence->longest = MAX(evidence->longest, text.len);
-    unsigned open = ~evidence->ruled_out, kinds = 0;
-    char guid[36];
-    if (open & AS_NUMBER) kinds |= number_kinds(evidence, text);
-    if (open & AS_TIMESTAMP) kinds |= time_kinds(text, rules, scratch);
-    if (open & AS_GUID && text.len == sizeof guid && text.ptr[8] == '-' && !parse_guid(text, guid))
-        kinds |= AS_GUID;
+    // So many words make it a column of text, whatever follows.
+    if (evidence->words.count > MOST_ODD_WORDS) return;
+    unsigned kinds = kinds_of(evidence, text, rules, scratch);
     evidence->ruled_out |= ~kinds;
+    if (kinds) {
+        evidence->typed++;
+    } else if (is_dressed_number(text)) {
+        examples_add(&evidence->dressed, text, has_decimal_comma(text));
+    } else if (is_local_date(text)) {
+        examples_add(&evidence->dressed, text, date_order_of(text) >= DATE_DAY_FIRST);
+    } else if (take_digits(&(Str){text.ptr, text.len}).len < text.len) {
+        examples_add(&evidence->words, text, false);
+    }
+}
+
+const Examples *evidence_oddities(const Evidence *e) {
+    if (e->words.count > MIN(e->typed + e->dressed.count, MOST_ODD_WORDS)) return NULL;
+    return e->dressed.count ? &e->dressed : e->words.count ? &e->words : NULL;
 }
 
 void evidence_merge(Evidence *into, Evidence other) {
@@ -114,6 +137,9 @@ void evidence_merge(Evidence *into, Evidence other) {
     into->longest = MAX(into->longest, other.longest);
     into->whole_digits = MAX(into->whole_digits, other.whole_digits);
     into->places = MAX(into->places, other.places);
+    into->typed += other.typed;
+    examples_merge(&into->dressed, &other.dressed);
+    examples_merge(&into->words, &other.words);
 }
 
 static Type decimal_with_room(Evidence e) {

@@ -4,9 +4,12 @@
 
 #include <math.h>
 
+#include "text/advice/dates.h"
+#include "text/advice/numbers.h"
+#include "text/advice/options.h"
 #include "text/infer/evidence.h"
 #include "text/infer/peek.h"
-#include "text/read/header.h"
+#include "text/read/bad_row.h"
 #include "text/read/reader.h"
 
 enum { ROWS_FOR_WIDTH = 100, LINES_FOR_HEADER = 8 };
@@ -55,8 +58,8 @@ static bool add_names(Inference *in, const TextFile *file, Arena *scratch, Diag 
     for (size_t i = 0; has_header && i < rows.count; i++) {
         const PeekedRow *row = &rows.items[i];
         if (row->misquoted)
-            return FAIL(diag, E_BAD_ROW, NOWHERE, "%.*s: a quote in the header does not close",
-                        STR_ARG(file->path));
+            return fail_misquoted_header(in->runtime, &in->input, file,
+                                         one.dialect.skip_rows + (int64_t)i + 1, diag);
         if (!row->fields.count) continue;
         header_names(scratch, row->fields);
         return add_header(in, file->path, row->fields, diag);
@@ -115,8 +118,24 @@ static bool weigh_lane(void *context, size_t index, int worker, Diag *diag) {
     return ok;
 }
 
+static void warn_of_oddities(const Inference *in, const Column *column, const Examples *odd) {
+    const TextDialect *dialect = &in->input.dialect;
+    Str text = example_text(odd);
+    Diag note;
+    diag_set(&note, E_BAD_ROW, NOWHERE, "it is text because of %llu value%s such as %s",
+             (unsigned long long)odd->count, odd->count == 1 ? "" : "s", diag_show(text).text);
+    if (is_null_word(text)) {
+        hint_add(&note, "Only an empty field is null.");
+    } else if (is_local_date(text)) {
+        advise_date(dialect, column, text, &note);
+    } else {
+        advise_number(dialect, column, text, &note);
+    }
+    warn_of_column(in->runtime, in->input.files, column->name, &note);
+}
+
 // Rows of the wrong shape say nothing of types. They are rejected when a query reads them.
-static bool find_types(Inference *in, Arena *arena, Columns *out, Diag *diag) {
+static bool find_types(Inference *in, Arena *arena, Survey *out, Diag *diag) {
     size_t width = in->names.count;
     ColumnOrigin *origins = NEW_ARRAY(in->arena, ColumnOrigin, width);
     for (size_t i = 0; i < width; i++) {
@@ -127,44 +146,37 @@ static bool find_types(Inference *in, Arena *arena, Columns *out, Diag *diag) {
     in->input.origins = origins;
     in->input.width = in->by_name ? HEADER_WIDTH : 0;
     in->input.rejects.most = INFINITY;
+    in->input.blank_lines = &out->blank_lines;
     TRY(text_source_open(in->arena, in->runtime, &in->input, &in->source, diag));
     size_t lanes = MIN(in->source->most_lanes, (size_t)in->runtime->threads);
     in->evidence = NEW_ARRAY(in->arena, Evidence, lanes * width);
     TRY(runtime_parallel(in->runtime, lanes, weigh_lane, in, diag));
-    *out = (Columns){0};
+    TRY(in->source->finish(in->source, diag));
     for (size_t i = 0; i < width; i++) {
         Evidence all = {0};
         for (size_t lane = 0; lane < lanes; lane++)
             evidence_merge(&all, in->evidence[lane * width + i]);
-        APPEND(arena, out,
-               (Column){str_copy(arena, in->names.items[i]),
-                        .type = type_nullable(evidence_type(all), true)});
+        Column column = {str_copy(arena, in->names.items[i]),
+                         .type = type_nullable(evidence_type(all), true)};
+        APPEND(arena, &out->columns, column);
+        if (evidence_oddities(&all)) warn_of_oddities(in, &column, evidence_oddities(&all));
     }
-    if (in->by_name) return true;
-    TRY(in->source->finish(in->source, diag));
-    unsigned long long rejected = in->source->rows_rejected;
-    if (rejected)
+    unsigned long long rejected = out->bad_rows = in->source->rows_rejected;
+    if (rejected && !in->by_name)
         runtime_warn(in->runtime, "%llu %s misquoted or without %zu field%s, and will be rejected",
                      rejected, rejected == 1 ? "row is" : "rows are", width, width == 1 ? "" : "s");
     return true;
 }
 
-static bool infer(Inference in, Arena *arena, Columns *out, Diag *diag) {
-    assert(in.input.files.count && in.input.dialect.rules);
-    in.arena = arena_open(arena);
+bool text_infer_columns(Arena *arena, Runtime *runtime, const TextInput *input, bool by_name,
+                        Survey *out, Diag *diag) {
+    assert(input->files.count && input->dialect.rules);
+    Inference in = {arena_open(arena),
+                    runtime,
+                    {input->store, input->files, .dialect = input->dialect},
+                    .by_name = by_name};
+    *out = (Survey){0};
     bool ok = find_names(&in, diag) && find_types(&in, arena, out, diag);
     arena_close(in.arena);
     return ok;
-}
-
-bool text_infer_columns(Arena *arena, Runtime *runtime, Store *store, TextFiles files,
-                        const TextDialect *dialect, Columns *out, Diag *diag) {
-    return infer((Inference){.runtime = runtime, .input = {store, files, *dialect}}, arena, out,
-                 diag);
-}
-
-bool text_infer_named_columns(Arena *arena, Runtime *runtime, Store *store, TextFiles files,
-                              const TextDialect *dialect, Columns *out, Diag *diag) {
-    Inference in = {.runtime = runtime, .input = {store, files, *dialect}, .by_name = true};
-    return infer(in, arena, out, diag);
 }

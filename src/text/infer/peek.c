@@ -4,12 +4,11 @@
 
 enum { PEEKED_CHUNK_BYTES = 16 << 10 };
 
-static PeekedRow take_row(Arena *arena, const RowGrammar *grammar, const Chunk *chunk,
-                          ScannedRows *range) {
-    const Row *row = range->next++;
+PeekedRow peek_row(Arena *arena, const RowGrammar *grammar, Passage passage, const Row *row,
+                   const uint32_t *ends) {
     if (!row_is_good(row)) return (PeekedRow){.misquoted = true};
-    RowText text = row_text(chunk->passage, row, range->ends);
-    return (PeekedRow){.fields = row_is_empty(text) ? (Strs){0} : row_fields(arena, grammar, text)};
+    RowText text = row_text(passage, row, ends);
+    return (PeekedRow){.fields = row_is_blank(text) ? (Strs){0} : row_fields(arena, grammar, text)};
 }
 
 static bool take_rows(Arena *arena, Chunker *chunker, Cursor *cursor, Chunk *chunk, size_t most,
@@ -17,7 +16,8 @@ static bool take_rows(Arena *arena, Chunker *chunker, Cursor *cursor, Chunk *chu
     while (out->count < most && !cursor->exhausted) {
         TRY(chunk_claim(chunker, cursor, chunk, diag) && chunk_load(chunker, chunk, diag));
         for (ScannedRows *range; out->count < most && (range = chunk_rows(chunk));)
-            APPEND(arena, out, take_row(arena, &chunker->grammar, chunk, range));
+            APPEND(arena, out,
+                   peek_row(arena, &chunker->grammar, chunk->passage, range->next++, range->ends));
         if (out->count < most && chunk->invalid_line)
             return fail_bad_encoding(&chunker->grammar, chunk, diag);
     }

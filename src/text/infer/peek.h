@@ -3,13 +3,16 @@
 
 #include "base/runtime.h"
 #include "text/read/input.h"
+#include "text/read/scan.h"
 
 typedef struct {
-    Strs fields;  // None if the line is empty or misquoted.
+    Strs fields;  // None if the line is blank or misquoted.
     bool misquoted;
 } PeekedRow;
 typedef LIST(PeekedRow) PeekedRows;
 
+PeekedRow peek_row(Arena *arena, const RowGrammar *grammar, Passage passage, const Row *row,
+                   const uint32_t *ends);
 // Reads the input's one file. Gives up to `most` rows, from the first that the dialect does not
 // skip.
 MUST_USE bool peek_rows(Arena *arena, Runtime *runtime, const TextInput *input, size_t most,

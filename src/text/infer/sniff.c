@@ -2,62 +2,23 @@
 
 #include <ctype.h>
 
-#include "text/infer/peek.h"
 #include "text/read/bad_row.h"
 
-enum { SAMPLE_ROWS = 200, SAMPLE_FILES = 8, SAMPLE_BYTES = 512, MOST_TITLE_ROWS = 20 };
+enum { SAMPLE_ROWS = 200, SAMPLE_FILES = 8, SAMPLE_BYTES = 4 << 20, MOST_TITLE_ROWS = 20 };
 
 // The likeliest to be data comes last, since the first of equals wins.
-static const char *const delimiters[] = {"\x1F", "\x01", "\t", "|", ";", ","};
-
-typedef struct {
-    Arena *arena;
-    Runtime *runtime;
-    TextInput input;  // Of one file.
-} Sniffer;
-
-// What one dialect makes of the file's start.
-typedef struct {
-    TextDialect dialect;
-    PeekedRows rows;
-    size_t width, fitting, misfitting;
-} Reading;
-
-static bool find_code_page(Sniffer *s, Diag *diag) {
-    InFile *file;
-    Decoder *decoder;
-    DecodedPiece piece;
-    char start[SAMPLE_BYTES];
-    int *code_page = &s->input.dialect.code_page;
-    TRY(store_open_file(s->input.store, s->input.files.items->path, s->arena, &file, diag) &&
-        decoder_open(s->arena, file, *code_page, &decoder, diag) &&
-        decoder_take(decoder, start, sizeof start, &piece, diag) &&
-        piece_complete(file, piece, start, diag));
-    *code_page = decoder_code_page(decoder);
-    size_t zeros = 0;
-    for (size_t i = 0; i < piece.size; i++) zeros += !start[i];
-    if (4 * zeros > piece.size) *code_page = start[0] ? CODE_PAGE_UTF16 : CODE_PAGE_UTF16_BIG;
-    return true;
-}
-
-static bool read_as(Sniffer *s, const char *delimiter, bool quoting, Reading *out, Diag *diag) {
-    TextInput input = s->input;
-    input.dialect.delimiter = str_from(delimiter);
-    input.dialect.quoting = quoting;
-    *out = (Reading){.dialect = input.dialect};
-    TRY(peek_rows(s->arena, s->runtime, &input, SAMPLE_ROWS, &out->rows, diag));
-    out->width = usual_width(out->rows);
-    EACH (row, out->rows) {
-        out->fitting += out->width && row->fields.count == out->width;
-        out->misfitting += row->misquoted || (row->fields.count && row->fields.count != out->width);
-    }
-    return true;
-}
+static const char delimiters[] = "\x1F\x01\t|;,";
 
 static bool starts_as_number(Str text) {
     return text.len &&
            (is_digit_byte(text.ptr[0]) ||
             (text.len > 1 && strchr("-+.$", text.ptr[0]) && is_digit_byte(text.ptr[1])));
+}
+
+// A spreadsheet may have a column for each.
+static bool is_year(Str text) {
+    Int128 year;
+    return text.len == 4 && !parse_integer(text, TYPE(INT16), &year) && year > 1900 && year < 2100;
 }
 
 static bool is_usual_name(Str text) {
@@ -79,7 +40,7 @@ static bool is_usual_name(Str text) {
 // them.
 static int field_vote(const Reading *r, size_t row, size_t field) {
     Str first = trim_blanks(r->rows.items[row].fields.items[field]);
-    if (!first.len || is_null_word(first)) return 0;
+    if (!first.len || is_null_word(first) || is_year(first)) return 0;
     if (starts_as_number(first)) return -1;
     size_t values = 0, numbers = 0, with_digits = 0, capitalized = 0, repeats = 0;
     for (const PeekedRow *below = r->rows.items + row + 1; below < r->rows.items + r->rows.count;
@@ -99,10 +60,15 @@ static int field_vote(const Reading *r, size_t row, size_t field) {
     return values && capitalized == values && islower((uint8_t)first.ptr[0]);
 }
 
-static int header_votes(const Reading *r, size_t row) {
-    int votes = 0;
-    if (row >= r->rows.count || r->rows.items[row].fields.count != r->width) return -1;
-    for (size_t field = 0; field < r->width; field++) votes += field_vote(r, row, field);
+HeaderVotes header_votes(const Reading *r, size_t row) {
+    HeaderVotes votes = {0};
+    if (row >= r->rows.count || r->rows.items[row].fields.count != r->width)
+        return (HeaderVotes){.values = 1};
+    for (size_t field = 0; field < r->width; field++) {
+        int vote = field_vote(r, row, field);
+        votes.names += MAX(vote, 0);
+        votes.values += vote < 0;
+    }
     return votes;
 }
 
@@ -113,85 +79,112 @@ static bool may_be_title(const Reading *r, const PeekedRow *row) {
     return row->fields.count < r->width || (r->width > 1 && filled <= MAX(r->width / 3, 1));
 }
 
-// The first row of the table. Only a header shows that the rows above it are no data.
-static size_t table_start(const Reading *r) {
-    size_t blank = 0, start = 0;
-    while (blank < r->rows.count && !r->rows.items[blank].fields.count &&
-           !r->rows.items[blank].misquoted)
-        blank++;
-    while (start < MIN(r->rows.count, MOST_TITLE_ROWS) && may_be_title(r, &r->rows.items[start]))
-        start++;
-    return header_votes(r, start) > 0 ? start : blank;
+// Only a header shows that rows of the full width above it are no data.
+size_t table_start(const Reading *r) {
+    size_t end = MIN(r->rows.count, MOST_TITLE_ROWS), narrow = r->first_row, start = r->first_row;
+    while (narrow < end && r->rows.items[narrow].fields.count < r->width &&
+           !r->rows.items[narrow].misquoted)
+        narrow++;
+    while (start < end && may_be_title(r, &r->rows.items[start])) start++;
+    if (votes_are_for_header(header_votes(r, start))) return start;
+    return narrow < end ? narrow : r->first_row;
 }
 
-// Rows above the table don't count against a reading.
-static size_t misfits_in_table(const Reading *r) {
-    size_t misfits = r->misfitting;
-    for (size_t i = table_start(r); i-- > 0;) {
+size_t misfits_in_table(const Reading *r) {
+    size_t misfits = 0;
+    for (size_t i = table_start(r); i < r->rows.count; i++) {
         const PeekedRow *row = &r->rows.items[i];
-        misfits -= row->misquoted || (row->fields.count && row->fields.count != r->width);
+        misfits += row->misquoted || (row->fields.count && row->fields.count != r->width);
     }
     return misfits;
 }
 
 // A header of one name over values such as 1,5 is one column.
 static bool splits_well(const Reading *r) {
-    size_t start = table_start(r);
-    TRY(r->width > 1 && r->fitting > misfits_in_table(r));
-    return r->width > 2 || r->rows.items[start].fields.count != 1;
+    TRY(r->width > 1 && count_of_width(r->rows, r->width) > misfits_in_table(r));
+    return r->width > 2 || r->rows.items[0].fields.count != 1 ||
+           votes_are_for_header(header_votes(r, table_start(r)));
 }
 
-static bool choose_reading(Sniffer *s, Reading *best, Diag *diag) {
-    Reading single = {0};
-    *best = (Reading){0};
-    for (size_t i = 0; i < COUNT_OF(delimiters); i++) {
+// Rows that are skipped as a title count a little.
+static bool is_better(const Reading *r, const Reading *best, size_t width) {
+    if ((r->width == width) != (best->width == width)) return r->width == width;
+    size_t misfits = misfits_in_table(r), fewest = misfits_in_table(best);
+    return misfits != fewest ? misfits < fewest
+                             : table_start(r) < table_start(best) && r->width >= best->width;
+}
+
+static bool has_misquoted_row(const Reading *r) {
+    EACH (row, r->rows) {
+        if (row->misquoted) return true;
+    }
+    return false;
+}
+
+Reading sniff_reading(const TextSample *sample, const TextDialect *base, size_t width) {
+    Str candidates = sample->separator ? (Str){&sample->separator, 1} : str_from(delimiters);
+    Reading best = {0}, single = {0};
+    TextDialect dialect = *base;
+    for (size_t i = 0; i < candidates.len; i++) {
+        dialect.delimiter = str_copy(sample->arena, str_slice(candidates, i, i + 1));
         for (int quoting = 1; quoting >= 0; quoting--) {
-            Reading r;
-            TRY(read_as(s, delimiters[i], quoting, &r, diag));
-            bool is_better = !best->width || misfits_in_table(&r) < misfits_in_table(best);
-            if (splits_well(&r) && is_better) *best = r;
-            bool misquoted = false;
-            EACH (row, r.rows) misquoted |= row->misquoted;
-            if (r.width <= 1 && (!single.dialect.delimiter.len || !r.misfitting)) single = r;
+            dialect.quoting = quoting;
+            Reading r = sample_read(sample, &dialect);
+            if (splits_well(&r) && (!best.width || is_better(&r, &best, width))) best = r;
+            bool misquoted = has_misquoted_row(&r);
+            bool is_even = !misquoted && !misfits_in_table(&r);
+            if (r.width <= 1 && (!single.dialect.delimiter.len || is_even)) single = r;
             if (!misquoted) break;
         }
     }
-    if (!best->width) *best = single;
-    return best->dialect.delimiter.len || read_as(s, ",", true, best, diag);
+    if (best.width || single.dialect.delimiter.len) return best.width ? best : single;
+    dialect.quoting = true;
+    return sample_read(sample, &dialect);
 }
 
 // Data does not start each file with the same row.
-static bool starts_another_file(Sniffer *s, const Reading *r, size_t row, TextFile *other,
-                                bool *out, Diag *diag) {
+static bool starts_another_file(const TextSample *sample, Store *store, const Reading *r,
+                                size_t row, TextFile *other, bool *out, Diag *diag) {
     PeekedRows rows;
-    TextInput input = {s->input.store, {other, 1, 1}, .dialect = r->dialect};
-    TRY(peek_rows(s->arena, s->runtime, &input, row + 1, &rows, diag));
+    TextInput input = {store, {other, 1, 1}, .dialect = r->dialect};
+    TRY(peek_rows(sample->arena, sample->runtime, &input, row + 1, &rows, diag));
     *out = rows.count > row && rows.items[row].fields.count == r->width;
     for (size_t i = 0; *out && i < r->width; i++)
         *out = str_equal(rows.items[row].fields.items[i], r->rows.items[row].fields.items[i]);
     return true;
 }
 
-bool text_sniff(Arena *arena, Runtime *runtime, Store *store, TextFiles files, int code_page,
-                Sniffed *out, Diag *diag) {
+static TextFile *largest_of_first_few(TextFiles files) {
     TextFile *largest = files.items;
-    for (size_t i = 0; i < MIN(files.count, SAMPLE_FILES) || (i < files.count && !largest->size);
-         i++) {
+    for (size_t i = 0; i < files.count && (i < SAMPLE_FILES || !largest->size); i++) {
         if (files.items[i].size > largest->size) largest = &files.items[i];
     }
-    TextDialect dialect = {.code_page = code_page,
-                           .rules = tsql_field_rules(arena, STR(""), STR(""))};
-    Sniffer s = {arena, runtime, {store, {largest, 1, 1}, .dialect = dialect}};
-    Reading r;
-    TRY(find_code_page(&s, diag) && choose_reading(&s, &r, diag));
+    return largest;
+}
+
+bool text_sniff(Arena *arena, Runtime *runtime, Store *store, TextFiles files, int code_page,
+                Sniffed *out, Diag *diag) {
+    TextFile *largest = largest_of_first_few(files);
+    TextSample sample = {arena, runtime, .most_rows = SAMPLE_ROWS};
+    TRY(sample_file(&sample, store, largest, code_page, SAMPLE_BYTES, diag));
+    if (sample_is_json(&sample)) {
+        diag_set(diag, E_UNSUPPORTED, NOWHERE, "tarn does not infer columns from JSON, as in %.*s",
+                 STR_ARG(largest->path));
+        diag_hint(diag, "Declare them for U-SQL's JsonExtractor, or for OPENJSON.");
+        return false;
+    }
+    TextDialect base = {.code_page = sample.code_page,
+                        .rules = tsql_field_rules(arena, STR(""), STR("")),
+                        .syntax = SYNTAX_TABLE};
+    Reading r = sniff_reading(&sample, &base, 0);
     size_t start = table_start(&r);
-    int votes = header_votes(&r, start);
-    bool header = votes > 0;
-    if (!votes && files.count > 1)
-        TRY(starts_another_file(&s, &r, start, &files.items[largest == files.items], &header,
-                                diag));
-    *out = (Sniffed){r.dialect, .may_have_header = !votes && !header};
+    HeaderVotes votes = header_votes(&r, start);
+    bool header = votes_are_for_header(votes), in_doubt = votes.names == votes.values;
+    if (in_doubt && files.count > 1)
+        TRY(starts_another_file(&sample, store, &r, start, &files.items[largest == files.items],
+                                &header, diag));
+    *out = (Sniffed){r.dialect, .may_have_header = in_doubt && !header};
     out->dialect.header = header;
-    out->dialect.skip_rows = header ? (int64_t)start + 1 : 0;
+    out->dialect.skip_rows = (int64_t)start + header;
     return true;
 }

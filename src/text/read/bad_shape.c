@@ -1,60 +1,46 @@
 // Words the error for a row of the wrong shape.
+#include "text/advice/layout.h"
+#include "text/advice/options.h"
 #include "text/read/bad_row.h"
 
 static bool holds(Str text, char byte) { return text.len && memchr(text.ptr, byte, text.len); }
 
-static size_t count_unquoted(Str text, char byte) {
-    size_t count = 0, quotes = 0;
-    for (size_t i = 0; i < text.len; i++) {
-        quotes += text.ptr[i] == '"';
-        count += text.ptr[i] == byte && quotes % 2 == 0;
-    }
-    return count;
+bool is_total(const RowGrammar *grammar, Str row) {
+    Str delimiter = grammar->dialect.delimiter;
+    while (str_starts_with(row, delimiter)) row = str_slice(row, delimiter.len, row.len);
+    const char *end = memmem(row.ptr, row.len, delimiter.ptr, delimiter.len);
+    if (end) row.len = (size_t)(end - row.ptr);
+    if (str_take_byte(&row, '"')) row.len -= str_ends_with(row, STR("\""));
+    row.len -= str_ends_with(row, STR(":"));
+    if (str_equal_fold(str_slice(row, 0, MIN(row.len, 6)), STR("grand ")))
+        row = str_slice(row, 6, row.len);
+    return words_contain("total totals sum summe gesamt totale totaal", trim_blanks(row), true);
+}
+
+bool is_blank_line(const RowGrammar *grammar, Passage passage, const Row *row) {
+    Str rest = str_slice(passage.text, row->start, passage.text.len);
+    for (; rest.len && !grammar_row_end(grammar, rest); rest = str_slice(rest, 1, rest.len))
+        TRY(is_blank_byte(rest.ptr[0]) && !str_starts_with(rest, grammar->dialect.delimiter));
+    return true;
 }
 
 static bool has_blank_before_quote(const TextDialect *dialect, Str line) {
     return memmem(line.ptr, line.len, (char[]){dialect->delimiter.ptr[0], ' ', '"'}, 3);
 }
 
-// True if another common delimiter would give the line the right width.
-static bool hint_at_delimiter(const TextDialect *dialect, size_t width, Str line, Diag *diag) {
-    static const struct {
-        char delimiter;
-        const char *extractor, *terminator;
-    } known[] = {{',', "Csv()", ","},
-                 {'\t', "Tsv()", "\\t"},
-                 {';', "Text(delimiter: ';')", ";"},
-                 {'|', "Text(delimiter: '|')", "|"}};
-    for (size_t i = 0; i < COUNT_OF(known); i++) {
-        size_t count = count_unquoted(line, known[i].delimiter);
-        if (!count || count + 1 != width || known[i].delimiter == dialect->delimiter.ptr[0])
-            continue;
-        diag_hint(diag,
-                  dialect->rules ? "The file seems to have another separator. Set FIELD_TERMINATOR "
-                                   "or FIELDTERMINATOR to '%s'."
-                                 : "The file seems to have another delimiter. Try Extractors.%s.",
-                  dialect->rules ? known[i].terminator : known[i].extractor);
-        return true;
-    }
-    return false;
-}
-
-static const char *shape_hint(const TextDialect *dialect, size_t width, const Line *line) {
-    bool sql = dialect->rules, wide = line->fields > width;
-    if (line->quote_open || line->quote_misclosed)
-        return sql ? "Inside quotes, a quote is written twice."
-                   : "Inside quotes, a quote is written twice. If quotes are only data in this "
-                     "file, "
-                     "pass quoting: false.";
-    if (!line->text.len)
-        return "Empty lines are ignored only at the end of a file. Pass silent: true to drop them.";
-    if (wide && !dialect->quoting && holds(line->text, '"'))
-        return sql ? "If quotes protect separators in this file, set STRING_DELIMITER = '\"'."
-                   : "If quotes protect delimiters in this file, pass quoting: true.";
-    if (wide && has_blank_before_quote(dialect, line->text))
+static const char *width_hint(const TextDialect *dialect, size_t width, const Line *line) {
+    bool sql = dialect->rules;
+    if (line->fields > width && has_blank_before_quote(dialect, line->text))
         return "A quote opens a field only as its first character. Remove the blank before it.";
     if (line->fields == width + 1 && str_ends_with(line->text, dialect->delimiter))
-        return "The line ends with a delimiter. If all do, declare one more string column.";
+        return dialect->syntax == SYNTAX_COPY
+                   ? "The line ends with a delimiter. If all do, use MATCH_COLUMN_COUNT = 'OFF'."
+                   : "The line ends with a delimiter. If all do, declare one more string column.";
+    if (line->fields < width && line->fields == 1)
+        return sql ? "This may be a note." : "If this is a note, pass silent: true to drop it.";
+    if (dialect->header) return "Each row must have as many fields as the header.";
+    if (dialect->syntax == SYNTAX_COPY)
+        return "The table needs a column for every field, unless MATCH_COLUMN_COUNT = 'OFF'.";
     return sql ? "Declare a column for every field."
                : "Declare a column for every field, or pass silent: true to drop such rows.";
 }
@@ -62,20 +48,29 @@ static const char *shape_hint(const TextDialect *dialect, size_t width, const Li
 static void hint_at_shape(const RowGrammar *grammar, size_t width, const Line *line, int64_t number,
                           Diag *diag) {
     const TextDialect *dialect = &grammar->dialect;
-    bool misquoted = line->quote_open || line->quote_misclosed;
-    if (holds(line->text, '\0')) {
-        diag_hint(diag, dialect->rules ? SQL_UTF16_HINT : UTF16_HINT);
-    } else if (hint_at_delimiter(dialect, width, line->text, diag)) {
-        return;
-    } else if (!misquoted && line->fields == 1 && is_first_row(grammar, number)) {
-        diag_hint(diag,
-                  dialect->rules
-                      ? "If this line is a title, set FIRST_ROW or FIRSTROW to %lld or more."
-                      : "If this line is a title, or part of one, pass skipFirstNRows: %lld.",
-                  (long long)number + (dialect->rules != NULL));
+    if (line->quote_open || line->quote_misclosed) {
+        hint_add(diag, "Inside quotes, a quote is written twice. Are quotes only data here?");
+        advise_quoting(dialect, false, diag);
+    } else if (line->fields == 1 && is_first_row(grammar, number) && !dialect->header) {
+        hint_add(diag, "This line may be a title, or part of one.");
+        advise_skipping(dialect, number, diag);
+    } else if (line->fields <= 1 && !trim_blanks(line->text).len) {
+        hint_add(diag,
+                 "Empty lines are ignored only at the end of a file. Pass silent: true to "
+                 "drop others.");
+    } else if (line->fields > width && !dialect->quoting && holds(line->text, '"')) {
+        hint_add(diag, "Quotes seem to protect delimiters in this file.");
+        advise_quoting(dialect, true, diag);
     } else {
-        diag_hint(diag, "%s", shape_hint(dialect, width, line));
+        hint_add(diag, "%s", width_hint(dialect, width, line));
     }
+}
+
+bool fail_misquoted_header(Runtime *runtime, const TextInput *input, const TextFile *file,
+                           int64_t line, Diag *diag) {
+    diag_set(diag, E_BAD_ROW, NOWHERE, "a quote in the header does not close");
+    layout_explains(runtime, input, file, line, diag);
+    return fail_at(file->path, line, STR(""), diag);
 }
 
 Str describe_bad_row(const RowGrammar *grammar, size_t width, const Chunk *chunk, const Row *row,
@@ -94,8 +89,9 @@ Str describe_bad_row(const RowGrammar *grammar, size_t width, const Chunk *chunk
         diag_set(diag, E_BAD_ROW, NOWHERE,
                  "the quote that opens field %zu does not close in a row of %zu field%s: %s",
                  line.fields, width, plural, shown.text);
-    } else if (!line.text.len) {
-        diag_set(diag, E_BAD_ROW, NOWHERE, "expected %zu fields, but the line is empty", width);
+    } else if (line.fields <= 1 && !trim_blanks(line.text).len) {
+        diag_set(diag, E_BAD_ROW, NOWHERE, "expected %zu fields, but the line %s", width,
+                 line.text.len ? "has only blanks" : "is empty");
     } else {
         diag_set(diag, E_BAD_ROW, NOWHERE, "expected %zu field%s, but found %zu: %s", width, plural,
                  line.fields, shown.text);

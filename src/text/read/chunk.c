@@ -1,6 +1,9 @@
 #include "text/read/chunk.h"
 
+#include <xxhash.h>
+
 #include "base/utf8.h"
+#include "text/read/bad_row.h"
 
 enum {
     CHUNK_BYTES = 256 << 10,  // With its index, it fits the second cache.
@@ -15,7 +18,7 @@ static size_t own_start(const Chunker *chunker) { return MARGIN_BYTES + chunker-
 bool chunker_init(Chunker *out, Runtime *runtime, const TextInput *input, size_t width,
                   Diag *diag) {
     *out = (Chunker){.runtime = runtime,
-                     .store = input->store,
+                     .input = input,
                      .chunk_bytes = input->chunk_bytes ? input->chunk_bytes : CHUNK_BYTES,
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .turn_passed = PTHREAD_COND_INITIALIZER};
@@ -52,6 +55,14 @@ void cursor_close(Cursor *cursor) {
     cursor->arena = NULL;
 }
 
+static bool marks_hold(const TextDialect *d, char byte) {
+    Str marks[] = {d->delimiter, d->row_delimiter, d->quote, d->escape};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (marks[i].len && memchr(marks[i].ptr, byte, marks[i].len)) return true;
+    }
+    return false;
+}
+
 static bool open_cursor(Chunker *chunker, Cursor *cursor, Diag *diag) {
     const TextDialect *dialect = &chunker->grammar.dialect;
     cursor->arena = arena_open(NULL);
@@ -59,11 +70,14 @@ static bool open_cursor(Chunker *chunker, Cursor *cursor, Diag *diag) {
     cursor->rows_to_skip = dialect->skip_rows;
     cursor->opened = cursor->file->pinned;
     if (!cursor->opened)
-        TRY(store_open_file(chunker->store, cursor->file->path, cursor->arena, &cursor->opened,
-                            diag));
+        TRY(store_open_file(chunker->input->store, cursor->file->path, cursor->arena,
+                            &cursor->opened, diag));
     TRY(decoder_open(cursor->arena, cursor->opened, dialect->code_page, &cursor->decoder, diag));
     cursor->code_page = decoder_code_page(cursor->decoder);
-    return true;
+    cursor->seems_utf8 = decoder_doubts_code_page(cursor->decoder);
+    int evident = decoder_evident_code_page(cursor->decoder);
+    return evident == cursor->code_page || marks_hold(dialect, '\0') ||
+           fail_other_encoding(dialect, cursor->file->path, evident, diag);
 }
 
 bool chunk_claim(Chunker *chunker, Cursor *cursor, Chunk *chunk, Diag *diag) {
@@ -202,24 +216,30 @@ static void cut_at_invalid(Chunk *chunk) {
     }
 }
 
-// Empty lines before a header don't count as it.
+// Blank lines before a header don't count as it.
 static bool skip_rows(Chunker *chunker, Chunk *chunk, Diag *diag) {
     Cursor *cursor = chunk->cursor;
     for (ScannedRows *range; cursor->rows_to_skip > 0 && (range = chunk_rows(chunk));
          range->next++) {
         if (chunker->headers && cursor->rows_to_skip == 1) {
             if (!row_is_good(range->next))
-                return FAIL(diag, E_BAD_ROW, NOWHERE,
-                            "%.*s, line %lld: a quote in the header does not close",
-                            STR_ARG(cursor->file->path),
-                            (long long)(range->first_line + range->next->line));
+                return fail_misquoted_header(chunker->runtime, chunker->input, cursor->file,
+                                             range->first_line + range->next->line, diag);
             RowText row = row_text(chunk->passage, range->next, range->ends);
-            if (row_is_empty(row)) continue;
+            if (row_is_blank(row)) continue;
             cursor->header = headers_match(chunker->headers, &chunker->grammar, row);
         }
-        cursor->rows_to_skip--;
+        if (--cursor->rows_to_skip || !row_is_good(range->next)) continue;
+        Str header = row_bytes(row_text(chunk->passage, range->next, range->ends));
+        cursor->header_hash = XXH3_64bits(header.ptr, header.len);
     }
     return true;
+}
+
+static bool ends_with_total(const RowGrammar *grammar, const Chunk *chunk) {
+    const ScannedRows *range = &chunk->ranges[chunk->ranges[1].next != chunk->ranges[1].end];
+    TRY(range->next != range->end && range->end[-1].width > 1);
+    return is_total(grammar, row_bytes(row_text(chunk->passage, range->end - 1, range->ends)));
 }
 
 // Settles the chunk's rows, and leaves the rest to the next chunk.
@@ -235,6 +255,7 @@ static bool settle_rows(Chunker *chunker, Chunk *chunk, const Row *met, Diag *di
     cursor->lines += last->next_line;
     if (chunk->invalid < last->next) cut_at_invalid(chunk);
     TRY(skip_rows(chunker, chunk, diag));
+    cursor->ends_with_total = chunk->piece.last && ends_with_total(&chunker->grammar, chunk);
 
     Str text = chunk->passage.text;
     cursor->carry.len = 0;
@@ -245,6 +266,16 @@ static bool settle_rows(Chunker *chunker, Chunk *chunk, const Row *met, Diag *di
     chunk->has_escapes = head->has_escapes || last->has_escapes;
     return !(chunk->has_doubled_quotes || chunk->has_escapes) ||
            reserve_for_text(&chunk->unescaped, text.len, diag);
+}
+
+// Without it, what was scanned ahead no longer holds.
+static void drop_end_of_file(const Chunker *chunker, Chunk *chunk) {
+    Str text = str_slice(chunk->passage.text, chunk->head.next, chunk->passage.text.len);
+    if (!str_ends_with(text, END_OF_FILE) ||
+        marks_hold(&chunker->grammar.dialect, END_OF_FILE.ptr[0]))
+        return;
+    end_text(chunk, chunk->passage.text.len - 1);
+    row_index_reset(&chunk->body, chunk->passage.text.len);
 }
 
 static bool take_turn(Chunker *chunker, Chunk *chunk, Diag *diag) {
@@ -259,6 +290,7 @@ static bool take_turn(Chunker *chunker, Chunk *chunk, Diag *diag) {
         if (cursor->carry.len < cursor->retry_size && !chunk->piece.last) return true;
         TRY(adopt_carry(chunker, chunk, diag));
     }
+    if (chunk->piece.last) drop_end_of_file(chunker, chunk);
     const Row *met = NULL;
     return scan_head(chunker, chunk, &met, diag) && look_into_quote(chunker, chunk, diag) &&
            settle_rows(chunker, chunk, met, diag);

@@ -15,7 +15,7 @@
 // What the files of one reader share.
 typedef struct {
     Runtime *runtime;
-    Store *store;
+    const TextInput *input;
     RowGrammar grammar;
     Headers *headers;  // Null unless they are needed.
     size_t chunk_bytes;
@@ -34,7 +34,7 @@ typedef struct {
     Decoder *decoder;
     int code_page;
     size_t claimed;
-    bool exhausted;
+    bool exhausted, seems_utf8;
 
     // For the chunk whose turn it is.
     size_t turn;
@@ -45,6 +45,10 @@ typedef struct {
     int64_t lines, rows_to_skip;
     Lookahead *lookahead;
     const Header *header;  // Set before any chunk has a row to give.
+    uint64_t header_hash;  // Of the last row that was skipped.
+    bool ends_with_total;
+
+    atomic_uint_fast64_t rows_kept, rows_rejected;
 } Cursor;
 
 // Rows yet to be read, from one index.

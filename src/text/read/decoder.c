@@ -7,20 +7,24 @@
 #include "text/dialect.h"
 #include "text/encoding.h"
 
-enum { PACKED_BYTES = 256 << 10, ENCODED_BYTES = 64 << 10, LONGEST_MARK = 4 };
+enum { PACKED_BYTES = 256 << 10, ENCODED_BYTES = 64 << 10 };
+// Deflate reaches 1,032 to 1, and passes 1,000 only on a few bytes that repeat without end.
+enum { MOST_INFLATION = 1000, FREELY_INFLATED_MB = 64 };
 
 struct Decoder {
     InFile *file;
     uint64_t offset;  // Of the file's first unread byte.
-    int code_page;
+    int code_page, evident_code_page;
+    bool seems_utf8;
 
     struct inflate_state *inflater;  // Null for a file that is not gzip.
     uint8_t *packed;
     bool in_member;
+    uint64_t inflated;
 
     iconv_t converter;  // Null for UTF-8 and ASCII.
     char *encoded;
-    char first[LONGEST_MARK];
+    char first[EVIDENT_BYTES];
     Str pending;   // Read and inflated but not given out: in `first` or `encoded`.
     bool drained;  // Nothing follows `pending`.
 };
@@ -29,6 +33,8 @@ bool is_gzip_name(Str path) {
     return str_ends_with(path, STR(".gz")) || str_ends_with(path, STR(".GZ"));
 }
 int decoder_code_page(const Decoder *decoder) { return decoder->code_page; }
+int decoder_evident_code_page(const Decoder *decoder) { return decoder->evident_code_page; }
+bool decoder_doubts_code_page(const Decoder *decoder) { return decoder->seems_utf8; }
 
 static uint64_t bytes_left(const Decoder *d) { return in_file_size(d->file) - d->offset; }
 
@@ -60,6 +66,16 @@ static void seek_member(Decoder *d) {
     d->in_member = true;
 }
 
+static bool check_inflation(const Decoder *d, Diag *diag) {
+    uint64_t packed = d->offset - d->inflater->avail_in;
+    if (d->inflated <= MAX((uint64_t)FREELY_INFLATED_MB << 20, MOST_INFLATION * packed))
+        return true;
+    diag_set(diag, E_LIMIT, NOWHERE, "%.*s: gzip data cannot inflate more than %d times",
+             STR_ARG(in_file_path(d->file)), MOST_INFLATION);
+    diag_hint(diag, "If the file is sound, unpack it first.");
+    return false;
+}
+
 static bool inflate_bytes(Decoder *d, char *out, size_t room, size_t *size, Diag *diag) {
     struct inflate_state *state = d->inflater;
     for (*size = 0; *size < room && !d->drained;) {
@@ -76,7 +92,8 @@ static bool inflate_bytes(Decoder *d, char *out, size_t room, size_t *size, Diag
         if (d->in_member && state->avail_out && !state->avail_in && !bytes_left(d))
             return bad_gzip(d, "truncated", diag);
     }
-    return true;
+    d->inflated += *size;
+    return check_inflation(d, diag);
 }
 
 static DecodedPiece defer_bytes(Decoder *d, size_t room) {
@@ -93,9 +110,9 @@ bool piece_complete(InFile *file, DecodedPiece piece, char *out, Diag *diag) {
 
 // The pending bytes and those after them, still in the file's encoding.
 static bool read_encoded(Decoder *d, char *out, size_t room, size_t *size, Diag *diag) {
-    size_t kept = d->pending.len, added;
+    size_t kept = MIN(d->pending.len, room), added;
     if (kept) memmove(out, d->pending.ptr, kept);
-    d->pending.len = 0;
+    if (kept) d->pending = str_slice(d->pending, kept, d->pending.len);
     if (d->inflater) {
         TRY(inflate_bytes(d, out + kept, room - kept, &added, diag));
     } else {
@@ -143,13 +160,17 @@ bool decoder_take(Decoder *d, char *out, size_t room, DecodedPiece *piece, Diag 
     if (d->converter) return transcode(d, out, room, piece, diag);
     if (d->inflater) {
         TRY(read_encoded(d, out, room, &piece->size, diag));
-        piece->last = d->drained;
+        piece->last = d->drained && !d->pending.len;
     } else {
         d->offset -= d->pending.len;
         d->pending.len = 0;
         *piece = defer_bytes(d, room);
     }
     return true;
+}
+
+bool decoder_read(Decoder *d, char *out, size_t room, DecodedPiece *piece, Diag *diag) {
+    return decoder_take(d, out, room, piece, diag) && piece_complete(d->file, *piece, out, diag);
 }
 
 static bool read_first_bytes(Decoder *d, Diag *diag) {
@@ -188,7 +209,7 @@ static bool check_is_text(const Decoder *d, Diag *diag) {
                       {"\x28\xB5\x2F\xFD", "compressed with zstd"},
                       {"\xFD\x37\x7A\x58", "compressed with xz"}};
     for (size_t i = 0; i < COUNT_OF(containers); i++) {
-        if (!str_is(d->pending, containers[i].magic)) continue;
+        if (!str_starts_with(d->pending, str_from(containers[i].magic))) continue;
         diag_set(diag, E_CORRUPT, NOWHERE, "%.*s is %s, not text", STR_ARG(in_file_path(d->file)),
                  containers[i].kind);
         diag_hint(diag, "tarn reads delimited text, plain or gzip. Unpack it, or save it as CSV.");
@@ -208,9 +229,17 @@ bool decoder_open(Arena *arena, InFile *file, int code_page, Decoder **out, Diag
         return false;
     }
     TRY(check_is_text(d, diag));
-    d->pending =
-        str_slice(d->pending, encoding_read_mark(d->pending, &d->code_page), d->pending.len);
+    size_t mark = encoding_read_mark(d->pending, &d->code_page);
+    d->pending = str_slice(d->pending, mark, d->pending.len);
     if (d->code_page == CODE_PAGE_UTF8 && code_page == CODE_PAGE_ASCII) d->code_page = code_page;
-    return d->code_page == CODE_PAGE_UTF8 || d->code_page == CODE_PAGE_ASCII ||
-           open_converter(arena, d, diag);
+    d->evident_code_page = mark ? d->code_page : encoding_evident(d->pending, code_page);
+    if (d->code_page == CODE_PAGE_UTF8 || d->code_page == CODE_PAGE_ASCII) return true;
+    d->seems_utf8 = unit_bytes(d->code_page) == 1 && encoding_seems_utf8(d->pending);
+    return open_converter(arena, d, diag);
+}
+
+bool decoder_open_as_evident(Arena *arena, InFile *file, int code_page, Decoder **out, Diag *diag) {
+    TRY(decoder_open(arena, file, code_page, out, diag));
+    int evident = (*out)->evident_code_page;
+    return evident == (*out)->code_page || decoder_open(arena, file, evident, out, diag);
 }

@@ -16,14 +16,26 @@ typedef struct {
 } DecodedPiece;
 enum { SMALLEST_PIECE_BYTES = 8 };
 
+// Ctrl-Z, with which DOS's `copy` and older programs end a file.
+#define END_OF_FILE STR("\x1A")
+
 // A byte order mark overrules `code_page`.
 MUST_USE bool decoder_open(Arena *arena, InFile *file, int code_page, Decoder **out, Diag *diag);
+// So do first bytes that plainly have another encoding.
+MUST_USE bool decoder_open_as_evident(Arena *arena, InFile *file, int code_page, Decoder **out,
+                                      Diag *diag);
 int decoder_code_page(const Decoder *decoder);
+int decoder_evident_code_page(const Decoder *decoder);
+// Whether the file seems to be UTF-8, though it is read in a code page of single bytes.
+bool decoder_doubts_code_page(const Decoder *decoder);
 // Takes the next piece, of up to `room` bytes. That of a plain file is deferred, so that threads
 // which take turns here can read at once.
 MUST_USE bool decoder_take(Decoder *decoder, char *out, size_t room, DecodedPiece *piece,
                            Diag *diag);
 // Reads a piece if it was deferred. Any thread may call it.
 MUST_USE bool piece_complete(InFile *file, DecodedPiece piece, char *out, Diag *diag);
+// Both of those.
+MUST_USE bool decoder_read(Decoder *decoder, char *out, size_t room, DecodedPiece *piece,
+                           Diag *diag);
 
 bool is_gzip_name(Str path);

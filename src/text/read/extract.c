@@ -3,18 +3,25 @@
 
 #include <utf8proc.h>
 
+#include "text/advice/layout.h"
 #include "text/read/bad_row.h"
 
-Extractor extractor_new(Arena *arena, const RowGrammar *grammar, const TextInput *input,
-                        Ints wanted) {
+Extractor extractor_new(Arena *arena, const Chunker *chunker, const TextInput *input, Ints wanted) {
     ColumnTarget *targets = NEW_ARRAY(arena, ColumnTarget, input->columns.count);
-    for (size_t i = 0; i < input->columns.count; i++) {
-        targets[i] = (ColumnTarget){
-            .column = input->columns.items[i], .origin = input_origin(input, i), .place = -1};
+    ColumnNotes *notes = NEW_ARRAY(arena, ColumnNotes, input->columns.count);
+    for (size_t i = 0; i < input->columns.count; i++)
+        targets[i] = (ColumnTarget){input->columns.items[i], input_origin(input, i), -1, &notes[i]};
+    for (size_t i = 0; i < wanted.count; i++) {
+        targets[wanted.items[i]].place = (int)i;
+        notes[wanted.items[i]].is_wanted = true;
     }
-    for (size_t i = 0; i < wanted.count; i++) targets[wanted.items[i]].place = (int)i;
-    return (Extractor){
-        .grammar = grammar, .input = input, .targets = targets, .values = arena_open(arena)};
+    return (Extractor){chunker->runtime, &chunker->grammar, input,
+                       targets,          arena_open(arena), .notes.columns = notes};
+}
+
+static bool explain(const Extractor *e, const Chunk *chunk, int64_t line, Diag *diag) {
+    layout_explains(e->runtime, e->input, chunk->cursor->file, line, diag);
+    return false;
 }
 
 // Takes good rows, and stops before a bad one unless it may be dropped.
@@ -28,9 +35,11 @@ static void fill_tile(Extractor *e, ScannedTile *tile) {
         if (row == range->end || row_is_good(row)) continue;
         if (!e->grammar->dialect.silent) break;
         e->rows_rejected++;
+        e->notes.blank_lines += is_blank_line(e->grammar, tile->chunk->passage, row);
         range->next++;
     }
     tile->count = count;
+    e->notes.vacant_rows += tile_count_vacant(tile);
 }
 
 static ParseResult parse_field(const Extractor *e, Str text, Type type, Value *out) {
@@ -50,14 +59,16 @@ static bool convert_field(Extractor *e, ColumnTarget *target, BadField *field, V
     if (!null) {
         Value value;
         field->result = parse_field(e, field->text, type, &value);
-        target->rounded += field->result == PARSE_ROUNDED;
+        target->notes->rounded += field->result == PARSE_ROUNDED;
         if (parse_succeeded(field->result)) {
+            if (type.kind == TYPE_TIMESTAMP) note_date(target->notes, field->text);
             vector_set(out, i, &value);
             return true;
         }
         // A decimal may be too large only for tarn, and must not vanish for that.
         TRY(e->grammar->dialect.silent &&
             !(type.kind == TYPE_DECIMAL && field->result == PARSE_OVERFLOW));
+        examples_add(&target->notes->nulled, field->text, has_digit(field->text));
     }
     TRY(type.nullable);
     vector_set_null(out, i);
@@ -88,7 +99,8 @@ static bool convert_column(Extractor *e, ScannedTile *tile, ColumnTarget *target
                           .text = text};
         if (convert_field(e, target, &field, out, i)) continue;
         tile->count = i;
-        return fail_bad_field(e->grammar, tile->chunk, &field, diag);
+        return fail_bad_field(e->grammar, tile->chunk, &field, diag) ||
+               explain(e, tile->chunk, field.line, diag);
     }
     return true;
 }
@@ -129,7 +141,7 @@ static bool extract_checking_all(Extractor *e, Chunk *chunk, Batch *batch, Diag 
     if (!range) return true;
     int64_t line = range->first_line + range->next->line;
     describe_bad_row(e->grammar, e->grammar->width, chunk, range->next, line, diag);
-    return fail_at(chunk->cursor->file->path, line, STR(""), diag);
+    return fail_at(chunk->cursor->file->path, line, STR(""), diag) || explain(e, chunk, line, diag);
 }
 
 static void add_constants(const Extractor *e, const TextFile *file, Batch *batch) {
@@ -143,12 +155,16 @@ static void add_constants(const Extractor *e, const TextFile *file, Batch *batch
 bool extract_batch(Extractor *e, Chunk *chunk, Batch *batch, Diag *diag) {
     arena_reset(e->values);
     batch->rows = 0;
+    uint64_t rejected_before = e->rows_rejected;
     if (e->grammar->dialect.rules) {
         extract_rejecting(e, chunk, batch);
     } else {
         TRY(extract_checking_all(e, chunk, batch, diag));
     }
+    if (e->rows_rejected > rejected_before)
+        chunk->cursor->rows_rejected += e->rows_rejected - rejected_before;
     if (batch->rows) {
+        chunk->cursor->rows_kept += batch->rows;
         const TextFile *file = chunk->cursor->file;
         add_constants(e, file, batch);
         if (file->rows_read) *file->rows_read += batch->rows;

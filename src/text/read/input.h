@@ -61,7 +61,10 @@ typedef struct {
     // does not come FROM_FILE.
     int width;
     RejectLimit rejects;  // With the dialect's `rules`.
-    size_t chunk_bytes;   // For tests: cuts files this often, from 8 up, which changes no result.
+    // If not null, the read only surveys the files: it warns of nothing, and leaves here the number
+    // of blank lines that it passed over.
+    uint64_t *blank_lines;
+    size_t chunk_bytes;  // For tests: cuts files this often, from 8 up, which changes no result.
 } TextInput;
 
 static inline ColumnOrigin input_origin(const TextInput *input, size_t column) {

@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include "text/advice/layout.h"
+#include "text/advice/options.h"
 #include "text/read/bad_row.h"
 
 enum { MOST_HELD_BYTES = 4 << 20 };  // Rejects that wait for earlier splits spill from here on.
@@ -21,7 +23,8 @@ typedef struct {
 } Split;
 
 struct Ledger {
-    Store *store;
+    Runtime *runtime;
+    const TextInput *input;
     RejectLimit limit;
     pthread_mutex_t lock;  // Guards the rest.
     Arena *arena, *held, *scratch;
@@ -32,6 +35,7 @@ struct Ledger {
 
     uint64_t rows, rejects;
     uint64_t next_sample;  // The row count at which the share is next judged, or 0.
+    Reject first;          // Only its place.
     bool failed;
     Diag failure;  // Describes the first reject until then.
 };
@@ -58,14 +62,22 @@ static RefusedRow take_refusal(Str *rejects) {
     return refusal;
 }
 
-Ledger *ledger_open(Arena *arena, const TextInput *input) {
+Ledger *ledger_open(Arena *arena, Runtime *runtime, const TextInput *input) {
     Arena *own = arena_open_deferred(arena);
-    return CLONE(own, (Ledger){.store = input->store,
+    return CLONE(own, (Ledger){.runtime = runtime,
+                               .input = input,
                                .limit = input->rejects,
                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                .arena = own,
                                .held = arena_open(own),
                                .scratch = arena_open(own)});
+}
+
+static bool explain_first_reject(const Ledger *l, Diag *diag) {
+    TRY(l->runtime);
+    const TextFile *file = l->input->files.items;
+    while (file->path.ptr != l->first.path.ptr) file++;
+    return layout_explains(l->runtime, l->input, file, l->first.line, diag);
 }
 
 static bool fail_limit(const Ledger *l, uint64_t sampled, Diag *diag) {
@@ -83,10 +95,12 @@ static bool fail_limit(const Ledger *l, uint64_t sampled, Diag *diag) {
     } else {
         diag_set(diag, E_TOO_MANY_REJECTS, NOWHERE, "a row was rejected: %s", first->message);
     }
-    diag_hint(diag, "%s%sTo drop such rows, raise %s.", first->hint, first->hint[0] ? " " : "",
-              option);
+    diag_hint(diag, "%s", first->hint);
+    if (!explain_first_reject(l, diag)) hint_add(diag, "To drop such rows, raise %s.", option);
     return false;
 }
+
+const Diag *ledger_first_reject(const Ledger *l) { return &l->failure; }
 
 static bool judge_share(Ledger *l, uint64_t rows, Diag *diag) {
     l->next_sample = 0;
@@ -103,6 +117,7 @@ static bool judge_reject(Ledger *l, const RefusedRow *refusal, Diag *diag) {
     uint64_t before = l->rows + refusal->ordinal, sample = (uint64_t)l->limit.sample_rows;
     TRY(pass_rows(l, before, diag));
     if (!l->rejects++) {
+        l->first = (Reject){.path = reject->path, .line = reject->line};
         diag_set(&l->failure, E_BAD_ROW, NOWHERE, "%.*s", STR_ARG(reject->reason));
         diag_hint(&l->failure, "%.*s", STR_ARG(refusal->hint));
         fail_at(reject->path, reject->line, reject->column, &l->failure);
@@ -132,7 +147,7 @@ static bool hold(Ledger *l, Split *split, const Tally *tally, Diag *diag) {
         part->rejects = str_copy(l->held, rejects);
         return true;
     }
-    if (!l->spill) TRY(store_new_spill(l->store, l->held, &l->spill, diag));
+    if (!l->spill) TRY(store_new_spill(l->input->store, l->held, &l->spill, diag));
     return spill_append(l->spill, rejects, &part->offset, diag);
 }
 

@@ -24,8 +24,11 @@ void tally_add(Tally *tally, const RefusedRow *refusal);
 typedef struct Ledger Ledger;
 
 // The functions below are thread-safe. Once one has failed, all do, in the same way.
-Ledger *ledger_open(Arena *arena, const TextInput *input);
+// With a `runtime`, the files are text, and a failure looks at one for a better hint.
+Ledger *ledger_open(Arena *arena, Runtime *runtime, const TextInput *input);
 // Empties the tally. `done` says that the split has no more rows.
 MUST_USE bool ledger_post(Ledger *ledger, int64_t split, Tally *tally, bool done, Diag *diag);
+// With an empty message if there was none. Not thread-safe.
+const Diag *ledger_first_reject(const Ledger *ledger);
 // Tells how many splits there are.
 MUST_USE bool ledger_end(Ledger *ledger, int64_t splits, Diag *diag);

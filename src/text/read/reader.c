@@ -47,7 +47,7 @@ static void *open_lane(Source *source, Ints wanted) {
     Reader *r = (Reader *)source;
     pthread_mutex_lock(&r->claiming);
     Lane *lane = CLONE(r->lane_arena, (Lane){.older = r->lanes, .busy = PTHREAD_MUTEX_INITIALIZER});
-    lane->extractor = extractor_new(r->lane_arena, &r->chunker.grammar, &r->input, wanted);
+    lane->extractor = extractor_new(r->lane_arena, &r->chunker, &r->input, wanted);
     tally_open(&lane->extractor.tally, r->lane_arena, &r->chunker.runtime->budget);
     chunk_init(&lane->chunk, &r->chunker.runtime->budget);
     r->lanes = lane;
@@ -170,52 +170,24 @@ static bool read_lane(Source *source, void *handle, Batch *batch, int64_t *split
     return ok || report_first_failure(r, lane, diag);
 }
 
-void warn_of_lost_digits(Runtime *runtime, TextFiles files, const Column *column, uint64_t count) {
-    if (!count) return;
-    bool is_decimal = column->type.kind == TYPE_DECIMAL;
-    runtime_warn(runtime, "%.*s%s, column %.*s: %llu %s %s to %d decimal places",
-                 STR_ARG(files.items[0].path), files.count > 1 ? " and other files" : "",
-                 STR_ARG(column->name), (unsigned long long)count,
-                 count == 1 ? "value was" : "values were", is_decimal ? "rounded" : "cut",
-                 is_decimal ? column->type.scale : 6);
-}
-
-static void warn_of_rounding(const Reader *r, size_t column) {
-    uint64_t count = 0;
-    for (Lane *lane = r->lanes; lane; lane = lane->older)
-        count += lane->extractor.targets[column].rounded;
-    warn_of_lost_digits(r->chunker.runtime, r->input.files, &r->source.columns.items[column],
-                        count);
-}
-
-static void warn_of_missing_field(const Reader *r, size_t column) {
-    const Cursor *first = NULL;
-    size_t count = 0;
-    for (size_t i = r->file_count; i-- > 0;) {
-        const Header *header = r->cursors[i].header;
-        if (!header || header->fields[column] != NO_FIELD) continue;
-        first = &r->cursors[i];
-        count++;
-    }
-    if (!first || !r->lanes || r->lanes->extractor.targets[column].place < 0) return;
-    runtime_warn(r->chunker.runtime, "%.*s%s: the header has no field %s, so that column is empty",
-                 STR_ARG(first->file->path), count > 1 ? " and other files" : "",
-                 diag_show(r->source.columns.items[column].name).text);
-}
-
 static bool finish(Source *source, Diag *diag) {
     (void)diag;
     Reader *r = (Reader *)source;
+    Notes notes = {.columns = NEW_ARRAY(r->lane_arena, ColumnNotes, source->columns.count)};
     for (Lane *lane = r->lanes; lane; lane = lane->older) {
         source->rows_read += lane->rows_read;
         source->rows_rejected += lane->extractor.rows_rejected;
+        notes_merge(&notes, &lane->extractor.notes, source->columns.count);
         chunk_free(&lane->chunk);
     }
     for (size_t i = 0; i < r->file_count; i++) source->files_read += r->cursors[i].claimed > 0;
-    for (size_t i = 0; i < source->columns.count; i++) {
-        warn_of_rounding(r, i);
-        warn_of_missing_field(r, i);
+    if (r->input.blank_lines) {
+        *r->input.blank_lines = notes.blank_lines;
+        return true;
     }
+    warn_of_files(r->chunker.runtime, &r->input, r->cursors, &notes,
+                  r->ledger ? ledger_first_reject(r->ledger) : NULL);
+    warn_of_columns(r->chunker.runtime, &r->input, &notes);
     return true;
 }
 
@@ -274,7 +246,7 @@ bool text_source_open(Arena *arena, Runtime *runtime, const TextInput *input, So
     size_t width = needs_headers || r->input.width < 0 ? 0 : (size_t)r->input.width;
     TRY(chunker_init(&r->chunker, runtime, input, width, diag));
     if (needs_headers) r->chunker.headers = headers_open(arena, &r->input);
-    if (input->dialect.rules) r->ledger = ledger_open(arena, &r->input);
+    if (input->dialect.rules) r->ledger = ledger_open(arena, runtime, &r->input);
     plan_files(r, input->files);
     *out = &r->source;
     return true;

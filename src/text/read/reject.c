@@ -47,9 +47,10 @@ static void fill_tile(Extractor *e, ScannedTile *tile, Faults *faults) {
         for (; count < TILE_ROWS && row != range->end; row++) {
             tile_set_row(tile, count, range, row);
             if (UNLIKELY(row->width <= 1) && !keeps_empty &&
-                (row_is_good(row) ? tile->ends[count][0] == row->start
-                                  : row->first_end == BLANK_ROW))
+                is_blank_line(e->grammar, tile->chunk->passage, row)) {
+                e->notes.blank_lines++;
                 continue;
+            }
             if (UNLIKELY(width == MOST_FIELDS ? !row->width : row->width != width))
                 fault_shape(e, tile, count, width, faults);
             least = MIN(least, row->width);
@@ -59,6 +60,7 @@ static void fill_tile(Extractor *e, ScannedTile *tile, Faults *faults) {
     }
     tile->count = count;
     tile->least_width = least;
+    e->notes.vacant_rows += tile_count_vacant(tile);
 }
 
 // Gives the fields that are left to `convert_field`.
@@ -89,13 +91,19 @@ static bool fill_empty(const ColumnTarget *target, Vector *out, size_t i, Diag *
     return true;
 }
 
-static bool convert_field(Extractor *e, const BadField *field, Vector *out, size_t i, Diag *diag) {
+static bool convert_field(Extractor *e, ColumnNotes *notes, const BadField *field, Vector *out,
+                          size_t i, Diag *diag) {
     const FieldRules *rules = e->grammar->dialect.rules;
     Value value;
     if (!rules_convert(rules, e->values, field->text, out->type, &value, diag)) {
         hint_at_reject(e->grammar, field, diag);
         return false;
     }
+    Str bare = trim_blanks(field->text);
+    bool is_temporal = tsql_is_temporal(out->type);
+    if (is_temporal) note_date(notes, bare);
+    if ((is_temporal || tsql_is_numeric(out->type)) && (!bare.len || str_is(bare, "-")))
+        examples_add(&notes->zeroed, field->text, false);
     vector_set(out, i, &value);
     return true;
 }
@@ -118,7 +126,7 @@ static void convert_column(Extractor *e, const ScannedTile *tile, size_t column,
         } else {
             BadField field = {&target->column, tile->lines[i],
                               .text = tile_field_text(tile, &fields, marks, i)};
-            ok = convert_field(e, &field, out, i, &diag);
+            ok = convert_field(e, target->notes, &field, out, i, &diag);
         }
         if (!ok) add_fault(e, faults, i, target->column.name, &diag);
     }

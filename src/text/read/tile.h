@@ -24,6 +24,9 @@ static inline void tile_set_row(ScannedTile *tile, size_t i, const ScannedRows *
     tile->lines[i] = range->first_line + row->line;
 }
 
+// Rows of several fields that have only their separators.
+size_t tile_count_vacant(const ScannedTile *tile);
+
 // Fields that can't be taken as they stand, a bit for each.
 typedef struct {
     uint64_t null, doubled, escaped;

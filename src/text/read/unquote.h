@@ -1,6 +1,7 @@
 // A field's text, without what protects it in the file.
 #pragma once
 
+#include "convert/parse.h"
 #include "text/read/scan.h"
 
 // `text` lay between quotes. `out` has room for as much.
@@ -21,7 +22,9 @@ static inline RowText row_text(Passage passage, const Row *row, const uint32_t *
 static inline Str row_bytes(RowText row) {
     return (Str){row.text + row.start, row.ends[row.width - 1] - row.start};
 }
-static inline bool row_is_empty(RowText row) { return !row_bytes(row).len; }
+static inline bool row_is_blank(RowText row) {
+    return row.width == 1 && !trim_blanks(row_bytes(row)).len;
+}
 
 // Copies the fields, one at a time, for a dialect with no escape character.
 Strs row_fields(Arena *arena, const RowGrammar *grammar, RowText row);

@@ -1,0 +1,29 @@
+// What a read that succeeds has to warn of: rows and values that may not be what the file meant.
+#pragma once
+
+#include "text/advice/example.h"
+#include "text/read/chunk.h"
+
+// Of one column.
+typedef struct {
+    bool is_wanted;
+    uint64_t rounded;      // Values that lost digits.
+    Examples nulled;       // Bad values that `silent` made null.
+    Examples zeroed;       // Blanks or a lone sign, which CAST makes 0 or 1900-01-01.
+    Examples either_way;   // Dates that would do with the day first.
+    bool has_month_first;  // A date that would not.
+} ColumnNotes;
+
+typedef struct {
+    ColumnNotes *columns;
+    uint64_t blank_lines, vacant_rows;  // A vacant row has only separators.
+} Notes;
+
+// For a date or time that was read from text that is not ISO's.
+void note_date(ColumnNotes *notes, Str text);
+void notes_merge(Notes *into, const Notes *other, size_t columns);
+
+void warn_of_columns(Runtime *runtime, const TextInput *input, const Notes *notes);
+// `first_reject` is null without T-SQL's rules.
+void warn_of_files(Runtime *runtime, const TextInput *input, const Cursor *cursors,
+                   const Notes *notes, const Diag *first_reject);
