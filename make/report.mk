@@ -1,4 +1,5 @@
 # make browser    the report, in headless Chromium
+# make format-report  formats the report's CSS and JavaScript
 
 DAGRE_ROOT ?= build/dagre
 REPORT_PAGE = src/report/page
@@ -19,6 +20,15 @@ build/report/page.js: $(DAGRE_ROOT)/dagre.min.js $(REPORT_SCRIPTS)
 	@mkdir -p $(@D) && { echo '/* dagre' && cat $(DAGRE_ROOT)/LICENSE && echo '*/' && \
 		grep -v '^//# sourceMappingURL' $< && cat $(REPORT_SCRIPTS); } >$@.$$$$ && mv $@.$$$$ $@
 
-.PHONY: browser
+.PHONY: browser lint-report format-report
 browser: $(OUT)/tarn | setup-browser
 	TARN=$(OUT)/tarn $(PYTHON) -m pytest -q tests/browser
+
+PRETTIER = npx --yes --loglevel=error prettier@3.10.3 --print-width 100 --tab-width 4 --log-level warn
+
+lint: lint-report
+lint-report: | setup-lint
+	$(PRETTIER) --check $(REPORT_STYLES) $(REPORT_SCRIPTS)
+
+format-report:
+	$(PRETTIER) --write $(REPORT_STYLES) $(REPORT_SCRIPTS)

@@ -1,6 +1,14 @@
 // Rows in each partition or bucket of a table, as bars. A slice is {name, rows, skipped}.
 
-const CHART = { height: 150, top: 10, bottom: 22, left: 44, narrowestBar: 3, widestBar: 56, letter: 6.4 };
+const CHART = {
+    height: 150,
+    top: 10,
+    bottom: 22,
+    left: 44,
+    narrowestBar: 3,
+    widestBar: 56,
+    letter: 6.4,
+};
 // A few rows fall unevenly by chance, and that costs nothing.
 const SKEW = { ratio: 2, leastRows: 100 };
 
@@ -11,14 +19,22 @@ class SliceChart {
         this.bySize = [...slices].sort((a, b) => b.rows - a.rows);
         this.shown = slices;
         this.readout = html("p.readout", { "aria-live": "polite" });
-        const step = (by) => () => this.point(this.shown[clamp(this.shown.indexOf(this.pointed) + by, 0, slices.length - 1)]);
+        const step = (by) => () =>
+            this.point(
+                this.shown[clamp(this.shown.indexOf(this.pointed) + by, 0, slices.length - 1)],
+            );
         this.plot = html("div.plot", {
             tabindex: 0,
             role: "group",
             "aria-label": `Rows in each ${unit}. The arrow keys go through them.`,
             onpointermove: (event) => this.hover(event),
             onpointerleave: () => this.point(this.bySize[0]),
-            onkeydown: onKeys({ ArrowLeft: step(-1), ArrowRight: step(1), Home: step(-Infinity), End: step(Infinity) }),
+            onkeydown: onKeys({
+                ArrowLeft: step(-1),
+                ArrowRight: step(1),
+                Home: step(-Infinity),
+                End: step(Infinity),
+            }),
         });
         this.pointed = this.bySize[0];
         this.element = html(`figure.chart.${unit}s`, this.caption(), this.plot, this.readout);
@@ -40,12 +56,18 @@ class SliceChart {
             sort.setAttribute("aria-pressed", this.shown === this.bySize);
             this.draw();
         });
-        return html("figcaption",
+        return html(
+            "figcaption",
             html("b", counted(this.slices.length, this.unit)),
             count((slice) => slice.skipped, "skipped"),
             count((slice) => !slice.rows, "empty"),
-            this.isSkewed(this.bySize[0]) && html("span.pill.warning", `Skewed ${threeDigits(this.bySize[0].rows / this.mean)}×`),
-            this.slices.length > 2 && sort);
+            this.isSkewed(this.bySize[0]) &&
+                html(
+                    "span.pill.warning",
+                    `Skewed ${threeDigits(this.bySize[0].rows / this.mean)}×`,
+                ),
+            this.slices.length > 2 && sort,
+        );
     }
 
     // Where slices outnumber the bars that fit, a bar shows its largest, so that no peak is lost.
@@ -61,11 +83,25 @@ class SliceChart {
             this.bars.push({ peak, skipped: members.every((slice) => slice.skipped) });
         }
         this.pitch = room / this.bars.length;
-        this.cursor = svg("rect.cursor", { y: 0, width: this.pitch, height: this.heightOf(0), rx: Math.min(4, this.pitch / 2) });
-        setChildren(this.plot, svg("svg", { width, height: CHART.height, "aria-hidden": "true" },
-            this.cursor, this.drawScale(width), this.bars.map((bar, index) => this.drawBar(bar, index)),
-            this.mean > 0 && svg("path.mean", { d: `M${CHART.left} ${this.heightOf(this.mean)}H${width}` }),
-            this.drawNames(width)));
+        this.cursor = svg("rect.cursor", {
+            y: 0,
+            width: this.pitch,
+            height: this.heightOf(0),
+            rx: Math.min(4, this.pitch / 2),
+        });
+        setChildren(
+            this.plot,
+            svg(
+                "svg",
+                { width, height: CHART.height, "aria-hidden": "true" },
+                this.cursor,
+                this.drawScale(width),
+                this.bars.map((bar, index) => this.drawBar(bar, index)),
+                this.mean > 0 &&
+                    svg("path.mean", { d: `M${CHART.left} ${this.heightOf(this.mean)}H${width}` }),
+                this.drawNames(width),
+            ),
+        );
         this.point(this.pointed);
     }
 
@@ -77,8 +113,14 @@ class SliceChart {
     drawScale(width) {
         const most = this.bySize[0].rows;
         return [...new Set([0, Math.floor(most / 2), most])].map((rows) => [
-            svg("path.rule", { d: `M${CHART.left} ${Math.round(this.heightOf(rows)) + 0.5}H${width}` }),
-            svg("text", { x: CHART.left - 8, y: this.heightOf(rows) + 4, "text-anchor": "end" }, abbreviate(rows)),
+            svg("path.rule", {
+                d: `M${CHART.left} ${Math.round(this.heightOf(rows)) + 0.5}H${width}`,
+            }),
+            svg(
+                "text",
+                { x: CHART.left - 8, y: this.heightOf(rows) + 4, "text-anchor": "end" },
+                abbreviate(rows),
+            ),
         ]);
     }
 
@@ -86,8 +128,13 @@ class SliceChart {
         const width = Math.min(this.pitch - Math.max(1, this.pitch / 5), CHART.widestBar);
         const height = Math.max(this.heightOf(0) - this.heightOf(peak.rows), peak.rows ? 2 : 0);
         const x = CHART.left + (index + 0.5) * this.pitch - width / 2;
-        return svg(`rect.bar${skipped ? ".skipped" : ""}${this.isSkewed(peak) ? ".skewed" : ""}`,
-            { x, y: this.heightOf(0) - height, width, height, rx: Math.min(2.5, width / 4) });
+        return svg(`rect.bar${skipped ? ".skipped" : ""}${this.isSkewed(peak) ? ".skewed" : ""}`, {
+            x,
+            y: this.heightOf(0) - height,
+            width,
+            height,
+            rx: Math.min(2.5, width / 4),
+        });
     }
 
     // As many names as fit without touching.
@@ -110,11 +157,20 @@ class SliceChart {
 
     point(slice) {
         this.pointed = slice;
-        this.cursor.setAttribute("x", CHART.left + Math.floor(this.shown.indexOf(slice) / this.perBar) * this.pitch);
-        setChildren(this.readout,
-            html("span", slice === this.bySize[0] ? `Largest ${this.unit} ` : `${capitalize(this.unit)} `, html("b", slice.name)),
+        this.cursor.setAttribute(
+            "x",
+            CHART.left + Math.floor(this.shown.indexOf(slice) / this.perBar) * this.pitch,
+        );
+        setChildren(
+            this.readout,
+            html(
+                "span",
+                slice === this.bySize[0] ? `Largest ${this.unit} ` : `${capitalize(this.unit)} `,
+                html("b", slice.name),
+            ),
             html("span", html("b", figure(slice.rows)), ` ${noun(slice.rows, "row")}`),
             this.mean > 0 && html("span", `${threeDigits(slice.rows / this.mean)}× the mean`),
-            slice.skipped && html("span", "skipped"));
+            slice.skipped && html("span", "skipped"),
+        );
     }
 }

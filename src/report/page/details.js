@@ -1,7 +1,12 @@
 // Everything that the record says of the chosen stage, or of the job while none is chosen.
 
 function facts(pairs) {
-    return html("dl.facts", pairs.filter(Boolean).map(([name, ...value]) => html("div", html("dt", name), html("dd", value))));
+    return html(
+        "dl.facts",
+        pairs
+            .filter(Boolean)
+            .map(([name, ...value]) => html("div", html("dt", name), html("dd", value))),
+    );
 }
 
 function detailList(title, items) {
@@ -10,11 +15,25 @@ function detailList(title, items) {
 
 function stageFacts(stage) {
     const measured = (name, key, format) =>
-        stage[key] && [name, figure(stage[key], format), html("small", stage[key].basis === "known" ? "exact" : stage[key].basis)];
+        stage[key] && [
+            name,
+            figure(stage[key], format),
+            html("small", stage[key].basis === "known" ? "exact" : stage[key].basis),
+        ];
     const kept = (key) =>
-        stage[key] && [capitalize(key), figure(stage[key].kept), html("small", `of ${formatCount(stage[key].kept + stage[key].skipped)} kept`)];
+        stage[key] && [
+            capitalize(key),
+            figure(stage[key].kept),
+            html("small", `of ${formatCount(stage[key].kept + stage[key].skipped)} kept`),
+        ];
     return facts([
-        ["Vertices", figure(stage.vertices), stage.vertex_unit && stage.vertex_unit !== "whole" && html("small", `one per ${stage.vertex_unit}`)],
+        [
+            "Vertices",
+            figure(stage.vertices),
+            stage.vertex_unit &&
+                stage.vertex_unit !== "whole" &&
+                html("small", `one per ${stage.vertex_unit}`),
+        ],
         measured("Rows in", "rows_in"),
         measured("Rows out", "rows_out"),
         measured("Rows rejected", "rows_rejected"),
@@ -34,33 +53,76 @@ function stageLink(stage, choose) {
 
 function stageDetails(job, stage, choose) {
     const edgeItem = (edge, other) =>
-        html("li", stageLink(other, choose), edgeRows(edge),
-            html("p", html(edge.exchange ? "b.moved" : "b", edgeTitle(edge)), edge.reason && `: ${edge.reason}`));
-    const fused = job.stages.filter((other) => other !== stage && stage.query != null && other.query === stage.query);
+        html(
+            "li",
+            stageLink(other, choose),
+            edgeRows(edge),
+            html(
+                "p",
+                html(edge.exchange ? "b.moved" : "b", edgeTitle(edge)),
+                edge.reason && `: ${edge.reason}`,
+            ),
+        );
+    const fused = job.stages.filter(
+        (other) => other !== stage && stage.query != null && other.query === stage.query,
+    );
     return [
         html("p.title", stageNumber(stage), html("b", stage.title)),
         stageFacts(stage),
-        detailList("Advice", stage.advice.map((advice) => html("li", adviceText(advice)))),
-        detailList("Operators", stage.operators.map(({ text, line }) => html("li", html("span", text), line && html("small", `line ${line}`)))),
-        detailList("Takes rows from", stage.entering.map((edge) => edgeItem(edge, edge.source))),
-        detailList("Gives rows to", stage.leaving.map((edge) => edgeItem(edge, edge.target))),
-        fused.length > 0 && html("p.note", `In one pass with ${noun(fused.length, "stage")} ${fused.map(({ id }) => id).join(", ")}.`),
+        detailList(
+            "Advice",
+            stage.advice.map((advice) => html("li", adviceText(advice))),
+        ),
+        detailList(
+            "Operators",
+            stage.operators.map(({ text, line }) =>
+                html("li", html("span", text), line && html("small", `line ${line}`)),
+            ),
+        ),
+        detailList(
+            "Takes rows from",
+            stage.entering.map((edge) => edgeItem(edge, edge.source)),
+        ),
+        detailList(
+            "Gives rows to",
+            stage.leaving.map((edge) => edgeItem(edge, edge.target)),
+        ),
+        fused.length > 0 &&
+            html(
+                "p.note",
+                `In one pass with ${noun(fused.length, "stage")} ${fused.map(({ id }) => id).join(", ")}.`,
+            ),
     ];
 }
 
 function jobDetails(job, choose) {
-    const place = ({ kind, name, files }) => html("li", html("span", name), html("small", files > 1 ? counted(files, "file") : kind));
+    const place = ({ kind, name, files }) =>
+        html("li", html("span", name), html("small", files > 1 ? counted(files, "file") : kind));
     const exchange = (edge) =>
-        html("li", html("button.link.moved", { onclick: () => choose(edge.target) }, icon("exchange"), edgeTitle(edge)), edgeRows(edge),
-            edge.reason && html("p", capitalize(edge.reason)));
+        html(
+            "li",
+            html(
+                "button.link.moved",
+                { onclick: () => choose(edge.target) },
+                icon("exchange"),
+                edgeTitle(edge),
+            ),
+            edgeRows(edge),
+            edge.reason && html("p", capitalize(edge.reason)),
+        );
     return [
         html("p.title", html("b", job.title)),
         job.error && errorText(job.error),
-        job.runs > 1 && html("p.note", `It ran ${formatCount(job.runs)} times. Its time and totals are sums; the graph is of one run.`),
+        job.runs > 1 &&
+            html(
+                "p.note",
+                `It ran ${formatCount(job.runs)} times. Its time and totals are sums; the graph is of one run.`,
+            ),
         detailList("Reads", (job.reads ?? []).map(place)),
         detailList("Exchanges", job.edges.filter((edge) => edge.exchange).map(exchange)),
         detailList("Writes", (job.writes ?? []).map(place)),
-        job.stages.length > 0 && html("p.note", "Choose a stage, or a numbered line of the script, for its figures."),
+        job.stages.length > 0 &&
+            html("p.note", "Choose a stage, or a numbered line of the script, for its figures."),
     ];
 }
 
@@ -74,7 +136,10 @@ class DetailsView {
 
     show(job, stage) {
         const hadFocus = this.element.contains(document.activeElement);
-        setChildren(this.body, stage ? stageDetails(job, stage, this.choose) : job && jobDetails(job, this.choose));
+        setChildren(
+            this.body,
+            stage ? stageDetails(job, stage, this.choose) : job && jobDetails(job, this.choose),
+        );
         this.body.scrollTop = 0;
         this.back.hidden = !stage;
         if (hadFocus) this.body.focus({ preventScroll: true });

@@ -25,9 +25,16 @@ function describeChange({ key, format = formatCount }, a, b) {
     if (a === b) return { text: "same", direction: "same" };
     if (key === "seconds" && isNoise(a, b)) return { text: "about the same", direction: "same" };
     const [sign, direction] = b < a ? ["−", "less"] : ["+", "more"];
-    const small = !a || !b || (key !== "seconds" && Math.max(a, b) < 100) || Math.abs(b - a) < a / 100;
+    const small =
+        !a || !b || (key !== "seconds" && Math.max(a, b) < 100) || Math.abs(b - a) < a / 100;
     if (small) return { text: sign + format(Math.abs(b - a)), direction };
-    return { text: b >= 2 * a ? `${threeDigits(b / a)}×` : `${sign}${Math.min(Math.round((100 * Math.abs(b - a)) / a), b < a ? 99 : 100)}%`, direction };
+    return {
+        text:
+            b >= 2 * a
+                ? `${threeDigits(b / a)}×`
+                : `${sign}${Math.min(Math.round((100 * Math.abs(b - a)) / a), b < a ? 99 : 100)}%`,
+        direction,
+    };
 }
 
 // Gives [a, b] for each stage, with one of them absent if the other job has no stage like it.
@@ -40,7 +47,10 @@ function pairStages(first, second) {
             if (free.delete(found)) partner.set(stage, found);
         }
     }
-    return [...first.map((stage) => [stage, partner.get(stage)]), ...[...free].map((stage) => [undefined, stage])];
+    return [
+        ...first.map((stage) => [stage, partner.get(stage)]),
+        ...[...free].map((stage) => [undefined, stage]),
+    ];
 }
 
 // The job of `record` that does what `job` does: the same title, for the same time.
@@ -51,32 +61,55 @@ function counterpart(job, own, record) {
 
 function describeShapes(pairs) {
     const lone = (side) => pairs.filter((pair) => !pair[1 - side]).map((pair) => pair[side].kind);
-    const listKinds = (kinds) => [...new Set(kinds)].map((kind) => `${kinds.filter((other) => other === kind).length} ${kind}`).join(", ");
+    const listKinds = (kinds) =>
+        [...new Set(kinds)]
+            .map((kind) => `${kinds.filter((other) => other === kind).length} ${kind}`)
+            .join(", ");
     const extra = ["A", "B"].flatMap((name, side) =>
-        lone(side).length ? `${name} has ${counted(lone(side).length, "stage")} that the other lacks: ${listKinds(lone(side))}.` : []);
+        lone(side).length
+            ? `${name} has ${counted(lone(side).length, "stage")} that the other lacks: ${listKinds(lone(side))}.`
+            : [],
+    );
     if (extra.length || !pairs.length) return extra;
     const partner = new Map(pairs);
-    const inputs = (stage, name) => stage.entering.map((edge) => `${name(edge.source).id} ${edge.kind}`).sort().join();
-    const same = pairs.every(([a, b]) => inputs(a, (stage) => partner.get(stage)) === inputs(b, (stage) => stage));
-    return [same ? `Both graphs have the same shape, of ${counted(pairs.length, "stage")}.` : "Both graphs have the same kinds of stage, but rows move between them differently."];
+    const inputs = (stage, name) =>
+        stage.entering
+            .map((edge) => `${name(edge.source).id} ${edge.kind}`)
+            .sort()
+            .join();
+    const same = pairs.every(
+        ([a, b]) => inputs(a, (stage) => partner.get(stage)) === inputs(b, (stage) => stage),
+    );
+    return [
+        same
+            ? `Both graphs have the same shape, of ${counted(pairs.length, "stage")}.`
+            : "Both graphs have the same kinds of stage, but rows move between them differently.",
+    ];
 }
 
 // The main differences, as sentences.
 function findings(records, pairs) {
     const [a, b] = records.map(recordMeasures);
     const failed = ["A", "B"].filter((_, side) => records[side].succeeded === false);
-    const said = failed.length ? [`${failed.join(" and ")} failed, so the figures are not of a whole run.`] : [];
+    const said = failed.length
+        ? [`${failed.join(" and ")} failed, so the figures are not of a whole run.`]
+        : [];
     if (a.seconds && b.seconds) {
         const [x, y] = [a.seconds.value, b.seconds.value];
-        const verdict = isNoise(x, y) ? "took about as long as A" : `was ${threeDigits(Math.max(x / y, y / x))}× ${y < x ? "faster" : "slower"}`;
+        const verdict = isNoise(x, y)
+            ? "took about as long as A"
+            : `was ${threeDigits(Math.max(x / y, y / x))}× ${y < x ? "faster" : "slower"}`;
         said.push(`B ${verdict}: ${formatSeconds(y)} against ${formatSeconds(x)}.`);
     }
     const counts = COMPARED.filter(({ key, verb }) => verb && a[key] && b[key]);
     const changed = counts.filter(({ key }) => a[key].value !== b[key].value);
     for (const { key, verb, unit } of changed) {
         const [x, y] = [a[key].value, b[key].value];
-        said.push(`B ${verb} ${y < x ? "fewer" : "more"} ${unit}: ${formatCount(y)} against ${formatCount(x)}.`);
+        said.push(
+            `B ${verb} ${y < x ? "fewer" : "more"} ${unit}: ${formatCount(y)} against ${formatCount(x)}.`,
+        );
     }
-    if (!changed.length && a.rows_read && b.rows_read) said.push("Both read and wrote as many rows, with as many exchanges.");
+    if (!changed.length && a.rows_read && b.rows_read)
+        said.push("Both read and wrote as many rows, with as many exchanges.");
     return [...said, ...describeShapes(pairs)];
 }

@@ -5,7 +5,8 @@ function fill(element, attributes, children) {
         if (value == null || value === false) continue;
         if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
         // The page's policy forbids the style attribute, but not properties.
-        else if (name === "style") for (const key in value) element.style.setProperty(key, value[key]);
+        else if (name === "style")
+            for (const key in value) element.style.setProperty(key, value[key]);
         else element.setAttribute(name, value === true ? "" : value);
     }
     for (const child of [children].flat(Infinity)) {
@@ -52,7 +53,11 @@ const ICONS = {
 };
 
 function icon(name) {
-    return svg("svg.icon", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+    return svg(
+        "svg.icon",
+        { viewBox: "0 0 16 16", "aria-hidden": "true" },
+        svg("path", { d: ICONS[name] }),
+    );
 }
 
 function iconButton(name, label, onclick) {
@@ -78,7 +83,10 @@ function isInSight(box, element) {
 // Scrolls `box` alone: scrollIntoView would move the whole page too.
 function scrollWithin(box, element) {
     if (isInSight(box, element)) return;
-    box.scrollTop += element.getBoundingClientRect().top - box.getBoundingClientRect().top - box.clientHeight / 4;
+    box.scrollTop +=
+        element.getBoundingClientRect().top -
+        box.getBoundingClientRect().top -
+        box.clientHeight / 4;
 }
 
 // Calls the handler that a key names, unless the key is part of one of the browser's shortcuts.

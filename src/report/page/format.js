@@ -5,8 +5,12 @@ const largest = (items, of) => items.reduce((most, item) => Math.max(most, of(it
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 const formatCount = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 }).format;
+const formatExact = new Intl.NumberFormat("en-US", { maximumFractionDigits: 6 }).format;
 const threeDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 }).format;
-const abbreviate = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 }).format;
+const abbreviate = new Intl.NumberFormat("en-US", {
+    notation: "compact",
+    maximumSignificantDigits: 3,
+}).format;
 
 // Exact while that is short.
 const formatShort = (count) => (count < 1e5 ? formatCount(count) : abbreviate(count));
@@ -37,9 +41,10 @@ const BASES = { measured: "measured", known: "exact", estimated: "an estimate" }
 // Shows a figure of the record, {value, basis}, or a plain count. It keeps its exact value, and an
 // estimate looks like one.
 function figure(given, format = formatCount) {
-    const { value, basis } = typeof given === "number" ? { value: given, basis: "known" } : given || {};
+    const { value, basis } =
+        typeof given === "number" ? { value: given, basis: "known" } : given || {};
     if (value == null) return html("span.unknown", { title: "Not recorded" }, "–");
-    const title = `${value.toLocaleString("en-US", { maximumFractionDigits: 6 })}, ${BASES[basis]}`;
+    const title = `${formatExact(value)}, ${BASES[basis]}`;
     if (basis === "estimated") return html("data.estimate", { value, title }, `≈${format(value)}`);
     return html("data", { value, title }, format(value));
 }

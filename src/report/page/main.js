@@ -3,7 +3,17 @@
 function showRecord(page, record) {
     const view = new RecordView(record);
     const { heading, error, advice, jobs, graph, script, details, stages, tables } = view.parts;
-    setChildren(page, heading, error, totalTiles(record), advice, jobs, html("div.workbench", graph, script, details), stages, tables);
+    setChildren(
+        page,
+        heading,
+        error,
+        totalTiles(record),
+        advice,
+        jobs,
+        html("div.workbench", graph, script, details),
+        stages,
+        tables,
+    );
     view.show(mainJob(record));
 }
 
@@ -23,7 +33,15 @@ function start() {
         if (records.length > 1) showComparison(page, records);
         else showRecord(page, records[0]);
     } catch (error) {
-        setChildren(page, errorPanel({ error: { message: "cannot draw this record", hint: `It is not as tarn writes them: ${error.message}.` } }));
+        setChildren(
+            page,
+            errorPanel({
+                error: {
+                    message: "cannot draw this record",
+                    hint: `It is not as tarn writes them: ${error.message}.`,
+                },
+            }),
+        );
         throw error;
     }
 }

@@ -2,18 +2,38 @@
 
 // Each kind of operator: its icon, and the part of the job that gives it its colour.
 const KINDS = {
-    scan: ["table", "read"], extract: ["file", "read"], remote: ["table", "read"], values: ["table", "read"],
-    join: ["join", "work"], intersect: ["join", "work"], except: ["join", "work"], union: ["union", "work"],
-    group: ["group", "work"], window: ["group", "work"], sort: ["sort", "work"],
-    insert: ["write", "write"], change: ["write", "write"], output: ["write", "write"], result: ["write", "write"],
+    scan: ["table", "read"],
+    extract: ["file", "read"],
+    remote: ["table", "read"],
+    values: ["table", "read"],
+    join: ["join", "work"],
+    intersect: ["join", "work"],
+    except: ["join", "work"],
+    union: ["union", "work"],
+    group: ["group", "work"],
+    window: ["group", "work"],
+    sort: ["sort", "work"],
+    insert: ["write", "write"],
+    change: ["write", "write"],
+    output: ["write", "write"],
+    result: ["write", "write"],
 };
 
 // The columns of every table of stages. `of` gives a figure: {value, basis}.
 const STAGE_MEASURES = [
-    { key: "vertices", name: "Vertices", of: (stage) => stage.vertices != null && { value: stage.vertices, basis: "known" } },
+    {
+        key: "vertices",
+        name: "Vertices",
+        of: (stage) => stage.vertices != null && { value: stage.vertices, basis: "known" },
+    },
     { key: "rows_in", name: "Rows in", of: (stage) => stage.rows_in },
     { key: "rows_out", name: "Rows out", of: (stage) => stage.rows_out },
-    { key: "bytes", name: "Bytes", format: formatBytes, of: (stage) => stage.bytes_written ?? stage.bytes_read },
+    {
+        key: "bytes",
+        name: "Bytes",
+        format: formatBytes,
+        of: (stage) => stage.bytes_written ?? stage.bytes_read,
+    },
     { key: "seconds", name: "Time", format: formatSeconds, of: (stage) => stage.seconds },
 ];
 
@@ -25,13 +45,18 @@ function prepareRecord(record) {
         job.advice ??= [];
         job.tables ??= [];
         for (const stage of job.stages) {
-            const [iconName, role] = Object.hasOwn(KINDS, stage.kind) ? KINDS[stage.kind] : ["compute", "work"];
+            const [iconName, role] = Object.hasOwn(KINDS, stage.kind)
+                ? KINDS[stage.kind]
+                : ["compute", "work"];
             Object.assign(stage, { iconName, role, entering: [], leaving: [], advice: [] });
             stage.operators ??= [];
             stage.lines ??= [];
         }
         for (const edge of job.edges) {
-            Object.assign(edge, { source: job.stages[edge.from - 1], target: job.stages[edge.to - 1] });
+            Object.assign(edge, {
+                source: job.stages[edge.from - 1],
+                target: job.stages[edge.to - 1],
+            });
             edge.source.leaving.push(edge);
             edge.target.entering.push(edge);
         }
@@ -43,7 +68,9 @@ function prepareRecord(record) {
 
 function recordName({ scripts }) {
     const names = scripts.map((script) => script.name.replace(/.*\//, ""));
-    return names.length > 2 ? `${names[0]} and ${names.length - 1} more` : names.join(" and ") || "Job";
+    return names.length > 2
+        ? `${names[0]} and ${names.length - 1} more`
+        : names.join(" and ") || "Job";
 }
 
 // The job that a reader most likely came for: the one that ended the run, or the slowest graph.
@@ -63,7 +90,9 @@ function recordMeasures(record) {
     const known = (value) => ({ value, basis: "known" });
     const ifRun = (found) => (record.ran === false ? undefined : found);
     return {
-        ...Object.fromEntries(Object.entries(totals).map(([key, value]) => [key, ifRun(known(value))])),
+        ...Object.fromEntries(
+            Object.entries(totals).map(([key, value]) => [key, ifRun(known(value))]),
+        ),
         partitions_read: known(totals.partitions_read),
         exchanges: known(totals.exchanges),
         seconds: ifRun({ value: record.seconds, basis: "measured" }),
@@ -77,7 +106,9 @@ function recordMeasures(record) {
 
 // "Scan › Filter › Group"
 function stageHeading(stage) {
-    return [...new Set([stage.kind, ...stage.operators.map(({ kind }) => kind)])].map(capitalize).join(" › ");
+    return [...new Set([stage.kind, ...stage.operators.map(({ kind }) => kind)])]
+        .map(capitalize)
+        .join(" › ");
 }
 
 // The title, less what the heading says.

@@ -20,12 +20,25 @@ function tokenPattern(comment, string) {
         number: /\d[\w.]*/,
         word: /[\p{L}_#][\p{L}\w]*/u,
     };
-    return new RegExp(Object.entries(kinds).map(([kind, { source }]) => `(?<${kind}>${source})`).join("|"), "gu");
+    return new RegExp(
+        Object.entries(kinds)
+            .map(([kind, { source }]) => `(?<${kind}>${source})`)
+            .join("|"),
+        "gu",
+    );
 }
 
 const DIALECTS = {
-    usql: { name: "U-SQL", tokens: tokenPattern("//", /@"[^"]*"|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?/), fold: (word) => word },
-    tsql: { name: "T-SQL", tokens: tokenPattern("--", /N?'[^']*'?/), fold: (word) => word.toUpperCase() },
+    usql: {
+        name: "U-SQL",
+        tokens: tokenPattern("//", /@"[^"]*"|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?/),
+        fold: (word) => word,
+    },
+    tsql: {
+        name: "T-SQL",
+        tokens: tokenPattern("--", /N?'[^']*'?/),
+        fold: (word) => word.toUpperCase(),
+    },
 };
 
 // Gives each line as a list of {text, kind}. Plain text has no kind.

@@ -1,6 +1,6 @@
 // A window on a drawing that is larger than it: zoom and pan by mouse, touch and keys.
 
-const ZOOM = { least: 0.02, most: 2, step: 1.3, detailed: 0.6 };
+const ZOOM = { least: 0.02, most: 2, step: 1.3, readable: 0.6 };
 const VIEW_MARGIN = 24;
 
 class Viewport {
@@ -10,7 +10,11 @@ class Viewport {
         this.fitted = true; // Until the reader moves it, the drawing follows the window's size.
         this.pointers = new Map();
         this.drawing = html("div.drawing");
-        this.element = html("div.viewport", { tabindex: 0, role: "group", "aria-label": label }, this.drawing);
+        this.element = html(
+            "div.viewport",
+            { tabindex: 0, role: "group", "aria-label": label },
+            this.drawing,
+        );
         this.listen();
         new ResizeObserver(() => this.fitted && this.fit()).observe(this.element);
     }
@@ -20,8 +24,14 @@ class Viewport {
         const zoom = (factor) => () => this.zoom(factor);
         fill(this.element, {
             onkeydown: onKeys({
-                ArrowLeft: pan(1, 0), ArrowRight: pan(-1, 0), ArrowUp: pan(0, 1), ArrowDown: pan(0, -1),
-                "+": zoom(ZOOM.step), "=": zoom(ZOOM.step), "-": zoom(1 / ZOOM.step), 0: () => this.fit(),
+                ArrowLeft: pan(1, 0),
+                ArrowRight: pan(-1, 0),
+                ArrowUp: pan(0, 1),
+                ArrowDown: pan(0, -1),
+                "+": zoom(ZOOM.step),
+                "=": zoom(ZOOM.step),
+                "-": zoom(1 / ZOOM.step),
+                0: () => this.fit(),
             }),
             onwheel: (event) => this.wheel(event),
             onpointerdown: (event) => this.press(event),
@@ -41,19 +51,26 @@ class Viewport {
         Object.assign(this, { x, y, scale, fitted: false });
         this.drawing.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${scale})`;
         this.drawing.style.setProperty("--zoom", scale);
-        this.drawing.classList.toggle("distant", scale < ZOOM.detailed);
     }
 
     // The scale at which a drawing of this size is all in sight.
     scaleFor({ width, height }) {
         const room = (side) => Math.max(side - 2 * VIEW_MARGIN, 1);
-        return Math.min(room(this.element.clientWidth) / width, room(this.element.clientHeight) / height, 1);
+        return Math.min(
+            room(this.element.clientWidth) / width,
+            room(this.element.clientHeight) / height,
+            1,
+        );
     }
 
     fit() {
         const scale = this.scaleFor(this);
         const { clientWidth, clientHeight } = this.element;
-        this.moveTo((clientWidth - scale * this.width) / 2, (clientHeight - scale * this.height) / 2, scale);
+        this.moveTo(
+            (clientWidth - scale * this.width) / 2,
+            (clientHeight - scale * this.height) / 2,
+            scale,
+        );
         this.fitted = true;
     }
 
@@ -68,9 +85,15 @@ class Viewport {
     reveal({ x, y, width, height }) {
         const { clientWidth, clientHeight } = this.element;
         const inSight = (centre, size, offset, room) =>
-            offset + (centre - size / 2) * this.scale >= 0 && offset + (centre + size / 2) * this.scale <= room;
-        const readable = this.scale >= ZOOM.detailed;
-        if (readable && inSight(x, width, this.x, clientWidth) && inSight(y, height, this.y, clientHeight)) return;
+            offset + (centre - size / 2) * this.scale >= 0 &&
+            offset + (centre + size / 2) * this.scale <= room;
+        const readable = this.scale >= ZOOM.readable;
+        if (
+            readable &&
+            inSight(x, width, this.x, clientWidth) &&
+            inSight(y, height, this.y, clientHeight)
+        )
+            return;
         const scale = readable ? this.scale : 0.85;
         this.moveTo(clientWidth / 2 - x * scale, clientHeight / 2 - y * scale, scale);
     }
