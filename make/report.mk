@@ -7,7 +7,10 @@ REPORT_STYLES = $(sort $(wildcard $(REPORT_PAGE)/*.css))
 # The scripts share one scope, and main.js starts them.
 REPORT_SCRIPTS = $(sort $(filter-out %/main.js,$(wildcard $(REPORT_PAGE)/*.js))) $(REPORT_PAGE)/main.js
 
-$(OUT)/objects/src/report/report.o: $(REPORT_PAGE)/page.html build/report/page.css build/report/page.js
+# A compiler cache cannot see the files that the assembler embeds, so it is given their checksum.
+REPORT_EMBEDDED = $(REPORT_PAGE)/page.html build/report/page.css build/report/page.js
+$(OUT)/objects/src/report/report.o: $(REPORT_EMBEDDED)
+$(OUT)/objects/src/report/report.o: LANGUAGE += -DPAGE_SUM='$(shell cat $(REPORT_EMBEDDED) | cksum)'
 
 build/dagre/dagre.min.js: | setup-build
 	scripts/fetch-dagre build/dagre

@@ -38,7 +38,8 @@ OUTPUT @totals TO "/regions.csv" USING Outputters.Csv();
 
 BRANCH = """
 @picked{0} = SELECT customer, units FROM Orders WHERE month == "m{0:02}";
-@joined{0} = SELECT c.region, p.units FROM @picked{0} AS p JOIN @customers AS c ON p.customer == c.id;
+@joined{0} = SELECT c.region, p.units FROM @picked{0} AS p
+    JOIN @customers AS c ON p.customer == c.id;
 @summed{0} = SELECT region, SUM(units) AS units FROM @joined{0} GROUP BY region;
 OUTPUT @summed{0} TO "/month{0}.csv" USING Outputters.Csv();
 """
