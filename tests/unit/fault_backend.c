@@ -103,6 +103,7 @@ static int faulty_sync(Backend *b, int handle) {
 
 static int faulty_lock(Backend *b, int handle, LockMode mode, bool waits) {
     Call call = begin_call(b, "lock", LOOKS);
+    call.faults->waits += waits;
     FORWARD(call, lock, handle, mode, waits);
     return end_named(call, "");
 }

@@ -17,12 +17,13 @@ typedef struct {
     Backend backend;
     Backend *local;
     FaultMode mode;
-    atomic_int calls, syncs;
+    atomic_int calls, syncs, waits;
     int failing_call;  // From 1; 0 is none.
     bool read_only;
     // Runs before each move, to let another writer get in first.
     void (*before_move)(const char *to);
-    // Gets a line for each call: its name, whether it took effect, and its percent-encoded operands.
+    // Gets a line for each call: its name, whether it took effect, and its percent-encoded
+    // operands.
     FILE *trace;
 } FaultBackend;
 

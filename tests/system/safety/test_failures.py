@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from disk import Disk, outline, put_image, read_trace, take_image
 from jobs import JOBS, sql
-from trial import AFTER, FULL_SIZE
+from trial import AFTER, FULL_SIZE, some
 
 # As tests/unit/fault_backend.h numbers them, each with the calls at which it differs from ONCE.
 ONCE, LANDED, CRASH, FULL = range(4)
@@ -17,11 +17,6 @@ NEED_ROOM = {"create", "write", "make_folder", "link", "spill"}
 CHANGE = NEED_ROOM | {"move", "remove", "sync"}
 KILLS = 1000
 PAGE = 4096
-
-
-def some(cases, count, seed):
-    cases = list(cases)
-    return cases if FULL_SIZE else random.Random(seed).sample(cases, min(count, len(cases)))
 
 
 def report(trial, what, verdicts):
@@ -82,13 +77,13 @@ def test_the_power_is_cut_after_each_call(trial):
     images = power_cuts(disk, calls)
     assert outline(disk.as_it_stands()) == outline(end), "the model has lost track"
     assert trial.judge(disk.only_synced()) == AFTER
-    report(trial, "images after a power cut", [trial.judge(image) for image in some(images, 2, 0)])
+    report(trial, "images after a power cut", [trial.judge(image) for image in some(images, 2)])
 
 
 def test_what_follows_a_crash_survives_a_power_cut(trial):
     """The system's cache outlives a process, so the next one finds names that may yet be lost."""
     verdicts = []
-    for number in some(numbers_of(calls_of_job(trial), {"sync", "move"}), 1, 0):
+    for number in some(numbers_of(calls_of_job(trial), {"sync", "move"}), 1):
         disk = fresh_disk(trial)
         traced(trial, disk, trial.job.command, CRASH, number)
         crashed = disk.as_it_stands()

@@ -1,6 +1,7 @@
 """One job on one lake, and the judge of each state that a failure leaves the lake in."""
 
 import os
+import random
 import re
 import subprocess
 
@@ -14,6 +15,12 @@ FULL_SIZE = os.environ.get("PROOF_SIZE") == "full"
 BEFORE, AFTER = "before", "after"
 # A job that failed may leave a gap in IDENTITY values, and a file's time is the test's own.
 UNSTABLE = re.compile(r'"(serial|modified)": ?[^,}]*')
+
+
+def some(cases, count, seed=0):
+    """All of them at full size, and otherwise a seeded sample."""
+    cases = list(cases)
+    return cases if FULL_SIZE else random.Random(seed).sample(cases, min(count, len(cases)))
 
 
 def rows_in_delta_rs(folder):
