@@ -4,7 +4,7 @@
 #include "base/diag.h"
 #include "base/type.h"
 
-typedef bool JsonRowVisitor(void *context, Str json, Diag *diag);
+typedef bool JsonRowVisitor(void *context, Str column, Str json, Diag *diag);
 
 // A column at the top of a file's schema.
 typedef struct {
@@ -17,9 +17,10 @@ typedef LIST(ParquetColumn) ParquetColumns;
 
 typedef struct ParquetReader ParquetReader;
 struct ParquetReader {
-    // Gives each row as a JSON object: structs and maps are objects, and lists are arrays.
-    bool (*read_json)(ParquetReader *reader, Str local_path, JsonRowVisitor *visit, void *context,
-                      Diag *diag);
+    // Gives each value that is not null in those of `columns` that the file has. Structs and maps
+    // are objects, and lists are arrays.
+    bool (*read_json)(ParquetReader *reader, Str local_path, Strs columns, JsonRowVisitor *visit,
+                      void *context, Diag *diag);
     bool (*describe)(ParquetReader *reader, Str local_path, Arena *arena, ParquetColumns *out,
                      Diag *diag);
 };

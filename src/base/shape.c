@@ -83,3 +83,12 @@ Type pair_type(Type key, Type value) {
     Column parts[] = {{.name = STR("Key"), .type = key}, {.name = STR("Value"), .type = value}};
     return shape_type(SHAPE_PAIR, (Columns){parts, 2, 2});
 }
+
+bool type_is_foreign(Type type) {
+    Columns parts = shape_parts(type);
+    if (shape_kind(type) == SHAPE_PAIR && shape_kind(parts.items[0].type)) return true;
+    EACH (part, parts) {
+        if (type_is_foreign(part->type)) return true;
+    }
+    return shape_kind(type) == SHAPE_STRUCT;
+}

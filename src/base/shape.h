@@ -20,6 +20,7 @@ typedef enum {
     SHAPE_PAIR,  // Key, Value
     SHAPE_TUPLE,
     SHAPE_ANONYMOUS,
+    SHAPE_STRUCT,    // Of another engine's table.
     SHAPE_GROUP,     // Key, and a sequence
     SHAPE_FUNCTION,  // No record: the parts are its parameters, then its result.
 } ShapeKind;
@@ -48,7 +49,10 @@ static inline bool type_is_sequence(Type type) {
 static inline Type sequence_element(Type sequence) {
     return sequence.kind == TYPE_BINARY ? TYPE(UINT8) : shape_part(sequence, 0);
 }
-// SQL.ARRAY or SQL.MAP: the shapes that a column may have.
+// SQL.ARRAY, SQL.MAP or a struct: the shapes that a column may have.
 static inline bool type_is_complex(Type type) {
-    return shape_kind(type) == SHAPE_SQL_ARRAY || shape_kind(type) == SHAPE_SQL_MAP;
+    ShapeKind kind = shape_kind(type);
+    return kind == SHAPE_SQL_ARRAY || kind == SHAPE_SQL_MAP || kind == SHAPE_STRUCT;
 }
+// Whether it holds a struct, or a map whose keys are not scalars. No language has such a type.
+bool type_is_foreign(Type type);

@@ -72,12 +72,16 @@ typedef struct {
     int64_t seed, step;
 } Identity;
 
+typedef struct ColumnStorage ColumnStorage;
+
 typedef struct {
     Str name;
     Type type;
     // Only a table's columns have the rest.
     Str default_text, default_name;  // A T-SQL expression, and its constraint's name; or empty.
     Identity identity;
+    bool upper_case;               // Files get its GUIDs in upper case.
+    const ColumnStorage *storage;  // See base/storage.h.
 } Column;
 typedef LIST(Column) Columns;
 

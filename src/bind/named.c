@@ -1,4 +1,5 @@
 // Finds the rows that a name in FROM stands for.
+#include "base/shape.h"
 #include "bind/files/files.h"
 #include "bind/modules/modules.h"
 #include "bind/system/system.h"
@@ -21,12 +22,18 @@ static Names with_system_schema(Binder *b, Names name) {
     return moved;
 }
 
-// A language without arrays and maps sees them as text.
+// A column whose type the language lacks is seen as text.
+static bool needs_text(const Binder *b, Type type) {
+    return b->language->resolve_type ? type_is_foreign(type) : type.kind == TYPE_PACKED;
+}
+
 static Rel *with_readable_columns(Binder *b, const Table *table, Rel *rows) {
-    if (b->language->resolve_type || is_flat(table)) return rows;
+    bool has_any = false;
+    EACH (column, table->columns) has_any |= needs_text(b, column->type);
+    if (!has_any) return rows;
     Exprs values = fields_exprs(b->arena, rows->fields);
     EACH (value, values) {
-        if ((*value)->type.kind == TYPE_PACKED) *value = tsql_nested_text(b->arena, *value);
+        if (needs_text(b, (*value)->type)) *value = tsql_nested_text(b->arena, *value);
     }
     Fields fields = fields_for(b->maker, values);
     for (size_t i = 0; i < fields.count; i++) fields.items[i].name = rows->fields.items[i].name;

@@ -5,6 +5,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/storage.h"
 #include "catalog/bucket_fold.h"
 #include "convert/calendar.h"
 #include "convert/collation.h"
@@ -198,7 +199,11 @@ static uint64_t hash_boundary(const Value *value, uint64_t seed) {
 uint64_t layout_id(const Layout *layout, Columns columns) {
     uint64_t id = hash_integer(layout->buckets, layout->distribution);
     EACH (part, layout->distribution_key) {
-        id = hash_integer(family_of(columns.items[part->column].type), id);
+        const Column *column = &columns.items[part->column];
+        Str name = name_in_files(column);
+        id = hash_integer(family_of(column->type), id);
+        // Under column mapping, another engine may give a key's name to another column.
+        if (!str_equal(name, column->name)) id = XXH3_64bits_withSeed(name.ptr, name.len, id);
         if (layout->distribution == DISTRIBUTION_RANGE) id = hash_integer(part->descending, id);
     }
     EACH (boundary, layout->boundaries) {

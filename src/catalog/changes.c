@@ -4,6 +4,7 @@
 #include "delta/actions.h"
 #include "delta/checkpoint.h"
 #include "delta/deletion_vector.h"
+#include "delta/history.h"
 #include "store/path.h"
 
 static json_t *table_properties(Arena *arena, const Table *table) {
@@ -152,8 +153,14 @@ bool change_describe(Transaction *t, TableChange *change, const DeltaSnapshot *l
     if (latest) TRY(check_access(t, change, latest, diag));
     add_protocol(t->arena, change, latest ? latest->protocol : NULL);
     if (change->redefines) TRY(add_metadata(t, change, latest ? latest->metadata : NULL, diag));
+    if (!latest && change->object->now.origin) {
+        EACH_MEMBER (domain, change->object->now.origin->domains)
+            json_array_append_new(change->actions,
+                                  json_pack("{s:O}", "domainMetadata", member_value(domain)));
+    }
     series_add_action(change->object, latest, change->actions);
     json_array_extend(change->actions, change->file_actions);
+    delta_time_commit(latest, change->actions);
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include "catalog/internal.h"
 #include "delta/actions.h"
 #include "delta/deletion_vector.h"
+#include "delta/paths.h"
 #include "store/path.h"
 
 bool table_deleted_rows(Store *store, const Table *table, const DataFile *file, Arena *arena,
@@ -62,12 +63,27 @@ static MUST_USE bool link_file(Transaction *t, const Table *table, const DataFil
     }
     DataFile moved = *file;
     Str prefix = str_slice(file->path, 0, file->path.len - path_name(file->path).len);
-    TRY(staging_link(t->staging, path_join(arena, table->folder, file->path), to->folder, prefix,
-                     &moved.path, diag));
+    Str source;
+    TRY(delta_file_path(t->lake.store, table->folder, file->add, arena, &source, diag) &&
+        staging_link(t->staging, source, to->folder, prefix, &moved.path, diag));
     moved.add = json_owned(arena, delta_copy_add(file->add));
     delta_set_path(arena, moved.add, moved.path);
     if (moved.range.len) delta_set_range(moved.add, moved.range);
     receive(t, to, moved, deleted);
+    return true;
+}
+
+static MUST_USE bool check_storage(const Table *from, const Table *to, Diag *diag) {
+    for (size_t i = 0; i < from->columns.count; i++) {
+        if (storage_fits(from->columns.items[i].storage, to->columns.items[i].storage)) continue;
+        diag_set(diag, E_UNSUPPORTED, NOWHERE,
+                 "cannot move files from %.*s to %.*s: column %s is stored otherwise, by "
+                 "columnMapping, typeWidening or timestampNtz",
+                 STR_ARG(from->name.table), STR_ARG(to->name.table),
+                 diag_show(from->columns.items[i].name).text);
+        diag_hint(diag, "Copy the rows with INSERT.");
+        return false;
+    }
     return true;
 }
 
@@ -77,6 +93,7 @@ bool catalog_move_file(Transaction *t, const Table *table, const DataFile *file,
     bool is_first = !target->pending || !target->pending->arrivals;
     if (is_first) {
         TRY(table_check_access(t, target, ACCESS_ADD, diag));
+        TRY(check_storage(table, to, diag));
         watcher_tell(t->watcher, TABLE_SWITCHED, table->name, to->name);
     }
     return catalog_remove_file(t, table, file, diag) && link_file(t, table, file, target, diag);

@@ -2,6 +2,7 @@
 
 #include "catalog/staging.h"
 #include "delta/actions.h"
+#include "delta/history.h"
 #include "store/path.h"
 
 typedef struct {
@@ -115,6 +116,8 @@ static MUST_USE bool stage_undo(Publisher *p, const JournalStep *step, Staging *
     json_t *actions = json_owned(p->arena, delta_undo_actions(p->arena, &before, done));
     CommitInfo info = {"RESTORE", undo->job, undo->number, .blind_append = false};
     json_array_insert_new(actions, 0, delta_commit_info_action(&info));
+    delta_apply(&before, done);
+    delta_time_commit(&before, actions);
     TRY(staging_commit_step(staging, step->target, version + 1, actions, inverse, p->diag));
     inverse->tolerance = AFTER_ANY;
     return true;

@@ -22,6 +22,8 @@ static MUST_USE bool own_definition(Transaction *t, const Object *object, Table 
     delta_write_schema(t->statement, &schema, metadata);
     json_owned(t->arena, json_incref(metadata));
     TRY(delta_read_schema(t->arena, metadata, table->name.table, &schema, diag));
+    for (size_t i = 0; i < schema.columns.count; i++)
+        schema.columns.items[i].storage = storage_copy(t->arena, table->columns.items[i].storage);
     if (!before || before->columns.items != table->columns.items ||
         before->columns.count != table->columns.count)
         table->columns = schema.columns;

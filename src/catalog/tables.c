@@ -2,6 +2,7 @@
 #include "catalog/internal.h"
 #include "catalog/properties.h"
 #include "delta/actions.h"
+#include "delta/mapping.h"
 #include "delta/values.h"
 
 DeltaSchema table_schema(const Table *table) {
@@ -105,6 +106,7 @@ bool table_create(Transaction *t, ObjectName name, Table table, Object **out, Di
 
 bool catalog_create_table(Transaction *t, ObjectName name, Columns columns, const Layout *layout,
                           const Table **out, Diag *diag) {
+    columns = delta_place_columns(t->statement, columns, (Columns){0}, NULL);
     DeltaSchema schema = {columns, layout->partition_columns};
     Table table = {.columns = columns, .layout = *layout};
     Object *object;
@@ -205,7 +207,9 @@ bool catalog_alter_table(Transaction *t, const Table *table, Columns columns, co
     Object *object = table_object(t, table);
     const Table *old = object->now.table;
     Table *new = arena_copy(t->arena, old, sizeof *old);
-    new->columns = columns;
+    const DeltaSnapshot *stored = object_is_new(object) ? object->now.origin : object->base;
+    new->columns =
+        delta_place_columns(t->statement, columns, old->columns, stored ? stored->metadata : NULL);
     new->layout = *layout;
     new->layout.buckets = old->layout.buckets;
     new->layout.boundaries = old->layout.boundaries;

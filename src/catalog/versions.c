@@ -4,7 +4,7 @@
 
 #include "catalog/internal.h"
 #include "delta/actions.h"
-#include "store/path.h"
+#include "delta/paths.h"
 
 static Str fingerprint(Arena *arena, const Table *table) {
     uint64_t sum = 0;
@@ -30,8 +30,9 @@ static bool is_kept(Store *store, const Table *table, const DataFile *file, Aren
     Entry entry;
     roaring_bitmap_t *deleted;
     Diag ignored;
-    return store_stat(store, path_join(arena, table->folder, file->path), &entry, &ignored) &&
-           entry.kind == ENTRY_FILE &&
+    Str path;
+    return delta_file_path(store, table->folder, file->add, arena, &path, &ignored) &&
+           store_stat(store, path, &entry, &ignored) && entry.kind == ENTRY_FILE &&
            table_deleted_rows(store, table, file, arena, &deleted, &ignored);
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/runtime.h"
 #include "delta/deletion_vector.h"
+#include "delta/paths.h"
 #include "delta/statistics.h"
 #include "delta/values.h"
 #include "store/path.h"
@@ -71,27 +72,14 @@ static json_t *write_tags(Arena *arena, const DataFile *file, Str statistics) {
     return tags;
 }
 
-static MUST_USE bool read_path(Arena *arena, Str uri, Str table, Str *out, Diag *diag) {
-    Str decoded = percent_decode(arena, uri), rest = uri, first = path_next_step(&rest);
-    bool absolute = !first.len || str_ends_with(first, STR(":"));
-    if (!absolute && !memchr(decoded.ptr, 0, decoded.len) && path_normalize(arena, decoded, out)) {
-        *out = str_slice(*out, 1, out->len);
-        if (out->len) return true;
-    }
-    return FAIL(diag, E_UNSUPPORTED, NOWHERE,
-                "the table %.*s names the file %s, and files outside a table's folder are not "
-                "supported",
-                STR_ARG(table), diag_show(uri).text);
-}
-
 static MUST_USE bool read_partition(Arena *arena, const DeltaSchema *schema, const json_t *values,
                                     Str table, Values *out, Diag *diag) {
     EACH (index, schema->partition_columns) {
         const Column *column = &schema->columns.items[*index];
-        Str text = json_as_str(json_find(values, column->name));
+        Str text = json_as_str(json_find(values, name_in_files(column)));
         Value *value = PUSH(arena, out);
         *value = value_null(column->type);
-        if (!text.len || delta_parse_value(arena, text, column->type, value)) continue;
+        if (!text.len || delta_parse_partition(arena, text, column->type, value)) continue;
         return FAIL(diag, E_CORRUPT, NOWHERE,
                     "the table %.*s has the partition value %s in column %s, which is no %s",
                     STR_ARG(table), diag_show(text).text, diag_show(column->name).text,
@@ -104,14 +92,16 @@ bool delta_read_add(Arena *arena, const DeltaSchema *schema, json_t *add, Str ta
                     Diag *diag) {
     *out = (DataFile){.size = json_get_integer(add, "size"), .add = add};
     out->deleted_rows = json_get_integer(delta_vector_of(add), "cardinality");
-    TRY(read_path(arena, json_get_str(add, "path"), table, &out->path, diag));
+    Str uri = json_get_str(add, "path");
+    out->elsewhere = !delta_inner_path(arena, uri, &out->path);
+    if (out->elsewhere) out->path = percent_encode(arena, uri, "-_=");
     TRY(read_partition(arena, schema, json_object_get(add, "partitionValues"), table,
                        &out->partition, diag));
     const json_t *tags = json_object_get(add, "tags");
     Str statistics = json_get_str(add, "stats");
     bool exact = str_equal(json_get_str(tags, BOUNDS_TAG), fingerprint(arena, statistics));
     delta_read_statistics(arena, schema, statistics, exact, out);
-    read_layout_tags(arena, tags, out);
+    if (!out->elsewhere) read_layout_tags(arena, tags, out);
     out->range = json_get_str(tags, RANGE_TAG);
     return true;
 }
@@ -137,8 +127,11 @@ static void set_statistics(Arena *arena, const DeltaSchema *schema, const DataFi
 json_t *delta_new_add(Arena *arena, const DeltaSchema *schema, const DataFile *file) {
     json_t *partition = json_object();
     for (size_t i = 0; i < file->partition.count; i++) {
-        Str name = schema->columns.items[schema->partition_columns.items[i]].name;
-        json_put(partition, name, delta_value_json(arena, &file->partition.items[i]));
+        const Column *column = &schema->columns.items[schema->partition_columns.items[i]];
+        const Value *value = &file->partition.items[i];
+        json_put(
+            partition, name_in_files(column),
+            value->null ? json_null() : json_of_str(delta_partition_text(arena, column, value)));
     }
     json_t *add =
         json_pack("{s:n,s:o,s:I,s:I,s:b}", "path", "partitionValues", partition, "size",

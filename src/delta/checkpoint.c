@@ -12,6 +12,7 @@ enum {
     SHORTEST_INTERVAL = 10,
     LONGEST_INTERVAL = 100,
     ROWS_PER_COMMIT = 10,
+    BYTES_PER_ROW = 50,  // Of a tombstone.
     DEFAULT_RETENTION_DAYS = 7
 };
 
@@ -26,7 +27,7 @@ static const RecordField checkpoint_fields[] = {
     GROUP("txn", LEAF("appId", STRING), LEAF("version", INT64), LEAF("lastUpdated", INT64)),
     GROUP("add", LEAF("path", STRING), LEAF("partitionValues", STRING_MAP), LEAF("size", INT64),
           LEAF("modificationTime", INT64), LEAF("dataChange", BOOLEAN), LEAF("stats", STRING),
-          LEAF("tags", STRING_MAP), DELETION_VECTOR),
+          LEAF("tags", STRING_MAP), DELETION_VECTOR, LEAF("clusteringProvider", STRING)),
     GROUP("remove", LEAF("path", STRING), LEAF("deletionTimestamp", INT64),
           LEAF("dataChange", BOOLEAN), LEAF("extendedFileMetadata", BOOLEAN),
           LEAF("partitionValues", STRING_MAP), LEAF("size", INT64), DELETION_VECTOR),
@@ -36,15 +37,20 @@ static const RecordField checkpoint_fields[] = {
           LEAF("configuration", STRING_MAP), LEAF("createdTime", INT64)),
     GROUP("protocol", LEAF("minReaderVersion", INT32), LEAF("minWriterVersion", INT32),
           LEAF("readerFeatures", STRING_LIST), LEAF("writerFeatures", STRING_LIST)),
+    GROUP("domainMetadata", LEAF("domain", STRING), LEAF("configuration", STRING),
+          LEAF("removed", BOOLEAN)),
     {0},
 };
 // clang-format on
 
 // A larger checkpoint is written less often, so that each commit's share of the work stays small.
+// One with statistics only as structs is left to the engine that asked for it.
 bool delta_checkpoint_due(const DeltaSnapshot *snapshot) {
-    size_t rows = json_object_size(snapshot->files) + json_object_size(snapshot->tombstones);
-    int64_t interval =
-        MIN(MAX((int64_t)rows / ROWS_PER_COMMIT, SHORTEST_INTERVAL), LONGEST_INTERVAL);
+    Str as_json = delta_property(snapshot->metadata, "delta.checkpoint.writeStatsAsJson");
+    if (str_equal_fold(as_json, STR("false"))) return false;
+    size_t held = json_object_size(snapshot->files) + json_object_size(snapshot->tombstones);
+    int64_t rows = MAX((int64_t)held, snapshot->checkpoint_bytes / BYTES_PER_ROW);
+    int64_t interval = MIN(MAX(rows / ROWS_PER_COMMIT, SHORTEST_INTERVAL), LONGEST_INTERVAL);
     return snapshot->version + 1 - snapshot->checkpoint_version >= interval;
 }
 
@@ -65,6 +71,7 @@ static json_t *checkpoint_rows(Arena *arena, const DeltaSnapshot *snapshot) {
     add_row(rows, "protocol", snapshot->protocol);
     add_row(rows, "metaData", snapshot->metadata);
     EACH_MEMBER (member, snapshot->transactions) add_row(rows, "txn", member_value(member));
+    EACH_MEMBER (member, snapshot->domains) add_row(rows, "domainMetadata", member_value(member));
     EACH_MEMBER (member, snapshot->files) add_row(rows, "add", member_value(member));
     EACH_MEMBER (member, snapshot->tombstones) {
         json_t *tombstone = member_value(member);
@@ -76,6 +83,7 @@ static json_t *checkpoint_rows(Arena *arena, const DeltaSnapshot *snapshot) {
 bool delta_write_checkpoint(const DeltaLog *log, DeltaSnapshot *snapshot, Arena *arena,
                             Diag *diag) {
     TRY(delta_check_access(snapshot, ACCESS_LOG, path_parent(log->folder), diag));
+    TRY(delta_load_tombstones(log, snapshot, arena, diag));
     json_t *rows = checkpoint_rows(arena, snapshot);
     Str path = str_format(arena, "%.*s/%020" PRId64 ".checkpoint.parquet", STR_ARG(log->folder),
                           snapshot->version);
@@ -83,6 +91,7 @@ bool delta_write_checkpoint(const DeltaLog *log, DeltaSnapshot *snapshot, Arena 
     bool created;
     TRY(store_create(log->store, path, bytes, &created, diag));
     snapshot->checkpoint_version = snapshot->version;
+    snapshot->checkpoint_bytes = (int64_t)bytes.len;
     if (!created) return true;
     Str pointer = str_format(arena, "{\"version\":%" PRId64 ",\"size\":%zu}\n", snapshot->version,
                              json_array_size(rows));

@@ -29,5 +29,8 @@ typedef struct {
     BucketRuns buckets;  // Ascending, without empty ones.
     Str range;           // The RANGE partition that it was written in; empty if unknown.
     struct json_t *add;  // The body of its action; null for a file that was just written.
+    // It is not named within the table's folder: `path` only labels it, and `delta_file_path` finds
+    // it.
+    bool elsewhere;
 } DataFile;
 typedef LIST(DataFile) DataFiles;

@@ -5,6 +5,8 @@
 #include <roaring/roaring.h>
 
 #include "base/runtime.h"
+#include "delta/paths.h"
+#include "delta/portable_bitmap.h"
 #include "store/path.h"
 
 // A vector file is its version, then for each vector a size, the bytes and their CRC-32, with the
@@ -91,21 +93,31 @@ static MUST_USE bool damaged(Reading *r) {
 }
 
 // The text is any folder prefix, then the file's UUID.
-static bool find_vector_file(Reading *r, Str *out) {
-    Str text = json_get_str(r->vector, "pathOrInlineDv"), uuid;
+static bool relative_vector_uri(Arena *arena, Str text, Str *out) {
+    Str uuid;
     TRY(text.len >= UUID_DIGITS);
     Str prefix = str_slice(text, 0, text.len - UUID_DIGITS);
-    TRY(z85_decode(r->arena, str_slice(text, prefix.len, text.len), UUID_BYTES, &uuid));
-    TRY(path_normalize(r->arena, path_join(r->arena, prefix, vector_file_name(r->arena, uuid)),
-                       out));
-    *out = path_join(r->arena, r->table_folder, str_slice(*out, 1, out->len));
+    TRY(z85_decode(arena, str_slice(text, prefix.len, text.len), UUID_BYTES, &uuid));
+    Str name = vector_file_name(arena, uuid);
+    *out = str_format(arena, "./%.*s/%.*s", STR_ARG(prefix), STR_ARG(name));
+    *out = percent_encode(arena, *out, "./");
     return true;
 }
 
-static MUST_USE bool read_from_file(Reading *r, Str *out) {
-    Str path;
+bool delta_vector_path(Store *store, Str table_folder, const json_t *action, Arena *arena, Str *out,
+                       Diag *diag) {
+    const json_t *vector = delta_vector_of(action);
+    Str storage = json_get_str(vector, "storageType"), uri = json_get_str(vector, "pathOrInlineDv");
+    *out = STR("");
+    if (!vector || str_is(storage, "i")) return true;
+    if (str_is(storage, "p") || (str_is(storage, "u") && relative_vector_uri(arena, uri, &uri)))
+        return delta_resolve_uri(store, table_folder, uri, arena, out, diag);
+    return FAIL(diag, E_CORRUPT, NOWHERE, "a deletion vector in the log of %.*s is damaged",
+                STR_ARG(table_folder));
+}
+
+static MUST_USE bool read_from_file(Reading *r, Str path, Str *out) {
     InFile *file;
-    if (!find_vector_file(r, &path)) return damaged(r);
     TRY(store_open_file(r->store, path, r->arena, &file, r->diag));
     uint64_t offset = MAX(json_get_integer(r->vector, "offset"), 1), size = stored_size(r->vector);
     uint64_t framed = WORD_BYTES + size + WORD_BYTES;
@@ -119,13 +131,10 @@ static MUST_USE bool read_from_file(Reading *r, Str *out) {
 }
 
 static MUST_USE bool read_bytes(Reading *r, Str *out) {
-    Str storage = json_get_str(r->vector, "storageType");
-    if (str_is(storage, "i")) return decode_inline(r->arena, r->vector, out) || damaged(r);
-    if (str_is(storage, "u")) return read_from_file(r, out);
-    return FAIL(
-        r->diag, E_UNSUPPORTED, NOWHERE,
-        "the table in %.*s names a deletion vector outside its folder, which is not supported",
-        STR_ARG(r->table_folder));
+    Str path;
+    TRY(delta_vector_path(r->store, r->table_folder, r->file->add, r->arena, &path, r->diag));
+    if (path.len) return read_from_file(r, path, out);
+    return decode_inline(r->arena, r->vector, out) || damaged(r);
 }
 
 static MUST_USE bool read_bitmap(Reading *r, roaring_bitmap_t **out) {
@@ -140,24 +149,17 @@ static MUST_USE bool read_bitmap(Reading *r, roaring_bitmap_t **out) {
                     "cannot read %.*s/%.*s: its deletion vector names rows past %u",
                     STR_ARG(r->table_folder), STR_ARG(r->file->path), UINT32_MAX);
     }
-    *out = bitmaps ? roaring_bitmap_portable_deserialize_safe(bytes.ptr + start, bytes.len - start)
+    *out = bitmaps ? portable_bitmap_read(str_slice(bytes, start, bytes.len))
                    : roaring_bitmap_create();
     return *out || damaged(r);
 }
 
 static void free_bitmap(void *bitmap) { roaring_bitmap_free(bitmap); }
 
-// Roaring takes the order of stored rows on trust.
 static bool fits_file(const roaring_bitmap_t *bitmap, const DataFile *file) {
-    roaring_uint32_iterator_t row;
-    int64_t count = 0, previous = -1;
-    for (roaring_init_iterator(bitmap, &row); row.has_value;
-         roaring_advance_uint32_iterator(&row)) {
-        TRY(row.current_value > previous);
-        previous = row.current_value;
-        count++;
-    }
-    return count == file->deleted_rows && (file->rows < 0 || previous < file->rows);
+    int64_t count = (int64_t)roaring_bitmap_get_cardinality(bitmap);
+    return count == file->deleted_rows &&
+           (!count || file->rows < 0 || roaring_bitmap_maximum(bitmap) < file->rows);
 }
 
 bool delta_read_vector(Store *store, Str table_folder, const DataFile *file, Arena *arena,

@@ -19,16 +19,20 @@ typedef struct {
 } DeltaLog;
 
 typedef struct {
-    int64_t version;             // NO_VERSION if there is no table.
-    int64_t checkpoint_version;  // Of the checkpoint that it started from, or 0.
+    int64_t version;  // NO_VERSION if there is no table.
+    // Of the checkpoint that it started from, or 0.
+    int64_t checkpoint_version, checkpoint_bytes;
+    int64_t commit_time_ms;  // The in-commit timestamp of its version, or 0.
     json_t *protocol, *metadata;
     json_t *files, *tombstones;  // `add` and `remove` actions, by `delta_file_key`.
+    bool has_all_tombstones;     // If not, those in the checkpoint are left out.
     json_t *transactions;        // `txn` actions, by application.
+    json_t *domains;             // `domainMetadata` actions, by domain.
     json_t *held;                // Owns the others.
 } DeltaSnapshot;
 
 DeltaSnapshot delta_empty_snapshot(Arena *arena);
-void delta_apply_action(DeltaSnapshot *snapshot, const json_t *action, Arena *scratch);
+void delta_apply_body(DeltaSnapshot *snapshot, Str kind, json_t *body, Arena *scratch);
 // Takes the snapshot on to the next version.
 void delta_apply(DeltaSnapshot *snapshot, const json_t *actions);
 // What the body of an `add` or a `remove` is about: a path, decoded, with any deletion vector.
@@ -40,12 +44,18 @@ MUST_USE bool delta_latest_version(const DeltaLog *log, Arena *arena, int64_t *o
 // The table at `version`, or at its latest version if that is lower.
 MUST_USE bool delta_load(const DeltaLog *log, int64_t version, Arena *arena, DeltaSnapshot *out,
                          Diag *diag);
+MUST_USE bool delta_load_tombstones(const DeltaLog *log, DeltaSnapshot *snapshot, Arena *arena,
+                                    Diag *diag);
 
 // A commit is an array of actions, each an object with one member, such as "add".
 MUST_USE bool delta_read_commit(const DeltaLog *log, int64_t version, Arena *arena, json_t **out,
                                 Diag *diag);
+// Reads any file that has an action on each line.
+MUST_USE bool delta_read_actions(Store *store, Str path, Arena *arena, json_t **out, Diag *diag);
 Str delta_commit_text(Arena *arena, const json_t *actions);
 // The body of the first action of a kind, or null.
 json_t *delta_find_action(const json_t *actions, const char *kind);
 // A table property; empty if it is not set.
 Str delta_property(const json_t *metadata, const char *key);
+// Whether the table has in-commit timestamps.
+bool delta_has_commit_times(const json_t *metadata);

@@ -1,33 +1,42 @@
 #include "delta/protocol.h"
 
+#include "delta/mapping.h"
 #include "delta/schema.h"
+#include "delta/types.h"
 
-enum { NEWEST_READER = 3, NEWEST_WRITER = 7 };
+enum { MAPPING_READER = 2, NEWEST_READER = 3, NEWEST_WRITER = 7 };
 
-// The features that ask nothing of tarn until a table puts them to use. A protocol that names any
-// other is refused.
+// The features that tarn knows. A protocol that names any other is refused. Some block one kind of
+// access once a table puts them to use.
 static const struct {
     const char *name;
     DeltaAccess blocks;
     const char *property, *harmless_value;  // In use if this property has another value,
     const char *property_prefix;            // or a property starts like this,
-    const char *column_prefix;              // or a key in a column's metadata does,
-    const char *column_type;                // or a column has this type.
+    const char *column_prefix;              // or a key in a field's metadata does,
+    const char *column_type;                // or a field has this type.
 } features[] = {
-    {"columnMapping", ACCESS_READ, .property = "delta.columnMapping.mode",
-     .harmless_value = "none"},
     {"appendOnly", ACCESS_REMOVE, .property = "delta.appendOnly", .harmless_value = "false"},
     {"invariants", ACCESS_ADD, .column_prefix = "delta.invariants"},
     {"checkConstraints", ACCESS_ADD, .property_prefix = "delta.constraints."},
     {"generatedColumns", ACCESS_ADD, .column_prefix = "delta.generationExpression"},
     {"identityColumns", ACCESS_ADD, .column_prefix = "delta.identity."},
-    {"timestampNtz", ACCESS_ADD, .column_type = "timestamp_ntz"},
-    {"char and varchar lengths", ACCESS_ADD, .column_prefix = "__CHAR_VARCHAR_TYPE_STRING"},
+    {"allowColumnDefaults", ACCESS_ADD, .column_prefix = "CURRENT_DEFAULT"},
+    {"variantType", ACCESS_ADD, .column_type = "variant"},
+    {"void columns", ACCESS_ADD, .column_type = "void"},
 
     {.name = "changeDataFeed"},
-    {.name = "vacuumProtocolCheck"},
+    {.name = "clustering"},
+    {.name = "columnMapping"},
     {.name = "deletionVectors"},
-    {.name = "variantType"},  // A column of that type is refused by itself.
+    {.name = "domainMetadata"},
+    {.name = "inCommitTimestamp"},
+    {.name = "timestampNtz"},
+    {.name = "typeWidening"},
+    {.name = "typeWidening-preview"},
+    {.name = "v2Checkpoint"},
+    {.name = "vacuumProtocolCheck"},
+    {.name = "variantType-preview"},
 };
 
 static bool has_key_starting(const json_t *object, const char *prefix) {
@@ -37,29 +46,72 @@ static bool has_key_starting(const json_t *object, const char *prefix) {
     return false;
 }
 
-static bool is_in_use(const DeltaSnapshot *snapshot, const json_t *fields, size_t feature) {
-    const char *property = features[feature].property, *type = features[feature].column_type;
-    Str value = property ? delta_property(snapshot->metadata, property) : STR("");
-    if (value.len) return !str_equal_fold(value, str_from(features[feature].harmless_value));
+static bool type_uses(const json_t *type, size_t feature) {
+    static const char *const parts[] = {"elementType", "keyType", "valueType", "sqlType"};
+    const char *wanted = features[feature].column_type;
+    if (!json_is_object(type)) return wanted && str_is(json_as_str(type), wanted);
+    const json_t *fields = json_object_get(type, "fields");
+    if (fields && !json_array_size(fields)) return wanted && !strcmp(wanted, "void");
     EACH_JSON (field, fields) {
-        const json_t *metadata = json_object_get(field, "metadata");
-        if (has_key_starting(metadata, features[feature].column_prefix)) return true;
-        if (type && str_is(json_get_str(field, "type"), type)) return true;
+        if (has_key_starting(json_object_get(field, "metadata"), features[feature].column_prefix) ||
+            type_uses(json_object_get(field, "type"), feature))
+            return true;
     }
-    return has_key_starting(json_object_get(snapshot->metadata, "configuration"),
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (type_uses(json_object_get(type, parts[i]), feature)) return true;
+    }
+    return false;
+}
+
+static bool is_in_use(const json_t *metadata, const json_t *schema, size_t feature) {
+    const char *property = features[feature].property;
+    Str value = property ? delta_property(metadata, property) : STR("");
+    if (value.len) return !str_equal_fold(value, str_from(features[feature].harmless_value));
+    return type_uses(schema, feature) ||
+           has_key_starting(json_object_get(metadata, "configuration"),
                             features[feature].property_prefix);
 }
 
-static Str find_blocking_feature(const DeltaSnapshot *snapshot, DeltaAccess access) {
+static bool has_name(const json_t *names, Str wanted) {
+    EACH_JSON (name, names) {
+        if (str_equal(json_as_str(name), wanted)) return true;
+    }
+    return false;
+}
+
+// Columns whose rules have no name in the protocol.
+static Str find_unwritable_column(const json_t *metadata, const json_t *schema) {
+    EACH_JSON (field, json_object_get(schema, "fields")) {
+        Str bounded = json_get_str(json_object_get(field, "metadata"), BOUNDED_TEXT_KEY);
+        if (bounded.len && !delta_parse_bounded_text(bounded, &TYPE(STRING)))
+            return STR("char and varchar lengths, nested or above 4,000");
+        // Engines disagree on how the log spells such a value.
+        if (str_is(json_get_str(field, "type"), "binary") &&
+            has_name(json_object_get(metadata, "partitionColumns"), json_get_str(field, "name")))
+            return STR("binary partition columns");
+    }
+    return STR("");
+}
+
+static Str find_blocking_feature(const json_t *metadata, DeltaAccess access) {
+    if (access != ACCESS_ADD && access != ACCESS_REMOVE) return STR("");
     Arena *arena = arena_open(NULL);
-    const json_t *fields = delta_schema_fields(arena, snapshot->metadata);
-    Str found = {0};
+    const json_t *schema = json_parse(arena, json_get_str(metadata, "schemaString"));
+    Str found = access == ACCESS_ADD ? find_unwritable_column(metadata, schema) : STR("");
     for (size_t i = 0; i < COUNT_OF(features) && !found.len; i++) {
-        bool applies = features[i].blocks == access || features[i].blocks == ACCESS_READ;
-        if (applies && is_in_use(snapshot, fields, i)) found = str_from(features[i].name);
+        if (features[i].blocks == access && is_in_use(metadata, schema, i))
+            found = str_from(features[i].name);
     }
     arena_close(arena);
     return found;
+}
+
+// A mode counts only if the protocol has the feature, and engines differ on tables that break that.
+static bool has_sound_mapping(const DeltaSnapshot *snapshot) {
+    Str mode = delta_property(snapshot->metadata, MAPPING_PROPERTY);
+    if (!mode.len || str_equal_fold(mode, STR("none"))) return true;
+    return delta_mapping(snapshot->metadata) &&
+           json_get_integer(snapshot->protocol, "minReaderVersion") >= MAPPING_READER;
 }
 
 static Str find_unknown_feature(const json_t *names) {
@@ -92,7 +144,9 @@ bool delta_check_access(const DeltaSnapshot *snapshot, DeltaAccess access, Str t
         TRY(check_version(protocol, "minWriterVersion", NEWEST_WRITER, table, diag));
         feature = find_unknown_feature(json_object_get(protocol, "writerFeatures"));
     }
-    if (!feature.len) feature = find_blocking_feature(snapshot, access);
+    if (!feature.len && !has_sound_mapping(snapshot))
+        feature = STR("columnMapping in an unknown mode or at reader version 1");
+    if (!feature.len) feature = find_blocking_feature(snapshot->metadata, access);
     if (str_is(feature, "appendOnly")) {
         return FAIL(diag, E_INVALID, NOWHERE,
                     "cannot remove rows from the table %.*s: it has delta.appendOnly set",

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/diag.h"
-#include "base/type.h"
+#include "base/storage.h"
 #include "delta/json_tree.h"
 
 typedef struct {

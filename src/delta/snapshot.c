@@ -1,8 +1,8 @@
 // What actions do to a table's state.
 #include "delta/deletion_vector.h"
-#include "store/path.h"
+#include "delta/paths.h"
 
-// A checkpoint's row has every kind, all but one of them null.
+// Some writers give a line every kind, all but one of them null.
 static json_t *action_body(const json_t *action, const char *kind) {
     json_t *body = json_object_get(action, kind);
     return json_is_object(body) ? body : NULL;
@@ -20,8 +20,12 @@ Str delta_property(const json_t *metadata, const char *key) {
     return json_get_str(json_object_get(metadata, "configuration"), key);
 }
 
+bool delta_has_commit_times(const json_t *metadata) {
+    return str_equal_fold(delta_property(metadata, "delta.enableInCommitTimestamps"), STR("true"));
+}
+
 Str delta_file_key(Arena *arena, const json_t *action) {
-    Str path = percent_decode(arena, json_get_str(action, "path"));
+    Str path = delta_decode_uri(arena, json_get_str(action, "path"));
     const json_t *vector = delta_vector_of(action);
     if (!vector) return path;
     return str_format(
@@ -33,9 +37,12 @@ DeltaSnapshot delta_empty_snapshot(Arena *arena) {
     DeltaSnapshot s = {.version = NO_VERSION,
                        .files = json_object(),
                        .tombstones = json_object(),
-                       .transactions = json_object()};
-    s.held = json_owned(arena, json_pack("{s:o,s:o,s:o}", "add", s.files, "remove", s.tombstones,
-                                         "txn", s.transactions));
+                       .has_all_tombstones = true,
+                       .transactions = json_object(),
+                       .domains = json_object()};
+    s.held =
+        json_owned(arena, json_pack("{s:o,s:o,s:o,s:o}", "add", s.files, "remove", s.tombstones,
+                                    "txn", s.transactions, "domainMetadata", s.domains));
     return s;
 }
 
@@ -45,28 +52,43 @@ static void move_file(Arena *scratch, json_t *body, json_t *from, json_t *to) {
     json_put(to, key, json_incref(body));
 }
 
-void delta_apply_action(DeltaSnapshot *s, const json_t *action, Arena *scratch) {
-    json_t *body;
-    if ((body = action_body(action, "add"))) move_file(scratch, body, s->tombstones, s->files);
-    if ((body = action_body(action, "remove"))) move_file(scratch, body, s->files, s->tombstones);
-    if ((body = action_body(action, "metaData")))
+void delta_apply_body(DeltaSnapshot *s, Str kind, json_t *body, Arena *scratch) {
+    if (str_is(kind, "add")) {
+        move_file(scratch, body, s->tombstones, s->files);
+    } else if (str_is(kind, "remove")) {
+        move_file(scratch, body, s->files, s->tombstones);
+    } else if (str_is(kind, "metaData")) {
         json_object_set(s->held, "metaData", s->metadata = body);
-    if ((body = action_body(action, "protocol")))
+    } else if (str_is(kind, "protocol")) {
         json_object_set(s->held, "protocol", s->protocol = body);
-    if ((body = action_body(action, "txn"))) {
+    } else if (str_is(kind, "txn")) {
         json_put(s->transactions, json_get_str(body, "appId"), json_incref(body));
+    } else if (str_is(kind, "commitInfo")) {
+        s->commit_time_ms = json_get_integer(body, "inCommitTimestamp");
+    } else if (str_is(kind, "domainMetadata")) {
+        Str domain = json_get_str(body, "domain");
+        json_is_true(json_object_get(body, "removed"))
+            ? json_remove(s->domains, domain)
+            : json_put(s->domains, domain, json_incref(body));
+    }
+}
+
+static void apply_some(DeltaSnapshot *s, const json_t *actions, bool removals, Arena *scratch) {
+    EACH_JSON (action, actions) {
+        EACH_MEMBER (member, action) {
+            Str kind = member_key(member);
+            if (json_is_object(member_value(member)) && str_is(kind, "remove") == removals)
+                delta_apply_body(s, kind, member_value(member), scratch);
+        }
     }
 }
 
 // A commit's actions have no order, and one that removes and adds a file leaves it in place.
 void delta_apply(DeltaSnapshot *snapshot, const json_t *actions) {
     Arena *scratch = arena_open(NULL);
-    EACH_JSON (action, actions) {
-        if (action_body(action, "remove")) delta_apply_action(snapshot, action, scratch);
-    }
-    EACH_JSON (action, actions) {
-        if (!action_body(action, "remove")) delta_apply_action(snapshot, action, scratch);
-    }
+    snapshot->commit_time_ms = 0;
+    apply_some(snapshot, actions, true, scratch);
+    apply_some(snapshot, actions, false, scratch);
     snapshot->version++;
     arena_close(scratch);
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/shape.h"
 #include "base/utf8.h"
 #include "delta/values.h"
 
@@ -29,6 +30,11 @@ static bool cut_bound(Str *text) {
 // The bounds that JSON can hold and other engines read rightly.
 static ColumnStats storable_bounds(Arena *arena, ColumnStats stats, Type type) {
     if (type.kind == TYPE_BINARY) stats.has_min = stats.has_max = false;
+    // These hold whichever case the file has.
+    if (type.kind == TYPE_GUID && stats.has_min)
+        stats.min.text = delta_guid_in_case(arena, stats.min.text, CASE_UPPER);
+    // A struct would need a count for each field.
+    if (shape_kind(type) == SHAPE_STRUCT) stats.nulls = -1;
     if (type_is_real(type)) {
         // Some readers take a bound as true of NaN too.
         stats.has_max = stats.has_max && isfinite(stats.max.real);
@@ -51,8 +57,9 @@ static void add_member(Builder *members, Str quoted_name, Str json) {
     builder_format(members, "%.*s:%.*s", STR_ARG(quoted_name), STR_ARG(json));
 }
 
-static Str bound_json(Arena *arena, const Value *bound) {
+static Str bound_json(Arena *arena, const Column *column, const Value *bound) {
     Str text = delta_value_text(arena, bound);
+    text.len -= stored_form(column->storage) == FORM_UNZONED;  // The Z.
     TypeKind kind = bound->type.kind;
     bool bare = type_is_number(bound->type) || kind == TYPE_BOOL || kind == TYPE_CHAR;
     return bare ? text : quoted(arena, text);
@@ -63,10 +70,11 @@ Str delta_write_statistics(Arena *arena, const DeltaSchema *schema, const DataFi
     Builder least = {.arena = arena}, greatest = {.arena = arena}, nulls = {.arena = arena};
     for (size_t i = 0; file->stats && i < schema->columns.count; i++) {
         if (ints_contain(schema->partition_columns, (int)i)) continue;
-        Str name = quoted(arena, schema->columns.items[i].name);
-        ColumnStats stats = storable_bounds(arena, file->stats[i], schema->columns.items[i].type);
-        if (stats.has_min) add_member(&least, name, bound_json(arena, &stats.min));
-        if (stats.has_max) add_member(&greatest, name, bound_json(arena, &stats.max));
+        const Column *column = &schema->columns.items[i];
+        Str name = quoted(arena, name_in_files(column));
+        ColumnStats stats = storable_bounds(arena, file->stats[i], column->type);
+        if (stats.has_min) add_member(&least, name, bound_json(arena, column, &stats.min));
+        if (stats.has_max) add_member(&greatest, name, bound_json(arena, column, &stats.max));
         if (stats.nulls >= 0) add_member(&nulls, name, str_format(arena, "%" PRId64, stats.nulls));
     }
     return str_format(arena,
@@ -106,12 +114,21 @@ static bool widen_number(Value *bound, int direction) {
 static void widen(Arena *arena, ColumnStats *stats, Type type) {
     if (type_is_real(type)) {
         stats->has_max = false;  // Parquet's bounds leave NaN out.
+    } else if (type.kind == TYPE_GUID) {
+        stats->has_min = stats->has_max = false;  // The file may mix cases, which sort apart.
     } else if (type_has_cells(type)) {
         stats->has_max = stats->has_max && raise_prefix(arena, &stats->max.text);
     } else {
         stats->has_min = stats->has_min && widen_number(&stats->min, -1);
         stats->has_max = stats->has_max && widen_number(&stats->max, 1);
     }
+}
+
+// A float's digits, read as a double, are another number. A variant's bounds are of its fields.
+static bool has_bounds(const Column *column) {
+    const ColumnStorage *storage = column->storage;
+    return !storage ||
+           (storage->form != FORM_VARIANT && !(storage->widened && type_is_real(column->type)));
 }
 
 void delta_read_statistics(Arena *arena, const DeltaSchema *schema, Str text, bool exact,
@@ -124,13 +141,14 @@ void delta_read_statistics(Arena *arena, const DeltaSchema *schema, Str text, bo
     file->rows = read_count(arena, json_object_get(root, "numRecords"));
     ColumnStats *all = NEW_ARRAY(arena, ColumnStats, schema->columns.count);
     for (size_t i = 0; i < schema->columns.count; i++) {
-        Column column = schema->columns.items[i];
+        const Column *column = &schema->columns.items[i];
+        Str name = name_in_files(column);
         ColumnStats *stats = &all[i];
-        stats->has_min = read_bound(arena, json_find(least, column.name), column.type, &stats->min);
-        stats->has_max =
-            read_bound(arena, json_find(greatest, column.name), column.type, &stats->max);
-        stats->nulls = read_count(arena, json_find(nulls, column.name));
-        if (!exact) widen(arena, stats, column.type);
+        stats->nulls = read_count(arena, json_find(nulls, name));
+        if (!has_bounds(column)) continue;
+        stats->has_min = read_bound(arena, json_find(least, name), column->type, &stats->min);
+        stats->has_max = read_bound(arena, json_find(greatest, name), column->type, &stats->max);
+        if (!exact) widen(arena, stats, column->type);
     }
     for (size_t i = 0; i < file->partition.count; i++) {
         Value value = file->partition.items[i];

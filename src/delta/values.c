@@ -48,13 +48,47 @@ static Str without_exponent(Arena *arena, Str text) {
     return builder_str(&plain);
 }
 
+Str delta_guid_in_case(Arena *arena, Str guid, LetterCase to) {
+    Builder mapped = {.arena = arena};
+    builder_map_case(&mapped, guid, to);
+    return builder_str(&mapped);
+}
+
 bool delta_parse_value(Arena *arena, Str text, Type type, Value *out) {
+    if (type.kind == TYPE_GUID) text = delta_guid_in_case(arena, text, CASE_LOWER);
     if (type_has_cells(type)) {
         *out = value_text(type, text);
         return true;
     }
     if (type.kind == TYPE_DECIMAL) text = without_exponent(arena, text);
     return parse_succeeded(parse_value(arena, text, type, out));
+}
+
+Str delta_partition_text(Arena *arena, const Column *column, const Value *value) {
+    if (value->type.kind == TYPE_STRING) return value->text;
+    if (stored_form(column->storage) != FORM_UNZONED) return delta_value_text(arena, value);
+    char text[FORMAT_BYTES];
+    char *end = format_timestamp(text, (int64_t)value->integer, ' ', MICROSECOND_PLACES);
+    return str_copy(arena, (Str){text, end - text});
+}
+
+// delta-rs spells out each byte as \u00XX, where Spark takes the bytes for UTF-8.
+static Str binary_partition(Arena *arena, Str text) {
+    Str mark = STR("\\u00");
+    size_t step = mark.len + 2, count = text.len / step, length;
+    char *bytes = arena_alloc(arena, count);
+    for (size_t i = 0; i < count; i++) {
+        Str escape = str_slice(text, i * step, (i + 1) * step);
+        if (!str_starts_with(escape, mark) ||
+            parse_hex(str_slice(escape, mark.len, step), bytes + i, &length) || length != 1)
+            return text;
+    }
+    return text.len % step ? text : (Str){bytes, count};
+}
+
+bool delta_parse_partition(Arena *arena, Str text, Type type, Value *out) {
+    if (type.kind == TYPE_BINARY) text = binary_partition(arena, text);
+    return delta_parse_value(arena, text, type, out);
 }
 
 json_t *delta_value_json(Arena *arena, const Value *value) {
@@ -102,7 +136,7 @@ Str delta_partition_folder(Arena *arena, const DeltaSchema *schema, Values parti
     Builder folder = {.arena = arena};
     for (size_t i = 0; i < partition.count; i++) {
         const Value *value = &partition.items[i];
-        Str name = schema->columns.items[schema->partition_columns.items[i]].name;
+        Str name = name_in_files(&schema->columns.items[schema->partition_columns.items[i]]);
         Str text = value->null ? STR("__HIVE_DEFAULT_PARTITION__") : delta_value_text(arena, value);
         builder_add(&folder, folder_text(arena, name, LONGEST_NAME));
         builder_char(&folder, '=');

@@ -29,31 +29,16 @@ static bool evaluate(Evaluator *evaluator, Arena *arena, Exprs exprs, Value *out
     return ok;
 }
 
-static bool visit_json(Request *r, Str path, JsonRowVisitor *visit, void *context, Diag *diag) {
-    SQL(r, "SELECT to_json(r)::VARCHAR FROM read_parquet(");
-    sql_path(&r->sql, path);
-    SQL(r, ", hive_partitioning = false) AS r");
-    duckdb_result *result;
-    TRY(request_run(r, &result, diag));
-    bool ok = true;
-    for (duckdb_data_chunk chunk = NULL; (chunk = result_next(result, chunk));) {
-        Vector rows = vector_of(duckdb_data_chunk_get_vector(chunk, 0), TYPE(STRING));
-        for (size_t row = 0; ok && row < duckdb_data_chunk_get_size(chunk); row++)
-            ok = visit(context, vector_text(&rows, row), diag);
-    }
-    return ok;
-}
-
 static Engine *engine_of(ParquetReader *reader) {
     return (Engine *)((char *)reader - offsetof(Engine, parquet_reader));
 }
 
-static bool read_json(ParquetReader *reader, Str path, JsonRowVisitor *visit, void *context,
-                      Diag *diag) {
+static bool read_json(ParquetReader *reader, Str path, Strs columns, JsonRowVisitor *visit,
+                      void *context, Diag *diag) {
     Engine *engine = engine_of(reader);
     TRY(engine_start(engine, diag));
     Request *r = request_open(engine);
-    bool ok = visit_json(r, path, visit, context, diag);
+    bool ok = read_parquet_json(r, path, columns, visit, context, diag);
     arena_close(r->arena);
     return ok;
 }

@@ -1,8 +1,19 @@
 // What `engine` does for scans of files.
 #pragma once
 
+#include "base/storage.h"
 #include "engine/internal.h"
 
+// sql_stored.c
+// Writes `pattern` with `value` for each $.
+void sql_pattern(Request *r, const char *pattern, Str value);
+// One column in the `schema` of read_parquet. Whatever a file lacks of it is null.
+void sql_schema_entry(Request *r, const Column *column, Str alias);
+void sql_stored_value(Request *r, Str value, Type type, const ColumnStorage *storage);
+
+// sql_files.c
+MUST_USE bool read_parquet_json(Request *r, Str local_path, Strs columns, JsonRowVisitor *visit,
+                                void *context, Diag *diag);
 MUST_USE bool describe_parquet(Request *r, Str local_path, Arena *arena, ParquetColumns *out,
                                Diag *diag);
 // DuckDB does not say which file a bad value is in. This reads the scan's files one by one, and

@@ -80,9 +80,7 @@ void sql_string(Builder *sql, Str text);
 // A file name, which DuckDB would otherwise read as a pattern.
 void sql_path(Builder *sql, Str path);
 
-// nested.c: columns of Parquet files, arrays and maps among them.
-Str sql_stored_type(Arena *arena, Type type);  // Times arrive zoned.
-void sql_stored_value(Request *r, Str column, Type type);
+// nested.c
 void register_packing_function(Engine *engine);
 
 // kernels.c, source.c, sink.c

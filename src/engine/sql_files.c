@@ -94,6 +94,35 @@ bool describe_parquet(Request *r, Str local_path, Arena *arena, ParquetColumns *
     return true;
 }
 
+// Rows with nothing wanted are dropped first, since even a null struct is slow to turn into JSON.
+// DuckDB refuses a choice of no columns, so `none` is always there.
+bool read_parquet_json(Request *r, Str local_path, Strs columns, JsonRowVisitor *visit,
+                       void *context, Diag *diag) {
+    Builder wanted = {.arena = r->arena};
+    builder_add(&wanted, STR("COLUMNS('^(none"));
+    EACH (column, columns) builder_format(&wanted, "|%.*s", STR_ARG(*column));
+    builder_add(&wanted, STR(")$')"));
+    sql_pattern(r,
+                "SELECT to_json($)::VARCHAR FROM (SELECT *, $ IS NOT NULL AS \"has \\1\" "
+                "FROM (SELECT *, NULL AS none FROM read_parquet(",
+                builder_str(&wanted));
+    sql_path(&r->sql, local_path);
+    SQL(r, ", hive_partitioning = false))) WHERE greatest(*COLUMNS('^has '))");
+    duckdb_result *result;
+    TRY(request_run(r, &result, diag));
+    bool ok = true;
+    for (duckdb_data_chunk chunk = NULL; (chunk = result_next(result, chunk));) {
+        for (size_t i = 0; i < duckdb_column_count(result); i++) {
+            Str name = str_from(duckdb_column_name(result, i));
+            Vector values = vector_of(duckdb_data_chunk_get_vector(chunk, i), TYPE(STRING));
+            for (size_t row = 0, rows = duckdb_data_chunk_get_size(chunk); ok && row < rows; row++)
+                ok = vector_is_null(&values, row) ||
+                     visit(context, name, vector_text(&values, row), diag);
+        }
+    }
+    return ok;
+}
+
 // The files' columns are renamed by position, so that none hides `file_index`.
 static bool sql_stored_rows(Request *r, ParquetColumns columns, TextFiles files, Diag *diag) {
     SQL(r, "SELECT file_index::BIGINT AS c%d, file_row_number AS c%d", FILE_PLACE_ID, ROW_PLACE_ID);
@@ -101,10 +130,9 @@ static bool sql_stored_rows(Request *r, ParquetColumns columns, TextFiles files,
         ParquetColumn column = columns.items[i];
         if (column.type.kind == TYPE_NULL) continue;
         SQL(r, ", (");
-        bool is_complex = type_is_complex(column.type);
-        if (is_complex) sql_stored_value(r, str_format(r->arena, "f%zu", i), column.type);
-        for (const char *c = is_complex ? "" : column.reading ? column.reading : "$"; *c; c++)
-            *c == '$' ? SQL(r, "f%zu", i) : builder_char(&r->sql, *c);
+        Str value = str_format(r->arena, "f%zu", i);
+        type_is_complex(column.type) ? sql_stored_value(r, value, column.type, NULL)
+                                     : sql_pattern(r, column.reading ?: "$", value);
         Str name = sql_type(r->arena, column.type);
         SQL(r, ")::%.*s AS c%zu", STR_ARG(name), FIRST_STORED_ID + i);
     }

@@ -1,5 +1,6 @@
 // Writes the scan of a table's kept files as DuckDB's SQL.
-#include "engine/internal.h"
+#include "delta/paths.h"
+#include "engine/files.h"
 #include "table/change/row_id.h"
 
 typedef LIST(const ScanFile *) FileGroup;
@@ -40,8 +41,8 @@ static void sql_row_id(Request *r, const Table *table, FileGroup files) {
     SQL(r, " | file_row_number");
 }
 
-// How the files' columns are found. Given a schema, DuckDB takes every scan for one row, and so
-// builds joins on the wrong side. That is the last resort.
+// How the files' columns are found. A schema is the last resort: with one, DuckDB reads no
+// statistics from the files to plan by.
 typedef enum { ALL_HAVE_COLUMNS, SOME_HAVE_COLUMNS, BY_SCHEMA } Matching;
 
 // A count of nulls shows that a file has the column.
@@ -51,48 +52,65 @@ static Matching column_matching(FileGroup files, size_t place) {
     return count == files.count ? ALL_HAVE_COLUMNS : count ? SOME_HAVE_COLUMNS : BY_SCHEMA;
 }
 
+static bool is_in_files(const Rel *scan, size_t place) {
+    return stored_form(scan->table->columns.items[place].storage) != FORM_VOID &&
+           !ints_contain(scan->table->layout.partition_columns, (int)place);
+}
+
+// Without a schema, every file is read as if it had the types of the first.
+static bool has_one_type(const Column *column) {
+    const ColumnStorage *storage = column->storage;
+    return !storage || (storage->mapping != MAPPING_BY_ID && !storage->widened &&
+                        storage->form != FORM_VARIANT && !storage->parts.count);
+}
+
 static Matching choose_matching(const Rel *scan, FileGroup files) {
     Matching matching = ALL_HAVE_COLUMNS;
     for (size_t i = 0; i < scan->table->columns.count; i++) {
-        Str name = scan->table->columns.items[i].name;
+        const Column *column = &scan->table->columns.items[i];
+        Str name = name_in_files(column);
         if (str_equal_fold(name, STR("file_index")) ||
             str_equal_fold(name, STR("file_row_number")) || memchr(name.ptr, '"', name.len) ||
             memchr(name.ptr, 0, name.len))
             return BY_SCHEMA;
-        if (!scan->notes->live[i] || ints_contain(scan->table->layout.partition_columns, (int)i))
-            continue;
-        Matching own = column_matching(files, i);
+        if (!scan->notes->live[i] || !is_in_files(scan, i)) continue;
+        Matching own = has_one_type(column) ? column_matching(files, i) : BY_SCHEMA;
         matching = MAX(matching, own);
     }
     return matching;
 }
 
-// A column that a file lacks is null.
-static void sql_file_schema(Request *r, const Rel *scan) {
-    const char *separator = "";
-    SQL(r, ", schema = MAP {");
+// Left alone, DuckDB would take the scan for one row, and so build joins on the wrong side.
+static void sql_file_schema(Request *r, const Rel *scan, FileGroup files) {
+    enum { GUESSED_ROW_BYTES = 50 };
+    size_t entries = 0;
     for (size_t i = 0; i < scan->table->columns.count; i++) {
-        Field field = scan->fields.items[i];
-        if (ints_contain(scan->table->layout.partition_columns, (int)i)) continue;
-        Str type = sql_stored_type(r->arena, field.type);
-        SQL(r, "%s", separator);
-        sql_string(&r->sql, field.name);
-        SQL(r, ": {name: 'f%zu', type: '%.*s', default_value: NULL}", i, STR_ARG(type));
-        separator = ", ";
+        if (!scan->notes->live[i] || !is_in_files(scan, i)) continue;
+        SQL(r, entries++ ? ", " : ", schema = MAP {");
+        sql_schema_entry(r, &scan->table->columns.items[i], str_format(r->arena, "f%zu", i));
     }
-    SQL(r, "}");
+    if (!entries) {
+        SQL(r, ", schema = MAP {");
+        sql_schema_entry(r, &(Column){STR("no column"), .type = TYPE(INT32)}, STR("f"));
+    }
+    double rows = 0;
+    EACH (kept, files) {
+        const DataFile *file = (*kept)->file;
+        rows += (double)(file->rows >= 0 ? file->rows : MAX(file->size, 0) / GUESSED_ROW_BYTES);
+    }
+    SQL(r, "}, explicit_cardinality = %.0f", MIN(rows, 1e15));
 }
 
-static void sql_stored_column(Request *r, const Rel *scan, FileGroup files, Matching matching,
-                              size_t place) {
+static void sql_stored_column(Request *r, const Rel *scan, Matching matching, size_t place) {
     const Column *column = &scan->table->columns.items[place];
-    Str type = sql_type(r->arena, column->type);
-    Str name = matching == BY_SCHEMA ? str_format(r->arena, "f%zu", place) : column->name;
-    if (!scan->notes->live[place] && column_matching(files, place) != ALL_HAVE_COLUMNS) {
+    if (!scan->notes->live[place] || !is_in_files(scan, place)) {
+        Str type = sql_type(r->arena, column->type);
         SQL(r, "NULL::%.*s", STR_ARG(type));
-    } else {
-        sql_stored_value(r, str_format(r->arena, "f.\"%.*s\"", STR_ARG(name)), column->type);
+        return;
     }
+    Str name = matching == BY_SCHEMA ? str_format(r->arena, "f%zu", place) : name_in_files(column);
+    sql_stored_value(r, str_format(r->arena, "f.\"%.*s\"", STR_ARG(name)), column->type,
+                     column->storage);
 }
 
 static void sql_fields(Request *r, const Rel *scan, FileGroup files, Matching matching) {
@@ -104,7 +122,7 @@ static void sql_fields(Request *r, const Rel *scan, FileGroup files, Matching ma
         } else if (place >= 0) {
             sql_partition_value(r, files, place);
         } else {
-            sql_stored_column(r, scan, files, matching, i);
+            sql_stored_column(r, scan, matching, i);
         }
         SQL(r, " AS c%d", scan->fields.items[i].id);
     }
@@ -120,14 +138,17 @@ static bool sql_files(Request *r, const Rel *scan, FileGroup files, Diag *diag) 
         SQL(r, " AS c0");
     }
     EACH (kept, files) {
-        Str path = data_file_path(r->arena, scan->table, (*kept)->file);
+        const DataFile *file = (*kept)->file;
+        Str path = data_file_path(r->arena, scan->table, file);
+        TRY(!file->elsewhere || delta_file_path(r->engine->store, scan->table->folder, file->add,
+                                                r->arena, &path, diag));
         TRY(store_local_path(r->engine->store, path, r->arena, &path, diag));
         SQL(r, kept == files.items ? " FROM read_parquet([" : ", ");
         sql_path(&r->sql, path);
     }
     SQL(r, "], hive_partitioning = false");
     if (matching == SOME_HAVE_COLUMNS) SQL(r, ", union_by_name = true");
-    if (matching == BY_SCHEMA) sql_file_schema(r, scan);
+    if (matching == BY_SCHEMA) sql_file_schema(r, scan, files);
     SQL(r, ") AS f");
     EACH (range, files.items[0]->ranges) {
         SQL(r, " %s file_row_number BETWEEN %lld AND %lld",

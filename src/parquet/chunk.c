@@ -11,6 +11,7 @@ struct ChunkEncoder {
     ValueCoder coder;
     Buffer levels, packed, compressed;
     Builder header;
+    PlainList guids;
 };
 
 typedef struct {
@@ -34,6 +35,7 @@ ChunkEncoder *chunk_encoder_open(Arena *arena, Budget *budget) {
     buffer_open(&encoder->levels, arena, budget);
     buffer_open(&encoder->packed, arena, budget);
     buffer_open(&encoder->compressed, arena, budget);
+    plain_open(&encoder->guids, arena, budget, 0);
     encoder->header.arena = arena;
     return encoder;
 }
@@ -126,11 +128,27 @@ static Mark page_end(const Chunk *chunk, Mark from) {
     return (Mark){end, from.value + present};
 }
 
+// Another engine may have left any text in the column, so each value is mapped apart from its
+// length.
+static const PlainList *guids_in_case(PlainList *out, const PlainList *guids, LetterCase to) {
+    plain_clear(out, 0);
+    for (size_t i = 0; i < guids->count; i++) {
+        size_t start = out->bytes.len + LENGTH_BYTES;
+        plain_add(out, plain_at(guids, i));
+        ascii_map_bytes(out->bytes.ptr + start, out->bytes.len - start, to);
+    }
+    return out;
+}
+
 ChunkSummary chunk_encode(ChunkEncoder *encoder, const SchemaNode *leaf, const ColumnValues *values,
                           Arena *arena, Buffer *out) {
     Chunk chunk = {encoder, leaf,
                    values,  value_coder_run(&encoder->coder, values),
                    out,     .plain_compressor.content = physical_type(leaf->type)};
+    if (leaf->is_guid) {
+        chunk.coded.list = guids_in_case(&encoder->guids, chunk.coded.list,
+                                         leaf->upper_case ? CASE_UPPER : CASE_LOWER);
+    }
     const PlainList *list = chunk.coded.list;
     ChunkSummary summary = {
         .level_count = values->level_count,

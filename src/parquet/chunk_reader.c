@@ -74,11 +74,13 @@ static bool is_utf8(const char *start, const char *end) {
 }
 
 // Kernels trust a string to be UTF-8, and would run past the end of one that is not.
-static bool decode_text(Str *plain, size_t count, bool is_binary, Cell *out) {
+static bool decode_text(Str *plain, size_t count, TypeKind kind, Cell *out) {
+    bool is_binary = kind == TYPE_BINARY;
     const char *next = plain->ptr, *end = next + plain->len, *unchecked = next;
     for (size_t i = 0; i < count; i++) {
         size_t size = load_32(next);
         TRY(LENGTH_BYTES + size <= (size_t)(end - next));
+        if (kind == TYPE_GUID) ascii_map_bytes((char *)next + LENGTH_BYTES, size, CASE_LOWER);
         cell_make_padded((Str){next + LENGTH_BYTES, size}, &out[i]);
         if (size > INT8_MAX && !is_binary) {  // A smaller length passes for ASCII.
             TRY(is_utf8(unchecked, next));
@@ -98,7 +100,7 @@ static bool decode_plain(const ChunkReader *r, Str *plain, size_t count, char *o
                                     [PHYSICAL_DOUBLE] = 8,
                                     [PHYSICAL_FIXED_BYTES] = 16};
     if (r->leaf.physical == PHYSICAL_BYTES)
-        return decode_text(plain, count, r->type.kind == TYPE_BINARY, (Cell *)out);
+        return decode_text(plain, count, r->type.kind, (Cell *)out);
     size_t stored = widths[r->leaf.physical], width = type_width(r->type);
     TRY(stored && count * stored <= plain->len);
     if (r->leaf.physical == PHYSICAL_FIXED_BYTES) {

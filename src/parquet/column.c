@@ -19,8 +19,8 @@ static void add_plain(PlainList *plain, Str item, Type type) {
     plain_end_value(plain);
 }
 
-// Adds what `item` has of the leaf. `depth` is how many groups, two for each array or map, lie
-// between them, the item's own included.
+// Adds what `item` has of the leaf. `depth` is how many groups, two for each array or map and one
+// for each struct, lie between them, the item's own included.
 static void shred(Stripe *stripe, const SchemaNode *leaf, size_t depth, Str item, Type type,
                   uint16_t repetition) {
     const SchemaNode *node = depth ? stripe->groups.items[depth - 1] : leaf;
@@ -30,9 +30,15 @@ static void shred(Stripe *stripe, const SchemaNode *leaf, size_t depth, Str item
         if (item.ptr && !depth) add_plain(&stripe->plain, item, type);
         return;
     }
+    if (node->nesting == NESTING_STRUCT) {
+        int place = (depth > 1 ? stripe->groups.items[depth - 2] : leaf)->place;
+        shred(stripe, leaf, depth - 1, pack_item(&pack, place), shape_part(type, place),
+              repetition);
+        return;
+    }
     const SchemaNode *child = depth > 2 ? stripe->groups.items[depth - 3] : leaf;
     bool is_map = node->nesting == NESTING_MAP;
-    size_t field = is_map && !str_is(child->name, "key");
+    size_t field = child->place;
     Type part = is_map ? shape_part(sequence_element(type), field) : sequence_element(type);
     for (size_t i = 0; i < pack.count; i++) {
         Str element = pack_item(&pack, i);

@@ -4,7 +4,7 @@
 #include "base/flavor.h"
 #include "parquet/thrift.h"
 
-enum { CODEC_SNAPPY = 1, LOGICAL_TYPE_FIELD = 10 };
+enum { CODEC_SNAPPY = 1, FIELD_ID_FIELD = 9, LOGICAL_TYPE_FIELD = 10 };
 
 // A type's number as a ConvertedType, which older readers use, and its field in LogicalType.
 typedef struct {
@@ -18,14 +18,14 @@ static const Annotation type_annotations[TYPE_KINDS] = {
     [TYPE_TIMESTAMP] = {10, 8}, [TYPE_INT8] = {15, 10},  [TYPE_INT16] = {16, 10},
 };
 
-static void put_type_parameters(Thrift *t, Type type) {
+static void put_type_parameters(Thrift *t, Type type, bool is_zoned) {
     if (type.kind == TYPE_DECIMAL) {
         thrift_i32(t, 1, type.scale);
         thrift_i32(t, 2, type.precision);
     } else if (type.kind == TYPE_TIMESTAMP || tsql_is_time(type)) {
-        thrift_bool(t, 1, true);    // isAdjustedToUTC
-        thrift_begin(t, 2);         // unit
-        thrift_empty_struct(t, 2);  // MICROS
+        thrift_bool(t, 1, is_zoned);  // isAdjustedToUTC
+        thrift_begin(t, 2);           // unit
+        thrift_empty_struct(t, 2);    // MICROS
         thrift_end(t);
     } else if (type_is_integer(type)) {
         thrift_i8(t, 1, (int8_t)(8 * type_width(type)));
@@ -37,15 +37,17 @@ static void put_annotation(Thrift *t, const SchemaNode *node) {
     Annotation annotation = node->nesting == NESTING_NONE ? type_annotations[node->type.kind]
                                                           : nesting_annotations[node->nesting];
     if (tsql_is_time(node->type)) annotation = time_annotation;
-    if (!annotation.logical) return;
-    thrift_i32(t, 6, annotation.converted);
+    bool is_zoned = stored_form(node->storage) != FORM_UNZONED;  // As the converted type implies.
+    if (annotation.logical && is_zoned) thrift_i32(t, 6, annotation.converted);
     if (node->type.kind == TYPE_DECIMAL) {
         thrift_i32(t, 7, node->type.scale);
         thrift_i32(t, 8, node->type.precision);
     }
+    if (node->storage && node->storage->mapping) thrift_i32(t, FIELD_ID_FIELD, node->storage->id);
+    if (!annotation.logical) return;
     thrift_begin(t, LOGICAL_TYPE_FIELD);
     thrift_begin(t, annotation.logical);
-    put_type_parameters(t, node->type);
+    put_type_parameters(t, node->type, is_zoned);
     thrift_end(t);
     thrift_end(t);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "convert/unicode.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Parquet's numbers are little-endian");
 
@@ -77,4 +78,8 @@ static inline void plain_add_text(PlainList *list, Str text) {
 static inline uint64_t leading_word(Str text) {
     uint64_t unused = text.len < 8 ? UINT64_MAX >> 8 * text.len : 0;
     return __builtin_bswap64(load_64(text.ptr)) & ~unused;
+}
+
+static inline void ascii_map_bytes(char *bytes, size_t size, LetterCase to) {
+    for (size_t i = 0; i < size; i++) bytes[i] = ascii_map_case(bytes[i], to);
 }

@@ -8,7 +8,7 @@ SchemaNode *schema_add(Arena *arena, ParquetSchema *schema, SchemaNode node) {
     if (node.parent) {
         node.definition_level += node.parent->definition_level;
         node.repetition_level += node.parent->repetition_level;
-        node.parent->children++;
+        node.place = node.parent->children++;
     }
     node.first_leaf = schema->leaves.count;
     SchemaNode *added = CLONE(arena, node);
@@ -18,28 +18,32 @@ SchemaNode *schema_add(Arena *arena, ParquetSchema *schema, SchemaNode node) {
     return added;
 }
 
-// The names are those that the format prescribes.
+// The names in arrays and maps are those that the format prescribes.
 void schema_add_field(Arena *arena, ParquetSchema *schema, SchemaNode node, Type (*stored)(Type)) {
-    if (!type_is_complex(node.type)) {
-        node.type = stored(node.type);
-        schema_add(arena, schema, node);
-        return;
+    if (node.storage && node.storage->name.len) node.name = node.storage->name;
+    ShapeKind kind = shape_kind(node.type);
+    Columns parts = stored_parts(node.type);
+    node.is_guid = node.type.kind == TYPE_GUID;
+    if (!kind) node.type = stored(node.type);
+    node.nesting = kind == SHAPE_STRUCT    ? NESTING_STRUCT
+                   : kind == SHAPE_SQL_MAP ? NESTING_MAP
+                   : kind                  ? NESTING_LIST
+                                           : NESTING_NONE;
+    bool is_map = node.nesting == NESTING_MAP;
+    SchemaNode *parent = schema_add(arena, schema, node);
+    if (is_map || node.nesting == NESTING_LIST) {
+        Str name = is_map ? STR("key_value") : STR("list");
+        parent = schema_add(arena, schema,
+                            (SchemaNode){name, REPEATED, NESTING_STRUCT, .parent = parent});
     }
-    bool is_map = shape_kind(node.type) == SHAPE_SQL_MAP;
-    node.nesting = is_map ? NESTING_MAP : NESTING_LIST;
-    SchemaNode entries = {is_map ? STR("key_value") : STR("list"), REPEATED, NESTING_STRUCT,
-                          .parent = schema_add(arena, schema, node)};
-    SchemaNode part = {STR("element"), .type = sequence_element(node.type),
-                       .parent = schema_add(arena, schema, entries)};
-    if (is_map) {
-        SchemaNode key = {STR("key"), REQUIRED, .type = shape_part(part.type, 0),
-                          .parent = part.parent};
-        schema_add_field(arena, schema, key, stored);
-        part.name = STR("value");
-        part.type = shape_part(part.type, 1);
+    for (size_t i = 0; i < parts.count; i++) {
+        SchemaNode part = {parts.items[i].name, .type = parts.items[i].type, .parent = parent,
+                           .storage = storage_part(node.storage, i)};
+        if (kind != SHAPE_STRUCT)
+            part.name = !is_map ? STR("element") : i ? STR("value") : STR("key");
+        part.repetition = part.type.nullable && (i || !is_map) ? OPTIONAL : REQUIRED;
+        schema_add_field(arena, schema, part, stored);
     }
-    part.repetition = part.type.nullable ? OPTIONAL : REQUIRED;
-    schema_add_field(arena, schema, part, stored);
 }
 
 Physical physical_type(Type type) {

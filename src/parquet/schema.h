@@ -1,7 +1,7 @@
 // A Parquet file's tree of fields, and how tarn's types are stored in it.
 #pragma once
 
-#include "base/type.h"
+#include "base/storage.h"
 
 // These two have the format's numbers.
 typedef enum { REQUIRED, OPTIONAL, REPEATED } Repetition;
@@ -22,10 +22,12 @@ struct SchemaNode {
     Str name;
     Repetition repetition;
     Nesting nesting;
-    Type type;           // Of a leaf: a type that Delta has. Of an array or map: the packed one.
+    Type type;           // Of a leaf: a type that Delta has. Of any other column: the packed one.
     SchemaNode *parent;  // Null at the top.
+    const ColumnStorage *storage;  // May be null. It has the last word on the name.
+    bool is_guid, upper_case;      // A GUID's letters are all written in one case.
     // `schema_add` fills the rest.
-    int children;
+    int children, place;  // The second is among its parent's children.
     size_t first_leaf;
     uint16_t definition_level, repetition_level;
 };

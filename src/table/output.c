@@ -46,6 +46,8 @@ static bool encode_rows(void *output, const Piece *piece, int worker, Buffer *ou
     for (size_t i = 0; i < o->format->columns.count; i++)
         column_encode(e->encoder, &o->format->schema, i, &values[i], piece->arena, out,
                       piece->chunks);
+    if (o->target->rows_encoded)
+        *o->target->rows_encoded += ((const RowRefs *)piece->content)->count;
     return true;
 }
 

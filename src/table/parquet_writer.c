@@ -46,7 +46,9 @@ static bool add_column(ParquetWriter *w, const Column *column, Diag *diag) {
         return FAIL(diag, E_TYPE_MISMATCH, NOWHERE,
                     "a Parquet file cannot hold column '%.*s', a %s", STR_ARG(column->name),
                     type_name(type));
-    schema_add_field(w->arena, &w->schema, (SchemaNode){column->name, OPTIONAL, .type = type},
+    SchemaNode node = {column->name, OPTIONAL, .type = type, .upper_case = true};
+    if (w->target.as_stored) node.storage = column->storage, node.upper_case = column->upper_case;
+    schema_add_field(w->arena, &w->schema, node,
                      w->target.as_stored ? delta_stored_type : exported_type);
     return true;
 }

@@ -4,7 +4,6 @@
 
 #include "convert/format.h"
 #include "convert/tsql_time.h"
-#include "convert/unicode.h"
 #include "parquet/column.h"
 #include "table/output.h"
 
@@ -22,7 +21,6 @@ typedef struct {
     size_t rows;
     ChunkEncoder *encoder;
     Buffer encoded;
-    Builder text;
 } Worker;
 
 struct Streamer {
@@ -40,7 +38,7 @@ typedef struct {
 
 static void start_worker(const Streaming *work, Worker *worker) {
     Budget *budget = &work->runtime->budget;
-    Arena *arena = worker->arena = worker->text.arena = arena_open(NULL);
+    Arena *arena = worker->arena = arena_open(NULL);
     worker->columns = NEW_ARRAY(arena, Gathered, work->columns.count);
     worker->encoder = chunk_encoder_open(arena, budget);
     buffer_open(&worker->encoded, arena, budget);
@@ -67,18 +65,12 @@ Streamer *streamer_open(Arena *arena, Streaming streaming) {
     return s;
 }
 
-static void gather_shown(const Vector *vector, Slice slice, PlainList *out, Builder *scratch) {
+static void gather_shown(const Vector *vector, Slice slice, PlainList *out) {
     for (size_t row = slice.first; row < slice.end; row++) {
         if (vector_is_null(vector, row)) continue;
         Value value = vector_get(vector, row);
-        scratch->len = 0;
-        if (value.type.kind == TYPE_GUID) {
-            builder_map_case(scratch, value.text, CASE_UPPER);
-        } else {
-            char *start = builder_reserve(scratch, FORMAT_BYTES);
-            scratch->len = (size_t)(tsql_format_time(start, &value, ' ') - start);
-        }
-        plain_add_text(out, builder_str(scratch));
+        char text[FORMAT_BYTES];
+        plain_add_text(out, (Str){text, (size_t)(tsql_format_time(text, &value, ' ') - text)});
     }
 }
 
@@ -140,8 +132,8 @@ static void gather(const Streaming *work, Worker *worker, size_t column, Vector 
     case 8: gather_fixed(vector, slice, 8, out); break;
     case 16: gather_fixed(vector, slice, 16, out); break;
     default:
-        if (work->for_show && (vector.type.kind == TYPE_GUID || tsql_is_offset(vector.type))) {
-            gather_shown(&vector, slice, out, &worker->text);
+        if (work->for_show && tsql_is_offset(vector.type)) {
+            gather_shown(&vector, slice, out);
         } else {
             gather_text(&vector, slice, out);
         }

@@ -23,7 +23,7 @@ typedef struct {
     bool (*begin_file)(void *context, Arena *arena, StreamedFile *file, Diag *diag);
     void *context;
     size_t group_rows, group_bytes;  // Lower limits for a row group than the usual, if not 0.
-    bool for_show;                   // GUIDs and offsets become the text that T-SQL shows.
+    bool for_show;                   // Offsets become the text that T-SQL shows.
 } Streaming;
 
 typedef struct Streamer Streamer;

@@ -15,16 +15,19 @@ typedef struct {
     Insert *insert;
     StrayAction stray;
     Values stray_partition;
+    atomic_uint_fast64_t *rows_encoded;  // If not null, counts the rows that have reached a file.
 } TableTarget;
 
 // Only tarn tags a file, so its own code can read one that has a tag.
 static inline bool is_own_file(const DataFile *file) { return file->layout_id && file->rows >= 0; }
-// Whether it has no array or map, which only DuckDB reads.
+// Whether it has no array or map, and no column that is stored in another engine's way. Only DuckDB
+// reads those.
 static inline bool is_flat(const Table *table) {
-    EACH (column, table->columns) TRY(column->type.kind != TYPE_PACKED);
+    EACH (column, table->columns) TRY(column->type.kind != TYPE_PACKED && !column->storage);
     return true;
 }
 
+// Not for a file that lies `elsewhere`.
 static inline Str data_file_path(Arena *arena, const Table *table, const DataFile *file) {
     return str_format(arena, "%.*s/%.*s", STR_ARG(table->folder), STR_ARG(file->path));
 }

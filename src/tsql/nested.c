@@ -1,4 +1,3 @@
-
 #include "tsql/nested.h"
 
 #include <math.h>
@@ -20,9 +19,32 @@ static void add_scalar(Builder *out, const Value *value, bool is_key) {
     builder_char(out, '"');
 }
 
+static void add_item(Builder *out, Str item, Type type, bool is_key);
+
+static void add_text(Builder *out, Str text) {
+    add_scalar(out, &(Value){TYPE(STRING), .text = text}, true);
+}
+
+static void add_struct(Builder *out, Str item, Columns fields) {
+    Pack pack = pack_open(item, 0);
+    for (size_t i = 0; i < fields.count; i++) {
+        builder_char(out, i ? ',' : '{');
+        add_text(out, fields.items[i].name);
+        builder_char(out, ':');
+        add_item(out, pack_item(&pack, i), fields.items[i].type, false);
+    }
+    builder_char(out, '}');
+}
+
 static void add_item(Builder *out, Str item, Type type, bool is_key) {
     if (!item.ptr) {
         builder_add(out, STR("null"));
+    } else if (is_key && shape_kind(type)) {
+        Builder key = {.arena = out->arena};
+        add_item(&key, item, type, false);
+        add_text(out, builder_str(&key));
+    } else if (shape_kind(type) == SHAPE_STRUCT) {
+        add_struct(out, item, shape_parts(type));
     } else if (shape_kind(type) == SHAPE_PAIR) {
         add_item(out, record_field(item, 0), shape_part(type, 0), true);
         builder_char(out, ':');

@@ -36,7 +36,17 @@ static const Expr *assign_part(const Site *at, const Expr *e, Type to) {
     return from_csharp(at, e, to);
 }
 
+// Another engine's struct can only be kept, or be null.
+static bool assign_foreign(Typer *t, const Expr *e, Type to, Pos pos, const Expr **out) {
+    *out = expr_is_null_constant(e) && to.nullable ? expr_null(t->arena, to) : e;
+    if (type_same((*out)->type, to)) return true;
+    diag_set(t->diag, E_UNSUPPORTED, pos, "U-SQL cannot write a column that holds structs");
+    diag_hint(t->diag, "Leave it out of the column list.");
+    return false;
+}
+
 static bool assign(Typer *t, const Expr *e, Type to, Pos pos, const Expr **out) {
+    if (type_is_foreign(to)) return assign_foreign(t, e, to, pos, out);
     Site at = site_open(t, pos);
     if (type_same(e->type, to) && (to.nullable || !e->type.nullable)) {
         *out = expr_retype(t->arena, e, to);
@@ -53,6 +63,7 @@ static bool assign(Typer *t, const Expr *e, Type to, Pos pos, const Expr **out) 
 }
 
 static bool store(Typer *t, const Expr *e, const Column *to, Pos pos, const Expr **out) {
+    if (type_is_foreign(to->type)) return assign_foreign(t, e, to->type, pos, out);
     Site at = site_open(t, pos);
     return convert_stored_value(&at, e, to->type, out);
 }

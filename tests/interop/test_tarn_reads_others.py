@@ -98,12 +98,6 @@ def test_a_checkpoint_with_typed_statistics(lake):
     assert lake.rows("SELECT id, wide FROM T") == [(1, 10**30)] * 2
 
 
-def test_a_binary_partition_column_is_refused(lake):
-    """Engines disagree on how the log spells its values."""
-    write_deltalake(lake.table("T"), rows_of([1], code=[b"ab"]), partition_by="code")
-    assert "partition column" in lake.run("sql", "SELECT * FROM T", status=3).stderr
-
-
 def test_a_merge_a_new_column_and_a_vacuum(lake):
     table = lake.table("T")
     lake.usql(create("T", "name string") + 'INSERT INTO T VALUES (1, "ash"), (2, "elm");')
@@ -116,10 +110,3 @@ def test_a_merge_a_new_column_and_a_vacuum(lake):
         ("tree 2",),
         ("tree 3",),
     ]
-
-
-def test_a_length_that_spark_enforces_is_not_broken(lake):
-    name = pa.field("name", pa.string(), metadata={"__CHAR_VARCHAR_TYPE_STRING": "varchar(6)"})
-    write_deltalake(lake.table("T"), trees([1]).cast(pa.schema([("id", pa.int32()), name])))
-    assert "varchar" in lake.usql_error('INSERT INTO T VALUES (2, "sycamore");', status=3)
-    assert lake.rows("SELECT name FROM T") == [("tree 1",)]

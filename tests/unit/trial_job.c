@@ -12,9 +12,9 @@ static int partition_column = 0;
 static void ignore_warning(const char *message) { (void)message; }
 
 // With no reader of checkpoints, logs are replayed from their commits.
-static bool refuse_checkpoint(ParquetReader *reader, Str path, JsonRowVisitor *visit, void *context,
-                              Diag *diag) {
-    (void)reader, (void)visit, (void)context;
+static bool refuse_checkpoint(ParquetReader *reader, Str path, Strs columns, JsonRowVisitor *visit,
+                              void *context, Diag *diag) {
+    (void)reader, (void)columns, (void)visit, (void)context;
     return FAIL(diag, E_CORRUPT, NOWHERE, "cannot read %.*s", STR_ARG(path));
 }
 

@@ -20,6 +20,7 @@ bool add_table_column(Binder *b, Columns *columns, Column column, Pos pos) {
         *type = type_for_usql(*type);
         type->nullable |= type->kind == TYPE_STRING || type->kind == TYPE_BINARY;
     }
+    column.upper_case = is_tsql(b) && type->kind == TYPE_GUID;
     APPEND(b->arena, columns, column);
     return true;
 }

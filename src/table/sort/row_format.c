@@ -18,7 +18,8 @@ RowFormat row_format_make(Arena *arena, Columns columns, const Layout *layout) {
                                                        .offset = format.fixed_bytes};
         format.fixed_bytes += is_wide ? sizeof(uint16_t) : width + declared.nullable;
         SchemaNode node = {columns.items[i].name, declared.nullable ? OPTIONAL : REQUIRED,
-                           .type = declared};
+                           .type = declared, .storage = columns.items[i].storage,
+                           .upper_case = columns.items[i].upper_case};
         schema_add_field(arena, &format.schema, node, delta_stored_type);
     }
     // A short string is packed by copying its whole cell, which may run this far into the next row.

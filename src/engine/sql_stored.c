@@ -1,0 +1,118 @@
+// The SQL that finds a column in Parquet files, and brings its values to the layout of their type.
+#include "base/shape.h"
+#include "engine/files.h"
+
+// A writer may have left a variant as a struct of its two encoded parts. $ is the value.
+#define VARIANT_AS_JSON                                                        \
+    "(CASE WHEN variant_typeof(variant_extract($, 'metadata')) = 'BLOB' THEN " \
+    "variant_bytes_to_variant(variant_extract($, 'metadata')::BLOB || "        \
+    "variant_extract($, 'value')::BLOB) ELSE $ END)::JSON::VARCHAR"
+
+void sql_pattern(Request *r, const char *pattern, Str value) {
+    for (const char *c = pattern; *c; c++)
+        *c == '$' ? builder_add(&r->sql, value) : builder_char(&r->sql, *c);
+}
+
+static void add_quoted_name(Builder *out, Str name) {
+    builder_char(out, '"');
+    for (size_t i = 0; i < name.len; i++) {
+        if (name.ptr[i] == '"') builder_char(out, '"');
+        builder_char(out, name.ptr[i]);
+    }
+    builder_add(out, STR("\" "));
+}
+
+static void add_stored_type(Builder *out, Type type, const ColumnStorage *storage) {
+    ShapeKind kind = shape_kind(type);
+    if (!kind) {
+        bool is_zoned = type.kind == TYPE_TIMESTAMP && stored_form(storage) != FORM_UNZONED;
+        builder_add(out, is_zoned                               ? STR("TIMESTAMPTZ")
+                         : stored_form(storage) == FORM_VARIANT ? STR("VARIANT")
+                                                                : sql_type(out->arena, type));
+        return;
+    }
+    Columns parts = stored_parts(type);
+    if (kind != SHAPE_SQL_ARRAY)
+        builder_add(out, kind == SHAPE_STRUCT ? STR("STRUCT(") : STR("MAP("));
+    for (size_t i = 0; i < parts.count; i++) {
+        if (i) builder_add(out, STR(", "));
+        if (kind == SHAPE_STRUCT) add_quoted_name(out, storage_part(storage, i)->name);
+        add_stored_type(out, parts.items[i].type, storage_part(storage, i));
+    }
+    builder_add(out, kind == SHAPE_SQL_ARRAY ? STR("[]") : STR(")"));
+}
+
+// The elements of arrays and maps have no ids, so DuckDB finds the fields in those by name.
+void sql_schema_entry(Request *r, const Column *column, Str alias) {
+    const ColumnStorage *storage = column->storage;
+    Builder type = {.arena = r->arena};
+    add_stored_type(&type, column->type, storage);
+    storage && storage->mapping == MAPPING_BY_ID ? SQL(r, "%d", storage->id)
+                                                 : sql_string(&r->sql, name_in_files(column));
+    SQL(r, ": {name: ");
+    sql_string(&r->sql, alias);
+    SQL(r, ", type: ");
+    sql_string(&r->sql, builder_str(&type));
+    SQL(r, ", default_value: NULL");
+    Columns fields =
+        shape_kind(column->type) == SHAPE_STRUCT ? shape_parts(column->type) : (Columns){0};
+    for (size_t i = 0; i < fields.count; i++) {
+        Column field = {.type = fields.items[i].type, .storage = storage_part(storage, i)};
+        SQL(r, i ? ", " : ", children: MAP {");
+        sql_schema_entry(r, &field, name_in_files(&field));
+    }
+    SQL(r, fields.count ? "}}" : "}");
+}
+
+static void sql_leaf(Request *r, Str value, Type type, StoredForm form) {
+    Str name = sql_type(r->arena, type);
+    if (form == FORM_VARIANT) {
+        sql_pattern(r, VARIANT_AS_JSON, value);
+    } else if (type.kind == TYPE_TIMESTAMP) {
+        sql_pattern(r, "make_timestamp(epoch_us($))", value);
+    } else if (type.kind == TYPE_GUID) {
+        sql_pattern(r, "lower($::VARCHAR)", value);
+    } else {
+        sql_pattern(r, form == FORM_VOID ? "NULL" : "$", value);
+        SQL(r, "::%.*s", STR_ARG(name));
+    }
+}
+
+static void sql_plain(Request *r, Str value, Type type, const ColumnStorage *storage, int depth);
+
+// Of a struct, or a map's entry.
+static void sql_plain_parts(Request *r, Str value, Columns parts, const ColumnStorage *storage,
+                            int depth) {
+    for (size_t i = 0; i < parts.count; i++) {
+        SQL(r, "%sp%zu := ", i ? ", " : "struct_pack(", i);
+        Str part = str_format(r->arena, "struct_extract_at(%.*s, %zu)", STR_ARG(value), i + 1);
+        sql_plain(r, part, parts.items[i].type, storage_part(storage, i), depth);
+    }
+    SQL(r, ")");
+}
+
+// A map becomes a list of structs.
+static void sql_plain(Request *r, Str value, Type type, const ColumnStorage *storage, int depth) {
+    ShapeKind kind = shape_kind(type);
+    if (!kind) {
+        sql_leaf(r, value, type, stored_form(storage));
+    } else if (kind == SHAPE_STRUCT) {
+        sql_pattern(r, "CASE WHEN $ IS NOT NULL THEN ", value);
+        sql_plain_parts(r, value, shape_parts(type), storage, depth);
+        SQL(r, " END");
+    } else {
+        Str element = str_format(r->arena, "e%d", depth);
+        SQL(r, "list_transform(%s(%.*s), lambda e%d: ", kind == SHAPE_SQL_MAP ? "map_entries" : "",
+            STR_ARG(value), depth);
+        kind == SHAPE_SQL_MAP
+            ? sql_plain_parts(r, element, stored_parts(type), storage, depth + 1)
+            : sql_plain(r, element, sequence_element(type), storage_part(storage, 0), depth + 1);
+        SQL(r, ")");
+    }
+}
+
+void sql_stored_value(Request *r, Str value, Type type, const ColumnStorage *storage) {
+    if (type_is_complex(type)) SQL(r, "pack_nested_%d(%d, ", r->engine->number, type.shape);
+    sql_plain(r, value, type, storage, 0);
+    if (type_is_complex(type)) SQL(r, ")");
+}
