@@ -25,13 +25,16 @@ static bool end(Frame *f) {
     arena_close(f->arena);
     c->goes_on = false;
     c->outermost = NOWHERE;
+    if (c->options.pool && !c->transaction) connection_end_command(c);
     request_end(c);
     if (c->wants_reset) client_reset(c, false);
     return !c->failed;
 }
 
 static Script *script_of(Frame *f, const char *name, Str text) {
-    return CLONE(f->arena, (Script){.name = str_from(name), .text = text});
+    Script *script = CLONE(f->arena, (Script){.name = str_from(name), .text = text});
+    record_begin_script(f->connection->record, script, true);
+    return script;
 }
 
 // Nothing has run, so the transaction is as good as it was.

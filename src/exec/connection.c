@@ -140,6 +140,7 @@ bool connection_open(Arena *arena, Runtime *runtime, const ConnectionOptions *op
                                                      .warnings.arena = arena_open(NULL),
                                                      .bulk_insert.arena = arena});
     choose_runtime(c, runtime);
+    c->record = record_open(arena, c->runtime);
     attend(c);
     arena_defer(arena, close_connection, c);
     c->compaction = compaction_open(arena);
@@ -186,17 +187,20 @@ static bool run_usql(Connection *c, const Script *script, Diag *diag) {
 
 bool connection_run(Connection *c, const Script *script, Dialect dialect, Diag *diag) {
     request_begin(c);
+    record_begin_script(c->record, script, dialect == DIALECT_TSQL);
     bool ok = (dialect == DIALECT_TSQL ? run_batches : run_usql)(c, script, diag);
     request_end(c);
-    return ok;
+    return record_end_script(c->record, ok, diag);
 }
 
 bool connection_run_job(Connection *c, Statements statements, Diag *diag) {
     if (!statements.count) return true;
     request_begin(c);
-    bool ok = run_usql_job(c, statements.items[statements.count - 1].pos.script, statements, diag);
+    const Script *script = statements.items[statements.count - 1].pos.script;
+    record_begin_script(c->record, script, false);
+    bool ok = run_usql_job(c, script, statements, diag);
     request_end(c);
-    return ok;
+    return record_end_script(c->record, ok, diag);
 }
 
 void connection_cancel(Connection *c) {
@@ -208,7 +212,7 @@ void connection_cancel(Connection *c) {
 
 void connection_resume(Connection *c) { atomic_store(&c->runtime->cancelled, false); }
 
-const Record *connection_record(const Connection *c) { return &c->record; }
+const Record *connection_record(const Connection *c) { return c->record; }
 
 bool script_may_use(const Script *script, Dialect dialect, Str setting) {
     if (dialect == DIALECT_TSQL) return batches_may_use(script, setting);

@@ -34,8 +34,8 @@ typedef struct Connection Connection;
 // Closing `arena` closes it, and rolls back its transaction.
 MUST_USE bool connection_open(Arena *arena, Runtime *runtime, const ConnectionOptions *options,
                               Connection **out, Diag *diag);
-// Stops at the first job that fails, which changes nothing. Positions in `diag` and in the record
-// point into `script`.
+// Stops at the first job that fails, which changes nothing. Positions in `diag` point into
+// `script`.
 MUST_USE bool connection_run(Connection *c, const Script *script, Dialect dialect, Diag *diag);
 // One U-SQL job, whose statements may come from several scripts. The last one's is the job's.
 MUST_USE bool connection_run_job(Connection *c, Statements statements, Diag *diag);

@@ -88,14 +88,3 @@ bool open_file_source(Arena *arena, Runtime *runtime, const Rel *scan, Source **
     }
     return text_source_open(arena, runtime, input, out, diag);
 }
-
-Str file_scan_name(const Rel *scan) {
-    FilePatterns patterns = scan->files.set->patterns;
-    return patterns.count ? patterns.items[0].root : scan->files.list->files.items[0].path;
-}
-
-void count_file_scan(const Rel *scan, const Source *source, uint64_t counts[COUNTERS]) {
-    counts[ROWS_READ] = source ? source->rows_read : scan->files.list->parquet_rows;
-    counts[FILES_READ] = source ? source->files_read : scan->files.list->files.count;
-    counts[ROWS_REJECTED] = source ? source->rows_rejected : 0;
-}

@@ -5,6 +5,7 @@
 #include "exec/compaction.h"
 #include "exec/connection.h"
 #include "exec/pool.h"
+#include "exec/record/job.h"
 
 // How much an error ends if no TRY catches it.
 typedef enum { ENDS_STATEMENT, ENDS_SCOPE, ENDS_BATCH } Reach;
@@ -24,7 +25,8 @@ struct Connection {
     Engine *engine;
     CatalogCache *cache;
     Compaction *compaction;
-    Record record;
+    Record *record;
+    struct Explanation *explanation;  // While scripts are explained, and not run.
     Arena *failure_arena;  // Holds the script line of the latest failure.
 
     Seat seat;             // While it has one; `engine` and `cache` are then the seat's.
@@ -57,7 +59,7 @@ struct Connection {
 };
 
 // One job, from its binding to its commit.
-typedef struct {
+struct Work {
     RowFetcher fetcher;  // First, so that its callback can find the rest.
     Connection *connection;
     Arena *arena;
@@ -67,7 +69,7 @@ typedef struct {
 
     int64_t rows;  // Those that its writes affected; -1 if it has none.
     double start_seconds;
-} Work;
+};
 
 // connection.c
 
@@ -100,7 +102,7 @@ void keep_failure(Connection *c, Diag *diag);
 Pos pos_copy(Arena *arena, Pos pos);
 
 // pipeline.c: runs each pipeline, and notes what it did in the job's record.
-MUST_USE bool run_plan(Work *work, const Plan *plan, Diag *diag);
+MUST_USE bool run_plan(Work *work, const Job *job, const Plan *plan, Diag *diag);
 
 // copy.c
 

@@ -1,4 +1,5 @@
 // Runs a plan: opens each pipeline's sources and sinks, passes the rows, and counts them.
+#include "bind/files/file_set.h"
 #include "bind/remote/remote.h"
 #include "exec/files.h"
 #include "exec/internal.h"
@@ -6,13 +7,14 @@
 #include "exec/values.h"
 #include "expr/twins.h"
 #include "join/join.h"
-#include "load/load.h"
 #include "plan/passes.h"
+#include "plan/stages.h"
 
 typedef struct {
     Work *work;
     Connection *connection;
     const Pipeline *pipeline;
+    Measures *measures;
     Arena *arena;  // For what the commit does not need.
     LIST(Source *) sources;
     LIST(Sink *) sinks;
@@ -85,6 +87,13 @@ static bool open_reducer(Run *run, Reducer *reducer, Sink **out, Diag *diag) {
     return true;
 }
 
+static bool open_table_writer(Run *run, const Outlet *outlet, Sink **out, Diag *diag) {
+    TableTarget *target = NEW(run->work->arena, TableTarget);
+    *target = outlet->write->table;
+    target->rows_encoded = &run->measures->sinks[outlet->number].rows_encoded;
+    return table_writer_open(run->work->arena, run->connection->runtime, target, out, diag);
+}
+
 static bool open_sink(Run *run, const Outlet *outlet, Sink **out, Diag *diag) {
     Connection *c = run->connection;
     const Write *write = outlet->write;
@@ -100,8 +109,7 @@ static bool open_sink(Run *run, const Outlet *outlet, Sink **out, Diag *diag) {
     case WRITE_CHANGES:
         return open_change_sink(run->work->arena, c->runtime, c->engine, write->change, out, diag);
     case WRITE_REDUCED: return open_reducer(run, write->reducer, out, diag);
-    case WRITE_TABLE:
-        return table_writer_open(run->work->arena, c->runtime, &write->table, out, diag);
+    case WRITE_TABLE: return open_table_writer(run, outlet, out, diag);
     default:
         *out = write->sink
                    ? write->sink
@@ -124,96 +132,122 @@ static bool open_endpoints(Run *run, Diag *diag) {
     return true;
 }
 
-// Gives the step's counts.
-static uint64_t *add_step(Run *run, StepKind kind, Str name, Pos pos) {
-    Arena *arena = run->connection->arena;
-    Step *step = PUSH(arena, &run->work->record.steps);
-    *step = (Step){.kind = kind, .name = str_copy(arena, name), .pos = pos};
-    return step->counts;
-}
-
-static void record_node(Run *run, const Rel *node, const Source *source) {
-    if (node->kind == REL_TABLE && !table_is_hidden(node->table)) {
-        const Scan *scan = &node->notes->scan;
-        Str name = object_text(run->arena, node->table->name);
-        uint64_t *counts = add_step(run, STEP_SCAN, name, node->pos);
-        counts[ROWS_READ] = scan->rows;
-        counts[FILES_READ] = scan->files.count;
-        counts[PARTITIONS_READ] = scan->partitions;
-        counts[BUCKETS_READ] = scan->buckets;
-    }
-    if (node->kind == REL_REMOTE && source) {
-        Str name = remote_scan_name(run->arena, node);
-        add_step(run, STEP_EXTRACT, name, node->pos)[ROWS_READ] = source->rows_read;
-    }
-    if (node->kind == REL_EXTRACT) {
-        count_file_scan(node, source, add_step(run, STEP_EXTRACT, file_scan_name(node), node->pos));
-    }
-    for (int side = 0; side < 2; side++) {
-        Exchange exchange = node->notes->exchanges[side];
-        Str how = exchange == EXCHANGE_BROADCAST ? STR("broadcast") : STR("redistribute");
-        if (exchange) add_step(run, STEP_EXCHANGE, how, node->pos)[EXCHANGES] = 1;
-    }
-}
-
-static void record_write(Run *run, const Write *write, const Sink *sink) {
-    if (!write) return;
-    uint64_t affected = write->kind == WRITE_CHANGES ? sink->rows_changed : sink->rows_written;
-    if (!write->uncounted) run->work->rows = MAX(run->work->rows, 0) + (int64_t)affected;
-    const Table *table = (write->kind == WRITE_CHANGES ? write->change.target : write->table).table;
-    if (table && sink->files_written)
-        compaction_note_write(run->work->connection->compaction, table);
-    for (size_t i = 0; write->reducer && i < write->reducer->targets.count; i++)
-        compaction_note_write(run->work->connection->compaction,
-                              write->reducer->targets.items[i].target.table);
-    if (write->kind == WRITE_RESULT || (table && table_is_hidden(table))) return;
-    StepKind kind = write->kind < WRITE_TABLE ? STEP_OUTPUT : STEP_INSERT;
-    uint64_t *counts = add_step(run, kind, write->name, write->pos);
-    counts[ROWS_READ] = sink->rows_read;
-    counts[FILES_READ] = sink->files_read;
-    counts[ROWS_WRITTEN] = sink->rows_written;
-    counts[FILES_WRITTEN] = sink->files_written;
-    counts[BYTES_WRITTEN] = sink->bytes_written;
-}
-
-static bool finish_endpoints(Run *run, Diag *diag) {
+static Endpoints metered_endpoints(const Run *run) {
+    Endpoints metered = {NEW_ARRAY(run->arena, Source *, run->sources.count),
+                         NEW_ARRAY(run->arena, Sink *, run->sinks.count)};
     for (size_t i = 0; i < run->sources.count; i++) {
-        Source *source = run->sources.items[i];
-        if (source)
-            TRY(diag_at(diag, run->pipeline->nodes.items[i]->pos, source->finish(source, diag)));
-        record_node(run, run->pipeline->nodes.items[i], source);
+        Meter *meter = &run->measures->sources[run->pipeline->nodes.items[i]->notes->number];
+        if (run->sources.items[i])
+            metered.sources[i] = metered_source(run->arena, run->sources.items[i], meter);
     }
     for (size_t i = 0; i < run->sinks.count; i++) {
-        Sink *sink = run->sinks.items[i];
-        if (sink->finish) TRY(diag_at(diag, run->outlets.items[i]->pos, sink->finish(sink, diag)));
-        record_write(run, run->outlets.items[i]->write, sink);
+        Meter *meter = &run->measures->sinks[run->outlets.items[i]->number];
+        metered.sinks[i] = metered_sink(run->arena, run->sinks.items[i], meter);
+    }
+    return metered;
+}
+
+// A scan of files that has no source is DuckDB's.
+static bool finish_source(Run *run, const Rel *node, Source *source, Diag *diag) {
+    uint64_t *counts = run->measures->sources[node->notes->number].counts;
+    if (source) {
+        TRY(diag_at(diag, node->pos, source->finish(source, diag)));
+        counts[ROWS_READ] = source->rows_read;
+        counts[FILES_READ] = source->files_read;
+        counts[ROWS_REJECTED] = source->rows_rejected;
+    } else if (node->kind == REL_EXTRACT) {
+        counts[ROWS_READ] = node->files.list->parquet_rows;
+        counts[FILES_READ] = node->files.list->files.count;
     }
     return true;
 }
 
+static void note_write(Run *run, const Write *write, const Sink *sink) {
+    Compaction *compaction = run->connection->compaction;
+    uint64_t affected = write->kind == WRITE_CHANGES ? sink->rows_changed : sink->rows_written;
+    if (!write->uncounted) run->work->rows = MAX(run->work->rows, 0) + (int64_t)affected;
+    if (write->reducer) {
+        EACH (target, write->reducer->targets)
+            compaction_note_write(compaction, target->target.table);
+    } else if (write_table(write) && sink->files_written) {
+        compaction_note_write(compaction, write_table(write));
+    }
+}
+
+static bool finish_sink(Run *run, const Outlet *outlet, Sink *sink, Diag *diag) {
+    Meter *meter = &run->measures->sinks[outlet->number];
+    double start_seconds = clock_seconds();
+    if (sink->finish) TRY(diag_at(diag, outlet->pos, sink->finish(sink, diag)));
+    meter_add_time(meter, start_seconds);
+    meter->counts[ROWS_READ] = sink->rows_read;
+    meter->counts[FILES_READ] = sink->files_read;
+    meter->counts[ROWS_WRITTEN] = sink->rows_written;
+    meter->counts[FILES_WRITTEN] = sink->files_written;
+    meter->counts[BYTES_WRITTEN] = sink->bytes_written;
+    if (outlet->write) note_write(run, outlet->write, sink);
+    return true;
+}
+
+static bool finish_endpoints(Run *run, Diag *diag) {
+    progress_begin_writing(run->work);
+    for (size_t i = 0; i < run->sources.count; i++)
+        TRY(finish_source(run, run->pipeline->nodes.items[i], run->sources.items[i], diag));
+    add_read_steps(run->work, run->measures, run->pipeline);
+    for (size_t i = 0; i < run->sinks.count; i++)
+        TRY(finish_sink(run, run->outlets.items[i], run->sinks.items[i], diag));
+    add_write_steps(run->work, run->measures, run->pipeline);
+    return true;
+}
+
+static bool run_query(Run *run, uint64_t *spilled_bytes, Diag *diag) {
+    Engine *engine = run->connection->engine;
+    Endpoints endpoints = metered_endpoints(run);
+    if (!run->measures->in_detail || !engine_start_measuring(engine))
+        return engine_run(engine, run->pipeline, endpoints, diag);
+    progress_watch_engine(run->work, true);
+    bool ok = engine_run(engine, run->pipeline, endpoints, diag);
+    progress_watch_engine(run->work, false);
+    if (ok) *spilled_bytes = engine_profile(engine, run->pipeline, run->measures->profiles);
+    engine_stop_measuring(engine);
+    return ok;
+}
+
 static bool run_pipeline(Run *run, Diag *diag) {
     Connection *c = run->connection;
+    uint64_t *spilled_bytes = &run->measures->spilled_bytes[run->measures->pipelines_done];
+    uint64_t spilled_before = store_traffic(c->store).bytes_spilled;
     bool copies = only_copies(run->pipeline);
     if (copies) c->runtime->budget.limit = c->runtime->memory_bytes / 4 * 3;
     TRY((copies || engine_prepare(c->engine, run->pipeline, diag)) && open_endpoints(run, diag));
-    Endpoints endpoints = {run->sources.items, run->sinks.items};
-    TRY(copies ? run_copy(run->arena, c->runtime, run->pipeline, endpoints, diag)
-               : engine_run(c->engine, run->pipeline, endpoints, diag));
-    return finish_endpoints(run, diag);
+    TRY(copies ? run_copy(run->arena, c->runtime, run->pipeline, metered_endpoints(run), diag)
+               : run_query(run, spilled_bytes, diag));
+    TRY(finish_endpoints(run, diag));
+    *spilled_bytes += store_traffic(c->store).bytes_spilled - spilled_before;
+    progress_end_pipeline(run->work);
+    return true;
 }
 
-bool run_plan(Work *work, const Plan *plan, Diag *diag) {
-    Arena *arena = work->arena;
-    Join **joins = NEW_ARRAY(arena, Join *, plan->node_count);
-    EACH (pipeline, plan->pipelines) {
+static bool run_pipelines(Work *work, Measures *measures, Diag *diag) {
+    Join **joins = NEW_ARRAY(work->arena, Join *, measures->plan->node_count);
+    EACH (pipeline, measures->plan->pipelines) {
         Run run = {.work = work,
                    .connection = work->connection,
                    .pipeline = pipeline,
-                   .arena = arena_open(arena),
+                   .measures = measures,
+                   .arena = arena_open(work->arena),
                    .joins = joins};
         bool ok = run_pipeline(&run, diag);
         arena_close(run.arena);
         TRY(diag_at(diag, pipeline->taps.items[0].outlets.items[0].pos, ok));
     }
     return true;
+}
+
+bool run_plan(Work *work, const Job *job, const Plan *plan, Diag *diag) {
+    Measures *measures = job_record_plan(work, job, plan);
+    progress_begin_plan(work, measures);
+    bool ok = run_pipelines(work, measures, diag);
+    progress_end_plan(work);
+    job_record_measures(work, measures);
+    return ok;
 }

@@ -1,9 +1,12 @@
-// What a connection's jobs read, moved and wrote.
+// What a command's jobs read, moved and wrote. docs/jobs.md defines the JSON.
+// Invariants:
+//   1. A record's size is bounded, however many jobs run. Its totals count them all.
+//   2. It holds no secret that a message would hide.
 #pragma once
 
-#include <stdio.h>
+#include <jansson.h>
 
-#include "base/diag.h"
+#include "base/runtime.h"
 
 typedef enum {
     ROWS_READ,
@@ -18,25 +21,21 @@ typedef enum {
     COUNTERS
 } Counter;
 
-typedef enum { STEP_EXTRACT, STEP_SCAN, STEP_EXCHANGE, STEP_OUTPUT, STEP_INSERT } StepKind;
+typedef struct Record Record;
+struct Connection;
 
-typedef struct {
-    StepKind kind;
-    Str name;  // A table, a file (the first of several), or how rows are exchanged.
-    Pos pos;
-    uint64_t counts[COUNTERS];
-} Step;
+Record *record_open(Arena *arena, const Runtime *runtime);
+// Comes before the script's jobs. After the end of a command it starts the next one's record.
+void record_begin_script(Record *record, const Script *script, bool is_tsql);
+// Passes `ok` on, and keeps the command's first failure.
+bool record_end_script(Record *record, bool ok, const Diag *diag);
+// Saves the record and the lineage in the lake, if the command has written there. What cannot be
+// saved is a warning.
+void connection_end_command(struct Connection *c);
+// From now on the connection binds and plans its scripts for the record, and changes nothing.
+MUST_USE bool connection_only_explains(struct Connection *c, Diag *diag);
 
-typedef struct {
-    const Script *script;
-    bool succeeded;
-    double seconds;
-    LIST(Step) steps;
-} JobRecord;
-
-typedef struct {
-    LIST(JobRecord) jobs;
-} Record;
-
-// Writes one JSON object, and is false if that fails.
-MUST_USE bool record_write_json(const Record *record, FILE *out);
+json_t *record_json(const Record *record);  // A new reference.
+Str record_json_text(Arena *arena, const json_t *record);  // Indented, with a line end.
+// Each job's stages as a tree, with its advice.
+Str record_text(Arena *arena, const json_t *record);

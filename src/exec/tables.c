@@ -32,8 +32,12 @@ static bool scan_files(FileScanner *scanner, const Table *table, FileList files,
     return engine_run(s->engine, &pipeline, (Endpoints){(Source *[]){NULL}, &sink}, diag);
 }
 
+FileScanner *open_file_scanner(Arena *arena, Engine *engine) {
+    return &CLONE(arena, (EngineScanner){{scan_files}, arena, engine})->scanner;
+}
+
 bool open_change_sink(Arena *arena, Runtime *runtime, Engine *engine, ChangeTarget target,
                       Sink **out, Diag *diag) {
-    target.scanner = &CLONE(arena, (EngineScanner){{scan_files}, arena, engine})->scanner;
+    target.scanner = open_file_scanner(arena, engine);
     return table_changer_open(arena, runtime, &target, out, diag);
 }

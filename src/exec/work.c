@@ -1,7 +1,7 @@
 // Takes one job through its transaction: binding is the caller's, then the plan runs and commits.
 #include "bind/change/tracking.h"
 #include "catalog/feed.h"
-#include "exec/internal.h"
+#include "exec/explain.h"
 #include "exec/values.h"
 #include "expr/compute.h"
 #include "tsql/parse/secrets.h"
@@ -20,6 +20,15 @@ static bool compute_constants(Evaluator *evaluator, Arena *arena, Exprs exprs, V
 
 Evaluator connection_evaluator(void) { return (Evaluator){compute_constants}; }
 
+static bool plan_and_run(Work *work, Job *job, bool only_explains, Diag *diag) {
+    Plan plan;
+    plan_job(job, work->environment.transaction, work->environment.evaluator, &plan);
+    return job_trace(
+        job, only_explains ? explain_plan(work, job, &plan, diag) : run_plan(work, job, &plan, diag),
+        diag);
+}
+
+// The binder cannot go on without the rows, so they are read even for an explanation.
 static bool fetch(RowFetcher *fetcher, RelMaker *maker, Rel *rows, Tuples *out, Diag *diag) {
     Work *work = (Work *)fetcher;
     Job job = {.maker = *maker};
@@ -29,7 +38,7 @@ static bool fetch(RowFetcher *fetcher, RelMaker *maker, Rel *rows, Tuples *out, 
                    .rows = rows,
                    .sink = values_sink_open(work->arena, false, out),
                    .uncounted = true});
-    bool ok = work_run(work, &job, diag);
+    bool ok = plan_and_run(work, &job, false, diag);
     *maker = job.maker;
     return ok;
 }
@@ -56,17 +65,17 @@ bool work_begin(Connection *c, Dialect dialect, Pos pos, bool reads_lake, Work *
         .place = is_tsql ? c->place : (ObjectName){c->options.database, STR("dbo"), {0}},
         .home_schema = c->home_schema};
     if (!reads_lake) return true;
-    if (is_tsql && c->transaction) {
+    if (c->transaction && (is_tsql || c->explanation)) {
         e->transaction = c->transaction;
-        return true;
+    } else {
+        TRY(connection_begin(c, out->arena, dialect, &e->transaction, diag));
     }
-    return connection_begin(c, out->arena, dialect, &e->transaction, diag);
+    job_record_begin(out);
+    return true;
 }
 
 bool work_run(Work *work, Job *job, Diag *diag) {
-    Plan plan;
-    plan_job(job, work->environment.transaction, work->environment.evaluator, &plan);
-    return job_trace(job, run_plan(work, &plan, diag), diag);
+    return plan_and_run(work, job, work->connection->explanation, diag);
 }
 
 bool work_commit(Work *work, Diag *diag) {
@@ -77,7 +86,9 @@ bool work_commit(Work *work, Diag *diag) {
     if (transaction_feeds_changes(t))
         TRY(transaction_settle(t, diag) && bind_feeds(work->arena, &environment, &feeds, diag) &&
             work_run(work, &feeds, diag));
-    return transaction_commit(t, diag);
+    TRY(transaction_commit(t, diag));
+    feeds_commit(work);
+    return true;
 }
 
 static bool end_transaction(Work *work, bool ok, Diag *diag) {
@@ -86,23 +97,10 @@ static bool end_transaction(Work *work, bool ok, Diag *diag) {
     return transaction_end_statement(t, ok, diag);
 }
 
-// A step in a module or in dynamic SQL counts as the statement that called it.
-static void record_job(Work *work, bool succeeded) {
-    Connection *c = work->connection;
-    JobRecord *record = &work->record;
-    record->script = work->pos.script;
-    record->succeeded = succeeded;
-    record->seconds = clock_seconds() - work->start_seconds;
-    EACH (step, record->steps) {
-        if (step->pos.script != record->script) step->pos = work->pos;
-    }
-    APPEND(c->arena, &c->record.jobs, *record);
-}
-
 bool work_end(Work *work, bool ok, Diag *diag) {
     if (work->environment.transaction) {
         ok = end_transaction(work, ok, diag);
-        record_job(work, ok);
+        job_record_end(work, ok || explanation_lacks_rows(work->connection) ? NULL : diag);
     }
     if (!ok) keep_failure(work->connection, diag);
     arena_close(work->arena);

@@ -142,7 +142,7 @@ static void *serve_request(void *argument) {
               : r->call.arguments.count ? client_call(t->connection, r->arena, &r->call)
                                         : client_run(t->connection, r->script.text);
     if (!ok) fail(t, &diag);
-
+    connection_end_command(t->connection);
     channel_end(t->channel, ok ? NULL : t->error);
     return NULL;
 }

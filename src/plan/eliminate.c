@@ -13,8 +13,8 @@ enum {
 
 typedef struct {
     Values values;
+    size_t place;  // In the layout.
     const Value *answers;
-    bool kept;
 } Partition;
 
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
     LIST(Partition) partitions;  // In order of their values.
     RangeMap ranges;
     int *kept_below;     // For each range and one more, how many before it are kept; or null.
-    bool *kept_buckets;  // Null to keep all.
+    bool *kept_partitions, *kept_buckets;  // Null to keep all.
 } Elimination;
 
 static int compare_partitions(const void *a, const void *b) {
@@ -79,8 +79,9 @@ static Tuples keep_partitions(Elimination *e, Evaluator *evaluator) {
     const Layout *layout = &e->table->layout;
     Tuples kept = {0};
     EACH (values, layout->partitions)
-        APPEND(e->arena, &e->partitions, (Partition){.values = *values});
+        APPEND(e->arena, &e->partitions, (Partition){.values = *values, .place = e->partitions.count});
     if (!e->partitions.items) return kept;
+    e->kept_partitions = NEW_ARRAY(e->arena, bool, e->partitions.count);
     qsort(e->partitions.items, e->partitions.count, sizeof(Partition), compare_partitions);
     if (e->demand) answer_settled(e, evaluator);
     ColumnStats *stats = unknown_stats(e);
@@ -94,8 +95,8 @@ static Tuples keep_partitions(Elimination *e, Evaluator *evaluator) {
                 (ColumnStats){!value.null, !value.null, value, value, value.null};
         }
         bounds.answers = partition->answers;
-        partition->kept = may_hold(&bounds, e->demand);
-        if (partition->kept) APPEND(e->arena, &kept, partition->values);
+        e->kept_partitions[partition->place] = may_hold(&bounds, e->demand);
+        if (e->kept_partitions[partition->place]) APPEND(e->arena, &kept, partition->values);
     }
     return kept;
 }
@@ -120,14 +121,18 @@ static bool partition_may_hold(const Elimination *e, ColumnStats *stats, size_t 
     return may_hold(&bounds, e->demand);
 }
 
-static uint64_t keep_ranges(Elimination *e) {
+static uint64_t keep_ranges(Elimination *e, Scan *scan) {
     size_t count = range_count(&e->table->layout.ranges);
     if (!e->demand) return count;
     e->ranges = range_map(e->arena, &e->table->layout.ranges);
     e->kept_below = NEW_ARRAY(e->arena, int, count + 1);
     ColumnStats *stats = unknown_stats(e);
-    for (size_t i = 0; i < count; i++)
-        e->kept_below[i + 1] = e->kept_below[i] + partition_may_hold(e, stats, i);
+    bool *kept = NEW_ARRAY(e->arena, bool, count);
+    for (size_t i = 0; i < count; i++) {
+        kept[i] = partition_may_hold(e, stats, i);
+        e->kept_below[i + 1] = e->kept_below[i] + kept[i];
+    }
+    scan->kept_partitions = kept;
     return (uint64_t)e->kept_below[count];
 }
 
@@ -199,7 +204,7 @@ static bool keep_file(const Elimination *e, const DataFile *file) {
     bounds.stats = file->stats;
     bounds.rows = file->rows;
     bounds.answers = partition ? partition->answers : NULL;
-    return file->rows != file->deleted_rows && (!partition || partition->kept) &&
+    return file->rows != file->deleted_rows && (!partition || e->kept_partitions[partition->place]) &&
            may_hold(&bounds, e->demand) && is_in_kept_range(e, file);
 }
 
@@ -244,8 +249,10 @@ void eliminate(Arena *arena, Rel *rel, Transaction *transaction, Evaluator *eval
                      .bounds = {.arena = arena, .fields = columns, .rows = -1}};
     Scan *scan = &rel->notes->scan;
     Tuples partitions = keep_partitions(&e, evaluator);
-    scan->partitions = e.table->layout.ranges.partitioned ? keep_ranges(&e) : partitions.count;
+    scan->partitions = e.table->layout.ranges.partitioned ? keep_ranges(&e, scan) : partitions.count;
+    if (!e.table->layout.ranges.partitioned) scan->kept_partitions = e.kept_partitions;
     scan->buckets = keep_buckets(&e);
+    scan->kept_buckets = e.kept_buckets;
     keep_files(&e, scan);
     catalog_note_read(transaction, e.table,
                       partitions.count < e.partitions.count ? CLONE(arena, partitions) : NULL);

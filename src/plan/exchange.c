@@ -5,9 +5,6 @@
 #include "plan/bounds.h"
 #include "plan/passes.h"
 
-// Beside the ids of table layouts. The last has no columns: every vertex has all rows.
-enum { SCHEME_BY_PARTITION = 1, SCHEME_BY_EXCHANGE, SCHEME_EVERYWHERE };
-
 // Estimates serve only to choose between a broadcast and two redistributions.
 enum { LARGEST_BROADCAST_ROWS = 100000, GUESSED_FIELD_BYTES = 8 };
 
@@ -24,8 +21,8 @@ static int place_among(Exprs exprs, const Rel *input, int id) {
     return -1;
 }
 
-static bool is_replicated(const Notes *notes) {
-    return notes->placements.count && notes->placements.items->scheme == SCHEME_EVERYWHERE;
+static bool is_by_buckets(const Placement *placement) {
+    return placement->scheme > SCHEME_EVERYWHERE;
 }
 
 static void place_table(Arena *arena, Rel *rel) {
@@ -68,11 +65,13 @@ static void keep_all(Arena *arena, Notes *to, const Notes *from) {
     EACH (placement, from->placements) APPEND(arena, &to->placements, *placement);
 }
 
-static bool lies_together(const Notes *notes, const Rel *input, Exprs keys) {
+static bool lies_together(Notes *notes, const Rel *input, Exprs keys) {
     EACH (placement, notes->placements) {
         bool is_covered = true;
         EACH (id, placement->ids) is_covered &= place_among(keys, input, *id) >= 0;
-        if (is_covered) return true;
+        if (!is_covered) continue;
+        notes->needs_buckets |= is_by_buckets(placement) && !notes->exchanges[0];
+        return true;
     }
     return notes->in_one_place;
 }
@@ -100,8 +99,10 @@ static void place_group(Arena *arena, Rel *rel) {
     notes->in_one_place |= !keys.count;
     if (!keys.count) notes->estimated_rows = 1;
     carry(arena, rel, exprs);
+    notes->needs_buckets = notes->placements.count && is_by_buckets(notes->placements.items);
     if (notes->in_one_place || notes->placements.count) return;
     notes->exchanges[0] = EXCHANGE_REDISTRIBUTE;
+    notes->exchange_keys[0] = keys;
     Placement *placement = PUSH(arena, &notes->placements);
     placement->scheme = SCHEME_BY_EXCHANGE;
     for (int i = 0; i < (int)keys.count; i++) {
@@ -120,6 +121,7 @@ static void place_windows(Arena *arena, Rel *rel) {
         notes->placements.count = 0;
         notes->in_one_place = !window->partition.count;
         if (notes->in_one_place) return;
+        if (!notes->exchanges[0]) notes->exchange_keys[0] = window->partition;
         notes->exchanges[0] = EXCHANGE_REDISTRIBUTE;
         Placement *placement = PUSH(arena, &notes->placements);
         placement->scheme = SCHEME_BY_EXCHANGE;
@@ -131,15 +133,22 @@ static int key_column(const Rel *join, const JoinKey *key, int side) {
     return column_of(key->sides[side], join->inputs.items[side]);
 }
 
+// Null if no key is this column of the side.
+static const JoinKey *key_on(const Rel *join, int side, int id) {
+    EACH (key, join->keys) {
+        if (key_column(join, key, side) == id) return key;
+    }
+    return NULL;
+}
+
 // Where the rows of the other side must lie to meet this side's. False if the keys don't say.
 static bool counterpart(Arena *arena, const Rel *join, int side, const Placement *own,
                         Placement *out) {
     *out = (Placement){.scheme = own->scheme};
     TRY(own->scheme != SCHEME_EVERYWHERE);
     EACH (id, own->ids) {
-        const JoinKey *key = join->keys.items, *end = key + join->keys.count;
-        while (key < end && key_column(join, key, side) != *id) key++;
-        TRY(key < end);
+        const JoinKey *key = key_on(join, side, *id);
+        TRY(key);
         APPEND(arena, &out->ids, key_column(join, key, !side));
     }
     return true;
@@ -158,27 +167,45 @@ static bool has_placement(const Notes *notes, Placement wanted) {
     return false;
 }
 
-static void choose_exchanges(Arena *arena, const Rel *join, Exchange *exchanges) {
+// Sends the other side's rows to where those of the side that `stays` lie.
+static void move_other_side(Arena *arena, const Rel *join, int stays, const Placement *placement) {
+    Notes *notes = join->notes;
+    notes->exchanges[!stays] = EXCHANGE_REDISTRIBUTE;
+    notes->needs_buckets = is_by_buckets(placement);
+    EACH (id, placement->ids)
+        APPEND(arena, &notes->exchange_keys[!stays], key_on(join, stays, *id)->sides[!stays]);
+}
+
+static void choose_exchanges(Arena *arena, const Rel *join) {
+    Notes *notes = join->notes;
     const Notes *sides[2] = {join->inputs.items[0]->notes, join->inputs.items[1]->notes};
-    int stays = -1;
+    const Placement *kept = NULL;
+    int stays = 0;
     for (int side = 0; side < 2; side++) {
         EACH (own, sides[side]->placements) {
             Placement other;
             if (!counterpart(arena, join, side, own, &other)) continue;
-            if (has_placement(sides[!side], other)) return;
-            if (stays < 0 || sides[side]->estimated_rows > sides[stays]->estimated_rows)
-                stays = side;
+            if (has_placement(sides[!side], other)) {
+                notes->needs_buckets = is_by_buckets(own);
+                return;
+            }
+            if (kept && sides[side]->estimated_rows <= sides[stays]->estimated_rows) continue;
+            kept = own;
+            stays = side;
         }
     }
     // A side whose unmatched rows are kept can't be copied to every vertex.
     int small = join->join != JOIN_INNER || sides[1]->estimated_rows <= sides[0]->estimated_rows;
-    if (stays >= 0) {
-        exchanges[!stays] = EXCHANGE_REDISTRIBUTE;
+    if (kept) {
+        move_other_side(arena, join, stays, kept);
     } else if (join->join != JOIN_FULL &&
                (!join->keys.count || sides[small]->estimated_rows <= LARGEST_BROADCAST_ROWS)) {
-        exchanges[small] = EXCHANGE_BROADCAST;
+        notes->exchanges[small] = EXCHANGE_BROADCAST;
     } else {
-        exchanges[0] = exchanges[1] = EXCHANGE_REDISTRIBUTE;
+        for (int side = 0; side < 2; side++) {
+            notes->exchanges[side] = EXCHANGE_REDISTRIBUTE;
+            EACH (key, join->keys) APPEND(arena, &notes->exchange_keys[side], key->sides[side]);
+        }
     }
 }
 
@@ -198,7 +225,7 @@ static void place_join(Arena *arena, Rel *rel) {
     Notes *notes = rel->notes;
     if (notes->in_one_place || joins_in_place(arena, rel, 1) || joins_in_place(arena, rel, 0))
         return;
-    choose_exchanges(arena, rel, notes->exchanges);
+    choose_exchanges(arena, rel);
     int whole_sides = rel->join == JOIN_INNER ? 2 : rel->join != JOIN_FULL;
     for (int side = 0; side < whole_sides; side++) {
         const Notes *input = rel->inputs.items[side]->notes;
@@ -217,7 +244,10 @@ static void place_set(Arena *arena, Rel *rel) {
     if (all_replicated) {
         PUSH(arena, &notes->placements)->scheme = SCHEME_EVERYWHERE;
     } else if (rel->kind != REL_UNION && !notes->in_one_place) {
-        notes->exchanges[0] = notes->exchanges[1] = EXCHANGE_REDISTRIBUTE;
+        for (size_t side = 0; side < MIN(rel->inputs.count, 2); side++) {
+            notes->exchanges[side] = EXCHANGE_REDISTRIBUTE;
+            notes->exchange_keys[side] = fields_exprs(arena, rel->inputs.items[side]->fields);
+        }
     }
 }
 

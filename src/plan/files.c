@@ -12,7 +12,6 @@ typedef struct {
     const Rel *scan;
     Evaluator *evaluator;
     const Expr *demand;
-    bool dropped_any;
 } Pruner;
 
 // A test of what the paths of one level of folders, or of the files, tell.
@@ -114,6 +113,7 @@ static void sift(PathSieve *sieve, FoundFiles *found) {
     Known known = known_of(p, &facts, found->items);
     if (!known.test) return;
     facts.arena = arena_open(p->arena);
+    Notes *notes = p->scan->notes;
     size_t kept = 0;
     for (size_t first = 0; first < found->count; first += TESTS_AT_ONCE) {
         Exprs tests = {0};
@@ -122,12 +122,15 @@ static void sift(PathSieve *sieve, FoundFiles *found) {
             APPEND(facts.arena, &tests, test_for(&facts, known, &found->items[i]));
         run_tests(p, facts.arena, tests, truths);
         for (size_t i = 0; i < tests.count; i++) {
-            if (!truths[i].null && truths[i].integer)
-                found->items[kept++] = found->items[first + i];
+            FoundFile each = found->items[first + i];
+            if (!truths[i].null && truths[i].integer) {
+                found->items[kept++] = each;
+            } else {
+                ++*(each.is_folder ? &notes->skipped_folders : &notes->skipped_files);
+            }
         }
         arena_reset(facts.arena);
     }
-    p->dropped_any |= kept < found->count;
     found->count = kept;
     arena_close(facts.arena);
 }
@@ -139,7 +142,8 @@ static bool list_scan(Pruner *p, ListedFiles *list, Diag *diag) {
     FoundFiles found;
     TRY(find_files(p->arena, search, set->patterns, &found, diag) &&
         describe_files(&(Facts){p->arena, search.store, set->virtuals, diag}, found, &list->files));
-    if (!list->files.count && !p->dropped_any && set->patterns.items[0].is_set) {
+    bool dropped_any = p->scan->notes->skipped_files || p->scan->notes->skipped_folders;
+    if (!list->files.count && !dropped_any && set->patterns.items[0].is_set) {
         runtime_warn(set->runtime, "no file matches %s",
                      diag_show(pattern_text(p->arena, set->patterns.items)).text);
     }

@@ -1,6 +1,7 @@
 // Turns the hand-written merge, a UNION ALL of several joins of the same two inputs on the same
 // keys, into one full outer join.
 #include "plan/passes.h"
+#include "plan/wording.h"
 
 // The three kinds of row in a full outer join.
 enum { ROWS_MATCHED = 1, ROWS_LEFT_ONLY = 2, ROWS_RIGHT_ONLY = 4, ROWS_ALL = 7 };
@@ -12,6 +13,7 @@ typedef struct {
     int rows;       // The kinds that it takes.
     Exprs filters;  // What else it asks of them.
     Exprs values;
+    Pos pos;
 } Arm;
 
 static bool inline_in_arm(Arena *arena, Arm *arm, const Rel *project) {
@@ -43,6 +45,7 @@ static bool read_arm(Arena *arena, Rel *rel, Arm *arm) {
     arm->rows = rows_of(rel->join);
     TRY(rel->notes && rel->notes->consumers == 1 && arm->rows && rel->keys.count &&
         !rel->condition);
+    arm->pos = node_pos(rel);
     EACH (key, rel->keys) APPEND(arena, &arm->keys, *key);
     for (int side = 0; side < 2; side++) {
         Rel *input = rel->inputs.items[side];
@@ -169,6 +172,8 @@ static void join_once(RelMaker *m, const Arm *arms, size_t count, Fields fields,
                     : (taken | ROWS_MATCHED) == ROWS_ALL ? JOIN_FULL
                                                          : JOIN_LEFT;
     Rel *join = rel_join(m, kind, sides[swaps], sides[!swaps], keys, NULL);
+    join->pos = arms->pos;
+    notes_of(arena, join)->merged_joins = count;
     if (exclusive && taken & ROWS_MATCHED) {
         Exprs values = {0};
         for (size_t i = 0; i < fields.count; i++)

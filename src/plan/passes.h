@@ -5,6 +5,9 @@
 
 typedef LIST(Tap) Taps;
 
+// Gives the node its notes, unless it has them.
+Notes *notes_of(Arena *arena, Rel *rel);
+
 // Rewrites a union of several joins of the same two inputs to use one full outer join.
 void merge_joins(RelMaker *m, Rel *rel);
 

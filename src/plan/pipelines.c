@@ -91,6 +91,7 @@ Plan cut_pipelines(Arena *arena, Taps taps, Rels nodes) {
         tap->order = order_of(tap->rows);
         APPEND(arena, &c.pipelines[group].taps, *tap);
         EACH (outlet, tap->outlets) {
+            outlet->number = c.plan.outlet_count++;
             if (outlet->join) APPEND(arena, &c.feeders[outlet->join->notes->group], group);
         }
     }

@@ -8,10 +8,14 @@ typedef struct {
     int visit;
 } Planner;
 
-static void visit(Planner *p, Rel *rel) {
+Notes *notes_of(Arena *arena, Rel *rel) {
     if (!rel->notes)
-        rel->notes = CLONE(p->arena, (Notes){.live = NEW_ARRAY(p->arena, bool, rel->fields.count)});
-    if (rel->notes->visit != p->visit) {
+        rel->notes = CLONE(arena, (Notes){.live = NEW_ARRAY(arena, bool, rel->fields.count)});
+    return rel->notes;
+}
+
+static void visit(Planner *p, Rel *rel) {
+    if (notes_of(p->arena, rel)->visit != p->visit) {
         rel->notes->visit = p->visit;
         rel->notes->consumers = 0;
         EACH (input, rel->inputs) {

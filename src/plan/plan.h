@@ -17,7 +17,11 @@ typedef struct {
 typedef struct {
     LIST(ScanFile) files;
     uint64_t rows, partitions, buckets;
+    const bool *kept_partitions, *kept_buckets;  // In the layout's order; null for all.
 } Scan;
+
+// Beside the ids of table layouts. The last has no columns: every vertex has all rows.
+enum { SCHEME_BY_PARTITION = 1, SCHEME_BY_EXCHANGE, SCHEME_EVERYWHERE };
 
 // Rows with equal values in `ids` lie together, at a place that `scheme` decides.
 typedef struct {
@@ -34,6 +38,8 @@ typedef struct Notes {
     int visit;
     int group;  // The same for the nodes of one pipeline.
 
+    size_t merged_joins;  // How many of the script's joins it stands for, if several.
+
     bool *live;  // For each field, whether anything uses it.
     // The columns of the source that gives its rows; none if DuckDB computes them.
     Fields source_fields;
@@ -46,12 +52,24 @@ typedef struct Notes {
     Exprs demands;
     bool all_demanded;
     Scan scan;
+    uint64_t skipped_files, skipped_folders;  // Of a file set, by their names.
 
     bool in_one_place;
     LIST(Placement) placements;
     Exchange exchanges[2];  // On the way from each input.
+    Exprs exchange_keys[2];  // Over that input, for a redistribution.
+    bool needs_buckets;      // It does without an exchange because a table's buckets lie whole.
     double estimated_rows;
 } Notes;
+
+static inline bool is_replicated(const Notes *notes) {
+    return notes->placements.count && notes->placements.items->scheme == SCHEME_EVERYWHERE;
+}
+
+// Those of tarn's own join too, from which the plan has cut it off.
+static inline Rels logical_inputs(const Rel *rel) {
+    return rel->notes->is_own_join ? (Rels){rel->inputs.items, 2, 2} : rel->inputs;
+}
 
 // A write, or else one side of a join.
 typedef struct {
@@ -62,6 +80,7 @@ typedef struct {
     // Over the tap's rows. It takes those for which `condition` is true, or all if that is null.
     const Expr *condition;
     Exprs values;
+    size_t number;  // Unique in the plan, from 0.
 } Outlet;
 
 typedef enum {
@@ -86,7 +105,7 @@ typedef struct {
 
 typedef struct {
     LIST(Pipeline) pipelines;  // In the order to run them.
-    size_t node_count;
+    size_t node_count, outlet_count;
 } Plan;
 
 void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *out);

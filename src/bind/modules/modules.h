@@ -8,6 +8,9 @@ BindStatement bind_create_module, bind_create_principal, bind_drop_object, bind_
 // Whether the query is SELECT and values, which always gives one row.
 bool query_is_only_a_list(const Query *query);
 
+// The use whose body holds `pos`; null in the job's own script.
+const Inlined *inlined_at(const Job *job, Pos pos);
+
 // "view", "table type" and so on.
 const char *object_word(ObjectKind object);
 DefinitionKind object_definition_kind(ObjectKind object);

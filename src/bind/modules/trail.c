@@ -3,7 +3,7 @@
 
 enum { INNERMOST_SHOWN = 2 };
 
-static const Inlined *use_at(const Job *job, Pos pos) {
+const Inlined *inlined_at(const Job *job, Pos pos) {
     EACH (use, job->inlined) {
         if (use->body == pos.script) return use;
     }
@@ -13,8 +13,8 @@ static const Inlined *use_at(const Job *job, Pos pos) {
 bool job_trace(const Job *job, bool ok, Diag *diag) {
     if (ok || *diag->trail) return ok;
     int depth = 0;
-    for (const Inlined *use = use_at(job, diag->pos), *next; use; use = next, depth++) {
-        next = use_at(job, use->call);
+    for (const Inlined *use = inlined_at(job, diag->pos), *next; use; use = next, depth++) {
+        next = inlined_at(job, use->call);
         if (next && depth >= INNERMOST_SHOWN) continue;
         if (depth > INNERMOST_SHOWN) diag_trail(diag, "through %d more\n", depth - INNERMOST_SHOWN);
         Location at = pos_locate(use->call);

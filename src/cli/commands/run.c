@@ -1,9 +1,8 @@
 // `tarn run SCRIPT...` and `tarn sql TEXT`
-#include <errno.h>
-
 #include "cli/command.h"
 #include "cli/messages.h"
 #include "cli/progress.h"
+#include "cli/record_files.h"
 #include "cli/script.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
@@ -42,23 +41,13 @@ static bool run_each(Program *p, Connection *connection, LoadedScripts scripts, 
     return ok;
 }
 
-static bool stats_failed(const char *path, Diag *diag) {
-    return FAIL(diag, E_USAGE, NOWHERE, "cannot write %s: %s", path, strerror(errno));
-}
-
 static bool run_scripts(Program *p, LoadedScripts scripts, Diag *diag) {
     const Options *o = &p->options;
-    if (o->report_path) return fail_unsupported(diag, NOWHERE, "--report");
     Connection *connection;
-    TRY(scripts_use_settings(scripts, o->connection.settings, diag) &&
-        connection_open(p->arena, &p->runtime, &o->connection, &connection, diag));
-    FILE *stats = o->stats_path ? fopen(o->stats_path, "we") : NULL;
-    if (o->stats_path && !stats) return stats_failed(o->stats_path, diag);
-    bool ok = run_each(p, connection, scripts, diag);
-    if (!stats) return ok;
-    bool recorded = record_write_json(connection_record(connection), stats);
-    recorded &= !fclose(stats);
-    return ok && (recorded || stats_failed(o->stats_path, diag));
+    return scripts_use_settings(scripts, o->connection.settings, diag) &&
+           record_files_check(o, diag) &&
+           connection_open(p->arena, &p->runtime, &o->connection, &connection, diag) &&
+           record_files_finish(o, connection, run_each(p, connection, scripts, diag), diag);
 }
 
 static bool run_files(Program *p, Diag *diag) {

@@ -57,6 +57,7 @@ static void run_entry(Prompt *p, Str text) {
     p->running = false;
     arena_close(running);
     connection_resume(shell->connection);
+    connection_end_command(shell->connection);
 
     if (!ok) print_error(&diag, shell->dialect == DIALECT_TSQL);
     p->failures += !ok;

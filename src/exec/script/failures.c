@@ -73,6 +73,7 @@ void report_error(Frame *f) {
     Connection *c = f->connection;
     const Diag *diag = f->diag;
     c->failed = c->reported = true;
+    record_end_script(c->record, false, diag);
     if (is_cancel(diag)) return;
     Arena *arena = arena_open(f->arena);
     Str text = str_format(arena, "%s%s%s", diag->message, *diag->hint ? ". " : "", diag->hint);

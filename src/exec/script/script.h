@@ -61,6 +61,9 @@ RunStatement run_load;
 MUST_USE bool forget_load(Work *work, const Statement *s, Diag *diag);
 MUST_USE bool explain_load(Work *work, const Statement *s, Diag *diag);
 
+// dry_run.c: stands in for `run` while scripts are explained.
+MUST_USE bool explain_statement(Frame *f, const Statement *s, RunStatement *run);
+
 // publish.c
 RunStatement run_publish;
 

@@ -1,0 +1,155 @@
+// Finds the best that is known of each stage's rows, bytes and time, and says how it is known.
+#include "bind/files/file_set.h"
+#include "exec/explain.h"
+#include "exec/record/internal.h"
+
+// Later ones are weaker, and a sum is as weak as its weakest part.
+typedef enum { KNOWN, MEASURED, ESTIMATED, UNKNOWN } Basis;
+
+typedef struct {
+    uint64_t value;
+    Basis basis;
+} Figure;
+
+static const char *const basis_names[] = {"known", "measured", "estimated"};
+
+static void put_figure(json_t *object, const char *key, Figure figure) {
+    if (figure.basis == UNKNOWN) return;
+    json_object_set_new(object, key,
+                        json_pack("{sI ss}", "value", (json_int_t)figure.value, "basis",
+                                  basis_names[figure.basis]));
+}
+
+static Figure estimate(const Rel *rel) {
+    return (Figure){(uint64_t)MIN(rel->notes->estimated_rows, 1e18), ESTIMATED};
+}
+
+static Figure rows_of_table(const Rel *rel) {
+    Figure rows = {rel->notes->scan.rows, KNOWN};
+    EACH (kept, rel->notes->scan.files) {
+        if (kept->file->rows < 0) return (Figure){.basis = UNKNOWN};
+        if (kept->ranges.count && kept->file->deleted_rows) rows.basis = ESTIMATED;
+        if (!kept->ranges.count) rows.value -= (uint64_t)kept->file->deleted_rows;
+    }
+    return rows;
+}
+
+static Figure rows_of_leaf(const Sketch *d, const Stage *stage) {
+    const Rel *rel = stage->nodes.items[0];
+    const Meter *meter = &d->measures->sources[rel->notes->number];
+    if (rel->kind == REL_TABLE) {
+        return explanation_has_written(d->work->connection, rel->table) ? (Figure){.basis = UNKNOWN}
+                                                                        : rows_of_table(rel);
+    }
+    if (rel->kind == REL_VALUES) return (Figure){rel->rows.count, KNOWN};
+    if (rel->kind == REL_PREVIOUS) return (Figure){.basis = UNKNOWN};
+    if (rel->kind == REL_EXTRACT && rel->files.format == FORMAT_PARQUET)
+        return (Figure){rel->files.list->parquet_rows, KNOWN};
+    if (stage_has_run(d, stage)) return (Figure){meter->counts[ROWS_READ], MEASURED};
+    return rel->kind == REL_REMOTE ? (Figure){.basis = UNKNOWN} : estimate(rel);
+}
+
+static bool keeps_every_row(const Rel *rel) {
+    if (rel->kind == REL_SORT) return rel->fetch == FETCH_ALL && !rel->offset;
+    return rel->kind <= REL_PROJECT || rel->kind == REL_WINDOW || rel->kind == REL_UNION;
+}
+
+static Figure rows_out_of(const Sketch *d, const Stage *stage, Figure rows) {
+    const Rel *top = stage_rows(stage);
+    const NodeProfile *profile = &d->measures->profiles[top->notes->number];
+    if (profile->is_measured) return (Figure){profile->rows, MEASURED};
+    EACH (each, stage->nodes) {
+        const Rel *node = *each;
+        if (node->notes->is_own_join && stage_has_run(d, stage)) {
+            rows = (Figure){d->measures->sources[node->notes->number].rows, MEASURED};
+        } else if (node->kind == REL_GROUP && !node->key_count) {
+            rows = (Figure){1, KNOWN};
+        } else if (!keeps_every_row(node)) {
+            rows.basis = MAX(rows.basis, ESTIMATED);
+            if (node->kind == REL_SORT && node->fetch != FETCH_ALL)
+                rows.value = MIN(rows.value, (uint64_t)node->fetch);
+        }
+    }
+    return rows;
+}
+
+// Without DuckDB's profile, only a source that does all of the stage's work has timed it.
+static void put_seconds(const Sketch *d, const Stage *stage, json_t *object) {
+    if (!stage_has_run(d, stage)) return;
+    double seconds = 0;
+    if (stage->write) {
+        seconds = (double)d->measures->sinks[stage->inputs.items->outlet->number].nanoseconds / 1e9;
+    } else if (d->measures->profiles[stage_rows(stage)->notes->number].is_measured) {
+        EACH (node, stage->nodes) seconds += d->measures->profiles[(*node)->notes->number].seconds;
+    } else if (only_copies(&d->measures->plan->pipelines.items[stage->pipeline])) {
+        seconds =
+            (double)d->measures->sources[stage->nodes.items[0]->notes->number].nanoseconds / 1e9;
+    } else {
+        return;
+    }
+    EACH (edge, stage->inputs) {
+        if (edge->outlet && !stage->write)
+            seconds += (double)d->measures->sinks[edge->outlet->number].nanoseconds / 1e9;
+    }
+    json_object_set_new(object, "seconds",
+                        json_pack("{sf ss}", "value", seconds, "basis", basis_names[MEASURED]));
+}
+
+static Figure rows_written(const Sketch *d, const Stage *stage, Figure rows, json_t *object) {
+    if (stage->write->kind == WRITE_RESULT) return rows;
+    if (!stage_has_run(d, stage)) return (Figure){.basis = UNKNOWN};
+    const uint64_t *counts = d->measures->sinks[stage->inputs.items->outlet->number].counts;
+    put_figure(object, "bytes_written", (Figure){counts[BYTES_WRITTEN], MEASURED});
+    put_figure(object, "files_written", (Figure){counts[FILES_WRITTEN], MEASURED});
+    return (Figure){counts[ROWS_WRITTEN], MEASURED};
+}
+
+static void put_reading(const Sketch *d, const Rel *rel, json_t *object) {
+    uint64_t rejected = d->measures->sources[rel->notes->number].counts[ROWS_REJECTED];
+    if (rejected) put_figure(object, "rows_rejected", (Figure){rejected, MEASURED});
+    if (rel->kind == REL_TABLE || rel->kind == REL_EXTRACT)
+        put_figure(object, "bytes_read", (Figure){stored_bytes(rel), KNOWN});
+}
+
+static Figure rows_on_edge(const Sketch *d, const Edge *edge, Figure sent) {
+    if (edge->outlet && stage_has_run(d, &d->stages.items[edge->from]))
+        return (Figure){d->measures->sinks[edge->outlet->number].rows, MEASURED};
+    if (edge->outlet && edge->outlet->condition) sent.basis = MAX(sent.basis, ESTIMATED);
+    return sent;
+}
+
+// A sink that takes all of a stage's rows has counted them.
+static Figure *count_at_sinks(const Sketch *d) {
+    Figure *given = NEW_ARRAY(d->arena, Figure, d->stages.count);
+    for (size_t i = 0; i < d->stages.count; i++) given[i].basis = UNKNOWN;
+    EACH (stage, d->stages) {
+        EACH (edge, stage->inputs) {
+            if (edge->outlet && !edge->outlet->condition)
+                given[edge->from] = rows_on_edge(d, edge, given[edge->from]);
+        }
+    }
+    return given;
+}
+
+void add_figures(const Sketch *d, size_t first_edge) {
+    Figure *given = count_at_sinks(d);
+    json_t *edges = json_object_get(d->graph, "edges");
+    EACH (stage, d->stages) {
+        json_t *object = stage_json(d, stage);
+        Figure taken = stage->inputs.count ? (Figure){0} : rows_of_leaf(d, stage);
+        Figure *own = &given[stage - d->stages.items];
+        EACH (edge, stage->inputs) {
+            Figure rows = rows_on_edge(d, edge, given[edge->from]);
+            put_figure(json_array_get(edges, first_edge++), "rows", rows);
+            taken = (Figure){MIN(taken.value + rows.value, (uint64_t)1e18),
+                             MAX(taken.basis, rows.basis)};
+        }
+        put_figure(object, "rows_in", taken);
+        if (own->basis == UNKNOWN)
+            *own =
+                stage->write ? rows_written(d, stage, taken, object) : rows_out_of(d, stage, taken);
+        put_figure(object, "rows_out", *own);
+        if (!stage->write) put_reading(d, stage->nodes.items[0], object);
+        put_seconds(d, stage, object);
+    }
+}

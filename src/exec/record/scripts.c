@@ -1,0 +1,147 @@
+// The scripts' text in a record, and the lines that its jobs, stages and errors name.
+#include "base/utf8.h"
+#include "bind/modules/modules.h"
+#include "exec/record/internal.h"
+#include "tsql/parse/secrets.h"
+
+enum { MOST_TEXT_BYTES = 1 << 20, MOST_SCRIPTS = 1000, LONGEST_TITLE_BYTES = 80 };
+
+static Str public_start(Arena *arena, Str text, size_t most_bytes) {
+    return tsql_hide_secrets(arena, str_slice(text, 0, utf8_start(text, most_bytes)),
+                             SECRETS_LIKELY);
+}
+
+static void add_text(Record *record, Str name, Str text, int first_line, bool is_tsql) {
+    Contents *all = &record->contents;
+    if (json_array_size(all->scripts) == MOST_SCRIPTS) return;
+    Arena *arena = arena_open(NULL);
+    Str shown = public_start(arena, text, MOST_TEXT_BYTES - all->text_bytes);
+    json_t *script = json_pack("{so* ss si so*}", "name", json_of_str(name), "dialect",
+                               is_tsql ? "tsql" : "usql", "first_line", first_line, "text",
+                               json_of_str(shown));
+    if (shown.len < text.len) json_object_set_new(script, "cut", json_true());
+    json_array_append_new(all->scripts, script);
+    all->text_bytes += shown.len;
+    arena_close(arena);
+}
+
+void add_script(Record *record, const Script *script, bool is_tsql) {
+    record->lines.script = NULL;
+    record->contents.current_script = json_array_size(record->contents.scripts);
+    add_text(record, script->name, script->text, 1, is_tsql);
+}
+
+// The stretch of one file that holds `pos`.
+static Origin origin_at(Pos pos, size_t *end) {
+    Origin origin = {.name = pos.script->name, .line = 1};
+    *end = pos.script->text.len;
+    EACH (later, pos.script->origins) {
+        if (later->offset > pos.offset) {
+            *end = later->offset;
+            break;
+        }
+        origin = *later;
+    }
+    return origin;
+}
+
+static void index_lines(LineIndex *index, const Script *script) {
+    if (index->script == script) return;
+    arena_reset(index->arena);
+    *index = (LineIndex){.arena = index->arena, .script = script};
+    Str text = script->text;
+    for (size_t i = 0; i < text.len; i++) {
+        bool is_pair = text.ptr[i] == '\r' && i + 1 < text.len && text.ptr[i + 1] == '\n';
+        if (text.ptr[i] == '\n' || (text.ptr[i] == '\r' && !is_pair))
+            APPEND(index->arena, &index->starts, (int)i + 1);
+    }
+}
+
+static int line_ends_before(Ints starts, uint32_t offset) {
+    size_t low = 0, high = starts.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if ((uint32_t)starts.items[middle] <= offset) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return (int)low;
+}
+
+// `pos_locate` reads the script up to the place, which is too slow for each node of a long one.
+static int line_at(Record *record, Pos pos) {
+    size_t end;
+    Origin origin = origin_at(pos, &end);
+    index_lines(&record->lines, pos.script);
+    return origin.line + line_ends_before(record->lines.starts, pos.offset) -
+           line_ends_before(record->lines.starts, origin.offset);
+}
+
+// The script that is running, or else the latest part of an included one that starts by `line`.
+// Null if the record has neither.
+static json_t *find_script(const Contents *all, Str name, int line, size_t *index) {
+    *index = all->current_script;
+    json_t *script = json_array_get(all->scripts, *index);
+    if (script && str_equal(json_get_str(script, "name"), name)) return script;
+    for (*index = json_array_size(all->scripts); (*index)--;) {
+        script = json_array_get(all->scripts, *index);
+        if (str_equal(json_get_str(script, "name"), name) &&
+            json_get_integer(script, "first_line") <= line)
+            return script;
+    }
+    return NULL;
+}
+
+static void put_script(const Record *record, json_t *object, Str name, int line) {
+    size_t index;
+    json_set_text(object, "script", name);
+    if (find_script(&record->contents, name, line, &index)) json_set_count(object, "script_index", index);
+    json_set_count(object, "line", (uint64_t)line);
+}
+
+// What `:r` brought in is known only as a part of a batch.
+void put_place(Record *record, json_t *object, Pos pos) {
+    size_t end, index;
+    Origin origin = origin_at(pos, &end);
+    json_t *script = find_script(&record->contents, origin.name, origin.line, &index);
+    if (!script || (index != record->contents.current_script &&
+                    json_get_integer(script, "first_line") != origin.line))
+        add_text(record, origin.name, str_slice(pos.script->text, origin.offset, end), origin.line,
+                 true);
+    put_script(record, object, origin.name, line_at(record, pos));
+}
+
+static bool is_in_own_text(const Work *work, Pos pos) {
+    size_t end;
+    return pos.script == work->pos.script &&
+           origin_at(pos, &end).offset == origin_at(work->pos, &end).offset;
+}
+
+int job_line(Work *work, const Job *job, Pos pos) {
+    for (const Inlined *use; job && pos.script != work->pos.script && (use = inlined_at(job, pos));)
+        pos = use->call;
+    if (!is_in_own_text(work, pos)) pos = work->pos;
+    return pos.script ? line_at(work->connection->record, pos) : 0;
+}
+
+json_t *error_json(const Record *record, const Diag *diag) {
+    json_t *error = json_object();
+    json_set_text(error, "message", str_from(diag->message));
+    json_set_text(error, "hint", str_from(diag->hint));
+    if (diag->number) json_set_count(error, "number", (uint64_t)diag->number);
+    if (!diag->pos.script) return error;
+    Location at = pos_locate(diag->pos);
+    put_script(record, error, at.file, at.line);
+    json_set_count(error, "column", (uint64_t)at.column);
+    return error;
+}
+
+Str statement_title(Arena *arena, Pos pos) {
+    Str rest = str_slice(pos.script->text, pos.offset, pos.script->text.len);
+    Str start = public_start(arena, rest, LONGEST_TITLE_BYTES);
+    size_t end = 0;
+    while (end < start.len && !strchr(";\r\n", start.ptr[end])) end++;
+    return str_slice(start, 0, end);
+}
