@@ -8,7 +8,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from bench import ageing, file_set, json_rows, limits
+from bench import ageing, file_set, json_rows, limits, serve
 from bench.compare import Comparison, run_baseline, run_peers, run_tarn
 from bench.datasets import SHAPES
 from bench.jobs import Load
@@ -26,6 +26,7 @@ STANDALONE = {
     "load-many-runs": ageing.time_many_runs,
     "file-set": file_set.compare,
     "json": json_rows.compare,
+    "serve": serve.compare,
 }
 
 

@@ -32,9 +32,9 @@ need_sqlcmd() {
 
 setup_clients() {
     setup_test
-    need_packages freetds-bin tdsodbc libltdl7 libgssapi-krb5-2
+    setup_serve
+    need_packages tdsodbc
     need_command javac default-jdk-headless
-    need_python clients
     need_jdbc_driver
     need_tedious
     need_sqlcmd
