@@ -60,11 +60,13 @@ static int64_t named_row(const Layout *l) {
 // Columns that were inferred from a title have its words for names.
 static int64_t rows_above_data(const Layout *l) {
     int64_t named = named_row(l), start = (int64_t)table_start(&l->best);
-    bool is_header = votes_are_for_header(header_votes(&l->best, (size_t)start));
+    HeaderVotes votes = header_votes(&l->best, (size_t)start);
+    bool is_header = votes_are_for_header(votes);
     bool explains = l->bad_line && (l->bad_line <= start + is_header || l->dialect->header);
     if (named >= start || (named != NO_ROW && !l->dialect->header && !is_header)) return named + 1;
     if (is_header && (start || explains)) return start + 1;
-    return explains ? start + l->dialect->header : (int64_t)l->best.first_row;
+    if (!explains || (l->dialect->header && votes.values)) return (int64_t)l->best.first_row;
+    return start + l->dialect->header;
 }
 
 // Blank lines before a header don't count as it.
@@ -119,7 +121,7 @@ static bool is_better_delimiter(const Layout *l, const Reading *other) {
     // Decimal commas split the rows of a file with semicolons, and not its header.
     bool is_even = !misfits_in_table(&l->stated) && table_start(&l->stated) <= table_start(other);
     return str_is(stated, ",") && !str_is(found, "|") &&
-           (is_even ? other->width > l->stated.width : l->stated.width != width);
+           (is_even ? other->width >= l->stated.width : l->stated.width != width);
 }
 
 static bool finds_other_delimiter(Layout *l) {

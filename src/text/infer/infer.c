@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "text/advice/dates.h"
+#include "text/advice/layout.h"
 #include "text/advice/numbers.h"
 #include "text/advice/options.h"
 #include "text/infer/evidence.h"
@@ -79,6 +80,7 @@ static bool find_names(Inference *in, Diag *diag) {
     diag_set(diag, E_BAD_ROW, NOWHERE, "cannot infer columns: %.*s%s has no row",
              STR_ARG(in->named_by), in->input.files.count > 1 ? ", like the other files," : "");
     diag_hint(diag, "Declare the columns.");
+    layout_explains(in->runtime, &in->input, in->input.files.items, 1, diag);
     return false;
 }
 

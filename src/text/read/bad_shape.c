@@ -1,5 +1,6 @@
 // Words the error for a row of the wrong shape.
 #include "text/advice/layout.h"
+#include "text/advice/numbers.h"
 #include "text/advice/options.h"
 #include "text/read/bad_row.h"
 
@@ -58,6 +59,9 @@ static void hint_at_shape(const RowGrammar *grammar, size_t width, const Line *l
         hint_add(diag,
                  "Empty lines are ignored only at the end of a file. Pass silent: true to "
                  "drop others.");
+    } else if (width == 1 && has_decimal_comma(line->text)) {
+        hint_add(diag, "This looks like a decimal comma.");
+        advise_delimiter(dialect, ';', diag);
     } else if (line->fields > width && !dialect->quoting && holds(line->text, '"')) {
         hint_add(diag, "Quotes seem to protect delimiters in this file.");
         advise_quoting(dialect, true, diag);

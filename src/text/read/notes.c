@@ -19,6 +19,7 @@ void note_date(ColumnNotes *notes, Str text) {
 
 void notes_merge(Notes *into, const Notes *other, size_t columns) {
     into->blank_lines += other->blank_lines;
+    into->ragged_rows += other->ragged_rows;
     into->vacant_rows += other->vacant_rows;
     for (size_t i = 0; i < columns; i++) {
         ColumnNotes *sum = &into->columns[i], *part = &other->columns[i];
@@ -124,7 +125,7 @@ static void warn_of_missing_field(Runtime *runtime, const TextInput *input, cons
 }
 
 // Files with the same header are taken to be alike.
-static void warn_of_layouts(Runtime *runtime, const TextInput *input, const Cursor *cursors) {
+static bool warn_of_layouts(Runtime *runtime, const TextInput *input, const Cursor *cursors) {
     uint64_t seen[MOST_INSPECTED_FILES];
     size_t count = 0;
     for (const Cursor *c = cursors; c < cursors + input->files.count && count < COUNT_OF(seen);
@@ -134,20 +135,29 @@ static void warn_of_layouts(Runtime *runtime, const TextInput *input, const Curs
         for (size_t i = 0; i < count; i++) is_new &= seen[i] != kind;
         if (!is_new) continue;
         seen[count++] = kind;
-        if (layout_warn(runtime, input, c->file)) return;
+        if (layout_warn(runtime, input, c->file)) return true;
     }
+    return false;
 }
 
-static void warn_of_rejects(Runtime *runtime, Culprits culprits, uint64_t rows, const Diag *first) {
+static void warn_of_rejects(Runtime *runtime, Culprits culprits, uint64_t rows, const Diag *first,
+                            bool with_hint) {
     if (!rows) return;
-    if (first && first->message[0]) {
-        runtime_warn(runtime, "%s rejected; the first is %s%s%s", counted(rows, "row").text,
-                     first->message, first->hint[0] ? ". " : "", first->hint);
-    } else if (!first) {
+    if (!first) {
         runtime_warn(runtime, "%.*s%s: %s misquoted or of the wrong width, and silent dropped %s",
                      STR_ARG(culprits.first->file->path), and_others(culprits.count),
                      counted(rows, "row").text, rows == 1 ? "it" : "them");
+    } else if (first->message[0]) {
+        with_hint &= first->hint[0] != 0;
+        runtime_warn(runtime, "%s rejected; the first is %s%s%s", counted(rows, "row").text,
+                     first->message, with_hint ? ". " : "", with_hint ? first->hint : "");
     }
+}
+
+static void warn_of_rows(Runtime *runtime, TextFiles files, uint64_t rows, const char *problem) {
+    if (rows)
+        runtime_warn(runtime, "%.*s%s: %s %s", STR_ARG(files.items[0].path),
+                     and_others(files.count), counted(rows, "row").text, problem);
 }
 
 void warn_of_files(Runtime *runtime, const TextInput *input, const Cursor *cursors,
@@ -161,22 +171,21 @@ void warn_of_files(Runtime *runtime, const TextInput *input, const Cursor *curso
         accuse(&totalled, c, c->ends_with_total && !c->rows_rejected);
         accuse(&recoded, c, c->seems_utf8);
     }
+    bool is_explained = warn_of_layouts(runtime, input, cursors);
     if (!first_reject) rejected -= notes->blank_lines;
-    warn_of_rejects(runtime, rejecting, rejected, first_reject);
+    warn_of_rejects(runtime, rejecting, rejected, first_reject, !is_explained);
     warn_of_culprits(runtime, emptied, "every row of the file was rejected");
     warn_of_culprits(runtime, totalled, "the last row seems to be a total, and was read as data");
     if (recoded.count) {
-        Diag note;
-        diag_set(&note, E_BAD_ROW, NOWHERE, "the text seems to be UTF-8, and was read otherwise");
+        Diag note = {.hint = "the text seems to be UTF-8, and was read otherwise."};
         advise_encoding(&input->dialect, CODE_PAGE_UTF8, &note);
-        runtime_warn(runtime, "%.*s%s: %s. %s", STR_ARG(recoded.first->file->path),
-                     and_others(recoded.count), note.message, note.hint);
+        warn_of_culprits(runtime, recoded, note.hint);
     }
-    if (notes->vacant_rows)
-        runtime_warn(runtime, "%.*s%s: %s only separators, and read as empty fields",
-                     STR_ARG(input->files.items[0].path), and_others(input->files.count),
-                     counted(notes->vacant_rows, "row").text);
-    warn_of_layouts(runtime, input, cursors);
+    warn_of_rows(runtime, input->files, notes->vacant_rows,
+                 "only separators, and read as empty fields");
+    warn_of_rows(runtime, input->files, is_explained ? 0 : notes->ragged_rows,
+                 "wider or narrower than the header, so values may be in the wrong column. A "
+                 "value that holds the separator needs quotes.");
     for (size_t i = 0; i < input->columns.count; i++) {
         if (notes->columns[i].is_wanted) warn_of_missing_field(runtime, input, cursors, i);
     }

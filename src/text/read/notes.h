@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     ColumnNotes *columns;
     uint64_t blank_lines, vacant_rows;  // A vacant row has only separators.
+    uint64_t ragged_rows;               // Kept, though not of their header's width.
 } Notes;
 
 // For a date or time that was read from text that is not ISO's.

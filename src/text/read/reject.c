@@ -43,6 +43,7 @@ static void fill_tile(Extractor *e, ScannedTile *tile, Faults *faults) {
     for (ScannedRows *range; count < TILE_ROWS && (range = chunk_rows(tile->chunk));) {
         size_t width = required_width(e, tile->chunk->cursor);
         bool keeps_empty = has_one_field(e, tile->chunk->cursor);
+        const Header *header = width == MOST_FIELDS ? tile->chunk->cursor->header : NULL;
         const Row *row = range->next;
         for (; count < TILE_ROWS && row != range->end; row++) {
             tile_set_row(tile, count, range, row);
@@ -53,6 +54,7 @@ static void fill_tile(Extractor *e, ScannedTile *tile, Faults *faults) {
             }
             if (UNLIKELY(width == MOST_FIELDS ? !row->width : row->width != width))
                 fault_shape(e, tile, count, width, faults);
+            if (header) e->notes.ragged_rows += row->width && row->width != header->width;
             least = MIN(least, row->width);
             count++;
         }
