@@ -44,8 +44,14 @@ static void put_page(Chunk *chunk, PageType type, size_t count, Str levels, Str 
     ChunkEncoder *encoder = chunk->encoder;
     encoder->compressed.len = encoder->header.len = 0;
     bool has_codes = type == DATA_PAGE && chunk->coded.codes;
-    compress_page(has_codes ? &chunk->code_compressor : &chunk->plain_compressor,
-                  &encoder->compressed, levels, body);
+    if (chunk->leaf->codec == CODEC_SNAPPY) {
+        compress_page(has_codes ? &chunk->code_compressor : &chunk->plain_compressor,
+                      &encoder->compressed, levels, body);
+    } else {
+        buffer_add(&encoder->compressed, levels);
+        buffer_add(&encoder->compressed, body);
+        if (chunk->leaf->codec == CODEC_GZIP) gzip_in_place(&encoder->compressed);
+    }
 
     Thrift *t = &(Thrift){.out = &encoder->header};
     thrift_begin(t, THRIFT_NO_FIELD);  // PageHeader

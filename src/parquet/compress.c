@@ -1,5 +1,6 @@
 #include "parquet/compress.h"
 
+#include <isa-l/igzip_lib.h>
 #include <snappy-c.h>
 
 #include "parquet/varint.h"
@@ -145,4 +146,22 @@ void compress_page(Compressor *compressor, Buffer *out, Str head, Str body) {
     varint_append(out, head.len + body.len);
     put_blocks(&(Compressor){0}, out, head);
     put_blocks(compressor, out, body);
+}
+
+// Deflate stores what it cannot shrink, at five bytes for each 64 KB.
+void gzip_in_place(Buffer *page) {
+    enum { FRAME_BYTES = 1 << 10 };
+    size_t room = page->len + page->len / 1024 + FRAME_BYTES;
+    struct isal_zstream stream;
+    isal_deflate_stateless_init(&stream);
+    stream.level = stream.end_of_stream = 1;
+    stream.gzip_flag = IGZIP_GZIP;
+    stream.next_out = buffer_reserve(page, room);
+    stream.avail_out = (uint32_t)room;
+    stream.next_in = (uint8_t *)page->ptr;
+    stream.avail_in = (uint32_t)page->len;
+    int result = isal_deflate_stateless(&stream);
+    assert(result == COMP_OK);
+    memmove(page->ptr, page->ptr + page->len, stream.total_out);
+    page->len = stream.total_out;
 }

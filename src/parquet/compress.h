@@ -13,3 +13,6 @@ typedef struct {
 
 // Appends one page that holds `head` and then `body`. Both lie in Buffers.
 void compress_page(Compressor *compressor, Buffer *out, Str head, Str body);
+
+// For an exported column that asks for gzip.
+void gzip_in_place(Buffer *page);

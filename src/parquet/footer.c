@@ -4,7 +4,7 @@
 #include "base/flavor.h"
 #include "parquet/thrift.h"
 
-enum { CODEC_SNAPPY = 1, FIELD_ID_FIELD = 9, LOGICAL_TYPE_FIELD = 10 };
+enum { FIELD_ID_FIELD = 9, LOGICAL_TYPE_FIELD = 10 };
 
 // A type's number as a ConvertedType, which older readers use, and its field in LogicalType.
 typedef struct {
@@ -98,7 +98,8 @@ static void put_column_chunk(Thrift *t, const SchemaNode *leaf, const ChunkSumma
     thrift_i32(t, THRIFT_NO_FIELD, ENCODING_RLE);
     if (chunk->dictionary_bytes) thrift_i32(t, THRIFT_NO_FIELD, ENCODING_RLE_DICTIONARY);
     put_path(t, 3, leaf, 0);
-    thrift_i32(t, 4, CODEC_SNAPPY);
+    static const int32_t codecs[] = {[CODEC_NONE] = 0, [CODEC_SNAPPY] = 1, [CODEC_GZIP] = 2};
+    thrift_i32(t, 4, codecs[leaf->codec]);
     thrift_i64(t, 5, (int64_t)chunk->level_count);
     thrift_i64(t, 6, (int64_t)chunk->uncompressed_bytes);
     thrift_i64(t, 7, (int64_t)chunk->bytes);

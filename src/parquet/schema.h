@@ -17,6 +17,8 @@ typedef enum {
 
 typedef enum { NESTING_NONE, NESTING_STRUCT, NESTING_MAP, NESTING_LIST } Nesting;
 
+typedef enum { CODEC_SNAPPY, CODEC_NONE, CODEC_GZIP } Codec;
+
 typedef struct SchemaNode SchemaNode;
 struct SchemaNode {
     Str name;
@@ -30,6 +32,7 @@ struct SchemaNode {
     int children, place;  // The second is among its parent's children.
     size_t first_leaf;
     uint16_t definition_level, repetition_level;
+    Codec codec;  // Of a leaf.
 };
 
 // A zeroed one is empty.

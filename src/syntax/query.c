@@ -1,4 +1,5 @@
 // The clauses of a query, but for FROM, and the set operations between queries.
+#include "syntax/limits.h"
 #include "syntax/parser.h"
 
 Query *query_new(Parser *p, QueryKind kind) {
@@ -75,6 +76,7 @@ bool parse_set_operations(Parser *p, Query **out) { return parse_chain(p, false,
 bool parse_select_list(Parser *p, Select *out) {
     do {
         SelectItem *item = PUSH(p->arena, &out->items);
+        TRY(check_column_count(out->items.count, p->token->pos, p->diag));
         if (at(p, "*")) {
             item->value = node_new(p, NODE_STAR, advance(p)->pos);
         } else {

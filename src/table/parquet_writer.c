@@ -46,10 +46,13 @@ static bool add_column(ParquetWriter *w, const Column *column, Diag *diag) {
         return FAIL(diag, E_TYPE_MISMATCH, NOWHERE,
                     "a Parquet file cannot hold column '%.*s', a %s", STR_ARG(column->name),
                     type_name(type));
+    size_t leaf = w->schema.leaves.count;
     SchemaNode node = {column->name, OPTIONAL, .type = type, .upper_case = true};
     if (w->target.as_stored) node.storage = column->storage, node.upper_case = column->upper_case;
     schema_add_field(w->arena, &w->schema, node,
                      w->target.as_stored ? delta_stored_type : exported_type);
+    for (; w->target.codecs && leaf < w->schema.leaves.count; leaf++)
+        w->schema.leaves.items[leaf]->codec = w->target.codecs[column - w->target.columns.items];
     return true;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/stream.h"
+#include "parquet/schema.h"
 #include "store/store.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     bool sorted;                     // The batches come one at a time, and keep their order.
     size_t group_rows, group_bytes;  // The most in a row group, if not 0.
     bool as_stored;                  // Values are spelled as in a table's own files.
+    const Codec *codecs;             // One for each column; null for Snappy throughout.
 } ParquetTarget;
 
 MUST_USE bool parquet_writer_open(Arena *arena, Runtime *runtime, const ParquetTarget *target,

@@ -213,6 +213,16 @@ static void end_stops(const Site *at, Chain *chain) {
     chain->stops = (Exprs){0};
 }
 
+// A Random is only its seed, so a second call on one would repeat the first.
+static bool check_is_fresh(const Site *at, const Access *access, const Node *receiver) {
+    if (access->owner != CS_RANDOM || !str_starts_with(access->name, STR("Next")) ||
+        receiver->kind == NODE_NEW)
+        return true;
+    diag_set(at->diag, E_UNSUPPORTED, at->pos, "tarn does not support a Random that is kept");
+    diag_hint(at->diag, "Call it at once, as in new Random().Next() or new Random(id).Next().");
+    return false;
+}
+
 static bool take_step(const Site *outer, Chain *chain) {
     const Node *step = chain->steps.items[chain->next++];
     Site at = site_at(outer, step->kind == NODE_MEMBER ? step->name.pos : step->pos);
@@ -225,6 +235,7 @@ static bool take_step(const Site *outer, Chain *chain) {
     Access access = {.owner = chain->value ? class_of(chain->value->type) : chain->owner,
                      .receiver = chain->value,
                      .name = step->kind == NODE_INDEX ? STR(INDEXER) : step->name.text};
+    TRY(check_is_fresh(&at, &access, chain->steps.items[chain->next - 2]));
     if (step->kind == NODE_MEMBER && step_is(chain, chain->next, NODE_CALL)) {
         step = chain->steps.items[chain->next++];
     }

@@ -82,3 +82,17 @@ def test_parquet_keeps_its_order_and_row_groups(lake):
     sizes = [file.metadata.row_group(n).num_rows for n in range(file.num_row_groups)]
     assert sizes == [3000, 3000, 1000]
     assert file.read()["n"].to_pylist() == list(range(7000))[::-1]
+
+
+def test_parquet_columns_take_their_compression(lake):
+    lake.write("/in.csv", "".join(f"{i},{i * 7919 % 10007},name {i}\n" for i in range(30_000)))
+    script = """@r = EXTRACT a int, b long, c string FROM "/in.csv" USING Extractors.Csv();
+        OUTPUT @r TO "/out.parquet" ORDER BY a USING Outputters.Parquet(columnOptions: "{}");"""
+    lake.usql(script.format("0~uncompressed,2~gzip"))
+    file = pq.ParquetFile(lake.file("/out.parquet"))
+    chunks = [file.metadata.row_group(0).column(i) for i in range(3)]
+    assert [chunk.compression for chunk in chunks] == ["UNCOMPRESSED", "SNAPPY", "GZIP"]
+    assert file.read().to_pylist() == [
+        {"a": i, "b": i * 7919 % 10007, "c": f"name {i}"} for i in range(30_000)
+    ]
+    assert "brotli" in lake.usql_error(script.format("0~brotli"), status=3)

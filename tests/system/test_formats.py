@@ -162,12 +162,19 @@ def test_avro_gives_maps_arrays_and_enums_from_snappy(lake):
 
 def test_bad_avro_is_refused(lake):
     recursive = {"name": "next", "type": ["null", "R"]}
+    text = {"name": "s", "type": "string"}
+    fixed = {"type": "fixed", "name": "F", "size": 1 << 30}
+    bomb = long(1) + sized(b"\xff\xff\xff\x7f" + bytes(8)) + b"sixteen bytes..."
     for content, status, message in [
         (avro_file([NUMBER], [[long(1)]])[:-3], 1, "ends too early"),
         (avro_file([NUMBER], [[long(1) + long(2)]]), 1, "longer than its records"),
         (avro_file([{"name": "m", "type": "int"}], []), 1, "no field named 'n'"),
         (avro_file([{"name": "n", "type": "string"}], [[sized(b"x")]]), 1, "record 1, column n"),
         (avro_file([NUMBER, recursive], []), 3, "recursive"),
+        (avro_file([text, NUMBER], [[long(-25)]]), 1, "does not match the schema"),
+        (avro_file([text, NUMBER], [[long(1 << 40)]]), 1, "does not match the schema"),
+        (avro_file([NUMBER, {"name": "f", "type": fixed}], []), 3, "very large"),
+        (avro_file([NUMBER], [], b"snappy") + bomb, 1, "cannot be decompressed"),
     ]:
         lake.write("/in/a.avro", content)
         assert message in lake.usql_error(AVRO, status=status)

@@ -8,6 +8,7 @@ typedef struct {
     FileOutputter outputter;
     int64_t group_mb, group_rows;
     Str column_options;
+    Codec *codecs;
 } ParquetOutputter;
 
 static const NamedArgument parameters[] = {
@@ -22,7 +23,8 @@ static bool open_parquet(const FileOutputter *outputter, Arena *arena, Runtime *
     const ParquetOutputter *own = (const ParquetOutputter *)outputter;
     ParquetTarget parquet = {target->store,           target->path,
                              target->columns,         target->sorted,
-                             (size_t)own->group_rows, .group_bytes = (size_t)own->group_mb << 20};
+                             (size_t)own->group_rows, .group_bytes = (size_t)own->group_mb << 20,
+                             .codecs = own->codecs};
     return parquet_writer_open(arena, runtime, &parquet, out, diag);
 }
 
@@ -52,15 +54,19 @@ static bool cut_to_milliseconds(Call *call) {
 }
 
 // option = index [":" precision] ["." scale] ["~" compression]
-// Gives the column's type in the file. All columns are compressed in tarn's one way.
-static bool read_option(Arena *arena, Str text, Exprs values, Type *types) {
+// Gives the column's type in the file, and its codec.
+static bool read_option(Arena *arena, Str text, Exprs values, Type *types, Codec *codecs) {
     static const Function cut = {"cast", .kernel = cut_to_milliseconds, .safe = true};
     Str codec = take_suffix(&text, '~'), scale = take_suffix(&text, '.'),
         precision = take_suffix(&text, ':');
     int index = -1, digits = MOST_DIGITS;
     TRY(read_number(text, 0, (int)values.count - 1, &index));
-    TRY(!codec.ptr || str_is(codec, "uncompressed") || str_is(codec, "snappy") ||
-        str_is(codec, "brotli") || str_is(codec, "gzip"));
+    if (codec.ptr) {
+        TRY(words_contain("snappy uncompressed gzip", codec, false));
+        codecs[index] = str_is(codec, "gzip")     ? CODEC_GZIP
+                        : str_is(codec, "snappy") ? CODEC_SNAPPY
+                                                  : CODEC_NONE;
+    }
     if (!scale.ptr && !precision.ptr) return true;
     Type *type = &types[index];
     if (type->kind == TYPE_DECIMAL) {
@@ -82,14 +88,22 @@ static bool read_option(Arena *arena, Str text, Exprs values, Type *types) {
     return true;
 }
 
-static bool apply_options(Binder *b, Str options, size_t count, Pos pos, Rel **rows) {
+static bool apply_options(Binder *b, ParquetOutputter *own, size_t count, Pos pos, Rel **rows) {
     Fields fields = fields_renew(b->maker, (*rows)->fields);
     Exprs values = fields_exprs(b->arena, (*rows)->fields);
     Type *types = NEW_ARRAY(b->arena, Type, count);
     for (size_t i = 0; i < count; i++) types[i] = fields.items[i].type;
-    options = str_format(b->arena, ",%.*s", STR_ARG(options));
+    own->codecs = NEW_ARRAY(b->arena, Codec, count);
+    Str options = str_format(b->arena, ",%.*s", STR_ARG(own->column_options));
     for (Str option; (option = take_suffix(&options, ',')).ptr;) {
-        if (read_option(b->arena, option, (Exprs){values.items, count, 0}, types)) continue;
+        if (read_option(b->arena, option, (Exprs){values.items, count, 0}, types, own->codecs))
+            continue;
+        if (str_ends_with(option, STR("brotli"))) {
+            diag_set(b->diag, E_UNSUPPORTED, pos,
+                     "tarn does not support writing Parquet with brotli");
+            diag_hint(b->diag, "Use snappy, gzip or uncompressed.");
+            return false;
+        }
         diag_set(b->diag, E_BAD_ARGUMENT, pos, "the column option %s does not suit these rows",
                  diag_show(option).text);
         diag_hint(b->diag,
@@ -117,6 +131,5 @@ bool bind_parquet_outputter(Binder *b, const Node *call, size_t count, Rel **row
     if (!own->group_rows || own->group_rows > MOST_GROUP_ROWS)
         return FAIL(b->diag, E_BAD_ARGUMENT, call->pos, "rowGroupRows is from 1 to %d",
                     MOST_GROUP_ROWS);
-    return !own->column_options.len ||
-           apply_options(b, own->column_options, count, call->pos, rows);
+    return !own->column_options.len || apply_options(b, own, count, call->pos, rows);
 }

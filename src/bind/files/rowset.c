@@ -1,6 +1,7 @@
 // Binds OPENROWSET(BULK ...).
 #include "bind/files/files.h"
 #include "bind/files/source.h"
+#include "syntax/limits.h"
 
 static bool bind_paths(Binder *b, const Query *query, FileSource *source) {
     Str database = b->environment->place.database, base, error_base, written = {0};
@@ -88,7 +89,8 @@ static bool bind_rowset_options(Binder *b, const Query *query, Properties *out) 
 bool bind_openrowset(Binder *b, const Query *query, Rel **out) {
     Properties options;
     FileSource source;
-    TRY(bind_rowset_options(b, query, &options) &&
+    TRY(check_column_count(query->columns.count, query->pos, b->diag) &&
+        bind_rowset_options(b, query, &options) &&
         source_open(b, PATH_RULES_ROWSET, options, query->pos, &source) &&
         bind_paths(b, query, &source));
     TRY(query->columns.count ? bind_with_list(b, query->columns, &source) : infer_list(b, &source));

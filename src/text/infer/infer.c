@@ -32,6 +32,9 @@ static bool add_header(Inference *in, Str path, Strs names, Diag *diag) {
         int place = is_first ? -1 : header_find(in->names, names.items[i], i);
         if (place < 0 && (is_first || in->by_name))
             APPEND(in->arena, &in->names, str_copy(in->arena, names.items[i]));
+        if (in->names.count > MOST_FIELDS)
+            return FAIL(diag, E_LIMIT, NOWHERE,
+                        "the files' headers cannot have more than %d names in all", MOST_FIELDS);
         if (is_first || in->by_name) continue;
         if (names.count == in->names.count && (place < 0 || place == (int)i)) continue;
         diag_set(diag, E_BAD_ROW, NOWHERE, "the headers of %.*s and %.*s differ in %s",

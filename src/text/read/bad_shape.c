@@ -72,7 +72,8 @@ static void hint_at_shape(const RowGrammar *grammar, size_t width, const Line *l
 
 bool fail_misquoted_header(Runtime *runtime, const TextInput *input, const TextFile *file,
                            int64_t line, Diag *diag) {
-    diag_set(diag, E_BAD_ROW, NOWHERE, "a quote in the header does not close");
+    diag_set(diag, E_BAD_ROW, NOWHERE,
+             "a quote in the header does not close, or it has more than %d fields", MOST_FIELDS);
     layout_explains(runtime, input, file, line, diag);
     return fail_at(file->path, line, STR(""), diag);
 }
@@ -93,6 +94,8 @@ Str describe_bad_row(const RowGrammar *grammar, size_t width, const Chunk *chunk
         diag_set(diag, E_BAD_ROW, NOWHERE,
                  "the quote that opens field %zu does not close in a row of %zu field%s: %s",
                  line.fields, width, plural, shown.text);
+    } else if (width == MOST_FIELDS && line.fields > width) {
+        diag_set(diag, E_BAD_ROW, NOWHERE, "a row cannot have more than %d fields", MOST_FIELDS);
     } else if (line.fields <= 1 && !trim_blanks(line.text).len) {
         diag_set(diag, E_BAD_ROW, NOWHERE, "expected %zu fields, but the line %s", width,
                  line.text.len ? "has only blanks" : "is empty");

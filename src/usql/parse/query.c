@@ -1,4 +1,5 @@
 // U-SQL's query expressions.
+#include "syntax/limits.h"
 #include "usql/parse/rules.h"
 
 // column_def = name type
@@ -46,6 +47,7 @@ static bool parse_extracted(Parser *p, ColumnDef *out) {
 static bool parse_extract(Parser *p, Extract *out) {
     TRY(expect(p, "EXTRACT"));
     do {
+        TRY(check_column_count(out->columns.count + 1, p->token->pos, p->diag));
         TRY(parse_extracted(p, PUSH(p->arena, &out->columns)));
     } while (take(p, ",") && !at(p, "FROM"));
     TRY((take(p, "FROM") || unexpected(p, "',' or 'FROM'")) && parse_expressions(p, &out->paths));

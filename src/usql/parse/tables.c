@@ -1,4 +1,5 @@
 // The statements that define and fill tables.
+#include "syntax/limits.h"
 #include "usql/parse/rules.h"
 
 static bool at_scheme(const Parser *p) { return at_any(p, "HASH DIRECT RANGE ROUND"); }
@@ -53,6 +54,7 @@ static bool parse_elements(Parser *p, Statement *out) {
     do {
         TRY(at(p, "INDEX") ? parse_index(p, &out->layout)
                            : usql_parse_column_def(p, PUSH(p->arena, &out->columns)));
+        TRY(check_column_count(out->columns.count, p->token->pos, p->diag));
     } while (take(p, ",") && !at(p, ")"));
     return take(p, ")") || unexpected(p, "',' or ')'");
 }
