@@ -1,5 +1,6 @@
-"""Input past each limit of docs/limits.md is refused. Nesting and chains have tests of their own."""
+"""Input past a limit of docs/limits.md is refused. Nesting and chains are tested apart."""
 
+import os
 import zlib
 
 import pytest
@@ -51,8 +52,8 @@ def test_scripts(lake, name):
 
 
 def test_script_size(lake):
-    with open(script := lake.script(""), "wb") as file:
-        file.truncate(1 << 40)
+    script = lake.script("")
+    os.truncate(script, 1 << 32)
     assert "limit of 256 MB" in lake.run("run", script, status=1).stderr
 
 
@@ -63,8 +64,7 @@ def test_fields_of_a_header(lake):
 
 
 def test_a_row_must_fit_in_memory(lake):
-    with open(lake.write("/in", "x"), "ab") as file:
-        file.truncate(1 << 40)
+    os.truncate(lake.write("/in", "x"), 1 << 32)
     message = lake.usql_error(EXTRACT.format("Extractors.Csv()"), "--memory", "100MB")
     assert "line 1" in message and "so long a row" in message
 
