@@ -168,9 +168,11 @@ static bool finds_other_order(Layout *l) {
                        column < 0 ? diag_show(fields.items[i]).text
                                   : str_to_c(order.arena, l->names.items[column]));
     }
-    TRY(moved >= 2);
-    diag_set(l->finding, E_BAD_ROW, NOWHERE,
-             "the header has the columns in another order, and fields are read by position");
+    bool is_misfit = l->bad_line && l->input->width > 0 && fields.count != l->names.count &&
+                     fields.items[fields.count - 1].len;
+    TRY(moved >= 2 || is_misfit);
+    diag_set(l->finding, E_BAD_ROW, NOWHERE, "the header has %s, and fields are read by position",
+             fields.count == l->names.count ? "the columns in another order" : "other columns");
     hint_add(l->finding, "%s in the file's order: %.*s.",
              l->dialect->syntax == SYNTAX_COPY ? "List the columns after the table's name"
                                                : "Declare the columns",

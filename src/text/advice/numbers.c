@@ -81,7 +81,6 @@ static bool take_figures(Str *rest, Dress *dress, int32_t *group) {
 static bool read_dress(Str text, Dress *out) {
     int32_t group = 0;
     *out = (Dress){0};
-    text = trim_blanks(text);
     TRY(take_affix(&text, true, out) && take_figures(&text, out, &group) &&
         take_affix(&text, false, out) && !text.len && has_mark(out, '(') == has_mark(out, ')'));
     if (group && group != ',' && group != '.') TRY(add_mark(out, group));

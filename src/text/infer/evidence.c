@@ -120,7 +120,7 @@ void evidence_add(Evidence *evidence, Str text, const FieldRules *rules, Arena *
         evidence->typed++;
     } else if (is_dressed_number(text)) {
         examples_add(&evidence->dressed, text, has_decimal_comma(text));
-    } else if (is_local_date(text)) {
+    } else if (is_local_date(text) || has_iso_shape(trim_blanks(text))) {
         examples_add(&evidence->dressed, text, date_order_of(text) >= DATE_DAY_FIRST);
     } else if (take_digits(&(Str){text.ptr, text.len}).len < text.len) {
         examples_add(&evidence->words, text, false);

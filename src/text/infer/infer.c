@@ -131,6 +131,8 @@ static void warn_of_oddities(const Inference *in, const Column *column, const Ex
              (unsigned long long)odd->count, odd->count == 1 ? "" : "s", diag_show(text).text);
     if (is_null_word(text)) {
         hint_add(&note, "Only an empty field is null.");
+    } else if (trim_blanks(text).len < text.len) {
+        hint_add(&note, "Blanks are ignored only if the column's type is declared.");
     } else if (is_local_date(text)) {
         advise_date(dialect, column, text, &note);
     } else {

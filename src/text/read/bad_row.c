@@ -147,6 +147,8 @@ void hint_at_reject(const RowGrammar *grammar, const BadField *field, Diag *diag
         hint_add(diag, "Declare the column as %sfloat.", tsql_is_whole(type) ? "decimal or " : "");
     } else if (type.kind == TYPE_BOOL) {
         hint_add(diag, "A bit is 0, 1, true or false. Read other spellings as text.");
+    } else if (!tsql_is_text(type)) {
+        hint_add(diag, "To keep such rows, read the column as text, and use TRY_CAST.");
     }
 }
 

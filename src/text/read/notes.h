@@ -9,7 +9,7 @@ typedef struct {
     bool is_wanted;
     uint64_t rounded;      // Values that lost digits.
     Examples nulled;       // Bad values that `silent` made null.
-    Examples zeroed;       // Blanks or a lone sign, which CAST makes 0 or 1900-01-01.
+    Examples zeroed;       // Blanks or a lone sign or unit, which CAST makes 0 or 1900-01-01.
     Examples either_way;   // Dates that would do with the day first.
     bool has_month_first;  // A date that would not.
 } ColumnNotes;

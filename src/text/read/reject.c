@@ -101,10 +101,10 @@ static bool convert_field(Extractor *e, ColumnNotes *notes, const BadField *fiel
         hint_at_reject(e->grammar, field, diag);
         return false;
     }
-    Str bare = trim_blanks(field->text);
     bool is_temporal = tsql_is_temporal(out->type);
-    if (is_temporal) note_date(notes, bare);
-    if ((is_temporal || tsql_is_numeric(out->type)) && (!bare.len || str_is(bare, "-")))
+    if (is_temporal) note_date(notes, field->text);
+    if ((is_temporal || tsql_is_numeric(out->type)) && !has_digit(field->text) &&
+        (out->type.kind != TYPE_BOOL || trim_blanks(field->text).len <= 1))
         examples_add(&notes->zeroed, field->text, false);
     vector_set(out, i, &value);
     return true;
