@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/storage.h"
+#include "parquet/codec.h"
 
 // These two have the format's numbers.
 typedef enum { REQUIRED, OPTIONAL, REPEATED } Repetition;
@@ -16,8 +17,6 @@ typedef enum {
 } Physical;
 
 typedef enum { NESTING_NONE, NESTING_STRUCT, NESTING_MAP, NESTING_LIST } Nesting;
-
-typedef enum { CODEC_SNAPPY, CODEC_NONE, CODEC_GZIP } Codec;
 
 typedef struct SchemaNode SchemaNode;
 struct SchemaNode {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/stream.h"
-#include "parquet/schema.h"
+#include "parquet/codec.h"
 #include "store/store.h"
 
 typedef struct {
