@@ -5,6 +5,7 @@
 #include <semaphore.h>
 #include <time.h>
 
+#include "base/amounts.h"
 #include "cli/terminal.h"
 
 enum { DELAY_MS = 1000, FRAME_MS = 100, WIDEST_BAR = 32, NARROWEST_BAR = 8 };
@@ -18,17 +19,8 @@ typedef struct {
     uint64_t plan_number;
 } Bar;
 
-static void add_count(Builder *out, uint64_t count) {
-    if (count >= 1000) add_count(out, count / 1000);
-    builder_format(out, count >= 1000 ? ",%03d" : "%d", (int)(count % 1000));
-}
-
-static void add_things(Builder *out, uint64_t count, const char *thing) {
-    add_count(out, count);
-    builder_format(out, " %s%s", thing, count == 1 ? "" : "s");
-}
-
-static void add_scaled(Builder *out, double n, const char *const *units) {
+static void add_scaled(Builder *out, double n) {
+    static const char *const units[] = {"", "k", "M", "B", NULL};
     const char *const *unit = units;
     for (; n >= 999.5 && unit[1]; unit++) n /= 1000;
     builder_format(out, "%.*f%s", unit > units && n < 99.95, n, *unit);
@@ -41,13 +33,12 @@ static void add_clock(Builder *out, double seconds) {
 }
 
 static Str describe(Arena *arena, const Bar *bar, const Progress *p, double now) {
-    static const char *const units[] = {"", "k", "M", "B", NULL};
     Builder out = {.arena = arena};
     if (p->fraction >= 0) builder_format(&out, "%3d%%  ", (int)(p->fraction * 100));
     if (p->rows_read) {
-        add_scaled(&out, (double)p->rows_read, units);
+        add_scaled(&out, (double)p->rows_read);
         builder_add(&out, STR(" rows  "));
-        add_scaled(&out, (double)p->rows_read / (now - bar->start), units);
+        add_scaled(&out, (double)p->rows_read / (now - bar->start));
         builder_add(&out, STR(" rows/s  "));
     }
     bool is_foreseen = p->fraction >= 0.01 && p->fraction < 1;
@@ -119,32 +110,20 @@ void progress_show_connection(Arena *arena, const Connection *connection) {
     progress_show(arena, read_connection, connection);
 }
 
-static void add_rows_in_files(Builder *out, uint64_t rows, uint64_t files) {
-    add_things(out, rows, "row");
-    if (!files) return;
-    builder_add(out, STR(" in "));
-    add_things(out, files, "file");
+static void add_rows(Builder *out, const char *verb, uint64_t rows, uint64_t files) {
+    builder_format(out, ", %s %s", verb, amount_text(out->arena, rows, "row"));
+    if (files) builder_format(out, " in %s", amount_text(out->arena, files, "file"));
 }
 
 Str progress_summary(Arena *arena, const Progress *progress, double seconds) {
     const uint64_t *total = progress->totals;
     Builder out = {.arena = arena};
     builder_format(&out, "%.*f s", seconds < 1 ? 3 : seconds < 100 ? 2 : 0, seconds);
-    if (total[ROWS_READ]) {
-        builder_add(&out, STR(", read "));
-        add_rows_in_files(&out, total[ROWS_READ], total[FILES_READ]);
-    }
-    if (total[ROWS_REJECTED]) {
-        builder_add(&out, STR(", rejected "));
-        add_count(&out, total[ROWS_REJECTED]);
-    }
+    if (total[ROWS_READ]) add_rows(&out, "read", total[ROWS_READ], total[FILES_READ]);
+    if (total[ROWS_REJECTED]) add_rows(&out, "rejected", total[ROWS_REJECTED], 0);
     if (total[FILES_WRITTEN]) {
-        builder_add(&out, STR(", wrote "));
-        add_rows_in_files(&out, total[ROWS_WRITTEN], total[FILES_WRITTEN]);
-        builder_add(&out, STR(" ("));
-        add_scaled(&out, (double)total[BYTES_WRITTEN],
-                   (const char *const[]){" bytes", " kB", " MB", " GB", " TB", NULL});
-        builder_char(&out, ')');
+        add_rows(&out, "wrote", total[ROWS_WRITTEN], total[FILES_WRITTEN]);
+        builder_format(&out, " (%s)", bytes_text(arena, total[BYTES_WRITTEN]));
     }
     return builder_str(&out);
 }

@@ -8,7 +8,7 @@
 #include "base/version.h"
 #include "exec/client.h"
 #include "exec/script_file.h"
-#include "library/channel.h"
+#include "library/relay.h"
 #include "tsql/types.h"
 
 enum { STACK_BYTES = 16 << 20, LEAST_MEMORY_BYTES = 100000000, MOST_THREADS = 1024 };
@@ -29,8 +29,8 @@ struct tarn_connection {
     tarn_options options;
     Connection *connection;  // Null if it could not be opened.
     Request request;
-    pthread_mutex_t channel_lock;  // Against tarn_cancel.
-    Channel *channel;
+    pthread_mutex_t relay_lock;  // Against tarn_cancel.
+    Relay *relay;
 
     tarn_status status;
     int error_number;
@@ -63,7 +63,7 @@ static void on_message(void *context, const Message *message) {
 }
 
 static Sink *open_result(void *context, Arena *arena, Columns columns) {
-    return channel_begin_result(((tarn_connection *)context)->channel, arena, columns);
+    return relay_begin_result(((tarn_connection *)context)->relay, arena, columns);
 }
 
 static Str kept(Arena *arena, const char *text) { return str_copy(arena, str_from(text)); }
@@ -91,7 +91,7 @@ tarn_status tarn_open(const char *lake, const tarn_options *options, tarn_connec
     static const Listener listener = {.message = on_message};
     Arena *arena = arena_open(NULL);
     tarn_connection *t = *out =
-        CLONE(arena, (tarn_connection){arena, .channel_lock = PTHREAD_MUTEX_INITIALIZER});
+        CLONE(arena, (tarn_connection){arena, .relay_lock = PTHREAD_MUTEX_INITIALIZER});
     if (options) t->options = *options;
     runtime_init(&t->runtime);
     ConnectionOptions o = {.lake = kept(arena, lake),
@@ -115,16 +115,16 @@ static tarn_status await_request(tarn_connection *t) {
     return t->status;
 }
 
-static void replace_request(tarn_connection *t, Channel *next) {
-    if (t->channel) channel_drop_all(t->channel);
+static void replace_request(tarn_connection *t, Relay *next) {
+    if (t->relay) relay_drop_all(t->relay);
     await_request(t);
     if (t->request.arena) arena_close(t->request.arena);
     t->request = (Request){.arena = next ? arena_open(NULL) : NULL};
-    pthread_mutex_lock(&t->channel_lock);
-    if (t->channel) channel_leave(t->channel);
-    t->channel = next;
+    pthread_mutex_lock(&t->relay_lock);
+    if (t->relay) relay_leave(t->relay);
+    t->relay = next;
     if (t->connection) connection_resume(t->connection);
-    pthread_mutex_unlock(&t->channel_lock);
+    pthread_mutex_unlock(&t->relay_lock);
 }
 
 void tarn_close(tarn_connection *t) {
@@ -143,12 +143,12 @@ static void *serve_request(void *argument) {
                                         : client_run(t->connection, r->script.text);
     if (!ok) fail(t, &diag);
     connection_end_command(t->connection);
-    channel_end(t->channel, ok ? NULL : t->error);
+    relay_end(t->relay, ok ? NULL : t->error);
     return NULL;
 }
 
 static bool prepare_request(tarn_connection *t, const char *text, Diag *diag) {
-    replace_request(t, channel_open());
+    replace_request(t, relay_open());
     t->status = TARN_OK;
     t->error[0] = 0;
     t->error_number = 0;
@@ -173,7 +173,7 @@ tarn_status tarn_run(tarn_connection *t, tarn_dialect dialect, const char *scrip
     if (!t->connection) return t->status;
     if (!prepare_request(t, script, &diag)) return fail(t, &diag);
     t->request.dialect = dialect == TARN_USQL ? DIALECT_USQL : DIALECT_TSQL;
-    channel_drop_all(t->channel);
+    relay_drop_all(t->relay);
     return start_request(t, &diag) ? await_request(t) : fail(t, &diag);
 }
 
@@ -210,15 +210,14 @@ tarn_status tarn_query(tarn_connection *t, const char *sql, size_t parameter_cou
 
 tarn_status tarn_next_result(tarn_connection *t, struct ArrowArrayStream *out) {
     out->release = NULL;
-    return t->request.is_running && channel_next_result(t->channel, out) ? TARN_OK
-                                                                         : await_request(t);
+    return t->request.is_running && relay_next_result(t->relay, out) ? TARN_OK : await_request(t);
 }
 
 void tarn_cancel(tarn_connection *t) {
-    pthread_mutex_lock(&t->channel_lock);
+    pthread_mutex_lock(&t->relay_lock);
     if (t->connection) connection_cancel(t->connection);
-    if (t->channel) channel_drop_all(t->channel);
-    pthread_mutex_unlock(&t->channel_lock);
+    if (t->relay) relay_drop_all(t->relay);
+    pthread_mutex_unlock(&t->relay_lock);
 }
 
 const char *tarn_error(const tarn_connection *t) { return t->error; }

@@ -4,7 +4,7 @@
 
 #include "sandbox.h"
 
-// More batches than the channel holds.
+// More batches than the relay holds.
 #define MANY                                                                   \
     "SELECT a.value FROM STRING_SPLIT(REPLICATE(',', 399), ',') a CROSS JOIN " \
     "STRING_SPLIT(REPLICATE(',', 399), ',') b;"

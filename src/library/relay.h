@@ -8,21 +8,21 @@
 
 #include "base/stream.h"
 
-typedef struct Channel Channel;
+typedef struct Relay Relay;
 
-Channel *channel_open(void);
-void channel_leave(Channel *channel);
+Relay *relay_open(void);
+void relay_leave(Relay *relay);
 
 // The request's side.
 
 // Waits until the caller has done with the result set before.
-Sink *channel_begin_result(Channel *channel, Arena *arena, Columns columns);
+Sink *relay_begin_result(Relay *relay, Arena *arena, Columns columns);
 // `error` is null after success.
-void channel_end(Channel *channel, const char *error);
+void relay_end(Relay *relay, const char *error);
 
 // The caller's side.
 
 // Drops the rest of the current result set, and waits for the next. False if the request ended.
-bool channel_next_result(Channel *channel, struct ArrowArrayStream *out);
+bool relay_next_result(Relay *relay, struct ArrowArrayStream *out);
 // Drops all that is still to come. From any thread.
-void channel_drop_all(Channel *channel);
+void relay_drop_all(Relay *relay);

@@ -1,4 +1,4 @@
-#include "library/channel.h"
+#include "library/relay.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -9,7 +9,7 @@
 enum { HELD_BATCHES = 16 };
 
 // Result sets are numbered from 1.
-struct Channel {
+struct Relay {
     pthread_mutex_t lock;  // Guards all of it.
     pthread_cond_t changed;
     Arena *arena;
@@ -26,44 +26,44 @@ struct Channel {
 
 typedef struct {
     Sink sink;
-    Channel *channel;
-} ChannelSink;
+    Relay *relay;
+} RelaySink;
 
 typedef struct {
-    Channel *channel;
+    Relay *relay;
     size_t result;
     bool is_read;  // To its end.
     const char *error;
 } Reader;
 
-static void lock(Channel *c) { pthread_mutex_lock(&c->lock); }
-static void await_change(Channel *c) { pthread_cond_wait(&c->changed, &c->lock); }
-static void unlock(Channel *c) {
+static void lock(Relay *c) { pthread_mutex_lock(&c->lock); }
+static void await_change(Relay *c) { pthread_cond_wait(&c->changed, &c->lock); }
+static void unlock(Relay *c) {
     pthread_cond_broadcast(&c->changed);
     pthread_mutex_unlock(&c->lock);
 }
 
-Channel *channel_open(void) {
+Relay *relay_open(void) {
     Arena *arena = arena_open(NULL);
-    return CLONE(
-        arena, (Channel){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, arena, .holders = 1});
+    return CLONE(arena,
+                 (Relay){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, arena, .holders = 1});
 }
 
-void channel_leave(Channel *c) {
+void relay_leave(Relay *c) {
     lock(c);
     bool is_last = !--c->holders;
     unlock(c);
     if (is_last) arena_close(c->arena);
 }
 
-static bool is_wanted(const Channel *c) { return c->dropped < c->results.count; }
+static bool is_wanted(const Relay *c) { return c->dropped < c->results.count; }
 
-static struct ArrowArray take_first(Channel *c) {
+static struct ArrowArray take_first(Relay *c) {
     c->count--;
     return c->queue[c->first++ % HELD_BATCHES];
 }
 
-static void drop_up_to(Channel *c, size_t result) {
+static void drop_up_to(Relay *c, size_t result) {
     c->dropped = MAX(c->dropped, result);
     while (c->count && !is_wanted(c)) {
         struct ArrowArray array = take_first(c);
@@ -74,7 +74,7 @@ static void drop_up_to(Channel *c, size_t result) {
 
 static bool write_batch(Sink *sink, int worker, const Batch *batch, Order order, Diag *diag) {
     (void)worker, (void)order;
-    Channel *c = ((ChannelSink *)sink)->channel;
+    Relay *c = ((RelaySink *)sink)->relay;
     struct ArrowArray array;
     TRY(arrow_array(batch, &array, diag));
     lock(c);
@@ -87,7 +87,7 @@ static bool write_batch(Sink *sink, int worker, const Batch *batch, Order order,
     return true;
 }
 
-Sink *channel_begin_result(Channel *c, Arena *arena, Columns columns) {
+Sink *relay_begin_result(Relay *c, Arena *arena, Columns columns) {
     lock(c);
     c->is_waiting_to_begin = true;
     pthread_cond_broadcast(&c->changed);
@@ -98,10 +98,10 @@ Sink *channel_begin_result(Channel *c, Arena *arena, Columns columns) {
         APPEND(c->arena, kept,
                (Column){.name = str_copy(c->arena, column->name), .type = column->type});
     unlock(c);
-    return &CLONE(arena, (ChannelSink){{.write = write_batch}, c})->sink;
+    return &CLONE(arena, (RelaySink){{.write = write_batch}, c})->sink;
 }
 
-void channel_end(Channel *c, const char *error) {
+void relay_end(Relay *c, const char *error) {
     lock(c);
     c->ended = true;
     if (error) c->error = str_to_c(c->arena, str_from(error));
@@ -110,15 +110,15 @@ void channel_end(Channel *c, const char *error) {
 
 static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) {
     Reader *r = stream->private_data;
-    lock(r->channel);
-    arrow_schema(r->channel->results.items[r->result - 1], out);
-    unlock(r->channel);
+    lock(r->relay);
+    arrow_schema(r->relay->results.items[r->result - 1], out);
+    unlock(r->relay);
     return 0;
 }
 
 static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
     Reader *r = stream->private_data;
-    Channel *c = r->channel;
+    Relay *c = r->relay;
     *out = (struct ArrowArray){0};
     if (r->is_read) return r->error ? EIO : 0;
     lock(c);
@@ -143,13 +143,13 @@ static const char *get_last_error(struct ArrowArrayStream *stream) {
 static void release_stream(struct ArrowArrayStream *stream) {
     Reader *r = stream->private_data;
     stream->release = NULL;
-    lock(r->channel);
-    drop_up_to(r->channel, r->result);
-    unlock(r->channel);
-    channel_leave(r->channel);
+    lock(r->relay);
+    drop_up_to(r->relay, r->result);
+    unlock(r->relay);
+    relay_leave(r->relay);
 }
 
-bool channel_next_result(Channel *c, struct ArrowArrayStream *out) {
+bool relay_next_result(Relay *c, struct ArrowArrayStream *out) {
     lock(c);
     drop_up_to(c, c->given);
     while (!is_wanted(c) && !c->ended) await_change(c);
@@ -163,7 +163,7 @@ bool channel_next_result(Channel *c, struct ArrowArrayStream *out) {
     return found;
 }
 
-void channel_drop_all(Channel *c) {
+void relay_drop_all(Relay *c) {
     lock(c);
     drop_up_to(c, SIZE_MAX);
     unlock(c);
