@@ -5,10 +5,17 @@ FAULT_OBJECTS = $(addprefix $(OUT)/objects/tests/,faults/faulty_tarn.o unit/faul
 
 .PHONY: prove race
 
-$(OUT)/faulty-tarn: $(OBJECTS) $(FAULT_OBJECTS)
+$(OUT)/faulty-tarn: $(PROGRAM_OBJECTS) $(FAULT_OBJECTS)
 	@$(COMPILE) -Wl,--wrap=local_backend -o $@ $^ $(LIBRARIES)
 
 test: $(OUT)/faulty-tarn
 
 prove: $(OUT)/tarn $(OUT)/faulty-tarn | setup-test
 	PROOF_SIZE=full TARN=$(OUT)/tarn $(PYTHON) -m pytest -q -s tests/system/safety
+
+$(OUT)/racing-tarn: $(PROGRAM_OBJECTS) $(OUT)/objects/tests/race/planted.o
+	@$(COMPILE) -Wl,--wrap=duckdb_data_chunk_get_size -o $@ $^ $(LIBRARIES)
+
+race: | setup-test
+	$(MAKE) OUT=build/race SANITIZERS=-fsanitize=thread CFLAGS='-O0 -g1' build/race/racing-tarn
+	TARN=build/race/racing-tarn $(PYTHON) -m pytest -q tests/race

@@ -72,12 +72,14 @@ static MUST_USE bool report_unpublished(Diag *diag) {
 
 static MUST_USE bool publish_record(Commit *c, Diag *diag) {
     Transaction *t = c->transaction;
-    Str refused;
-    if (!publish(&t->lake, &c->record, true, c->arena, &refused, diag)) {
+    Refusal refusal;
+    if (!publish(&t->lake, &c->record, true, c->arena, &refusal, diag)) {
         return report_unpublished(diag);
     }
+    if (refusal.stranded.len)
+        return FAIL(diag, E_STORAGE, NOWHERE, "the job %s", refusal_text(c->arena, refusal).ptr);
     EACH (change, c->changes) {
-        if (str_equal(change->object->folder, refused)) {
+        if (str_equal(change->object->folder, refusal.table)) {
             return conflict(t, change->object, "changed", diag);
         }
     }

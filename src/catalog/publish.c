@@ -99,20 +99,44 @@ static MUST_USE bool publish_output(Publisher *p, const JournalStep *step) {
     return true;
 }
 
+// Whether another engine has since rewritten the commit's rows, or relied on its columns. Taking
+// the commit back would then repeat rows, or lose that engine's.
+static MUST_USE bool is_built_on(Publisher *p, const DeltaLog *log, const DeltaSnapshot *before,
+                                 const json_t *done, bool *out) {
+    DeltaSnapshot latest;
+    TRY(delta_load(log, LATEST_VERSION, p->arena, &latest, p->diag));
+    const json_t *metadata = delta_find_action(done, "metaData");
+    *out = metadata && latest.version > before->version + 1 &&
+           (!json_equal(metadata, latest.metadata) ||
+            !str_equal(json_get_str(metadata, "schemaString"),
+                       json_get_str(before->metadata, "schemaString")));
+    EACH_JSON (action, done) {
+        const json_t *add = json_object_get(action, "add");
+        *out |= add && !json_find(latest.files, delta_file_key(p->arena, add));
+    }
+    return true;
+}
+
 static MUST_USE bool stage_undo(Publisher *p, const JournalStep *step, Staging *staging,
-                                JournalRecord *undo) {
+                                JournalRecord *undo, Str *stranded) {
     int64_t version;
     Placing placing;
     TRY(find_place(p, step, &version, &placing));
     if (placing != PLACE_TAKEN_BY_STEP) return true;
+    DeltaLog log = lake_table_log(p->lake, p->arena, step->target);
+    DeltaSnapshot before = delta_empty_snapshot(p->arena);
+    json_t *done;
+    bool built_on;
+    TRY(!version || delta_load(&log, version - 1, p->arena, &before, p->diag));
+    TRY(delta_read_commit(&log, version, p->arena, &done, p->diag) &&
+        is_built_on(p, &log, &before, done, &built_on));
+    if (built_on) {
+        *stranded = step->target;
+        return true;
+    }
+
     JournalStep *inverse = PUSH(p->arena, &undo->steps);
     if (!version) return staging_drop_step(staging, step->target, 1, inverse, p->diag);
-
-    DeltaLog log = lake_table_log(p->lake, p->arena, step->target);
-    DeltaSnapshot before;
-    json_t *done;
-    TRY(delta_load(&log, version - 1, p->arena, &before, p->diag));
-    TRY(delta_read_commit(&log, version, p->arena, &done, p->diag));
     json_t *actions = json_owned(p->arena, delta_undo_actions(p->arena, &before, done));
     CommitInfo info = {"RESTORE", undo->job, undo->number, .blind_append = false};
     json_array_insert_new(actions, 0, delta_commit_info_action(&info));
@@ -124,7 +148,7 @@ static MUST_USE bool stage_undo(Publisher *p, const JournalStep *step, Staging *
 }
 
 // Takes back the steps before `refused`, which are all commits, with a record of its own.
-static MUST_USE bool undo_record(Publisher *p, const JournalStep *refused) {
+static MUST_USE bool undo_record(Publisher *p, const JournalStep *refused, Str *stranded) {
     JournalRecord before,
         undo = {.number = p->record->number + 1, .undoes = true, .next_id = p->record->next_id};
     TRY(journal_read(p->lake, p->record->number - 1, p->arena, &before, p->diag));
@@ -132,10 +156,10 @@ static MUST_USE bool undo_record(Publisher *p, const JournalStep *refused) {
     Staging *staging = staging_open(p->arena, p->lake);
     TRY(staging_claim(staging, &undo.job, p->diag));
     for (const JournalStep *step = p->record->steps.items; step < refused; step++) {
-        TRY(stage_undo(p, step, staging, &undo));
+        TRY(stage_undo(p, step, staging, &undo, stranded));
     }
     bool landed;
-    Str never;
+    Refusal never;
     return staging_append(staging, &undo, &landed, p->diag) &&
            publish(p->lake, &undo, true, p->arena, &never, p->diag);
 }
@@ -160,17 +184,17 @@ static MUST_USE bool sync_destination(Publisher *p, const JournalStep *step) {
     return store_sync_folder(p->lake->store, store_path_at(p->arena, folder), 0, p->diag);
 }
 
-bool publish(const Lake *lake, const JournalRecord *record, bool fresh, Arena *arena, Str *refused,
+bool publish(const Lake *lake, const JournalRecord *record, bool fresh, Arena *arena, Refusal *out,
              Diag *diag) {
     Publisher p = {lake, record, arena, diag};
-    *refused = (Str){0};
+    *out = (Refusal){0};
     TRY(fresh || store_sync_folder(lake->store, STR(JOURNAL_FOLDER), 0, diag));
     EACH (step, record->steps) {
         bool step_refused = false;
         TRY(publish_step(&p, step, fresh, &step_refused) && (fresh || sync_destination(&p, step)));
         if (!step_refused) continue;
-        TRY(undo_record(&p, step));
-        *refused = step->target;
+        TRY(undo_record(&p, step, &out->stranded));
+        out->table = step->target;
         break;
     }
     staging_remove(lake, journal_job_folder(arena, record->job));
@@ -186,13 +210,20 @@ bool publish_is_pending(const Lake *lake, const JournalRecord *record, Arena *ar
 
 bool publish_recover(const Lake *lake, const JournalRecord *last, Arena *arena, Diag *diag) {
     bool pending;
-    Str refused = {0};
+    Refusal refusal = {0};
     TRY(publish_is_pending(lake, last, arena, &pending, diag));
-    if (pending) TRY(publish(lake, last, false, arena, &refused, diag));
-    if (refused.len) {
-        runtime_warn(lake->runtime,
-                     "an interrupted job was undone: another engine has changed %.*s",
-                     STR_ARG(refused));
-    }
+    if (pending) TRY(publish(lake, last, false, arena, &refusal, diag));
+    if (refusal.table.len)
+        runtime_warn(lake->runtime, "an interrupted job %s", refusal_text(arena, refusal).ptr);
     return true;
+}
+
+Str refusal_text(Arena *arena, Refusal refusal) {
+    if (!refusal.stranded.len)
+        return str_format(arena, "was undone: another engine has changed %.*s",
+                          STR_ARG(refusal.table));
+    return str_format(arena,
+                      "was undone only in part: another engine has changed %.*s, and has built on "
+                      "the job's change to %.*s, which stays",
+                      STR_ARG(refusal.table), STR_ARG(refusal.stranded));
 }

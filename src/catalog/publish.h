@@ -3,11 +3,19 @@
 
 #include "catalog/journal.h"
 
+// The folders of tables that another engine's commits have reached first; empty if there are none.
+typedef struct {
+    Str table;     // The record cannot follow that commit.
+    Str stranded;  // Its change to this one cannot be taken back.
+} Refusal;
+// What became of the job, as in "was undone: ...".
+Str refusal_text(Arena *arena, Refusal refusal);
+
 // The caller holds the exclusive lock, and `record` is the last. It is `fresh` if the lock has been
 // held since its tables were checked. If another engine's commit has got in the way, the record
-// is undone instead, and `*refused` is the folder of that table.
+// is undone instead.
 MUST_USE bool publish(const Lake *lake, const JournalRecord *record, bool fresh, Arena *arena,
-                      Str *refused, Diag *diag);
+                      Refusal *out, Diag *diag);
 // Whether the record's job may have died before it had published everything.
 MUST_USE bool publish_is_pending(const Lake *lake, const JournalRecord *record, Arena *arena,
                                  bool *out, Diag *diag);

@@ -188,6 +188,32 @@ static void test_a_job_that_is_overtaken_while_publishing_fails(void **state) {
     assert_outputs(box, false);
 }
 
+// Another engine rewrites the file that the job has just put in a, and then gets into b first.
+static void build_on_job_at_move(const char *to) {
+    if (!strstr(to, "/b/_delta_log/")) return;
+    Sandbox *box = crashing_job->box;
+    const char *log = "lake/catalog/d/dbo/a/_delta_log/0000000000000000000";
+    const char *done = sandbox_read(box, str_format(box->arena, "%s1.json", log).ptr);
+    Str add = str_from(strstr(done, "{\"add\"") + strlen("{\"add\""));
+    sandbox_write(box, "lake/catalog/d/dbo/a/other", "");
+    sandbox_write(box, str_format(box->arena, "%s2.json", log).ptr,
+                  str_format(box->arena, APPEND_BY_OTHER "{\"remove\"%.*s", STR_ARG(add)).ptr);
+    append_as_other_engine(box, "b");
+}
+
+static void test_an_undo_repeats_no_rows_that_another_engine_has_rewritten(void **state) {
+    Sandbox *box = *state;
+    start_again(box);
+    TrialJob *job = crashing_job = trial_open(box);
+    job->faults.before_move = build_on_job_at_move;
+    assert_succeeds(box,
+                    trial_begin(job) && trial_steps(job, "!d.dbo.a d.dbo.a/1=4 !d.dbo.c !d.dbo.b"));
+    assert_fails(box, trial_commit(job), E_STORAGE, "change to /catalog/d/dbo/a, which stays");
+    trial_close(job);
+    assert_string_equal(trial_lake(box),
+                        "d.dbo{a[1 7](7=9) b[1 7](1=2 7=9) c[1](1=3) e[]()} master.dbo{}");
+}
+
 static void test_recovery_keeps_a_file_that_changed_after_the_crash(void **state) {
     Sandbox *box = *state;
     crash_while_publishing(box, "/out/x");
@@ -225,6 +251,7 @@ int main(void) {
         SANDBOX_TEST(test_an_append_goes_after_another_engines_commit),
         SANDBOX_TEST(test_a_conflict_with_another_engine_undoes_the_job),
         SANDBOX_TEST(test_a_job_that_is_overtaken_while_publishing_fails),
+        SANDBOX_TEST(test_an_undo_repeats_no_rows_that_another_engine_has_rewritten),
         SANDBOX_TEST(test_recovery_keeps_a_file_that_changed_after_the_crash),
         SANDBOX_TEST(test_a_cancelled_job_leaves_no_trace),
         SANDBOX_TEST(test_a_small_job_syncs_little),
