@@ -73,7 +73,7 @@ typedef struct {
     size_t invalid;
 } Chunk;
 
-// A width of 0 allows any.
+// Borrows `input`. A width of 0 allows any.
 MUST_USE bool chunker_init(Chunker *out, Runtime *runtime, const TextInput *input, size_t width,
                            Diag *diag);
 

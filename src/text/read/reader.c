@@ -244,7 +244,7 @@ bool text_source_open(Arena *arena, Runtime *runtime, const TextInput *input, So
     assert(!needs_headers || (input->dialect.rules && input->dialect.skip_rows));
     // A header may be of another width than the rows, which the extractor then checks.
     size_t width = needs_headers || r->input.width < 0 ? 0 : (size_t)r->input.width;
-    TRY(chunker_init(&r->chunker, runtime, input, width, diag));
+    TRY(chunker_init(&r->chunker, runtime, &r->input, width, diag));
     if (needs_headers) r->chunker.headers = headers_open(arena, &r->input);
     if (input->dialect.rules) r->ledger = ledger_open(arena, runtime, &r->input);
     plan_files(r, input->files);
