@@ -211,7 +211,7 @@ static void test_an_undo_repeats_no_rows_that_another_engine_has_rewritten(void 
     assert_fails(box, trial_commit(job), E_STORAGE, "change to /catalog/d/dbo/a, which stays");
     trial_close(job);
     assert_string_equal(trial_lake(box),
-                        "d.dbo{a[1 7](7=9) b[1 7](1=2 7=9) c[1](1=3) e[]()} master.dbo{}");
+                        "d.dbo{a[7](7=9) b[1 7](1=2 7=9) c[1](1=3) e[]()} master.dbo{}");
 }
 
 static void test_recovery_keeps_a_file_that_changed_after_the_crash(void **state) {
