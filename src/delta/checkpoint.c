@@ -12,7 +12,9 @@ enum {
     SHORTEST_INTERVAL = 10,
     LONGEST_INTERVAL = 100,
     ROWS_PER_COMMIT = 10,
-    BYTES_PER_ROW = 50,  // Of a tombstone.
+    // By these, the size of a checkpoint tells how many tombstones were left unread in it.
+    EMPTY_BYTES = 64 << 10,
+    BYTES_PER_ROW = 50,
     DEFAULT_RETENTION_DAYS = 7
 };
 
@@ -49,7 +51,7 @@ bool delta_checkpoint_due(const DeltaSnapshot *snapshot) {
     Str as_json = delta_property(snapshot->metadata, "delta.checkpoint.writeStatsAsJson");
     if (str_equal_fold(as_json, STR("false"))) return false;
     size_t held = json_object_size(snapshot->files) + json_object_size(snapshot->tombstones);
-    int64_t rows = MAX((int64_t)held, snapshot->checkpoint_bytes / BYTES_PER_ROW);
+    int64_t rows = MAX((int64_t)held, (snapshot->checkpoint_bytes - EMPTY_BYTES) / BYTES_PER_ROW);
     int64_t interval = MIN(MAX(rows / ROWS_PER_COMMIT, SHORTEST_INTERVAL), LONGEST_INTERVAL);
     return snapshot->version + 1 - snapshot->checkpoint_version >= interval;
 }

@@ -1,4 +1,4 @@
-// T-SQL has no arrays or maps, and sees a table's as JSON text.
+// T-SQL has no arrays or maps, and no language has structs. A table's are seen as JSON text.
 #pragma once
 
 #include "base/type.h"
