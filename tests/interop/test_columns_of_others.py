@@ -116,9 +116,8 @@ def test_structs_are_json_in_both_languages_and_survive_changes(lake):
     assert lake.rows("SELECT JSON_VALUE(tags, '$[0].days[0]') FROM T WHERE id = 1") == [
         ("2024-01-02",)
     ]
-    lake.usql(
-        '@r = SELECT * FROM T WHERE id == 3; OUTPUT @r TO "/o" USING Outputters.Tsv(quoting: false);'
-    )
+    lake.usql("""@r = SELECT * FROM T WHERE id == 3;
+        OUTPUT @r TO "/o" USING Outputters.Tsv(quoting: false);""")
     text = '3\t{"a \\"b\\"":null,"days":null}\t\t{"n":null}\t{}'
     assert lake.file("o").read_text().strip() == text
     assert "structs" in lake.usql_error('INSERT INTO T (id, tag) VALUES (5, "{}");', status=3)
