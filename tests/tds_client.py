@@ -18,6 +18,9 @@ MORE, ERROR, COUNT, ACKNOWLEDGED = 1, 2, 0x10, 0x20
 HEADERS = struct.pack("<IIHQI", 22, 18, 2, 0, 1)
 LATIN1, UTF8 = bytes.fromhex("0904d00034"), bytes.fromhex("0904d02400")
 INT_TYPE = b"\x26\x04"
+# The sizes of the types that have no nulls, and so no length before a value.
+UNFRAMED = {48: 1, 50: 1, 52: 2, 56: 4, 58: 4, 59: 4, 60: 8, 61: 8, 62: 8, 122: 4, 127: 8}
+INTEGERS = 0x26, 48, 52, 56, 127
 
 
 def wide(text: str) -> bytes:
@@ -137,14 +140,14 @@ class Reply:
             if column.kind not in (0xA5, 0xAD):
                 narrow = "utf-8" if self.take(5)[3] & 4 else "cp1252"
                 column.codec = "utf-16-le" if column.kind > 0xE0 else narrow
-        elif column.kind != 0x28:
+        elif column.kind not in (0x28, *UNFRAMED):
             column.size = self.take(3 if column.kind in (0x6A, 0x6C) else 1)[0]
         return column
 
     def value(self, column: Column) -> Any:
         if column.kind < 0xA0:
-            value = self.take(self.number(1)) or None
-            is_number = value and column.kind == 0x26
+            value = self.take(UNFRAMED.get(column.kind) or self.number(1)) or None
+            is_number = value and column.kind in INTEGERS
             return int.from_bytes(value or b"", "little", signed=True) if is_number else value
         size = self.number(8 if column.size == 0xFFFF else 2)
         if size == (2**64 - 1 if column.size == 0xFFFF else 0xFFFF):

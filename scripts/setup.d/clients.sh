@@ -19,15 +19,15 @@ need_tedious() {
         tedious@19.2.2
 }
 
-need_sqlcmd() {
-    [[ -x $clients/sqlcmd/bin/sqlcmd ]] && return
+# need_conda_program COMMAND PACKAGE
+need_conda_program() {
+    [[ -x $clients/$1/bin/$1 ]] && return
     if ! command -v micromamba >/dev/null; then
-        echo "setup: go-sqlcmd comes from conda-forge. Install micromamba first." >&2
+        echo "setup: $2 comes from conda-forge. Install micromamba first." >&2
         return 1
     fi
-    echo "setup: installing go-sqlcmd into $clients/sqlcmd" >&2
-    micromamba create --yes --quiet --prefix "$PWD/$clients/sqlcmd" --channel conda-forge \
-        go-sqlcmd=1.10.0
+    echo "setup: installing $2 into $clients/$1" >&2
+    micromamba create --yes --quiet --prefix "$PWD/$clients/$1" --channel conda-forge "$2"
 }
 
 setup_clients() {
@@ -37,5 +37,6 @@ setup_clients() {
     need_command javac default-jdk-headless
     need_jdbc_driver
     need_tedious
-    need_sqlcmd
+    need_conda_program sqlcmd go-sqlcmd=1.10.0
+    need_conda_program pwsh powershell=7
 }

@@ -58,8 +58,9 @@ static void store_guid(char *at, Str text) {
 
 SPECIALIZED void put_fixed(Builder *out, const WireType *wire, const Vector *vector, size_t row) {
     size_t size = wire->size;
-    char *at = store(builder_reserve(out, MOST_FIXED_BYTES), size, 1);
-    out->len += 1 + size;
+    size_t frame_size = wire->framing == FRAME_BYTE;
+    char *at = store(builder_reserve(out, MOST_FIXED_BYTES), size, frame_size);
+    out->len += frame_size + size;
     switch (wire->form) {
     case FORM_PLAIN: store(at, plain_at(vector, row, size), size); break;
     case FORM_WIDENED: store(at, (uint64_t)vector_integer(vector, row), size); break;
@@ -100,10 +101,11 @@ SPECIALIZED bool put_sized(Builder *out, const WireType *wire, Str text) {
 
 SPECIALIZED bool put_cell(Builder *out, const WireType *wire, const Vector *vector, size_t row) {
     if (vector_is_null(vector, row)) {
+        TRY(wire->framing != FRAME_NONE);
         size_t size = wire->framing == FRAME_BYTE ? 1 : wire->framing == FRAME_SHORT ? 2 : 8;
         store(builder_reserve(out, MOST_FIXED_BYTES), size == 1 ? 0 : NULL_CHUNKS, size);
         out->len += size;
-    } else if (wire->framing == FRAME_BYTE) {
+    } else if (wire->framing <= FRAME_BYTE) {
         put_fixed(out, wire, vector, row);
     } else {
         return put_sized(out, wire, vector_text(vector, row));

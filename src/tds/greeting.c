@@ -18,6 +18,11 @@ enum { TDS_7_3 = 0x73000000, TDS_7_4 = 0x74000004, TDS_8 = 0x08000000 };
 // The version that a dedicated pool gives at login: 12.0.2531.
 static const char server_version[] = {12, 0, 0x09, (char)0xE3};
 
+typedef struct {
+    Encryption encryption;
+    bool wants_mars;
+} Prelogin;
+
 static Reader reader_at(Str message, size_t offset) {
     Reader reader = {.rest = message};
     take_bytes(&reader, offset);
@@ -32,22 +37,23 @@ static bool receive(Channel *channel, MessageType type) {
     return channel_begin(channel) && channel_receive_all(channel);
 }
 
-static bool receive_prelogin(Channel *channel, Encryption *wanted) {
+static bool receive_prelogin(Channel *channel, Prelogin *out) {
     TRY(receive(channel, MESSAGE_PRELOGIN));
     Reader options = reader_open(channel);
     Str message = options.rest;
-    *wanted = ENCRYPT_NOTHING;
+    *out = (Prelogin){.encryption = ENCRYPT_NOTHING};
     for (uint64_t option; (option = take_number(&options, 1)) != END_OF_LIST;) {
         Reader value = reader_at(message, ntohs((uint16_t)take_number(&options, 2)));
         Str bytes = take_bytes(&value, ntohs((uint16_t)take_number(&options, 2)));
         if (options.fault || value.fault)
             return link_break(&channel->link, "its PRELOGIN is malformed");
-        if (option == OPTION_ENCRYPTION && bytes.len) *wanted = *bytes.ptr & ENCRYPT_REQUIRED;
+        if (option == OPTION_ENCRYPTION && bytes.len)
+            out->encryption = *bytes.ptr & ENCRYPT_REQUIRED;
+        if (option == OPTION_MARS && bytes.len) out->wants_mars = *bytes.ptr;
     }
     return true;
 }
 
-// MARS is off, and drivers that asked for it go on without.
 static bool send_prelogin(Arena *arena, Channel *channel, Encryption encryption) {
     static const uint8_t sizes[] = {[OPTION_VERSION] = sizeof server_version + 2,
                                     [OPTION_ENCRYPTION] = 1,
@@ -94,28 +100,32 @@ static bool shake_hands_in_packets(Arena *arena, Channel *channel, TlsIdentity *
     return link_encrypt(&channel->link, tls);
 }
 
-// TDS 8 starts with TLS, and so agrees on nothing.
-static bool start_strictly(Arena *arena, Channel *channel, TlsIdentity *identity) {
+// TDS 8 starts with TLS, and so needs no agreement on it.
+static bool start_tls_if_strict(Arena *arena, Link *link, TlsIdentity *identity) {
+    enum { TLS_HANDSHAKE_RECORD = 22 };
+    TRY(link_await(link));
+    if (*link->unread.ptr != TLS_HANDSHAKE_RECORD) return true;
     Tls *tls = tls_open(arena, identity, false);
-    Encryption ignored;
-    return tls && link_encrypt(&channel->link, tls) && receive_prelogin(channel, &ignored) &&
-           send_prelogin(arena, channel, ENCRYPT_NOTHING);
+    return tls && link_encrypt(link, tls);
+}
+
+static Encryption agree(Encryption wanted, bool is_local) {
+    if (wanted == ENCRYPT_ALL || wanted == ENCRYPT_REQUIRED) return ENCRYPT_ALL;
+    return is_local ? wanted : ENCRYPT_REQUIRED;
 }
 
 static bool start(Arena *arena, Channel *channel, TlsIdentity *identity, bool is_local,
                   Encryption *agreed) {
-    enum { TLS_HANDSHAKE_RECORD = 22 };
-    *agreed = ENCRYPT_ALL;
-    TRY(link_await(&channel->link));
-    if (*channel->link.unread.ptr == TLS_HANDSHAKE_RECORD)
-        return start_strictly(arena, channel, identity);
-    Encryption wanted;
-    TRY(receive_prelogin(channel, &wanted));
-    if (wanted == ENCRYPT_LOGIN || wanted == ENCRYPT_NOTHING)
-        *agreed = is_local ? wanted : ENCRYPT_REQUIRED;
+    Link *link = &channel->link;
+    Prelogin asked;
+    TRY(start_tls_if_strict(arena, link, identity) && receive_prelogin(channel, &asked));
+    *agreed = link->tls ? ENCRYPT_NOTHING : agree(asked.encryption, is_local);
     TRY(send_prelogin(arena, channel, *agreed));
-    if (wanted != ENCRYPT_NOTHING) return shake_hands_in_packets(arena, channel, identity);
-    return is_local || link_break(&channel->link, "a client on another machine must use TLS");
+    if (*agreed == ENCRYPT_REQUIRED && asked.encryption == ENCRYPT_NOTHING)
+        return link_break(link, "a client on another machine must use TLS");
+    // Most drivers go on without MARS. Microsoft's ODBC driver hangs up, and does not say why.
+    if (asked.wants_mars && !link_await(link)) link->fault = "it needs MARS, which tarn lacks";
+    return *agreed == ENCRYPT_NOTHING || shake_hands_in_packets(arena, channel, identity);
 }
 
 // The places of what LOGIN7's fixed part holds. A field there is an offset and a length.

@@ -65,16 +65,16 @@ static size_t hold(Results *r, const Batch *batch) {
 
 static bool send_rows(Results *r, Builder *out, const Batch *batch, size_t row, Diag *diag) {
     while (row < batch->rows) {
-        int overlong = put_rows(out, r->wires, batch, &row, PIECE_BYTES);
-        if (overlong < 0) {
+        int misfit = put_rows(out, r->wires, batch, &row, PIECE_BYTES);
+        if (misfit < 0) {
             TRY(send_tokens(r, out, diag));
             continue;
         }
         out->len = 0;
         diag_set(diag, E_LIMIT, NOWHERE,
-                 "cannot send a value of column %s: it is longer than its type",
-                 diag_show(r->columns.items[overlong].name).text);
-        diag_hint(diag, "Cast the column to a longer type.");
+                 "cannot send a value of column %s: it does not fit its type",
+                 diag_show(r->columns.items[misfit].name).text);
+        diag_hint(diag, "Cast the column to a type that holds all its values.");
         return false;
     }
     return true;

@@ -23,6 +23,6 @@ MUST_USE bool take_value(Reader *reader, const WireType *wire, Arena *arena, Val
 
 // encode.c. `wire` holds the value, as one from `wire_type_fitting` does.
 void put_value(Builder *out, const WireType *wire, const Value *value);
-// Adds rows from `*row` on, until they run out or `out` has `enough` bytes. If a value is too long
-// for its column, it gives that column's place, and otherwise -1.
+// Adds rows from `*row` on, until they run out or `out` has `enough` bytes. If a value does not fit
+// its column, it gives that column's place, and otherwise -1.
 int put_rows(Builder *out, const WireType *wires, const Batch *batch, size_t *row, size_t enough);

@@ -43,6 +43,8 @@ static uint8_t family_of(Type type) {
     return tsql_is_whole(type) && type.kind != TYPE_BOOL ? ID_INTEGER : 0;
 }
 
+static bool may_go_unframed(Type type) { return family_of(type) || type.kind == TYPE_BOOL; }
+
 static bool has_digits(const WireType *wire) {
     return wire->form == FORM_MOMENT && wire->type.kind != TYPE_DATE;
 }
@@ -91,6 +93,8 @@ static WireType wire_type_for(Type type, bool client_has_utf8, Room room) {
     WireType wire = describe(sent);
     if (wire.form == FORM_CODE_PAGE && client_has_utf8) wire.form = FORM_UTF8;
     if (wire.form == FORM_PLAIN && sent.kind != type.kind) wire.form = FORM_WIDENED;
+    // .NET's driver expects no frame where it is told that there are no nulls.
+    if (!sent.nullable && may_go_unframed(sent)) wire.framing = FRAME_NONE;
     return wire;
 }
 
@@ -103,6 +107,7 @@ static bool holds(const WireType *wire, Str text) {
 }
 
 WireType wire_type_fitting(Type type, bool client_has_utf8, Room room, Values values) {
+    EACH (value, values) type.nullable |= value->null;
     WireType wire = wire_type_for(type, client_has_utf8, room);
     for (size_t i = 0; tsql_has_length(type) && i < values.count; i++) {
         while (!values.items[i].null && !holds(&wire, values.items[i].text))
@@ -122,7 +127,12 @@ void put_collation(Builder *out, uint8_t collation, bool utf8) {
 
 void put_wire_type(Builder *out, const WireType *wire) {
     Type type = wire->type;
-    put_number(out, family_of(type) ?: tsql_type_facts(type).id, 1);
+    int id = tsql_type_facts(type).id;
+    if (wire->framing == FRAME_NONE) {
+        put_number(out, type.kind == TYPE_BOOL ? ID_PLAIN_BIT : id, 1);
+        return;
+    }
+    put_number(out, family_of(type) ?: id, 1);
     if (tsql_has_length(type)) {
         put_number(out, wire->framing == FRAME_CHUNKS ? SIZE_OF_MAX : wire->size, 2);
         if (tsql_is_text(type)) put_collation(out, type.collation, wire->form == FORM_UTF8);

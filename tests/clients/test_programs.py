@@ -1,4 +1,4 @@
-"""Clients that are programs: FreeTDS's, go-sqlcmd, and scripts for the JDBC driver and tedious."""
+"""Clients that are programs: FreeTDS's, go-sqlcmd, and scripts for JDBC, tedious and .NET."""
 
 import os
 import subprocess
@@ -12,7 +12,7 @@ HERE = Path(__file__).parent
 
 
 def run(server, *command, text=None, status=0, **variables):
-    """The JDBC and tedious scripts find the server in their environment."""
+    """The scripts find the server in their environment."""
     place = {"PORT": str(server.port), "LOGIN": server.user, "SQLCMDPASSWORD": server.password}
     done = subprocess.run(
         command,
@@ -91,3 +91,13 @@ def test_jdbc(server, installed):
 @pytest.mark.usefixtures("every_type")
 def test_tedious(server, installed):
     run(server, "node", HERE / "tedious.js", NODE_PATH=str(installed / "node/node_modules"))
+
+
+@pytest.mark.usefixtures("every_type")
+def test_dotnet(server, installed, tmp_path):
+    server.lake.run("sql", samples.create("dotnet_bulk"))
+    command = [installed / "pwsh/bin/pwsh", "-NoProfile", HERE / "sqlclient.ps1"]
+    offline = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+    root = str(installed / "pwsh/lib/dotnet")
+    run(server, *command, HOME=str(tmp_path), DOTNET_ROOT=root, **offline)
+    assert stored(server, "dotnet_bulk") == stored(server, "every_type")
