@@ -125,12 +125,14 @@ static bool run_calls(Visit *v, Arena *arena, Reader *reader) {
     return all_ran;
 }
 
+// Pools take a transaction as over once they have asked for its commit, even one that failed.
 static bool manage_transaction(Visit *v, Reader *reader) {
     TransactionRequest request;
     Diag diag;
-    TRY((take_transaction_request(reader, &request, &diag) || refuse(v, reader, &diag)) &&
-        !reader->fault);
+    if (!take_transaction_request(reader, &request, &diag)) return refuse(v, reader, &diag);
+    TRY(!reader->fault);
     bool ok = !request.statement.len || client_run(v->connection, request.statement);
+    if (!ok && client_state(v->connection).doomed) client_run(v->connection, STR("ROLLBACK"));
     bool begins = request.then_begins && (ok || !client_state(v->connection).transaction_depth);
     return (!begins || client_run(v->connection, STR("BEGIN TRANSACTION"))) && ok;
 }

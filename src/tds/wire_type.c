@@ -138,10 +138,13 @@ void put_wire_type(Builder *out, const WireType *wire) {
         if (tsql_is_text(type)) put_collation(out, type.collation, wire->form == FORM_UTF8);
     } else if (has_digits(wire)) {
         put_number(out, tsql_fraction_digits(type), 1);
+    } else if (wire->form == FORM_DECIMAL) {
+        // .NET's bulk copy sends the largest size, and labels it with this one.
+        put_number(out, size_of(DECIMAL(MOST_PRECISION, 0)), 1);
+        put_number(out, type.precision | type.scale << 8, 2);
     } else if (wire->form != FORM_MOMENT) {
         put_number(out, wire->size, 1);
     }
-    if (wire->form == FORM_DECIMAL) put_number(out, type.precision | type.scale << 8, 2);
 }
 
 static void take_collation(Reader *reader, WireType *wire) {

@@ -99,5 +99,5 @@ def test_dotnet(server, installed, tmp_path):
     command = [installed / "pwsh/bin/pwsh", "-NoProfile", HERE / "sqlclient.ps1"]
     offline = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
     root = str(installed / "pwsh/lib/dotnet")
-    run(server, *command, HOME=str(tmp_path), DOTNET_ROOT=root, **offline)
+    run(server, *command, HOME=str(tmp_path), DOTNET_ROOT=root, NO_COLOR="1", **offline)
     assert stored(server, "dotnet_bulk") == stored(server, "every_type")

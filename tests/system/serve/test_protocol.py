@@ -122,6 +122,11 @@ def test_varchar_keeps_any_character(server, utf8, value, count, kind, size):
     assert reply.rows == [(value,)] * count
 
 
+def test_a_column_without_nulls_has_a_type_of_fixed_size(client):
+    client.rows("CREATE TABLE #t (a int NOT NULL, b int NULL, c bit NOT NULL)")
+    assert [column.kind for column in client.batch("SELECT * FROM #t").columns] == [56, 0x26, 50]
+
+
 @pytest.mark.parametrize("encryption", [tds.ENCRYPT_NOTHING, tds.ENCRYPT_LOGIN, tds.ENCRYPT_ALL])
 def test_a_long_result_keeps_its_order(server, encryption):
     with Client(server.port) as client:
@@ -174,6 +179,9 @@ def test_the_transaction_manager(client):
     client.rows("INSERT managed VALUES (2)")
     assert manage(b"\x08\0\0\0").changes == [10]
     assert manage(b"\7\0\0\0").numbers == [3902]
+    client.batch("BEGIN TRANSACTION; INSERT managed VALUES (3); SELECT 1 / 0")
+    doomed = manage(b"\7\0\0\0")
+    assert (doomed.numbers, doomed.changes) == ([111233], [10])
     assert client.rows("SELECT k FROM managed") == [(1,)]
 
 
