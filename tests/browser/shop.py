@@ -14,7 +14,7 @@ CREATE TABLE Orders (customer int, month string, units int, INDEX i CLUSTERED (c
     PARTITIONED BY (month) DISTRIBUTED BY HASH (customer) INTO 8);
 ALTER TABLE Orders ADD {", ".join(f'PARTITION ("{name}")' for name in [*MONTHS, "none"])};
 @orders = EXTRACT customer int, month string, units int FROM "/orders.csv" USING Extractors.Csv();
-INSERT INTO Orders SELECT * FROM @orders;
+INSERT INTO Orders ON INTEGRITY VIOLATION IGNORE SELECT * FROM @orders;
 """
 
 BY_MONTH = """@totals =
@@ -25,7 +25,8 @@ OUTPUT @totals TO "/totals.csv" USING Outputters.Csv();
 """
 
 BY_REGION = """// Units in each region.
-@customers = EXTRACT id int, region string FROM "/customers.csv" USING Extractors.Csv();
+@customers = EXTRACT id int, region string
+    FROM "/customers.csv" USING Extractors.Csv();
 
 @totals =
     SELECT c.region, SUM(o.units) AS units
@@ -108,7 +109,7 @@ class Shop:
 
     @cached_property
     def large(self):
-        branches = "".join(BRANCH.format(month) for month in range(1, 14))
+        branches = "".join(BRANCH.format(month) for month in range(1, 13))
         return self.run("large.usql", BY_REGION + branches)
 
     @cached_property

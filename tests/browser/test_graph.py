@@ -87,7 +87,7 @@ def test_stages_and_lines_lead_to_each_other(shop, visit):
     )
     expect(page.locator(".details .title")).to_contain_text(join["title"])
     expect(page.locator(".stages [aria-current=true]")).to_contain_text(join["title"])
-    page.locator(".line", has_text="EXTRACT").click()
+    page.locator(".line", has_text="/customers.csv").click()
     expect(page.locator(CHOSEN)).to_contain_text("/customers.csv")
     page.locator(".stages tbody tr").last.click()
     expect(page.locator(".line.chosen", has_text="OUTPUT")).to_be_visible()

@@ -5,7 +5,7 @@ from collections import Counter
 
 from playwright.sync_api import expect
 
-from shop import ORDERS
+from shop import BY_REGION, ORDERS
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -55,6 +55,25 @@ def test_a_script_of_many_statements_opens_at_its_failure(shop, visit):
     expect(page.locator(".stage").last).to_contain_text("Stock")
 
 
+def test_a_bad_row_marks_the_stage_that_met_it(shop, visit):
+    script = """@r = EXTRACT id int, region int FROM "/customers.csv" USING Extractors.Csv();
+    OUTPUT @r TO "/copy.csv" USING Outputters.Csv();"""
+    report = shop.run("bad-row.usql", script, status=1)
+    page = visit(report.page)
+    page.locator(".stage.failed", has_text="/customers.csv").click()
+    expect(page.locator(".details .error")).to_contain_text(report.record["error"]["message"])
+
+
+def test_a_plan_has_a_graph_and_no_times(shop, visit):
+    plan = shop.lake.folder / "plan.html"
+    shop.lake.run("explain", shop.lake.script(BY_REGION), "--report", plan)
+    page = visit(plan)
+    expect(page.locator(".heading")).to_contain_text("Planned, not run")
+    exchanges = shop.regions.record["totals"]["exchanges"]
+    expect(page.locator(".total.exchanges data")).to_have_text(str(exchanges))
+    expect(page.locator(".seconds data")).to_have_count(0)
+
+
 def test_a_script_that_does_not_parse_has_a_report(shop, visit):
     page = visit(shop.run("broken.usql", "// Fine.\n@r = SELECT FROM;\n", status=1).page)
     expect(page.locator(".line.failed")).to_have_attribute("data-line", "2")
@@ -86,7 +105,7 @@ CREATE TABLE [{MARKUP}] ([<svg onload=alert(3)>] int, [<u>] string,
     DISTRIBUTED BY HASH ([<svg onload=alert(3)>]) INTO 2);
 ALTER TABLE [{MARKUP}] ADD PARTITION ("</script><b>");
 @r = EXTRACT a int, b string FROM "/{MARKUP}.csv" USING Extractors.Csv();
-INSERT INTO [{MARKUP}] SELECT * FROM @r;"""
+INSERT INTO [{MARKUP}] ON INTEGRITY VIOLATION IGNORE SELECT * FROM @r;"""
     report = shop.run(f"{MARKUP}.usql", script)
     for path in (report.page, shop.draw("markup", report.record, report.record)):
         page = visit(path)

@@ -29,7 +29,7 @@ function stageCard(stage, slowest) {
         html(`span.${key}`, html("small", name), figure(of(stage), format ?? formatShort));
     const share = slowest && stage.seconds ? stage.seconds.value / slowest : 0;
     return html(
-        `button.stage.${stage.role}`,
+        `button.stage.${stage.error ? "failed" : stage.role}`,
         {
             "data-stage": stage.id,
             "aria-pressed": "false",
@@ -39,7 +39,7 @@ function stageCard(stage, slowest) {
         },
         html(
             "span.head",
-            html("span.tile", icon(stage.iconName)),
+            html("span.tile", icon(stage.error ? "cross" : stage.iconName)),
             html(
                 "span.names",
                 html("b", stageHeading(stage)),

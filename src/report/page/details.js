@@ -68,6 +68,7 @@ function stageDetails(job, stage, choose) {
     );
     return [
         html("p.title", stageNumber(stage), html("b", stage.title)),
+        stage.error && errorText(stage.error),
         stageFacts(stage),
         detailList(
             "Advice",
@@ -113,6 +114,9 @@ function jobDetails(job, choose) {
     return [
         html("p.title", html("b", job.title)),
         job.error && errorText(job.error),
+        job.error &&
+            job.stages.length > 0 &&
+            html("p.note", "The job changed nothing. Its graph shows how far it came."),
         job.runs > 1 &&
             html(
                 "p.note",

@@ -110,6 +110,12 @@ function findings(records, pairs) {
         );
     }
     if (!changed.length && a.rows_read && b.rows_read)
-        said.push("Both read and wrote as many rows, with as many exchanges.");
-    return [...said, ...describeShapes(pairs)];
+        said.push(
+            "They read and wrote the same number of rows, with the same number of exchanges.",
+        );
+    const rewrites = records.flatMap(({ jobs }, side) => {
+        const found = jobs.flatMap((job) => job.advice).find(({ kind }) => kind === "rewrite");
+        return found ? `In ${"AB"[side]}, ${found.message}.` : [];
+    });
+    return [...said, ...describeShapes(pairs), ...rewrites];
 }

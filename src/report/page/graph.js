@@ -48,7 +48,8 @@ class GraphView {
         );
     }
 
-    // The layout is chosen for the window at its tallest, which then shrinks to what it needs.
+    // The layout is chosen for the window at its tallest, which then shrinks to what it needs. A large
+    // graph gets a wider one.
     show(job) {
         Object.assign(this, { job, parts: new Map(), layout: null });
         const stages = job?.stages ?? [];
@@ -61,7 +62,13 @@ class GraphView {
         this.element.classList.toggle("empty", !drawn);
         if (!drawn) return this.viewport.show(1, 1);
         this.element.style.removeProperty("--needed");
-        this.draw(bestLayout(job, this.viewport));
+        this.element.classList.remove("large");
+        let layout = bestLayout(job, this.viewport);
+        if (this.viewport.scaleFor(layout) < ZOOM.readable) {
+            this.element.classList.add("large");
+            layout = bestDirection(job, COMPACT, this.viewport);
+        }
+        this.draw(layout);
         const needed = this.layout.height * this.viewport.scale + 2 * VIEW_MARGIN;
         this.element.style.setProperty("--needed", `${Math.ceil(needed)}px`);
     }
@@ -89,7 +96,10 @@ class GraphView {
         this.element.classList.toggle("compact", isCompact);
         this.compact.ariaPressed = isCompact;
         const { stages, edges } = this.job;
-        const mostRows = largest(edges, (edge) => edge.rows?.value);
+        const mostRows = Math.max(
+            largest(edges, (edge) => edge.rows?.value),
+            largest(stages, (stage) => stage.rows_in?.value),
+        );
         const slowest = largest(stages, (stage) => stage.seconds?.value);
         const lines = edges.map((edge) => this.drawEdge(edge, mostRows));
         const labels = (isCompact ? [] : edges).map((edge) =>

@@ -118,10 +118,11 @@ function jobGrid(record, choose) {
     const measured =
         record.ran === false
             ? []
-            : [total("Rows read", "rows_read"), total("Rows written", "rows_written"), time];
-    return new Grid(
-        [{ name: "Job", key: "name", cell: title }, total("Exchanges", "exchanges"), ...measured],
-        record.jobs,
-        choose,
-    );
+            : [
+                  total("Exchanges", "exchanges"),
+                  total("Rows read", "rows_read"),
+                  total("Rows written", "rows_written"),
+                  time,
+              ];
+    return new Grid([{ name: "Job", key: "name", cell: title }, ...measured], record.jobs, choose);
 }

@@ -3,7 +3,7 @@
 // Full cards show a stage's figures. Compact ones, with no labels between them, keep a large graph
 // readable as a whole. The gap between ranks depends on the direction.
 const FULL = { width: 276, height: 122, nodesep: 32, edgesep: 24, TB: 52, LR: 72 };
-const COMPACT = { width: 148, height: 42, nodesep: 12, edgesep: 10, TB: 26, LR: 44 };
+const COMPACT = { width: 132, height: 42, nodesep: 10, edgesep: 8, TB: 26, LR: 40 };
 const ARROW = 6;
 // dagre's best ranking, and trying both directions, take seconds on more stages than this.
 const MANY_STAGES = 150;
@@ -29,7 +29,19 @@ function layOut(job, card, direction) {
     dagre.layout(graph);
     const boxes = new Map(job.stages.map((stage) => [stage, graph.node(`${stage.id}`)]));
     job.edges.forEach((edge, index) => boxes.set(edge, graph.edge(ends(edge, index))));
-    return { card, direction, boxes, width: graph.graph().width, height: graph.graph().height };
+    const size = graph.graph();
+    const layout = { card, direction, boxes, width: size.width, height: size.height };
+    putInReadingOrder(layout, job.stages);
+    return layout;
+}
+
+// dagre is as likely to give the mirror image, with the first stage on the right.
+function putInReadingOrder(layout, stages) {
+    const [across, breadth] = layout.direction === "TB" ? ["x", "width"] : ["y", "height"];
+    const lean = (stage) => layout.boxes.get(stage)[across] - layout[breadth] / 2;
+    if (sum(stages, (stage) => lean(stage) / stage.id) <= 0) return;
+    const points = [...layout.boxes.values()].flatMap((box) => [box, ...(box.points ?? [])]);
+    for (const point of new Set(points)) point[across] = layout[breadth] - point[across];
 }
 
 // Downwards, unless that is too small to read in the viewport and sideways is clearly larger.

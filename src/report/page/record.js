@@ -60,6 +60,8 @@ function prepareRecord(record) {
             edge.source.leaving.push(edge);
             edge.target.entering.push(edge);
         }
+        const blamed = job.stages.filter((stage) => stage.lines.includes(job.error?.line));
+        if (blamed.length === 1) blamed[0].error = job.error;
         for (const advice of job.advice) job.stages[advice.stage - 1]?.advice.push(advice);
     });
     record.stages = record.jobs.flatMap((job) => job.stages);
@@ -80,40 +82,45 @@ function mainJob({ jobs, succeeded }) {
     return graphs.length ? graphs.reduce((a, b) => (b.seconds > a.seconds ? b : a)) : jobs[0];
 }
 
-// Figures for the whole command, by name.
-function recordMeasures(record) {
-    const { stages, totals } = record;
-    const addUp = (key) => ({
-        value: sum(stages, (stage) => stage[key]?.value),
-        basis: stages.some((stage) => stage[key]?.basis === "estimated") ? "estimated" : "known",
-    });
+// Figures for the whole command, by name. A plan has no totals, so some come from its graphs.
+function recordMeasures({ jobs, jobs_left_out: leftOut, ran, seconds, stages, totals }) {
     const known = (value) => ({ value, basis: "known" });
-    const ifRun = (found) => (record.ran === false ? undefined : found);
-    return {
-        ...Object.fromEntries(
-            Object.entries(totals).map(([key, value]) => [key, ifRun(known(value))]),
-        ),
-        partitions_read: known(totals.partitions_read),
-        exchanges: known(totals.exchanges),
-        seconds: ifRun({ value: record.seconds, basis: "measured" }),
+    // A graph is of one run of a loop, so its figures give only an estimate for all runs.
+    const isPartial = leftOut > 0 || jobs.some((job) => job.runs > 1 && job.stages.length);
+    const addUp = (of) => ({
+        value: sum(jobs, (job) => (job.runs ?? 1) * sum(job.stages, of)),
+        basis: isPartial ? "estimated" : "known",
+    });
+    const planned = {
         stages: known(stages.length),
         vertices: known(sum(stages, (stage) => stage.vertices)),
         widest: known(largest(stages, (stage) => stage.vertices)),
-        bytes_read: addUp("bytes_read"),
-        partitions_skipped: known(sum(stages, (stage) => stage.partitions?.skipped)),
+        exchanges: addUp((stage) => stage.entering.filter((edge) => edge.exchange).length),
+        bytes_read: addUp((stage) => stage.bytes_read?.value),
+        partitions_read: addUp((stage) => stage.partitions?.kept),
+        partitions_skipped: addUp((stage) => stage.partitions?.skipped),
+    };
+    if (ran === false) return planned;
+    const counts = Object.entries(totals).map(([key, value]) => [key, known(value)]);
+    return {
+        ...planned,
+        ...Object.fromEntries(counts),
+        seconds: { value: seconds, basis: "measured" },
     };
 }
 
-// "Scan › Filter › Group"
+// "Scan › Filter › Group". Nearly every stage computes something, so that goes unsaid.
 function stageHeading(stage) {
-    return [...new Set([stage.kind, ...stage.operators.map(({ kind }) => kind)])]
-        .map(capitalize)
-        .join(" › ");
+    const steps = stage.operators.map(({ kind }) => kind).filter((kind) => kind !== "compute");
+    return [...new Set([stage.kind, ...steps])].map(capitalize).join(" › ");
 }
 
-// The title, less what the heading says.
+// The title for a card, less what the heading says, the default schema and a long path's folders.
 function stageSubject({ title, kind }) {
-    return title.startsWith(`${kind} `) ? title.slice(kind.length + 1) : title;
+    const [verb, ...rest] = title.split(" ");
+    const subject = [kind, "read", "write"].includes(verb) ? rest.join(" ") : title;
+    const short = subject.replace(/^master\.dbo\./, "");
+    return short.length > 30 ? short.replace(/^[^/ ]*\/.*\//, "…/") : short;
 }
 
 function edgeTitle({ kind, keys }) {

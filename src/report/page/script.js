@@ -11,6 +11,7 @@ class ScriptView {
         this.code = html("div.code", { tabindex: 0, role: "group", "aria-label": "Script" });
         this.element = panel("script", "Script", this.caption, this.code);
         this.isOwnLine = () => false;
+        Object.assign(this, { links: new Map(), clauses: new Map(), errors: new Map() });
         const arrive = (entries) =>
             entries.forEach((entry) => entry.isIntersecting && this.drawBlock(entry.target));
         this.observer = new IntersectionObserver(arrive, { root: this.code, rootMargin: "600px" });
@@ -30,6 +31,7 @@ class ScriptView {
             if (other !== job) link(other.line, { job: other });
             if (other.error) this.errors.set(other.error.line, other.error);
         }
+        this.findClauses();
         const { error, scripts } = this.record;
         if (error && scripts[error.script_index] === script) this.errors.set(error.line, error);
         this.redraw();
@@ -40,6 +42,21 @@ class ScriptView {
             (job ? job.error : error)?.line ??
                 (script?.dialect === "usql" ? firstStageLine : job?.line),
         );
+    }
+
+    // The record names the line on which a clause starts. This maps each of its lines to that one.
+    findClauses() {
+        this.clauses = new Map();
+        const tokensOf = (line) => this.lines[line - this.first];
+        const continues = (line) =>
+            !this.links.has(line) &&
+            tokensOf(line) &&
+            tokensOf(line - 1) &&
+            continuesStatement(tokensOf(line - 1), tokensOf(line));
+        for (const start of this.links.keys()) {
+            for (let line = start; line === start || continues(line); line++)
+                this.clauses.set(line, start);
+        }
     }
 
     load(script) {
@@ -99,22 +116,19 @@ class ScriptView {
 
     decorate(line) {
         const row = this.rows.get(line);
-        const links = this.links?.get(line) ?? [];
+        const links = this.links.get(line) ?? [];
         const shown = links.length > MOST_CHIPS ? links.slice(0, MOST_CHIPS - 1) : links;
-        const inJob =
-            this.record.jobs.length > 1 &&
-            line >= this.job?.line &&
-            line <= (this.job.last_line ?? this.job.line);
-        row.classList.toggle("linked", links.length > 0);
+        const inJob = this.record.jobs.length > 1 && line === this.job?.line;
+        row.classList.toggle("linked", this.clauses.has(line));
         row.classList.toggle("in-job", inJob);
-        row.classList.toggle("failed", Boolean(this.errors?.has(line)));
+        row.classList.toggle("failed", this.errors.has(line));
         row.classList.toggle("own", this.isOwnLine(this.lines[line - this.first]));
         setChildren(
             row.querySelector(".chips"),
             shown.map((link) => this.chip(link)),
             shown !== links && html("span.more", `+${links.length - shown.length}`),
         );
-        row.querySelector(".fault").textContent = this.errors?.get(line)?.message ?? "";
+        row.querySelector(".fault").textContent = this.errors.get(line)?.message ?? "";
         this.light(line);
     }
 
@@ -136,7 +150,7 @@ class ScriptView {
 
     // Each click on a line goes on to the next of its stages. Selecting text is not a click.
     click(line) {
-        const links = this.links.get(line);
+        const links = this.links.get(this.clauses.get(line));
         if (!links || !getSelection().isCollapsed) return;
         const next =
             links[
@@ -146,13 +160,15 @@ class ScriptView {
     }
 
     light(line) {
-        this.rows.get(line)?.classList.toggle("chosen", Boolean(this.stage?.lines.includes(line)));
+        const lines = this.stage?.lines ?? [];
+        const { classList } = this.rows.get(line);
+        classList.toggle("chosen", lines.includes(line));
+        classList.toggle("continued", lines.includes(this.clauses.get(line)));
     }
 
     select(stage) {
-        const lines = [...(this.stage?.lines ?? []), ...(stage?.lines ?? [])];
         this.stage = stage;
-        for (const line of lines) this.light(line);
+        for (const line of this.rows.keys()) this.light(line);
         const inSight = (line) => this.rows.has(line) && isInSight(this.code, this.rows.get(line));
         if (stage && !stage.lines.some(inSight)) this.reveal(stage.lines[0]);
     }
@@ -167,13 +183,8 @@ class ScriptView {
 
     // Marks the lines that another view's script lacks.
     compareWith(other) {
-        const textOf = (tokens) =>
-            tokens
-                .map(({ text }) => text)
-                .join("")
-                .trim();
-        const theirs = new Set(other.lines.map(textOf)).add("");
-        this.isOwnLine = (tokens) => !theirs.has(textOf(tokens));
+        const theirs = new Set(other.lines.map(lineText)).add("");
+        this.isOwnLine = (tokens) => !theirs.has(lineText(tokens));
         this.redraw();
     }
 }

@@ -50,7 +50,7 @@ function totalTiles(record) {
             html("dd.remark", remark),
         );
     const count = (key, unit) => all[key] && counted(all[key].value ?? 0, unit);
-    const skipped = all.partitions_skipped.value;
+    const skipped = all.partitions_skipped;
     return html(
         "dl.totals",
         tile("seconds", "Time", formatSeconds, "start to finish"),
@@ -68,13 +68,8 @@ function totalTiles(record) {
             ", ",
             figure(all.bytes_read, formatBytes),
         ),
-        all.partitions_read.value + skipped > 0 &&
-            tile(
-                "partitions_read",
-                "Partitions read",
-                formatCount,
-                `${formatCount(skipped)} skipped`,
-            ),
+        all.partitions_read.value + skipped.value > 0 &&
+            tile("partitions_read", "Partitions read", formatCount, figure(skipped), " skipped"),
         tile("exchanges", "Exchanges", formatCount, `among ${count("stages", "stage")}`),
         tile(
             "rows_written",
@@ -108,13 +103,13 @@ function adviceText({ message, hint }) {
     return html("div.advice-text", html("b", message), hint && html("p", hint));
 }
 
-function errorPanel({ error }, show) {
+function errorPanel({ error }, side, show) {
     return (
         error &&
         html(
             "section.failure",
             { role: "alert" },
-            icon("cross"),
+            sideBadge(side) ?? icon("cross"),
             errorText(error),
             error.line && html("button.toggle", { onclick: show }, "Show in the script"),
         )

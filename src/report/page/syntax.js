@@ -41,6 +41,21 @@ const DIALECTS = {
     },
 };
 
+const lineText = (tokens) =>
+    tokens
+        .map(({ text }) => text)
+        .join("")
+        .trim();
+
+// T-SQL needs no semicolons, so some words end the statement before them too.
+const NEW_STATEMENT =
+    /^(?:$|(?:ALTER|BEGIN|COMMIT|CREATE|DECLARE|DROP|EXEC|EXECUTE|GO|IF|PRINT|WHILE)\b)/i;
+
+function continuesStatement(previous, line) {
+    const code = previous.filter(({ kind }) => kind !== "comment");
+    return !lineText(code).endsWith(";") && !NEW_STATEMENT.test(lineText(line));
+}
+
 // Gives each line as a list of {text, kind}. Plain text has no kind.
 function colourLines(script, dialect) {
     const lines = [[]];

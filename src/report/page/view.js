@@ -14,7 +14,7 @@ class RecordView {
             `${counted(record.jobs_left_out, "later job")} only in the totals`;
         this.parts = {
             heading: recordHeading(record, side),
-            error: errorPanel(record, () => this.showError()),
+            error: errorPanel(record, side, () => this.showError()),
             advice: advicePanel(record, (job, stage) => this.jumpTo(job, stage)),
             jobs:
                 this.jobs &&
