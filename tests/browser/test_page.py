@@ -110,7 +110,7 @@ INSERT INTO [{MARKUP}] ON INTEGRITY VIOLATION IGNORE SELECT * FROM @r;"""
     for path in (report.page, shop.draw("markup", report.record, report.record)):
         page = visit(path)
         page.locator(".stage").last.click()
-        for part in ("h1", ".stage", ".details", ".stages", ".table h2"):
+        for part in ("h1", ".stage", ".details", ".panel.stages", ".table h2"):
             expect(page.locator(part).first).to_contain_text(MARKUP)
         expect(page.locator(".table .facts").first).to_contain_text("<svg onload=alert(3)>")
         expect(page.locator(".partitions .readout").first).to_contain_text("</script><b>")

@@ -145,6 +145,7 @@ class DetailsView {
             stage ? stageDetails(job, stage, this.choose) : job && jobDetails(job, this.choose),
         );
         this.body.scrollTop = 0;
+        this.element.hidden = !job;
         this.back.hidden = !stage;
         if (hadFocus) this.body.focus({ preventScroll: true });
     }

@@ -28,7 +28,7 @@ class ScriptView {
             for (const line of new Set(stage.lines)) link(line, { job, stage });
         this.errors = new Map();
         for (const other of this.record.jobs.filter(({ source }) => source === script)) {
-            if (other !== job) link(other.line, { job: other });
+            if (other.line !== job?.line) link(other.line, { job: other });
             if (other.error) this.errors.set(other.error.line, other.error);
         }
         this.findClauses();

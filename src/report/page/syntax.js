@@ -49,7 +49,7 @@ const lineText = (tokens) =>
 
 // T-SQL needs no semicolons, so some words end the statement before them too.
 const NEW_STATEMENT =
-    /^(?:$|(?:ALTER|BEGIN|COMMIT|CREATE|DECLARE|DROP|EXEC|EXECUTE|GO|IF|PRINT|WHILE)\b)/i;
+    /^(?:$|SET\s+@|(?:ALTER|BEGIN|COMMIT|CREATE|DECLARE|DROP|END|EXEC|EXECUTE|GO|IF|PRINT|WHILE)\b)/i;
 
 function continuesStatement(previous, line) {
     const code = previous.filter(({ kind }) => kind !== "comment");
