@@ -9,6 +9,8 @@ import tempfile
 import zlib
 from pathlib import Path
 
+from tds_seeds import conversations
+
 CASES = Path(__file__).parents[1] / "cases"
 TABLES = """
 CREATE TABLE a (k int NOT NULL IDENTITY, s varchar(9) DEFAULT 'x', m money, t datetime2(3), z time,
@@ -117,6 +119,7 @@ def tables(tarn):
 if __name__ == "__main__":
     tarn, corpora = sys.argv[1:]
     seeds = [*sections(), *documents(), *avro_files(), *vectors(), *tables(tarn)]
+    seeds += [("tds", sent) for sent in conversations()]
     for number, (target, content) in enumerate(seeds):
         (Path(corpora) / target).mkdir(parents=True, exist_ok=True)
         (Path(corpora) / target / f"seed-{number}").write_bytes(content)

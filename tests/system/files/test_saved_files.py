@@ -1,7 +1,7 @@
 """Each saved file, through each statement that reads text, by a user who does what the hints say.
 
 A file gives the clean file's rows, or a message that names the cause. FILE_MATRIX=full runs every
-pair; otherwise each file gets two of the readers.
+pair; otherwise each file gets one of the readers.
 """
 
 import json
@@ -181,7 +181,7 @@ def pairs():
         # A column of text takes any spelling as it is.
         readers = [r for r in READERS if not (saved.respells() and r.endswith("as text"))]
         if os.environ.get("FILE_MATRIX") != "full":
-            readers = [readers[(number + i * len(readers) // 2) % len(readers)] for i in range(2)]
+            readers = [readers[number % len(readers)]]
         yield from ((name, reader) for reader in readers)
 
 
