@@ -4,6 +4,7 @@
 #include "bind/modules/modules.h"
 #include "bind/system/system.h"
 #include "bind/usql/code.h"
+#include "tsql/tsql.h"
 
 // The other options only steered the original's optimizer and previews.
 static bool bind_option(Binder *b, const Statement *s) {
@@ -106,8 +107,22 @@ static BindStatement *const binders[STATEMENT_KINDS] = {
     [STATEMENT_DROP_OBJECT] = bind_drop_object,
 };
 
+void note_statement(Binder *b, const Statement *s) {
+    static const char *const operations[STATEMENT_KINDS] = {[STATEMENT_UPDATE] = "UPDATE",
+                                                            [STATEMENT_DELETE] = "DELETE",
+                                                            [STATEMENT_MERGE] = "MERGE",
+                                                            [STATEMENT_COPY] = "COPY INTO",
+                                                            [STATEMENT_LOAD] = "LOAD INTO"};
+    // Only a U-SQL script is sure to last as long as its transaction.
+    bool has_place = s->text.len || b->environment->language != &tsql_language;
+    if (b->transaction)
+        transaction_note_statement(b->transaction, operations[s->kind], s->text,
+                                   has_place ? s->pos : NOWHERE);
+}
+
 bool bind_statement(Binder *b, const Statement *s) {
     b->statement = s;
+    note_statement(b, s);
     bool ok = check_runnable(b, s) &&
               (binders[s->kind] ? binders[s->kind](b, s)
                                 : FAIL(b->diag, E_INVALID, s->pos, "this statement has no plan"));

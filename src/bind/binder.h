@@ -35,6 +35,7 @@ struct Binder {
     struct Lookup *lookups;         // Of the functions about the catalog.
     const struct Code *declared;    // The latest of DECLARE FUNCTION and its kin.
     Strs exports;                   // Of the package that is being imported.
+    const struct When *past;        // Of the table or view that is being read with AS OF.
     bool returned;                  // The rest of the body is passed over.
     bool lists_view_columns;        // A view of sys.columns must not list itself without end.
     bool empty_string_is_null;
@@ -73,6 +74,8 @@ MUST_USE bool bind_call_arguments(Binder *b, const Node *call, Exprs *out);
 
 // There is one for each kind of statement.
 typedef bool BindStatement(Binder *b, const Statement *s);
+// Tells the tables' histories that the changes from now on are this statement's.
+void note_statement(Binder *b, const Statement *s);
 // Takes any kind, and gives a failure its trail.
 MUST_USE bool bind_statement(Binder *b, const Statement *s);
 MUST_USE bool bind_statements(Binder *b, Statements statements);

@@ -3,6 +3,7 @@
 #include "bind/files/files.h"
 #include "bind/modules/modules.h"
 #include "bind/system/system.h"
+#include "bind/tables/past.h"
 #include "bind/usql/code.h"
 #include "table/writer.h"
 #include "tsql/typing.h"
@@ -43,6 +44,11 @@ static Rel *with_readable_columns(Binder *b, const Table *table, Rel *rows) {
 static bool read_table(Binder *b, Names name, Rel **out) {
     Name first = name.items[0];
     const Table *table;
+    TRY(bind_past_table(b, name, &table));
+    if (table) {
+        *out = with_readable_columns(b, table, rel_scan(b->maker, table, first.pos));
+        return true;
+    }
     TRY(bind_table(b, name, &table));
     const TableState *state = table_state(b, table);
     if (table->created || state->inserted) {
@@ -57,7 +63,7 @@ static bool read_table(Binder *b, Names name, Rel **out) {
     return true;
 }
 
-bool bind_named(Binder *b, const Query *query, Rel **out) {
+static bool bind_by_name(Binder *b, const Query *query, Rel **out) {
     Name first = query->name.items[0];
     const Variable *variable = query->name.count == 1 ? variable_find(b, first.text) : NULL;
     if (variable) {
@@ -83,4 +89,11 @@ bool bind_named(Binder *b, const Query *query, Rel **out) {
                     STR_ARG(definition->name.table), object_word(definition_object(definition)));
     }
     return read_table(b, query->name, out);
+}
+
+bool bind_named(Binder *b, const Query *query, Rel **out) {
+    const When *outer = b->past;
+    bool ok = past_enter(b, query) && bind_by_name(b, query, out);
+    b->past = outer;
+    return ok;
 }

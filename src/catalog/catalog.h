@@ -37,6 +37,7 @@ typedef struct {
     DataFiles files;
     Stamp stamp;
     bool created;  // In this transaction, since it last settled.
+    bool is_past;  // An earlier version, only for reading.
 } Table;
 
 // A copy with no files, to which a caller adds those that it means to read.
@@ -67,6 +68,10 @@ MUST_USE bool transaction_end_statement(Transaction *t, bool keep, Diag *diag);
 // only with a change to a table's metadata or to a file that it removes, and readers not with it.
 void transaction_only_rearranges(Transaction *t);
 
+// Names the statement that makes the changes from now on, for the tables' histories. `operation` is
+// Delta's word for it, or null to go by what it does. With no `text`, `pos` must outlast them.
+void transaction_note_statement(Transaction *t, const char *operation, Str text, Pos pos);
+
 // A connection's #temp tables. They lie in the scratch folder, are never synced, follow commits
 // and rollbacks, and go when `arena` closes.
 typedef struct TempTables TempTables;
@@ -83,6 +88,8 @@ void transaction_use_cache(Transaction *t, CatalogCache *cache);
 // `parent` exists and is spelled exactly, as are all names below. The list is shared.
 MUST_USE bool catalog_list(Transaction *t, ObjectName parent, Strs *out, Diag *diag);
 MUST_USE bool catalog_open_table(Transaction *t, ObjectName name, const Table **out, Diag *diag);
+// Works even if the table cannot be opened.
+MUST_USE bool catalog_table_folder(Transaction *t, ObjectName name, Str *out, Diag *diag);
 // The latest version of the Delta table in any folder, only for reading. It lives in `arena`, and
 // its name is the folder. E_NOT_FOUND if there is none.
 MUST_USE bool catalog_open_folder(Transaction *t, Str folder, Arena *arena, const Table **out,
@@ -106,6 +113,9 @@ MUST_USE bool catalog_alter_table(Transaction *t, const Table *table, Columns co
 // transaction's earlier inserts too.
 MUST_USE bool catalog_truncate(Transaction *t, const Table *table, const Values *partition,
                                Diag *diag);
+
+// Lets the next insert settle the buckets anew. The old files then count as holding any bucket.
+const Table *catalog_unsettle(Transaction *t, const Table *table);
 
 // Gives the table a name that is free, in the same database. No row is read or written.
 MUST_USE bool catalog_rename_table(Transaction *t, const Table *table, ObjectName to, Diag *diag);

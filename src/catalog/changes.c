@@ -32,12 +32,16 @@ static void note_new_partitions(Transaction *t, Object *table, Arena *scratch) {
 
 static void collect_file_actions(Transaction *t, TableChange *change, Arena *scratch) {
     const Object *object = change->object;
+    // A restore keeps some files, which one commit must not both remove and add.
+    const json_t *kept = object->now.restored ? table_removed_files(object) : NULL;
     EACH_MEMBER (member, table_removed_files(object)) {
+        if (kept && json_find(object->added, member_key(member))) continue;
         json_array_append_new(change->file_actions, delta_remove_action(member_value(member)));
         change->removes = true;
     }
     EACH_MEMBER (member, object->added) {
         json_t *add = member_value(member);
+        if (json_find(kept, member_key(member))) continue;
         json_array_append_new(change->file_actions, json_pack("{s:O}", "add", add));
         staging_use_data_file(t->staging, object->folder,
                               percent_decode(scratch, json_get_str(add, "path")));
@@ -50,7 +54,8 @@ static void collect_file_actions(Transaction *t, TableChange *change, Arena *scr
 static MUST_USE bool write_vectors(Transaction *t, const Object *table, Arena *scratch,
                                    Diag *diag) {
     VectorFile file = delta_gather_vectors(scratch, table->added);
-    return staging_write_data_file(t->staging, table->folder, file.name, file.bytes, diag);
+    return !file.name.len ||
+           staging_write_data_file(t->staging, table->folder, file.name, file.bytes, diag);
 }
 
 bool change_collect(Transaction *t, Object *table, TableChange *out, bool *changed, Diag *diag) {
@@ -114,7 +119,8 @@ static MUST_USE bool add_metadata(Transaction *t, TableChange *change, json_t *l
                               : altered_metadata(t->arena, object, latest);
     if (!metadata) return conflict(t, object, "changed the index of", diag);
     DeltaSchema schema = table_schema(object->now.table);
-    if (is_new || table_changes_schema(object)) delta_write_schema(t->arena, &schema, metadata);
+    if (is_new ? !object->now.restored : table_changes_schema(object))
+        delta_write_schema(t->arena, &schema, metadata);
     series_store(object, metadata);
     if (!is_new && json_same(metadata, latest)) return true;
     Stamp stamp = object->now.table->stamp;
@@ -139,7 +145,9 @@ static void add_protocol(Arena *arena, TableChange *change, json_t *latest) {
 static const char *operation_name(const Transaction *t, const TableChange *change) {
     const Object *object = change->object;
     if (t->only_rearranges) return "OPTIMIZE";
+    if (object->now.restored) return "RESTORE";
     if (object_is_new(object)) return object->existed ? "REPLACE TABLE" : "CREATE TABLE";
+    if (object->authors.count == 1 && object->authors.operation) return object->authors.operation;
     if (change->adds) return "WRITE";
     if (change->removes) return object->cleared ? "TRUNCATE" : "DELETE";
     return table_changes_schema(object) ? "UPDATE SCHEMA" : "SET TBLPROPERTIES";
@@ -150,6 +158,7 @@ bool change_describe(Transaction *t, TableChange *change, const DeltaSnapshot *l
     CommitInfo info = {operation_name(t, change), record->job, record->number,
                        region_is_empty(&change->object->read)};
     change->actions = json_owned(t->arena, json_pack("[o]", delta_commit_info_action(&info)));
+    authors_store(t, change->object, delta_find_action(change->actions, "commitInfo"));
     if (latest) TRY(check_access(t, change, latest, diag));
     add_protocol(t->arena, change, latest ? latest->protocol : NULL);
     if (change->redefines) TRY(add_metadata(t, change, latest ? latest->metadata : NULL, diag));

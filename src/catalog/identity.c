@@ -7,7 +7,6 @@
 #include "store/path.h"
 
 #define SERIES_PROPERTY "tarn.series"
-#define APPLICATION "tarn.identity"
 
 struct Series {
     const Lake *lake;
@@ -25,7 +24,8 @@ static Str stored_name(const DeltaSnapshot *snapshot) {
 }
 
 static int64_t committed_steps(const DeltaSnapshot *snapshot) {
-    return json_get_integer(json_object_get(snapshot->transactions, APPLICATION), "version");
+    return json_get_integer(json_object_get(snapshot->transactions, IDENTITY_APPLICATION),
+                            "version");
 }
 
 static Str counter_path(Arena *arena, const Series *s) {
@@ -148,7 +148,7 @@ void series_add_action(const Object *table, const DeltaSnapshot *latest, json_t 
     int64_t steps = table->now.series->next, committed = latest ? committed_steps(latest) : 0;
     if (series_is_new(table) ? steps == committed : !table->now.series->used || steps <= committed)
         return;
-    json_array_append_new(actions, json_pack("{s:{s:s,s:I}}", "txn", "appId", APPLICATION,
+    json_array_append_new(actions, json_pack("{s:{s:s,s:I}}", "txn", "appId", IDENTITY_APPLICATION,
                                              "version", (json_int_t)steps));
 }
 

@@ -11,11 +11,19 @@ Insert *insert_open(Transaction *t, Object *object) {
     return insert;
 }
 
+// A lake with no catalog had nothing to lease. A folder that cannot be made fails the first write.
+static MUST_USE bool lease_new_lake(Transaction *t, const Object *table, Diag *diag) {
+    if (t->records.items[0].number || t->keeps_history || t->lake.runtime->only_checks) return true;
+    return !store_make_folder(t->lake.store, table->folder, &(Diag){0}) ||
+           lease_without_record(t, diag);
+}
+
 bool catalog_begin_insert(Transaction *t, const Table *table, Insert **out, Diag *diag) {
     Object *object = table_object(t, table);
     TRY(table_check_access(t, object, ACCESS_ADD, diag));
     if (!object->existed && !object->temporary)
         TRY(staging_expect_folder(t->staging, object->folder, diag));
+    if (!object->temporary) TRY(lease_new_lake(t, object, diag));
     *out = insert_open(t, object);
     return true;
 }

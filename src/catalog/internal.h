@@ -18,6 +18,9 @@ typedef struct {
     json_t *partitions;  // A set of partition keys; null if it is empty.
 } Region;
 
+// Of the `txn` action that says how many steps have been used.
+#define IDENTITY_APPLICATION "tarn.identity"
+
 // A run of IDENTITY steps, from a table's creation or truncation on.
 typedef struct Series Series;
 
@@ -29,12 +32,29 @@ typedef struct {
     const Definition *definition;
     const Table *table;
     Series *series;
-    const DeltaSnapshot *origin;  // The stored table that was renamed to this one.
+    const DeltaSnapshot *origin;  // The stored table that was renamed or restored to this one.
+    bool restored;
 } State;
+
+// The statements that have changed a table, for its history. All but the count are the first's.
+typedef struct {
+    const char *operation;
+    Str text, script;
+    int count, last;  // `last` is the turn of the latest.
+} Authors;
+
+// The statement that is running.
+typedef struct {
+    int turn;  // From 1.
+    const char *operation;
+    char text[200], script[200];
+    Pos pos;  // In place of those two.
+} Author;
 
 // What the current statement has done to an object.
 typedef struct {
     State before;
+    Authors authors_before;
     bool redefined;  // The table's columns or layout may be borrowed.
     Region emptied;
     json_t *removed;  // A set of files' keys; null if it is empty.
@@ -70,6 +90,7 @@ struct Object {
     json_t *added, *removed;
     Str feed;      // The staged file of its change data, if it has one.
     bool cleared;  // All of the snapshot's files are gone.
+    Authors authors;
 };
 
 struct Insert {
@@ -109,7 +130,9 @@ struct Transaction {
     size_t settled_outputs;
     json_t *output_addresses;
     pthread_mutex_t sink_mutex;  // For what sinks call: guards each Series, and the outputs.
+    Author author;
     bool only_rearranges, finished;
+    bool keeps_history;  // It holds the lease on everything.
 };
 
 static inline bool object_is_new(const Object *object) {
@@ -129,8 +152,24 @@ int32_t stamp_final_id(const Transaction *t, Stamp stamp);
 MUST_USE bool snapshot_choose(Transaction *t, Diag *diag);
 MUST_USE bool snapshot_list(Transaction *t, Object *parent, Diag *diag);
 MUST_USE bool snapshot_load(Transaction *t, Object *object, Diag *diag);
+// Keeps every log where it is until `arena` closes. Nothing that locks the journal may be called.
+MUST_USE bool snapshot_hold(Transaction *t, Arena *arena, Diag *diag);
+// Where the log of one of the snapshot's tables is now. The caller holds the journal's lock.
+MUST_USE bool snapshot_log(const Transaction *t, const Object *table, Arena *arena, DeltaLog *out,
+                           Diag *diag);
 // The first step since the snapshot that concerns an object's folder or file; null if none does.
 const JournalStep *snapshot_later_step(const Transaction *t, Str target);
+
+// lease.c
+// The caller holds the journal's lock.
+MUST_USE bool lease_snapshot(Transaction *t, Diag *diag);
+// Comes before a table is read or written, and without that lock: a vacuum takes it second.
+MUST_USE bool lease_without_record(Transaction *t, Diag *diag);
+
+// authors.c
+void authors_add(Transaction *t, Object *table);
+// Adds to the body of a `commitInfo`.
+void authors_store(Transaction *t, const Object *table, json_t *info);
 
 // folders.c
 // Whether the cache has the parent's listing for this snapshot.

@@ -5,6 +5,8 @@
 
 #include "store/path.h"
 
+#define FIRST_FILE JOURNAL_FOLDER "/first"
+
 enum { LAKE_FORMAT = 2 };
 
 static const char *const step_names[STEP_KINDS] = {"commit", "drop", "undefine", "define",
@@ -25,8 +27,8 @@ Str journal_job_folder(Arena *arena, Str job) { return path_join(arena, STR(STAG
 
 // The system lets readers overtake a waiting writer for ever, and a loop take a lock again before
 // its waiters wake. So whoever waits for the journal holds a gate that all others must pass.
-static MUST_USE bool lock_folder(const Lake *lake, Str folder, LockMode mode, Arena *arena,
-                                 bool *locked, Diag *diag) {
+bool lake_lock(const Lake *lake, Str folder, LockMode mode, Arena *arena, bool *locked,
+               Diag *diag) {
     Store *store = lake->store;
     Arena *gate = arena_open(NULL);
     LockResult result = LOCK_NO_FOLDER;
@@ -40,25 +42,25 @@ static MUST_USE bool lock_folder(const Lake *lake, Str folder, LockMode mode, Ar
 }
 
 bool journal_lock(const Lake *lake, LockMode mode, Arena *arena, bool *locked, Diag *diag) {
-    return lock_folder(lake, STR(JOURNAL_FOLDER), mode, arena, locked, diag);
+    return lake_lock(lake, STR(JOURNAL_FOLDER), mode, arena, locked, diag);
 }
 
 bool lake_lock_exclusively(const Lake *lake, Str folder, Arena *arena, Diag *diag) {
     for (bool locked;;) {
-        TRY(lock_folder(lake, folder, LOCK_EXCLUSIVE, arena, &locked, diag));
+        TRY(lake_lock(lake, folder, LOCK_EXCLUSIVE, arena, &locked, diag));
         if (locked) return true;
         TRY(store_make_folder(lake->store, folder, diag));
     }
 }
 
-static Str record_path(Arena *arena, int64_t number) {
+Str journal_record_path(Arena *arena, int64_t number) {
     return str_format(arena, JOURNAL_FOLDER "/%020" PRId64 ".json", number);
 }
 
 static MUST_USE bool record_exists(const Lake *lake, int64_t number, Arena *arena, bool *out,
                                    Diag *diag) {
     Entry entry;
-    TRY(store_stat(lake->store, record_path(arena, number), &entry, diag));
+    TRY(store_stat(lake->store, journal_record_path(arena, number), &entry, diag));
     *out = entry.kind != ENTRY_MISSING;
     return true;
 }
@@ -72,7 +74,7 @@ static json_t *step_json(Arena *arena, const JournalStep *step) {
     json_t *json =
         json_pack("{s:s,s:o,s:o}", "kind", step_names[step->kind], "target",
                   address_json(arena, step->target), "held", address_json(arena, step->held));
-    json_object_update_new(json, step->kind == STEP_OUTPUT
+    json_object_update_new(json, step->kind == STEP_DELIVER
                                      ? json_pack("{s:I,s:I}", "replacedSize", step->replaced_size,
                                                  "replacedTime", step->replaced_ns)
                                      : json_pack("{s:I,s:s}", "version", step->version, "tolerates",
@@ -94,7 +96,7 @@ static Str record_text(Arena *arena, const JournalRecord *record) {
 static bool step_is_sound(const JournalStep *step) {
     TRY(store_is_address(step->target) && store_is_address(step->held) && step->version >= 0);
     bool in_catalog = lake_holds_objects_at(step->target);
-    TRY(in_catalog == (step->kind != STEP_OUTPUT));
+    TRY(in_catalog == (step->kind != STEP_DELIVER));
     TRY(in_catalog || !path_within(step->target, STR(SYSTEM_FOLDER)));
     if (step->kind == STEP_DROP || step->kind == STEP_UNDEFINE)
         return path_within(step->held, STR(DROPPED_FOLDER));
@@ -138,7 +140,7 @@ bool journal_read(const Lake *lake, int64_t number, Arena *arena, JournalRecord 
         out->namespaces = json_owned(arena, json_object());
         return true;
     }
-    Str path = record_path(arena, number), text;
+    Str path = journal_record_path(arena, number), text;
     TRY(store_read(lake->store, path, arena, &text, diag));
     const json_t *json = json_parse(arena, text);
     json_int_t format = json_integer_value(json_object_get(json, "format"));
@@ -155,28 +157,72 @@ bool journal_read(const Lake *lake, int64_t number, Arena *arena, JournalRecord 
     return false;
 }
 
-static MUST_USE bool list_for_last(const Lake *lake, Arena *arena, int64_t *last, Diag *diag) {
+bool journal_list(const Lake *lake, Arena *arena, RecordNumbers *out, Diag *diag) {
     Strs names;
+    *out = (RecordNumbers){0};
     TRY(store_list(lake->store, STR(JOURNAL_FOLDER), arena, &names, diag));
     EACH (name, names) {
         int64_t number = strtoll(str_to_c(arena, *name), NULL, 10);
-        if (str_equal(path_name(record_path(arena, number)), *name)) *last = MAX(*last, number);
+        if (number > 0 && str_equal(path_name(journal_record_path(arena, number)), *name))
+            APPEND(arena, out, number);
     }
     return true;
 }
 
-// Doubling and then halving finds the last without listing them all, unless some were removed.
-bool journal_read_last(const Lake *lake, Arena *arena, JournalRecord *out, Diag *diag) {
+bool journal_read_first(const Lake *lake, Arena *arena, int64_t *out, Diag *diag) {
+    Entry entry;
+    Str text = STR("");
+    TRY(store_stat(lake->store, STR(FIRST_FILE), &entry, diag));
+    if (entry.kind) TRY(store_read(lake->store, STR(FIRST_FILE), arena, &text, diag));
+    *out = strtoll(str_to_c(arena, text), NULL, 10);
+    if (*out < 1 || *out > INT64_MAX / 4) *out = 1;
+    return true;
+}
+
+// Record 1 goes for good before any other, or a search from there could end at a gap.
+bool journal_move_start(const Lake *lake, int64_t first, Diag *diag) {
+    Arena *arena = arena_open(NULL);
+    Str text = str_format(arena, "%" PRId64 "\n", first), folder = STR(JOURNAL_FOLDER);
+    bool ok =
+        journal_lock(lake, LOCK_EXCLUSIVE, arena, &(bool){0}, diag) &&
+        store_put(lake->store, STR(FIRST_FILE), text, folder, MOVE_REPLACING, &(bool){0}, diag) &&
+        store_remove(lake->store, journal_record_path(arena, 1), diag) &&
+        store_sync_folder(lake->store, folder, 0, diag);
+    arena_close(arena);
+    return ok;
+}
+
+// Doubling and then halving finds the last of the records after `start`; 0 if there is a gap.
+static MUST_USE bool search_for_last(const Lake *lake, int64_t start, Arena *arena, int64_t *out,
+                                     Diag *diag) {
     int64_t present = 0, absent = 0;
     bool exists;
     while (!absent || absent - present > 1) {
-        int64_t number = absent ? present + (absent - present) / 2 : 2 * present + 1;
-        TRY(record_exists(lake, number, arena, &exists, diag));
-        *(exists ? &present : &absent) = number;
+        int64_t count = absent ? present + (absent - present) / 2 : 2 * present + 1;
+        TRY(record_exists(lake, start + count, arena, &exists, diag));
+        *(exists ? &present : &absent) = count;
     }
-    TRY(record_exists(lake, absent + 1, arena, &exists, diag));
-    if (!present || exists) TRY(list_for_last(lake, arena, &present, diag));
-    return journal_read(lake, present, arena, out, diag);
+    TRY(record_exists(lake, start + absent + 1, arena, &exists, diag));
+    *out = present && !exists ? start + present : 0;
+    return true;
+}
+
+bool journal_read_last(const Lake *lake, Arena *arena, JournalRecord *out, Diag *diag) {
+    int64_t last, first = 1;
+    RecordNumbers all = {0};
+    TRY(search_for_last(lake, 0, arena, &last, diag));
+    if (!last) TRY(journal_read_first(lake, arena, &first, diag));
+    if (first > 1) TRY(search_for_last(lake, first - 1, arena, &last, diag));
+    if (!last) TRY(journal_list(lake, arena, &all, diag));
+    return journal_read(lake, all.count ? all.items[all.count - 1] : last, arena, out, diag);
+}
+
+// A job that began before the lake had a catalog has no lease on the records that follow.
+static MUST_USE bool check_still_empty(const Lake *lake, Arena *arena, Diag *diag) {
+    RecordNumbers all;
+    TRY(journal_list(lake, arena, &all, diag));
+    return !all.count || FAIL(diag, E_CONFLICT, NOWHERE,
+                              "conflict: the lake has been made and vacuumed since this job began");
 }
 
 bool journal_catch_up(const Lake *lake, Arena *arena, Records *records, Diag *diag) {
@@ -185,7 +231,7 @@ bool journal_catch_up(const Lake *lake, Arena *arena, Records *records, Diag *di
         bool exists;
         JournalRecord record;
         TRY(record_exists(lake, next, arena, &exists, diag));
-        if (!exists) return true;
+        if (!exists) return next > 1 || check_still_empty(lake, arena, diag);
         TRY(journal_read(lake, next, arena, &record, diag));
         APPEND(arena, records, record);
     }
@@ -193,7 +239,7 @@ bool journal_catch_up(const Lake *lake, Arena *arena, Records *records, Diag *di
 
 bool journal_append(const Lake *lake, const JournalRecord *record, Arena *arena, bool *landed,
                     Diag *diag) {
-    Str path = record_path(arena, record->number);
+    Str path = journal_record_path(arena, record->number);
     Str via = journal_job_folder(arena, record->job);
     if (store_put(lake->store, path, record_text(arena, record), via, MOVE_IF_ABSENT, landed,
                   diag)) {

@@ -29,7 +29,7 @@ typedef enum {
     STEP_DROP,
     STEP_UNDEFINE,
     STEP_DEFINE,
-    STEP_OUTPUT,
+    STEP_DELIVER,
     STEP_KINDS
 } JournalStepKind;
 
@@ -59,9 +59,14 @@ typedef LIST(JournalRecord) Records;
 // Whether a path lies where the lake's tables and definitions do.
 bool lake_holds_objects_at(Str path);
 DeltaLog lake_table_log(const Lake *lake, Arena *arena, Str table_folder);
+// Waits for the lock on a folder or a file, which `arena` then holds, unless there is no such
+// thing.
+MUST_USE bool lake_lock(const Lake *lake, Str folder, LockMode mode, Arena *arena, bool *locked,
+                        Diag *diag);
 // Makes the folder and waits for its lock, which `arena` then holds.
 MUST_USE bool lake_lock_exclusively(const Lake *lake, Str folder, Arena *arena, Diag *diag);
 Str journal_job_folder(Arena *arena, Str job);
+Str journal_record_path(Arena *arena, int64_t number);
 
 // Waits for the lock, which `arena` then holds. A lake with no log has nothing to lock.
 MUST_USE bool journal_lock(const Lake *lake, LockMode mode, Arena *arena, bool *locked, Diag *diag);
@@ -69,6 +74,13 @@ MUST_USE bool journal_lock(const Lake *lake, LockMode mode, Arena *arena, bool *
 MUST_USE bool journal_read(const Lake *lake, int64_t number, Arena *arena, JournalRecord *out,
                            Diag *diag);
 MUST_USE bool journal_read_last(const Lake *lake, Arena *arena, JournalRecord *out, Diag *diag);
+// The numbers of the records that are there, ascending.
+typedef LIST(int64_t) RecordNumbers;
+MUST_USE bool journal_list(const Lake *lake, Arena *arena, RecordNumbers *out, Diag *diag);
+// The number of the oldest record that a vacuum has kept, or 1.
+MUST_USE bool journal_read_first(const Lake *lake, Arena *arena, int64_t *out, Diag *diag);
+// Takes the lock, and sets that number. The older records may then be removed, in any order.
+MUST_USE bool journal_move_start(const Lake *lake, int64_t first, Diag *diag);
 // Appends the records that follow the last in `records`.
 MUST_USE bool journal_catch_up(const Lake *lake, Arena *arena, Records *records, Diag *diag);
 // Even on failure, `*landed` is true if the record may be there.

@@ -108,6 +108,13 @@ bool catalog_list(Transaction *t, ObjectName parent, Strs *out, Diag *diag) {
     return true;
 }
 
+bool catalog_table_folder(Transaction *t, ObjectName name, Str *out, Diag *diag) {
+    Object *object;
+    TRY(object_find(t, name, &object, diag));
+    *out = object->folder;
+    return true;
+}
+
 // A database or a schema is never renamed, so its name can give its id.
 bool catalog_namespace_id(Transaction *t, ObjectName name, int32_t *out, Diag *diag) {
     Object *object;

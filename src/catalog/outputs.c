@@ -13,7 +13,7 @@ static MUST_USE bool check_destination(Transaction *t, Output *output, Diag *dia
 }
 
 static bool stage_output(Transaction *t, Str path, Str *staged, Diag *diag) {
-    Output output = {str_copy(t->arena, path), {.kind = STEP_OUTPUT}};
+    Output output = {str_copy(t->arena, path), {.kind = STEP_DELIVER}};
     JournalStep *step = &output.step;
     TRY(store_address(t->lake.store, path, t->arena, &step->target, diag));
     if (json_find(t->output_addresses, step->target)) {

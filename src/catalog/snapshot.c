@@ -29,11 +29,17 @@ static MUST_USE bool follow_drop(const Transaction *t, const Object *object, Str
     return true;
 }
 
+bool snapshot_log(const Transaction *t, const Object *table, Arena *arena, DeltaLog *out,
+                  Diag *diag) {
+    *out = lake_table_log(&t->lake, arena, table->folder);
+    return follow_drop(t, table, &out->folder, diag);
+}
+
 static MUST_USE bool load_table(Transaction *t, Object *table, Arena *arena, Diag *diag) {
-    DeltaLog log = lake_table_log(&t->lake, arena, table->folder);
+    DeltaLog log;
     const JournalStep *step = snapshot_later_step(t, table->folder);
     StoredTable *stored;
-    TRY(follow_drop(t, table, &log.folder, diag));
+    TRY(snapshot_log(t, table, arena, &log, diag));
     TRY(cache_load(t->cache, table->folder, &log, step ? step->version - 1 : LATEST_VERSION,
                    &stored, diag));
     if (stored->snapshot.version == NO_VERSION) return conflict(t, table, "removed", diag);
@@ -64,6 +70,11 @@ static MUST_USE bool read_locked(Transaction *t, Reading *read, Object *object, 
     return journal_catch_up(&t->lake, t->arena, &t->records, diag) && read(t, object, arena, diag);
 }
 
+bool snapshot_hold(Transaction *t, Arena *arena, Diag *diag) {
+    return journal_lock(&t->lake, LOCK_SHARED, arena, &(bool){0}, diag) &&
+           journal_catch_up(&t->lake, t->arena, &t->records, diag);
+}
+
 static MUST_USE bool read_snapshot(Transaction *t, Reading *read, Object *object, Diag *diag) {
     Arena *arena = arena_open(t->arena);
     bool ok = read_locked(t, read, object, arena, diag);
@@ -82,6 +93,7 @@ bool snapshot_list(Transaction *t, Object *parent, Diag *diag) {
 }
 
 bool snapshot_load(Transaction *t, Object *object, Diag *diag) {
+    TRY(lease_without_record(t, diag));
     return read_snapshot(t, object->key.level == LEVEL_TABLE ? load_table : load_definition, object,
                          diag);
 }
@@ -120,8 +132,9 @@ bool snapshot_choose(Transaction *t, Diag *diag) {
     bool ok = true, settled = false;
     for (LockMode mode = LOCK_SHARED; ok && !settled; mode = LOCK_EXCLUSIVE) {
         Arena *lock = arena_open(t->arena);
-        ok = choose_snapshot(t, mode, lock, snapshot, &settled, diag);
+        ok = choose_snapshot(t, mode, lock, snapshot, &settled, diag) &&
+             (!settled || lease_snapshot(t, diag));
         arena_close(lock);
     }
-    return ok;
+    return ok && lease_without_record(t, diag);
 }

@@ -144,14 +144,20 @@ bool table_drop(Transaction *t, Object *table, Diag *diag) {
     return true;
 }
 
+const Table *catalog_unsettle(Transaction *t, const Table *table) {
+    Object *object = table_object(t, table);
+    object_touch(t, object);
+    Table *unsettled = arena_copy(t->arena, object->now.table, sizeof *unsettled);
+    layout_unsettle(&unsettled->layout);
+    return object->now.table = unsettled;
+}
+
 bool catalog_truncate(Transaction *t, const Table *table, const Values *partition, Diag *diag) {
     Object *object = table_object(t, table);
     TRY(table_check_access(t, object, ACCESS_REMOVE, diag));
     remove_rows(t, object, partition);
     if (partition) return true;
-    Table *emptied = arena_copy(t->arena, object->now.table, sizeof *emptied);
-    layout_unsettle(&emptied->layout);
-    object->now.table = emptied;
+    catalog_unsettle(t, table);
     object->now.series = series_new(t);
     watcher_tell(t->watcher, TABLE_CLEARED, table->name, (ObjectName){0});
     return true;

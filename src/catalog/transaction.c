@@ -1,5 +1,6 @@
 // A transaction's beginning, and the ends of its statements.
 #include "catalog/internal.h"
+#include "catalog/past.h"
 
 // A lake's first id is random, so that new ones miss the old even after the journal is lost.
 enum { LEAST_FIRST_ID = 1 << 24, FIRST_ID_CHOICES = 1 << 29 };
@@ -39,6 +40,11 @@ bool transaction_begin(Arena *arena, Runtime *runtime, Store *store, ParquetRead
     return true;
 }
 
+bool transaction_at(Transaction *t, int64_t record, Transaction **out, Diag *diag) {
+    Transaction *past = *out = transaction_new(t->arena, t->lake);
+    return journal_read(&t->lake, record, past->arena, PUSH(past->arena, &past->records), diag);
+}
+
 Transaction *transaction_look_back(Transaction *t) {
     if (!t->touched.count) return t;
     if (!t->past) {
@@ -68,7 +74,10 @@ Pending *object_touch(Transaction *t, Object *object) {
     if (!object->touched) APPEND(t->arena, &t->touched, object);
     object->touched = true;
     APPEND(t->arena, &t->unsettled, object);
-    return object->pending = CLONE(t->statement, (Pending){.before = object->now});
+    object->pending =
+        CLONE(t->statement, (Pending){.before = object->now, .authors_before = object->authors});
+    if (object->key.level == LEVEL_TABLE && !object->temporary) authors_add(t, object);
+    return object->pending;
 }
 
 static void end_statement(Transaction *t) {
@@ -90,6 +99,7 @@ void transaction_undo_statement(Transaction *t) {
         Object *object = *each;
         if (object->now.exists != object->pending->before.exists) object->parent->names = (Strs){0};
         object->now = object->pending->before;
+        object->authors = object->pending->authors_before;
     }
     while (t->outputs.count > t->settled_outputs) {
         json_remove(t->output_addresses, t->outputs.items[--t->outputs.count].step.target);

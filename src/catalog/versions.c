@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "catalog/internal.h"
+#include "catalog/lease.h"
 #include "delta/actions.h"
 #include "delta/paths.h"
 
@@ -44,7 +45,8 @@ bool table_changes_since(Transaction *t, const Table *table, TableVersion since,
     StoredTable stored = stored_table_open(arena);
     Table old;
     Diag ignored;
-    TRY(delta_load(&log, since.number, stored.arena, &stored.snapshot, &ignored) &&
+    TRY(transaction_keep_history(t, &ignored) &&
+        delta_load(&log, since.number, stored.arena, &stored.snapshot, &ignored) &&
         stored.snapshot.version == since.number &&
         stored_table_read(&stored, table->folder, &old, &ignored));
     DeltaSchema schema = table_schema(table), old_schema = table_schema(&old);

@@ -1,6 +1,6 @@
 #include "exec/compaction.h"
 
-#include "exec/internal.h"
+#include "exec/rewrite.h"
 #include "table/small_files.h"
 
 struct Compaction {
@@ -31,22 +31,12 @@ void compaction_note_write(Compaction *compaction, const Table *table) {
 
 static bool merge_files(Work *work, ObjectName name, Diag *diag) {
     Transaction *t = work->environment.transaction;
-    TableTarget target = {.store = work->environment.store};
+    const Table *table;
     transaction_only_rearranges(t);
-    TRY(catalog_open_table(t, name, &target.table, diag));
-    Table *part = table_without_files(work->arena, target.table);
-    Ints chosen = small_files_to_merge(work->arena, target.table);
-    EACH (index, chosen) {
-        const DataFile *file = &target.table->files.items[*index];
-        TRY(catalog_remove_file(t, target.table, file, diag));
-        APPEND(work->arena, &part->files, *file);
-    }
-    TRY(catalog_begin_insert(t, target.table, &target.insert, diag));
-    Job job = {.maker.arena = work->arena};
-    APPEND(work->arena, &job.writes,
-           (Write){WRITE_TABLE, NOWHERE, name.table, rel_scan(&job.maker, part, NOWHERE),
-                   .table = target});
-    return work_run(work, &job, diag) && transaction_commit(t, diag);
+    return catalog_open_table(t, name, &table, diag) &&
+           rewrite_files(work, table, small_files_to_merge(work->arena, table), &(DataFiles){0},
+                         diag) &&
+           transaction_commit(t, diag);
 }
 
 // A failure leaves the files as they were, and the next write tries again.

@@ -72,6 +72,7 @@ bool load_run(LoadHost *host, const Statement *s, LoadCounts *out, Diag *diag) {
                     "cannot LOAD INTO a #temp table, as a load's state must last");
     Load *l = load_open(host, name, TASK_LOAD, s->pos, diag);
     l->binder->statement = l->statement = s;
+    note_statement(b, s);
     l->def = s->load->source == FROM_DATES ? calendar_clauses(l->arena, s->load, s->pos) : s->load;
     TRY(load_prepare(l) && (load_rows(l) || source_blame_column(l)) &&
         (host->only_plans || record_run(l)));

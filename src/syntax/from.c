@@ -10,6 +10,24 @@ static bool at_join(const Parser *p) {
     return at_any_ahead(p, hints, p->grammar->join_words);
 }
 
+bool at_as_of(const Parser *p) {
+    ptrdiff_t word = at(p, "FOR");
+    return at_any_ahead(p, word, "VERSION TIMESTAMP SYSTEM_VERSION SYSTEM_TIME") &&
+           at_ahead(p, word + 1, "AS OF");
+}
+
+// as_of = [ "FOR" ] ( "VERSION" | "SYSTEM_VERSION" | "TIMESTAMP" | "SYSTEM_TIME" ) "AS" "OF"
+// operand
+bool parse_as_of(Parser *p, const AsOf **out) {
+    take(p, "FOR");
+    AsOf *as_of = CLONE(p->arena, (AsOf){.by_time = at_any(p, "TIMESTAMP SYSTEM_TIME")});
+    *out = as_of;
+    advance(p);
+    TRY(expect(p, "AS OF") && parser_enter(p) && p->grammar->operand(p, &as_of->value));
+    parser_leave(p);
+    return true;
+}
+
 // source = "(" source joins ")" | the language's source
 static bool parse_source(Parser *p, FromItems *out) {
     if (at(p, "(") && !at_query(p, 1)) {

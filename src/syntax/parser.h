@@ -176,4 +176,6 @@ bool take_direction(Parser *p);
 // Unless `directed`, no column may have a direction.
 MUST_USE bool parse_index_keys(Parser *p, bool directed, KeyDefs *out);
 MUST_USE bool skip_query_hints(Parser *p);
+bool at_as_of(const Parser *p);
+MUST_USE bool parse_as_of(Parser *p, const AsOf **out);
 MUST_USE bool parse_from(Parser *p, FromItems *out);

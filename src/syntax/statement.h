@@ -240,6 +240,7 @@ struct Statement {
     const WrittenType *written;
     Node *value, *outputter, *target_partition;
     Node *max_recursion;  // The literal in OPTION (MAXRECURSION n), or null.
+    const AsOf *as_of;    // OPTION (FOR TIMESTAMP AS OF ...), or null.
     Nodes values;
     OptionList options;
     Query *query;

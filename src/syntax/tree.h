@@ -286,11 +286,18 @@ typedef enum {
     QUERY_KINDS
 } QueryKind;
 
+// The version of a table to read, by its number or by a time.
+typedef struct {
+    Node *value;
+    bool by_time;
+} AsOf;
+
 struct Query {
     QueryKind kind;
     Pos pos;
     CommonTables with;
-    Names name;  // A table, or one part for a rowset variable or a common table.
+    Names name;         // A table, or one part for a rowset variable or a common table.
+    const AsOf *as_of;  // May follow that name.
     Select select;
     LIST(SetTerm) terms;  // INTERSECT binds tighter, and so is nested.
     Ordering ordering;    // Of a whole set operation.

@@ -1,9 +1,13 @@
-"""What tarn adds to a Delta log stays as docs/lake.md gives it, so that old lakes still open."""
+"""What tarn adds to a Delta log stays as docs/format.md gives it, so that old lakes still open."""
 
 import json
+import tarfile
 import uuid
+from decimal import Decimal
+from pathlib import Path
 
 import pyarrow as pa
+import pytest
 from deltalake import write_deltalake
 
 
@@ -95,3 +99,123 @@ def test_a_lake_of_format_1_opens(lake):
     assert 2**30 <= id < 2**31
     lake.run("sql", "USE d RENAME OBJECT Old TO New")
     assert lake.rows("SELECT n, OBJECT_ID('d.dbo.New') AS id FROM d.dbo.New") == [(1, id)]
+
+
+@pytest.fixture
+def stored(lake):
+    """The lake that tarn 0.1.0 made from the scripts beside it. It is never made again."""
+    with tarfile.open(Path(__file__).parent / "stored/format-2.tar.gz") as archive:
+        archive.extractall(lake.path, filter="data")
+    return lake
+
+
+def results(lake, script):
+    printed = lake.run("sql", script, "--format", "json").stdout
+    decoder = json.JSONDecoder(
+        parse_float=Decimal, object_pairs_hook=lambda pairs: tuple(value for _, value in pairs)
+    )
+    found = []
+    while printed := printed.lstrip():
+        rows, end = decoder.raw_decode(printed)
+        found.append(rows)
+        printed = printed[end:]
+    return found
+
+
+def check_answers(lake, answers):
+    assert dict(zip(answers, results(lake, ";\n".join(answers)), strict=True)) == answers
+
+
+def test_the_stored_lake_reads(stored):
+    stored.run("verify")
+    check_answers(
+        stored,
+        {
+            "SELECT name FROM sys.databases ORDER BY name": [("Bare",), ("Logs",), ("master",)],
+            "SELECT * FROM [my schema].[a/b.c] WHERE [the text] <> 'X'": [("x",)],
+            """SELECT COUNT(*) FROM types WHERE a = 1 AND b = 200 AND c = -3 AND d = 4 AND e = 5
+            AND f = 6.25 AND g = 7.5 AND h = 1.5 AND i = 2.25 AND j = '2026-05-03'
+            AND k = '08:30:00.125' AND l = '2026-05-03 08:30' AND m = l
+            AND n = '2026-05-03 08:30:00.000001' AND o = '2026-05-03 06:30:00 +00:00'
+            AND DATEPART(tzoffset, o) = 120 AND p = 'ab' AND q = N'snow ☃' AND r = 0x0102
+            AND s = '0F8FAD5B-D9CB-469F-A165-70867728950E'""": [(1,)],
+            "SELECT id, amount FROM sales WHERE shop = 'B' AND day >= 10": [(15, 1)],
+            "SELECT n, dbo.twice(n) FROM total": [(45, 90)],
+            "SELECT n FROM above(1) ORDER BY n": [(3,), (4,)],
+            "SELECT COUNT(*) FROM masked FOR VERSION AS OF 1": [(4,)],
+            "SELECT id FROM CHANGETABLE(CHANGES tracked, 0) c ORDER BY id": [(1,), (2,)],
+            "SELECT SUM(n) FROM checkpointed": [(66,)],
+            "SELECT n FROM renamed": [(8,)],
+            "SELECT name FROM arrivals ORDER BY id": [("a",), ("b",)],
+            "SELECT name FROM sys.database_scoped_credentials": [("login",)],
+            "SELECT COUNT(*) FROM sys.database_principals WHERE name = 'reader'": [(1,)],
+            "SELECT id FROM orders_parked": [(2,)],
+        },
+    )
+    totals = stored.usql("""
+    USE DATABASE Logs; USE SCHEMA Empty; IMPORT PACKAGE dbo.Constants() AS K;
+    @types = SELECT flag && tiny == -1 && octet == 200 && small == -2 && word == 60000
+        && count == 4000000000u && big == -5 && huge == 18000000000000000000ul && single == 1.5f
+        && real == 2.25 && money == 12.5m && letter == 'é' && text == "snow ☃" && bytes[1] == 2
+        && time == new DateTime(2026, 5, 3, 8, 30, 0) && id.ToString().EndsWith("950e")
+        && maybe == null && list[1] == 2 && map["a"] == 1 ? 100 : 0 AS n FROM dbo.Types;
+    @all = SELECT n FROM @types
+        UNION ALL SELECT n FROM dbo.Hits WHERE user == "ann" AND day == 2
+        UNION ALL SELECT n FROM dbo.Spread WHERE n == 5
+        UNION ALL SELECT n FROM dbo.Direct WHERE n == 3
+        UNION ALL SELECT n FROM dbo.Plus(K.@seven) AS p;
+    OUTPUT @all TO "/n.csv" ORDER BY n USING Outputters.Csv();""")
+    assert stored.file("n.csv").read_text().split() == ["3", "4", "5", "8", "100"]
+    assert totals["buckets_read"] == 2 + 1 + 1 + 1
+
+
+def test_the_stored_lake_takes_changes(stored):
+    stored.usql("""Logs.dbo.AddOne();
+        INSERT INTO Logs.dbo.Hits (user, n) PARTITION (3) VALUES ("ann", 6);""")
+    stored.write("/in/second.csv", "3,c\n")
+    people, orders = results(
+        stored,
+        """INSERT INTO sales (shop, day) VALUES ('d', 12); DELETE FROM masked WHERE n = 3;
+        DELETE FROM tracked WHERE id = 1; EXEC nightly""",
+    )
+    assert (people, orders) == ([(1, 0, 0, 0, 0, 0)], [(1, 0, 0, 0, 0, 0)])
+    stored.run("restore", "gone")
+    stored.run("optimize", "checkpointed")
+    stored.run("vacuum", "--retain-hours", "0")
+    stored.run("verify")
+    check_answers(
+        stored,
+        {
+            "SELECT MAX(id) FROM sales": [(25,)],
+            "SELECT SUM(n) FROM masked": [(5,)],
+            "SELECT SUM(n) FROM checkpointed": [(66,)],
+            "SELECT SUM(n) FROM Logs.dbo.Direct": [(10,)],
+            "SELECT SUM(n) FROM Logs.dbo.Hits WHERE [user] = 'ann'": [(11,)],
+            "SELECT n FROM gone": [(7,)],
+            "SELECT id, person FROM orders ORDER BY id": [(1, 1), (2, 3)],
+            "SELECT SYS_CHANGE_OPERATION FROM CHANGETABLE(CHANGES tracked, 0) c ORDER BY id": [
+                ("D",),
+                ("I",),
+            ],
+        },
+    )
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["sql", "SELECT * FROM renamed"],
+        ["sql", "CREATE TABLE T (n int)"],
+        ["history", "renamed"],
+        ["restore", "gone"],
+        ["optimize", "checkpointed"],
+        ["vacuum", "--retain-hours", "0"],
+        ["verify"],
+    ],
+)
+def test_a_lake_of_a_newer_format_is_refused(stored, command):
+    last = max(stored.file("_tarn/log").glob("*.json"))
+    last.write_text(json.dumps({**json.loads(last.read_text()), "format": 1000}))
+    before = set(stored.file("catalog").rglob("*"))
+    assert "the lake has format 1000" in stored.run(*command, status=3).stderr
+    assert set(stored.file("catalog").rglob("*")) == before

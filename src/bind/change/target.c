@@ -36,7 +36,7 @@ static bool find_mention(Binder *b, Names written, Sources sources, const FromIt
     TRY(full_name(b, written, &wanted));
     EACH (each, sources) {
         const FromItem *item = *each;
-        if (item->source->kind != QUERY_NAMED ||
+        if (item->source->kind != QUERY_NAMED || item->source->as_of ||
             !names_match(b, last_part(item->source->name).text, last_part(written).text))
             continue;
         TRY(full_name(b, item->source->name, &name));
@@ -144,6 +144,13 @@ static bool choose_lineage(Binder *b, const Change *change, const Target *target
 // An external table of Delta files is a scan of a table that is not the lake's own.
 static bool check_own_table(Binder *b, const Target *target) {
     if (target->table->name.database.len) return true;
+    if (target->table->is_past) {
+        diag_set(b->diag, E_NOT_UPDATABLE, target->name.pos,
+                 "cannot change '%.*s', which is read as of a version or a time",
+                 STR_ARG(target->name.text));
+        diag_hint(b->diag, "Put AS OF only after the tables that give the values.");
+        return false;
+    }
     return has_no_table(b, target, &(Rel){.kind = REL_EXTRACT});
 }
 

@@ -107,9 +107,10 @@ bool tsql_parse_common_tables(Parser *p, CommonTables *out) {
     return true;
 }
 
-// hint = "LABEL" "=" string | "MAXRECURSION" number | words that only steer the plan
+// hint = "LABEL" "=" string | "MAXRECURSION" number | as_of | words that only steer the plan
 static bool parse_hint(Parser *p) {
     Statement *statement = batch_of(p)->statement ?: NEW(p->arena, Statement);
+    if (at_as_of(p)) return parse_as_of(p, &statement->as_of);
     if (take(p, "LABEL")) {
         TRY(expect(p, "=") && (token_is_string(p->token) || unexpected(p, "a string")));
         statement->label = advance(p)->value->text;

@@ -40,19 +40,18 @@ static bool parse_call(Parser *p, Query *out) {
     return !has_columns || !take(p, "WITH") || tsql_parse_file_columns(p, &out->columns);
 }
 
-// history = "FOR" "SYSTEM_TIME" ( "ALL" | "AS" "OF" constant | "CONTAINED" "IN" "(" ... ")"
+// history = "FOR" "SYSTEM_TIME" ( "ALL" | "CONTAINED" "IN" "(" ... ")"
 //                               | ( "FROM" | "BETWEEN" ) constant ( "TO" | "AND" ) constant )
 static bool skip_history(Parser *p) {
     Node *time;
-    TRY(refuse(p, "FOR SYSTEM_TIME") && expect(p, "FOR SYSTEM_TIME"));
+    TRY(refuse(p, "FOR SYSTEM_TIME without AS OF") && expect(p, "FOR SYSTEM_TIME"));
     if (take(p, "CONTAINED IN")) return skip_parentheses(p);
-    if (take(p, "AS OF")) return tsql_parse_constant(p, &time);
     if (!take_any(p, "FROM BETWEEN")) return expect(p, "ALL");
     return tsql_parse_constant(p, &time) && (take(p, "TO") || expect(p, "AND")) &&
            tsql_parse_constant(p, &time);
 }
 
-// table = openrowset | table_name [ call | history ]
+// table = openrowset | table_name [ call | as_of | history ]
 static bool parse_table(Parser *p, Query *out) {
     if (take(p, "OPENROWSET")) return tsql_parse_openrowset(p, out);
     if (take(p, "CHANGETABLE ( CHANGES")) {
@@ -69,6 +68,7 @@ static bool parse_table(Parser *p, Query *out) {
     take(p, "::");  // How system functions were once marked.
     TRY(tsql_parse_table_name(p, &out->name));
     if (take(p, ".")) TRY(parse_name(p, PUSH(p->arena, &out->name)));  // An xml variable's method.
+    if (at_as_of(p)) return parse_as_of(p, &out->as_of);
     if (at(p, "FOR SYSTEM_TIME")) return skip_history(p);
     return !at(p, "(") || at_bare_hints(p) || at_ahead(p, 1, "SELECT") || parse_call(p, out);
 }

@@ -9,7 +9,7 @@ bool usql_parse_object_name(Parser *p, Names *out) {
     return true;
 }
 
-// named_rowset = external_rowset | object_name [ module_arguments ]
+// named_rowset = external_rowset | object_name [ module_arguments | as_of ]
 bool usql_parse_named_rowset(Parser *p, Query *out) {
     if (at(p, "EXTERNAL") && token_is_name(peek(p, 1))) return usql_parse_external_rowset(p, out);
     if (p->token->kind != TOKEN_VARIABLE && !token_is_name(p->token)) {
@@ -17,6 +17,7 @@ bool usql_parse_named_rowset(Parser *p, Query *out) {
     }
     TRY(usql_parse_object_name(p, &out->name));
     out->kind = at(p, "(") ? QUERY_CALL : QUERY_NAMED;
+    if (at_as_of(p)) return parse_as_of(p, &out->as_of);
     return out->kind == QUERY_NAMED || usql_parse_module_arguments(p, &out->arguments);
 }
 

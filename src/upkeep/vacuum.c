@@ -1,0 +1,263 @@
+// A vacuum lists the files, then finds the horizon, then reads the logs, and only then removes.
+#include <fnmatch.h>
+
+#include "catalog/publish.h"
+#include "catalog/staging.h"
+#include "convert/calendar.h"
+#include "store/path.h"
+#include "upkeep/sweep.h"
+
+#define UUID_PATTERN "????????[-]????[-]????[-]????[-]????????????"
+
+// A job reads back this far to undo or to pass over a commit that was left half published.
+enum { LEAST_KEPT_RECORDS = 3 };
+
+typedef bool LockedStep(Sweep *s, TableFolder *folder, Arena *scratch);
+
+static int64_t last_record(const Sweep *s) {
+    return s->records.count ? s->records.items[s->records.count - 1].number : 0;
+}
+
+static MUST_USE bool with_journal(Sweep *s, LockMode mode, LockedStep *step, TableFolder *folder) {
+    Arena *arena = arena_open(NULL);
+    bool ok = runtime_check(s->lake->runtime, s->diag) &&
+              journal_lock(s->lake, mode, arena, &(bool){0}, s->diag) &&
+              records_catch_up(s->lake, s->arena, &s->records, s->diag) &&
+              (!step || step(s, folder, arena));
+    arena_close(arena);
+    return ok;
+}
+
+// Once the last commit is published, the logs name every file of a job that has ended.
+static MUST_USE bool find_horizon(Sweep *s, TableFolder *none, Arena *scratch) {
+    (void)none;
+    JournalRecord last;
+    int64_t time_us = MIN(s->options->now_us - s->options->retain_us, clock_now_us());
+    return journal_read(s->lake, last_record(s), scratch, &last, s->diag) &&
+           publish_recover(s->lake, &last, scratch, s->diag) &&
+           records_catch_up(s->lake, s->arena, &s->records, s->diag) &&
+           lease_horizon(s->lake, s->records, time_us, &s->horizon, s->diag);
+}
+
+static MUST_USE bool discard(Sweep *s, Waste waste) {
+    TRY(runtime_check(s->lake->runtime, s->diag) && (waste.files || survey_waste(s, &waste)) &&
+        (s->options->dry_run || store_remove(s->lake->store, waste.path, s->diag)));
+    APPEND(s->arena, s->removed, waste);
+    return true;
+}
+
+static MUST_USE bool discard_path(Sweep *s, WasteKind kind, Str path) {
+    return discard(s, (Waste){kind, .path = path});
+}
+
+// Without its log, a table's files look just like those of a job that was killed.
+static MUST_USE bool read_needs(Sweep *s, TableFolder *folder) {
+    folder->orphans_before_us = s->horizon.time_us;
+    TRY(with_journal(s, LOCK_SHARED, needs_collect, folder));
+    folder->planned_at = last_record(s);
+    if (folder->has_kept_log || !folder->files.count || !json_find(s->last_versions, folder->path))
+        return true;
+    diag_set(s->diag, E_CORRUPT, NOWHERE, "the log of %.*s is missing", STR_ARG(folder->path));
+    diag_hint(s->diag, "Put " DELTA_LOG_NAME " back, or remove the folder.");
+    return false;
+}
+
+// `*failure` is that of the first table which had to be left alone.
+static MUST_USE bool read_all_needs(Sweep *s, Diag *failure) {
+    TRY(records_last_versions(s->lake, s->records, s->arena, &s->last_versions, s->diag));
+    EACH (folder, s->folders) {
+        if (read_needs(s, folder)) continue;
+        ErrorCode code = s->diag->code;
+        TRY(code == E_CORRUPT || code == E_UNSUPPORTED || code == E_LIMIT || code == E_BAD_PATH);
+        if (folder->is_spared) continue;
+        folder->is_spared = true;
+        if (!failure->code && (code != E_UNSUPPORTED || s->options->folder.len)) {
+            *failure = *s->diag;
+        } else {
+            runtime_warn(s->lake->runtime, "a table was left as it is: %s", s->diag->message);
+        }
+    }
+    return true;
+}
+
+static bool is_named(Arena *arena, Str path, const char *pattern) {
+    return !fnmatch(pattern, str_to_c(arena, path_name(path)), 0);
+}
+
+// Another engine holds no lease, so what may be its running job's is left for a day.
+static bool is_orphan(Sweep *s, const TableFolder *folder, const FoundFile *file) {
+    TRY(file->lies_as_data && file->modified_us < folder->orphans_before_us);
+    if (is_named(s->arena, file->path, "part-" UUID_PATTERN ".snappy.parquet") ||
+        is_named(s->arena, file->path, "deletion_vector_" UUID_PATTERN ".bin") ||
+        is_named(s->arena, file->path, TEMPORARY_PREFIX UUID_PATTERN))
+        return true;
+    return folder->had_log && file->modified_us < s->options->now_us - DAY_US &&
+           (is_named(s->arena, file->path, "part-*.parquet") ||
+            is_named(s->arena, file->path, "cdc-*.parquet"));
+}
+
+// Hadoop keeps the checksum of NAME in .NAME.crc, which goes with it.
+static Str subject_path(Arena *arena, Str path) {
+    if (!is_named(arena, path, ".?*.crc")) return path;
+    Str name = path_name(path);
+    return path_join(arena, path_parent(path), str_slice(name, 1, name.len - strlen(".crc")));
+}
+
+static MUST_USE bool discard_files(Sweep *s, const TableFolder *folder, bool with_orphans) {
+    EACH (found, folder->files) {
+        FoundFile file = *found;
+        file.path = subject_path(s->arena, file.path);
+        bool is_old = json_find(s->named, file.path);
+        if (json_find(s->needed, file.path) || json_find(s->needed, path_name(file.path)) ||
+            !(is_old || (with_orphans && is_orphan(s, folder, &file))))
+            continue;
+        TRY(discard(s, (Waste){is_old ? WASTE_OLD_FILE : WASTE_ORPHAN, found->path, 1, file.size}));
+        if (!s->options->dry_run) store_prune(s->lake->store, path_parent(file.path), folder->path);
+    }
+    // A snapshot finds a table that was dropped since by its folder.
+    if (!s->options->dry_run && !folder->has_kept_log && !s->horizon.leased)
+        store_prune(s->lake->store, folder->path, STR(CATALOG_FOLDER));
+    return true;
+}
+
+// The lock keeps a reader from meeting a log whose start is going, and a DROP from moving it.
+static MUST_USE bool discard_log_entries(Sweep *s, TableFolder *folder, Arena *scratch) {
+    (void)scratch;
+    for (int64_t number = last_record(s); number > folder->planned_at; number--) {
+        const DatedRecord *record = records_find(s->records, number);
+        if (!record) return true;
+        EACH (step, record->steps) {
+            if (step->kind == STEP_DROP && str_equal(step->target, folder->path)) return true;
+        }
+    }
+    EACH (path, folder->expired) {
+        TRY(discard_path(s, WASTE_LOG_ENTRY, *path));
+    }
+    return true;
+}
+
+static MUST_USE bool discard_records(Sweep *s) {
+    RecordNumbers numbers;
+    int64_t first = MIN(s->horizon.record, last_record(s) - LEAST_KEPT_RECORDS + 1);
+    TRY(journal_list(s->lake, s->arena, &numbers, s->diag));
+    if (!numbers.count || numbers.items[0] >= first || !records_find(s->records, first))
+        return true;
+    Wastes old = {0};
+    EACH (number, numbers) {
+        if (*number >= first) break;
+        APPEND(s->arena, &old,
+               (Waste){WASTE_RECORD, .path = journal_record_path(s->arena, *number)});
+        TRY(survey_waste(s, &old.items[old.count - 1]));
+    }
+    TRY(s->options->dry_run || records_expire(s->lake, first, s->last_versions, s->arena, s->diag));
+    EACH (record, old) TRY(discard(s, *record));
+    return true;
+}
+
+// By path in DROPPED_FOLDER, whether what a record put there may go.
+static json_t *dropped_verdicts(Sweep *s) {
+    json_t *verdicts = json_owned(s->arena, json_object());
+    Str only = s->options->folder;
+    EACH (record, s->records) {
+        EACH (step, record->steps) {
+            if (step->kind != STEP_DROP && step->kind != STEP_UNDEFINE) continue;
+            json_put(verdicts, step->held,
+                     json_boolean(record->number <= s->horizon.record &&
+                                  (!only.len || str_equal(step->target, only))));
+        }
+    }
+    return verdicts;
+}
+
+// What no record accounts for was dropped before the oldest. Until it has expired, there is no
+// telling in which folder it has files.
+static Strs choose_dropped(Sweep *s, bool *all_accounted_for) {
+    Strs chosen = {0};
+    const json_t *verdicts = dropped_verdicts(s);
+    bool strays_expired = records_find(s->records, s->horizon.record);
+    *all_accounted_for = true;
+    EACH (name, s->dropped) {
+        Str path = path_join(s->arena, STR(DROPPED_FOLDER), *name);
+        const json_t *verdict = json_find(verdicts, path);
+        if (!verdict && !is_named(s->arena, path, "*-" UUID_PATTERN "-[0-9]*")) continue;
+        *all_accounted_for &= verdict || strays_expired;
+        if (verdict ? json_is_true(verdict) : strays_expired && !s->options->folder.len)
+            APPEND(s->arena, &chosen, path);
+    }
+    return chosen;
+}
+
+// The folder of the last record may hold what is still to be published.
+static MUST_USE bool discard_leftovers(Sweep *s, TableFolder *none, Arena *locks) {
+    (void)none;
+    const DatedRecord *last = records_find(s->records, last_record(s));
+    Strs staged, scratch;
+    TRY(store_abandoned_folders(s->lake->store, STR(STAGING_FOLDER), locks, &staged, s->diag) &&
+        store_abandoned_folders(s->lake->store, STR(SYSTEM_FOLDER "/scratch"), locks, &scratch,
+                                s->diag));
+    EACH (folder, staged) {
+        if (last && str_equal(path_name(*folder), last->job)) continue;
+        Waste waste = {WASTE_LEFTOVER, .path = str_copy(s->arena, *folder)};
+        TRY(survey_waste(s, &waste));
+        if (!s->options->dry_run) staging_remove(s->lake, *folder);
+        APPEND(s->arena, s->removed, waste);
+    }
+    EACH (folder, scratch) TRY(discard_path(s, WASTE_LEFTOVER, str_copy(s->arena, *folder)));
+    return true;
+}
+
+// Files go before the logs that name them, and records before what they dropped, so that a restore
+// after an interruption finds out what it lacks.
+static MUST_USE bool discard_all(Sweep *s) {
+    bool with_orphans, is_whole = !s->options->folder.len;
+    Strs dropped = choose_dropped(s, &with_orphans);
+    EACH (folder, s->folders) {
+        if (folder->is_spared) continue;
+        TRY(discard_files(s, folder, with_orphans));
+        if (folder->expired.count)
+            TRY(with_journal(s, LOCK_EXCLUSIVE, discard_log_entries, folder));
+    }
+    if (is_whole) TRY(discard_records(s));
+    EACH (path, dropped) TRY(discard_path(s, WASTE_DROPPED, *path));
+    EACH (file, s->half_made) {
+        if (file->modified_us < s->horizon.time_us)
+            TRY(discard(s, (Waste){WASTE_LEFTOVER, file->path, 1, file->size}));
+    }
+    return !is_whole || with_journal(s, LOCK_SHARED, discard_leftovers, NULL);
+}
+
+static MUST_USE bool sweep(Sweep *s, Arena *lock) {
+    bool taken;
+    Diag failure = {0};
+    TRY(lease_take_history(s->lake, lock, &taken, s->diag));
+    if (!taken) {
+        runtime_warn(s->lake->runtime,
+                     "nothing was removed, as a running job may need any version. Try again later");
+        return true;
+    }
+    TRY(survey_lake(s));
+    // The bulk of the journal is read without holding up other readers.
+    TRY(with_journal(s, LOCK_SHARED, NULL, NULL) &&
+        with_journal(s, LOCK_EXCLUSIVE, find_horizon, NULL));
+    if (s->horizon.leased)
+        runtime_warn(s->lake->runtime, "what a running job or open transaction may need is kept");
+    TRY(read_all_needs(s, &failure) && discard_all(s));
+    if (failure.code) *s->diag = failure;
+    return !failure.code;
+}
+
+bool vacuum(const Lake *lake, const VacuumOptions *options, Arena *arena, Wastes *out, Diag *diag) {
+    *out = (Wastes){0};
+    Sweep s = {lake,
+               options,
+               arena,
+               diag,
+               .named = json_owned(arena, json_object()),
+               .needed = json_owned(arena, json_object()),
+               .drops = json_owned(arena, json_object()),
+               .removed = out};
+    Arena *lock = arena_open(NULL);
+    bool ok = sweep(&s, lock);
+    arena_close(lock);
+    return ok;
+}
