@@ -9,6 +9,7 @@ import tempfile
 import zlib
 from pathlib import Path
 
+from delta_seeds import foreign_logs
 from tds_seeds import conversations
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -118,7 +119,7 @@ def tables(tarn):
 
 if __name__ == "__main__":
     tarn, corpora = sys.argv[1:]
-    seeds = [*sections(), *documents(), *avro_files(), *vectors(), *tables(tarn)]
+    seeds = [*sections(), *documents(), *avro_files(), *vectors(), *tables(tarn), *foreign_logs()]
     seeds += [("tds", sent) for sent in conversations()]
     for number, (target, content) in enumerate(seeds):
         (Path(corpora) / target).mkdir(parents=True, exist_ok=True)

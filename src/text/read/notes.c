@@ -142,7 +142,7 @@ static bool warn_of_layouts(Runtime *runtime, const TextInput *input, const Curs
 
 static void warn_of_rejects(Runtime *runtime, Culprits culprits, uint64_t rows, const Diag *first,
                             bool with_hint) {
-    if (!rows) return;
+    if (!rows || !culprits.first) return;
     if (!first) {
         runtime_warn(runtime, "%.*s%s: %s misquoted or of the wrong width, and silent dropped %s",
                      STR_ARG(culprits.first->file->path), and_others(culprits.count),
