@@ -17,10 +17,14 @@ static bool choose_type(const Leaf *leaf, uint8_t choice, Type *out) {
 
 enum { MOST_ROWS = 1 << 16 };
 
+static void load_chunk(ChunkReader *reader, Str bytes) {
+    memcpy(buffer_reuse(&reader->chunk, bytes.len), bytes.ptr, bytes.len);
+}
+
 static void read_chunk(Arena *arena, Budget *budget, Str bytes, Leaf leaf, Type type, size_t rows) {
     ChunkReader *reader = NEW(arena, ChunkReader);
     chunk_reader_open(reader, arena, budget, type);
-    buffer_add(&reader->chunk, bytes);
+    load_chunk(reader, bytes);
     chunk_reader_start(reader, leaf);
     Vector values = vector_new(arena, type, BATCH_ROWS);
     for (size_t ready; rows && chunk_reader_ready(reader, &ready); rows -= ready) {
@@ -34,7 +38,7 @@ static void read_chunk(Arena *arena, Budget *budget, Str bytes, Leaf leaf, Type 
 static bool sift_chunk(Arena *arena, Budget *budget, Str bytes, Leaf leaf, Type type, size_t rows) {
     Sieve *sieve = NEW(arena, Sieve);
     sieve_open(sieve, arena, budget);
-    buffer_add(&sieve->reader.chunk, bytes);
+    load_chunk(&sieve->reader, bytes);
     uint32_t end = (uint32_t)rows, dropped[] = {end / 2, end};
     Edits edits = {.end = end, .dropped = dropped, .replaced = &end, &(ColumnValues){0}};
     return sieve_run(sieve, type, &leaf, edits, &(ColumnValues){0});
