@@ -11,7 +11,7 @@ typedef struct {
     int stall_seconds;
     double deadline;  // By `clock_seconds`, for all calls together; 0 is none.
     Tls *tls;         // Null while bytes go in the clear.
-    bool broken;
+    _Atomic bool broken;
     const char *fault;  // What the client did wrong, if it did not just leave.
     Str unread;         // In `input`.
     char input[LINK_BUFFER_BYTES];

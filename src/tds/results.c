@@ -1,6 +1,6 @@
 #include "tds/results.h"
 
-enum { MOST_HELD_ROWS = 2000, MOST_HELD_BYTES = 1 << 20, PIECE_BYTES = 64 << 10 };
+enum { MOST_HELD_ROWS = 2000, MOST_HELD_BYTES = 8 << 20, PIECE_BYTES = 64 << 10 };
 
 typedef struct {
     Builder rows;
@@ -55,7 +55,8 @@ static size_t hold(Results *r, const Batch *batch) {
          row++) {
         for (size_t i = 0; i < batch->column_count; i++) {
             Value value = value_copy(r->arena, vector_get(&batch->columns[i], row));
-            if (!value.null && type_has_cells(value.type)) r->held_bytes += value.text.len;
+            r->held_bytes +=
+                sizeof value + (!value.null && type_has_cells(value.type) ? value.text.len : 0);
             APPEND(r->arena, &r->held[i], value);
         }
         r->held_rows++;

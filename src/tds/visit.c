@@ -30,16 +30,23 @@ static Sink *open_result(void *context, Arena *arena, Columns columns) {
                             client_state(v->connection).format_only);
 }
 
+// One that has stopped reading sends nothing that the watch could see.
+static void cancel_if_gone(Visit *v) {
+    if (v->channel->link.broken) connection_cancel(v->connection);
+}
+
 // A PRINT is seen at once, unless the client is still sending bulk rows.
 static void on_message(void *context, const Message *message) {
     Visit *v = context;
     reply_message(v->reply, message);
     if (!message->diag && v->channel->type != MESSAGE_BULK_ROWS) reply_flush(v->reply);
+    cancel_if_gone(v);
 }
 
 static void on_statement(void *context, const StatementEnd *end) {
     Visit *v = context;
     if (v->channel->type != MESSAGE_TRANSACTION) reply_statement(v->reply, end);
+    cancel_if_gone(v);
 }
 
 static void on_change(void *context, SessionChange change) {
@@ -67,10 +74,12 @@ static bool open_connection(Visit *v, const LoginRequest *login, const Account *
     options->context = v;
     options->listener = &listener;
     options->pool = v->service->pool;
-    options->login =
-        (Login){account->name,    login->host,
-                login->program,   account->read_only,
-                .confined = true, .allowed_sources = v->service->options.allowed_sources};
+    options->login = (Login){.name = account->name,
+                             .host = login->host,
+                             .program = login->program,
+                             .read_only = account->read_only,
+                             .confined = true,
+                             .allowed_sources = v->service->options.allowed_sources};
     Diag diag;
     if (connection_open(v->arena, v->service->runtime, options, &v->connection, &diag)) return true;
     if (diag.code == E_UNKNOWN_OBJECT) diag.number = CANNOT_OPEN_DATABASE;
@@ -159,10 +168,10 @@ static bool run_request(Visit *v, Arena *arena, Reader *reader) {
     if (type == MESSAGE_BULK_ROWS) return load_rows(v, arena, reader);
     if (type != MESSAGE_BATCH && type != MESSAGE_CALLS && type != MESSAGE_TRANSACTION)
         return reader_fail(reader, "a message has an unknown type");
+    reset_if_asked(v);
     TRY(!(v->channel->status & PACKET_WITHDRAWS));
     skip_headers(reader);
     TRY(!reader->fault);
-    reset_if_asked(v);
     watch(v);
     if (type == MESSAGE_CALLS) return run_calls(v, arena, reader);
     if (type == MESSAGE_TRANSACTION) return manage_transaction(v, reader);
@@ -208,14 +217,20 @@ void visit_serve(void *context, Seat *seat, int socket, Address from) {
     Arena *arena = arena_open(NULL);
     Channel *channel =
         channel_open(arena, socket, service->options.stall_seconds, &service->requests);
-    Visit v = {service,           seat,    from,
-               arena_open(arena), channel, .reply = reply_open(arena, channel)};
+    Visit v = {.service = service,
+               .seat = seat,
+               .from = from,
+               .arena = arena_open(arena),
+               .channel = channel,
+               .reply = reply_open(arena, channel)};
     if (log_in(&v)) {
         while (answer_message(&v)) continue;
     }
     if (channel->link.fault)
         runtime_warn(service->runtime, "closed the connection from %s: %s", address_show(from).text,
                      channel->link.fault);
+    // The connection's rollback calls the listener, which must find the reply there and send
+    // nothing.
     link_break(&channel->link, NULL);
     arena_close(v.arena);
     arena_close(arena);

@@ -29,7 +29,7 @@ $copy.DestinationTableName = 'dbo.dotnet_bulk'
 $copy.WriteToServer($rows)
 $transaction.Commit()
 
-Expect $db.GetSchema('Tables', @($null, 'dbo', 'from_dotnet')).Rows.Count 1
+Expect $db.GetSchema('Tables', @('master', 'dbo', 'from_dotnet')).Rows.Count 1
 
 $endless = Command 'DECLARE @n bigint = 0; WHILE @n >= 0 SET @n += 1'
 $endless.CommandTimeout = 1

@@ -190,7 +190,8 @@ def test_damaged_calls_are_answered_or_dropped(server):
     assert answered == 100
 
 
-def test_limits_on_stalls_and_connections(lake):
+@pytest.mark.parametrize("verb", ["SELECT", "PRINT"])
+def test_limits_on_stalls_and_connections(lake, verb):
     options = ["--stall-seconds", "1", "--max-connections", "3"]
     with Server(lake, *options) as server, ExitStack() as stack:
         silent, idle, sending, reading, extra = (
@@ -199,7 +200,7 @@ def test_limits_on_stalls_and_connections(lake):
         assert [client.log_in().numbers for client in (idle, sending, reading)] == [[]] * 3
         assert extra.log_in().numbers == [17809, 18456]
         sending.write(packets(tds.BATCH, tds.HEADERS)[:-1])
-        reading.start("WHILE 1 = 1 SELECT REPLICATE(CAST('x' AS varchar(max)), 1000000)")
+        reading.start(f"WHILE 1 = 1 {verb} REPLICATE('x', 8000)")
         assert silent.is_dropped() and sending.is_dropped()
         deadline = time.monotonic() + 60
         while server.log.read_text().count("it stalled") < 3:
