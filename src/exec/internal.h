@@ -27,7 +27,7 @@ struct Connection {
     Compaction *compaction;
     Record *record;
     struct Explanation *explanation;  // While scripts are explained, and not run.
-    Arena *failure_arena;  // Holds the script line of the latest failure.
+    Arena *failure_arena;             // Holds the script line of the latest failure.
 
     Seat seat;             // While it has one; `engine` and `cache` are then the seat's.
     pthread_mutex_t lock;  // Guards `engine` against a cancel, and `warnings`.
@@ -47,6 +47,7 @@ struct Connection {
     Builder bulk_insert;  // The statement that waits for its rows.
     Arena *transaction_arena;
     Transaction *transaction;         // From the first statement after BEGIN that reaches the lake.
+    struct HeldRows *held;            // Null if no inserted rows wait.
     Pos outermost;                    // The running statement of the user's own script.
     struct Description *description;  // While a batch is described.
 
@@ -103,6 +104,12 @@ Pos pos_copy(Arena *arena, Pos pos);
 
 // pipeline.c: runs each pipeline, and notes what it did in the job's record.
 MUST_USE bool run_plan(Work *work, const Job *job, const Plan *plan, Diag *diag);
+
+// direct.c
+
+// Whether it only filters and projects the few rows of a lookup, or of a client's VALUES.
+bool is_direct(const Connection *c, const Pipeline *pipeline);
+MUST_USE bool run_direct(Arena *arena, const Pipeline *pipeline, Endpoints endpoints, Diag *diag);
 
 // copy.c
 

@@ -217,10 +217,13 @@ static bool run_pipeline(Run *run, Diag *diag) {
     uint64_t *spilled_bytes = &run->measures->spilled_bytes[run->measures->pipelines_done];
     uint64_t spilled_before = store_traffic(c->store).bytes_spilled;
     bool copies = only_copies(run->pipeline);
-    if (copies) c->runtime->budget.limit = c->runtime->memory_bytes / 4 * 3;
-    TRY((copies || engine_prepare(c->engine, run->pipeline, diag)) && open_endpoints(run, diag));
-    TRY(copies ? run_copy(run->arena, c->runtime, run->pipeline, metered_endpoints(run), diag)
-               : run_query(run, spilled_bytes, diag));
+    bool direct = !copies && is_direct(c, run->pipeline);
+    if (copies || direct) c->runtime->budget.limit = c->runtime->memory_bytes / 4 * 3;
+    TRY((copies || direct || engine_prepare(c->engine, run->pipeline, diag)) &&
+        open_endpoints(run, diag));
+    TRY(copies   ? run_copy(run->arena, c->runtime, run->pipeline, metered_endpoints(run), diag)
+        : direct ? run_direct(run->arena, run->pipeline, metered_endpoints(run), diag)
+                 : run_query(run, spilled_bytes, diag));
     TRY(finish_endpoints(run, diag));
     *spilled_bytes += store_traffic(c->store).bytes_spilled - spilled_before;
     progress_end_pipeline(run->work);

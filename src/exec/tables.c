@@ -1,10 +1,16 @@
 #include "exec/tables.h"
 
+#include "exec/lookup.h"
 #include "table/reader.h"
 
 bool open_table_source(Arena *arena, Runtime *runtime, Store *store, const Rel *scan, Source **out,
                        Diag *diag) {
     (void)diag;
+    KeyLookup lookup;
+    if (find_lookup(scan, &lookup)) {
+        *out = lookup_source_open(arena, runtime, store, scan, lookup);
+        return true;
+    }
     DataFiles files = {0};
     EACH (kept, scan->notes->scan.files) APPEND(arena, &files, *kept->file);
     *out = table_reader_open(arena, runtime, store, scan->table, files);

@@ -56,8 +56,16 @@ static bool read_page_header(Str *rest, PageHeader *out) {
         }
     }
     *rest = t.rest;
-    return !t.failed && out->compressed_bytes <= rest->len &&
-           out->bytes <= MOST_EXPANSION * out->compressed_bytes;
+    return !t.failed && out->bytes <= MOST_EXPANSION * out->compressed_bytes;
+}
+
+bool chunk_page_measure(Str start, size_t *bytes, size_t *rows) {
+    Str rest = start;
+    PageHeader header;
+    TRY(read_page_header(&rest, &header));
+    *bytes = start.len - rest.len + header.compressed_bytes;
+    *rows = header.count;
+    return header.type != DICTIONARY_PAGE && header.count;
 }
 
 static bool inflate_page(Str *rest, const PageHeader *header, Buffer *out) {
@@ -164,7 +172,7 @@ static bool load_page(ChunkReader *r, const PageHeader *header) {
 bool chunk_reader_ready(ChunkReader *r, size_t *rows) {
     while (r->row == r->rows) {
         PageHeader header;
-        TRY(read_page_header(&r->rest, &header));
+        TRY(read_page_header(&r->rest, &header) && header.compressed_bytes <= r->rest.len);
         TRY(header.type == DICTIONARY_PAGE ? load_dictionary(r, &header) : load_page(r, &header));
     }
     *rows = r->rows - r->row;

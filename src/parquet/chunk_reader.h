@@ -34,3 +34,6 @@ static inline size_t chunk_reader_values(const ChunkReader *r, size_t rows) {
 }
 // Takes at most the rows that are ready.
 MUST_USE bool chunk_reader_take(ChunkReader *r, size_t rows, Vector *out);
+
+// The size, with its header, of the data page whose first bytes are given.
+MUST_USE bool chunk_page_measure(Str start, size_t *bytes, size_t *rows);

@@ -1,6 +1,7 @@
 // Cuts a job into pipelines: taps that share a rowset run together, and each input of tarn's own
 // join runs before the join is read.
 #include "expr/compute.h"
+#include "plan/lookup.h"
 #include "plan/passes.h"
 
 typedef struct {
@@ -57,7 +58,8 @@ static void choose_sources(Pipeline *pipeline) {
     EACH (node, pipeline->nodes) {
         if (((*node)->kind == REL_EXTRACT && (*node)->files.format == FORMAT_TEXT) ||
             (*node)->kind == REL_REMOTE || suits_own_scan(*node, pipeline) ||
-            suits_own_values(*node))
+            suits_own_values(*node) ||
+            (!pipeline->holds_rows && find_lookup(*node, &(KeyLookup){0})))
             (*node)->notes->source_fields = (*node)->fields;
     }
 }

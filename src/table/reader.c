@@ -59,14 +59,13 @@ static void *open_lane(Source *source, Ints wanted) {
     return lane;
 }
 
-// False if the file does not fit the table.
-static bool find_feed(const Reader *r, const Lane *lane, int place, Feed *feed) {
-    Column column = r->table->columns.items[place];
-    int part = ints_find(r->table->layout.partition_columns, place);
-    feed->constant = part < 0 ? value_null(column.type) : lane->data->partition.items[part];
-    return footer_find_leaf(&lane->footer, column.name, delta_stored_type(column.type),
-                            &feed->leaf) &&
-           (feed->leaf >= 0 || column.type.nullable || !feed->constant.null);
+bool find_file_column(const Table *table, const DataFile *data, const Footer *footer, int place,
+                      int *leaf, Value *constant) {
+    Column column = table->columns.items[place];
+    int part = ints_find(table->layout.partition_columns, place);
+    *constant = part < 0 ? value_null(column.type) : data->partition.items[part];
+    return footer_find_leaf(footer, column.name, delta_stored_type(column.type), leaf) &&
+           (*leaf >= 0 || column.type.nullable || !constant->null);
 }
 
 static bool open_file(const Reader *r, Lane *lane, const DataFile *data, Diag *diag) {
@@ -82,7 +81,8 @@ static bool open_file(const Reader *r, Lane *lane, const DataFile *data, Diag *d
     uint64_t rows = lane->footer.rows;
     bool fits = rows && (data->rows < 0 || rows == (uint64_t)data->rows);
     for (size_t i = 0; fits && i < lane->wanted.count; i++)
-        fits = find_feed(r, lane, lane->wanted.items[i], &lane->feeds[i]);
+        fits = find_file_column(r->table, data, &lane->footer, lane->wanted.items[i],
+                                &lane->feeds[i].leaf, &lane->feeds[i].constant);
     if (!fits) lane->data = NULL;
     return fits || fail_damaged(lane->file, diag);
 }

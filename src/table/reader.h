@@ -3,10 +3,16 @@
 
 #include "base/stream.h"
 #include "catalog/catalog.h"
+#include "parquet/footer_reader.h"
 
 // Every file has a bucket tag, which shows that it is tarn's. Masked rows are left out.
 Source *table_reader_open(Arena *arena, Runtime *runtime, Store *store, const Table *table,
                           DataFiles files);
+
+// Gives the column's leaf in the file, or -1 and the value that it has throughout. False if the
+// file does not fit the table.
+MUST_USE bool find_file_column(const Table *table, const DataFile *data, const Footer *footer,
+                               int place, int *leaf, Value *constant);
 
 // How many threads may each hold `copies` of a row group. The job that wrote the files may have had
 // more memory.

@@ -97,6 +97,23 @@ def test_a_snapshot_starts_at_the_first_read(db, server):
     assert rows(db, f"COMMIT {count}") == [(2,)]
 
 
+def test_rows_that_wait_in_a_transaction_are_seen_and_kept(db, server):
+    rows(db, "CREATE TABLE held (id int IDENTITY, n int NOT NULL, note varchar(20) DEFAULT 'none')")
+    add = "INSERT held (n) VALUES (1) INSERT held VALUES (2, 'a long enough note'), (3, NULL)"
+    rows(db, f"BEGIN TRAN {add}")
+    assert rows(db, "IF (SELECT SUM(n) FROM held) = 6 SELECT 'seen'") == [("seen",)]
+    assert rows(db, f"{add} DECLARE @n int SELECT @n = SUM(n) FROM held SELECT @n") == [(12,)]
+    assert error_of(db, f"{add} INSERT held (n) VALUES (NULL)") == 515
+    rows(db, f"ROLLBACK BEGIN TRAN {add} UPDATE held SET n += 10 {add} COMMIT {add}")
+    kept = "SELECT COUNT(DISTINCT id), SUM(n), COUNT(note), MIN(note) FROM held"
+    assert rows(db, kept) == [(9, 48, 6, "a long enough note")]
+    rows(db, "CREATE TABLE one_file (n int) BEGIN TRAN")
+    for number in range(5):
+        rows(db, f"INSERT one_file VALUES ({number})")
+    rows(db, "COMMIT")
+    assert len(list(server.lake.table("one_file").glob("*.parquet"))) == 1
+
+
 def test_queries_run_side_by_side(server):
     """The chain of joins needs other optimizers than the rest, and so a DuckDB of its own."""
     joins = " ".join(f"JOIN #n t{i} ON t{i}.n = t{i - 1}.n" for i in range(1, 30))

@@ -124,7 +124,7 @@ bool admit_statement(Frame *f, const Statement *s) {
         return false;
     }
     begin_implicitly(f, s);
-    return true;
+    return may_hold_rows(f->connection, s) || write_held_rows(f->connection, f->diag);
 }
 
 static bool run_statement(Frame *f, const Statement *s) {
@@ -138,7 +138,7 @@ static bool run_statement(Frame *f, const Statement *s) {
     if (!c->session.nest_level) c->outermost = s->pos;
     if (switches & SWITCH_FMTONLY && !runs_when_described(s)) return describe_statement(f, s);
     TRY(!reaches_lake(s->kind) || admit_statement(f, s));
-    RunStatement *run = runners[s->kind] ? runners[s->kind] : run_job;
+    RunStatement *run = runners[s->kind] ?: may_hold_rows(c, s) ? run_held_insert : run_job;
     TRY(c->explanation ? explain_statement(f, s, run) : run(f, s));
     if (!sets_or_keeps_row_count(s->kind)) c->session.row_count = 0;
     if (!sets_or_keeps_error(s)) c->session.error_number = 0;

@@ -43,6 +43,12 @@ void roll_back(Connection *c);  // If a transaction is open.
 // Sets E_DOOMED.
 MUST_USE bool fail_doomed(Frame *f, Pos pos);
 
+// held_rows.c
+bool may_hold_rows(const Connection *c, const Statement *s);
+RunStatement run_held_insert;
+// Comes before anything else that reaches the lake, and before the commit.
+MUST_USE bool write_held_rows(Connection *c, Diag *diag);
+
 // history.c
 void note_request(Connection *c, const Statement *s, int64_t start_us, int64_t rows, bool ok);
 

@@ -35,12 +35,14 @@ void begin_implicitly(Frame *f, const Statement *s) {
 static void close_transaction(Connection *c, SessionChange how) {
     if (c->transaction) arena_close(c->transaction_arena);
     c->transaction = NULL;
+    c->held = NULL;
     c->session.transaction_depth = 0;
     c->session.doomed = false;
     tell_change(c, how);
 }
 
 static bool commit(Connection *c, Diag *diag) {
+    TRY(write_held_rows(c, diag));
     Work work;
     bool ok =
         work_begin(c, DIALECT_TSQL, c->outermost, true, &work, diag) && work_commit(&work, diag);

@@ -41,7 +41,9 @@ static bool compute(Frame *f, Arena *arena, const Node *node, const Type *type, 
     Work work;
     Computation computation;
     Tuples rows;
-    bool ok = work_begin(c, DIALECT_TSQL, c->outermost, node_reads_lake(node), &work, f->diag) &&
+    bool reads_lake = node_reads_lake(node);
+    TRY(!reads_lake || write_held_rows(c, f->diag));
+    bool ok = work_begin(c, DIALECT_TSQL, c->outermost, reads_lake, &work, f->diag) &&
               bind_computation(work.arena, &work.environment, node, type, &computation, f->diag) &&
               fetch(&work, &computation, &rows, f->diag) &&
               compute_for(work.arena, &computation, computation.values.items[0], rows.items[0], out,
@@ -133,6 +135,8 @@ bool run_select_variables(Frame *f, const Statement *s) {
         c->session.row_count = 1;
         return true;
     }
+    begin_implicitly(f, s);
+    TRY(write_held_rows(c, f->diag));
     Work work;
     bool ok =
         work_begin(c, DIALECT_TSQL, c->outermost, true, &work, f->diag) && assign_rows(f, s, &work);
