@@ -12,7 +12,7 @@ static FaultBackend faults;
 
 Backend *wrapped_backend(void) { return faults.local ? &faults.backend : real_backend(); }
 
-static int setting(const char *name) { return getenv(name) ? (int)strtol(getenv(name), 0, 10) : 0; }
+static int setting(const char *name) { return (int)strtol(getenv(name) ?: "0", NULL, 10); }
 
 __attribute__((constructor)) static void arm(void) {
     faults = fault_backend();

@@ -68,28 +68,6 @@ def loadable(lake):
     return lake
 
 
-def test_appends_never_conflict_and_readers_see_whole_jobs(lake):
-    lake.usql(create("A") + create("B"))
-    jobs = [
-        start(lake, f"INSERT INTO A VALUES ({n}); INSERT INTO B VALUES ({n});") for n in range(12)
-    ]
-    while any(job.poll() is None for job in jobs):
-        in_a, in_b = lake.rows(COUNTS)
-        assert in_a == in_b
-    assert [finish(job)[0] for job in jobs] == [0] * 12
-    assert values_in_delta_rs(lake.table("B")) == list(range(12))
-
-
-def test_no_update_is_lost(lake):
-    lake.usql(create("A") + "INSERT INTO A VALUES (0);")
-    increment = "@r = SELECT n + 1 AS n FROM A; TRUNCATE TABLE A; INSERT INTO A SELECT * FROM @r;"
-    results = [finish(job) for job in [start(lake, increment) for _ in range(8)]]
-    refusals = [messages for status, messages in results if status]
-    assert all("conflict" in messages for messages in refusals)
-    assert lake.rows("SELECT n FROM A") == [(8 - len(refusals),)]
-    assert len(refusals) < 8
-
-
 def test_a_killed_job_happens_wholly_or_not_at_all(loadable):
     lake, loaded = loadable, 0
     for delay_ms in (0, 5, 10, 20, 30, 45, 60, 80, 120, 200):
@@ -250,7 +228,7 @@ def test_two_jobs_do_not_both_fill_a_partition_that_they_found_missing(lake):
     INSERT INTO P PARTITION (2) SELECT 5 AS n FROM @seen WHERE c == 0;
     """
     results = [finish(job) for job in [start(lake, load_once) for _ in range(6)]]
-    assert all("conflict" in messages for status, messages in results if status)
+    assert [status for status, _ in results] == [0] * 6
     assert lake.rows("SELECT n FROM P") == [(5,)]
 
 

@@ -3,10 +3,13 @@ from pathlib import Path
 
 import pytest
 from jobs import JOBS
-from trial import Trial
+from trial import FULL_SIZE, Trial
+
+QUICK = ("U-SQL job", "SWITCH", "LOAD INTO", "vacuum")
+CHOSEN = [job for job in JOBS if FULL_SIZE or job.name in QUICK]
 
 
-@pytest.fixture(scope="module", params=JOBS, ids=lambda job: job.name.replace(" ", "_"))
+@pytest.fixture(scope="module", params=CHOSEN, ids=lambda job: job.name.replace(" ", "_"))
 def trial(request, tarn):
     """A job, run by the tarn that has the fault back end. Thousands of lakes go best in memory."""
     program = tarn.with_name("faulty-tarn")

@@ -69,12 +69,12 @@ def put_image(image, root):
 
 
 def outline(image):
-    """The same for images that differ only in random names, times and scratch files."""
+    """The same for images that differ only in random names, times, scratch files and job records."""
     return tuple(
         sorted(
             (RANDOM_ID.sub("*", name), -1 if file is None else len(file[0]))
             for name, file in image.items()
-            if "_tarn/scratch" not in name
+            if not name.startswith(("lake/_tarn/scratch", "lake/_tarn/jobs"))
         )
     )
 

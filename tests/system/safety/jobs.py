@@ -11,6 +11,7 @@ class Job:
     tables: list  # Those that may exist, before or after.
     files: dict = field(default_factory=dict)
     repeatable: bool = False  # A second run changes nothing.
+    frees_files: bool = False  # It may stop anywhere, but a second run must free the rest.
 
 
 def sql(text):
@@ -24,20 +25,27 @@ def usql_table(name, partitioned=""):
 
 EXTRACT = '@r = EXTRACT n int, day int FROM "/in.csv" USING Extractors.Csv();'
 INPUT = {"lake/in.csv": "1,1\n2,2\n3,2\n"}
-# The next version of the table is its tenth, which gets a checkpoint.
+# Every tenth version of a table gets a checkpoint.
 NINE_VERSIONS = sql("".join(f"INSERT INTO B VALUES ({n}, 0);" for n in range(9)))
 
 RANGED = """(n int, day int) WITH (DISTRIBUTION = HASH(n),
     PARTITION (day RANGE RIGHT FOR VALUES (10, 20)))"""
 
-LOAD = """LOAD INTO customer FROM NEW FILES (SELECT * FROM OPENROWSET(BULK '/drop/{}', FORMAT = 'CSV')
+LOAD = """LOAD INTO customer FROM NEW FILES
+    (SELECT * FROM OPENROWSET(BULK '/drop/{}', FORMAT = 'CSV')
     WITH (id int, city varchar(20), changed date) AS f)
     KEY (id) SEQUENCE BY changed SURROGATE KEY customer_sk SCD TYPE 4"""
 
-WORN = sql("""CREATE TABLE A (n int) WITH (DELETION_VECTORS = ON); CREATE TABLE B (n int);
+LOADED = ["customer", "customer_history", "sys.tarn_loaded_files"]
+DROP = {
+    "lake/drop/1.csv": "1,Oslo,2024-01-01\n2,Rome,2024-01-01\n",
+    "lake/drop/2.csv": "1,Bern,2024-02-01\n3,Riga,2024-02-01\n",
+}
+
+WORN = sql("""CREATE TABLE A (n int) WITH (DELETION_VECTORS = ON); CREATE TABLE B (n int, day int);
     CREATE TABLE Gone (n int); INSERT INTO Gone VALUES (9);
     INSERT INTO A VALUES (1), (2), (3), (4), (5), (6); INSERT INTO A VALUES (7);
-    INSERT INTO B VALUES (1), (2); INSERT INTO B VALUES (3);
+    INSERT INTO B VALUES (1, 1), (2, 2); INSERT INTO B VALUES (3, 3);
     DELETE FROM A WHERE n = 1; DELETE FROM A WHERE n = 2; UPDATE B SET n = 4 WHERE n = 1;
     DROP TABLE Gone""")
 
@@ -99,11 +107,25 @@ JOBS = [
         "LOAD INTO",
         [sql(LOAD.format("1.csv"))],
         sql(LOAD.format("*.csv")),
-        ["customer", "customer_history", "sys.tarn_loaded_files"],
-        {
-            "lake/drop/1.csv": "1,Oslo,2024-01-01\n2,Rome,2024-01-01\n",
-            "lake/drop/2.csv": "1,Bern,2024-02-01\n3,Riga,2024-02-01\n",
-        },
+        LOADED,
+        DROP,
         repeatable=True,
+    ),
+    Job("optimize", [WORN], ["optimize", "A"], ["A", "B"], repeatable=True),
+    Job("restore", [WORN], ["restore", "Gone"], ["A", "B", "Gone"]),
+    Job(
+        "restore of a load",
+        [sql(LOAD.format("1.csv")), sql(LOAD.format("*.csv"))],
+        ["restore", "customer", "--version", "0"],
+        LOADED,
+        DROP,
+    ),
+    Job(
+        "vacuum",
+        [WORN, NINE_VERSIONS],
+        ["vacuum", "--retain-hours", "0"],
+        ["A", "B"],
+        repeatable=True,
+        frees_files=True,
     ),
 ]

@@ -11,8 +11,9 @@ from disk import Disk, outline, put_image, read_trace, take_image
 from jobs import JOBS, sql
 from trial import AFTER, FULL_SIZE, some
 
-# As tests/unit/fault_backend.h numbers them, each with the calls at which it differs from ONCE.
+# As tests/unit/fault_backend.h numbers them.
 ONCE, LANDED, CRASH, FULL = range(4)
+MODE_NAMES = {ONCE: "error", LANDED: "error_after_landing", FULL: "no_space"}
 NEED_ROOM = {"create", "write", "make_folder", "link", "spill"}
 CHANGE = NEED_ROOM | {"move", "remove", "sync"}
 KILLS = 1000
@@ -58,7 +59,7 @@ def power_cuts(disk, calls):
 @pytest.mark.parametrize(
     ("mode", "names"),
     [(ONCE, None), (LANDED, CHANGE), (FULL, NEED_ROOM)],
-    ids=["error", "error_after_landing", "no_space"],
+    ids=MODE_NAMES.values(),
 )
 def test_each_call_fails(trial, mode, names):
     verdicts = []
@@ -68,7 +69,7 @@ def test_each_call_fails(trial, mode, names):
         verdicts.append(trial.judge_run(done, take_image(trial.root)))
         if not done.returncode:
             assert trial.judge(disk.only_synced()) == AFTER
-    report(trial, f"failed calls in mode {mode}", verdicts)
+    report(trial, f"calls failed as {MODE_NAMES[mode]}", verdicts)
 
 
 def test_the_power_is_cut_after_each_call(trial):
@@ -151,7 +152,7 @@ def test_the_disk_is_full(trial, tmp_path):
         prefix = ["unshare", "-rm", "sh", "-c", ON_SMALL_DISK, "sh", trial.root, str(pages), result]
         done = trial.run(trial.job.command, prefix)
         verdicts.append(trial.judge_run(done, take_image(result)))
-        if not done.returncode and not done.stderr:
+        if not done.returncode and "warning" not in done.stderr:
             break
         assert "No space left" in done.stderr
     report(trial, "sizes of a full disk", verdicts)

@@ -23,8 +23,8 @@ def some(cases, count, seed=0):
     return cases if FULL_SIZE else random.Random(seed).sample(cases, min(count, len(cases)))
 
 
-def rows_in_delta_rs(folder):
-    found = QueryBuilder().register("t", DeltaTable(folder)).execute("SELECT * FROM t")
+def rows_in_delta_rs(table):
+    found = QueryBuilder().register("t", table).execute("SELECT * FROM t")
     return pa.table(found.read_all()).to_pylist()
 
 
@@ -43,7 +43,7 @@ class Trial:
         self.start = take_image(self.root)
         self.views = {BEFORE: self.view()}
         self.succeed(job.command)
-        self.views[AFTER] = self.view()
+        self.views[AFTER], self.data_files = self.view(), self._data_files()
 
     def arguments(self, command):
         if isinstance(command, str):
@@ -81,17 +81,22 @@ class Trial:
 
     def _seen_by_delta_rs(self):
         logs = {path.parent for path in self.root.glob("lake/catalog/*/*/*/_delta_log/0*.json")}
+        tables = {log.parent.name: DeltaTable(log.parent) for log in logs}
         return {
-            log.parent.name: sorted(
-                str({**row, "serial": None}) for row in rows_in_delta_rs(log.parent)
+            name: (
+                sorted(str({**row, "serial": None}) for row in rows_in_delta_rs(table)),
+                len(table.file_uris()),
             )
-            for log in logs
+            for name, table in tables.items()
         }
 
     def _plain_files(self):
         own = re.compile(r"lake/(catalog|_tarn)/|\.tarn-")
         files = (path for path in self.root.rglob("*") if not own.search(str(path)))
         return {str(path): path.read_text() for path in files if path.is_file()}
+
+    def _data_files(self):
+        return {path for kind in ("part-*", "*.bin") for path in self.root.rglob(kind)}
 
     def view(self):
         """All that a user can see. tarn looks first, and so finishes what was interrupted."""
@@ -105,9 +110,12 @@ class Trial:
             view = self.view()
             verdict = AFTER if view == self.views[AFTER] else BEFORE
             assert view == self.views[verdict], key
+            if "lake" in image:
+                self.succeed(["verify"])
             if verdict == BEFORE or self.job.repeatable:
                 self.succeed(self.job.command)
                 assert self.view() == self.views[AFTER], key
+                assert not self.job.frees_files or self._data_files() == self.data_files, key
             self.verdicts[key] = verdict
         return self.verdicts[key]
 
