@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include "bind/files/file_set.h"
+#include "delta/json_tree.h"
 #include "engine/internal.h"
 #include "store/path.h"
 
@@ -37,7 +38,9 @@ typedef struct {
     Arena *arena;
     const Pipeline *pipeline;
     LIST(Chain) chains;
-    Ints shared;  // Pairs: DuckDB's index for a shared node, and the node's number.
+    json_t *readers;  // By a file's name, the number of a node that scans it.
+    int *alike;       // By number, a scan that shares a file with this one, or itself.
+    Ints shared;      // Pairs: DuckDB's index for a shared node, and the node's number.
 } Matcher;
 
 static bool apply(Engine *engine, const char *settings) {
@@ -75,17 +78,39 @@ static Signature marked(Signature below, Mark mark) {
     return !mark || (mark != MARK_GROUP && mark == below.last) ? below : leaf(mark, below.hash);
 }
 
-// The profile tells scans of one table apart by nothing, so neither does this.
-static Signature scan_signature(const Rel *rel) {
-    if (rel->kind != REL_TABLE || rel->notes->source_fields.count)
-        return leaf(MARK_LEAF, (uint64_t)rel->notes->number);
-    return leaf(MARK_LEAF, XXH3_64bits(rel->table->folder.ptr, rel->table->folder.len));
+static int first_alike(const Matcher *m, int number) {
+    while (m->alike[number] != number) number = m->alike[number] = m->alike[m->alike[number]];
+    return number;
 }
 
-static Signature node_signature(const Rel *rel, const Signature *signatures) {
+static void claim_file(Matcher *m, int number, Str path) {
+    const json_t *other = json_find(m->readers, path_name(path));
+    if (!other) {
+        json_put(m->readers, path_name(path), json_integer(number));
+        return;
+    }
+    int first = first_alike(m, (int)json_integer_value(other));
+    m->alike[first_alike(m, number)] = first;
+}
+
+// The profile knows a scan only by a file, so scans that share one get the same signature.
+static void claim_files(Matcher *m, const Rel *rel) {
+    int number = rel->notes->number;
+    m->alike[number] = number;
+    if (rel->notes->source_fields.count) return;
+    EACH (kept, rel->notes->scan.files) claim_file(m, number, kept->file->path);
+    if (rel->kind != REL_EXTRACT) return;
+    EACH (file, rel->files.list->files) claim_file(m, number, file->path);
+}
+
+static Signature scan_signature(const Matcher *m, int number) {
+    return leaf(MARK_LEAF, (uint64_t)first_alike(m, number));
+}
+
+static Signature node_signature(const Matcher *m, const Rel *rel, const Signature *signatures) {
     if (!rel->inputs.count) {
         bool is_inline = rel->kind == REL_VALUES && !rel->notes->source_fields.count;
-        return is_inline ? leaf(MARK_VALUES, 0) : scan_signature(rel);
+        return is_inline ? leaf(MARK_VALUES, 0) : scan_signature(m, rel->notes->number);
     }
     Signature sum = {0};
     EACH (input, rel->inputs) {
@@ -106,10 +131,13 @@ static void add_plan_chains(Matcher *m) {
     size_t limit = (size_t)nodes.items[nodes.count - 1]->notes->number + 1;
     Signature *signatures = NEW_ARRAY(m->arena, Signature, limit);
     size_t *places = NEW_ARRAY(m->arena, size_t, limit);  // Of the nodes' chains.
+    m->alike = NEW_ARRAY(m->arena, int, limit);
+    m->readers = json_owned(m->arena, json_object());
+    EACH (node, nodes) claim_files(m, *node);
     EACH (node, nodes) {
         int number = (*node)->notes->number;
         int below = (*node)->inputs.count == 1 ? (*node)->inputs.items[0]->notes->number : -1;
-        signatures[number] = node_signature(*node, signatures);
+        signatures[number] = node_signature(m, *node, signatures);
         bool goes_on = below >= 0 && signatures[below].hash == signatures[number].hash;
         places[number] = goes_on ? places[below] : m->chains.count;
         if (!goes_on) PUSH(m->arena, &m->chains)->signature = signatures[number];
@@ -133,35 +161,23 @@ static int number_after(const char *details, const char *label) {
     return found ? (int)strtol(found + strlen(label), NULL, 10) : -1;
 }
 
-// Of the files that the profile lists, the first is enough.
-static bool scans_first_of(const Rel *rel, Str files) {
-    if (rel->kind == REL_EXTRACT) {
-        EACH (file, rel->files.list->files) {
-            if (str_ends_with(files, file->path)) return true;
-        }
+static Signature find_source(const Matcher *m, const char *columns) {
+    int first_id = number_after(columns + strlen("Projections="), "c");
+    EACH (node, m->pipeline->nodes) {
+        if (fields_find((*node)->notes->source_fields, first_id) >= 0)
+            return scan_signature(m, (*node)->notes->number);
     }
-    EACH (kept, rel->notes->scan.files) {
-        if (str_equal(path_name(files), path_name(kept->file->path))) return true;
-    }
-    return false;
+    return leaf(MARK_UNKNOWN, 0);
 }
 
+// A source is known by its first column, and a scan of Parquet by its first file.
 static Signature find_scan(const Matcher *m, const char *details) {
     const char *files = strstr(details, "Filename(s)"), *columns = strstr(details, "Projections=");
+    if (!files && columns) return find_source(m, columns);
     const char *end = files ? strstr(files, ".parquet") : NULL;
-    bool is_source = strstr(details, "Function=SOURCE") && columns;
-    int id = is_source ? number_after(columns + strlen("Projections="), "c") : -1;
-    if (!is_source && !end) return leaf(MARK_UNKNOWN, 0);
-    Str first = end ? (Str){files, (size_t)(end - files) + strlen(".parquet")} : STR("");
-    Signature found = {0};
-    EACH (node, m->pipeline->nodes) {
-        Fields given = (*node)->notes->source_fields;
-        if (is_source ? fields_find(given, id) < 0 : given.count || !scans_first_of(*node, first))
-            continue;
-        if (found.hash && found.hash != scan_signature(*node).hash) return leaf(MARK_UNKNOWN, 0);
-        found = scan_signature(*node);
-    }
-    return found.hash ? found : leaf(MARK_UNKNOWN, 0);
+    Str path = end ? (Str){files, (size_t)(end - files) + strlen(".parquet")} : STR("");
+    const json_t *reader = json_find(m->readers, path_name(path));
+    return reader ? scan_signature(m, (int)json_integer_value(reader)) : leaf(MARK_UNKNOWN, 0);
 }
 
 static Signature leaf_signature(const Matcher *m, Str type, const char *details) {

@@ -216,6 +216,7 @@ static bool run_pipeline(Run *run, Diag *diag) {
     Connection *c = run->connection;
     uint64_t *spilled_bytes = &run->measures->spilled_bytes[run->measures->pipelines_done];
     uint64_t spilled_before = store_traffic(c->store).bytes_spilled;
+    double start_seconds = clock_seconds();
     bool copies = only_copies(run->pipeline);
     bool direct = !copies && is_direct(c, run->pipeline);
     if (copies || direct) c->runtime->budget.limit = c->runtime->memory_bytes / 4 * 3;
@@ -226,6 +227,7 @@ static bool run_pipeline(Run *run, Diag *diag) {
                  : run_query(run, spilled_bytes, diag));
     TRY(finish_endpoints(run, diag));
     *spilled_bytes += store_traffic(c->store).bytes_spilled - spilled_before;
+    run->measures->seconds[run->measures->pipelines_done] = clock_seconds() - start_seconds;
     progress_end_pipeline(run->work);
     return true;
 }

@@ -8,8 +8,9 @@ typedef struct {
     Arena *arena;
     Stages stages;
     size_t pipeline;
-    int *places;  // Of the nodes' stages, by node number.
-    Edge *sides;  // Two for each node: what feeds tarn's own join.
+    int *places;      // Of the nodes' stages, by node number.
+    bool *is_shared;  // By node: its rows are those of a node with several consumers.
+    Edge *sides;      // Two for each node: what feeds tarn's own join.
 } Stager;
 
 const Table *write_table(const Write *write) {
@@ -37,16 +38,23 @@ static Edge edge_into(const Stager *s, const Rel *node, size_t side) {
 
 static void add_node(Stager *s, Rel *node) {
     Rels inputs = logical_inputs(node);
-    bool goes_on = inputs.count == 1 && inputs.items[0]->notes->consumers == 1 &&
-                   edge_into(s, node, 0).kind == EDGE_LOCAL;
-    int place = goes_on ? s->places[inputs.items[0]->notes->number] : (int)s->stages.count;
+    int number = node->notes->number,
+        below = inputs.count == 1 ? inputs.items[0]->notes->number : -1;
+    bool only_renames = below >= 0 && s->is_shared[below] && rel_is_renaming(node);
+    s->is_shared[number] = only_renames || node->notes->consumers > 1;
+    if (only_renames) {
+        s->places[number] = s->places[below];
+        return;
+    }
+    bool goes_on = below >= 0 && !s->is_shared[below] && edge_into(s, node, 0).kind == EDGE_LOCAL;
+    int place = goes_on ? s->places[below] : (int)s->stages.count;
     if (!goes_on) APPEND(s->arena, &s->stages, (Stage){.pipeline = s->pipeline});
     Stage *stage = &s->stages.items[place];
     for (size_t side = 0; !goes_on && side < inputs.count; side++)
         APPEND(s->arena, &stage->inputs, edge_into(s, node, side));
     APPEND(s->arena, &stage->nodes, node);
     stage->needs_buckets |= node->notes->needs_buckets;
-    s->places[node->notes->number] = place;
+    s->places[number] = place;
 }
 
 static EdgeKind edge_kind_for(const Write *write, const Rel *rows) {
@@ -69,6 +77,7 @@ static void add_outlet(Stager *s, const Rel *rows, const Outlet *outlet) {
 Stages cut_stages(Arena *arena, const Plan *plan) {
     Stager s = {.arena = arena,
                 .places = NEW_ARRAY(arena, int, plan->node_count),
+                .is_shared = NEW_ARRAY(arena, bool, plan->node_count),
                 .sides = NEW_ARRAY(arena, Edge, 2 * plan->node_count)};
     EACH (pipeline, plan->pipelines) {
         EACH (node, pipeline->nodes) add_node(&s, *node);

@@ -1,5 +1,5 @@
 // `tarn explain SCRIPT...`
-#include "cli/command.h"
+#include "cli/connect.h"
 #include "cli/record_files.h"
 #include "cli/script.h"
 #include "delta/json_tree.h"
@@ -17,8 +17,8 @@ static bool explain(Program *p, Diag *diag) {
     LoadedScripts scripts;
     Connection *connection;
     TRY(scripts_load(p->arena, o, &scripts, diag) &&
-        scripts_use_settings(scripts, o->connection.settings, diag) && record_files_check(o, diag) &&
-        connection_open(p->arena, &p->runtime, &o->connection, &connection, diag) &&
+        scripts_use_settings(scripts, o->connection.settings, diag) &&
+        record_files_check(o, diag) && program_connect(p, &connection, diag) &&
         connection_only_explains(connection, diag));
     bool ok = record_files_finish(o, connection, explain_each(p, connection, scripts, diag), diag);
     json_t *record = json_owned(p->arena, record_json(connection_record(connection)));

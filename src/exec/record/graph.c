@@ -3,8 +3,8 @@
 #include "exec/record/internal.h"
 
 json_t *graph_open(Arena *arena) {
-    return json_owned(arena, json_pack("{s[] s[] s[] s[] s[] s[]}", "stages", "edges", "tables",
-                                       "reads", "writes", "advice"));
+    return json_owned(arena, json_pack("{s[] s[] s[] s[] s[] s[] s[]}", "stages", "edges",
+                                       "queries", "tables", "reads", "writes", "advice"));
 }
 
 static void add_operator(const Sketch *d, json_t *stage, Operation operation, Pos pos) {
@@ -53,7 +53,8 @@ static void add_elimination(json_t *object, const Rel *rel) {
     if (rel->kind == REL_EXTRACT) {
         size_t kept = rel->files.list->files.count;
         put_kept(object, "files", kept, kept + notes->skipped_files);
-        if (notes->skipped_folders) json_set_count(object, "folders_skipped", notes->skipped_folders);
+        if (notes->skipped_folders)
+            json_set_count(object, "folders_skipped", notes->skipped_folders);
     }
     if (rel->kind != REL_TABLE) return;
     const Table *table = rel->table;
@@ -100,20 +101,25 @@ static void add_stage(const Sketch *d, const Stage *stage, size_t first_query) {
     if (table) json_set_text(object, "table", object_text(d->arena, table->name));
     if (!stage->write) add_elimination(object, stage->nodes.items[0]);
     advise_on_stage(
-        d, stage, stage->write ? describe_write(d, stage) : describe_read(d, stage->nodes.items[0]));
+        d, stage,
+        stage->write ? describe_write(d, stage) : describe_read(d, stage->nodes.items[0]));
 }
 
 void describe_plan(Work *work, const Measures *measures, json_t *graph, size_t first_query) {
     Sketch d = {.arena = arena_open(work->arena),
-                     .work = work,
-                     .measures = measures,
-                     .graph = graph,
-                     .first_id = json_array_size(json_object_get(graph, "stages")) + 1};
+                .work = work,
+                .measures = measures,
+                .graph = graph,
+                .first_id = json_array_size(json_object_get(graph, "stages")) + 1};
     size_t first_edge = json_array_size(json_object_get(graph, "edges"));
     d.stages = cut_stages(d.arena, measures->plan);
-    d.tables = json_owned(d.arena, json_object());
     d.advised = json_owned(d.arena, json_object());
     EACH (stage, d.stages) add_stage(&d, stage, first_query);
     add_figures(&d, first_edge);
+    for (size_t i = 0; i < measures->pipelines_done; i++) {
+        json_array_append_new(json_object_get(graph, "queries"),
+                              json_pack("{sI sf}", "id", (json_int_t)(first_query + i), "seconds",
+                                        measures->seconds[i]));
+    }
     arena_close(d.arena);
 }

@@ -69,8 +69,7 @@ typedef struct {
     Stages stages;
     json_t *graph;
     size_t first_id;  // Of its stages.
-    json_t *tables;  // The entries of those that it reads, by name.
-    json_t *advised;   // A set: the advice that has been given.
+    json_t *advised;  // A set: the advice that has been given.
 } Sketch;
 
 // record.c

@@ -58,11 +58,12 @@ void job_record_begin(Work *work) {
 }
 
 static Measures *measures_open(Arena *arena, const Job *job, const Plan *plan) {
-    return CLONE(arena, (Measures){job, plan, .sources = NEW_ARRAY(arena, Meter, plan->node_count),
-                                   .profiles = NEW_ARRAY(arena, NodeProfile, plan->node_count),
-                                   .sinks = NEW_ARRAY(arena, Meter, plan->outlet_count),
-                                   .spilled_bytes =
-                                       NEW_ARRAY(arena, uint64_t, plan->pipelines.count)});
+    return CLONE(arena,
+                 (Measures){job, plan, .sources = NEW_ARRAY(arena, Meter, plan->node_count),
+                            .profiles = NEW_ARRAY(arena, NodeProfile, plan->node_count),
+                            .seconds = NEW_ARRAY(arena, double, plan->pipelines.count),
+                            .sinks = NEW_ARRAY(arena, Meter, plan->outlet_count),
+                            .spilled_bytes = NEW_ARRAY(arena, uint64_t, plan->pipelines.count)});
 }
 
 Measures *job_record_plan(Work *work, const Job *job, const Plan *plan) {
@@ -110,7 +111,7 @@ static void add_counts(json_t *object, const uint64_t counts[COUNTERS]) {
     for (int i = 0; i < COUNTERS; i++) {
         if (!counts[i]) continue;
         json_set_count(object, counter_names[i],
-                  (uint64_t)json_get_integer(object, counter_names[i]) + counts[i]);
+                       (uint64_t)json_get_integer(object, counter_names[i]) + counts[i]);
     }
 }
 
@@ -123,8 +124,9 @@ static const char *const step_names[] = {[STEP_EXTRACT] = "extract",
 static json_t *steps_json(Work *work) {
     json_t *steps = json_array();
     EACH (step, work->record.steps) {
-        json_t *object = json_pack("{ss so? si}", "kind", step_names[step->kind], "name",
-                                   json_of_str(step->name), "line", job_line(work, NULL, step->pos));
+        json_t *object =
+            json_pack("{ss so? si}", "kind", step_names[step->kind], "name",
+                      json_of_str(step->name), "line", job_line(work, NULL, step->pos));
         add_counts(object, step->counts);
         json_array_append_new(steps, object);
     }
@@ -157,9 +159,10 @@ static void add_job(Work *work, uint64_t signature, const uint64_t *totals, cons
     Contents *all = &record->contents;
     json_t *job = json_object();
     put_place(record, job, work->pos);
-    json_object_update_new(job, json_pack("{sb sf si so so}", "succeeded", !failure, "seconds",
-                                          clock_seconds() - work->start_seconds, "runs", 1,
-                                          "totals", counts_json(totals), "steps", steps_json(work)));
+    json_object_update_new(job,
+                           json_pack("{sb sf si so so}", "succeeded", !failure, "seconds",
+                                     clock_seconds() - work->start_seconds, "runs", 1, "totals",
+                                     counts_json(totals), "steps", steps_json(work)));
     if (failure) json_object_set_new(job, "error", error_json(record, failure));
     json_object_update(job, work->record.graph ? work->record.graph : graph_open(work->arena));
     json_set_text(job, "title", job_title(work, job));

@@ -41,6 +41,7 @@ typedef struct {
     NodeProfile *profiles;    // By node.
     Meter *sinks;             // By outlet.
     uint64_t *spilled_bytes;  // By pipeline.
+    double *seconds;          // By pipeline.
 } Measures;
 
 // job.c

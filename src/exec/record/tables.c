@@ -9,15 +9,23 @@
 
 enum { MOST_PARTITIONS = MOST_RANGES, MOST_PATHS = 20 };
 
-// Null if the list has an entry of this name already. Only its latest entries are compared, so that
-// a job of thousands of scans stays quick.
-static json_t *add_entry(const Sketch *d, const char *list, const char *kind, Str name) {
+// Only the list's latest entries are compared, so that a job of thousands of scans stays quick.
+static json_t *find_entry(const Sketch *d, const char *list, Str name, const char *of) {
     enum { MOST_COMPARED = 200 };
-    json_t *entries = json_object_get(d->graph, list);
+    const json_t *entries = json_object_get(d->graph, list);
     size_t count = json_array_size(entries);
     for (size_t i = count - MIN(count, MOST_COMPARED); i < count; i++) {
-        if (str_equal(json_get_str(json_array_get(entries, i), "name"), name)) return NULL;
+        json_t *entry = json_array_get(entries, i);
+        if (str_equal(json_get_str(entry, "name"), name) && str_is(json_get_str(entry, "of"), of))
+            return entry;
     }
+    return NULL;
+}
+
+// Null if the list has an entry of this name already.
+static json_t *add_entry(const Sketch *d, const char *list, const char *kind, Str name) {
+    if (find_entry(d, list, name, "")) return NULL;
+    json_t *entries = json_object_get(d->graph, list);
     json_t *entry = json_pack("{ss so*}", "kind", kind, "name", json_of_str(name));
     json_array_append_new(entries, entry);
     return entry;
@@ -30,17 +38,18 @@ static Str value_text_of(Arena *arena, const Value *value) {
 static Str range_name(Arena *arena, const Ranges *ranges, size_t place) {
     Values ends = ranges->boundaries;
     if (!ends.count) return STR("all");
-    Str end = value_text_of(arena, &ends.items[ranges->right ? MAX(place, 1) - 1
-                                                             : MIN(place, ends.count - 1)]);
-    const char *word = ranges->right ? (place ? "from" : "below")
-                                     : (place < ends.count ? "up to" : "above");
+    Str end = value_text_of(
+        arena, &ends.items[ranges->right ? MAX(place, 1) - 1 : MIN(place, ends.count - 1)]);
+    const char *word =
+        ranges->right ? (place ? "from" : "below") : (place < ends.count ? "up to" : "above");
     return str_format(arena, "%s %.*s", word, STR_ARG(end));
 }
 
 static Str partition_name(Arena *arena, const Layout *layout, size_t place) {
     if (layout->ranges.partitioned) return range_name(arena, &layout->ranges, place);
     Strs parts = {0};
-    EACH (value, layout->partitions.items[place]) APPEND(arena, &parts, value_text_of(arena, value));
+    EACH (value, layout->partitions.items[place])
+        APPEND(arena, &parts, value_text_of(arena, value));
     return names_text(arena, parts);
 }
 
@@ -76,12 +85,13 @@ static void put_partitions(Arena *arena, json_t *entry, const Table *table) {
     (table->layout.ranges.partitioned ? count_by_range : count_by_values)(arena, table, rows);
     json_t *list = json_array();
     for (size_t i = 0; i < MIN(count, MOST_PARTITIONS); i++) {
-        json_array_append_new(
-            list, json_pack("{so* sI}", "name", json_of_str(partition_name(arena, &table->layout, i)),
-                            "rows", (json_int_t)rows[i]));
+        json_array_append_new(list, json_pack("{so* sI}", "name",
+                                              json_of_str(partition_name(arena, &table->layout, i)),
+                                              "rows", (json_int_t)rows[i]));
     }
     json_object_set_new(entry, "partitions", list);
-    if (count > MOST_PARTITIONS) json_set_count(entry, "partitions_left_out", count - MOST_PARTITIONS);
+    if (count > MOST_PARTITIONS)
+        json_set_count(entry, "partitions_left_out", count - MOST_PARTITIONS);
 }
 
 static void put_buckets(Arena *arena, json_t *entry, const Table *table) {
@@ -104,8 +114,8 @@ static void put_buckets(Arena *arena, json_t *entry, const Table *table) {
 }
 
 static json_t *add_table(const Sketch *d, const Table *table, const char *of) {
-    json_t *entry = json_pack("{so* ss}", "name", json_of_str(object_text(d->arena, table->name)),
-                              "of", of);
+    json_t *entry =
+        json_pack("{so* ss}", "name", json_of_str(object_text(d->arena, table->name)), "of", of);
     uint64_t rows = 0, bytes = 0;
     bool has_rows = true;
     EACH (file, table->files) {
@@ -124,11 +134,13 @@ static json_t *add_table(const Sketch *d, const Table *table, const char *of) {
     return entry;
 }
 
-// What no scan of the table has kept so far.
-static void mark_skipped(json_t *table, const Scan *scan, bool is_first) {
+// What no scan of the table has kept so far. The job may have changed its layout between them.
+static void mark_skipped(json_t *table, const Rel *rel, bool is_first) {
+    const Scan *scan = &rel->notes->scan;
     const json_t *partitions = json_object_get(table, "partitions");
     for (size_t i = 0; i < json_array_size(partitions); i++) {
-        if (!scan->kept_partitions || scan->kept_partitions[i]) {
+        if (!scan->kept_partitions || i >= partition_count(rel->table) ||
+            scan->kept_partitions[i]) {
             json_object_del(json_array_get(partitions, i), "skipped");
         } else if (is_first) {
             json_object_set_new(json_array_get(partitions, i), "skipped", json_true());
@@ -137,8 +149,10 @@ static void mark_skipped(json_t *table, const Scan *scan, bool is_first) {
     json_t *skipped = json_array(), *before = json_object_get(table, "skipped_buckets");
     size_t count = json_array_size(is_first ? json_object_get(table, "buckets") : before);
     for (size_t i = 0; scan->kept_buckets && i < count; i++) {
-        json_int_t bucket = is_first ? (json_int_t)i : json_integer_value(json_array_get(before, i));
-        if (!scan->kept_buckets[bucket]) json_array_append_new(skipped, json_integer(bucket));
+        json_int_t bucket =
+            is_first ? (json_int_t)i : json_integer_value(json_array_get(before, i));
+        if (bucket < rel->table->layout.buckets && !scan->kept_buckets[bucket])
+            json_array_append_new(skipped, json_integer(bucket));
     }
     json_object_set_new(table, "skipped_buckets", skipped);
 }
@@ -163,11 +177,14 @@ const json_t *describe_read(const Sketch *d, const Rel *rel) {
     json_t *entry = add_entry(d, "reads", scan_kind(rel), scan_name(d->arena, rel));
     if (entry && rel->kind == REL_EXTRACT) put_paths(d, entry, rel->files.list->files);
     if (rel->kind != REL_TABLE) return NULL;
-    Str name = scan_name(d->arena, rel);
-    if (entry) json_put(d->tables, name, json_incref(add_table(d, rel->table, "table")));
-    json_t *table = json_find(d->tables, name);
-    mark_skipped(table, &rel->notes->scan, entry);
-    return entry ? table : NULL;
+    if (entry) {
+        json_t *table = add_table(d, rel->table, "table");
+        mark_skipped(table, rel, true);
+        return table;
+    }
+    json_t *earlier = find_entry(d, "tables", scan_name(d->arena, rel), "table");
+    if (earlier) mark_skipped(earlier, rel, false);
+    return NULL;
 }
 
 const json_t *describe_write(const Sketch *d, const Stage *stage) {
