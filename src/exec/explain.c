@@ -45,29 +45,36 @@ static void warn_of_unlisted_files(Runtime *runtime, const Plan *plan) {
     }
 }
 
-// Values that come from the catalog alone are computed, since they steer most scripts.
-bool explain_plan(Work *work, const Job *job, const Plan *plan, Diag *diag) {
-    Connection *c = work->connection;
-    bool gives_values = job->writes.count && job->writes.items->sink;
-    if (gives_values && !reads_rows(plan)) return run_plan(work, job, plan, diag);
-    warn_of_unlisted_files(c->runtime, plan);
+static void record_plan(Work *work, const Job *job, const Plan *plan) {
     job_record_measures(work, job_record_plan(work, job, plan));
     EACH (write, job->writes) {
         const Table *table = write_table(write);
         if (table)
-            json_put(c->explanation->written, table_key(table, (int64_t[2]){0}), json_true());
+            json_put(work->connection->explanation->written, table_key(table, (int64_t[2]){0}),
+                     json_true());
     }
-    c->explanation->lacks_rows = gives_values;
+}
+
+// Values that come from the catalog alone are computed, since they steer most scripts.
+bool explain_plan(Work *work, const Job *job, const Plan *plan, Diag *diag) {
+    bool gives_values = job->writes.count == 1 && job->writes.items->sink;
+    if (gives_values && !reads_rows(plan)) return run_plan(work, job, plan, diag);
+    warn_of_unlisted_files(work->connection->runtime, plan);
+    record_plan(work, job, plan);
+    work->connection->explanation->lacks_rows = gives_values;
     return !gives_values || fail_unsupported(diag, work->pos, "explaining what depends on rows");
 }
 
 bool explain_job(Work *work, Job *job, Diag *diag) {
-    if (work->connection->explanation) return work_run(work, job, diag);
     Arena *arena = work->arena;
     Plan plan;
     feeds_forget(work);
     plan_job(job, work->environment.transaction, work->environment.evaluator, &plan);
     warn_of_unlisted_files(work->connection->runtime, &plan);
+    if (work->connection->explanation) {
+        record_plan(work, job, &plan);
+        return true;
+    }
     Rel lines = {.kind = REL_VALUES};
     for (Str rest = plan_text(work, job, &plan); rest.len;) {
         size_t end = (size_t)((const char *)memchr(rest.ptr, '\n', rest.len) - rest.ptr);
