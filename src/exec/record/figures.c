@@ -131,6 +131,12 @@ static Figure *count_at_sinks(const Sketch *d) {
     return given;
 }
 
+// DuckDB may filter a scan, so only a stage with inputs surely gives out all that it takes.
+static bool passes_all(const Stage *stage) {
+    EACH (node, stage->nodes) TRY(keeps_every_row(*node));
+    return stage->inputs.count && !stage->write;
+}
+
 void add_figures(const Sketch *d, size_t first_edge) {
     Figure *given = count_at_sinks(d);
     json_t *edges = json_object_get(d->graph, "edges");
@@ -144,10 +150,10 @@ void add_figures(const Sketch *d, size_t first_edge) {
             taken = (Figure){MIN(taken.value + rows.value, (uint64_t)1e18),
                              MAX(taken.basis, rows.basis)};
         }
-        put_figure(object, "rows_in", taken);
         if (own->basis == UNKNOWN)
             *own =
                 stage->write ? rows_written(d, stage, taken, object) : rows_out_of(d, stage, taken);
+        put_figure(object, "rows_in", taken.basis >= ESTIMATED && passes_all(stage) ? *own : taken);
         put_figure(object, "rows_out", *own);
         if (!stage->write) put_reading(d, stage->nodes.items[0], object);
         put_seconds(d, stage, object);
