@@ -75,7 +75,7 @@ bool load_run(LoadHost *host, const Statement *s, LoadCounts *out, Diag *diag) {
     note_statement(b, s);
     l->def = s->load->source == FROM_DATES ? calendar_clauses(l->arena, s->load, s->pos) : s->load;
     TRY(load_prepare(l) && (load_rows(l) || source_blame_column(l)) &&
-        (host->only_plans || record_run(l)));
+        (host->only_plans ? design_write(l->binder, l->id, &l->design) : record_run(l)));
     *out = l->counts;
     return host->run(host, l->binder->job, &(int64_t){0}, diag);
 }
