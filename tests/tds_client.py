@@ -169,7 +169,8 @@ class Reply:
         elif token == 0xD1:
             self.rows.append(tuple(self.value(column) for column in self.columns))
         elif token >= DONE:
-            self.dones.append((token, *struct.unpack("<H2xQ", self.take(12))))
+            status, count = struct.unpack("<H2xQ", self.take(12))
+            self.dones.append((token, status, count))
         elif token == 0x79:
             self.statuses.append(self.number(4))
         elif token == 0xAC:

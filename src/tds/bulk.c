@@ -32,9 +32,10 @@ static bool take_pointer(Reader *reader) {
 static bool read_row(Bulk *bulk, Batch *batch, Diag *diag) {
     for (size_t i = 0; i < bulk->source.columns.count; i++) {
         const WireType *wire = &bulk->wires[i];
-        Value value = value_null(wire->type);
-        if ((wire->framing != FRAME_LONG || take_pointer(bulk->reader)) &&
-            !take_value(bulk->reader, wire, bulk->text, &value, diag)) {
+        Value value;
+        if (wire->framing == FRAME_LONG && !take_pointer(bulk->reader)) {
+            value = value_null(wire->type);
+        } else if (!take_value(bulk->reader, wire, bulk->text, &value, diag)) {
             Diag cause = *diag;
             return FAIL_AS(cause.number, diag, cause.code, NOWHERE, "%s, in column %zu of row %llu",
                            cause.message, i + 1, (unsigned long long)bulk->source.rows_read + 1);

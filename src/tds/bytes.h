@@ -32,8 +32,10 @@ static inline Str take_bytes(Reader *reader, size_t size) {
 
 // Of up to 8 bytes.
 static inline uint64_t number_from(Str bytes) {
+    if (bytes.len == sizeof(uint64_t)) return load_64(bytes.ptr);
+    if (bytes.len == sizeof(uint32_t)) return load_32(bytes.ptr);
     uint64_t number = 0;
-    memcpy(&number, bytes.ptr, bytes.len);
+    for (size_t i = 0; i < bytes.len; i++) number |= (uint64_t)(uint8_t)bytes.ptr[i] << 8 * i;
     return number;
 }
 static inline uint64_t take_number(Reader *reader, size_t size) {

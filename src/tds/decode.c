@@ -21,7 +21,7 @@ static Str take_chunks(Reader *reader, Arena *arena) {
     return builder_str(&bytes);
 }
 
-static Str take_sized(Reader *reader, size_t size_size, size_t null_size) {
+SPECIALIZED Str take_sized(Reader *reader, size_t size_size, size_t null_size) {
     size_t size = take_number(reader, size_size);
     return size == null_size ? NULL_BYTES : take_bytes(reader, size);
 }
@@ -135,8 +135,10 @@ static bool decode(const WireType *wire, Str bytes, Arena *arena, Value *out) {
 
 bool take_value(Reader *reader, const WireType *wire, Arena *arena, Value *out, Diag *diag) {
     Str bytes = take_framed(reader, wire, arena);
-    *out = value_null(wire->type);
-    if (!bytes.ptr) return true;
+    if (!bytes.ptr) {
+        *out = value_null(wire->type);
+        return true;
+    }
     WireType inner;
     if (wire->framing == FRAME_VARIANT) {
         Reader variant = {.rest = bytes};
