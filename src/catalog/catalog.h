@@ -150,6 +150,8 @@ void catalog_note_read(Transaction *t, const Table *table, const Tuples *partiti
 // files when it has run.
 typedef struct Insert Insert;
 MUST_USE bool catalog_begin_insert(Transaction *t, const Table *table, Insert **out, Diag *diag);
+// An insert of only rows that the table had, which its constraints need not be checked for.
+MUST_USE bool catalog_begin_rewrite(Transaction *t, const Table *table, Insert **out, Diag *diag);
 // The layout to write with: the table's, or as an earlier insert that has run settled it.
 const Layout *insert_layout(const Insert *insert);
 // Names a new data file in a partition, for removal unless the transaction commits. Thread-safe.

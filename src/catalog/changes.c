@@ -84,7 +84,9 @@ static MUST_USE bool check_access(Transaction *t, const TableChange *change,
     bool adds = change->adds && !change->object->now.dropped;
     bool removes = change->removes && !t->only_rearranges;
     return delta_check_access(latest, removes ? ACCESS_REMOVE : ACCESS_LOG, label, diag) &&
-           (!adds || delta_check_access(latest, ACCESS_ADD, label, diag));
+           (!adds ||
+            delta_check_access(latest, change->object->gets_new_rows ? ACCESS_ADD : ACCESS_COPY,
+                               label, diag));
 }
 
 // A renamed table keeps what other engines have noted about it.
@@ -162,11 +164,8 @@ bool change_describe(Transaction *t, TableChange *change, const DeltaSnapshot *l
     if (latest) TRY(check_access(t, change, latest, diag));
     add_protocol(t->arena, change, latest ? latest->protocol : NULL);
     if (change->redefines) TRY(add_metadata(t, change, latest ? latest->metadata : NULL, diag));
-    if (!latest && change->object->now.origin) {
-        EACH_MEMBER (domain, change->object->now.origin->domains)
-            json_array_append_new(change->actions,
-                                  json_pack("{s:O}", "domainMetadata", member_value(domain)));
-    }
+    if (object_is_new(change->object))
+        delta_replace_domains(latest, change->object->now.origin, change->actions);
     series_add_action(change->object, latest, change->actions);
     json_array_extend(change->actions, change->file_actions);
     delta_time_commit(latest, change->actions);

@@ -121,6 +121,7 @@ bool catalog_move_file(Transaction *t, const Table *table, const DataFile *file,
     if (is_first) {
         TRY(table_check_access(t, target, ACCESS_ADD, diag));
         TRY(check_storage(table, to, diag));
+        target->gets_new_rows = true;
         watcher_tell(t->watcher, TABLE_SWITCHED, table->name, to->name);
     }
     return catalog_remove_file(t, table, file, diag) &&

@@ -18,14 +18,21 @@ static MUST_USE bool lease_new_lake(Transaction *t, const Object *table, Diag *d
            lease_without_record(t, diag);
 }
 
-bool catalog_begin_insert(Transaction *t, const Table *table, Insert **out, Diag *diag) {
+bool catalog_begin_rewrite(Transaction *t, const Table *table, Insert **out, Diag *diag) {
     Object *object = table_object(t, table);
-    TRY(table_check_access(t, object, ACCESS_ADD, diag));
+    TRY(table_check_access(t, object, ACCESS_COPY, diag));
     if (!object->existed && !object->temporary)
         TRY(staging_expect_folder(t->staging, object->folder, diag));
     if (!object->temporary) TRY(lease_new_lake(t, object, diag));
     *out = insert_open(t, object);
     return true;
+}
+
+bool catalog_begin_insert(Transaction *t, const Table *table, Insert **out, Diag *diag) {
+    Object *object = table_object(t, table);
+    TRY(t->only_rearranges || table_check_access(t, object, ACCESS_ADD, diag));
+    object->gets_new_rows |= !t->only_rearranges;
+    return catalog_begin_rewrite(t, table, out, diag);
 }
 
 const Layout *insert_layout(const Insert *insert) { return &insert->layout; }

@@ -84,7 +84,8 @@ struct Object {
     const DeltaSnapshot *base;  // Null until it is needed.
     const Table *opened;        // As in the snapshot; null until it is needed.
     Region read;                // The snapshot's rows that were read or removed.
-    bool was_read;              // Even if no partition passed the filter.
+    bool gets_new_rows;
+    bool was_read;  // Even if no partition passed the filter.
     // What has settled: the files, and how they differ from the snapshot's, as `add` bodies by key.
     DataFiles files;
     json_t *added, *removed;

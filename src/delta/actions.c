@@ -203,3 +203,16 @@ json_t *delta_undo_actions(Arena *arena, const DeltaSnapshot *before, const json
     }
     return undo;
 }
+
+void delta_replace_domains(const DeltaSnapshot *latest, const DeltaSnapshot *wanted,
+                           json_t *actions) {
+    const json_t *kept = wanted ? wanted->domains : NULL;
+    EACH_MEMBER (domain, kept)
+        json_array_append_new(actions, json_pack("{s:O}", "domainMetadata", member_value(domain)));
+    EACH_MEMBER (domain, latest ? latest->domains : NULL) {
+        if (json_find(kept, member_key(domain))) continue;
+        json_t *removal = json_copy(member_value(domain));
+        json_object_set_new(removal, "removed", json_true());
+        json_array_append_new(actions, json_pack("{s:o}", "domainMetadata", removal));
+    }
+}

@@ -33,3 +33,7 @@ bool delta_is_commit_of(const json_t *actions, Str job);
 
 // The actions that take a table back to `before`, the version that `actions` followed.
 json_t *delta_undo_actions(Arena *arena, const DeltaSnapshot *before, const json_t *actions);
+// Adds the actions that leave a table with just the metadata domains of `wanted`. Either snapshot
+// may be null.
+void delta_replace_domains(const DeltaSnapshot *latest, const DeltaSnapshot *wanted,
+                           json_t *actions);

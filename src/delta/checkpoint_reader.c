@@ -33,8 +33,11 @@ static void apply_body(Reading *r, Str kind, json_t *body) {
 
 static bool apply_row(void *context, Str kind, Str text, Diag *diag) {
     Reading *r = context;
-    json_t *body = json_parse(r->scratch, text);
-    if (!body) body = json_parse_quoting(r->scratch, text, QUOTE_UNUSUAL);  // `stats_parsed`
+    Str typed = STR("\"stats_parsed\":{");  // Its numbers may be of any size.
+    json_t *body = memmem(text.ptr, text.len, typed.ptr, typed.len)
+                       ? json_parse_quoting(r->scratch, text, QUOTE_UNUSUAL)
+                       : json_parse(r->scratch, text);
+    if (!body) body = json_parse_quoting(r->scratch, text, QUOTE_UNUSUAL);
     bool is_sound = json_is_object(body);
     if (is_sound) apply_body(r, kind, body);
     arena_reset(r->scratch);

@@ -27,10 +27,11 @@ static Type declared_type(Type stored, const json_t *notes) {
     return stored;
 }
 
-// How many digits before the point a type has, if it may become a decimal; otherwise -1.
-static int whole_digits(Type type) {
-    if (type.kind == TYPE_DECIMAL) return type.precision - type.scale;
-    return type.kind == TYPE_INT64 ? 20 : type_is_integer(type) ? 10 : -1;
+// Whether every value fits. PROTOCOL.md asks for ten digits before the point even from a byte, but
+// early writers did not.
+static bool fits_decimal(Type from, Type to) {
+    TRY((type_is_integer(from) || from.kind == TYPE_DECIMAL) && from.scale <= to.scale);
+    return type_max(from) <= type_max(to) / power_of_ten(to.scale - from.scale);
 }
 
 // The changes that PROTOCOL.md lists under "Type Widening".
@@ -40,10 +41,7 @@ static bool is_widening(const json_t *change) {
     TRY(delta_parse_type(json_get_str(change, "fromType"), &from, &from_form) &&
         delta_parse_type(json_get_str(change, "toType"), &to, &to_form));
     if (from_form == FORM_VOID) return true;
-    if (to.kind == TYPE_DECIMAL) {
-        return whole_digits(from) >= 0 && whole_digits(from) <= whole_digits(to) &&
-               from.scale <= to.scale;
-    }
+    if (to.kind == TYPE_DECIMAL) return fits_decimal(from, to);
     if (to.kind == TYPE_DOUBLE)
         return from.kind == TYPE_FLOAT || (type_is_integer(from) && from.kind != TYPE_INT64);
     if (to_form == FORM_UNZONED) return from.kind == TYPE_DATE;

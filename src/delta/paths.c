@@ -28,7 +28,9 @@ bool delta_inner_path(Arena *arena, Str uri, Str *out) {
     TRY(!has_scheme(uri) && !str_starts_with(uri, STR("/")) && !has_zero_byte(decoded));
     TRY(path_normalize(arena, decoded, out));
     *out = str_slice(*out, 1, out->len);
-    return out->len > 0;
+    // In a table at the top of the lake, these would spell the store's own names for other places.
+    return out->len && !str_starts_with(*out, STR("_tarn/")) &&
+           !str_starts_with(*out, STR("direct/"));
 }
 
 static MUST_USE bool resolve_elsewhere(Store *store, Str folder, Str uri, Arena *arena, Str *out,

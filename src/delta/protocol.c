@@ -22,8 +22,8 @@ static const struct {
     {"generatedColumns", ACCESS_ADD, .column_prefix = "delta.generationExpression"},
     {"identityColumns", ACCESS_ADD, .column_prefix = "delta.identity."},
     {"allowColumnDefaults", ACCESS_ADD, .column_prefix = "CURRENT_DEFAULT"},
-    {"variantType", ACCESS_ADD, .column_type = "variant"},
-    {"void columns", ACCESS_ADD, .column_type = "void"},
+    {"variantType", ACCESS_COPY, .column_type = "variant"},
+    {"void columns", ACCESS_COPY, .column_type = "void"},
 
     {.name = "changeDataFeed"},
     {.name = "clustering"},
@@ -80,10 +80,12 @@ static bool has_name(const json_t *names, Str wanted) {
 }
 
 // Columns whose rules have no name in the protocol.
-static Str find_unwritable_column(const json_t *metadata, const json_t *schema) {
+static Str find_unwritable_column(const json_t *metadata, const json_t *schema,
+                                  DeltaAccess access) {
     EACH_JSON (field, json_object_get(schema, "fields")) {
         Str bounded = json_get_str(json_object_get(field, "metadata"), BOUNDED_TEXT_KEY);
-        if (bounded.len && !delta_parse_bounded_text(bounded, &TYPE(STRING)))
+        if (access == ACCESS_ADD && bounded.len &&
+            !delta_parse_bounded_text(bounded, &TYPE(STRING)))
             return STR("char and varchar lengths, nested or above 4,000");
         // Engines disagree on how the log spells such a value.
         if (str_is(json_get_str(field, "type"), "binary") &&
@@ -94,13 +96,15 @@ static Str find_unwritable_column(const json_t *metadata, const json_t *schema) 
 }
 
 static Str find_blocking_feature(const json_t *metadata, DeltaAccess access) {
-    if (access != ACCESS_ADD && access != ACCESS_REMOVE) return STR("");
+    if (access == ACCESS_READ || access == ACCESS_LOG) return STR("");
     Arena *arena = arena_open(NULL);
     const json_t *schema = json_parse(arena, json_get_str(metadata, "schemaString"));
-    Str found = access == ACCESS_ADD ? find_unwritable_column(metadata, schema) : STR("");
+    bool writes_files = access != ACCESS_REMOVE;
+    Str found = writes_files ? find_unwritable_column(metadata, schema, access) : STR("");
     for (size_t i = 0; i < COUNT_OF(features) && !found.len; i++) {
-        if (features[i].blocks == access && is_in_use(metadata, schema, i))
-            found = str_from(features[i].name);
+        bool applies =
+            features[i].blocks == access || (features[i].blocks == ACCESS_COPY && writes_files);
+        if (applies && is_in_use(metadata, schema, i)) found = str_from(features[i].name);
     }
     arena_close(arena);
     return found;

@@ -6,6 +6,7 @@
 typedef enum {
     ACCESS_READ,
     ACCESS_LOG,     // Any commit or checkpoint.
+    ACCESS_COPY,    // New files of rows that the table had.
     ACCESS_ADD,     // New rows.
     ACCESS_REMOVE,  // Taking rows away.
 } DeltaAccess;

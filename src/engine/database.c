@@ -42,6 +42,10 @@ static bool translate(Request *r, duckdb_result *result, Diag *diag) {
         return FAIL(diag, E_CORRUPT, NOWHERE,
                     "a table's file is damaged, or does not fit the table: %.*s", length, cause);
     default:
+        if (strstr(cause, "at least one matching member"))
+            return FAIL(
+                diag, E_UNSUPPORTED, NOWHERE,
+                "cannot read an array or map of structs from a file that has none of their fields");
         if (strstr(cause, "depth") || strstr(cause, "stack"))
             return FAIL(diag, E_LIMIT, NOWHERE, "the query is nested too deeply");
         diag_set(diag, E_INTERNAL, NOWHERE, "tarn generated a query that its engine refused: %.*s",

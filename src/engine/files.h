@@ -9,7 +9,8 @@
 void sql_pattern(Request *r, const char *pattern, Str value);
 // One column in the `schema` of read_parquet. Whatever a file lacks of it is null.
 void sql_schema_entry(Request *r, const Column *column, Str alias);
-void sql_stored_value(Request *r, Str value, Type type, const ColumnStorage *storage);
+void sql_stored_value(Request *r, Str value, Type type, const ColumnStorage *storage,
+                      bool checks_times);
 
 // sql_files.c
 MUST_USE bool read_parquet_json(Request *r, Str local_path, Strs columns, JsonRowVisitor *visit,

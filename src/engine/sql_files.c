@@ -131,7 +131,7 @@ static bool sql_stored_rows(Request *r, ParquetColumns columns, TextFiles files,
         if (column.type.kind == TYPE_NULL) continue;
         SQL(r, ", (");
         Str value = str_format(r->arena, "f%zu", i);
-        type_is_complex(column.type) ? sql_stored_value(r, value, column.type, NULL)
+        type_is_complex(column.type) ? sql_stored_value(r, value, column.type, NULL, false)
                                      : sql_pattern(r, column.reading ?: "$", value);
         Str name = sql_type(r->arena, column.type);
         SQL(r, ")::%.*s AS c%zu", STR_ARG(name), FIRST_STORED_ID + i);

@@ -1,7 +1,9 @@
 // Writes the scan of a table's kept files as DuckDB's SQL.
 #include "delta/paths.h"
 #include "engine/files.h"
+#include "parquet/outline.h"
 #include "table/change/row_id.h"
+#include "table/writer.h"
 
 typedef LIST(const ScanFile *) FileGroup;
 
@@ -45,10 +47,16 @@ static void sql_row_id(Request *r, const Table *table, FileGroup files) {
 // statistics from the files to plan by.
 typedef enum { ALL_HAVE_COLUMNS, SOME_HAVE_COLUMNS, BY_SCHEMA } Matching;
 
-// A count of nulls shows that a file has the column.
+// Statistics show that a file has a column. Another engine may also count nulls in one that it
+// lacks.
+static bool shows_column(const DataFile *file, size_t place) {
+    int64_t nulls = file->stats ? file->stats[place].nulls : -1;
+    return nulls >= 0 && (is_own_file(file) || nulls < file->rows);
+}
+
 static Matching column_matching(FileGroup files, size_t place) {
     size_t count = 0;
-    EACH (kept, files) count += (*kept)->file->stats && (*kept)->file->stats[place].nulls >= 0;
+    EACH (kept, files) count += shows_column((*kept)->file, place);
     return count == files.count ? ALL_HAVE_COLUMNS : count ? SOME_HAVE_COLUMNS : BY_SCHEMA;
 }
 
@@ -80,6 +88,33 @@ static Matching choose_matching(const Rel *scan, FileGroup files) {
     return matching;
 }
 
+// Statistics that were edited may show a column that is in no file.
+static bool names_live_columns(Request *r, const Rel *scan, Str path) {
+    Arena *arena = arena_open(r->arena);
+    InFile *file;
+    Str footer;
+    Outline outline;
+    bool ok = store_open_file(r->engine->store, path, arena, &file, &(Diag){0}) &&
+              footer_bytes(arena, file, &footer, &(Diag){0}) && footer_outline(footer, &outline);
+    for (size_t i = 0; ok && i < scan->table->columns.count; i++) {
+        Str name = name_in_files(&scan->table->columns.items[i]);
+        ok = !scan->notes->live[i] || !is_in_files(scan, i) ||
+             memmem(outline.schema.ptr, outline.schema.len, name.ptr, name.len);
+    }
+    arena_close(arena);
+    return ok;
+}
+
+// A bound that could be read lies within the years that tarn has.
+static bool may_hold_far_times(FileGroup files, size_t place) {
+    EACH (kept, files) {
+        const DataFile *file = (*kept)->file;
+        const ColumnStats *stats = file->stats ? &file->stats[place] : &(ColumnStats){0};
+        if (!is_own_file(file) && !(stats->has_min && stats->has_max)) return true;
+    }
+    return false;
+}
+
 // Left alone, DuckDB would take the scan for one row, and so build joins on the wrong side.
 static void sql_file_schema(Request *r, const Rel *scan, FileGroup files) {
     enum { GUESSED_ROW_BYTES = 50 };
@@ -101,7 +136,8 @@ static void sql_file_schema(Request *r, const Rel *scan, FileGroup files) {
     SQL(r, "}, explicit_cardinality = %.0f", MIN(rows, 1e15));
 }
 
-static void sql_stored_column(Request *r, const Rel *scan, Matching matching, size_t place) {
+static void sql_stored_column(Request *r, const Rel *scan, FileGroup files, Matching matching,
+                              size_t place) {
     const Column *column = &scan->table->columns.items[place];
     if (!scan->notes->live[place] || !is_in_files(scan, place)) {
         Str type = sql_type(r->arena, column->type);
@@ -110,7 +146,7 @@ static void sql_stored_column(Request *r, const Rel *scan, Matching matching, si
     }
     Str name = matching == BY_SCHEMA ? str_format(r->arena, "f%zu", place) : name_in_files(column);
     sql_stored_value(r, str_format(r->arena, "f.\"%.*s\"", STR_ARG(name)), column->type,
-                     column->storage);
+                     column->storage, may_hold_far_times(files, place));
 }
 
 static void sql_fields(Request *r, const Rel *scan, FileGroup files, Matching matching) {
@@ -122,29 +158,37 @@ static void sql_fields(Request *r, const Rel *scan, FileGroup files, Matching ma
         } else if (place >= 0) {
             sql_partition_value(r, files, place);
         } else {
-            sql_stored_column(r, scan, matching, i);
+            sql_stored_column(r, scan, files, matching, i);
         }
         SQL(r, " AS c%d", scan->fields.items[i].id);
     }
 }
 
+static bool find_file(Request *r, const Table *table, const DataFile *file, Str *out, Diag *diag) {
+    *out = data_file_path(r->arena, table, file);
+    return !file->elsewhere ||
+           delta_file_path(r->engine->store, table->folder, file->add, r->arena, out, diag);
+}
+
 // With masks, the row's id follows as column 0, which no field has.
 static bool sql_files(Request *r, const Rel *scan, FileGroup files, Diag *diag) {
+    Strs paths = {0};
+    EACH (kept, files) TRY(find_file(r, scan->table, (*kept)->file, PUSH(r->arena, &paths), diag));
     Matching matching = choose_matching(scan, files);
+    if (matching == ALL_HAVE_COLUMNS && !is_own_file(files.items[0]->file) &&
+        !names_live_columns(r, scan, paths.items[0]))
+        matching = BY_SCHEMA;
     sql_fields(r, scan, files, matching);
     if (files.items[0]->file->deleted_rows) {
         SQL(r, ", ");
         sql_row_id(r, scan->table, files);
         SQL(r, " AS c0");
     }
-    EACH (kept, files) {
-        const DataFile *file = (*kept)->file;
-        Str path = data_file_path(r->arena, scan->table, file);
-        TRY(!file->elsewhere || delta_file_path(r->engine->store, scan->table->folder, file->add,
-                                                r->arena, &path, diag));
-        TRY(store_local_path(r->engine->store, path, r->arena, &path, diag));
-        SQL(r, kept == files.items ? " FROM read_parquet([" : ", ");
-        sql_path(&r->sql, path);
+    EACH (path, paths) {
+        Str local;
+        TRY(store_local_path(r->engine->store, *path, r->arena, &local, diag));
+        SQL(r, path == paths.items ? " FROM read_parquet([" : ", ");
+        sql_path(&r->sql, local);
     }
     SQL(r, "], hive_partitioning = false");
     if (matching == SOME_HAVE_COLUMNS) SQL(r, ", union_by_name = true");

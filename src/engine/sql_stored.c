@@ -42,7 +42,8 @@ static void add_stored_type(Builder *out, Type type, const ColumnStorage *storag
     builder_add(out, kind == SHAPE_SQL_ARRAY ? STR("[]") : STR(")"));
 }
 
-// The elements of arrays and maps have no ids, so DuckDB finds the fields in those by name.
+// The elements of arrays and maps have no ids, so DuckDB finds the fields in those by name. It
+// makes a variant of a struct only by that way too.
 void sql_schema_entry(Request *r, const Column *column, Str alias) {
     const ColumnStorage *storage = column->storage;
     Builder type = {.arena = r->arena};
@@ -54,8 +55,9 @@ void sql_schema_entry(Request *r, const Column *column, Str alias) {
     SQL(r, ", type: ");
     sql_string(&r->sql, builder_str(&type));
     SQL(r, ", default_value: NULL");
-    Columns fields =
-        shape_kind(column->type) == SHAPE_STRUCT ? shape_parts(column->type) : (Columns){0};
+    bool has_fields =
+        shape_kind(column->type) == SHAPE_STRUCT && !storage_has_form(storage, FORM_VARIANT);
+    Columns fields = has_fields ? shape_parts(column->type) : (Columns){0};
     for (size_t i = 0; i < fields.count; i++) {
         Column field = {.type = fields.items[i].type, .storage = storage_part(storage, i)};
         SQL(r, i ? ", " : ", children: MAP {");
@@ -64,12 +66,36 @@ void sql_schema_entry(Request *r, const Column *column, Str alias) {
     SQL(r, fields.count ? "}}" : "}");
 }
 
-static void sql_leaf(Request *r, Str value, Type type, StoredForm form) {
+// Other engines have dates before the year 1 and after 9999, which no kernel expects.
+static void sql_time(Request *r, Str value, Type type, bool checks_range) {
+    if (type.kind == TYPE_TIMESTAMP) value = str_format(r->arena, "epoch_us(%.*s)", STR_ARG(value));
+    if (checks_range) {
+        sql_pattern(r,
+                    type.kind == TYPE_DATE
+                        ? "CASE WHEN NOT isfinite($) OR $::DATE - DATE '1970-01-01'"
+                        : "CASE WHEN $",
+                    value);
+        SQL(r,
+            " NOT BETWEEN %lld AND %lld THEN error('it holds a date outside the years 1 to 9999') "
+            "ELSE ",
+            (long long)type_min(type), (long long)type_max(type));
+    }
+    sql_pattern(r, type.kind == TYPE_DATE ? "$::DATE" : "make_timestamp($)", value);
+    if (checks_range) SQL(r, " END");
+}
+
+typedef struct {
+    Request *request;
+    bool checks_times;
+} Reading;
+
+static void sql_leaf(const Reading *reading, Str value, Type type, StoredForm form) {
+    Request *r = reading->request;
     Str name = sql_type(r->arena, type);
     if (form == FORM_VARIANT) {
         sql_pattern(r, VARIANT_AS_JSON, value);
-    } else if (type.kind == TYPE_TIMESTAMP) {
-        sql_pattern(r, "make_timestamp(epoch_us($))", value);
+    } else if (type.kind == TYPE_TIMESTAMP || type.kind == TYPE_DATE) {
+        sql_time(r, value, type, reading->checks_times);
     } else if (type.kind == TYPE_GUID) {
         sql_pattern(r, "lower($::VARCHAR)", value);
     } else {
@@ -78,41 +104,47 @@ static void sql_leaf(Request *r, Str value, Type type, StoredForm form) {
     }
 }
 
-static void sql_plain(Request *r, Str value, Type type, const ColumnStorage *storage, int depth);
+static void sql_plain(const Reading *reading, Str value, Type type, const ColumnStorage *storage,
+                      int depth);
 
 // Of a struct, or a map's entry.
-static void sql_plain_parts(Request *r, Str value, Columns parts, const ColumnStorage *storage,
-                            int depth) {
+static void sql_plain_parts(const Reading *reading, Str value, Columns parts,
+                            const ColumnStorage *storage, int depth) {
+    Request *r = reading->request;
     for (size_t i = 0; i < parts.count; i++) {
         SQL(r, "%sp%zu := ", i ? ", " : "struct_pack(", i);
         Str part = str_format(r->arena, "struct_extract_at(%.*s, %zu)", STR_ARG(value), i + 1);
-        sql_plain(r, part, parts.items[i].type, storage_part(storage, i), depth);
+        sql_plain(reading, part, parts.items[i].type, storage_part(storage, i), depth);
     }
     SQL(r, ")");
 }
 
 // A map becomes a list of structs.
-static void sql_plain(Request *r, Str value, Type type, const ColumnStorage *storage, int depth) {
+static void sql_plain(const Reading *reading, Str value, Type type, const ColumnStorage *storage,
+                      int depth) {
+    Request *r = reading->request;
     ShapeKind kind = shape_kind(type);
     if (!kind) {
-        sql_leaf(r, value, type, stored_form(storage));
+        sql_leaf(reading, value, type, stored_form(storage));
     } else if (kind == SHAPE_STRUCT) {
         sql_pattern(r, "CASE WHEN $ IS NOT NULL THEN ", value);
-        sql_plain_parts(r, value, shape_parts(type), storage, depth);
+        sql_plain_parts(reading, value, shape_parts(type), storage, depth);
         SQL(r, " END");
     } else {
         Str element = str_format(r->arena, "e%d", depth);
         SQL(r, "list_transform(%s(%.*s), lambda e%d: ", kind == SHAPE_SQL_MAP ? "map_entries" : "",
             STR_ARG(value), depth);
         kind == SHAPE_SQL_MAP
-            ? sql_plain_parts(r, element, stored_parts(type), storage, depth + 1)
-            : sql_plain(r, element, sequence_element(type), storage_part(storage, 0), depth + 1);
+            ? sql_plain_parts(reading, element, stored_parts(type), storage, depth + 1)
+            : sql_plain(reading, element, sequence_element(type), storage_part(storage, 0),
+                        depth + 1);
         SQL(r, ")");
     }
 }
 
-void sql_stored_value(Request *r, Str value, Type type, const ColumnStorage *storage) {
+void sql_stored_value(Request *r, Str value, Type type, const ColumnStorage *storage,
+                      bool checks_times) {
     if (type_is_complex(type)) SQL(r, "pack_nested_%d(%d, ", r->engine->number, type.shape);
-    sql_plain(r, value, type, storage, 0);
+    sql_plain(&(Reading){r, checks_times}, value, type, storage, 0);
     if (type_is_complex(type)) SQL(r, ")");
 }

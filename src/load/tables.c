@@ -1,5 +1,6 @@
 // A load's tables: which columns each must have, and which slot each column holds.
 #include "load/internal.h"
+#include "tsql/tsql.h"
 
 typedef struct {
     Column column;
@@ -9,8 +10,9 @@ typedef struct {
 typedef LIST(Wanted) WantedColumns;
 
 static void want(Load *l, WantedColumns *list, Str name, int slot, bool follows) {
-    APPEND(l->arena, list,
-           (Wanted){{.name = name, .type = l->slot_types.items[slot]}, slot, follows});
+    Column column = {.name = name, .type = l->slot_types.items[slot]};
+    column.upper_case = l->binder->language == &tsql_language && column.type.kind == TYPE_GUID;
+    APPEND(l->arena, list, (Wanted){column, slot, follows});
 }
 
 static void want_prefixed(Load *l, WantedColumns *list, const char *prefix,

@@ -1,4 +1,5 @@
 // Values on their way into variables and columns. A variable cuts a string, and a column does not.
+#include "base/shape.h"
 #include "convert/tsql_field.h"
 #include "tsql/cast.h"
 #include "tsql/typing.h"
@@ -52,9 +53,10 @@ static bool store_nested(Typer *t, const Expr *e, const Column *to, Pos pos, con
     bool is_null = expr_is_null_constant(e) && to->type.nullable;
     *out = is_null ? expr_null(t->arena, to->type) : e;
     if (type_same((*out)->type, to->type)) return true;
-    diag_set(t->diag, E_UNSUPPORTED, pos, "T-SQL cannot write the column '%.*s', an array or a map",
-             STR_ARG(to->name));
-    diag_hint(t->diag, "Leave it out, or write it with U-SQL.");
+    bool is_foreign = type_is_foreign(to->type);
+    diag_set(t->diag, E_UNSUPPORTED, pos, "T-SQL cannot write the column '%.*s', %s",
+             STR_ARG(to->name), is_foreign ? "which holds structs" : "an array or a map");
+    diag_hint(t->diag, "Leave it out%s.", is_foreign ? "" : ", or write it with U-SQL");
     return false;
 }
 

@@ -25,6 +25,8 @@ from engines import Spark
 from lake import Lake
 
 FOLDERS = ("kernel/tests/golden_data", "kernel/tests/data")
+# Its statistics were edited to show values in a column that no file has.
+FALSE_STATISTICS = "parsed-stats"
 
 
 def unpack(source: Path, scratch: Path) -> Path:
@@ -104,7 +106,7 @@ def judge(lake: Lake, table: Path, scratch: Path) -> tuple[str, str]:
     """The verdict, and its grounds."""
     shutil.copytree(table, lake.table("t"))
     try:
-        lake.run("sql", "SELECT * FROM t")
+        lake.run("sql", "SELECT * INTO #copy FROM t")
     except AssertionError as error:
         message = " ".join(str(error).splitlines()[:2])
         if re.match(r"exit status 3,.*Delta('s| feature)", message):
@@ -113,7 +115,9 @@ def judge(lake: Lake, table: Path, scratch: Path) -> tuple[str, str]:
         return "wrong" if is_sound or "exit status 1," not in message else "corrupt", message
     complaints = []
     for name, expected in references(table, scratch):
-        complaint = difference(lake, "t", expected) or skipping_difference(lake, expected)
+        complaint = difference(lake, "t", expected)
+        if not complaint and table.name != FALSE_STATISTICS:
+            complaint = skipping_difference(lake, expected)
         if not complaint:
             return "right", "; ".join([f"as {name} has it", *complaints])
         complaints.append(f"unlike {name}: {complaint}")

@@ -41,6 +41,22 @@ def plain_scalar(value: Any, kind: pa.DataType) -> Any:
     return value
 
 
+def decode_variant(value: bytes, metadata: bytes) -> Any:
+    """Objects, integers and short strings whose sizes and offsets take one byte."""
+    basic, detail = value[0] & 3, value[0] >> 2
+    if basic == 0 and 3 <= detail <= 6:
+        return int.from_bytes(value[1 : 1 + (1 << detail - 3)], "little", signed=True)
+    if basic == 1:
+        return value[1 : 1 + detail].decode()
+    assert (basic, detail, metadata[0] >> 6) == (2, 0, 0), value
+    count, ends, names = value[1], metadata[2:], metadata[metadata[1] + 3 :]
+    ids, starts, data = value[2 : 2 + count], value[2 + count :], value[3 + 2 * count :]
+    return {
+        names[ends[id] : ends[id + 1]].decode(): decode_variant(data[start:], metadata)
+        for id, start in zip(ids, starts, strict=False)
+    }
+
+
 def plain(value: Any, kind: pa.DataType) -> Any:
     """One form for a value from Arrow and from tarn's JSON, in which nested ones are text."""
     if pa.types.is_dictionary(kind):
@@ -49,6 +65,9 @@ def plain(value: Any, kind: pa.DataType) -> Any:
         value = json.loads(value, parse_float=Decimal)
     if value is None:
         return None
+    if pa.types.is_struct(kind) and {field.name for field in kind} == {"value", "metadata"}:
+        is_encoded = isinstance(value, dict) and isinstance(value.get("value"), bytes)
+        return json.dumps(decode_variant(**value) if is_encoded else value, sort_keys=True)
     if pa.types.is_struct(kind):
         return tuple(plain(value[field.name], field.type) for field in kind)
     if pa.types.is_map(kind):

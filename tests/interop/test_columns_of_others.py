@@ -131,12 +131,14 @@ def test_structs_are_json_in_both_languages_and_survive_changes(lake):
 def test_variants_and_voids_are_read_but_not_written(lake):
     table = lake.table("T")
     variant = {"value": b"\x02\x01\x00\x00\x02\x0c\x07", "metadata": b"\x01\x01\x00\x01k"}
-    file = add(table, "a", pa.table({"id": [1, 2], "v": [variant, None], "s": [{"n": 1}, None]}))
-    columns = [field("v", "variant"), field("s", struct(field("n", "long"), field("o", "void")))]
+    file = add(
+        table, "a", pa.table({"id": [1, 2], "v": [variant, None], "s": [{"n": variant}, None]})
+    )
+    columns = [field("v", "variant"), field("s", struct(field("n", "variant"), field("o", "void")))]
     columns += [field("nothing", "void"), field("later", array(struct(field("n", "long"))))]
     commit(table, 0, protocol("variantType"), metadata(ID, *columns), file)
     assert lake.rows("SELECT * FROM T ORDER BY id") == [
-        (1, '{"k":7}', '{"n":1,"o":null}', None, None),
+        (1, '{"k":7}', '{"n":"{\\"k\\":7}","o":null}', None, None),
         (2, None, None, None, None),
     ]
     assert "variantType" in lake.run("sql", "INSERT INTO T (id) VALUES (3)", status=3).stderr
@@ -164,6 +166,25 @@ def test_every_codec_and_int96(lake):
     ]
     commit(table, 0, protocol(), metadata(ID, field("at", "timestamp")), *files)
     assert difference(lake, "T", pa.table({"id": range(6), "at": [moment] * 6})) == ""
+
+
+def test_dates_that_tarn_lacks_are_an_error(lake):
+    table = lake.table("T")
+    days = pa.array([3_000_000], pa.int32()).cast(pa.date32())
+    rows = pa.table({"id": [1], "day": days, "at": pa.array([-(2**61)], pa.timestamp("us", "UTC"))})
+    columns = [ID, field("day", "date"), field("at", "timestamp")]
+    commit(table, 0, protocol(), metadata(*columns), add(table, "a", rows))
+    assert lake.rows("SELECT id FROM T") == [(1,)]
+    for column in ("day", "at"):
+        assert "years 1 to 9999" in lake.run("sql", f"SELECT [{column}] FROM T", status=1).stderr
+
+
+@pytest.mark.parametrize("nulls", [0, 1])
+def test_statistics_of_a_column_that_the_file_lacks(lake, nulls):
+    table, stats = lake.table("T"), json.dumps({"numRecords": 1, "nullCount": {"later": nulls}})
+    file = add(table, "a", pa.table({"id": [1]}), {"stats": stats})
+    commit(table, 0, protocol(), metadata(ID, field("later", "long")), file)
+    assert lake.rows("SELECT later FROM T") == [(None,)]
 
 
 def test_partitions_of_other_types(lake):

@@ -122,6 +122,16 @@ def test_unknown_features_are_refused_by_name(lake):
     assert "catalogManaged" in lake.run("sql", "SELECT * FROM T", status=3).stderr
 
 
+def test_a_constraint_stops_only_new_rows(lake):
+    table = lake.table("T")
+    write_deltalake(table, ids(1, 2))
+    DeltaTable(table).alter.add_constraint({"positive": "id > 0"})
+    for change in ("INSERT T VALUES (0)", "UPDATE T SET id = 0"):
+        assert "checkConstraints" in lake.run("sql", change, status=3).stderr
+    lake.run("sql", "DELETE T WHERE id = 1")
+    assert query(table) == ids(2)
+
+
 def vector_at(place, uri):
     """Writes a deletion vector that masks row 0, and gives the part of an `add` that names it."""
     bitmap = struct.pack("<IIHHIH", 12346, 1, 0, 0, 16, 0)

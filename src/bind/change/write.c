@@ -17,7 +17,8 @@ bool add_changes(Binder *b, const Table *table, RowChanges changes, Pos pos) {
     ChangeTarget change = {.target = {.store = b->environment->store, .table = table},
                            .transaction = b->transaction,
                            .repeats_fail = changes.repeats_fail};
-    TRY(catalog_begin_insert(b->transaction, table, &change.target.insert, b->diag));
+    TRY((changes.values.count ? catalog_begin_insert : catalog_begin_rewrite)(
+        b->transaction, table, &change.target.insert, b->diag));
     Exprs columns = EXPRS(b->arena, changes.old_row, changes.has_new_row);
     bool patches = table_takes_patches(table, changes.updated);
     if (patches) change.patched_columns = changes.updated;

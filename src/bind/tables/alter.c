@@ -195,6 +195,7 @@ bool bind_alter_column(Binder *b, const Statement *s) {
     Type old = column->type;
     column->type = s->columns.items->type;
     column->type.nullable &= !column->identity.step;
+    if (old.kind != column->type.kind) column->upper_case = column->type.kind == TYPE_GUID;
     const Layout *layout = &table->layout;
     if (!type_same(old, column->type) &&
         (ints_contain(layout->partition_columns, place) ||

@@ -34,6 +34,7 @@ static const BuiltInType built_in_types[] = {
 };
 
 static const BuiltInType *built_in_type(Type type) {
+    if (type_is_foreign(type)) return &built_in_types[TYPE_STRING];
     if (type.kind == TYPE_PACKED)
         return &built_in_types[shape_kind(type) == SHAPE_SQL_MAP ? BUILT_IN_MAP : BUILT_IN_ARRAY];
     return &built_in_types[type.kind == TYPE_DATE ? TYPE_TIMESTAMP : type.kind];

@@ -192,7 +192,7 @@ static bool finish_writer(Changer *c, FileList reread, Diag *diag) {
 
 static bool rewrite_files(Changer *c, FileList unpatched, Diag *diag) {
     TableTarget target = c->change.target;
-    TRY(catalog_begin_insert(c->change.transaction, c->table, &target.insert, diag));
+    TRY(catalog_begin_rewrite(c->change.transaction, c->table, &target.insert, diag));
     Rewriter *rewriter = rewriter_open(c->arena, c->results, c->runtime, &target, c->gone,
                                        c->patches, c->change.differing);
     EACH (file, unpatched) TRY(rewriter_add(rewriter, *file, diag));
