@@ -73,7 +73,7 @@ typedef struct {
 typedef struct {
     int64_t most_rows;        // ROWCOUNT; 0 is no limit.
     int32_t text_size;        // 0 is no limit.
-    int32_t lock_timeout_ms;  // Nothing waits for a lock, but scripts read it back.
+    int32_t lock_timeout_ms;  // These two have no effect, but scripts read them back.
     unsigned switches;
 } SessionOptions;
 

@@ -129,11 +129,13 @@ bool database_open(Arena *arena, Runtime *runtime, Store *store, size_t memory_b
         {"memory_limit", str_format(arena, "%zuB", memory_bytes).ptr},
         {"autoinstall_known_extensions", "false"},
         {"autoload_known_extensions", "false"},
+        {"disable_database_invalidation", "true"},  // It has no tables for a failure to spoil.
         {"enable_external_file_cache", "false"},
         {"max_expression_depth", "100000"},     // The parsers and the binder bound it.
         {"preserve_insertion_order", "false"},  // Or a source feeds a query on one thread.
     };
     Database *database = NEW(arena, Database);
+    database->free_slots = count_slots(memory_bytes, runtime->threads);
     duckdb_config config;
     bool ok = duckdb_create_config(&config) == DuckDBSuccess;
     for (size_t i = 0; ok && i < COUNT_OF(options); i++)

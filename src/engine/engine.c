@@ -122,8 +122,9 @@ bool engine_run(Engine *engine, const Pipeline *pipeline, Endpoints endpoints, D
     Request *r = request_open(engine->aside ?: engine);
     r->busy_workers = NEW_ARRAY(r->arena, atomic_bool, (size_t)engine->runtime->threads);
     duckdb_result *result;
-    bool ok = sql_pipeline(r, pipeline, endpoints, diag) && request_run(r, &result, diag) &&
-              check_counts(r, result, diag);
+    bool ok = sql_pipeline(r, pipeline, endpoints, diag) && request_take_slot(r, pipeline, diag) &&
+              request_run(r, &result, diag) && check_counts(r, result, diag);
+    request_leave_slot(r);
     if (!ok) name_input(r, pipeline, diag);
     arena_close(r->arena);
     engine_set_aside(engine, NULL);

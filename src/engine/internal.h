@@ -31,13 +31,13 @@ typedef struct {
     LIST(SourceSite) sources;
     LIST(SinkSite *) sinks;
     atomic_bool *busy_workers;
-    atomic_bool failed;
+    atomic_bool has_slot, failed;
     Diag failure;  // The first that a callback reported.
 } Request;
 
 struct Database {
     duckdb_database handle;
-    atomic_int engines;
+    atomic_int engines, free_slots;
 };
 
 struct Engine {
@@ -70,6 +70,12 @@ MUST_USE bool request_run(Request *request, duckdb_result **out, Diag *diag);
 const char *request_fail(Request *request, const Diag *diag, Pos pos);
 // The result's next chunk, which lives until the next call; null at the end.
 duckdb_data_chunk result_next(duckdb_result *result, duckdb_data_chunk previous);
+
+// slots.c
+int count_slots(size_t memory_bytes, int threads);
+MUST_USE bool request_take_slot(Request *r, const Pipeline *pipeline, Diag *diag);
+// At the latest when the first rows come out, since a client may take them as slowly as it likes.
+void request_leave_slot(Request *r);
 
 // types.c
 Str sql_type(Arena *arena, Type type);

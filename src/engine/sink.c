@@ -26,6 +26,7 @@ static void run_sink(duckdb_function_info info, duckdb_data_chunk input, duckdb_
     Arena *arena = arena_open(NULL);
     Batch batch = {site_arguments(arena, input, site->values), site->values.count, rows};
     Diag diag;
+    request_leave_slot(r);
     int worker = take_worker(r);
     bool ok = runtime_check(r->engine->runtime, &diag) &&
               site->sink->write(site->sink, worker, &batch, order_at(site), &diag);

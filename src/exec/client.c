@@ -4,12 +4,8 @@
 
 ClientState client_state(const Connection *c) {
     const Session *s = &c->session;
-    return (ClientState){s->self->id,
-                         c->place.database,
-                         s->transaction_depth,
-                         s->doomed,
-                         s->options.switches & SWITCH_FMTONLY,
-                         s->options.text_size};
+    return (ClientState){s->self->id, c->place.database, s->transaction_depth, s->doomed,
+                         s->options.switches & SWITCH_FMTONLY};
 }
 
 static Frame begin(Connection *c) {

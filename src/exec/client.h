@@ -49,7 +49,6 @@ typedef struct {
     Str database;  // Good until the next request.
     int transaction_depth;
     bool doomed, format_only;  // The second is SET FMTONLY.
-    int32_t text_size;  // SET TEXTSIZE, to which the caller may cut `max` values; 0 is no limit.
 } ClientState;
 // On the connection's thread, in a callback too.
 ClientState client_state(const Connection *c);

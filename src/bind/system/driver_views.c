@@ -41,6 +41,13 @@ const SystemView driver_views[] = {
      "SELECT DISTINCT login_name AS name, 1 AS principal_id, 'S' AS type, N'SQL_LOGIN' AS "
      "type_desc, CAST(0 AS bit) AS is_disabled, CAST('master' AS sysname) AS "
      "default_database_name FROM sys.tarn_sessions"},
+    {"sysdatabases",
+     "SELECT name, CAST(database_id AS smallint) AS dbid, create_date AS crdate FROM "
+     "sys.databases"},
+    {"assemblies assembly_types",
+     "SELECT TOP 0 name, 0 AS assembly_id, 0 AS user_type_id, name AS assembly_class, CAST(0 AS "
+     "bit) AS is_fixed_length, CAST(0 AS smallint) AS max_length, name AS permission_set_desc, "
+     "CAST(NULL AS datetime) AS create_date FROM sys.tarn_schemas"},
     {"filegroups",
      "SELECT name, data_space_id, type, type_desc, CAST(1 AS bit) AS is_default FROM "
      "sys.data_spaces WHERE type = 'FG'"},

@@ -184,6 +184,13 @@ const SystemProcedure catalog_procedures[] = {
     {"sp_sproc_columns_100", NULL, PARAMETERS_PARAMETERS,
      PARAMETERS_SELECT " CAST(NULL AS sysname) AS SS_TYPE_CATALOG_NAME, CAST(NULL AS sysname) AS "
                        "SS_TYPE_SCHEMA_NAME, " UDT_COLUMNS XML_COLUMNS PARAMETERS_FROM},
+    {"sp_columns_managed", NULL,
+     "@Catalog sysname = NULL, @Owner sysname = NULL, @Table sysname = NULL, @Column sysname = "
+     "NULL, @SchemaType sysname = 0",
+     "SELECT *, CAST(0 AS bit) AS IS_SPARSE, CAST(0 AS bit) AS IS_COLUMN_SET, CAST(0 AS bit) AS "
+     "IS_FILESTREAM FROM INFORMATION_SCHEMA.COLUMNS WHERE (@Catalog IS NULL OR TABLE_CATALOG "
+     "LIKE @Catalog) AND (@Owner IS NULL OR TABLE_SCHEMA LIKE @Owner) AND (@Table IS NULL OR "
+     "TABLE_NAME LIKE @Table) AND (@Column IS NULL OR COLUMN_NAME LIKE @Column) ORDER BY 2, 3, 5"},
     {"sp_databases", NULL, "",
      "SELECT name AS DATABASE_NAME, CAST(NULL AS int) AS DATABASE_SIZE, CAST(NULL AS "
      "varchar(254)) AS REMARKS FROM sys.tarn_databases ORDER BY 1"},

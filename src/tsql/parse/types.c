@@ -54,8 +54,16 @@ static const struct {
     const char *alias, *name;
 } synonyms[] = {{"integer", "int"}, {"dec", "decimal"}, {"character", "char"}};
 
+// The old names of the `max` types.
+static bool find_large_type(Str name, Type *out) {
+    *out = str_equal_fold(name, STR("image"))
+               ? TYPE(BINARY)
+               : tsql_string_type(!str_equal_fold(name, STR("text")), 0);
+    return words_contain("text ntext image", name, true);
+}
+
 static const char unsupported_types[] =
-    "text ntext image xml sql_variant timestamp rowversion hierarchyid geography geometry json "
+    "xml sql_variant timestamp rowversion hierarchyid geography geometry json "
     "vector cursor";
 
 static bool find_type(Name name, Nearest *nearest, Type *out) {
@@ -104,6 +112,7 @@ static bool parse_type(Parser *p, int default_length, Type *out) {
     if (!token_is_name(p->token)) return unexpected(p, "a type");
     Name name = token_name(advance(p));
     if (str_equal_fold(name.text, STR("sys")) && take(p, ".")) TRY(parse_name(p, &name));
+    if (!at(p, ".") && find_large_type(name.text, out)) return true;
     Nearest nearest = {.wanted = name.text};
     if (at(p, ".") || !find_type(name, &nearest, out))
         return skip_other_type(p, name, &nearest, out);
