@@ -8,12 +8,12 @@
 #include "table/writer.h"
 #include "tsql/typing.h"
 
-// Old T-SQL scripts expect sys.sysobjects in dbo.
+// Old T-SQL scripts and .NET expect these views of sys in dbo.
 static Names with_system_schema(Binder *b, Names name) {
     Name last = name.items[name.count - 1];
     Str schema = name.count > 1 ? name.items[name.count - 2].text : STR("");
     if (!b->language->names_ignore_case || name.count > 3 ||
-        !str_equal_fold(last.text, STR("sysobjects")) ||
+        !words_contain("sysobjects syscolumns sysusers sysdatabases", last.text, true) ||
         (schema.len && !str_equal_fold(schema, STR("dbo"))))
         return name;
     Names moved = {0};

@@ -17,6 +17,7 @@ bool object_name_equal(ObjectName a, ObjectName b) {
 }
 
 Str object_text(Arena *arena, ObjectName name) {
+    if (!name.database.len) return name.table;
     Builder text = {.arena = arena};
     for (ObjectLevel level = LEVEL_DATABASE; level <= LEVEL_TABLE; level++) {
         Str part = *object_name_part(&name, level);

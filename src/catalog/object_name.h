@@ -19,5 +19,5 @@ typedef enum {
 Str *object_name_part(ObjectName *name, ObjectLevel level);
 ObjectName object_name_copy(Arena *arena, ObjectName name);
 bool object_name_equal(ObjectName a, ObjectName b);  // Spelled exactly alike.
-// The name's parts, with dots between them.
+// The name's parts, with dots between them. A table that is not the catalog's has only its last.
 Str object_text(Arena *arena, ObjectName name);

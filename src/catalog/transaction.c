@@ -84,6 +84,8 @@ static void end_statement(Transaction *t) {
     EACH (object, t->unsettled) (*object)->pending = NULL;
     t->unsettled.count = 0;
     t->settled_outputs = t->outputs.count;
+    // Scripts that are only explained share a transaction, and may write one file in turn.
+    if (t->lake.runtime->only_checks) json_object_clear(t->output_addresses);
     arena_reset(t->statement);
 }
 

@@ -180,6 +180,8 @@ static MUST_USE bool first_kept_entry(Reading *r, const json_t *metadata, int64_
 static MUST_USE bool note_expired(Reading *r, const json_t *metadata, int64_t first_entry) {
     Sweep *s = r->sweep;
     int64_t kept;
+    // Its writer may have died before it synced what now makes other files needless.
+    TRY(s->options->dry_run || store_sync_folder(r->log.store, r->log.folder, 0, s->diag));
     return first_kept_entry(r, metadata, first_entry, &kept) &&
            log_files_below(&r->log, kept, s->arena, &r->folder->expired, s->diag);
 }
@@ -221,16 +223,28 @@ static void note_drops(Sweep *s) {
     }
 }
 
+// The files of a lost commit would pass for orphans.
+static bool has_lost_end(const Reading *r) {
+    TRY(r->commits.count);
+    const DeltaCommit *last = &r->commits.items[r->commits.count - 1];
+    return json_get_integer(last->info, "tarnCommit") &&
+           last->version < json_integer_value(json_find(r->sweep->last_versions, r->folder->path));
+}
+
 bool needs_collect(Sweep *s, TableFolder *folder, Arena *scratch) {
     Reading r = {s, folder, lake_table_log(s->lake, scratch, folder->path), .arena = scratch};
     note_drops(s);
     TRY(read_log(&r, LOG_LIVE));
+    bool is_cut = has_lost_end(&r);
     EACH_JSON (drop, json_find(s->drops, folder->path)) {
-        bool expired = json_integer_value(json_array_get(drop, 0)) <= s->horizon.record;
+        int64_t record = json_integer_value(json_array_get(drop, 0));
+        bool expired = record <= s->horizon.record;
+        is_cut &= record <= s->last_versions_at;
         r.log.folder = json_as_str(json_array_get(drop, 1));
         // A log that can't be read may have been dropped for that very reason.
         TRY(read_log(&r, expired ? LOG_EXPIRED : LOG_DROPPED) ||
             (expired && (s->diag->code == E_CORRUPT || s->diag->code == E_UNSUPPORTED)));
     }
-    return true;
+    return !is_cut || FAIL(s->diag, E_CORRUPT, NOWHERE, "the log of %.*s has lost its last commit",
+                           STR_ARG(folder->path));
 }

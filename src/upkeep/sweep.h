@@ -31,7 +31,8 @@ typedef struct {
     LIST(FoundFile) half_made;  // What writers of logs and records had not yet moved into place.
     Strs dropped;               // What DROPPED_FOLDER held.
     DatedRecords records;
-    json_t *last_versions;  // As `records_last_versions` gave them at the horizon.
+    json_t *last_versions;  // As `records_last_versions` gave them, at this record.
+    int64_t last_versions_at;
     Horizon horizon;
     // Sets of paths. One table may need files in another's folder, and some are known only by name.
     json_t *named, *needed;

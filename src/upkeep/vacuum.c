@@ -64,6 +64,7 @@ static MUST_USE bool read_needs(Sweep *s, TableFolder *folder) {
 
 // `*failure` is that of the first table which had to be left alone.
 static MUST_USE bool read_all_needs(Sweep *s, Diag *failure) {
+    s->last_versions_at = last_record(s);
     TRY(records_last_versions(s->lake, s->records, s->arena, &s->last_versions, s->diag));
     EACH (folder, s->folders) {
         if (read_needs(s, folder)) continue;

@@ -44,12 +44,15 @@ static bool same_actions(const json_t *a, const json_t *b, const char *const *ke
 }
 
 // What the two disagree on, or null.
-static const char *difference(const DeltaSnapshot *a, const DeltaSnapshot *b) {
+static const char *difference(Arena *arena, const DeltaSnapshot *a, const DeltaSnapshot *b) {
     static const char *const of_file[] = {"size", NULL};
-    static const char *const of_table[] = {"id", "schemaString", "partitionColumns", NULL};
+    static const char *const of_table[] = {"id", "partitionColumns", NULL};
     static const char *const of_protocol[] = {"minReaderVersion", "minWriterVersion", NULL};
     if (!same_actions(a->files, b->files, of_file)) return "files";
-    if (!same_members(a->metadata, b->metadata, of_table)) return "columns";
+    if (!same_members(a->metadata, b->metadata, of_table) ||
+        !json_same(json_parse(arena, json_get_str(a->metadata, "schemaString")),
+                   json_parse(arena, json_get_str(b->metadata, "schemaString"))))
+        return "columns";
     return same_members(a->protocol, b->protocol, of_protocol) ? NULL : "protocol";
 }
 
@@ -85,9 +88,10 @@ static MUST_USE bool check_checkpoint(LogCheck *c, const Checkpoint *checkpoint)
         fault(c->in, path, "the checkpoint cannot be read");
     } else if (starts_replay) {
         c->replayed = loaded;
-    } else if (difference(&loaded, &c->replayed)) {
-        fault(c->in, path, "the checkpoint and the commits differ in the table's %s",
-              difference(&loaded, &c->replayed));
+    } else {
+        const char *what = difference(c->scratch, &loaded, &c->replayed);
+        if (what)
+            fault(c->in, path, "the checkpoint and the commits differ in the table's %s", what);
     }
     return true;
 }

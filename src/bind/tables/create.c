@@ -2,8 +2,10 @@
 #include "base/shape.h"
 #include "bind/tables/internal.h"
 #include "bind/usql/code.h"
+#include "syntax/limits.h"
 
 bool add_table_column(Binder *b, Columns *columns, Column column, Pos pos) {
+    TRY(check_column_count(columns->count + 1, pos, b->diag));
     EACH (other, *columns) {
         if (!str_equal_fold(other->name, column.name)) continue;
         diag_set(b->diag, is_tsql(b) ? E_COLUMN_TAKEN : E_NAME_TAKEN, pos,

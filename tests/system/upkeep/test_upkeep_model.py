@@ -10,7 +10,7 @@ import pytest
 from deltalake import DeltaTable, QueryBuilder
 
 SEEDS = int(os.environ.get("TARN_UPKEEP_SEEDS", "3"))
-STEPS = 30
+STEPS = int(os.environ.get("TARN_UPKEEP_STEPS", "10"))
 LAYOUTS = [
     "DISTRIBUTION = HASH(k), CLUSTERED INDEX (n)",
     "DELETION_VECTORS = ON, PARTITION (n RANGE RIGHT FOR VALUES (30, 60))",

@@ -120,11 +120,18 @@ def test_orphans_go_and_users_files_stay(changed):
     assert all(changed.file(path).exists() for path in own)
 
 
-@pytest.mark.parametrize("damage", ["lost", "broken"])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        shutil.rmtree,
+        lambda log: max(log.iterdir()).write_text("{"),
+        lambda log: max(log.iterdir()).unlink(),
+    ],
+    ids=["lost", "broken", "cut"],
+)
 def test_a_table_without_a_sound_log_is_left_alone(changed, damage):
     changed.run("sql", "CREATE TABLE U (n int); INSERT U VALUES (1); UPDATE U SET n = 2")
-    log = changed.table("T/_delta_log")
-    shutil.rmtree(log) if damage == "lost" else (log / f"{3:020}.json").write_text("{")
+    damage(changed.table("T/_delta_log"))
     assert "/dbo/T" in changed.run("vacuum", *NOW, status=1).stderr
     changed.run("vacuum", *NOW, status=1)
     assert (len(data_files(changed)), len(data_files(changed, "U"))) == (3, 1)
