@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 // Makes a file's text a C string of this name. make/report.mk lists the same files.
@@ -46,7 +47,7 @@ static bool write_record(const json_t *record, FILE *out) {
     return !json_dump_callback(record, write_escaped, out, JSON_COMPACT | JSON_REAL_PRECISION(15));
 }
 
-bool report_write(const json_t *first, const json_t *second, FILE *out) {
+static bool write_page(const json_t *first, const json_t *second, FILE *out) {
     const char *rest = write_until(report_frame, "{{style hash}}", out);
     write_hash(report_style, out);
     rest = write_until(rest, "{{script hash}}", out);
@@ -64,7 +65,7 @@ bool report_write(const json_t *first, const json_t *second, FILE *out) {
 
 bool report_save(const char *path, const json_t *first, const json_t *second, Diag *diag) {
     FILE *out = fopen(path, "we");
-    bool ok = out && report_write(first, second, out);
+    bool ok = out && write_page(first, second, out);
     if (out && fclose(out)) ok = false;
     if (ok) return true;
     diag_set(diag, E_USAGE, NOWHERE, "cannot write %s: %s", path, strerror(errno));

@@ -5,12 +5,9 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdio.h>
 
 #include "base/diag.h"
 
-// With a `second` record, which may be null, the page compares the two.
-// False, with errno set, if `out` cannot be written. The caller closes `out`.
-MUST_USE bool report_write(const json_t *first, const json_t *second, FILE *out);
-// The same, to a file. A failure leaves no half-written page.
+// With a `second` record, which may be null, the page compares the two. A failure leaves no
+// half-written page.
 MUST_USE bool report_save(const char *path, const json_t *first, const json_t *second, Diag *diag);
