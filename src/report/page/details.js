@@ -51,6 +51,18 @@ function stageLink(stage, choose) {
     return html("button.link", { onclick: () => choose(stage) }, stageNumber(stage), stage.title);
 }
 
+// Stages that ran fused share one elapsed time.
+function passNote(job, stage) {
+    const query = job.queries?.find(({ id }) => id === stage.query);
+    if (!query) return null;
+    const others = job.stages.filter((other) => other !== stage && other.query === query.id);
+    const company = `with ${noun(others.length, "stage")} ${others.map(({ id }) => id).join(", ")}`;
+    return html(
+        "p.note",
+        `It ran ${others.length ? company : "alone"}, in one pass of ${formatSeconds(query.seconds)}.`,
+    );
+}
+
 function stageDetails(job, stage, choose) {
     const edgeItem = (edge, other) =>
         html(
@@ -63,9 +75,6 @@ function stageDetails(job, stage, choose) {
                 edge.reason && `: ${edge.reason}`,
             ),
         );
-    const fused = job.stages.filter(
-        (other) => other !== stage && stage.query != null && other.query === stage.query,
-    );
     return [
         html("p.title", stageNumber(stage), html("b", stage.title)),
         stage.error && errorText(stage.error),
@@ -88,11 +97,7 @@ function stageDetails(job, stage, choose) {
             "Gives rows to",
             stage.leaving.map((edge) => edgeItem(edge, edge.target)),
         ),
-        fused.length > 0 &&
-            html(
-                "p.note",
-                `In one pass with ${noun(fused.length, "stage")} ${fused.map(({ id }) => id).join(", ")}.`,
-            ),
+        passNote(job, stage),
     ];
 }
 

@@ -17,7 +17,7 @@ const COMPARED = [
 ];
 
 // Two runs of the very same job differ by about this much.
-const isNoise = (a, b) => Math.abs(a - b) < Math.max(0.1 * Math.max(a, b), 0.02);
+const isNoise = (a, b) => Math.abs(a - b) < Math.max(0.1 * Math.max(a, b), 0.05);
 
 // Gives {text, direction}, where the direction is "same", "less" or "more".
 function describeChange({ key, format = formatCount }, a, b) {

@@ -3,7 +3,7 @@
 // Full cards show a stage's figures. Compact ones, with no labels between them, keep a large graph
 // readable as a whole. The gap between ranks depends on the direction.
 const FULL = { width: 276, height: 122, nodesep: 32, edgesep: 24, TB: 52, LR: 72 };
-const COMPACT = { width: 132, height: 42, nodesep: 10, edgesep: 8, TB: 26, LR: 40 };
+const COMPACT = { width: 132, height: 42, nodesep: 10, edgesep: 8, TB: 26, LR: 52 };
 const ARROW = 6;
 // dagre's best ranking, and trying both directions, take seconds on more stages than this.
 const MANY_STAGES = 150;
@@ -66,28 +66,25 @@ function edgePaths({ card, direction, boxes }, edge, thickness) {
     const [along, across, depth, breadth] =
         direction === "TB" ? ["y", "x", "height", "width"] : ["x", "y", "width", "height"];
     const at = (a, b) => (direction === "TB" ? `${b} ${a}` : `${a} ${b}`);
-    const inner = boxes.get(edge).points.slice(1, -1);
+    const turns = boxes
+        .get(edge)
+        .points.slice(1, -1)
+        .flatMap((point, index) => {
+            const passing = (side) => [point[along] + (side * card[depth]) / 2, point[across]];
+            if (index % 2) return [passing(-1), passing(1)];
+            return card === FULL ? [passing(0)] : []; // Through the label.
+        });
+    const centreOf = (stage) => boxes.get(stage)[across];
     // Edges meet a card in the order of their directions, so that they do not cross there.
     const port = (stage, towards, side) => {
         const centre = boxes.get(stage);
-        const offset =
-            Math.tanh((towards[across] - centre[across]) / 160) * (card[breadth] / 2 - 14);
+        const offset = Math.tanh((towards - centre[across]) / 160) * (card[breadth] / 2 - 14);
         return [centre[along] + (side * card[depth]) / 2, centre[across] + offset];
     };
     const head = ARROW + thickness / 2;
-    const [tip, middle] = port(edge.target, inner.at(-1), -1);
-    const straight = (point, index) => {
-        const reach = index % 2 ? card[depth] / 2 : 0;
-        return [
-            [point[along] - reach, point[across]],
-            [point[along] + reach, point[across]],
-        ];
-    };
-    const points = [
-        port(edge.source, inner[0], 1),
-        ...inner.flatMap(straight),
-        [tip - head, middle],
-    ];
+    const [tip, middle] = port(edge.target, turns.at(-1)?.[1] ?? centreOf(edge.source), -1);
+    const start = port(edge.source, turns[0]?.[1] ?? centreOf(edge.target), 1);
+    const points = [start, ...turns, [tip - head, middle]];
     const curves = points.slice(1).map(([a, b], index) => {
         const [fromA, fromB] = points[index];
         return `C${at((fromA + a) / 2, fromB)} ${at((fromA + a) / 2, b)} ${at(a, b)}`;
