@@ -31,6 +31,7 @@ SCRIPTS = {
         "8192 columns",
     ),
     "table.usql": (f"CREATE TABLE t ({listed('c{} int')});", "8192 columns"),
+    "table.sql": (f"CREATE TABLE t ({listed('c{} int')})", "8192 columns"),
     "partitions.sql": (
         f"CREATE TABLE t (k int) WITH (PARTITION (k RANGE FOR VALUES ({listed('{}', 15000)})))",
         "15000 partitions",
