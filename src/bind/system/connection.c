@@ -144,7 +144,15 @@ bool bind_session_variable(Binder *b, Name name, const Expr **out) {
     return true;
 }
 
-// SERVERPROPERTY or SESSION_CONTEXT.
+static Value session_property(Str name) {
+    const char *always_on =
+        "ANSI_NULLS ANSI_PADDING ANSI_WARNINGS ARITHABORT CONCAT_NULL_YIELDS_NULL "
+        "QUOTED_IDENTIFIER";
+    if (words_contain(always_on, name, true)) return number(1);
+    return str_equal_fold(name, STR("NUMERIC_ROUNDABORT")) ? number(0) : value_null(TYPE(INT32));
+}
+
+// SERVERPROPERTY, SESSIONPROPERTY or SESSION_CONTEXT.
 static bool look_up_setting(Binder *b, Name function, Exprs arguments, Value *out) {
     Pos pos = function.pos;
     const Expr *name;
@@ -158,6 +166,10 @@ static bool look_up_setting(Binder *b, Name function, Exprs arguments, Value *ou
         *out = entry ? entry->value : value_null(CONTEXT_TYPE);
         return true;
     }
+    if (!out->null && str_equal_fold(function.text, STR("SESSIONPROPERTY"))) {
+        *out = session_property(property);
+        return true;
+    }
     return out->null || find_fact(b, str_format(b->arena, ":%.*s", STR_ARG(property)), out) ||
            fail_unsupported(b->diag, pos,
                             str_format(b->arena, "the property %s", diag_show(property).text).ptr);
@@ -169,7 +181,8 @@ bool bind_connection_function(Binder *b, const Node *call, const Expr **out) {
     Exprs arguments;
     Value value;
     *out = NULL;
-    if (formats || words_contain("SERVERPROPERTY SESSION_CONTEXT", name.text, true)) {
+    if (formats ||
+        words_contain("SERVERPROPERTY SESSIONPROPERTY SESSION_CONTEXT", name.text, true)) {
         TRY(bind_call_arguments(b, call, &arguments));
         if (formats) return bind_format_message(b, arguments, name.pos, out);
         TRY(look_up_setting(b, name, arguments, &value));
