@@ -1,33 +1,17 @@
 // `tarn run SCRIPT...` and `tarn sql TEXT`
 #include "cli/command.h"
+#include "cli/connect.h"
 #include "cli/messages.h"
 #include "cli/progress.h"
 #include "cli/record_files.h"
 #include "cli/script.h"
-#include "cli/signals.h"
 #include "cli/terminal.h"
-
-typedef struct {
-    Connection *connection;
-    bool stopping;
-} Run;
-
-// The first Ctrl-C stops the job cleanly, and a second ends the process.
-static bool stop(void *context, int signal) {
-    (void)signal;
-    Run *run = context;
-    TRY(!run->stopping);
-    run->stopping = true;
-    connection_cancel(run->connection);
-    return true;
-}
 
 static bool run_each(Program *p, Connection *connection, LoadedScripts scripts, Diag *diag) {
     Arena *arena = arena_open(NULL);
-    Run run = {.connection = connection};
+
     double start = clock_seconds();
-    bool ok = signals_listen(arena, stop, &run, diag);
-    progress_show_connection(arena, connection);
+    bool ok = attend_connection(arena, connection, diag);
     for (size_t i = 0; ok && i < scripts.count; i++) {
         p->numbers_errors = scripts.items[i].dialect == DIALECT_TSQL;
         ok = connection_run(connection, &scripts.items[i].script, scripts.items[i].dialect, diag);

@@ -1,5 +1,6 @@
 """tarn shell, through a real terminal."""
 
+import re
 import stat
 import subprocess
 
@@ -95,7 +96,7 @@ def test_tab_completes_names(shell):
     ]:
         shell.press("C-u", "C-l")
         shell.type(typed)
-        shell.wait(typed.rstrip()[-3:])
+        shell.wait(re.escape(typed))
         shell.press("Tab")
         shell.wait(completed)
 
