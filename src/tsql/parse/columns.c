@@ -1,5 +1,6 @@
 // The columns and constraints of a table.
 #include "convert/collation.h"
+#include "syntax/limits.h"
 #include "tsql/parse/rules.h"
 
 // default = expression [ "WITH" "VALUES" ]
@@ -159,6 +160,7 @@ static bool parse_property(Parser *p, ColumnDef *column, Statement *table) {
 // column = name ( type | "AS" expression ) { property }
 bool tsql_parse_column(Parser *p, Statement *out) {
     ColumnDef *column = PUSH(p->arena, &out->columns);
+    TRY(check_column_count(out->columns.count, p->token->pos, p->diag));
     TRY(parse_name(p, &column->name));
     if (at(p, "AS")) {
         TRY(refuse(p, "computed columns") && advance(p) && parse_expression(p, &(Node *){0}));
