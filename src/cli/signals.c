@@ -43,12 +43,3 @@ bool signals_listen(Arena *arena, OnStopSignal *handle, void *context, Diag *dia
     arena_defer(arena, stop_listening, listener);
     return true;
 }
-
-static bool set_flag(void *flag, int signal) {
-    (void)signal;
-    return !atomic_exchange((atomic_bool *)flag, true);
-}
-
-bool signals_set_flag(Arena *arena, _Atomic bool *flag, Diag *diag) {
-    return signals_listen(arena, set_flag, flag, diag);
-}

@@ -8,5 +8,3 @@ typedef bool OnStopSignal(void *context, int signal);
 
 // Listens until `arena` closes. Threads that were started before this must block the signals.
 MUST_USE bool signals_listen(Arena *arena, OnStopSignal *handle, void *context, Diag *diag);
-// The first signal sets `*flag`, and a second ends the process. For a runtime's `cancelled`.
-MUST_USE bool signals_set_flag(Arena *arena, _Atomic bool *flag, Diag *diag);
