@@ -46,7 +46,7 @@ QUERY = "SELECT * FROM sales"
 def time_client(command: Sequence[str | Path], output: Path) -> float:
     def run() -> None:
         with output.open("w") as printed:
-            environment = {**os.environ, "PGPASSWORD": PASSWORD}
+            environment = {**os.environ, "PGPASSWORD": PASSWORD, "LC_ALL": "C.UTF-8"}
             subprocess.run(command, stdout=printed, env=environment, check=True)
 
     return min(seconds_to_run(run) for _ in range(RUNS))

@@ -33,6 +33,7 @@ need_conda_program() {
 setup_clients() {
     setup_test
     setup_serve
+    setup_dbt
     need_packages tdsodbc
     need_command javac default-jdk-headless
     need_jdbc_driver

@@ -83,6 +83,14 @@ SPECIALIZED char *store_text(char *restrict at, Form form, Str text) {
     return at + 2 * text.len;
 }
 
+// `bytes` are longer than `most`.
+static size_t whole_characters(Form form, Str bytes, size_t most) {
+    if (form != FORM_UTF16) return form == FORM_UTF8 ? utf8_start(bytes, most) : most;
+    size_t size = most & ~(size_t)1;
+    bool splits_pair = (bytes.ptr[size + 1] & 0xFC) == 0xDC;
+    return splits_pair ? size - 2 : size;
+}
+
 // A `max` value is its size, one chunk unless it is empty, and an empty chunk.
 SPECIALIZED bool put_sized(Builder *out, const WireType *wire, Str text) {
     char *at = builder_reserve(out, 2 * text.len + MOST_FIXED_BYTES);
@@ -92,6 +100,9 @@ SPECIALIZED bool put_sized(Builder *out, const WireType *wire, Str text) {
     if (wire->framing == FRAME_SHORT) {
         memcpy(at, &(uint16_t){size}, sizeof(uint16_t));
     } else {
+        if (size > wire->size)
+            size = whole_characters(wire->form, (Str){at + head, size}, wire->size);
+        end = at + head + size;
         memcpy(store(at, size, sizeof(uint64_t)), &(uint32_t){size}, sizeof(uint32_t));
         if (size) end = store(end, 0, CHUNKS_END_BYTES);
     }

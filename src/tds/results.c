@@ -11,7 +11,7 @@ typedef struct {
     Sink sink;
     Reply *reply;
     Columns columns;
-    bool for_bulk_copy;
+    ClientState state;
     Worker *workers;
 
     pthread_mutex_t lock;  // Guards the rest.
@@ -38,6 +38,8 @@ static bool send_start(Results *r, bool is_whole, Diag *diag) {
         Type type = r->columns.items[i].type;
         r->wires[i] = wire_type_fitting(type, utf8, is_whole ? ROOM_DECLARED : ROOM_ANY_CHARACTER,
                                         r->held[i]);
+        if (r->wires[i].framing == FRAME_CHUNKS && !type.length && r->state.text_size)
+            r->wires[i].size = (size_t)r->state.text_size;
         put_description(&out, &r->wires[i]);
         put_name(&out, r->columns.items[i].name);
     }
@@ -92,18 +94,19 @@ static bool write_batch(Sink *sink, int worker, const Batch *batch, Order order,
     return ok && send_rows(r, &r->workers[worker].rows, batch, taken, diag);
 }
 
+// Bulk copiers size the rows that they send by the description that SET FMTONLY gives.
 static bool finish(Sink *sink, Diag *diag) {
     Results *r = (Results *)sink;
-    return r->wires || send_start(r, !r->for_bulk_copy, diag);
+    return r->wires || send_start(r, !r->state.format_only, diag);
 }
 
 Sink *result_sink_open(Arena *arena, Reply *reply, Columns columns, int threads,
-                       bool for_bulk_copy) {
+                       ClientState state) {
     Results *r = NEW(arena, Results);
     *r = (Results){.sink = {.write = write_batch, .finish = finish},
                    .reply = reply,
                    .columns = columns,
-                   .for_bulk_copy = for_bulk_copy,
+                   .state = state,
                    .workers = NEW_ARRAY(arena, Worker, threads),
                    .lock = PTHREAD_MUTEX_INITIALIZER,
                    .arena = arena_open(arena),

@@ -5,6 +5,4 @@
 
 #include "tds/reply.h"
 
-// `for_bulk_copy` says that the client will size the rows that it sends by this description.
-Sink *result_sink_open(Arena *arena, Reply *reply, Columns columns, int threads,
-                       bool for_bulk_copy);
+Sink *result_sink_open(Arena *arena, Reply *reply, Columns columns, int threads, ClientState state);

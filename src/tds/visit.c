@@ -27,7 +27,7 @@ typedef struct {
 static Sink *open_result(void *context, Arena *arena, Columns columns) {
     Visit *v = context;
     return result_sink_open(arena, v->reply, columns, v->service->runtime->threads,
-                            client_state(v->connection).format_only);
+                            client_state(v->connection));
 }
 
 // One that has stopped reading sends nothing that the watch could see.

@@ -35,7 +35,7 @@ typedef struct {
     Type type;
     ValueFrame framing;
     Form form;
-    size_t size;         // The most that a value takes.
+    size_t size;         // The most that a value takes. One in chunks is cut to it.
     size_t time_size;    // Of a FORM_MOMENT's time,
     int64_t time_units;  // which counts this many to a second.
 } WireType;

@@ -122,6 +122,14 @@ def test_varchar_keeps_any_character(server, utf8, value, count, kind, size):
     assert reply.rows == [(value,)] * count
 
 
+def test_textsize_cuts_max_values_between_characters(client):
+    values = ("nvarchar", "N'a😀'"), ("varchar", "N'abcdé'"), ("varbinary", "0x010203040506")
+    casts = ", ".join(f"CAST({value} AS {kind}(max))" for kind, value in values)
+    assert client.rows(f"SET TEXTSIZE 5; SELECT {casts}, N'not cut'") == [
+        ("a", "abcd", b"\1\2\3\4\5", "not cut")
+    ]
+
+
 def test_a_column_without_nulls_has_a_type_of_fixed_size(client):
     client.rows("CREATE TABLE #t (a int NOT NULL, b int NULL, c bit NOT NULL)")
     assert [column.kind for column in client.batch("SELECT * FROM #t").columns] == [56, 0x26, 50]
