@@ -4,8 +4,12 @@
 
 ClientState client_state(const Connection *c) {
     const Session *s = &c->session;
-    return (ClientState){s->self->id, c->place.database, s->transaction_depth, s->doomed,
-                         s->options.switches & SWITCH_FMTONLY};
+    return (ClientState){.id = s->self->id,
+                         .database = c->place.database,
+                         .transaction_depth = s->transaction_depth,
+                         .doomed = s->doomed,
+                         .format_only = s->options.switches & SWITCH_FMTONLY,
+                         .text_size = s->options.text_size};
 }
 
 static Frame begin(Connection *c) {

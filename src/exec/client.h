@@ -49,6 +49,7 @@ typedef struct {
     Str database;  // Good until the next request.
     int transaction_depth;
     bool doomed, format_only;  // The second is SET FMTONLY.
+    int32_t text_size;         // SET TEXTSIZE; 0 is no limit.
 } ClientState;
 // On the connection's thread, in a callback too.
 ClientState client_state(const Connection *c);

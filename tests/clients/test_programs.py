@@ -50,7 +50,17 @@ def test_tsql(server):
 
 @pytest.mark.usefixtures("every_type")
 def test_freebcp_copies_out_and_in(server, tmp_path):
-    options = ["-c", "-S", f"{server.host}:{server.port}", "-U", server.user, "-P", server.password]
+    options = [
+        "-c",
+        "-T",
+        "1000000",
+        "-S",
+        f"{server.host}:{server.port}",
+        "-U",
+        server.user,
+        "-P",
+        server.password,
+    ]
     server.lake.run("sql", samples.create("copied"))
     for table, direction in ("every_type", "out"), ("copied", "in"):
         printed = run(server, "freebcp", table, direction, tmp_path / "rows", *options)

@@ -73,15 +73,16 @@ static bool stop(void *stopper, int signal) {
     return server;
 }
 
-// The signals are taken first, as the engine's threads must not get them.
+// The signals are taken first, as the engine's threads must not get them. Their thread ends before
+// the server closes, as it may still be in `server_stop`.
 static bool serve(Program *program, Diag *diag) {
-    Arena *arena = program->arena;
+    Arena *arena = program->arena, *serving = arena_open_deferred(arena);
     ServerOptions options;
     Stopper *stopper = NEW(arena, Stopper);
     Server *server;
     TRY(read_options(arena, &program->options, &options, diag) &&
         signals_listen(arena, stop, stopper, diag) &&
-        server_open(arena, &program->runtime, &options, &server, diag));
+        server_open(serving, &program->runtime, &options, &server, diag));
     stopper->server = server;
     bool ok = print_output(
         str_format(arena, "listening on %s\n", address_show(server_address(server)).text), diag);
