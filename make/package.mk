@@ -39,8 +39,8 @@ uninstall: stage
 tarball: stage
 	@packaging/tarball $(VERSION) $(STAGE) $(OUT)
 
-deb: stage
+deb: stage | setup-deb
 	@packaging/deb $(VERSION) $(STAGE) $(OUT)
 
 packages: tarball deb | setup-test
-	TARN=$(OUT)/tarn $(PYTHON) -m pytest -q tests/packages
+	$(PYTHON) -m pytest -q tests/packages

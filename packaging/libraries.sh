@@ -1,11 +1,6 @@
-# The system's libraries that a staged tree needs, for the scripts in this folder.
-
-# linked_libraries FILE...: the paths of all that they load at their start, but tarn's own.
-linked_libraries() {
-    ldd "$@" | awk '$2 == "=>" && $3 !~ /\/lib\/tarn\// { print $3 }' | sort -u
-}
-
-# The Debian package that a library comes from.
+# The Debian package that a library comes from. dpkg may know its folder with or without /usr.
 package_of() {
-    dpkg-query --search "*/$(basename "$(realpath "$1")")" | sed -n '1s/[:,].*//p'
+    local path
+    path=$(realpath "$1")
+    dpkg-query --search "*${path#/usr}" | sed -n '1s/[:,].*//p'
 }

@@ -77,15 +77,16 @@ def user(prefix):
 def test_the_main_job(prefix, user):
     assert str(ROOT) not in user("ldd $(command -v tarn)")
     printed = user("""
-        mkdir incoming; cc -O1 $EXAMPLES/demo/generate.c -o generate; ./generate incoming
+        mkdir incoming
+        seq -f %g,North,Quay,M1,flat 0 100 >incoming/register-1.csv
+        seq -f %g,North,Quay,M1,flat 10 130 >incoming/register-2.csv
         tarn run $EXAMPLES/demo/create.usql
         for day in 1 2; do
             tarn run $EXAMPLES/demo/merge-register.usql --set day=$day --report job.html
         done
-        tarn sql 'SELECT COUNT(*) AS n FROM Water.dbo.Meters WHERE retired_at IS NULL'
-        tail -n +2 incoming/register-2.csv | wc -l
+        tarn sql 'SELECT COUNT(*) AS meters, COUNT(retired_at) AS retired FROM Water.dbo.Meters'
         grep -c dagre job.html; man tarn | head -1""").splitlines()
-    assert printed[1] == printed[2] != "0" and printed[3] != "0" and "TARN(1)" in printed[4]
+    assert printed[1] == "130,10" and printed[2] != "0" and "TARN(1)" in printed[3]
     for name in ["duckdb", "dagre"]:
         assert "Permission is hereby" in (prefix / "share/doc/tarn/licences" / name).read_text()
 

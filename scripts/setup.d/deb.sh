@@ -1,0 +1,3 @@
+setup_deb() {
+    need_packages dpkg-dev
+}
