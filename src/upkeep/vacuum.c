@@ -131,9 +131,9 @@ static MUST_USE bool discard_log_entries(Sweep *s, TableFolder *folder, Arena *s
             if (step->kind == STEP_DROP && str_equal(step->target, folder->path)) return true;
         }
     }
-    EACH (path, folder->expired) {
-        TRY(discard_path(s, WASTE_LOG_ENTRY, *path));
-    }
+    // The writer of the checkpoint that takes their place may have died before it synced the name.
+    TRY(store_sync_folder(s->lake->store, path_parent(folder->expired.items[0]), 0, s->diag));
+    EACH (path, folder->expired) TRY(discard_path(s, WASTE_LOG_ENTRY, *path));
     return true;
 }
 

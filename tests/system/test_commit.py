@@ -199,6 +199,12 @@ def test_what_a_table_forbids_or_tarn_lacks_is_refused_by_name(lake):
     assert "checkConstraints" in lake.usql_error("INSERT INTO A VALUES (3);", status=3)
     assert lake.rows("SELECT n FROM A ORDER BY n") == [(1,), (2,)]
 
+    vectors = {"delta.enableDeletionVectors": "true"}
+    write_deltalake(lake.table("B"), numbers([1]), configuration=vectors)
+    assert lake.rows("SELECT n FROM B") == [(1,)]
+    lake.usql("DROP TABLE A; DROP TABLE B;")
+    assert not list(lake.path.glob("catalog/master/dbo/*/_delta_log"))
+
 
 def test_a_dropped_table_is_restored_by_moving_its_log_back(lake):
     lake.usql(create("A") + create("B") + "INSERT INTO A VALUES (1);")

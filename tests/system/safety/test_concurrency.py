@@ -1,5 +1,6 @@
 """Eight processes write at once, with readers, upkeep and delta-rs beside them."""
 
+import contextlib
 import random
 import threading
 from collections import Counter
@@ -218,22 +219,27 @@ def test_delta_rs_is_one_of_the_writers(lake):
             f"INSERT INTO Pair VALUES ({number}, 1); UPDATE T SET n += 1 WHERE id = 0"
         )
 
-    def append():
+    def append(table, number):
+        row = pa.table({"id": pa.array([number], pa.int32()), "n": pa.array([1], pa.int32())})
+        try:
+            write_deltalake(lake.table(table), row, mode="append", commit_properties=patient)
+        except CommitFailedError as error:  # Its appends yield to any UPDATE, but to no insert.
+            assert "deleted data" in str(error)
+            append(table, number)
+
+    def append_all():
         for number in range(100, 100 + ROUNDS):
-            row = pa.table({"id": pa.array([number], pa.int32()), "n": pa.array([1], pa.int32())})
-            for table in ("T", "Pair"):
-                write_deltalake(lake.table(table), row, mode="append", commit_properties=patient)
+            append("T", number)
+            append("Pair", number)
 
     def update():
         done = 0
         while done < ROUNDS // 4:
-            try:
+            with contextlib.suppress(CommitFailedError):
                 DeltaTable(lake.table("T")).update({"n": "n + 1"}, predicate="id = 0")
                 done += 1
-            except CommitFailedError:
-                pass
 
-    race(lake, [*scripts(statement, WRITERS - 2), append, update])
+    race(lake, [*scripts(statement, WRITERS - 2), append_all, update])
     appended = Counter(range(100, 100 + ROUNDS))
     assert_holds(lake, "T", rows + appended + Counter({0: ROUNDS // 4}))
     assert_holds(lake, "Pair", pairs + appended)
