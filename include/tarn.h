@@ -1,7 +1,8 @@
 /* libtarn: runs U-SQL and Synapse T-SQL on a lake, inside your program.
  *
  * One thread uses a connection at a time, but for tarn_cancel. Any number of connections, in any
- * number of processes, may work on one lake. All text is UTF-8. */
+ * number of processes, may work on one lake. A child of fork() opens its own: it cannot use its
+ * parent's connections or streams, and tarn_close leaves them alone. All text is UTF-8. */
 #ifndef TARN_H
 #define TARN_H
 

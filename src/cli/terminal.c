@@ -19,9 +19,14 @@ bool terminal_is_watched(void) {
            !S_ISSOCK(out.st_mode);
 }
 
+bool terminal_takes_escapes(void) {
+    const char *kind = getenv("TERM");
+    return kind && strcmp(kind, "dumb") != 0 && terminal_is_watched();
+}
+
 bool terminal_is_lively(void) {
-    const char *no_color = getenv("NO_COLOR"), *kind = getenv("TERM");
-    return !(no_color && *no_color) && kind && strcmp(kind, "dumb") != 0 && terminal_is_watched();
+    const char *no_color = getenv("NO_COLOR");
+    return !(no_color && *no_color) && terminal_takes_escapes();
 }
 
 int terminal_columns(void) {

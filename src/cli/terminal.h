@@ -8,7 +8,9 @@
 
 // Whether standard error is a terminal that a person watches: nothing goes down a pipe.
 bool terminal_is_watched(void);
-// Whether it is also one that moves its cursor, and NO_COLOR is not set.
+// Whether it is also one that obeys escapes.
+bool terminal_takes_escapes(void);
+// Whether, on top of that, NO_COLOR is not set.
 bool terminal_is_lively(void);
 int terminal_columns(void);
 

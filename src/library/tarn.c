@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <tarn.h>
+#include <unistd.h>
 
 #include "base/utf8.h"
 #include "base/version.h"
@@ -25,6 +26,7 @@ typedef struct {
 
 struct tarn_connection {
     Arena *arena;
+    pid_t process;
     Runtime runtime;
     tarn_options options;
     Connection *connection;  // Null if it could not be opened.
@@ -48,6 +50,28 @@ static tarn_status fail(tarn_connection *t, const Diag *diag) {
     arena_close(text.arena);
     t->error_number = diag->number;
     return t->status = (tarn_status)error_exit_status(diag->code);
+}
+
+static void clear_error(tarn_connection *t) {
+    t->status = TARN_OK;
+    t->error[0] = 0;
+    t->error_number = 0;
+}
+
+static tarn_status refuse(tarn_connection *t, const char *reason) {
+    Diag diag;
+    diag_set(&diag, E_USAGE, NOWHERE, "%s", reason);
+    clear_error(t);
+    return fail(t, &diag);
+}
+
+// A child of fork() has none of the connection's threads, and its files are still the parent's.
+static bool is_inherited(const tarn_connection *t) { return t->process != getpid(); }
+
+static bool is_usable(tarn_connection *t) {
+    if (!is_inherited(t)) return t->connection;
+    refuse(t, "cannot use a connection that was opened before fork(): open another");
+    return false;
 }
 
 static void on_message(void *context, const Message *message) {
@@ -91,8 +115,9 @@ tarn_status tarn_open(const char *lake, const tarn_options *options, tarn_connec
     static const Listener listener = {.message = on_message};
     Arena *arena = arena_open(NULL);
     tarn_connection *t = *out =
-        CLONE(arena, (tarn_connection){arena, .relay_lock = PTHREAD_MUTEX_INITIALIZER});
+        CLONE(arena, (tarn_connection){arena, getpid(), .relay_lock = PTHREAD_MUTEX_INITIALIZER});
     if (options) t->options = *options;
+    if (!lake || !*lake) return refuse(t, "cannot open a lake with no path");
     runtime_init(&t->runtime);
     ConnectionOptions o = {.lake = kept(arena, lake),
                            .include = script_include,
@@ -128,7 +153,7 @@ static void replace_request(tarn_connection *t, Relay *next) {
 }
 
 void tarn_close(tarn_connection *t) {
-    if (!t) return;
+    if (!t || is_inherited(t)) return;
     replace_request(t, NULL);
     arena_close(t->arena);
 }
@@ -149,9 +174,8 @@ static void *serve_request(void *argument) {
 
 static bool prepare_request(tarn_connection *t, const char *text, Diag *diag) {
     replace_request(t, relay_open());
-    t->status = TARN_OK;
-    t->error[0] = 0;
-    t->error_number = 0;
+    clear_error(t);
+    if (!text) return FAIL(diag, E_USAGE, NOWHERE, "the script is NULL");
     return script_from_text(t->request.arena, STR("<script>"), str_from(text), &t->request.script,
                             diag);
 }
@@ -170,14 +194,20 @@ static bool start_request(tarn_connection *t, Diag *diag) {
 
 tarn_status tarn_run(tarn_connection *t, tarn_dialect dialect, const char *script) {
     Diag diag;
-    if (!t->connection) return t->status;
+    if (!is_usable(t)) return t->status;
     if (!prepare_request(t, script, &diag)) return fail(t, &diag);
+    if (dialect != TARN_USQL && dialect != TARN_TSQL)
+        return refuse(t, "the dialect is neither TARN_USQL nor TARN_TSQL");
+    if (dialect == TARN_USQL && client_state(t->connection).transaction_depth)
+        return refuse(t,
+                      "cannot run U-SQL while a transaction is open: COMMIT or ROLLBACK it first");
     t->request.dialect = dialect == TARN_USQL ? DIALECT_USQL : DIALECT_TSQL;
     relay_drop_all(t->relay);
     return start_request(t, &diag) ? await_request(t) : fail(t, &diag);
 }
 
 static bool add_parameters(Request *r, size_t count, const char *const *parameters, Diag *diag) {
+    if (!parameters) return FAIL(diag, E_USAGE, NOWHERE, "the list of parameters is NULL");
     Type text = tsql_string_type(true, 0);
     CallArguments *arguments = &r->call.arguments;
     Builder declared = {.arena = r->arena};
@@ -201,7 +231,7 @@ tarn_status tarn_query(tarn_connection *t, const char *sql, size_t parameter_cou
                        const char *const *parameters, struct ArrowArrayStream *out) {
     Diag diag;
     out->release = NULL;
-    if (!t->connection) return t->status;
+    if (!is_usable(t)) return t->status;
     bool ok = prepare_request(t, sql, &diag) &&
               (!parameter_count || add_parameters(&t->request, parameter_count, parameters, &diag));
     t->request.is_query = true;
@@ -210,10 +240,12 @@ tarn_status tarn_query(tarn_connection *t, const char *sql, size_t parameter_cou
 
 tarn_status tarn_next_result(tarn_connection *t, struct ArrowArrayStream *out) {
     out->release = NULL;
+    if (!is_usable(t)) return t->status;
     return t->request.is_running && relay_next_result(t->relay, out) ? TARN_OK : await_request(t);
 }
 
 void tarn_cancel(tarn_connection *t) {
+    if (!t || is_inherited(t)) return;
     pthread_mutex_lock(&t->relay_lock);
     if (t->connection) connection_cancel(t->connection);
     if (t->relay) relay_drop_all(t->relay);

@@ -10,10 +10,10 @@ static Str lie_text(Arena *arena, const Rel *rows) {
             APPEND(arena, &columns, expr_column(arena, *id, TYPE(NULL), NOWHERE));
         Str names = names_text(arena, column_names(arena, rows, columns));
         if (!names.len) continue;
-        builder_format(&text, "%s%s %.*s", text.len ? " and " : "",
-                       placement->scheme == SCHEME_BY_PARTITION ? "partitioned by"
-                                                                : "distributed on",
-                       STR_ARG(names));
+        builder_format(
+            &text, "%s%s %.*s", text.len ? " and " : "",
+            placement->scheme == SCHEME_BY_PARTITION ? "partitioned by" : "distributed on",
+            STR_ARG(names));
     }
     return text.len ? builder_str(&text) : STR("not distributed on any of their columns");
 }
@@ -55,7 +55,9 @@ static Str gather_reason(const Rel *node) {
 static Str write_reason(Arena *arena, const Write *write, EdgeKind kind) {
     const Table *table = write_table(write);
     if (kind == EDGE_LOCAL) return STR("");
-    if (write->kind == WRITE_RESULT) return STR("a result goes to one client");
+    if (write->kind == WRITE_RESULT)
+        return write->sink ? STR("the script runs in one place")
+                           : STR("a result goes to one client");
     if (!table)
         return kind == EDGE_ROUTE ? STR("each row names its file") : STR("the output is one file");
     Str partitioning = partitioning_text(arena, table), spread = distribution_text(arena, table);

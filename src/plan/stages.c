@@ -3,6 +3,7 @@
 
 #include "bind/files/output.h"
 #include "catalog/ranges.h"
+#include "plan/wording.h"
 
 typedef struct {
     Arena *arena;
@@ -36,11 +37,16 @@ static Edge edge_into(const Stager *s, const Rel *node, size_t side) {
     return edge;
 }
 
+// Columns with no name, such as a join's keys, are the planner's own and make no stage.
+static bool only_passes_on(Arena *arena, const Rel *node) {
+    return rel_is_renaming(node) || !node_operation(arena, node).kind;
+}
+
 static void add_node(Stager *s, Rel *node) {
     Rels inputs = logical_inputs(node);
     int number = node->notes->number,
         below = inputs.count == 1 ? inputs.items[0]->notes->number : -1;
-    bool only_renames = below >= 0 && s->is_shared[below] && rel_is_renaming(node);
+    bool only_renames = below >= 0 && s->is_shared[below] && only_passes_on(s->arena, node);
     s->is_shared[number] = only_renames || node->notes->consumers > 1;
     if (only_renames) {
         s->places[number] = s->places[below];

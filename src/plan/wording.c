@@ -17,8 +17,10 @@ static void add_name(Namer *n, Str name) {
     EACH (other, n->names) {
         if (str_equal(*other, name)) return;
     }
-    if (n->names.count < MOST_NAMES) APPEND(n->arena, &n->names, name);
-    else if (n->names.count == MOST_NAMES) APPEND(n->arena, &n->names, STR("..."));
+    if (n->names.count < MOST_NAMES)
+        APPEND(n->arena, &n->names, name);
+    else if (n->names.count == MOST_NAMES)
+        APPEND(n->arena, &n->names, STR("..."));
 }
 
 // A column with no name goes by those that it was computed from.
@@ -191,8 +193,8 @@ Operation node_operation(Arena *arena, const Rel *rel) {
                                            rel->key_count ? "group" : "aggregate")};
     case REL_SORT: return (Operation){"sort", sort_text(arena, rel)};
     case REL_WINDOW:
-        return (Operation){"window",
-                           phrase(arena, "window by", rel, rel->windows.items->partition, "window")};
+        return (Operation){
+            "window", phrase(arena, "window by", rel, rel->windows.items->partition, "window")};
     case REL_EXPAND: return (Operation){"expand", STR("expand")};
     case REL_PREVIOUS: return (Operation){"recursion", STR("rows of the round before")};
     case REL_UNION: return (Operation){rel->inputs.count > 1 ? "union" : NULL, STR("union")};
@@ -203,7 +205,8 @@ Operation node_operation(Arena *arena, const Rel *rel) {
 }
 
 Operation write_operation(Arena *arena, const Write *write) {
-    if (write->kind == WRITE_RESULT) return (Operation){"result", STR("result")};
+    if (write->kind == WRITE_RESULT)
+        return (Operation){"result", write->sink ? STR("values for the script") : STR("result")};
     if (write->kind >= WRITE_CHANGES) return named(arena, "change", "change", write->name);
     return named(arena, write->kind == WRITE_TABLE ? "insert" : "output", "write", write->name);
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/printable.h"
 #include "base/version.h"
 #include "cli/messages.h"
 #include "cli/progress.h"
@@ -42,7 +43,7 @@ static void on_statement_end(void *context, const StatementEnd *end) {
     print_note(str_from(text));
 }
 
-static void run_entry(Prompt *p, Str text) {
+static bool run_entry(Prompt *p, Str text) {
     Shell *shell = &p->shell;
     Arena *arena = arena_open(NULL), *running = arena_open(arena);
     Diag diag;
@@ -71,10 +72,23 @@ static void run_entry(Prompt *p, Str text) {
     shell->names = (Captured){.arena = shell->names.arena};
     shell->leaving |= p->terminated;
     arena_close(arena);
+    return ok && !p->cancelled;
 }
 
-static bool is_complete(void *context, Str entry) {
-    return entry_is_complete(((Shell *)context)->dialect, entry);
+// An error drops the rest, which may count on what failed.
+static void run_entries(Prompt *p, Str text) {
+    while (!p->shell.leaving && trim_space(text).len) {
+        if (!run_entry(p, entry_take(p->shell.dialect, &text))) return;
+    }
+}
+
+// Of several entries the last decides.
+static bool is_complete(void *context, Str text) {
+    const Prompt *p = context;
+    Str rest = text, last = text;
+    for (entry_take(p->shell.dialect, &rest); rest.len; entry_take(p->shell.dialect, &rest))
+        last = (Str){rest.ptr, (size_t)(text.ptr + text.len - rest.ptr)};
+    return entry_is_complete(p->shell.dialect, last, p->editor);
 }
 
 static Completion complete(void *context, Arena *arena, Str entry, size_t cursor) {
@@ -89,30 +103,33 @@ static const char *history_path(Arena *arena) {
 
 static void take_typed_entry(Prompt *p, Arena *arena) {
     Shell *shell = &p->shell;
-    Str text,
-        prompt = str_format(arena, "%s %.*s%s> ", shell->dialect == DIALECT_USQL ? "usql" : "tsql",
-                            STR_ARG(shell_database(shell)),
-                            client_state(shell->connection).transaction_depth ? "*" : "");
-    shell->leaving = !line_editor_read(p->editor, str_to_c(arena, prompt), &text);
+    Builder prompt = {.arena = arena};
+    builder_add(&prompt, shell->dialect == DIALECT_USQL ? STR("usql ") : STR("tsql "));
+    add_printable(&prompt, shell_database(shell));
+    builder_add(&prompt,
+                client_state(shell->connection).transaction_depth ? STR("*> ") : STR("> "));
+    Str text;
+    shell->leaving = !line_editor_read(p->editor, str_to_c(arena, builder_str(&prompt)), &text);
     text = str_copy(arena, trim_space(text));
     if (!text.len) return;
     line_editor_remember(p->editor,
                          str_to_c(arena, tsql_hide_secrets(arena, text, SECRETS_LIKELY)));
-    run_entry(p, text);
+    run_entries(p, text);
 }
 
 static void take_piped_entry(Prompt *p, Arena *arena) {
     Builder entry = {.arena = arena};
     char *line = NULL;
     size_t room = 0;
-    ssize_t size;
-    do {
-        size = getline(&line, &room, stdin);
-        builder_add(&entry, (Str){line, (size_t)MAX(size, 0)});
-    } while (size > 0 && !entry_is_complete(p->shell.dialect, builder_str(&entry)));
+    ssize_t size = 0;
+    for (bool is_whole = false; !is_whole && (size = getline(&line, &room, stdin)) > 0;) {
+        builder_add(&entry, (Str){line, (size_t)size});
+        is_whole = entry_is_dot_command(str_from(line))
+                       ? is_complete(p, builder_str(&entry))
+                       : entry_is_complete(p->shell.dialect, builder_str(&entry), false);
+    }
     free(line);
-    Str text = trim_space(builder_str(&entry));
-    if (text.len) run_entry(p, text);
+    run_entries(p, builder_str(&entry));
     p->shell.leaving |= size <= 0 || p->failures;
 }
 

@@ -62,6 +62,14 @@ static Str typed_text(EditLine *line, size_t *cursor) {
 #define TO_END "\030\005"
 #define ACCEPT "\030\001"
 
+#define PASTE_START "\033[200~"
+#define PASTE_END "\033[201~"
+
+static void mark_pastes(bool marks) {
+    if (!terminal_takes_escapes()) return;
+    fputs(marks ? "\033[?2004h" : "\033[?2004l", stderr);
+}
+
 static unsigned char push_keys(EditLine *line, const char *keys) {
     edit.el_push(line, keys);
     return CC_NORM;
@@ -89,6 +97,27 @@ static unsigned char on_interrupt(EditLine *line, int key) {
     (void)key;
     editor_of(line)->state = ABANDONED;
     return push_keys(line, TO_END ACCEPT);
+}
+
+// The terminal marks a paste, which goes in whole: its line ends run nothing, and its other control
+// characters are no keys. libedit reads one byte at a time, so it holds none of it.
+static unsigned char on_paste(EditLine *line, int key) {
+    (void)key;
+    Builder text = {.arena = arena_open(NULL)}, kept = text;
+    for (char byte; !str_ends_with(builder_str(&text), STR(PASTE_END));) {
+        if (read(STDIN_FILENO, &byte, 1) != 1)
+            builder_add(&text, STR(PASTE_END));
+        else
+            builder_char(&text, byte);
+    }
+    Str pasted = str_slice(builder_str(&text), 0, text.len - strlen(PASTE_END));
+    for (size_t i = 0; i < pasted.len; i++) {
+        char byte = pasted.ptr[i] == '\r' ? '\n' : pasted.ptr[i];
+        if ((uint8_t)byte >= ' ' || byte == '\n' || byte == '\t') builder_char(&kept, byte);
+    }
+    unsigned char result = insert(line, str_to_c(text.arena, builder_str(&kept)));
+    arena_close(text.arena);
+    return result;
 }
 
 // The arrows move among an entry's lines, and past its first and last through the history.
@@ -170,6 +199,7 @@ static void bind_keys(EditLine *line) {
         {"tarn-up", on_up, {"\033[A", "\033OA"}},
         {"tarn-down", on_down, {"\033[B", "\033OB"}},
         {"tarn-complete", on_tab, {"\t"}},
+        {"tarn-paste", on_paste, {PASTE_START}},
         {"ed-prev-line", NULL, {LINE_UP}},
         {"ed-next-line", NULL, {LINE_DOWN}},
         {"ed-prev-history", NULL, {OLDER}},
@@ -232,7 +262,9 @@ bool line_editor_read(LineEditor *editor, const char *prompt, Str *out) {
     editor->state = TYPING;
     locale_t outer = uselocale(editor->utf8);
     int size;
+    mark_pastes(true);
     const char *text = edit.el_gets(editor->line, &size);
+    mark_pastes(false);
     uselocale(outer);
     *out = text && editor->state == ENTERED ? str_from(text) : STR("");
     if (!text) putchar('\n');
@@ -253,5 +285,6 @@ void line_editor_remember(LineEditor *editor, const char *entry) {
 }
 
 void line_editor_restore_terminal(const LineEditor *editor) {
+    mark_pastes(false);
     tcsetattr(STDIN_FILENO, TCSANOW, &editor->modes);
 }

@@ -35,16 +35,21 @@ typedef struct {
 typedef struct {
     bool is_blank;        // It has only white space and comments.
     bool ends_statement;  // Its last token is a semicolon.
+    bool is_cut;          // It ends inside a string, name or comment.
     size_t token_count;
     Str first_token;
 } Outline;
 Outline entry_outline(Arena *arena, Dialect dialect, Str text);
 bool entry_is_dot_command(Str text);
-bool entry_is_complete(Dialect dialect, Str text);
+bool entry_is_complete(Dialect dialect, Str text, bool is_typed);
+// Takes the first entry from lines that came together, as in a paste.
+Str entry_take(Dialect dialect, Str *rest);
 Str trim_space(Str text);
 
 // usql.c
 
+// What makes a query an assignment, which is the only place that U-SQL has for one; else empty.
+Str usql_query_prefix(Outline outline);
 // Parses an entry. One that is a query or a rowset's name becomes a statement that shows its rows.
 MUST_USE bool shell_parse_usql(Arena *arena, Str text, Statements *out, Diag *diag);
 MUST_USE bool shell_run_usql(Shell *shell, Str text, Diag *diag);

@@ -5,15 +5,15 @@
 #include "cli/script.h"
 #include "cli/shell/shell.h"
 
-// What makes the entry an assignment, which is the only place that U-SQL has for a query.
-static Str query_prefix(Outline outline) {
-    if (outline.token_count <= 2 && str_starts_with(outline.first_token, STR("@")))
+Str usql_query_prefix(Outline outline) {
+    if (outline.token_count == 1U + outline.ends_statement &&
+        str_starts_with(outline.first_token, STR("@")))
         return STR("@shown = SELECT * FROM\n");
     return words_contain("SELECT EXTRACT", outline.first_token, true) ? STR("@shown =\n") : STR("");
 }
 
 bool shell_parse_usql(Arena *arena, Str text, Statements *out, Diag *diag) {
-    Str prefix = query_prefix(entry_outline(arena, DIALECT_USQL, text)), name = STR("<shell>");
+    Str prefix = usql_query_prefix(entry_outline(arena, DIALECT_USQL, text)), name = STR("<shell>");
     Script *script = NEW(arena, Script);
     TRY(script_from_text(arena, name, str_format(arena, "%.*s%.*s", STR_ARG(prefix), STR_ARG(text)),
                          script, diag));

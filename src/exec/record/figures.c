@@ -1,7 +1,11 @@
 // Finds the best that is known of each stage's rows, bytes and time, and says how it is known.
+#include <math.h>
+
 #include "bind/files/file_set.h"
 #include "exec/explain.h"
 #include "exec/record/internal.h"
+#include "load/load.h"
+#include "plan/estimate.h"
 
 // Later ones are weaker, and a sum is as weak as its weakest part.
 typedef enum { KNOWN, MEASURED, ESTIMATED, UNKNOWN } Basis;
@@ -20,8 +24,8 @@ static void put_figure(json_t *object, const char *key, Figure figure) {
                                   basis_names[figure.basis]));
 }
 
-static Figure estimate(const Rel *rel) {
-    return (Figure){(uint64_t)MIN(rel->notes->estimated_rows, 1e18), ESTIMATED};
+static Figure estimate(double rows, Basis basis) {
+    return (Figure){(uint64_t)ceil(MIN(rows, 1e18)), MAX(basis, ESTIMATED)};
 }
 
 static Figure rows_of_table(const Rel *rel) {
@@ -38,15 +42,18 @@ static Figure rows_of_leaf(const Sketch *d, const Stage *stage) {
     const Rel *rel = stage->nodes.items[0];
     const Meter *meter = &d->measures->sources[rel->notes->number];
     if (rel->kind == REL_TABLE) {
-        return explanation_has_written(d->work->connection, rel->table) ? (Figure){.basis = UNKNOWN}
-                                                                        : rows_of_table(rel);
+        // An explained load reads its batch in the plan that would write it.
+        bool is_unwritten = explanation_has_written(d->work->connection, rel->table) ||
+                            (table_is_hidden(rel->table) && !stage_has_run(d, stage) &&
+                             str_is(rel->table->name.database, TEMP_DATABASE));
+        return is_unwritten ? (Figure){.basis = UNKNOWN} : rows_of_table(rel);
     }
     if (rel->kind == REL_VALUES) return (Figure){rel->rows.count, KNOWN};
     if (rel->kind == REL_PREVIOUS) return (Figure){.basis = UNKNOWN};
     if (rel->kind == REL_EXTRACT && rel->files.format == FORMAT_PARQUET)
         return (Figure){rel->files.list->parquet_rows, KNOWN};
     if (stage_has_run(d, stage)) return (Figure){meter->counts[ROWS_READ], MEASURED};
-    return rel->kind == REL_REMOTE ? (Figure){.basis = UNKNOWN} : estimate(rel);
+    return estimate(rel->notes->estimated_rows, rel->kind == REL_REMOTE ? UNKNOWN : ESTIMATED);
 }
 
 static bool keeps_every_row(const Rel *rel) {
@@ -54,7 +61,15 @@ static bool keeps_every_row(const Rel *rel) {
     return rel->kind <= REL_PROJECT || rel->kind == REL_WINDOW || rel->kind == REL_UNION;
 }
 
-static Figure rows_out_of(const Sketch *d, const Stage *stage, Figure rows) {
+// Skipping partitions, buckets or files has then done most of the filters' work.
+static bool has_skipped(const Rel *rel) {
+    const Notes *notes = rel->notes;
+    if (rel->kind != REL_TABLE) return notes->skipped_files || notes->skipped_folders;
+    return notes->scan.files.count < rel->table->files.count ||
+           notes->scan.partitions < partition_count(rel->table) || notes->scan.kept_buckets;
+}
+
+static Figure rows_out_of(const Sketch *d, const Stage *stage, Figure rows, uint64_t first_rows) {
     const Rel *top = stage_rows(stage);
     const NodeProfile *profile = &d->measures->profiles[top->notes->number];
     if (profile->is_measured) return (Figure){profile->rows, MEASURED};
@@ -64,10 +79,10 @@ static Figure rows_out_of(const Sketch *d, const Stage *stage, Figure rows) {
             rows = (Figure){d->measures->sources[node->notes->number].rows, MEASURED};
         } else if (node->kind == REL_GROUP && !node->key_count) {
             rows = (Figure){1, KNOWN};
+        } else if (node->kind == REL_FILTER && has_skipped(stage->nodes.items[0])) {
+            rows = estimate((double)rows.value, rows.basis);
         } else if (!keeps_every_row(node)) {
-            rows.basis = MAX(rows.basis, ESTIMATED);
-            if (node->kind == REL_SORT && node->fetch != FETCH_ALL)
-                rows.value = MIN(rows.value, (uint64_t)node->fetch);
+            rows = estimate(guess_rows(node, (double)rows.value, (double)first_rows), rows.basis);
         }
     }
     return rows;
@@ -114,8 +129,8 @@ static void put_reading(const Sketch *d, const Rel *rel, json_t *object) {
 static Figure rows_on_edge(const Sketch *d, const Edge *edge, Figure sent) {
     if (edge->outlet && stage_has_run(d, &d->stages.items[edge->from]))
         return (Figure){d->measures->sinks[edge->outlet->number].rows, MEASURED};
-    if (edge->outlet && edge->outlet->condition) sent.basis = MAX(sent.basis, ESTIMATED);
-    return sent;
+    const Expr *condition = edge->outlet ? edge->outlet->condition : NULL;
+    return condition ? estimate((double)sent.value * guess_share(condition), sent.basis) : sent;
 }
 
 // A sink that takes all of a stage's rows has counted them.
@@ -144,15 +159,17 @@ void add_figures(const Sketch *d, size_t first_edge) {
         json_t *object = stage_json(d, stage);
         Figure taken = stage->inputs.count ? (Figure){0} : rows_of_leaf(d, stage);
         Figure *own = &given[stage - d->stages.items];
+        uint64_t first_rows = 0;
         EACH (edge, stage->inputs) {
             Figure rows = rows_on_edge(d, edge, given[edge->from]);
+            if (edge == stage->inputs.items) first_rows = rows.value;
             put_figure(json_array_get(edges, first_edge++), "rows", rows);
             taken = (Figure){MIN(taken.value + rows.value, (uint64_t)1e18),
                              MAX(taken.basis, rows.basis)};
         }
         if (own->basis == UNKNOWN)
-            *own =
-                stage->write ? rows_written(d, stage, taken, object) : rows_out_of(d, stage, taken);
+            *own = stage->write ? rows_written(d, stage, taken, object)
+                                : rows_out_of(d, stage, taken, first_rows);
         put_figure(object, "rows_in", taken.basis >= ESTIMATED && passes_all(stage) ? *own : taken);
         put_figure(object, "rows_out", *own);
         if (!stage->write) put_reading(d, stage->nodes.items[0], object);

@@ -60,7 +60,7 @@ static void add_elimination(json_t *object, const Rel *rel) {
     const Table *table = rel->table;
     if (partition_count(table))
         put_kept(object, "partitions", notes->scan.partitions, partition_count(table));
-    if (table->layout.buckets && !is_replicated(notes))
+    if (table->layout.buckets && table->layout.distribution_key.count)
         put_kept(object, "buckets", notes->scan.buckets, (uint64_t)table->layout.buckets);
     put_kept(object, "files", notes->scan.files.count, table->files.count);
 }

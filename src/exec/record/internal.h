@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "base/amounts.h"
+#include "base/printable.h"
 #include "catalog/watch.h"
 #include "delta/json_tree.h"
 #include "exec/internal.h"
@@ -123,8 +124,6 @@ void advise_on_join(const Sketch *d, const Stage *stage);
 
 // tree.c
 void add_job_tree(Builder *out, const json_t *job);
-// With a question mark for each control byte, which a terminal would obey.
-void add_printable(Builder *out, Str text);
 
 // progress.c
 void progress_end_job(Gauge *gauge, const uint64_t totals[COUNTERS]);

@@ -16,9 +16,9 @@ static void add_text(Record *record, Str name, Str text, int first_line, bool is
     if (json_array_size(all->scripts) == MOST_SCRIPTS) return;
     Arena *arena = arena_open(NULL);
     Str shown = public_start(arena, text, MOST_TEXT_BYTES - all->text_bytes);
-    json_t *script = json_pack("{so* ss si so*}", "name", json_of_str(name), "dialect",
-                               is_tsql ? "tsql" : "usql", "first_line", first_line, "text",
-                               json_of_str(shown));
+    json_t *script =
+        json_pack("{so* ss si so*}", "name", json_of_str(name), "dialect",
+                  is_tsql ? "tsql" : "usql", "first_line", first_line, "text", json_of_str(shown));
     if (shown.len < text.len) json_object_set_new(script, "cut", json_true());
     json_array_append_new(all->scripts, script);
     all->text_bytes += shown.len;
@@ -97,7 +97,8 @@ static json_t *find_script(const Contents *all, Str name, int line, size_t *inde
 static void put_script(const Record *record, json_t *object, Str name, int line) {
     size_t index;
     json_set_text(object, "script", name);
-    if (find_script(&record->contents, name, line, &index)) json_set_count(object, "script_index", index);
+    if (find_script(&record->contents, name, line, &index))
+        json_set_count(object, "script_index", index);
     json_set_count(object, "line", (uint64_t)line);
 }
 
@@ -138,10 +139,34 @@ json_t *error_json(const Record *record, const Diag *diag) {
     return error;
 }
 
+// A line that stops short, as after SELECT or a bracket, is followed by the next.
+static bool stops_short(Str title) {
+    return !memchr(title.ptr, ' ', title.len) || strchr("(,", title.ptr[title.len - 1]);
+}
+
 Str statement_title(Arena *arena, Pos pos) {
     Str rest = str_slice(pos.script->text, pos.offset, pos.script->text.len);
-    Str start = public_start(arena, rest, LONGEST_TITLE_BYTES);
-    size_t end = 0;
-    while (end < start.len && !strchr(";\r\n", start.ptr[end])) end++;
-    return str_slice(start, 0, end);
+    Str start = public_start(arena, rest, (size_t)4 * LONGEST_TITLE_BYTES);
+    Builder title = {.arena = arena};
+    size_t last_word = 0;
+    bool after_space = false;
+    for (size_t i = 0; i < start.len && start.ptr[i] != ';'; i++) {
+        char byte = start.ptr[i];
+        if (strchr("\r\n", byte) && title.len && !stops_short(builder_str(&title))) break;
+        if (strchr(" \t\r\n", byte)) {
+            after_space = true;
+            continue;
+        }
+        if (after_space) {
+            last_word = title.len;
+            builder_char(&title, ' ');
+        }
+        after_space = false;
+        builder_char(&title, byte);
+        if (title.len <= LONGEST_TITLE_BYTES) continue;
+        title.len = last_word ?: utf8_start(builder_str(&title), LONGEST_TITLE_BYTES);
+        builder_add(&title, STR(" ..."));
+        break;
+    }
+    return builder_str(&title);
 }

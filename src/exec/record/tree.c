@@ -12,11 +12,6 @@ typedef struct {
     bool *shown;
 } Tree;
 
-void add_printable(Builder *out, Str text) {
-    for (size_t i = 0; i < text.len; i++)
-        builder_char(out, (uint8_t)text.ptr[i] < ' ' || text.ptr[i] == 0x7F ? '?' : text.ptr[i]);
-}
-
 static uint64_t figure_value(const json_t *stage, const char *key) {
     return (uint64_t)json_get_integer(json_object_get(stage, key), "value");
 }
@@ -38,7 +33,8 @@ static void add_heading(const Tree *t, const json_t *stage) {
         builder_format(t->out, " by %.*s", STR_ARG(json_get_str(stage, "vertex_unit")));
     add_rows(t, stage, "rows_in", "in");
     if (!json_same(json_object_get(json_object_get(stage, "rows_in"), "value"),
-                   json_object_get(json_object_get(stage, "rows_out"), "value")) || seconds)
+                   json_object_get(json_object_get(stage, "rows_out"), "value")) ||
+        seconds)
         add_rows(t, stage, "rows_out", "out");
     if (seconds) builder_format(t->out, ", %.3f s", json_number_value(seconds));
     builder_char(t->out, '\n');
@@ -94,7 +90,8 @@ static bool add_movement(const Tree *t, const json_t *edge) {
 
 // The line has been begun.
 static void add_stage(Tree *t, size_t place, const char *margin, int depth) {
-    const json_t *stage = json_array_get(t->stages, place), *edges = json_array_get(t->edges, place);
+    const json_t *stage = json_array_get(t->stages, place),
+                 *edges = json_array_get(t->edges, place);
     if (t->shown[place] || depth > DEEPEST) {
         builder_format(t->out, "stage %zu, shown %s\n", place + 1,
                        t->shown[place] ? "above" : "apart");
@@ -160,6 +157,7 @@ Str record_text(Arena *arena, const json_t *record) {
     Builder out = {.arena = arena};
     EACH_JSON (job, json_object_get(record, "jobs")) add_job(&out, job);
     uint64_t left_out = (uint64_t)json_get_integer(record, "jobs_left_out");
-    if (left_out) builder_format(&out, "\nNot shown: %s.\n", amount_text(arena, left_out, "more job"));
+    if (left_out)
+        builder_format(&out, "\nNot shown: %s.\n", amount_text(arena, left_out, "more job"));
     return builder_str(&out);
 }

@@ -94,7 +94,7 @@ static void scan_authority(Hider *h, Stretch *s) {
 
 static void scan_comment(Hider *h, Stretch *s) {
     size_t start = s->at;
-    if (looking_at(h, s, "--")) {
+    if (!looking_at(h, s, "/*")) {
         move_to(h, s, "\r\n");
     } else {
         size_t open = 0;
@@ -118,8 +118,14 @@ static bool contains_fold(Str word, const char *part) {
 }
 
 static bool mentions_secret(Str text) {
-    return contains_fold(text, "secret") || contains_fold(text, "password") ||
-           contains_fold(text, "connection_options");
+    static const char *const parts[] = {"secret",    "password",   "connection_options",
+                                        "pwd",       "accountkey", "account_key",
+                                        "accesskey", "access_key", "apikey",
+                                        "api_key",   "sastoken",   "sas_token"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (contains_fold(text, parts[i])) return true;
+    }
+    return false;
 }
 
 static bool is_pair(Str first, const char *firsts, Str second, const char *seconds) {
@@ -160,10 +166,11 @@ static void scan_word(Hider *h, Stretch *s) {
     while (s->at < s->end && is_word_byte(h->text.ptr[s->at])) s->at++;
     Str word = str_slice(h->text, start, s->at);
     // A variable's type stands between it and its value.
-    bool is_between = str_is(word, "N") || (s->word.len && *s->word.ptr == '@' &&
-                                            (contains_fold(word, "char") ||
-                                             words_contain("AS MAX sysname", word, true) ||
-                                             isdigit((uint8_t)*word.ptr)));
+    bool is_between =
+        words_contain("N @", word, false) ||
+        (s->word.len && *s->word.ptr == '@' &&
+         (contains_fold(word, "char") || words_contain("AS MAX sysname string", word, true) ||
+          isdigit((uint8_t)*word.ptr)));
     if (!s->next || !is_between) note_word(h, s, word);
 }
 
@@ -173,6 +180,26 @@ static bool at_bare_secret(const Hider *h, const Stretch *s) {
                                             : s->next && s->after_equals && s->quote_size > 1;
     return is_due && h->which == SECRETS_LIKELY && !looking_at(h, s, "N'") &&
            !is_one_of(h->text.ptr[s->at], " \t\r\n=@,;)");
+}
+
+// U-SQL's strings and comments. They are not looked for where the text must keep its meaning.
+static bool at_usql(const Hider *h, const Stretch *s, const char *opening) {
+    return h->which == SECRETS_LIKELY && s->quote_size == 1 && !s->in_comment &&
+           looking_at(h, s, opening);
+}
+
+static void scan_usql_string(Hider *h, Stretch *s) {
+    size_t start = ++s->at;
+    for (move_to(h, s, "\\\"\r\n"); looking_at(h, s, "\\"); move_to(h, s, "\\\"\r\n"))
+        s->at = MIN(s->at + 2, s->end);
+    if (s->next && s->after_equals) {
+        hide(h, start, s->at);
+    } else {
+        scan(h, (Stretch){start, s->at, .quote_size = 2});
+    }
+    s->at++;
+    s->next = NO_SECRET;
+    s->word = (Str){0};
 }
 
 static void scan_symbol(Hider *h, Stretch *s) {
@@ -203,11 +230,14 @@ static bool scan(Hider *h, Stretch s) {
         if (take_quote(h, &s)) {
             scan_string(h, &s);
             s.next = NO_SECRET;
-        } else if (!s.in_comment && (looking_at(h, &s, "--") || looking_at(h, &s, "/*"))) {
+        } else if (at_usql(h, &s, "//") ||
+                   (!s.in_comment && (looking_at(h, &s, "--") || looking_at(h, &s, "/*")))) {
             scan_comment(h, &s);
         } else if (at_bare_secret(h, &s)) {
             hide_until(h, &s, "\r\n");
             s.next = NO_SECRET;
+        } else if (at_usql(h, &s, "\"")) {
+            scan_usql_string(h, &s);
         } else if (at_signature(h, &s)) {
             s.at += strlen("?sig=");
             hide_until(h, &s, "&' \r\n");

@@ -1,12 +1,13 @@
 // Finds the values of SECRET, PASSWORD and CONNECTION_OPTIONS, and the passwords in URLs, in T-SQL
-// that need not be valid: in statements, in the strings of dynamic SQL, and in comments.
+// that need not be valid: in statements, in the strings of dynamic SQL, and in comments. The likely
+// ones are found in U-SQL too.
 #pragma once
 
 #include "base/diag.h"
 
 typedef enum {
     SECRETS_CERTAIN,  // Only those of credentials, logins and keys: the text still means the same.
-    SECRETS_LIKELY,   // Also strings given to any name that has one of those words in it.
+    SECRETS_LIKELY,   // Also strings given to a name like those, or like AccountKey or pwd.
 } Secrets;
 
 // `text` with a '*' for each byte of a secret, so that places in it stay the same.
