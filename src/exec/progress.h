@@ -17,5 +17,8 @@ typedef struct {
     uint64_t totals[COUNTERS];
 } Progress;
 
+// For work that runs no plan: `rows` more are read, and that ends `done` of its `parts`.
+void progress_advance(Connection *c, uint64_t rows, size_t done, size_t parts);
+
 // Any thread may call it, for as long as the connection is open.
 Progress connection_progress(const Connection *c);

@@ -151,6 +151,8 @@ MUST_USE bool stage_read(Load *l, Stage stage, Rel **out);
 MUST_USE bool source_stage(Load *l);
 // Drops the staged rows, after writing them to the archive if the run was worth it.
 MUST_USE bool source_finish(Load *l);
+// An explained run needs them until its one job has been planned.
+MUST_USE bool source_drop_stages(Load *l);
 
 // new_files.c
 MUST_USE bool new_files_choose(Load *l, Rel *query);

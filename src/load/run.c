@@ -77,5 +77,6 @@ bool load_run(LoadHost *host, const Statement *s, LoadCounts *out, Diag *diag) {
     TRY(load_prepare(l) && (load_rows(l) || source_blame_column(l)) &&
         (host->only_plans ? design_write(l->binder, l->id, &l->design) : record_run(l)));
     *out = l->counts;
-    return host->run(host, l->binder->job, &(int64_t){0}, diag);
+    return host->run(host, l->binder->job, &(int64_t){0}, diag) &&
+           (!host->only_plans || source_drop_stages(l));
 }

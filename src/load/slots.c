@@ -44,14 +44,33 @@ const Expr *stream_slot(Load *l, Stream s, int slot) {
                          : expr_constant(l->arena, value_null(l->slot_types.items[slot]), l->pos);
 }
 
+// As explanations and reports show it. A $ marks what the load keeps for itself.
+static Str slot_name(Load *l, int slot) {
+    static const char *const fixed[FIXED_SLOTS] = {[SLOT_ORIGIN] = "$origin",
+                                                   [SLOT_ROW_ID] = "$row_id",
+                                                   [SLOT_KIND] = "$kind",
+                                                   [SLOT_FATE] = "$fate",
+                                                   [SLOT_FROM] = "$valid_from",
+                                                   [SLOT_TO] = "$valid_to",
+                                                   [SLOT_NUMBER] = "$number",
+                                                   [SLOT_GENERATION] = "$generation",
+                                                   [SLOT_IS_CURRENT] = "$is_current",
+                                                   [SLOT_IS_INFERRED] = "$is_inferred",
+                                                   [SLOT_FILE] = "$file"};
+    if (slot < FIXED_SLOTS) return str_from(fixed[slot]);
+    EACH (column, l->design.columns) {
+        if (column->slot == slot) return column->name;
+    }
+    return str_format(l->arena, "$value%d", slot);
+}
+
 Rel *stream_pick(Load *l, Stream s, Ints slots) {
     Exprs exprs = {0};
     Fields fields = {0};
     EACH (slot, slots) {
         Type type = l->slot_types.items[*slot];
         APPEND(l->arena, &exprs, expr_retype(l->arena, stream_slot(l, s, *slot), type));
-        APPEND(l->arena, &fields,
-               rel_field(l->binder->maker, str_format(l->arena, "slot %d", *slot), type));
+        APPEND(l->arena, &fields, rel_field(l->binder->maker, slot_name(l, *slot), type));
     }
     return rel_project(l->binder->maker, s.rel, exprs, fields);
 }

@@ -189,10 +189,13 @@ static bool archive(Load *l) {
     return load_flush(l, NULL);
 }
 
+bool source_drop_stages(Load *l) {
+    Transaction *t = l->binder->transaction;
+    return (!l->is_staged || catalog_drop(t, stage_name(STAGE_READ), l->diag)) &&
+           (!l->streamed_files || catalog_drop(t, stage_name(STAGE_REST), l->diag));
+}
+
 bool source_finish(Load *l) {
     TRY(!l->def->archive || diag_at(l->diag, l->def->archive->pos, archive(l)));
-    Transaction *t = l->binder->transaction;
-    return l->host->only_plans ||
-           ((!l->is_staged || catalog_drop(t, stage_name(STAGE_READ), l->diag)) &&
-            (!l->streamed_files || catalog_drop(t, stage_name(STAGE_REST), l->diag)));
+    return l->host->only_plans || source_drop_stages(l);
 }

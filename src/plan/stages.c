@@ -11,6 +11,7 @@ typedef struct {
     size_t pipeline;
     int *places;      // Of the nodes' stages, by node number.
     bool *is_shared;  // By node: its rows are those of a node with several consumers.
+    bool *is_idle;    // By node: it is some join's `idle_input`.
     Edge *sides;      // Two for each node: what feeds tarn's own join.
 } Stager;
 
@@ -37,21 +38,37 @@ static Edge edge_into(const Stager *s, const Rel *node, size_t side) {
     return edge;
 }
 
-// Columns with no name, such as a join's keys, are the planner's own and make no stage.
-static bool only_passes_on(Arena *arena, const Rel *node) {
-    return rel_is_renaming(node) || !node_operation(arena, node).kind;
+// The row with no columns that a SELECT without FROM starts from, if the node only joins that to
+// its other input, as for a subquery.
+static const Rel *idle_input(const Rel *node) {
+    if (node->kind != REL_JOIN || node->join != JOIN_INNER || node->keys.count || node->condition ||
+        !node->notes->in_one_place)
+        return NULL;
+    const Rel *row = node->inputs.items[0];
+    bool is_idle = row->kind == REL_VALUES && row->rows.count == 1 && row->notes->consumers == 1;
+    for (size_t i = 0; i < row->fields.count; i++) is_idle &= !row->notes->live[i];
+    return is_idle ? row : NULL;
+}
+
+// The input whose stage stands for the node too, or null. Columns with no name, such as a join's
+// keys, are the planner's own and make no stage.
+static const Rel *passed_on(const Stager *s, const Rel *node) {
+    if (idle_input(node)) return node->inputs.items[1];
+    const Rel *input = logical_inputs(node).count == 1 ? node->inputs.items[0] : NULL;
+    return input && s->is_shared[input->notes->number] && !node_operation(s->arena, node).kind
+               ? input
+               : NULL;
 }
 
 static void add_node(Stager *s, Rel *node) {
     Rels inputs = logical_inputs(node);
+    const Rel *same = passed_on(s, node);
     int number = node->notes->number,
         below = inputs.count == 1 ? inputs.items[0]->notes->number : -1;
-    bool only_renames = below >= 0 && s->is_shared[below] && only_passes_on(s->arena, node);
-    s->is_shared[number] = only_renames || node->notes->consumers > 1;
-    if (only_renames) {
-        s->places[number] = s->places[below];
-        return;
-    }
+    s->is_shared[number] =
+        (same && s->is_shared[same->notes->number]) || node->notes->consumers > 1;
+    if (same) s->places[number] = s->places[same->notes->number];
+    if (same || s->is_idle[number]) return;
     bool goes_on = below >= 0 && !s->is_shared[below] && edge_into(s, node, 0).kind == EDGE_LOCAL;
     int place = goes_on ? s->places[below] : (int)s->stages.count;
     if (!goes_on) APPEND(s->arena, &s->stages, (Stage){.pipeline = s->pipeline});
@@ -84,8 +101,13 @@ Stages cut_stages(Arena *arena, const Plan *plan) {
     Stager s = {.arena = arena,
                 .places = NEW_ARRAY(arena, int, plan->node_count),
                 .is_shared = NEW_ARRAY(arena, bool, plan->node_count),
+                .is_idle = NEW_ARRAY(arena, bool, plan->node_count),
                 .sides = NEW_ARRAY(arena, Edge, 2 * plan->node_count)};
     EACH (pipeline, plan->pipelines) {
+        EACH (node, pipeline->nodes) {
+            const Rel *idle = idle_input(*node);
+            if (idle) s.is_idle[idle->notes->number] = true;
+        }
         EACH (node, pipeline->nodes) add_node(&s, *node);
         EACH (tap, pipeline->taps) {
             EACH (outlet, tap->outlets) add_outlet(&s, tap->rows, outlet);

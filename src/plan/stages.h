@@ -1,8 +1,8 @@
 // A plan as a graph of stages. A stage is a chain of nodes that each of its vertices can run on its
 // own part of the rows.
 // Invariants:
-//   1. Each write is a stage of its own. Every node is in one stage, unless it only passes on
-//      rows that are shared.
+//   1. Each write is a stage of its own. Every node is in one stage, unless it does nothing that
+//      the script asked for.
 //   2. A stage comes after those that feed it, and only its first node takes their rows.
 #pragma once
 

@@ -117,6 +117,7 @@ static Str join_text(Arena *arena, const Rel *join) {
                                         [JOIN_FULL] = "full",
                                         [JOIN_LEFT_SEMI] = "semi",
                                         [JOIN_LEFT_ANTI] = "anti"};
+    if (join->join == JOIN_INNER && !join->keys.count && !join->condition) return STR("cross join");
     Str sides[2];
     for (int side = 0; side < 2; side++) {
         Exprs keys = {0};

@@ -2,6 +2,7 @@
 #include <stdarg.h>
 
 #include "catalog/lease.h"
+#include "exec/progress.h"
 #include "load/design.h"
 #include "store/path.h"
 #include "upkeep/inspection.h"
@@ -53,8 +54,11 @@ static MUST_USE bool check_table(Inspection *in, Binder *b, ObjectName name) {
     TRY(design_read(b, table, &design) || fault_from_failure(in, STR(STATE_FOLDER)));
     if (table->files.count) TRY(start_engine(in, b));
     Arena *scratch = arena_open(b->arena);
+    size_t done = 0;
+    progress_advance(in->connection, 0, done, table->files.count);
     EACH (file, table->files) {
         TRY(verify_file(in, table, file, scratch));
+        progress_advance(in->connection, (uint64_t)MAX(file->rows, 0), ++done, table->files.count);
         arena_reset(scratch);
     }
     in->tables++;

@@ -1,6 +1,8 @@
 // libtarn's streams: their lifetimes, their errors and cancelling.
+#include <sys/wait.h>
 #include <tarn.h>
 #include <tarn_arrow.h>
+#include <unistd.h>
 
 #include "sandbox.h"
 
@@ -100,12 +102,42 @@ static void test_options(void **state) {
     tarn_close(t);
 }
 
+static void test_wrong_calls_are_refused(void **state) {
+    tarn_connection *t;
+    struct ArrowArrayStream stream;
+    assert_int_equal(tarn_open(NULL, NULL, &t), TARN_WRONG_CALL);
+    tarn_close(t);
+    t = open_lake(*state, NULL);
+    assert_int_equal(tarn_run(t, TARN_TSQL, NULL), TARN_WRONG_CALL);
+    assert_int_equal(tarn_query(t, "SELECT @p1", 1, NULL, &stream), TARN_WRONG_CALL);
+    assert_int_equal(tarn_run(t, TARN_TSQL, "BEGIN TRAN"), TARN_OK);
+    assert_int_equal(tarn_run(t, TARN_USQL, "CREATE DATABASE d;"), TARN_WRONG_CALL);
+    tarn_close(t);
+}
+
+static void test_a_child_process_leaves_the_connection_alone(void **state) {
+    tarn_connection *t = open_lake(*state, NULL);
+    assert_int_equal(tarn_run(t, TARN_TSQL, "SELECT 1 AS n INTO #kept"), TARN_OK);
+    int status;
+    if (!fork()) {
+        tarn_status refused = tarn_run(t, TARN_TSQL, "DELETE #kept");
+        tarn_close(t);
+        _exit((int)refused);
+    }
+    wait(&status);
+    assert_int_equal(WEXITSTATUS(status), TARN_WRONG_CALL);
+    assert_int_equal(rows_of(t, "SELECT * FROM #kept", NULL), 1);
+    tarn_close(t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(test_result_sets_follow_each_other),
         SANDBOX_TEST(test_a_batch_stops_at_its_first_error),
         SANDBOX_TEST(test_only_a_cancel_stops_a_batch),
         SANDBOX_TEST(test_options),
+        SANDBOX_TEST(test_wrong_calls_are_refused),
+        SANDBOX_TEST(test_a_child_process_leaves_the_connection_alone),
     };
     return cmocka_run_group_tests_name("library", tests, NULL, NULL);
 }

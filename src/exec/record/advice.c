@@ -15,11 +15,11 @@ void add_advice(const Sketch *d, const Stage *stage, const char *kind, Str messa
     if (json_find(d->advised, message)) return;
     json_put(d->advised, message, json_true());
     const json_t *first = json_array_get(json_object_get(stage_json(d, stage), "operators"), 0);
-    json_array_append_new(json_object_get(d->graph, "advice"),
-                          json_pack("{ss so* so* sI sI}", "kind", kind, "message",
-                                    json_of_str(message), "hint", json_of_str(hint), "stage",
-                                    (json_int_t)stage_id(d, stage), "line",
-                                    json_get_integer(first, "line")));
+    json_array_append_new(
+        json_object_get(d->graph, "advice"),
+        json_pack("{ss so* so* sI sI}", "kind", kind, "message", json_of_str(message), "hint",
+                  json_of_str(hint), "stage", (json_int_t)stage_id(d, stage), "line",
+                  json_get_integer(first, "line")));
 }
 
 static void advise_on_skew(const Sketch *d, const Stage *stage, const json_t *table) {
@@ -48,8 +48,9 @@ static void advise_on_skew(const Sketch *d, const Stage *stage, const json_t *ta
                          "The key reaches only %s. Distribute on a column with more distinct "
                          "values, or round robin.",
                          amount_text(d->arena, count - empty, "bucket"))
-            : STR("A few values, perhaps null or a default, have many of the rows. Add a column to "
-                  "the key, or distribute round robin."));
+            : STR("The key has few values, or some, perhaps null or a default, have many of the "
+                  "rows. "
+                  "Add a column to it, or distribute round robin."));
 }
 
 static void advise_on_files(const Sketch *d, const Stage *stage, const json_t *entry) {
@@ -85,17 +86,18 @@ static bool computes_on(const Expr *e, Fields columns) {
 static Fields partition_fields(Arena *arena, const Rel *scan) {
     const Layout *layout = &scan->table->layout;
     Fields fields = {0};
-    if (layout->ranges.partitioned) APPEND(arena, &fields, scan->fields.items[layout->ranges.column]);
+    if (layout->ranges.partitioned)
+        APPEND(arena, &fields, scan->fields.items[layout->ranges.column]);
     EACH (column, layout->partition_columns) APPEND(arena, &fields, scan->fields.items[*column]);
     return fields;
 }
 
-// Says nothing where the filter is right, and simply wants every partition.
+// Says nothing where the filter is right: it wants every partition, or skips buckets instead.
 static void advise_on_partitions(const Sketch *d, const Stage *stage, const Rel *scan) {
     Arena *arena = d->arena;
     size_t count = partition_count(scan->table);
     const Expr *demand = count > 1 ? demand_of(arena, scan) : NULL;
-    if (!demand || scan->notes->scan.partitions < count) return;
+    if (!demand || scan->notes->scan.partitions < count || scan->notes->scan.kept_buckets) return;
     Fields columns = partition_fields(arena, scan);
     Str key = partitioning_text(arena, scan->table), why;
     Str tested = names_text(arena, column_names(arena, scan, EXPRS(arena, demand)));
@@ -125,24 +127,26 @@ static void advise_on_partitions(const Sketch *d, const Stage *stage, const Rel 
 static void advise_on_rejects(const Sketch *d, const Stage *stage, const Rel *scan) {
     uint64_t rejected = d->measures->sources[scan->notes->number].counts[ROWS_REJECTED];
     if (!rejected) return;
-    add_advice(d, stage, "rejected_rows",
-               str_format(d->arena, "%s of %.*s %s rejected", amount_text(d->arena, rejected, "row"),
-                          STR_ARG(scan_name(d->arena, scan)), rejected == 1 ? "was" : "were"),
-               STR("To see the first, run without silent, REJECT_VALUE or MAXERRORS. T-SQL can "
-                   "keep them all with REJECTED_ROW_LOCATION or ERRORFILE."));
+    add_advice(
+        d, stage, "rejected_rows",
+        str_format(d->arena, "%s of %.*s %s rejected", amount_text(d->arena, rejected, "row"),
+                   STR_ARG(scan_name(d->arena, scan)), rejected == 1 ? "was" : "were"),
+        STR("To see the first, run without silent, REJECT_VALUE or MAXERRORS. T-SQL can "
+            "keep them all with REJECTED_ROW_LOCATION or ERRORFILE."));
 }
 
 // Spilling is counted for a whole query, and is put down to its last stage.
 static void advise_on_spills(const Sketch *d, const Stage *stage) {
     uint64_t bytes = d->measures->spilled_bytes[stage->pipeline];
-    bool is_last = stage + 1 == d->stages.items + d->stages.count ||
-                   stage[1].pipeline != stage->pipeline;
+    bool is_last =
+        stage + 1 == d->stages.items + d->stages.count || stage[1].pipeline != stage->pipeline;
     if (!bytes || !is_last) return;
-    add_advice(d, stage, "spill",
-               str_format(d->arena, "the query that ends in stage %zu spilled %s to disk",
-                          stage_id(d, stage), bytes_text(d->arena, bytes)),
-               str_format(d->arena, "It had %s. Give it more with --memory, or select fewer columns.",
-                          bytes_text(d->arena, d->work->connection->runtime->memory_bytes)));
+    add_advice(
+        d, stage, "spill",
+        str_format(d->arena, "the query that ends in stage %zu spilled %s to disk",
+                   stage_id(d, stage), bytes_text(d->arena, bytes)),
+        str_format(d->arena, "It had %s. Give it more with --memory, or select fewer columns.",
+                   bytes_text(d->arena, d->work->connection->runtime->memory_bytes)));
 }
 
 void advise_on_stage(const Sketch *d, const Stage *stage, const json_t *table) {

@@ -73,16 +73,21 @@ static Figure rows_out_of(const Sketch *d, const Stage *stage, Figure rows, uint
     const Rel *top = stage_rows(stage);
     const NodeProfile *profile = &d->measures->profiles[top->notes->number];
     if (profile->is_measured) return (Figure){profile->rows, MEASURED};
+    // DuckDB may have stopped the scan early, or given it a join's keys to test.
+    if (stage_has_run(d, stage) && rows.basis == KNOWN && rows.value &&
+        scan_kind(stage->nodes.items[0]))
+        rows.basis = ESTIMATED;
     EACH (each, stage->nodes) {
         const Rel *node = *each;
         if (node->notes->is_own_join && stage_has_run(d, stage)) {
             rows = (Figure){d->measures->sources[node->notes->number].rows, MEASURED};
         } else if (node->kind == REL_GROUP && !node->key_count) {
             rows = (Figure){1, KNOWN};
-        } else if (node->kind == REL_FILTER && has_skipped(stage->nodes.items[0])) {
-            rows = estimate((double)rows.value, rows.basis);
-        } else if (!keeps_every_row(node)) {
-            rows = estimate(guess_rows(node, (double)rows.value, (double)first_rows), rows.basis);
+        } else if (rows.value && !keeps_every_row(node)) {
+            bool is_done = node->kind == REL_FILTER && has_skipped(stage->nodes.items[0]);
+            double taken = (double)rows.value;
+            rows =
+                estimate(is_done ? taken : guess_rows(node, taken, (double)first_rows), rows.basis);
         }
     }
     return rows;

@@ -122,8 +122,8 @@ void add_advice(const Sketch *d, const Stage *stage, const char *kind, Str messa
 // join_advice.c
 void advise_on_join(const Sketch *d, const Stage *stage);
 
-// tree.c
-void add_job_tree(Builder *out, const json_t *job);
+// tree.c: `advised` is the set of advice that has been printed, which is not said again.
+void add_job_tree(Builder *out, const json_t *job, json_t *advised);
 
 // progress.c
 void progress_end_job(Gauge *gauge, const uint64_t totals[COUNTERS]);

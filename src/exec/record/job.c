@@ -88,7 +88,7 @@ Str plan_text(Work *work, const Job *job, const Plan *plan) {
     json_t *graph = graph_open(work->arena);
     Builder text = {.arena = work->arena};
     describe_plan(work, measures_open(work->arena, job, plan), graph, 1);
-    add_job_tree(&text, graph);
+    add_job_tree(&text, graph, json_owned(work->arena, json_object()));
     return builder_str(&text);
 }
 

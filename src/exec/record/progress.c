@@ -121,6 +121,14 @@ Progress connection_progress(const Connection *c) {
     return progress;
 }
 
+void progress_advance(Connection *c, uint64_t rows, size_t done, size_t parts) {
+    Gauge *gauge = lock_gauge(c);
+    gauge->progress.plan_number += !done;
+    gauge->progress.rows_read += rows;
+    gauge->progress.fraction = done && done < parts ? (double)done / (double)parts : -1;
+    pthread_mutex_unlock(&gauge->lock);
+}
+
 static void begin_pipeline(Gauge *gauge) {
     gauge->first_byte = store_traffic(gauge->store).bytes_read;
     gauge->engine_fraction = 0;
@@ -152,7 +160,8 @@ void progress_begin_writing(Work *work) {
 void progress_end_pipeline(Work *work) {
     Gauge *gauge = lock_gauge(work->connection);
     Measures *measures = gauge->measures;
-    Reading reading = read_so_far(gauge, &measures->plan->pipelines.items[measures->pipelines_done]);
+    Reading reading =
+        read_so_far(gauge, &measures->plan->pipelines.items[measures->pipelines_done]);
     gauge->progress.rows_read += reading.rows;
     gauge->progress.bytes_read += reading.bytes;
     measures->pipelines_done++;

@@ -117,7 +117,15 @@ static void add_note(Builder *out, const char *label, const json_t *note) {
     builder_char(out, '\n');
 }
 
-void add_job_tree(Builder *out, const json_t *job) {
+static void add_advice_notes(Builder *out, const json_t *job, json_t *given) {
+    EACH_JSON (advice, json_object_get(job, "advice")) {
+        Str message = json_get_str(advice, "message");
+        if (!json_find(given, message)) add_note(out, "advice", advice);
+        json_put(given, message, json_true());
+    }
+}
+
+void add_job_tree(Builder *out, const json_t *job, json_t *advised) {
     Tree t = {out, arena_open(NULL), .stages = json_object_get(job, "stages")};
     size_t count = json_array_size(t.stages);
     bool *feeds = NEW_ARRAY(t.arena, bool, count);
@@ -137,11 +145,11 @@ void add_job_tree(Builder *out, const json_t *job) {
     for (size_t i = count; i--;) {
         if (!t.shown[i]) add_stage(&t, i, "", 0);
     }
-    EACH_JSON (advice, json_object_get(job, "advice")) add_note(out, "advice", advice);
+    add_advice_notes(out, job, advised);
     arena_close(t.arena);
 }
 
-static void add_job(Builder *out, const json_t *job) {
+static void add_job(Builder *out, const json_t *job, json_t *advised) {
     if (out->len) builder_char(out, '\n');
     add_printable(out, json_get_str(job, "script"));
     builder_format(out, ":%lld: ", json_get_integer(job, "line"));
@@ -149,13 +157,14 @@ static void add_job(Builder *out, const json_t *job) {
     if (json_get_integer(job, "runs") > 1)
         builder_format(out, " (%lld runs)", json_get_integer(job, "runs"));
     builder_char(out, '\n');
-    add_job_tree(out, job);
+    add_job_tree(out, job, advised);
     if (json_object_get(job, "error")) add_note(out, "failed", json_object_get(job, "error"));
 }
 
 Str record_text(Arena *arena, const json_t *record) {
     Builder out = {.arena = arena};
-    EACH_JSON (job, json_object_get(record, "jobs")) add_job(&out, job);
+    json_t *advised = json_owned(arena, json_object());
+    EACH_JSON (job, json_object_get(record, "jobs")) add_job(&out, job, advised);
     uint64_t left_out = (uint64_t)json_get_integer(record, "jobs_left_out");
     if (left_out)
         builder_format(&out, "\nNot shown: %s.\n", amount_text(arena, left_out, "more job"));

@@ -10,7 +10,7 @@ const CHART = {
     letter: 6.4,
 };
 // A few rows fall unevenly by chance, and that costs nothing.
-const SKEW = { ratio: 2, leastRows: 100 };
+const SKEW = { ratio: 1.8, leastRows: 100 };
 
 class SliceChart {
     constructor(unit, slices) {

@@ -39,11 +39,14 @@ def loaded(lake):
 
 @pytest.mark.usefixtures("loaded")
 def test_fused_stages_are_measured(lake):
-    [job] = record_of(lake, """SELECT region, COUNT(*)
+    [job] = record_of(
+        lake,
+        """SELECT region, COUNT(*)
         FROM facts
         JOIN shops ON facts.shop = shops.shop
         WHERE month >= 8 AND id % 5 = 0
-        GROUP BY region""")["jobs"]
+        GROUP BY region""",
+    )["jobs"]
     facts, shops, join, group, result = job["stages"]
     wanted = [row for row in FACTS if row[2] >= 8 and row[0] % 5 == 0]
     assert figure(facts, "rows_in") == (ROWS // 3, "known")
@@ -54,7 +57,10 @@ def test_fused_stages_are_measured(lake):
     assert all(stage["seconds"]["basis"] == "measured" for stage in job["stages"])
     assert [stage["lines"][-1] for stage in job["stages"]] == [2, 3, 4, 5, 1]
     assert [(edge["kind"], edge["keys"]) for edge in job["edges"]] == [
-        ("local", []), ("local", []), ("redistribute", ["region"]), ("gather", []),
+        ("local", []),
+        ("local", []),
+        ("redistribute", ["region"]),
+        ("gather", []),
     ]
     partitions = job["tables"][0]["partitions"]
     assert [each.get("skipped", False) for each in partitions] == [True, True, False]
@@ -62,8 +68,11 @@ def test_fused_stages_are_measured(lake):
 
 @pytest.mark.usefixtures("loaded")
 def test_scans_that_cannot_be_told_apart_are_estimates(lake):
-    [job] = record_of(lake, """SELECT COUNT(*) FROM (SELECT id FROM facts WHERE id % 2 = 0) a
-        JOIN (SELECT id FROM facts WHERE id % 3 = 0) b ON a.id = b.id""")["jobs"]
+    [job] = record_of(
+        lake,
+        """SELECT COUNT(*) FROM (SELECT id FROM facts WHERE id % 2 = 0) a
+        JOIN (SELECT id FROM facts WHERE id % 3 = 0) b ON a.id = b.id""",
+    )["jobs"]
     first, second, join = job["stages"][:3]
     assert first["rows_out"]["basis"] == second["rows_out"]["basis"] == "estimated"
     assert "seconds" not in first
@@ -73,7 +82,9 @@ def test_scans_that_cannot_be_told_apart_are_estimates(lake):
 def test_rows_by_partition_and_bucket_show_skew(lake, loaded):
     [written] = loaded["jobs"][1]["tables"]
     assert [(each["name"], each["rows"]) for each in written["partitions"]] == [
-        ("below 4", 4000), ("from 4", 4000), ("from 8", 4000),
+        ("below 4", 4000),
+        ("from 4", 4000),
+        ("from 8", 4000),
     ]
     by_dbcc = [row[0] for row in lake.rows("DBCC PDW_SHOWSPACEUSED('facts')")]
     assert written["buckets"] == by_dbcc
@@ -94,8 +105,11 @@ def test_another_engines_files_ask_for_optimize(lake):
 
 def test_a_loop_is_folded_and_a_long_script_is_cut(lake):
     lake.run("sql", "CREATE TABLE t (n int); INSERT t VALUES (1), (2)")
-    looped = record_of(lake, """DECLARE @i int = 0, @n int;
-        WHILE @i < 50 BEGIN SELECT @n = n FROM t; SET @i += 1 END""")
+    looped = record_of(
+        lake,
+        """DECLARE @i int = 0, @n int;
+        WHILE @i < 50 BEGIN SELECT @n = n FROM t; SET @i += 1 END""",
+    )
     assert [job["runs"] for job in looped["jobs"]] == [1] * 19 + [31]
     assert looped["totals"]["rows_read"] == 100
     assert looped["jobs"][-1]["steps"][0]["rows_read"] == 62
@@ -105,14 +119,32 @@ def test_a_loop_is_folded_and_a_long_script_is_cut(lake):
 
 
 def test_no_secret_reaches_a_record(lake):
-    record = record_of(lake, """CREATE MASTER KEY ENCRYPTION BY PASSWORD = 'hunter2';
+    record = record_of(
+        lake,
+        """CREATE MASTER KEY ENCRYPTION BY PASSWORD = 'hunter2';
         CREATE DATABASE SCOPED CREDENTIAL c WITH IDENTITY = 'me', SECRET = 'hunter2';
         CREATE TABLE t (n int); CREATE DATABASE SCOPED CREDENTIAL c WITH IDENTITY = 'me',
-        SECRET = '$(given)'""", "--set", "given=hunter2", status=1)
+        SECRET = '$(given)'""",
+        "--set",
+        "given=hunter2",
+        status=1,
+    )
     [kept] = lake.path.glob("_tarn/jobs/*.json")
     assert "SECRET = '*******'" in record["scripts"][0]["text"]
     assert "hunter2" not in json.dumps(record) + kept.read_text()
     assert (record["succeeded"], record["error"]["line"]) == (False, 3)
+
+
+def test_no_secret_of_usql_or_a_connection_string_reaches_a_record(lake):
+    lake.usql(r"""// It's kept.
+        DECLARE @password string = "hunter2\"hunter2";
+        DECLARE EXTERNAL @apiKey = @"hunter2";
+        DECLARE @store = "AccountName=kept;AccountKey=hunter2==";
+        DECLARE @file = "https://host/kept.csv?sv=1&sig=hunter2";
+        CREATE DATABASE kept;""")
+    lake.run("sql", "DECLARE @c varchar(40) = 'Uid=me;Pwd=hunter2'; CREATE TABLE kept (n int)")
+    text = "".join(path.read_text() for path in lake.path.glob("_tarn/jobs/*.json"))
+    assert "hunter" not in text and "AccountName=kept" in text and "DATABASE kept" in text
 
 
 def test_lines_lead_into_included_scripts(lake):

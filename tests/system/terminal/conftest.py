@@ -12,6 +12,7 @@ class Terminal:
     def __init__(self, lake, command, columns=100, **environment):
         self.tmux = ["tmux", "-u", "-f", "/dev/null", "-S", str(lake.folder / "tmux")]
         self.raw = lake.folder / "raw"
+        self.raw.write_bytes(b"")
         variables = {**lake.environment, "HOME": str(lake.folder), "NO_COLOR": "", **environment}
         variables["PATH"] = f"{lake.tarn.parent}:{variables['PATH']}"
         script = f"read go; trap : INT; {command}; echo status $?; read end"
@@ -32,6 +33,10 @@ class Terminal:
 
     def type(self, text):
         self.call("send-keys", "-H", *(f"{byte:x}" for byte in text.encode()))
+
+    def paste(self, text):
+        subprocess.run([*self.tmux, "load-buffer", "-"], input=text.encode(), check=True)
+        self.call("paste-buffer", "-p")
 
     def screen(self):
         return self.call("capture-pane", "-p").strip("\n")

@@ -57,13 +57,64 @@ def test_tables_and_describe(shell):
 def test_an_entry_goes_on_until_it_is_whole(shell):
     for entry, shown in [
         ("SELECT 'a;\rb' AS x;", "a;\\nb"),
-        ("IF 1 = 1 BEGIN\rPRINT 'one';\rPRINT 'two';\rEND;", "END;\none\ntwo"),
+        ("IF 1 = 1 BEGIN\rPRINT 'one';\rPRINT 'two';\rEND;\r", "END;\n\none\ntwo"),
+        ("IF 1 = 0\rPRINT 'yes';\rELSE PRINT 'no';", "'no';\nno\n"),
+        ("IF 1 = 1 PRINT 'at once';", ";\nat once\n"),
+        ("PRINT 'a\rGO\rb';", "b';\na\nGO\nb\n"),
         ("DECLARE @n int = 20;\rSET @n += 1;\rPRINT @n * 2;", "\n42\n"),
         ("CREATE PROC p AS\rPRINT 'a';\rPRINT 'b';\rGO", "GO\n0."),
         ("EXEC p\rGO 2", "a\nb\na\nb"),
         ("SELECT 1 +;", "error 102"),
     ]:
         assert shown in shell.enter(entry)
+
+
+SCRIPT = """.format csv
+DECLARE @n int = 4;
+SELECT @n AS a;
+IF @n = 0 PRINT 'none';
+ELSE SELECT @n + 1 AS b;
+.usql
+@r = SELECT * FROM (VALUES (6)) AS T(c);
+@r;
+SELECT c + 1 AS d FROM @r;
+SELECT nope FROM @r;
+SELECT c + 2 AS e FROM @r;
+"""
+
+
+def test_a_paste_runs_as_a_script_and_stops_at_an_error(shell):
+    shell.enter(".timer off")
+    shell.paste(SCRIPT)
+    shell.wait("AS e FROM @r;")
+    shell.press("Enter")
+    printed = shell.wait("\nusql master>").split("AS e FROM @r;")[1]
+    assert re.match(r"\s*a\s+4\s+b\s+5\s+c\s+6\s+d\s+7\s+<shell>:1:8: error", printed)
+    assert "\n8\n" not in printed
+
+
+def test_a_pipe_keeps_variables_and_else(lake):
+    done = subprocess.run(
+        [lake.tarn, "shell"], input=SCRIPT, env=lake.environment, capture_output=True, text=True
+    )
+    assert (done.returncode, "".join(done.stdout.split())) == (1, "a4b5c6d7")
+
+
+def test_usql_cannot_be_read_into_a_transaction(shell, lake):
+    lake.script("CREATE DATABASE Lasting;")
+    shell.enter("BEGIN TRAN;")
+    assert "transaction is open" in shell.enter(".read script.usql")
+
+
+def test_names_cannot_drive_the_terminal(lake, terminal):
+    lake.run("sql", "CREATE TABLE [a\x1b[7mb] (n int)")
+    lake.write("in/c\x1b[7m.csv", "x\n")
+    (lake.folder / "s.sql").write_text(
+        "PRINT 'd' + CHAR(27) + '[7m'; COPY INTO [a\x1b[7mb] FROM '/in/*.csv' WITH (MAXERRORS = 1);"
+        "SELECT * FROM [a\x1b[7mc]"
+    )
+    written = terminal("tarn run s.sql").written()
+    assert "Did you mean" in written and "rejected" in written and "\x1b[7m" not in written
 
 
 def test_earlier_lines_can_be_edited_and_entries_recalled(shell, terminal, lake):
