@@ -123,7 +123,7 @@ static MUST_USE bool choose_version(Search *s, const Life *life, int64_t *out) {
 }
 
 static MUST_USE bool load_version(Search *s, const Life *life) {
-    int64_t version;
+    int64_t version = NO_VERSION;
     StoredTable *stored = NEW(s->arena, StoredTable);
     *stored = stored_table_open(s->arena);
     PastTable *out = s->out;

@@ -29,7 +29,8 @@ bool request_take_slot(Request *r, const Pipeline *pipeline, Diag *diag) {
         TRY(runtime_check(r->engine->runtime, diag));
         usleep(PAUSE_US);
     }
-    return r->has_slot = true;
+    r->has_slot = true;
+    return true;
 }
 
 void request_leave_slot(Request *r) {
