@@ -68,19 +68,14 @@ void sql_schema_entry(Request *r, const Column *column, Str alias) {
 
 // Other engines have dates before the year 1 and after 9999, which no kernel expects.
 static void sql_time(Request *r, Str value, Type type, bool checks_range) {
-    if (type.kind == TYPE_TIMESTAMP) value = str_format(r->arena, "epoch_us(%.*s)", STR_ARG(value));
+    bool is_date = type.kind == TYPE_DATE;
     if (checks_range) {
-        sql_pattern(r,
-                    type.kind == TYPE_DATE
-                        ? "CASE WHEN NOT isfinite($) OR $::DATE - DATE '1970-01-01'"
-                        : "CASE WHEN $",
-                    value);
-        SQL(r,
-            " NOT BETWEEN %lld AND %lld THEN error('it holds a date outside the years 1 to 9999') "
-            "ELSE ",
-            (long long)type_min(type), (long long)type_max(type));
+        sql_pattern(r, "CASE WHEN NOT isfinite($) OR ", value);
+        sql_pattern(r, is_date ? "$::DATE - DATE '1970-01-01'" : "epoch_us($)", value);
+        SQL(r, " NOT BETWEEN %lld AND %lld", (long long)type_min(type), (long long)type_max(type));
+        SQL(r, " THEN error('it holds a date outside the years 1 to 9999') ELSE ");
     }
-    sql_pattern(r, type.kind == TYPE_DATE ? "$::DATE" : "make_timestamp($)", value);
+    sql_pattern(r, is_date ? "$::DATE" : "make_timestamp(epoch_us($))", value);
     if (checks_range) SQL(r, " END");
 }
 

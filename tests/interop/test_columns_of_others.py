@@ -248,3 +248,22 @@ def test_taking_turns_with_spark_on_a_table_with_many_features(lake, spark):
     rows = spark.read(table)
     assert difference(lake, "T", rows) == ""
     assert rows["s"].drop_null().to_pylist() == [{"a": "x", "n": [1, None]}]
+
+
+def test_upkeep_of_a_mapped_table_with_structs(lake):
+    table = lake.table("T")
+    point = pa.struct([stored("col-3", pa.int64(), 3)])
+    schema = pa.schema([stored("col-1", pa.int64(), 1), stored("col-2", point, 2)])
+    files = [add(table, name, pa.table([[1], [(7,)]], schema)) for name in "ab"]
+    files[1]["add"]["path"] = (table / "b").as_uri()
+    columns = [mapped("id", "long", 1), mapped("at", struct(mapped("x", "long", 3)), 2)]
+    definition = metadata(*columns, properties={"delta.columnMapping.mode": "id"})
+    commit(table, 0, protocol("columnMapping"), definition, *files)
+    lake.run("vacuum", "--retain-hours", "0")
+    lake.run("optimize", "T")
+    lake.run("sql", "ALTER TABLE T DROP COLUMN id")
+    assert query(table).to_pylist() == [{"at": {"x": 7}}] * 2
+    lake.run("restore", "T", "--version", "0")
+    lake.run("verify")
+    assert lake.rows("SELECT * FROM T") == [(1, '{"x":7}')] * 2
+    assert difference(lake, "T", query(table)) == ""
