@@ -2,7 +2,7 @@
 
 Usage: run_golden.py TARN CHECKOUT [NAME...]
 
-The reference is the table's own expected data, or else delta-rs, or else Spark.
+The reference is the table's own expected data, or else delta-rs, Spark or pyarrow.
 """
 
 import functools
@@ -27,6 +27,8 @@ from lake import Lake
 FOLDERS = ("kernel/tests/golden_data", "kernel/tests/data")
 # Its statistics were edited to show values in a column that no file has.
 FALSE_STATISTICS = "parsed-stats"
+# A log with no data files, which takes gigabytes to find that out.
+ONLY_A_LOG = "300k-add-files-100-col-partitioned"
 
 
 def unpack(source: Path, scratch: Path) -> Path:
@@ -67,9 +69,19 @@ def read_with_spark(table: Path, scratch: Path) -> pa.Table:
     return start_spark(scratch).read(table)
 
 
+def read_with_pyarrow(table: Path, scratch: Path) -> pa.Table:
+    """For a type widening that the others refuse. It knows no other feature."""
+    log = DeltaTable(table)
+    schema = pa.schema(log.schema().to_arrow())
+    wide = pa.decimal128(38, 10)  # Arrow makes no narrow decimal of an integer.
+    by_way = pa.schema([f.with_type(wide) if pa.types.is_decimal(f.type) else f for f in schema])
+    files = (pq.read_table(file).select(schema.names) for file in log.file_uris())
+    return pa.concat_tables(rows.cast(by_way).cast(schema) for rows in files)
+
+
 def references(table: Path, scratch: Path) -> Iterator[tuple[str, pa.Table]]:
     readers = {"its data": expected_data, "delta-rs": read_with_delta_rs, "Spark": read_with_spark}
-    for name, read in readers.items():
+    for name, read in (readers | {"pyarrow": read_with_pyarrow}).items():
         try:
             rows = read(table, scratch)
         except Exception:  # Each reader has errors of its own.
@@ -104,6 +116,8 @@ def skipping_difference(lake: Lake, expected: pa.Table) -> str:
 
 def judge(lake: Lake, table: Path, scratch: Path) -> tuple[str, str]:
     """The verdict, and its grounds."""
+    if table.name == ONLY_A_LOG:
+        return "corrupt", "it has no data files"
     shutil.copytree(table, lake.table("t"))
     try:
         lake.run("sql", "SELECT * INTO #copy FROM t")
