@@ -138,7 +138,7 @@ static MUST_USE bool read_bytes(Reading *r, Str *out) {
 }
 
 static MUST_USE bool read_bitmap(Reading *r, roaring_bitmap_t **out) {
-    Str bytes;
+    Str bytes = {0};
     TRY(read_bytes(r, &bytes));
     if (bytes.len < HEADER_BYTES || load_32(bytes.ptr) != PORTABLE_MAGIC) return damaged(r);
     uint64_t bitmaps = load_64(bytes.ptr + WORD_BYTES);
