@@ -80,9 +80,19 @@ static void return_outputs(const Frame *f, Arena *arena, ProcedureCall *call) {
     call->status = f->called_status;
 }
 
+// What a record shows of a call: the statement that it carries, or else the procedure's name.
+static Str recorded_text(const ProcedureCall *call) {
+    size_t place = str_equal_fold(call->procedure, STR("sp_executesql")) ? 0
+                   : str_equal_fold(call->procedure, STR("sp_prepexec")) ? 2
+                                                                         : SIZE_MAX;
+    const Value *text = place < call->arguments.count ? &call->arguments.items[place].value : NULL;
+    return text && !text->null && text->type.kind == TYPE_STRING ? text->text : call->procedure;
+}
+
 bool client_call(Connection *c, Arena *arena, ProcedureCall *call) {
     Frame f = begin(c);
-    Script *name = script_of(&f, "<call>", call->procedure);
+    Script *name = CLONE(f.arena, (Script){.name = STR("<call>"), .text = call->procedure});
+    record_begin_call(c->record, &(Script){.name = name->name, .text = recorded_text(call)});
     Statement s = {STATEMENT_EXECUTE, {name, 0}, .text = call->procedure};
     c->outermost = s.pos;
     EACH (given, call->arguments) APPEND(f.arena, &s.arguments, argument_for(&f, given, s.pos));

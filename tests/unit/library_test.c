@@ -1,4 +1,5 @@
 // libtarn's streams: their lifetimes, their errors and cancelling.
+#include <glob.h>
 #include <sys/wait.h>
 #include <tarn.h>
 #include <tarn_arrow.h>
@@ -102,6 +103,22 @@ static void test_options(void **state) {
     tarn_close(t);
 }
 
+static void test_a_record_has_the_statement_and_not_its_parameters(void **state) {
+    Sandbox *box = *state;
+    tarn_connection *t = open_lake(box, NULL);
+    const char *sql = "SELECT 1 AS n INTO t; INSERT t VALUES (@p1)", *secret = "hunter\"hunter";
+    struct ArrowArrayStream stream;
+    assert_int_equal(tarn_query(t, sql, 1, &secret, &stream), TARN_FAILED);
+    assert_non_null(strstr(tarn_error(t), secret));
+    tarn_close(t);
+    glob_t found;
+    assert_int_equal(glob(sandbox_name(box, "lake/_tarn/jobs/*.json"), 0, NULL, &found), 0);
+    const char *record = sandbox_read(box, strstr(found.gl_pathv[0], "lake/_tarn/jobs/"));
+    globfree(&found);
+    assert_non_null(strstr(record, sql));
+    assert_null(strstr(record, "hunter"));
+}
+
 static void test_wrong_calls_are_refused(void **state) {
     tarn_connection *t;
     struct ArrowArrayStream stream;
@@ -136,6 +153,7 @@ int main(void) {
         SANDBOX_TEST(test_a_batch_stops_at_its_first_error),
         SANDBOX_TEST(test_only_a_cancel_stops_a_batch),
         SANDBOX_TEST(test_options),
+        SANDBOX_TEST(test_a_record_has_the_statement_and_not_its_parameters),
         SANDBOX_TEST(test_wrong_calls_are_refused),
         SANDBOX_TEST(test_a_child_process_leaves_the_connection_alone),
     };

@@ -39,7 +39,7 @@ typedef struct {
     json_t *statements;  // By signature: how many jobs it has, and the last of them.
     size_t current_script, text_bytes, jobs_left_out;
     size_t weight;  // Roughly, the objects in its jobs.
-    bool wrote;
+    bool wrote, has_parameters;
 } Contents;
 
 // Changes to lineage, each an array of the events that one plan or statement caused together.

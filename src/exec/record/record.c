@@ -86,8 +86,14 @@ void record_begin_script(Record *record, const Script *script, bool is_tsql) {
     add_script(record, script, is_tsql);
 }
 
+void record_begin_call(Record *record, const Script *script) {
+    record_begin_script(record, script, true);
+    record->contents.has_parameters = true;
+}
+
 bool record_end_script(Record *record, bool ok, const Diag *diag) {
-    if (!ok && !record->contents.error) record->contents.error = json_owned(record->arena, error_json(record, diag));
+    if (!ok && !record->contents.error)
+        record->contents.error = json_owned(record->arena, error_json(record, diag));
     return ok;
 }
 
@@ -118,7 +124,8 @@ json_t *record_json(const Record *record) {
 }
 
 Str record_json_text(Arena *arena, const json_t *record) {
-    size_t flags = JSON_INDENT(2) | JSON_REAL_PRECISION(6), size = json_dumpb(record, NULL, 0, flags);
+    size_t flags = JSON_INDENT(2) | JSON_REAL_PRECISION(6),
+           size = json_dumpb(record, NULL, 0, flags);
     char *text = arena_alloc(arena, size + 1);
     text[json_dumpb(record, text, size, flags)] = '\n';
     return (Str){text, size + 1};

@@ -127,10 +127,23 @@ int job_line(Work *work, const Job *job, Pos pos) {
     return pos.script ? line_at(work->connection->record, pos) : 0;
 }
 
+// Messages put values in double quotes, and a value may hold one itself.
+static void hide_values(char *text) {
+    char *first = strchr(text, '"'), *last = strrchr(text, '"');
+    if (!first) return;
+    if (last == first) last += strlen(last);
+    memset(first + 1, '*', (size_t)(last - first - 1));
+}
+
 json_t *error_json(const Record *record, const Diag *diag) {
     json_t *error = json_object();
-    json_set_text(error, "message", str_from(diag->message));
-    json_set_text(error, "hint", str_from(diag->hint));
+    Diag shown = *diag;
+    if (record->contents.has_parameters) {
+        hide_values(shown.message);
+        hide_values(shown.hint);
+    }
+    json_set_text(error, "message", str_from(shown.message));
+    json_set_text(error, "hint", str_from(shown.hint));
     if (diag->number) json_set_count(error, "number", (uint64_t)diag->number);
     if (!diag->pos.script) return error;
     Location at = pos_locate(diag->pos);
