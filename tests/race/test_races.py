@@ -23,7 +23,8 @@ JOBS = [
     OUTPUT @r TO "/out/days/{{day}}.csv" USING Outputters.Csv();
     OUTPUT @r TO "/out/all.parquet" USING Outputters.Parquet();""",
     f"""{EXTRACT}
-    CREATE TABLE P ({COLUMNS}, INDEX i CLUSTERED (id) PARTITIONED BY (day) DISTRIBUTED BY HASH (id));
+    CREATE TABLE P ({COLUMNS},
+        INDEX i CLUSTERED (id) PARTITIONED BY (day) DISTRIBUTED BY HASH (id));
     ALTER TABLE P ADD PARTITION (0), PARTITION (1), PARTITION (2);
     INSERT INTO P (id, day, word, amount) ON INTEGRITY VIOLATION IGNORE SELECT * FROM @r;""",
     f"""{EXTRACT}
@@ -95,7 +96,9 @@ def test_tsql_statements(watched):
 
 def test_a_server_with_several_clients(watched):
     clients, rounds = 4, 6
-    watched.run("sql", "CREATE TABLE T (id int, n int, serial int IDENTITY); INSERT T VALUES (0, 0)")
+    watched.run(
+        "sql", "CREATE TABLE T (id int, n int, serial int IDENTITY); INSERT T VALUES (0, 0)"
+    )
 
     def visit(port):
         with Client(port) as client:

@@ -2,8 +2,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from jobs import JOBS
 from trial import FULL_SIZE, Trial
+from trial_jobs import JOBS
 
 QUICK = ("U-SQL job", "SWITCH", "LOAD INTO", "vacuum")
 CHOSEN = [job for job in JOBS if FULL_SIZE or job.name in QUICK]

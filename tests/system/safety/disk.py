@@ -69,7 +69,7 @@ def put_image(image, root):
 
 
 def outline(image):
-    """The same for images that differ only in random names, times, scratch files and job records."""
+    """The same for images that differ only in random names, times, scratch and job records."""
     return tuple(
         sorted(
             (RANDOM_ID.sub("*", name), -1 if file is None else len(file[0]))

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 from disk import Disk, outline, put_image, read_trace, take_image
-from jobs import JOBS, sql
 from trial import AFTER, FULL_SIZE, some
+from trial_jobs import JOBS, sql
 
 # As tests/unit/fault_backend.h numbers them.
 ONCE, LANDED, CRASH, FULL = range(4)
@@ -104,7 +104,9 @@ def test_what_follows_a_crash_survives_a_power_cut(trial):
 def start_job(trial):
     put_image(trial.start, trial.root)
     arguments = trial.arguments(trial.job.command)
-    return subprocess.Popen(arguments, env=trial.environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return subprocess.Popen(
+        arguments, env=trial.environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
 
 
 def test_the_job_is_killed(trial):
@@ -130,7 +132,7 @@ def test_the_job_is_killed(trial):
     report(trial, "kills", verdicts)
 
 
-# Runs a command on a copy of the folder $1, with room for $2 more pages, and copies the result to $3.
+# Runs a command on a copy of the folder $1, with room for $2 more pages. The result goes to $3.
 ON_SMALL_DISK = f"""
 set -e; root=$1 pages=$2 result=$3; shift 3
 cp -a "$root" "$result.start"; mount -t tmpfs tmpfs "$root"; cp -a "$result.start/." "$root"
