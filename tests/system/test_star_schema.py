@@ -9,7 +9,7 @@ GUIDE = (ROOT / "docs/loads/star-schema.md").read_text()
 
 
 def blocks(language):
-    return re.findall(rf"^```{language}\n(.*?)^```", GUIDE, re.DOTALL | re.MULTILINE)
+    return re.findall(rf"^```{language}\b[^\n]*\n(.*?)^```", GUIDE, re.DOTALL | re.MULTILINE)
 
 
 def words(text):
