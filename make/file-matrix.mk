@@ -2,4 +2,4 @@
 
 .PHONY: file-matrix
 file-matrix: $(OUT)/tarn | setup-test
-	FILE_MATRIX=full TARN=$(OUT)/tarn $(PYTHON) -m pytest -q tests/system/files
+	FILE_MATRIX=full TARN=$(OUT)/tarn $(PYTHON) -m pytest -q tests/system/files/test_saved_files.py

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-PAGE = Path(__file__).parents[2] / "docs/tsql/catalog.md"
+PAGE = Path(__file__).parents[3] / "docs/tsql/catalog.md"
 OBJECTS = """
 CREATE TABLE t (id int IDENTITY, k int NOT NULL DEFAULT 1, UNIQUE (k) NOT ENFORCED)
 WITH (DISTRIBUTION = HASH(k), PARTITION (k RANGE LEFT FOR VALUES (5)));

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 DEEP = 20_000
-CASES = Path(__file__).parent.parent / "cases"
+CASES = Path(__file__).parents[2] / "cases"
 TOO_DEEP = {
     "parentheses.usql": "DECLARE @n = " + "(" * DEEP + "1" + ")" * DEEP + ";",
     "sum.usql": "DECLARE @n = 1" + " + 1" * DEEP + ";",
