@@ -11,6 +11,7 @@ import subprocess
 from decimal import Decimal, InvalidOperation
 
 import pytest
+
 from saved_files import JSON_FILES, NAMES, ROWS, TEXT_FILES
 
 PATH = "/in/sales.csv"

@@ -29,7 +29,9 @@ def inputs(lake):
 
 
 def test_through_views_temporary_tables_and_renames(lake):
-    lake.run("sql", f"""
+    lake.run(
+        "sql",
+        f"""
         CREATE TABLE stage (id int) {HEAP};
         COPY INTO stage FROM '/a.csv';
         EXEC ('CREATE VIEW low AS SELECT id FROM stage');
@@ -37,7 +39,8 @@ def test_through_views_temporary_tables_and_renames(lake):
         SELECT id INTO #work FROM high;
         CREATE TABLE fresh {HEAP} AS SELECT id FROM #work;
         RENAME OBJECT fresh TO final;
-        DROP TABLE stage;""")
+        DROP TABLE stage;""",
+    )
     for record in lake.path.glob("_tarn/jobs/*.json"):
         record.unlink()
     tree = [line.split("  (")[0] for line in lake.run("lineage", "FINAL").stdout.splitlines()]
@@ -53,7 +56,9 @@ def test_through_views_temporary_tables_and_renames(lake):
 
 
 def test_switch_merge_and_loads(lake):
-    lake.run("sql", f"""
+    lake.run(
+        "sql",
+        f"""
         CREATE TABLE part {HEAP} AS SELECT id FROM {csv("a.csv")};
         CREATE TABLE whole (id int) {HEAP};
         ALTER TABLE part SWITCH TO whole;
@@ -61,7 +66,8 @@ def test_switch_merge_and_loads(lake):
         WHEN NOT MATCHED THEN INSERT VALUES (s.id);
         LOAD INTO dim FROM SNAPSHOT (SELECT id FROM whole) KEY (id) SURROGATE KEY sk;
         LOAD INTO fact FROM NEW FILES (SELECT id FROM {csv("c.csv")})
-        LOOKUP sk FROM dim USING (id) ON MISSING INFER;""")
+        LOOKUP sk FROM dim USING (id) ON MISSING INFER;""",
+    )
     assert links(lake, "whole") == {("whole", "part"), ("part", "/a.csv"), ("whole", "/b.csv")}
     assert links(lake, "dim") >= links(lake, "whole") | {("dim", "whole")}
     assert {("fact", "/c.csv"), ("fact", "dim")} <= links(lake, "fact")
@@ -69,13 +75,16 @@ def test_switch_merge_and_loads(lake):
 
 
 def test_only_what_commits_counts(lake):
-    lake.run("sql", f"""
+    lake.run(
+        "sql",
+        f"""
         CREATE TABLE t {HEAP} AS SELECT id FROM {csv("a.csv")};
         BEGIN TRAN; TRUNCATE TABLE t; INSERT t SELECT id FROM {csv("b.csv")}; ROLLBACK;
         EXPLAIN TRUNCATE TABLE t;
         BEGIN TRY INSERT t SELECT id / 0 FROM {csv("b.csv")} END TRY BEGIN CATCH END CATCH;
         INSERT t SELECT id FROM {csv("c.csv")} WHERE id < 0;
-        BEGIN TRAN; INSERT t SELECT id FROM {csv("d.csv")}; COMMIT;""")
+        BEGIN TRAN; INSERT t SELECT id FROM {csv("d.csv")}; COMMIT;""",
+    )
     assert files(lake, "t") == {"/a.csv", "/d.csv"}
 
 
@@ -99,14 +108,16 @@ def test_random_scripts_name_the_files_whose_rows_a_table_holds(lake):
         script = ""
         for _ in range(8):
             one, other = chance.sample(tables, 2)
-            script += chance.choice([
-                f"COPY INTO {one} FROM '/{chance.choice('abcd')}.csv';",
-                f"COPY INTO {one} FROM '/{chance.choice('abcd')}.csv';",
-                f"INSERT {one} SELECT DISTINCT id FROM {other};",
-                f"TRUNCATE TABLE {one};",
-                f"RENAME OBJECT {one} TO x; RENAME OBJECT {other} TO {one};"
-                f"RENAME OBJECT x TO {other};",
-            ])
+            script += chance.choice(
+                [
+                    f"COPY INTO {one} FROM '/{chance.choice('abcd')}.csv';",
+                    f"COPY INTO {one} FROM '/{chance.choice('abcd')}.csv';",
+                    f"INSERT {one} SELECT DISTINCT id FROM {other};",
+                    f"TRUNCATE TABLE {one};",
+                    f"RENAME OBJECT {one} TO x; RENAME OBJECT {other} TO {one};"
+                    f"RENAME OBJECT x TO {other};",
+                ]
+            )
         lake.run("sql", script)
         for name in tables:
             held = {f"/{'abcd'[id]}.csv" for (id,) in lake.rows(f"SELECT id FROM {name}")}

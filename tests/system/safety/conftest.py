@@ -2,6 +2,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+
 from trial import FULL_SIZE, Trial
 from trial_jobs import JOBS
 

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pytest
 from deltalake import CommitProperties, DeltaTable, write_deltalake
 from deltalake.exceptions import CommitFailedError
-from trial import FULL_SIZE, rows_in_delta_rs
 
 from server import Server
 from tds_client import Client
+from trial import FULL_SIZE, rows_in_delta_rs
 
 WRITERS = 8
 ROUNDS = 40 if FULL_SIZE else 4

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as parquet
 import pytest
 from deltalake import write_deltalake
+
 from disk import take_image
 from trial import some
 

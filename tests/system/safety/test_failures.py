@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+
 from disk import Disk, outline, put_image, read_trace, take_image
 from trial import AFTER, FULL_SIZE, some
 from trial_jobs import JOBS, sql

@@ -7,8 +7,8 @@ import subprocess
 
 import pyarrow as pa
 from deltalake import DeltaTable, QueryBuilder
-from disk import outline, put_image, take_image
 
+from disk import outline, put_image, take_image
 from lake import ENVIRONMENT
 
 FULL_SIZE = os.environ.get("PROOF_SIZE") == "full"
