@@ -16,4 +16,3 @@ const char *bytes_text(Arena *arena, uint64_t bytes) {
     for (; size >= 1000; unit++) size /= 1000;
     return str_format(arena, "%.1f %cB", size, *unit).ptr;
 }
-

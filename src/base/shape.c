@@ -86,9 +86,9 @@ Type pair_type(Type key, Type value) {
 
 bool type_is_foreign(Type type) {
     Columns parts = shape_parts(type);
-    if (shape_kind(type) == SHAPE_PAIR && shape_kind(parts.items[0].type)) return true;
     EACH (part, parts) {
-        if (type_is_foreign(part->type)) return true;
+        bool is_key = shape_kind(type) == SHAPE_PAIR && part == parts.items;
+        if ((is_key && shape_kind(part->type)) || type_is_foreign(part->type)) return true;
     }
     return shape_kind(type) == SHAPE_STRUCT;
 }

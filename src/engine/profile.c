@@ -245,7 +245,7 @@ static int compare_chains(const void *a, const void *b) {
 // A match is one chain of the profile and one of the plan, which are alone in their signature.
 static void match_chains(Matcher *m, NodeProfile *nodes) {
     Chain *chains = m->chains.items;
-    qsort(chains, m->chains.count, sizeof *chains, compare_chains);
+    if (chains) qsort(chains, m->chains.count, sizeof *chains, compare_chains);
     for (size_t first = 0, end = 0; first < m->chains.count; first = end) {
         while (end < m->chains.count && chains[end].signature.hash == chains[first].signature.hash)
             end++;

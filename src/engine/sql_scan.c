@@ -174,6 +174,7 @@ static bool find_file(Request *r, const Table *table, const DataFile *file, Str 
 static bool sql_files(Request *r, const Rel *scan, FileGroup files, Diag *diag) {
     Strs paths = {0};
     EACH (kept, files) TRY(find_file(r, scan->table, (*kept)->file, PUSH(r->arena, &paths), diag));
+    assert(paths.count);
     Matching matching = choose_matching(scan, files);
     if (matching == ALL_HAVE_COLUMNS && !is_own_file(files.items[0]->file) &&
         !names_live_columns(r, scan, paths.items[0]))

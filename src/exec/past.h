@@ -11,6 +11,7 @@ MUST_USE bool past_job_ids(const Connection *c, Arena *arena, Strs *out, Diag *d
 // `id` may be the start of one id alone, or "last". The arena owns the record.
 MUST_USE bool past_job_load(const Connection *c, Str id, Arena *arena, json_t **out, Diag *diag);
 
-// `table` is a full name. The arena owns the result, which has `table`, and `links`: each with `to`, `from`, `kind`, `job` and `time`.
+// `table` is a full name. The arena owns the result, which has `table`, and `links`: each with
+// `to`, `from`, `kind`, `job` and `time`.
 json_t *lineage_load(const Connection *c, Str table, Arena *arena);
 Str lineage_text(Arena *arena, const json_t *lineage);

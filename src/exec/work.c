@@ -24,7 +24,8 @@ static bool plan_and_run(Work *work, Job *job, bool only_explains, Diag *diag) {
     Plan plan;
     plan_job(job, work->environment.transaction, work->environment.evaluator, &plan);
     return job_trace(
-        job, only_explains ? explain_plan(work, job, &plan, diag) : run_plan(work, job, &plan, diag),
+        job,
+        only_explains ? explain_plan(work, job, &plan, diag) : run_plan(work, job, &plan, diag),
         diag);
 }
 

@@ -156,8 +156,9 @@ bool relay_next_result(Relay *c, struct ArrowArrayStream *out) {
     bool found = is_wanted(c);
     if (found) {
         c->holders++;
+        c->given++;
         *out = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release_stream,
-                                         CLONE(c->arena, (Reader){c, .result = ++c->given})};
+                                         CLONE(c->arena, (Reader){c, .result = c->given})};
     }
     unlock(c);
     return found;

@@ -24,7 +24,7 @@ typedef struct {
     Bounds bounds;
     LIST(Partition) partitions;  // In order of their values.
     RangeMap ranges;
-    int *kept_below;     // For each range and one more, how many before it are kept; or null.
+    int *kept_below;  // For each range and one more, how many before it are kept; or null.
     bool *kept_partitions, *kept_buckets;  // Null to keep all.
 } Elimination;
 
@@ -79,7 +79,8 @@ static Tuples keep_partitions(Elimination *e, Evaluator *evaluator) {
     const Layout *layout = &e->table->layout;
     Tuples kept = {0};
     EACH (values, layout->partitions)
-        APPEND(e->arena, &e->partitions, (Partition){.values = *values, .place = e->partitions.count});
+        APPEND(e->arena, &e->partitions,
+               (Partition){.values = *values, .place = e->partitions.count});
     if (!e->partitions.items) return kept;
     e->kept_partitions = NEW_ARRAY(e->arena, bool, e->partitions.count);
     qsort(e->partitions.items, e->partitions.count, sizeof(Partition), compare_partitions);
@@ -204,8 +205,9 @@ static bool keep_file(const Elimination *e, const DataFile *file) {
     bounds.stats = file->stats;
     bounds.rows = file->rows;
     bounds.answers = partition ? partition->answers : NULL;
-    return file->rows != file->deleted_rows && (!partition || e->kept_partitions[partition->place]) &&
-           may_hold(&bounds, e->demand) && is_in_kept_range(e, file);
+    return file->rows != file->deleted_rows &&
+           (!partition || e->kept_partitions[partition->place]) && may_hold(&bounds, e->demand) &&
+           is_in_kept_range(e, file);
 }
 
 // False if the file has no row in a kept bucket.
@@ -249,7 +251,8 @@ void eliminate(Arena *arena, Rel *rel, Transaction *transaction, Evaluator *eval
                      .bounds = {.arena = arena, .fields = columns, .rows = -1}};
     Scan *scan = &rel->notes->scan;
     Tuples partitions = keep_partitions(&e, evaluator);
-    scan->partitions = e.table->layout.ranges.partitioned ? keep_ranges(&e, scan) : partitions.count;
+    scan->partitions =
+        e.table->layout.ranges.partitioned ? keep_ranges(&e, scan) : partitions.count;
     if (!e.table->layout.ranges.partitioned) scan->kept_partitions = e.kept_partitions;
     scan->buckets = keep_buckets(&e);
     scan->kept_buckets = e.kept_buckets;

@@ -56,7 +56,7 @@ typedef struct Notes {
 
     bool in_one_place;
     LIST(Placement) placements;
-    Exchange exchanges[2];  // On the way from each input.
+    Exchange exchanges[2];   // On the way from each input.
     Exprs exchange_keys[2];  // Over that input, for a redistribution.
     bool needs_buckets;      // It does without an exchange because a table's buckets lie whole.
     double estimated_rows;

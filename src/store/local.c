@@ -51,7 +51,7 @@ static Entry entry_from(const struct stat *status) {
                    .size = status->st_size,
                    .modified_ns = status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec,
                    .volume = status->st_dev,
-.identity = status->st_ino ^ (uint64_t)status->st_dev << 44};
+                   .identity = status->st_ino ^ (uint64_t)status->st_dev << 44};
 }
 
 static int local_stat(UNUSED Backend *b, const char *name, Entry *out) {

@@ -1,4 +1,5 @@
-// Locks on folders. Each has a handle of its own, so they hold between threads as between processes.
+// Locks on folders. Each has a handle of its own, so they hold between threads as between
+// processes.
 #include <errno.h>
 #include <time.h>
 

@@ -38,6 +38,7 @@ static Str take_framed(Reader *reader, const WireType *wire, Arena *arena) {
 }
 
 static int64_t signed_from(Str bytes) {
+    assert(bytes.len && bytes.len <= 8);
     int spare_bits = 64 - 8 * (int)bytes.len;
     return (int64_t)(number_from(bytes) << spare_bits) >> spare_bits;
 }

@@ -34,7 +34,8 @@ static int64_t interval_us(Arena *arena, Str text) {
         double count = strtod(rest, &end);
         size_t i = 0;
         end += strspn(end, " ");
-        while (i < COUNT_OF(units) && strncasecmp(end, units[i].name, strlen(units[i].name))) i++;
+        while (i < COUNT_OF(units) && strncasecmp(end, units[i].name, strlen(units[i].name)) != 0)
+            i++;
         if (i == COUNT_OF(units)) return LAST_TIMESTAMP_US;
         total += count * (double)units[i].us;
         rest = end + strlen(units[i].name);

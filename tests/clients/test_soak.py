@@ -77,7 +77,7 @@ class Writer:
         self.connection._conn.cancel()
 
     def use_temp_table(self):
-        script = """DROP TABLE IF EXISTS #mine; SELECT %s AS writer INTO #mine; SELECT writer FROM #mine"""
+        script = "DROP TABLE IF EXISTS #mine; SELECT %s AS writer INTO #mine; SELECT * FROM #mine"
         assert self.row(script, self.number) == (self.number,)
 
     def hang_up(self):

@@ -56,7 +56,8 @@ static bool list_requests(Listing *l) {
     const Session *session = l->binder->environment->session;
     int64_t number = session->self->requests - (int64_t)session->requests.count;
     EACH (r, session->requests) {
-        ADD_ROW(l, cell_number(++number), cell_text(r->command),
+        number++;
+        ADD_ROW(l, cell_number(number), cell_text(r->command),
                 cell_text(r->label.len ? r->label : (Str){0}), cell_text(r->database),
                 cell_number(r->start_us), cell_number(r->end_us), cell_number(r->rows),
                 cell_number(r->failed));

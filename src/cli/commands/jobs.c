@@ -1,8 +1,9 @@
 // `tarn jobs [ID]`
+#include "upkeep/jobs.h"
+
 #include "cli/connect.h"
 #include "cli/record_files.h"
 #include "exec/past.h"
-#include "upkeep/jobs.h"
 
 enum { USUAL_LAST = 20 };
 
@@ -41,7 +42,7 @@ const Command jobs_command = {
         "tarn jobs\n"
         "tarn jobs last --report last.html\n",
     .shared = "lake format stats report",
-    .options = (const CommandOption[]){{"last", "N", "List only the newest N. The default is 20."},
-                                       {0}},
+    .options =
+        (const CommandOption[]){{"last", "N", "List only the newest N. The default is 20."}, {0}},
     .run = jobs,
 };

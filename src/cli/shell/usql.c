@@ -43,8 +43,8 @@ static bool only_names_things(const Statement *s) {
 
 // Declaring a variable again gives it a new value, for the rowsets that are kept too.
 static void add_statement(Arena *arena, Statements *job, size_t kept_count, const Statement *s) {
-    for (size_t i = 0; s->kind == STATEMENT_DECLARE && i < kept_count; i++) {
-        Statement *old = &job->items[i];
+    EACH (old, *job) {
+        if (s->kind != STATEMENT_DECLARE || old == job->items + kept_count) break;
         if (old->kind != s->kind || !str_equal(old->name.items[0].text, s->name.items[0].text))
             continue;
         *old = *s;

@@ -73,7 +73,8 @@ static void link_scan(const Tracer *t, const Rel *scan) {
         return;
     }
     bool is_hidden = scan->kind == REL_TABLE && table_is_hidden(scan->table);
-    json_t *link = add_link(t, to, is_hidden ? "hidden" : scan_kind(scan), scan_name(t->arena, scan));
+    json_t *link =
+        add_link(t, to, is_hidden ? "hidden" : scan_kind(scan), scan_name(t->arena, scan));
     if (files.count) json_set_count(link, "files", files.count);
 }
 
@@ -100,7 +101,8 @@ static void add_feed(Work *work, const Job *job, const Rel *rows, const Write *w
                 json_owned(arena, json_array()),
                 json_owned(arena, json_object())};
     trace(&t, rows);
-    if (json_array_size(t.links)) add_event(&record->feeds, TABLE_FED, t.table, json_incref(t.links));
+    if (json_array_size(t.links))
+        add_event(&record->feeds, TABLE_FED, t.table, json_incref(t.links));
     arena_close(arena);
 }
 
@@ -118,7 +120,8 @@ void feeds_add_plan(Work *work, const Measures *measures) {
         EACH (tap, pipeline->taps) {
             EACH (outlet, tap->outlets) {
                 const Write *write = outlet->write;
-                if (!write || !write_table(write) || !measures->sinks[outlet->number].rows) continue;
+                if (!write || !write_table(write) || !measures->sinks[outlet->number].rows)
+                    continue;
                 writes_table = true;
                 add_feed(work, measures->job, tap->rows, write, write_table(write));
             }

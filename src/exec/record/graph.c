@@ -89,7 +89,7 @@ static void add_stage(const Sketch *d, const Stage *stage, size_t first_query) {
     json_t *object =
         json_pack("{sI s[] s[] s[] sI ss sI}", "id", (json_int_t)id, "operators", "lines", "inputs",
                   "vertices", (json_int_t)stage->vertices, "vertex_unit", units[stage->unit],
-                  "query", (json_int_t)(first_query + stage->pipeline));
+                  "query", (json_int_t)first_query + (json_int_t)stage->pipeline);
     json_array_append_new(json_object_get(d->graph, "stages"), object);
     add_operators(d, stage, object);
     EACH (edge, stage->inputs) {
@@ -118,8 +118,8 @@ void describe_plan(Work *work, const Measures *measures, json_t *graph, size_t f
     add_figures(&d, first_edge);
     for (size_t i = 0; i < measures->pipelines_done; i++) {
         json_array_append_new(json_object_get(graph, "queries"),
-                              json_pack("{sI sf}", "id", (json_int_t)(first_query + i), "seconds",
-                                        measures->seconds[i]));
+                              json_pack("{sI sf}", "id", (json_int_t)first_query + (json_int_t)i,
+                                        "seconds", measures->seconds[i]));
     }
     arena_close(d.arena);
 }

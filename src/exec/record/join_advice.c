@@ -47,8 +47,9 @@ static Str hint_for(Arena *arena, const Stored keys[2]) {
         return str_format(arena, "They have %d and %d buckets. Give both the same number.",
                           buckets[0], buckets[1]);
     if (hashed[0] && hashed[1])
-        return STR("Give both keys one type and both tables one number of buckets, and optimize "
-                   "a table that another engine wrote to.");
+        return STR(
+            "Give both keys one type and both tables one number of buckets, and optimize "
+            "a table that another engine wrote to.");
     if (!hashed[0] && !hashed[1])
         return str_format(arena, "Distribute %.*s and %.*s, with the same number of buckets.",
                           STR_ARG(names[0]), STR_ARG(names[1]));
@@ -70,8 +71,8 @@ void advise_on_join(const Sketch *d, const Stage *stage) {
     EACH (key, join->keys) {
         Stored left = stored_as(join->inputs.items[0], key->sides[0]);
         Stored right = stored_as(join->inputs.items[1], key->sides[1]);
-        bool is_one_table = left.table && right.table &&
-                            object_name_equal(left.table->name, right.table->name);
+        bool is_one_table =
+            left.table && right.table && object_name_equal(left.table->name, right.table->name);
         if (!left.table || !right.table || (is_one_table && left.column != right.column)) continue;
         if (best[0].table && !is_hashed_on(left) && !is_hashed_on(right)) continue;
         best[0] = left;

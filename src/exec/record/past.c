@@ -4,7 +4,6 @@
 #include "base/utf8.h"
 #include "exec/record/internal.h"
 
-
 enum { MOST_RECORDS = 500, LARGEST_RECORD_BYTES = 1 << 20, MOST_KEPT_TEXT_BYTES = 256 << 10 };
 
 #define EXTENSION ".json"

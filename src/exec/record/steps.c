@@ -44,7 +44,8 @@ void add_read_steps(Work *work, const Measures *measures, const Pipeline *pipeli
 void add_write_steps(Work *work, const Measures *measures, const Pipeline *pipeline) {
     EACH (tap, pipeline->taps) {
         EACH (outlet, tap->outlets) {
-            if (outlet->write) add_write_step(work, outlet->write, &measures->sinks[outlet->number]);
+            if (outlet->write)
+                add_write_step(work, outlet->write, &measures->sinks[outlet->number]);
         }
     }
 }

@@ -192,7 +192,7 @@ const json_t *describe_write(const Sketch *d, const Stage *stage) {
     const Table *table = write_table(write);
     if (write->kind == WRITE_RESULT || (table && table_is_hidden(table))) return NULL;
     add_entry(d, "writes", table ? "table" : "file", write->name);
-    if (write->kind != WRITE_TABLE || !stage_has_run(d, stage)) return NULL;
+    if (!table || write->kind != WRITE_TABLE || !stage_has_run(d, stage)) return NULL;
     Table written = *table;
     written.layout = *insert_layout(write->table.insert);
     written.files = insert_files(write->table.insert);

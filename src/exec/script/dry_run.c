@@ -116,6 +116,7 @@ bool explain_statement(Frame *f, const Statement *s, RunStatement *run) {
     if (run(f, s)) return true;
     TRY(take_lack(f));
     if (s->kind == STATEMENT_SELECT_VARIABLES) guess_null(f, s, s->column_names);
-    if (s->kind == STATEMENT_DECLARE || s->kind == STATEMENT_SET_VARIABLE) guess_null(f, s, s->name);
+    if (s->kind == STATEMENT_DECLARE || s->kind == STATEMENT_SET_VARIABLE)
+        guess_null(f, s, s->name);
     return true;
 }
