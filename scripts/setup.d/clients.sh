@@ -3,7 +3,6 @@ clients=build/clients
 need_jdbc_driver() {
     local pom=tests/clients/pom.xml
     cmp -s "$pom" "$clients/jdbc/pom.xml" && return
-    need_command mvn maven
     echo "setup: fetching Microsoft's JDBC driver into $clients/jdbc" >&2
     rm -rf "$clients/jdbc"
     mvn --quiet --batch-mode --file "$pom" dependency:copy-dependencies \
@@ -13,7 +12,6 @@ need_jdbc_driver() {
 
 need_tedious() {
     [[ -d $clients/node/node_modules/tedious ]] && return
-    need_command npm npm
     echo "setup: installing tedious into $clients/node" >&2
     npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$clients/node" \
         tedious@19.2.2
@@ -30,14 +28,23 @@ need_conda_program() {
     micromamba create --yes --quiet --prefix "$PWD/$clients/$1" --channel conda-forge "$2"
 }
 
-setup_clients() {
-    setup_test
-    setup_serve
-    setup_dbt
-    need_packages tdsodbc
-    need_command javac default-jdk-headless
-    need_jdbc_driver
-    need_tedious
+need_conda_clients() {
     need_conda_program sqlcmd go-sqlcmd=1.10.0
     need_conda_program pwsh powershell=7
+}
+
+setup_clients() {
+    setup_test
+    need_packages freetds-bin tdsodbc libltdl7 libgssapi-krb5-2
+    need_command javac default-jdk-headless
+    need_command mvn maven
+    need_command npm npm
+    # Each has a package manager to itself, and mostly waits for it.
+    local fetch fetches=() status=0
+    for fetch in setup_serve need_jdbc_driver need_tedious need_conda_clients; do
+        "$fetch" &
+        fetches+=($!)
+    done
+    for fetch in "${fetches[@]}"; do wait "$fetch" || status=1; done
+    return $status
 }

@@ -77,12 +77,20 @@ typedef struct {
     unsigned switches;
 } SessionOptions;
 
+// An IDENTITY value that a row got.
+typedef struct {
+    bool known;
+    Int128 value;
+} LastIdentity;
+
 typedef struct {
     Attendee *self;
     Roster *roster;
     SessionOptions options;
     DateSettings dates;       // These two last as the options do.
     int32_t identity_insert;  // The id of the table that SET IDENTITY_INSERT names, or 0.
+    // The first is the running statement's, which may yet fail or be run again.
+    LastIdentity new_identity, identity, scope_identity;
     Locals locals;
     Locals context;        // From sp_set_session_context, as text.
     const Caught *caught;  // Null outside CATCH.

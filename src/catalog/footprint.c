@@ -8,3 +8,5 @@ bool statement_changes_lake(const Transaction *t) {
     }
     return t->outputs.count > t->settled_outputs;
 }
+
+bool transaction_has_changes(const Transaction *t) { return t->has_changes; }

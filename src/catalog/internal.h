@@ -117,6 +117,7 @@ struct Transaction {
     CatalogCache *cache;
     TempTables *temp_tables;
     Watcher *watcher;
+    bool has_changes;   // That have settled.
     bool has_turns;     // Other jobs wait to commit to its tables.
     Records records;    // The snapshot's, then those known to follow it.
     Transaction *past;  // Null until `transaction_look_back` needs it.

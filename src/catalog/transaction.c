@@ -91,6 +91,7 @@ static void end_statement(Transaction *t) {
 
 bool transaction_settle(Transaction *t, Diag *diag) {
     TRY(tables_settle(t, diag));
+    t->has_changes |= t->unsettled.count || t->outputs.count;
     end_statement(t);
     return true;
 }

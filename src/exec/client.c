@@ -25,6 +25,7 @@ static bool end(Frame *f) {
     arena_close(f->arena);
     c->goes_on = false;
     c->outermost = NOWHERE;
+    forgive_errors(c);
     if (c->options.pool && !c->transaction) connection_end_command(c);
     request_end(c);
     if (c->wants_reset) client_reset(c, false);
@@ -55,6 +56,12 @@ bool client_run(Connection *c, Str batch) {
         refuse_request(&f);
     }
     return end(&f);
+}
+
+void client_begin(Connection *c) {
+    Frame f = begin(c);
+    begin_transaction(c, true);
+    end(&f);
 }
 
 // An output is passed in a variable, as a script would.

@@ -56,6 +56,9 @@ ClientState client_state(const Connection *c);
 
 // An error that no TRY catches ends its statement, or the batch, as it does in SQL Server.
 bool client_run(Connection *c, Str batch);
+// A driver's own BEGIN TRANSACTION. Until that changes something, an error dooms it only for the
+// rest of the request.
+void client_begin(Connection *c);
 
 typedef struct {
     Str name;     // With its @; or empty.

@@ -46,15 +46,17 @@ struct Connection {
     size_t first_free_handle;
     Builder bulk_insert;  // The statement that waits for its rows.
     Arena *transaction_arena;
-    Transaction *transaction;         // From the first statement after BEGIN that reaches the lake.
-    struct HeldRows *held;            // Null if no inserted rows wait.
-    Pos outermost;                    // The running statement of the user's own script.
+    Transaction *transaction;  // From the first statement after BEGIN that reaches the lake.
+    bool began_unasked;        // By the driver or by IMPLICIT_TRANSACTIONS, and not by a BEGIN.
+    struct HeldRows *held;     // Null if no inserted rows wait.
+    Pos outermost;             // The running statement of the user's own script.
     struct Description *description;  // While a batch is described.
 
     bool goes_on;  // After an error, as for a client; otherwise the first ends the script.
     bool failed, wants_reset;  // Of the running request.
     int try_depth;
-    Caught raised;  // The error that is on its way up; its number is 0 if none is.
+    int block_depth;  // Through all the calls in progress.
+    Caught raised;    // The error that is on its way up; its number is 0 if none is.
     Reach reach;
     bool reported;
 };

@@ -2,7 +2,9 @@
 // Invariants:
 //   1. Once a party has failed a few times, a right password waits as long as a wrong one, so
 //      hanging up early tells it nothing.
-//   2. Waits are short and overlap, and nobody is refused for another's failures.
+//   2. Nobody waits or is refused for another party's failures.
+//   3. Waits overlap, so they cannot stop a flood. Another machine that has used up its guesses is
+//      heard only as fast as they are forgiven. This machine is always heard.
 #pragma once
 
 #include "base/str.h"
@@ -17,5 +19,10 @@ typedef LIST(Account) Accounts;
 typedef struct Gate Gate;
 
 Gate *gate_open(Arena *arena, Accounts accounts);
-// The account, or null. The client must not learn which before `*wait_ms` have passed.
-const Account *gate_check(Gate *gate, Address from, Str name, Str password, int *wait_ms);
+
+typedef struct {
+    const Account *account;  // Or null. The client must not learn which before the wait is over.
+    int wait_ms;
+    bool unheard;  // It is refused whatever its password.
+} Verdict;
+Verdict gate_check(Gate *gate, Address from, Str name, Str password);

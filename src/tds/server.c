@@ -10,6 +10,7 @@
 #include "exec/client.h"
 #include "tds/values.h"
 #include "tds/visit.h"
+#include "tsql/tsql.h"
 
 enum { EVENT_STOP, EVENT_ARRIVAL };
 
@@ -77,6 +78,8 @@ bool server_open(Arena *arena, Runtime *runtime, const ServerOptions *options, S
                        .events = epoll_create1(EPOLL_CLOEXEC),
                        .stopper = eventfd(0, EFD_CLOEXEC)};
     arena_defer(arena, close_descriptors, server);
+    // A value is copied several times on its way, and so gets a small share.
+    tsql_limit_text(MAX(runtime->memory_bytes / 16, (size_t)MOST_REQUEST_BYTES));
     Service *service = &server->service;
     server->seats =
         seats_open(arena, server->events, options->most_connections, visit_serve, service);

@@ -94,11 +94,11 @@ static bool log_in(Visit *v) {
     TRY(greeting_receive(v->arena, v->channel, v->service->identity, address_is_loopback(v->from),
                          &login));
     if (login.refusal) return refuse_login(v, &login, login.refusal);
-    int wait_ms;
-    const Account *account =
-        gate_check(v->service->gate, v->from, login.user, login.password, &wait_ms);
-    TRY(link_pause(link, wait_ms));
-    if (!account) return refuse_login(v, &login, "the name or the password is wrong");
+    Verdict verdict = gate_check(v->service->gate, v->from, login.user, login.password);
+    TRY(link_pause(link, verdict.wait_ms));
+    if (verdict.unheard)
+        return refuse_login(v, &login, "its address has tried too many wrong passwords");
+    if (!verdict.account) return refuse_login(v, &login, "the name or the password is wrong");
     if (!seat_log_in(v->seat)) {
         reply_error(
             v->reply, TOO_MANY_CONNECTIONS, FATAL_SEVERITY,
@@ -106,7 +106,7 @@ static bool log_in(Visit *v) {
                        v->service->options.most_connections));
         return refuse_login(v, &login, "there are too many connections");
     }
-    return open_connection(v, &login, account) &&
+    return open_connection(v, &login, verdict.account) &&
            greeting_accept(v->reply, &login, client_state(v->connection));
 }
 
@@ -142,8 +142,9 @@ static bool manage_transaction(Visit *v, Reader *reader) {
     TRY(!reader->fault);
     bool ok = !request.statement.len || client_run(v->connection, request.statement);
     if (!ok && client_state(v->connection).doomed) client_run(v->connection, STR("ROLLBACK"));
-    bool begins = request.then_begins && (ok || !client_state(v->connection).transaction_depth);
-    return (!begins || client_run(v->connection, STR("BEGIN TRANSACTION"))) && ok;
+    if (request.then_begins && (ok || !client_state(v->connection).transaction_depth))
+        client_begin(v->connection);
+    return ok;
 }
 
 static bool load_rows(Visit *v, Arena *arena, Reader *reader) {

@@ -14,9 +14,9 @@ static const Builtin *const tables[] = {
 // The rest of T-SQL's functions, which are not mistakes. `Typer.call` has been asked first.
 static const char unsupported_functions[] =
     "BIT_COUNT COLLATIONPROPERTY CONTEXT_INFO DECRYPTBYKEY DECRYPTBYPASSPHRASE ENCRYPTBYKEY "
-    "ENCRYPTBYPASSPHRASE GET_BIT HAS_DBACCESS HAS_PERMS_BY_NAME IDENT_CURRENT INDEX_COL "
+    "ENCRYPTBYPASSPHRASE GET_BIT IDENT_CURRENT INDEX_COL "
     "JSON_ARRAY JSON_OBJECT KEY_GUID LEFT_SHIFT NEWSEQUENTIALID "
-    "RIGHT_SHIFT SCOPE_IDENTITY SET_BIT SQL_VARIANT_PROPERTY SUSER_ID SUSER_SID";
+    "RIGHT_SHIFT SET_BIT SQL_VARIANT_PROPERTY SUSER_ID SUSER_SID";
 
 static const Builtin *builtin_named(Str name) {
     for (size_t i = 0; i < COUNT_OF(tables); i++) {

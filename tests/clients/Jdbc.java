@@ -76,6 +76,20 @@ public class Jdbc {
         expect(query(db, "SELECT k FROM items ORDER BY k"), "k", "2", "3");
     }
 
+    static void generatedKeys(Connection db) throws SQLException {
+        db.createStatement().execute("CREATE TABLE keyed (id int IDENTITY(5, 2), n int)");
+        db.setAutoCommit(false);
+        PreparedStatement insert =
+                db.prepareStatement("INSERT INTO keyed VALUES (?)", Statement.RETURN_GENERATED_KEYS);
+        for (String key : List.of("5", "7", "9")) {
+            insert.setInt(1, 0);
+            assert insert.executeUpdate() == 1;
+            expect(insert.getGeneratedKeys(), "GENERATED_KEYS", key);
+        }
+        db.setAutoCommit(true);
+        expect(query(db, "SELECT id FROM keyed ORDER BY id"), "id", "5", "7", "9");
+    }
+
     static void failures(Connection db) throws SQLException {
         try {
             db.createStatement().execute("INSERT items (k) VALUES (NULL)");
@@ -126,6 +140,7 @@ public class Jdbc {
             declaredTypes(db);
             procedures(db);
             transactions(db);
+            generatedKeys(db);
             failures(db);
             metadata(db);
             copyEveryType(db, other);

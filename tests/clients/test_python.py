@@ -106,6 +106,17 @@ def test_transactions(db, server, table):
     assert db.rows(f"SELECT k FROM {table} ORDER BY k") == [(1,), (3,)]
 
 
+@pytest.mark.parametrize("driver", [mssql_python, pyodbc], ids=lambda driver: driver.__name__)
+def test_a_failed_probe_spares_the_drivers_transaction(db, server, table):
+    with closing(connect(db.driver, server, autocommit=False)) as connection:
+        other = Database(db.driver, connection)
+        with pytest.raises(db.driver.ProgrammingError):
+            other.run(f"SELECT * FROM {table}")
+        other.run(f"SELECT 1 AS k INTO {table}")
+        connection.commit()
+    assert db.rows(f"SELECT k FROM {table}") == [(1,)]
+
+
 def test_pandas(db):
     query = db.marked("""SELECT a.n * 100 + b.n AS n, CAST(a.n AS varchar(9)) AS s, 1.5 AS d
         FROM #n a, #n b WHERE a.n >= ? ORDER BY 1""")

@@ -180,6 +180,10 @@ def test_a_read_only_login_changes_only_temp_tables(lake: Lake):
     with Server(lake) as server, connect(server, READER, READER_PASSWORD) as reader:
         rows(reader, "SELECT n INTO #mine FROM t INSERT #mine SELECT * FROM e")
         assert rows(reader, "UPDATE #mine SET n += 1 SELECT SUM(n) FROM #mine") == [(4,)]
+        rights = "SELECT " + ", ".join(
+            f"HAS_PERMS_BY_NAME('t', 'OBJECT', '{right}')" for right in ("SELECT", "INSERT")
+        )
+        assert rows(reader, rights) == [(1, 0)]
         for statement in CHANGES.splitlines():
             assert error_of(reader, statement) == 229, statement
     assert files_of(lake) == before

@@ -36,6 +36,13 @@ bool check_statement_access(const Session *session, const Statement *s, Diag *di
     return !session->self->login.read_only || may_only_read(s) || refuse_change(s->pos, diag);
 }
 
+bool login_may(const Login *login, Str permission) {
+    const char *space = memchr(permission.ptr, ' ', permission.len);
+    if (space) permission.len = (size_t)(space - permission.ptr);
+    return !login->read_only ||
+           words_contain("SELECT EXECUTE CONNECT VIEW SHOWPLAN ANY", permission, true);
+}
+
 static bool stays_temporary(const Write *write) {
     const Table *table = write->kind == WRITE_TABLE     ? write->table.table
                          : write->kind == WRITE_CHANGES ? write->change.target.table

@@ -42,6 +42,11 @@ static Value unless_empty(Type type, Str text) {
     return text.len ? value_text(type, text) : value_null(type);
 }
 
+static Value identity(LastIdentity last) {
+    Type type = {.kind = TYPE_DECIMAL, .nullable = true, .precision = MOST_PRECISION};
+    return last.known ? value_integer(type, last.value) : value_null(type);
+}
+
 // The @@ names, the functions of no argument, and SERVERPROPERTY's names after a colon.
 static bool find_fact(const Binder *b, Str name, Value *out) {
     const Session *s = b->environment->session;
@@ -54,6 +59,8 @@ static bool find_fact(const Binder *b, Str name, Value *out) {
     } facts[] = {
         {"@@ROWCOUNT", number(MIN(s->row_count, INT32_MAX))},
         {"ROWCOUNT_BIG", value_integer(TYPE(INT64), s->row_count)},
+        {"@@IDENTITY", identity(s->identity)},
+        {"SCOPE_IDENTITY", identity(s->scope_identity)},
         {"@@ERROR", number(s->error_number)},
         {"@@TRANCOUNT", number(s->transaction_depth)},
         {"XACT_STATE", value_integer(TYPE(INT16), s->doomed ? -2 : s->transaction_depth > 0)},
@@ -86,7 +93,7 @@ static bool find_fact(const Binder *b, Str name, Value *out) {
         {"CURRENT_TIMEZONE_ID", word("UTC")},
         {":EngineEdition", number(6)},
         {":Edition", word("SQL Azure")},
-        {":ProductVersion", word(PRODUCT_VERSION)},
+        {":ProductVersion :ResourceVersion", word(PRODUCT_VERSION)},
         {":ProductLevel", word("RTM")},
         {":Collation", word("SQL_Latin1_General_CP1_CI_AS")},
         {":ProductMajorVersion", word("10")},
@@ -101,10 +108,12 @@ static bool find_fact(const Binder *b, Str name, Value *out) {
         {":SqlSortOrder", number(52)},
         {":SqlSortOrderName", word("nocase_iso")},
         {":InstanceName :ProductUpdateLevel :ProductBuildType :ComputerNamePhysicalNetBIOS "
-         ":InstanceDefaultDataPath :InstanceDefaultLogPath",
+         ":InstanceDefaultDataPath :InstanceDefaultLogPath :BuildClrVersion :ProcessID "
+         ":ResourceLastUpdateDateTime :FilestreamShareName :ProductUpdateReference",
          value_null(SYSNAME)},
         {":IsClustered :IsSingleUser :IsIntegratedSecurityOnly :IsHadrEnabled :IsLocalDB "
-         ":IsFullTextInstalled :IsXTPSupported :IsPolyBaseInstalled",
+         ":IsFullTextInstalled :IsXTPSupported :IsPolyBaseInstalled :IsCaseSensitive "
+         ":FilestreamConfiguredLevel :FilestreamEffectiveLevel",
          number(0)},
     };
     for (size_t i = 0; i < COUNT_OF(facts); i++) {

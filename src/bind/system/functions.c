@@ -44,6 +44,8 @@ static const CatalogFunction functions[] = {
      "(name, value)",
      NULL},
     {"HAS_DBACCESS", "s", "SELECT name, 1 AS has_access FROM sys.tarn_databases", NULL},
+    // For an object. `bind_permission` takes the call's own arguments.
+    {"HAS_PERMS_BY_NAME", "o", "SELECT object_id, 1 AS has_access FROM sys.tarn_objects", NULL},
     {"USER_ID DATABASE_PRINCIPAL_ID", "s", "SELECT name, principal_id FROM sys.database_principals",
      "SELECT 1 AS id"},
     {"USER_NAME", "i", "SELECT principal_id, name FROM sys.database_principals",
@@ -212,12 +214,46 @@ static bool bind_lookup(Binder *b, const CatalogFunction *function, Name name, E
     return true;
 }
 
+static bool constant_text(Binder *b, const Expr *given, Name function, Str *out) {
+    Value text;
+    if (!expr_is_foldable(given))
+        return fail_unsupported(b->diag, given->pos, "a class or a permission that is no constant");
+    TRY(bind_assign(b, given, NULLABLE(STRING), function.pos, &given) && evaluate(b, given, &text));
+    *out = text.null ? STR("") : text.text;
+    return true;
+}
+
+// HAS_PERMS_BY_NAME(securable, class, permission [, part, its class]). A login has the same rights
+// to all that exists.
+static bool bind_permission(Binder *b, Name name, Exprs arguments, const Expr **out) {
+    static const char *const checks[][2] = {{"OBJECT", "HAS_PERMS_BY_NAME"},
+                                            {"DATABASE", "HAS_DBACCESS"}};
+    if (arguments.count < 3 || arguments.count > 5)
+        return FAIL(b->diag, E_ARGUMENT_COUNT, name.pos,
+                    "HAS_PERMS_BY_NAME takes 3 to 5 arguments, not %zu", arguments.count);
+    Str class, permission;
+    TRY(constant_text(b, arguments.items[1], name, &class) &&
+        constant_text(b, arguments.items[2], name, &permission));
+    bool granted = login_may(&b->environment->session->self->login, permission);
+    const Expr *securable = arguments.items[0];
+    bool is_named = securable->kind != EXPR_CONSTANT || !securable->value.null;
+    for (size_t i = 0; granted && is_named && i < COUNT_OF(checks); i++) {
+        if (str_equal_fold(class, str_from(checks[i][0])))
+            return bind_lookup(b, find_function(str_from(checks[i][1])), name,
+                               EXPRS(b->arena, securable), out);
+    }
+    *out = expr_constant(b->arena, value_integer(NULLABLE(INT32), granted), name.pos);
+    return true;
+}
+
 bool bind_catalog_function(Binder *b, const Node *call, const Expr **out) {
     Name name = call->operands.items[0]->name;
     *out = NULL;
     if (!is_catalog_function(name.text)) return true;
     Exprs arguments;
     TRY(bind_call_arguments(b, call, &arguments));
+    if (str_equal_fold(name.text, STR("HAS_PERMS_BY_NAME")))
+        return bind_permission(b, name, arguments, out);
     const CatalogFunction *function = find_function(name.text);
     if (function) return bind_lookup(b, function, name, arguments, out);
     if (arguments.count < 1 || arguments.count > 2)

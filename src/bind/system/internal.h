@@ -50,3 +50,6 @@ MUST_USE bool bind_object_id(Binder *b, Exprs arguments, Pos pos, const Expr **o
 
 // message.c
 MUST_USE bool bind_format_message(Binder *b, Exprs arguments, Pos pos, const Expr **out);
+
+// access.c: whether it has a permission, as GRANT would name it.
+bool login_may(const Login *login, Str permission);

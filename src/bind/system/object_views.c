@@ -69,8 +69,10 @@ const SystemView object_views[] = {
      "is_query_store_on, CAST(1 AS bit) AS is_read_committed_snapshot_on, CAST(1 AS tinyint) AS "
      "snapshot_isolation_state, N'ON' AS snapshot_isolation_state_desc, N'MULTI_USER' AS "
      "user_access_desc, CAST(NULL AS datetime) AS create_date, CAST(NULL AS varbinary(85)) AS "
-     "owner_sid FROM "
-     "sys.tarn_databases"},
+     "owner_sid, CAST(0 AS tinyint) AS user_access, CAST(0 AS bit) AS is_in_standby, CAST(NULL AS "
+     "int) AS source_database_id, CAST(3 AS tinyint) AS recovery_model, N'SIMPLE' AS "
+     "recovery_model_desc, CAST(0 AS tinyint) AS containment, CAST(0 AS bit) AS is_distributor, "
+     "CAST(0 AS bit) AS is_fulltext_enabled FROM sys.tarn_databases"},
     {"database_principals",
      "SELECT name, principal_id, CAST(type AS char(1)) AS type, IIF(type = 'R', "
      "N'DATABASE_ROLE', 'SQL_USER') AS type_desc, IIF(type = 'R', NULL, N'dbo') AS "

@@ -7,6 +7,7 @@ typedef struct {
     Transaction *transaction;
     const Table *table;
     Column column;
+    Session *session;  // Or null.
 } Series;
 
 int identity_place(Columns columns) {
@@ -23,6 +24,15 @@ bool check_identity_type(Binder *b, const Column *column, Pos pos) {
            FAIL(b->diag, E_IDENTITY_TYPE, pos,
                 "the IDENTITY column '%.*s' must be of a whole-number type, and NOT NULL",
                 STR_ARG(column->name));
+}
+
+static void note_last(const Call *call) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    Session *session = ((const Series *)call->function)->session;
+    if (!session || !call->rows) return;
+    pthread_mutex_lock(&lock);
+    session->new_identity = (LastIdentity){true, vector_integer(&call->result, call->rows - 1)};
+    pthread_mutex_unlock(&lock);
 }
 
 static bool next_kernel(Call *call) {
@@ -43,6 +53,7 @@ static bool next_kernel(Call *call) {
         }
         vector_set_integer(&call->result, row, value);
     }
+    note_last(call);
     return true;
 }
 
@@ -65,13 +76,17 @@ static bool given_kernel(Call *call) {
         furthest = identity.step > 0 ? MAX(furthest, value) : MIN(furthest, value);
         vector_set_integer(&call->result, row, value);
     }
+    note_last(call);
     return identity_skip(series->transaction, series->table, identity, furthest, call->diag);
 }
 
 static const Expr *series_call(Binder *b, Kernel *kernel, const Table *table, const Column *column,
                                Exprs args, Pos pos) {
-    Series series = {
-        {.name = "IDENTITY", .kernel = kernel, .varies = true}, b->transaction, table, *column};
+    Series series = {{.name = "IDENTITY", .kernel = kernel, .varies = true},
+                     b->transaction,
+                     table,
+                     *column,
+                     b->environment->session};
     return expr_call(b->arena, &CLONE(b->arena, series)->function, column->type, args, pos);
 }
 

@@ -94,6 +94,7 @@ bool run_scope(Frame *inner, ObjectName procedure, int32_t id, Statements body) 
     Session outer = c->session;
     c->session.nest_level++;
     c->session.procedure_id = id;
+    c->session.scope_identity.known = false;
     c->home_schema = procedure.schema;
     if (id) c->place.database = keep_database_name(c, procedure.database);
     bool ok = run_frame(inner, body);
@@ -104,6 +105,7 @@ bool run_scope(Frame *inner, ObjectName procedure, int32_t id, Statements body) 
     c->session.options = outer.options;
     c->session.dates = outer.dates;
     c->session.identity_insert = outer.identity_insert;
+    c->session.scope_identity = outer.scope_identity;
     return ok;
 }
 
@@ -111,6 +113,11 @@ static bool call_in(Frame *f, Arena *arena, const Statement *call, const Callee 
     if (f->connection->session.nest_level >= MOST_NESTING)
         return FAIL(f->diag, E_NESTED_TOO_DEEPLY, call->pos, "calls are nested more than %d deep",
                     MOST_NESTING);
+    // The parser bounds each body, but the stack holds them all.
+    if (f->connection->block_depth > MOST_DEPTH)
+        return FAIL(f->diag, E_LIMIT, call->pos,
+                    "this call stands in more than %d blocks, with those of its callers",
+                    MOST_DEPTH);
     Frame inner = {.connection = f->connection,
                    .arena = arena,
                    .diag = f->diag,

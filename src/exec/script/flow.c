@@ -127,6 +127,12 @@ bool admit_statement(Frame *f, const Statement *s) {
     return may_hold_rows(f->connection, s) || write_held_rows(f->connection, f->diag);
 }
 
+// Rows that are inserted where there is no IDENTITY make the last one null.
+static void keep_identity(Session *session, const Statement *s) {
+    if (session->row_count && (s->kind == STATEMENT_INSERT || session->new_identity.known))
+        session->identity = session->scope_identity = session->new_identity;
+}
+
 static bool run_statement(Frame *f, const Statement *s) {
     Connection *c = f->connection;
     unsigned switches = c->session.options.switches;
@@ -139,7 +145,9 @@ static bool run_statement(Frame *f, const Statement *s) {
     if (switches & SWITCH_FMTONLY && !runs_when_described(s)) return describe_statement(f, s);
     TRY(!reaches_lake(s->kind) || admit_statement(f, s));
     RunStatement *run = runners[s->kind] ?: may_hold_rows(c, s) ? run_held_insert : run_job;
+    c->session.new_identity.known = false;
     TRY(c->explanation ? explain_statement(f, s, run) : run(f, s));
+    if (changes_rows(s)) keep_identity(&c->session, s);
     if (!sets_or_keeps_row_count(s->kind)) c->session.row_count = 0;
     if (!sets_or_keeps_error(s)) c->session.error_number = 0;
     return true;
@@ -177,7 +185,7 @@ static bool survive(Frame *f, const Statement *s) {
     return goes_on;
 }
 
-bool run_statements(Frame *f, Statements statements) {
+static bool run_each(Frame *f, Statements statements) {
     EACH (s, statements) {
         if (f->flow != FLOW_NEXT) break;
         if (!run_statement(f, s)) {
@@ -187,6 +195,13 @@ bool run_statements(Frame *f, Statements statements) {
         }
     }
     return true;
+}
+
+bool run_statements(Frame *f, Statements statements) {
+    f->connection->block_depth++;
+    bool ok = run_each(f, statements);
+    f->connection->block_depth--;
+    return ok;
 }
 
 // A variable lives to the end of its batch, even if its DECLARE never runs.

@@ -39,7 +39,9 @@ RunStatement run_job, run_explain, run_insert_bulk;
 RunStatement run_begin_transaction, run_commit, run_rollback;
 // Under SET IMPLICIT_TRANSACTIONS ON, if the statement is of a kind that starts one.
 void begin_implicitly(Frame *f, const Statement *s);
-void roll_back(Connection *c);  // If a transaction is open.
+void begin_transaction(Connection *c, bool unasked);
+void forgive_errors(Connection *c);  // At the end of a client's request.
+void roll_back(Connection *c);       // If a transaction is open.
 // Sets E_DOOMED.
 MUST_USE bool fail_doomed(Frame *f, Pos pos);
 

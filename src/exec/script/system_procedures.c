@@ -67,6 +67,8 @@ static bool ask_for_reset(Frame *f, Arena *arena, const Statement *call) {
            fail_unsupported(f->diag, call->pos, "sp_reset_connection in a script");
 }
 
+#define HELP_TYPE "LOWER(REPLACE(REPLACE(type_desc, 'SQL_', ''), '_', ' '))"
+
 static const SystemProcedure procedures[] = {
     {.names = "sp_executesql", .run = execute_sql},
     {.names = "sp_prepare", .run = prepare_sql},
@@ -82,6 +84,24 @@ static const SystemProcedure procedures[] = {
      "IF OBJECT_DEFINITION(OBJECT_ID(@objname)) IS NULL THROW 50000, 'no such view, procedure or "
      "function', 1;"
      "SELECT OBJECT_DEFINITION(OBJECT_ID(@objname)) AS Text"},
+    {"sp_help", NULL, "@objname nvarchar(776) = NULL",
+     "IF @objname IS NULL BEGIN SELECT name AS Name, N'dbo' AS Owner, " HELP_TYPE
+     " AS Object_type FROM sys.objects ORDER BY 3 DESC, 1; RETURN END;"
+     "DECLARE @id int = (SELECT object_id FROM sys.tarn_objects WHERE object_id = "
+     "OBJECT_ID(@objname));"
+     "IF @id IS NULL THROW 50000, 'no such object in the current database', 1;"
+     "SELECT name AS Name, N'dbo' AS Owner, " HELP_TYPE
+     " AS Type, create_date AS Created_datetime FROM sys.objects WHERE object_id = @id;"
+     "IF OBJECT_ID(@objname, 'U') IS NOT NULL OR OBJECT_ID(@objname, 'V') IS NOT NULL BEGIN "
+     "SELECT name AS Column_name, type_name AS Type, 'no' AS Computed, max_length AS Length, "
+     "NULLIF(precision, 0) AS Prec, IIF(precision > 0, scale, NULL) AS Scale, IIF(is_nullable = 1, "
+     "'yes', 'no') AS Nullable, collation_name AS Collation FROM sys.tarn_columns WHERE object_id "
+     "= @id ORDER BY column_id;"
+     "SELECT name AS [Identity], seed AS Seed, step AS Increment FROM sys.tarn_columns WHERE "
+     "object_id = @id AND step IS NOT NULL END ELSE "
+     "SELECT name AS Parameter_name, type_name AS Type, max_length AS Length, ISNULL(characters, "
+     "precision) AS Prec, IIF(precision > 0, scale, NULL) AS Scale, parameter_id AS Param_order "
+     "FROM sys.tarn_parameters WHERE object_id = @id ORDER BY parameter_id"},
     {"sp_spaceused", NULL, "@objname nvarchar(776) = NULL, @updateusage varchar(5) = NULL",
      "IF @objname IS NULL BEGIN SELECT DB_NAME() AS database_name, CONCAT(CAST(ISNULL(SUM(bytes), "
      "0) / 1048576.0 AS decimal(19, 2)), ' MB') AS database_size, '0.00 MB' AS [unallocated space] "
@@ -101,7 +121,7 @@ static const SystemProcedure procedures[] = {
 // Real ones that tarn lacks.
 static const char refused[] =
     "sp_addextendedproperty sp_updateextendedproperty sp_dropextendedproperty sp_getapplock "
-    "sp_releaseapplock sp_help sp_configure sp_addmessage sp_MSforeachtable sp_cursor "
+    "sp_releaseapplock sp_configure sp_addmessage sp_MSforeachtable sp_cursor "
     "sp_cursoropen "
     "sp_cursorprepare sp_cursorexecute sp_cursorprepexec sp_cursorunprepare sp_cursorfetch "
     "sp_cursoroption sp_cursorclose sp_prepexecrpc sp_describe_parameter_encryption";

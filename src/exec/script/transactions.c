@@ -1,4 +1,5 @@
 // Transactions of several statements.
+#include "catalog/footprint.h"
 #include "exec/script/script.h"
 
 bool fail_doomed(Frame *f, Pos pos) {
@@ -8,10 +9,15 @@ bool fail_doomed(Frame *f, Pos pos) {
     return false;
 }
 
+void begin_transaction(Connection *c, bool unasked) {
+    if (c->session.transaction_depth++) return;
+    c->began_unasked = unasked;
+    tell_change(c, BEGAN);
+}
+
 bool run_begin_transaction(Frame *f, const Statement *s) {
     (void)s;
-    Connection *c = f->connection;
-    if (!c->session.transaction_depth++) tell_change(c, BEGAN);
+    begin_transaction(f->connection, false);
     return true;
 }
 
@@ -29,7 +35,15 @@ void begin_implicitly(Frame *f, const Statement *s) {
     const Session *session = &f->connection->session;
     if (session->options.switches & SWITCH_IMPLICIT_TRANSACTIONS && !session->transaction_depth &&
         starts_implicitly(s))
-        run_begin_transaction(f, s);
+        begin_transaction(f->connection, true);
+}
+
+// Synapse rolls a doomed transaction back when its batch ends, and the driver's next one starts
+// clean. That would drop earlier changes in silence, so here it takes a transaction with none.
+void forgive_errors(Connection *c) {
+    if (c->began_unasked && c->session.transaction_depth == 1 && !c->held &&
+        !(c->transaction && transaction_has_changes(c->transaction)))
+        c->session.doomed = false;
 }
 
 static void close_transaction(Connection *c, SessionChange how) {

@@ -29,15 +29,28 @@ static Type separated_type(Exprs args) {
     return type;
 }
 
+static size_t most_text_bytes = SIZE_MAX;
+
+void tsql_limit_text(size_t bytes) { most_text_bytes = bytes; }
+
+static bool check_memory(Call *call, UInt128 bytes) {
+    if (bytes <= most_text_bytes) return true;
+    diag_set(call->diag, E_LIMIT, NOWHERE, "%s would make more than %zu MB of text at once",
+             call->function->name, most_text_bytes >> 20);
+    diag_hint(call->diag, "The limit follows the server's --memory.");
+    return false;
+}
+
 bool tsql_check_size(Call *call, UInt128 bytes) {
-    return bytes <= INT32_MAX || FAIL(call->diag, E_LIMIT, NOWHERE,
-                                      "the result of %s is longer than 2 GB", call->function->name);
+    if (bytes <= INT32_MAX) return check_memory(call, bytes);
+    return FAIL(call->diag, E_LIMIT, NOWHERE, "the result of %s is longer than 2 GB",
+                call->function->name);
 }
 
 // SPACE has no first argument. Only whole copies are kept.
 static bool replicate_kernel(Call *call) {
     Builder result = {.arena = call->arena};
-    size_t room = (size_t)call->result.type.length;
+    size_t room = (size_t)call->result.type.length, total = 0;
     EACH_ROW (row, call) {
         Str text = call->arg_count > 1 ? call_text(call, 0, row) : STR(" ");
         int64_t asked = ARG(call, call->arg_count - 1, int64_t)[row];
@@ -49,6 +62,8 @@ static bool replicate_kernel(Call *call) {
                        : room    ? MIN((size_t)asked, room / utf16_length(text))
                                  : (size_t)asked;
         TRY(tsql_check_size(call, (UInt128)count * text.len));
+        total += count * text.len;
+        TRY(check_memory(call, total));
         for (result.len = 0; count; count--) builder_add(&result, text);
         call_set_text(call, row, builder_str(&result));
     }

@@ -69,3 +69,30 @@ def test_large_queries_take_turns_for_little_memory(lake):
         for thread in threads:
             thread.join()
     assert answers == [[(600_000,)]] * 5
+
+
+def test_calls_in_deep_blocks_do_not_overflow_the_stack(client):
+    again = "EXEC sp_executesql @s, N'@s nvarchar(max)', @s "
+    body = "BEGIN TRY " * 990 + again + "END TRY BEGIN CATCH SELECT ERROR_NUMBER() END CATCH " * 990
+    quoted = body.replace("'", "''")
+    assert client.rows(f"DECLARE @s nvarchar(max) = N'{quoted}' {again}") == [(100000,)]
+
+
+def test_text_is_bounded_by_the_memory_limit(lake):
+    with Server(lake, "--memory", "200MB") as server, tds.Client(server.port) as client:
+        client.log_in()
+        huge = "SELECT LEN(REPLICATE(CAST('x' AS varchar(max)), 200000000))"
+        assert client.batch(huge).numbers == [100000]
+
+
+def test_an_error_spares_an_implicit_transaction_that_changed_nothing(client):
+    client.rows("CREATE TABLE #t (n int NOT NULL) SET IMPLICIT_TRANSACTIONS ON")
+    for failure in "SELECT * FROM nowhere", "DROP TABLE nowhere", "INSERT #t SELECT NULL":
+        assert client.batch(failure).errors
+        assert client.rows("SELECT 0 + XACT_STATE()") == [(1,)]
+    for change in "INSERT #t VALUES (1)", "INSERT #t SELECT 1":
+        client.rows(change)
+        assert client.batch("SELECT * FROM nowhere").errors
+        assert client.batch("COMMIT").numbers == [111233]
+        client.rows("ROLLBACK")
+    assert client.rows("SELECT COUNT(*) FROM #t") == [(0,)]
