@@ -80,6 +80,11 @@ static const Expr *below_windows(Arena *arena, const Rel *rel, const Expr *deman
     return demand;
 }
 
+static const Expr *below_sort(Arena *arena, const Rel *rel, const Expr *demand) {
+    if (!rel->fetch) return expr_bool(arena, false);
+    return rel->offset || rel->fetch != FETCH_ALL ? NULL : demand;
+}
+
 const Expr *demand_of(Arena *arena, const Rel *rel) {
     return rel->notes->all_demanded ? NULL : expr_logic(arena, EXPR_OR, rel->notes->demands);
 }
@@ -99,7 +104,7 @@ void pass_demands(Arena *arena, const Rel *rel) {
             passed =
                 through(arena, demand, (Fields){rel->fields.items, rel->key_count, 0}, rel->exprs);
             break;
-        case REL_SORT: passed = rel->offset || rel->fetch != FETCH_ALL ? NULL : demand; break;
+        case REL_SORT: passed = below_sort(arena, rel, demand); break;
         case REL_WINDOW: passed = below_windows(arena, rel, demand); break;
         case REL_EXPAND: passed = demand; break;
         case REL_RECURSION: passed = NULL; break;

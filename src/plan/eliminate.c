@@ -257,6 +257,8 @@ void eliminate(Arena *arena, Rel *rel, Transaction *transaction, Evaluator *eval
     scan->buckets = keep_buckets(&e);
     scan->kept_buckets = e.kept_buckets;
     keep_files(&e, scan);
+    // Tools ask for no rows to learn the columns, and others' rows cannot conflict with that.
+    if (e.demand && e.demand->kind == EXPR_CONSTANT && !e.demand->value.integer) return;
     catalog_note_read(transaction, e.table,
                       partitions.count < e.partitions.count ? CLONE(arena, partitions) : NULL);
 }

@@ -97,6 +97,16 @@ def test_a_snapshot_starts_at_the_first_read(db, server):
     assert rows(db, f"COMMIT {count}") == [(2,)]
 
 
+@pytest.mark.parametrize("probe", ["TOP 0 * FROM probed", "* FROM probed WHERE 1 = 0"])
+def test_asking_for_no_rows_makes_no_conflict(db, server, probe):
+    rows(db, "DROP TABLE IF EXISTS probed SELECT 1 AS n INTO probed")
+    assert rows(db, f"BEGIN TRAN SELECT {probe}") == []
+    with connect(server) as other:
+        rows(other, "INSERT probed VALUES (2)")
+    rows(db, "INSERT probed VALUES (3) COMMIT")
+    assert rows(db, "SELECT SUM(n) FROM probed") == [(6,)]
+
+
 def test_rows_that_wait_in_a_transaction_are_seen_and_kept(db, server):
     rows(db, "CREATE TABLE held (id int IDENTITY, n int NOT NULL, note varchar(20) DEFAULT 'none')")
     add = "INSERT held (n) VALUES (1) INSERT held VALUES (2, 'a long enough note'), (3, NULL)"
