@@ -177,11 +177,20 @@ bool catalog_open_past(Transaction *t, ObjectName name, When when, bool with_com
     return ok;
 }
 
+static MUST_USE bool add_paths(Store *store, Str table_folder, const json_t *add, Arena *arena,
+                               Strs *paths, Diag *diag) {
+    Str vector;
+    TRY(delta_file_path(store, table_folder, add, arena, PUSH(arena, paths), diag) &&
+        delta_vector_path(store, table_folder, add, arena, &vector, diag));
+    if (vector.len) APPEND(arena, paths, vector);
+    return true;
+}
+
 bool past_check_files(Transaction *t, const PastTable *past, Arena *arena, Diag *diag) {
     const Table *table = &past->table;
     Strs paths = {0};
     EACH (file, table->files)
-        TRY(action_paths(t->lake.store, table->folder, file->add, arena, &paths, diag));
+        TRY(add_paths(t->lake.store, table->folder, file->add, arena, &paths, diag));
     Entry *entries = NEW_ARRAY(arena, Entry, paths.count);
     TRY(store_stat_files(t->lake.store, paths, entries, diag));
     for (size_t i = 0; i < paths.count; i++) {
@@ -193,16 +202,6 @@ bool past_check_files(Transaction *t, const PastTable *past, Arena *arena, Diag 
         diag_hint(diag, "A vacuum keeps only the versions within its --retain-hours.");
         return false;
     }
-    return true;
-}
-
-bool action_paths(Store *store, Str table_folder, const json_t *body, Arena *arena, Strs *paths,
-                  Diag *diag) {
-    Str path;
-    TRY(delta_file_path(store, table_folder, body, arena, &path, diag));
-    APPEND(arena, paths, path);
-    TRY(delta_vector_path(store, table_folder, body, arena, &path, diag));
-    if (path.len) APPEND(arena, paths, path);
     return true;
 }
 

@@ -25,10 +25,6 @@ MUST_USE bool catalog_open_past(Transaction *t, ObjectName name, When when, bool
 // Fails if a file of that version has been vacuumed.
 MUST_USE bool past_check_files(Transaction *t, const PastTable *past, Arena *arena, Diag *diag);
 
-// Appends the paths of the file that an `add`, `remove` or `cdc` names, and of any deletion vector.
-MUST_USE bool action_paths(Store *store, Str table_folder, const json_t *body, Arena *arena,
-                           Strs *paths, Diag *diag);
-
 // The journal's records, up to the transaction's snapshot.
 MUST_USE bool transaction_records(Transaction *t, Arena *arena, DatedRecords *out, Diag *diag);
 // The lake as of one of them, only for reading.

@@ -33,3 +33,8 @@ bool log_last_checkpoint(const DeltaLog *log, Arena *arena, int64_t *out, Diag *
     return json_is_integer(version) ||
            FAIL(diag, E_CORRUPT, NOWHERE, "%.*s names no version", STR_ARG(path));
 }
+
+bool log_file_starts_replay(Str path) {
+    Str name = path_name(path), mark = STR(".checkpoint.");
+    return is_below(name, 1) || memmem(name.ptr, name.len, mark.ptr, mark.len);
+}

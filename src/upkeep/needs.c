@@ -1,10 +1,10 @@
 // Works out which files a table's kept versions and its change feed need.
 #include <stdlib.h>
 
-#include "catalog/past.h"
 #include "catalog/properties.h"
 #include "convert/calendar.h"
 #include "delta/deletion_vector.h"
+#include "delta/history.h"
 #include "delta/paths.h"
 #include "delta/protocol.h"
 #include "store/path.h"
@@ -56,16 +56,24 @@ static void note_absolute(Reading *r, Str uri) {
         json_put(r->sweep->needed, path_name(delta_decode_uri(r->arena, uri)), json_true());
 }
 
+typedef bool PathFinder(Store *store, Str folder, const json_t *body, Arena *arena, Str *out,
+                        Diag *diag);
+
+static MUST_USE bool note_path(Reading *r, json_t *set, const json_t *body, PathFinder *find) {
+    Diag *diag = r->sweep->diag;
+    Str path;
+    if (!find(r->log.store, r->folder->path, body, r->arena, &path, diag))
+        return diag->code == E_UNSUPPORTED || diag->code == E_BAD_PATH;
+    if (path.len && (set == r->sweep->needed || path_within(path, r->folder->path)))
+        json_put(set, path, json_true());
+    return true;
+}
+
+// A clone has its own deletion vectors for data files that may be out of reach.
 static MUST_USE bool note(Reading *r, json_t *set, const json_t *body) {
-    Strs paths = {0};
-    bool is_needed = set == r->sweep->needed;
     if (!body) return true;
-    if (!action_paths(r->log.store, r->folder->path, body, r->arena, &paths, r->sweep->diag))
-        TRY(r->sweep->diag->code == E_UNSUPPORTED || r->sweep->diag->code == E_BAD_PATH);
-    EACH (path, paths) {
-        if (is_needed || path_within(*path, r->folder->path)) json_put(set, *path, json_true());
-    }
-    if (!is_needed) return true;
+    TRY(note_path(r, set, body, delta_file_path) && note_path(r, set, body, delta_vector_path));
+    if (set != r->sweep->needed) return true;
     const json_t *vector = delta_vector_of(body);
     note_absolute(r, json_get_str(body, "path"));
     if (str_is(json_get_str(vector, "storageType"), "p"))

@@ -5,6 +5,7 @@
 #include "catalog/staging.h"
 #include "convert/calendar.h"
 #include "store/path.h"
+#include "upkeep/log_files.h"
 #include "upkeep/sweep.h"
 
 #define UUID_PATTERN "????????[-]????[-]????[-]????[-]????????????"
@@ -132,8 +133,15 @@ static MUST_USE bool discard_log_entries(Sweep *s, TableFolder *folder, Arena *s
         }
     }
     // The writer of the checkpoint that takes their place may have died before it synced the name.
-    TRY(store_sync_folder(s->lake->store, path_parent(folder->expired.items[0]), 0, s->diag));
-    EACH (path, folder->expired) TRY(discard_path(s, WASTE_LOG_ENTRY, *path));
+    // What a replay starts from goes for good before the rest, or a power cut could leave a gap.
+    Str log = path_parent(folder->expired.items[0]);
+    for (int starts = 1; starts >= 0; starts--) {
+        TRY(store_sync_folder(s->lake->store, log, 0, s->diag));
+        EACH (path, folder->expired) {
+            if (log_file_starts_replay(*path) == starts)
+                TRY(discard_path(s, WASTE_LOG_ENTRY, *path));
+        }
+    }
     return true;
 }
 

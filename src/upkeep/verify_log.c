@@ -63,16 +63,32 @@ typedef struct {
     Arena *arena, *scratch;
     // The commits so far. After a gap it stays behind, until a checkpoint starts it again.
     DeltaSnapshot replayed;
+    int64_t awaited;  // The commit that must come next; 0 if the last one could not be replayed.
     bool last_is_own;
 } LogCheck;
 
+// A gap above the last checkpoint shows when the table is opened.
+static bool is_hidden_gap(const LogCheck *c, int64_t version) {
+    const LogListing *listing = &c->listing;
+    EACH (compaction, listing->compactions)
+        TRY(version < compaction->first || version > compaction->last);
+    return listing->checkpoints.count &&
+           version <= listing->checkpoints.items[listing->checkpoints.count - 1].version;
+}
+
 static MUST_USE bool check_commit(LogCheck *c, int64_t version) {
     json_t *actions;
+    if (c->awaited && version > c->awaited && is_hidden_gap(c, c->awaited)) {
+        fault(c->in, delta_commit_path(c->scratch, c->log.folder, c->awaited),
+              "version %" PRId64 " is missing from the history, below a checkpoint", c->awaited);
+    }
+    c->awaited = 0;
     c->last_is_own = false;
     if (!delta_read_commit(&c->log, version, c->scratch, &actions, c->in->diag))
         return fault_from_failure(c->in, delta_commit_path(c->scratch, c->log.folder, version));
     c->last_is_own = json_get_integer(delta_find_action(actions, "commitInfo"), "tarnCommit");
     if (c->replayed.version == version - 1) delta_apply(&c->replayed, actions);
+    if (c->replayed.version == version) c->awaited = version + 1;
     return true;
 }
 
@@ -96,8 +112,6 @@ static MUST_USE bool check_checkpoint(LogCheck *c, const Checkpoint *checkpoint)
     return true;
 }
 
-// A gap above the last checkpoint shows when the table is opened. One below it loses only old
-// versions, and a power cut in a vacuum may leave one.
 static MUST_USE bool check_versions(LogCheck *c) {
     size_t next = 0;
     EACH (checkpoint, c->listing.checkpoints) {

@@ -110,6 +110,8 @@ DAMAGE = {
     r"dbo\.M,.*deletion_vector": lambda lake: only(lake.table("M"), "*.bin").unlink(),
     r"0003\.json.*not a JSON object": lambda lake: commit(lake, "C", 3).write_text("{"),
     r"version 1 is missing": lambda lake: commit(lake, "M", 1).unlink(),
+    r"version 3 is missing from the history": lambda lake: commit(lake, "C", 3).unlink(),
+    r"version 20 is missing from the history": lambda lake: commit(lake, "C", 20).unlink(),
     r"version 2 was committed, but the log ends": lambda lake: commit(lake, "M", 2).unlink(),
     r"dbo\.M,.*its log is missing": lambda lake: shutil.rmtree(lake.table("M") / "_delta_log"),
     r"0010\.checkpoint\.parquet,the checkpoint cannot be read": lambda lake: checkpoint(
