@@ -79,7 +79,9 @@ static MUST_USE bool read_definition(StoredTable *s, Str label, Diag *diag) {
 static MUST_USE bool read_files(StoredTable *s, Str label, Diag *diag) {
     DeltaSchema schema = {s->table.columns, s->table.layout.partition_columns};
     DataFiles old = s->table.files, *files = &s->table.files;
-    size_t next = 0;
+    size_t next = 0, file_bytes = sizeof(DataFile) + schema.columns.count * sizeof(ColumnStats);
+    TRY(delta_check_size(&s->snapshot, json_object_size(s->snapshot.files) * file_bytes, label,
+                         diag));
     files->count = 0;
     EACH_MEMBER (member, s->snapshot.files) {
         json_t *add = member_value(member);

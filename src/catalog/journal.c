@@ -7,7 +7,7 @@
 
 #define FIRST_FILE JOURNAL_FOLDER "/first"
 
-enum { LAKE_FORMAT = 2 };
+enum { LAKE_FORMAT = 3 };
 
 static const char *const step_names[STEP_KINDS] = {"commit", "drop", "undefine", "define",
                                                    "output"};
@@ -19,8 +19,10 @@ bool lake_holds_objects_at(Str path) {
 }
 
 DeltaLog lake_table_log(const Lake *lake, Arena *arena, Str table_folder) {
+    enum { LEAST_LOG_BYTES = 1 << 30 };  // A small --memory is meant for rows.
     return (DeltaLog){lake->store, lake->reader,
-                      path_join(arena, table_folder, STR(DELTA_LOG_NAME))};
+                      path_join(arena, table_folder, STR(DELTA_LOG_NAME)),
+                      MAX(lake->runtime->memory_bytes, LEAST_LOG_BYTES)};
 }
 
 Str journal_job_folder(Arena *arena, Str job) { return path_join(arena, STR(STAGING_FOLDER), job); }

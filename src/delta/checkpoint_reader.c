@@ -41,7 +41,8 @@ static bool apply_row(void *context, Str kind, Str text, Diag *diag) {
     bool is_sound = json_is_object(body);
     if (is_sound) apply_body(r, kind, body);
     arena_reset(r->scratch);
-    return is_sound || FAIL(diag, E_CORRUPT, NOWHERE, "%.*s has a damaged row", STR_ARG(r->source));
+    return is_sound ? delta_check_size(r->snapshot, 0, r->log->folder, diag)
+                    : FAIL(diag, E_CORRUPT, NOWHERE, "%.*s has a damaged row", STR_ARG(r->source));
 }
 
 static MUST_USE bool apply_lines(Reading *r, Diag *diag) {

@@ -77,7 +77,7 @@ static MUST_USE bool apply_next_commit(Replay *r, Diag *diag) {
     if (!delta_read_commit(r->log, r->snapshot->version + 1, r->scratch, &actions, diag))
         return diag->code == E_NOT_FOUND && apply_compaction(r, diag);
     delta_apply(r->snapshot, actions);
-    return true;
+    return delta_check_size(r->snapshot, 0, r->log->folder, diag);
 }
 
 // No checkpoint holds the time of its commit, which the next commit's must follow.
@@ -94,6 +94,7 @@ static void recall_commit_time(Replay *r) {
 static MUST_USE bool replay_from(Replay *r, const Checkpoint *checkpoint, Diag *diag) {
     DeltaSnapshot *snapshot = r->snapshot;
     *snapshot = delta_empty_snapshot(r->arena);
+    snapshot->most_bytes = r->log->most_bytes;
     snapshot->has_all_tombstones = r->wants_tombstones || !checkpoint;
     if (checkpoint) TRY(delta_apply_checkpoint(r->log, checkpoint, snapshot, diag));
     while (snapshot->version < r->version) TRY(apply_next_commit(r, diag));
@@ -116,7 +117,7 @@ static MUST_USE bool replay(Replay *r, Diag *diag) {
         const Checkpoint *checkpoint = &r->listing.checkpoints.items[i];
         if (checkpoint->version > r->version) continue;
         if (replay_from(r, checkpoint, failure)) return true;
-        if (diag->code == E_CANCELLED) return false;
+        if (diag->code == E_CANCELLED || diag->code == E_LIMIT) return false;
         failure = &ignored;
         tried++;
     }

@@ -15,7 +15,8 @@
 typedef struct {
     Store *store;
     ParquetReader *reader;
-    Str folder;  // The log's own, as a lake path.
+    Str folder;         // The log's own, as a lake path.
+    size_t most_bytes;  // Of memory, for a snapshot; 0 is no limit.
 } DeltaLog;
 
 typedef struct {
@@ -29,12 +30,16 @@ typedef struct {
     json_t *transactions;        // `txn` actions, by application.
     json_t *domains;             // `domainMetadata` actions, by domain.
     json_t *held;                // Owns the others.
+    size_t bytes, most_bytes;    // Roughly what `files` and `tombstones` take, and the log's limit.
 } DeltaSnapshot;
 
 DeltaSnapshot delta_empty_snapshot(Arena *arena);
 void delta_apply_body(DeltaSnapshot *snapshot, Str kind, json_t *body, Arena *scratch);
 // Takes the snapshot on to the next version.
 void delta_apply(DeltaSnapshot *snapshot, const json_t *actions);
+// Fails with E_LIMIT unless it fits in memory with `more_bytes`.
+MUST_USE bool delta_check_size(const DeltaSnapshot *snapshot, size_t more_bytes, Str label,
+                               Diag *diag);
 // What the body of an `add` or a `remove` is about: a path, decoded, with any deletion vector.
 Str delta_file_key(Arena *arena, const json_t *action);
 

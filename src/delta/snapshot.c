@@ -46,17 +46,33 @@ DeltaSnapshot delta_empty_snapshot(Arena *arena) {
     return s;
 }
 
-static void move_file(Arena *scratch, json_t *body, json_t *from, json_t *to) {
+static size_t action_bytes(const json_t *body) {
+    enum { TREE_BYTES = 1500 };
+    return body ? TREE_BYTES + json_get_str(body, "stats").len : 0;
+}
+
+static void move_file(DeltaSnapshot *s, Arena *scratch, json_t *body, json_t *from, json_t *to) {
     Str key = delta_file_key(scratch, body);
+    size_t freed = action_bytes(json_find(from, key) ?: json_find(to, key));
+    s->bytes = s->bytes - MIN(freed, s->bytes) + action_bytes(body);
     json_remove(from, key);
     json_put(to, key, json_incref(body));
 }
 
+bool delta_check_size(const DeltaSnapshot *s, size_t more_bytes, Str label, Diag *diag) {
+    if (!s->most_bytes || s->bytes + more_bytes <= s->most_bytes) return true;
+    diag_set(diag, E_LIMIT, NOWHERE,
+             "cannot open %.*s: the list of its files and their statistics takes over %zu MB",
+             STR_ARG(label), s->most_bytes >> 20);
+    diag_hint(diag, "Raise --memory, or have the engine that wrote the table merge its files.");
+    return false;
+}
+
 void delta_apply_body(DeltaSnapshot *s, Str kind, json_t *body, Arena *scratch) {
     if (str_is(kind, "add")) {
-        move_file(scratch, body, s->tombstones, s->files);
+        move_file(s, scratch, body, s->tombstones, s->files);
     } else if (str_is(kind, "remove")) {
-        move_file(scratch, body, s->files, s->tombstones);
+        move_file(s, scratch, body, s->files, s->tombstones);
     } else if (str_is(kind, "metaData")) {
         json_object_set(s->held, "metaData", s->metadata = body);
     } else if (str_is(kind, "protocol")) {

@@ -95,8 +95,16 @@ def test_type_widening(lake):
     lake.run("sql", "UPDATE T SET a += 1")
     assert lake.rows("SELECT a, c FROM T WHERE d < '2024-03-01'") == [(8, Decimal("1.5"))]
 
+    lake.run("restore", "T", "--version", "1")
+    before = lake.rows("SELECT * FROM T ORDER BY a")
+    lake.run("optimize", "T", "--full")
+    lake.run("vacuum", "--retain-hours", "0")
+    lake.run("verify")
+    assert lake.rows("SELECT * FROM T ORDER BY a") == before
+    assert pq.read_table(*table.glob("*.parquet"))["a"].type == pa.int64()
+
     narrowed = {"delta.typeChanges": [{"fromType": "long", "toType": "integer"}]}
-    commit(table, 3, metadata(field("a", "integer", narrowed)))
+    commit(table, 5, metadata(field("a", "integer", narrowed)))
     assert "typeWidening" in lake.run("sql", "SELECT * FROM T", status=3).stderr
 
 

@@ -1,6 +1,7 @@
 """Checkpoints of every kind, the actions that tarn must carry on, and where paths may lead."""
 
 import struct
+import uuid
 import zlib
 from urllib.parse import quote
 
@@ -132,9 +133,11 @@ def test_a_constraint_stops_only_new_rows(lake):
     assert query(table) == ids(2)
 
 
-def vector_at(place, uri):
-    """Writes a deletion vector that masks row 0, and gives the part of an `add` that names it."""
-    bitmap = struct.pack("<IIHHIH", 12346, 1, 0, 0, 16, 0)
+ROW_0 = struct.pack("<IIHHIH", 12346, 1, 0, 0, 16, 0)
+
+
+def vector_at(place, uri, bitmap=ROW_0):
+    """Writes a deletion vector of one row, and gives the part of an `add` that names it."""
     data = struct.pack("<IQI", 1681511377, 1, 0) + bitmap
     place.write_bytes(b"\1" + struct.pack(">I", len(data)) + data + zlib.crc32(data).to_bytes(4))
     size = {"offset": 1, "sizeInBytes": len(data), "cardinality": 1}
@@ -158,6 +161,37 @@ def test_absolute_paths_in_the_lake_and_its_mounts(lake):
     commit(table, 1, {"remove": {"path": (table / "a b").as_uri()}})
     lake.run("sql", "DELETE T WHERE id = 4; RENAME OBJECT T TO V; RENAME OBJECT V TO T", *mount)
     assert found_ids(lake) == [2, 3, 5, 6]
+
+
+def test_a_vacuum_keeps_the_vectors_of_a_clone_whose_source_is_not_mounted(lake):
+    table, mounted = lake.table("T"), lake.folder / "mounted"
+    url = "abfss://box@account.dfs.core.windows.net"
+    table.mkdir(parents=True)
+    masked = vector_at(table / f"deletion_vector_{uuid.UUID(int=0)}.bin", "0" * 20)
+    masked["deletionVector"]["storageType"] = "u"
+    file = add(mounted, "a", ids(1, 2), {"path": f"{url}/a"} | masked)
+    commit(table, 0, protocol("deletionVectors"), metadata(ID), file)
+    lake.run("vacuum", "--retain-hours", "0")
+    assert found_ids(lake, "--mount", f"{url}={mounted}") == [2]
+
+
+def test_a_vector_with_an_empty_container_is_damaged(lake):
+    table = lake.table("T")
+    no_runs = struct.pack("<HHBHHH", 12347, 0, 1, 0, 0, 0)
+    masked = vector_at(lake.file("v.bin"), lake.file("v.bin").as_uri(), no_runs)
+    commit(table, 0, protocol("deletionVectors"), metadata(ID), add(table, "a", ids(1, 2), masked))
+    assert "is damaged" in lake.run("sql", "SELECT * FROM T", status=1).stderr
+
+
+def test_a_table_whose_statistics_outgrow_memory_is_refused(lake):
+    table = lake.table("T")
+    file = add(table, "a", ids(1))["add"]
+    columns = [field(f"c{i}", "long") for i in range(8000)]
+    files = [{"add": file | {"path": f"f{i}"}} for i in range(2000)]
+    commit(table, 0, protocol(), metadata(*columns), *files)
+    refused = lake.run("sql", "SELECT COUNT(*) FROM T", "--memory", "200MB", status=1)
+    assert "statistics takes over 1024 MB" in refused.stderr
+    lake.run("sql", "DROP TABLE T", "--memory", "200MB")
 
 
 def test_no_path_leads_outside(lake):

@@ -81,7 +81,7 @@ def test_a_definition_is_a_file(lake):
     assert stored["text"] == text and stored["created"] == stored["modified"] > 0
     assert lake.rows("SELECT OBJECT_ID('[a b]') AS id") == [(stored["id"],)]
     record = json.loads(lake.file(f"_tarn/log/{1:020}.json").read_text())
-    assert (record["format"], record["nextId"]) == (2, stored["id"] + 1)
+    assert (record["format"], record["nextId"]) == (3, stored["id"] + 1)
     assert [step["kind"] for step in record["steps"]] == ["define"]
 
 
@@ -101,12 +101,16 @@ def test_a_lake_of_format_1_opens(lake):
     assert lake.rows("SELECT n, OBJECT_ID('d.dbo.New') AS id FROM d.dbo.New") == [(1, id)]
 
 
-@pytest.fixture
-def stored(lake):
-    """The lake that tarn 0.1.0 made from the scripts beside it. It is never made again."""
-    with tarfile.open(Path(__file__).parent / "stored/format-2.tar.gz") as archive:
+def unpack(lake, number):
+    """A lake that was made from the scripts beside it when its format was new, and never again."""
+    with tarfile.open(Path(__file__).parent / f"stored/format-{number}.tar.gz") as archive:
         archive.extractall(lake.path, filter="data")
     return lake
+
+
+@pytest.fixture
+def stored(lake):
+    return unpack(lake, 2)
 
 
 def results(lake, script):
@@ -197,6 +201,32 @@ def test_the_stored_lake_takes_changes(stored):
                 ("D",),
                 ("I",),
             ],
+        },
+    )
+
+
+def test_guids_of_format_2_meet_those_of_today(stored):
+    stored.run(
+        "sql",
+        """CREATE TABLE today (s uniqueidentifier, n int) WITH (DISTRIBUTION = HASH(s));
+        INSERT INTO today SELECT s, 1 FROM types;
+        MERGE today USING types ON today.s = types.s WHEN MATCHED THEN UPDATE SET n = 2""",
+    )
+    guid = "'0f8fad5b-d9cb-469f-A165-70867728950E'"
+    assert stored.rows(f"SELECT n FROM today WHERE s = {guid}") == [(2,)]
+
+
+def test_what_format_3_adds(lake):
+    unpack(lake, 3).run("verify")
+    lake.run("restore", "gone")
+    lake.run("sql", "INSERT INTO keyed VALUES ('abcdef01-0000-4000-8000-00000000000a', 3)")
+    lake.run("vacuum", "--retain-hours", "0")
+    check_answers(
+        lake,
+        {
+            "SELECT SUM(n) FROM keyed WHERE g = 'ABCDEF01-0000-4000-8000-00000000000a'": [(14,)],
+            "SELECT * FROM sheet": [("Leeds", 1)],
+            "SELECT n FROM gone": [(7,)],
         },
     )
 
