@@ -156,6 +156,7 @@ MUST_USE bool source_drop_stages(Load *l);
 
 // new_files.c
 MUST_USE bool new_files_choose(Load *l, Rel *query);
+Rels file_scans_of(Load *l, Rel *query);
 // Makes the query read only the new files. With no key, its rows gain the FILE_COLUMN.
 MUST_USE bool new_files_narrow(Load *l, Rel **query);
 // With no key: deletes the rows of the files that have come again.

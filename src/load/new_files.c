@@ -16,16 +16,22 @@ static void list_nodes(Arena *arena, Rel *rel, Rels *nodes) {
     EACH (input, rel->inputs) list_nodes(arena, *input, nodes);
 }
 
-static bool find_scan(Load *l, Rel *query, Rel **out) {
-    Rels nodes = {0};
-    size_t count = 0;
+Rels file_scans_of(Load *l, Rel *query) {
+    Rels nodes = {0}, scans = {0};
     list_nodes(l->arena, query, &nodes);
     EACH (node, nodes) {
-        if ((*node)->kind != REL_EXTRACT) continue;
-        *out = *node;
-        count++;
+        if ((*node)->kind == REL_EXTRACT) APPEND(l->arena, &scans, *node);
     }
-    if (count == 1) return true;
+    return scans;
+}
+
+static bool find_scan(Load *l, Rel *query, Rel **out) {
+    Rels scans = file_scans_of(l, query);
+    size_t count = scans.count;
+    if (count == 1) {
+        *out = scans.items[0];
+        return true;
+    }
     diag_set(l->diag, E_INVALID, l->statement->query->pos,
              "NEW FILES needs a query with one external table or OPENROWSET over text or Parquet "
              "files, and this has %zu",

@@ -1,6 +1,7 @@
 // The rows that a run reads: from its query, into the batch, and to the archive.
 #include <stdio.h>
 
+#include "bind/files/file_set.h"
 #include "convert/calendar.h"
 #include "load/internal.h"
 
@@ -48,8 +49,14 @@ static bool filter_by_watermark(Load *l, Rel **rows) {
 static bool bind_whole_query(Load *l, Rel **out) {
     const Query *query = l->statement->query;
     if (l->def->source == FROM_DATES) return calendar_rows(l, out);
-    return bind_query(l->binder, query, out) &&
-           bind_aliases(l->binder, (Names){0}, query->pos, out) && filter_by_watermark(l, out);
+    TRY(bind_query(l->binder, query, out));
+    Rels scans = file_scans_of(l, *out);
+    EACH (scan, scans) {
+        FileSet set = *(*scan)->files.set;
+        set.input.purpose = READ_LOADED;
+        (*scan)->files.set = CLONE(l->binder->arena, set);
+    }
+    return bind_aliases(l->binder, (Names){0}, query->pos, out) && filter_by_watermark(l, out);
 }
 
 bool source_survey(Load *l) {

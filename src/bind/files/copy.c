@@ -18,8 +18,7 @@ static bool bind_source(Binder *b, const Statement *s, FileSource *out) {
     return source_keep_rejects(b, out, location_container(written));
 }
 
-static bool create_missing_table(Binder *b, const Statement *s, const FileSource *source,
-                                 bool *created) {
+static bool create_missing_table(Binder *b, const Statement *s, FileSource *source, bool *created) {
     ObjectName name;
     bool exists;
     TRY(bind_object(b, s->name, LEVEL_TABLE, &name, &exists));

@@ -6,6 +6,8 @@
 
 // Marks a table whose columns were taken from Parquet files by name.
 #define MATCHED_BY "MATCHED_BY"
+// Marks one whose columns were inferred from text.
+#define INFERRED "INFERRED"
 
 // `*written` is the table's path as a script would spell it.
 static bool open_table(Binder *b, const Definition *table, Pos pos, FileSource *out, Str *written) {
@@ -47,6 +49,7 @@ bool bind_external_table(Binder *b, const Definition *table, Pos pos, Rel **out)
     bool fills = option_is(source.options, "USE_TYPE_DEFAULT", "TRUE") &&
                  source_is(&source, "DELIMITEDTEXT");
     if (by_name) source.set.input.width = ANY_WIDTH;
+    if (option_is(source.options, INFERRED, "TRUE")) source.set.input.purpose = READ_INFERRED;
     EACH (column, table->columns) {
         ColumnOrigin origin = {by_name ? FROM_HEADER : FROM_FIELD,
                                .index = (int)(column - table->columns.items)};
@@ -136,8 +139,9 @@ static bool bind_columns(Binder *b, const Statement *s, Definition *table) {
     TRY(open_table(b, table, s->pos, &source, &written));
     if (s->query) return bind_export(b, s, &source, written, &table->columns);
     if (s->columns.count) return bind_declared(b, s->columns, &table->columns);
-    if (!source_is(&source, "DELIMITEDTEXT"))
-        APPEND(b->arena, &table->properties, (Property){STR(MATCHED_BY), STR("NAME")});
+    APPEND(b->arena, &table->properties,
+           source_is(&source, "DELIMITEDTEXT") ? (Property){STR(INFERRED), STR("TRUE")}
+                                               : (Property){STR(MATCHED_BY), STR("NAME")});
     return source_infer(b, &source, &table->columns);
 }
 

@@ -138,7 +138,8 @@ static bool infer_from_files(Binder *b, const FileSource *source, Columns *out) 
     }
     if (source_is(source, "PARQUET"))
         return infer_parquet_columns(b->arena, set->input.store, set->reader, files, out, b->diag);
-    TextInput input = {set->input.store, files, .dialect = set->input.dialect};
+    TextInput input = {set->input.store, files, .dialect = set->input.dialect,
+                       .purpose = READ_INFERRED};
     bool by_name = input.dialect.header;
     input.dialect.header |= input.dialect.skip_rows == 1 && source->rules != PATH_RULES_ROWSET;
     Survey survey;
@@ -147,7 +148,8 @@ static bool infer_from_files(Binder *b, const FileSource *source, Columns *out) 
     return true;
 }
 
-bool source_infer(Binder *b, const FileSource *source, Columns *out) {
+bool source_infer(Binder *b, FileSource *source, Columns *out) {
+    source->set.input.purpose = READ_INFERRED;
     *out = (Columns){0};
     if (!source_is(source, "DELTA"))
         return diag_at(b->diag, source->pos, infer_from_files(b, source, out));

@@ -25,7 +25,7 @@ void source_add_column(Binder *b, FileSource *source, Column column, ColumnOrigi
 // Takes the column from the field with this number, counted from 1.
 MUST_USE bool bind_field_number(Binder *b, const Node *node, ColumnOrigin *out);
 // Reads every file.
-MUST_USE bool source_infer(Binder *b, const FileSource *source, Columns *out);
+MUST_USE bool source_infer(Binder *b, FileSource *source, Columns *out);
 // Its fields are the columns and then, hidden, the facts about each row's file.
 MUST_USE bool source_scan(Binder *b, FileSource *source, Rel **out);
 

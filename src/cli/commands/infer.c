@@ -22,14 +22,23 @@ typedef struct {
 static bool describe_in(const Lake *lake, int code_page, Inferred *out) {
     TRY(text_sniff(lake->arena, lake->runtime, lake->store, out->files, code_page, &out->text,
                    lake->diag));
-    TextInput input = {lake->store, out->files, .dialect = out->text.dialect};
+    TextInput input = {lake->store, out->files, .dialect = out->text.dialect,
+                       .purpose = READ_SNIFFED};
     input.dialect.syntax = lake->is_usql                  ? SYNTAX_EXTRACT
                            : needs_rowset(&input.dialect) ? SYNTAX_ROWSET
                                                           : SYNTAX_TABLE;
     Survey survey;
     TRY(text_infer_columns(lake->arena, lake->runtime, &input, false, &survey, lake->diag));
+    if (survey.oddments.totalled) {
+        diag_set(lake->diag, E_BAD_ROW, NOWHERE,
+                 "cannot infer columns: the last row of %.*s seems to be a total",
+                 STR_ARG(survey.oddments.totalled->path));
+        diag_hint(lake->diag, "Remove it, or use OPENROWSET with MAXERRORS = 1 and no WITH list.");
+        return false;
+    }
     out->columns = survey.columns;
-    out->text.dialect.silent = survey.blank_lines && !survey.bad_rows;
+    out->has_vacant_rows = survey.oddments.vacant_rows;
+    out->text.dialect.silent = survey.oddments.blank_lines && !survey.bad_rows;
     return true;
 }
 

@@ -76,8 +76,28 @@ static void add_delimiter(Builder *out, const TextDialect *dialect, TextSyntax s
     builder_add(out, str_from(show_delimiter(syntax, dialect->delimiter.ptr[0]).text));
 }
 
+// U-SQL's one decimal has 20 digits before the point and 18 after. An inferred decimal's unused
+// digits are not known, so only a short one is sure to fit.
+static bool is_usql_text(Type type) {
+    enum { SHORT_PRECISION = 18 };
+    return type.kind == TYPE_STRING ||
+           (type.kind == TYPE_DECIMAL && type.precision > SHORT_PRECISION);
+}
+
 bool needs_rowset(const TextDialect *dialect) {
     return dialect->code_page == CODE_PAGE_WINDOWS || dialect->code_page == CODE_PAGE_UTF16_BIG;
+}
+
+static void add_row_filter(Builder *out, Columns columns, TextSyntax syntax) {
+    bool is_usql = syntax == SYNTAX_EXTRACT;
+    builder_format(out, "\n%s Some rows have only separators.\nWHERE ", is_usql ? "//" : "--");
+    EACH (column, columns) {
+        if (column != columns.items) builder_add(out, STR("\n   OR "));
+        add_name(out, column->name);
+        builder_add(out, !is_usql                     ? STR(" IS NOT NULL")
+                         : is_usql_text(column->type) ? STR(" != \"\"")
+                                                      : STR(" != null"));
+    }
 }
 
 static void add_rowset_view(Builder *out, const Inferred *in, Str stem) {
@@ -94,7 +114,9 @@ static void add_rowset_view(Builder *out, const Inferred *in, Str stem) {
     if (d->skip_rows) builder_format(out, ", FIRSTROW = %lld", (long long)d->skip_rows + 1);
     builder_add(out, STR(") WITH ("));
     add_columns(out, in->columns, tsql_type_name);
-    builder_add(out, STR(") AS source;\n"));
+    builder_add(out, STR(") AS source"));
+    if (in->has_vacant_rows) add_row_filter(out, in->columns, SYNTAX_ROWSET);
+    builder_add(out, STR(";\n"));
 }
 
 static void add_format_options(Builder *out, const TextDialect *d) {
@@ -108,7 +130,7 @@ static void add_format_options(Builder *out, const TextDialect *d) {
 
 void add_tsql_script(Builder *out, const Inferred *in) {
     Str stem = stem_of(out->arena, in->root);
-    bool is_view = needs_rowset(&in->text.dialect);
+    bool is_view = needs_rowset(&in->text.dialect) || in->has_vacant_rows;
     add_doubts(out, &in->text, is_view ? SYNTAX_ROWSET : SYNTAX_TABLE);
     if (is_view) {
         add_rowset_view(out, in, stem);
@@ -124,19 +146,16 @@ void add_tsql_script(Builder *out, const Inferred *in) {
     builder_format(out, ", FILE_FORMAT = %.*s_format);\n", STR_ARG(stem));
 }
 
-// U-SQL's one decimal has 20 digits before the point and 18 after. An inferred decimal's unused
-// digits are not known, so only a short one is sure to fit.
 static Str usql_type_name(Arena *arena, Type type) {
-    enum { SHORT_PRECISION = 18 };
-    if (type.kind == TYPE_STRING || (type.kind == TYPE_DECIMAL && type.precision > SHORT_PRECISION))
-        return STR("string");
+    if (is_usql_text(type)) return STR("string");
     return str_format(arena, "%s?", type_name(type.kind == TYPE_DATE ? TYPE(TIMESTAMP) : type));
 }
 
 void add_usql_script(Builder *out, const Inferred *in) {
     const TextDialect *d = &in->text.dialect;
     add_doubts(out, &in->text, SYNTAX_EXTRACT);
-    builder_format(out, "@%.*s = EXTRACT", STR_ARG(stem_of(out->arena, in->root)));
+    Str stem = stem_of(out->arena, in->root);
+    builder_format(out, "@%.*s = EXTRACT", STR_ARG(stem));
     add_columns(out, in->columns, usql_type_name);
     EACH (file, in->files) {
         builder_add(out, file == in->files.items ? STR("FROM ") : STR(",\n     "));
@@ -151,4 +170,8 @@ void add_usql_script(Builder *out, const Inferred *in) {
     if (encoding && d->code_page != CODE_PAGE_UTF8)
         builder_format(out, ", encoding: Encoding.%s", encoding);
     builder_add(out, STR(");\n"));
+    if (!in->has_vacant_rows) return;
+    builder_format(out, "@%.*s = SELECT * FROM @%.*s", STR_ARG(stem), STR_ARG(stem));
+    add_row_filter(out, in->columns, SYNTAX_EXTRACT);
+    builder_add(out, STR(";\n"));
 }

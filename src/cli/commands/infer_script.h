@@ -11,6 +11,7 @@ typedef struct {
     TextFiles files;
     Sniffed text;
     Columns columns;
+    bool has_vacant_rows;  // With only separators. The script leaves them out.
 } Inferred;
 
 // An external table has no code pages.

@@ -120,8 +120,10 @@ static bool is_better_delimiter(const Layout *l, const Reading *other) {
     if (l->stated.width <= 1) return true;
     // Decimal commas split the rows of a file with semicolons, and not its header.
     bool is_even = !misfits_in_table(&l->stated) && table_start(&l->stated) <= table_start(other);
-    return str_is(stated, ",") && !str_is(found, "|") &&
-           (is_even ? other->width >= l->stated.width : l->stated.width != width);
+    TRY(str_is(stated, ",") && !str_is(found, "|"));
+    if (!is_even) return l->stated.width != width;
+    // A header that only commas split stands above fields that hold lists.
+    return other->width >= l->stated.width && table_start(&l->stated) == table_start(other);
 }
 
 static bool finds_other_delimiter(Layout *l) {
@@ -190,6 +192,32 @@ static bool finds_skipped_data(Layout *l) {
     return true;
 }
 
+static bool finds_second_header(Layout *l) {
+    int64_t above = rows_skipped(l);
+    TRY(!l->bad_line && above && labels_numbers(&l->best, (size_t)above));
+    diag_set(l->finding, E_BAD_ROW, NOWHERE,
+             "row %lld seems to hold units or a second header, and is read as data",
+             (long long)above + 1);
+    hint_add(l->finding, "Leave one row of names above the data.");
+    return true;
+}
+
+// A query with declared columns may well trim its values.
+static bool finds_blank_after_delimiter(Layout *l) {
+    const TextDialect *d = l->dialect;
+    size_t above = (size_t)rows_skipped(l);
+    TRY(!l->bad_line && l->input->purpose != READ_AS_DECLARED && d->rules &&
+        str_is(d->delimiter, ",") && above && above < l->best.rows.count);
+    Strs names = l->best.rows.items[above - 1].fields;
+    for (size_t i = 1; i < names.count; i++) TRY(str_starts_with(names.items[i], STR(" ")));
+    Strs values = l->best.rows.items[above].fields;
+    TRY(names.count > 1 && values.count > 1 &&
+        str_starts_with(values.items[values.count - 1], STR(" ")));
+    diag_set(l->finding, E_BAD_ROW, NOWHERE, "fields keep the blank that follows each comma");
+    advise_comma_and_blank(d, l->finding);
+    return true;
+}
+
 // Only an external table has no quote unless it asks for one.
 static bool finds_kept_quotes(Layout *l) {
     TRY(!l->bad_line && l->dialect->syntax == SYNTAX_TABLE && !l->dialect->quoting);
@@ -206,9 +234,10 @@ static bool finds_kept_quotes(Layout *l) {
 }
 
 typedef bool Finder(Layout *l);
-static Finder *const finders[] = {finds_json,           finds_other_row_ends, finds_other_delimiter,
-                                  finds_unskipped_rows, finds_other_order,    finds_skipped_data,
-                                  finds_kept_quotes};
+static Finder *const finders[] = {
+    finds_json,           finds_other_row_ends,        finds_other_delimiter,
+    finds_unskipped_rows, finds_other_order,           finds_skipped_data,
+    finds_second_header,  finds_blank_after_delimiter, finds_kept_quotes};
 
 static bool inspect(Layout *l, const TextFile *file) {
     const TextInput *input = l->input;
@@ -222,6 +251,7 @@ static bool inspect(Layout *l, const TextFile *file) {
         APPEND(l->sample.arena, &l->names, input->columns.items[i].name);
     }
     l->best = l->stated = sample_read(&l->sample, l->dialect);
+    if (input->purpose == READ_SNIFFED && !l->bad_line) return finds_second_header(l);
     for (size_t i = 0; i < COUNT_OF(finders); i++) {
         if (finders[i](l)) return true;
     }
@@ -245,9 +275,6 @@ bool layout_explains(Runtime *runtime, const TextInput *input, const TextFile *f
     return true;
 }
 
-bool layout_warn(Runtime *runtime, const TextInput *input, const TextFile *file) {
-    Diag finding;
-    TRY(find_misfit(runtime, input, file, 0, &finding));
-    runtime_warn(runtime, "%.*s: %s. %s", STR_ARG(file->path), finding.message, finding.hint);
-    return true;
+bool layout_doubts(Runtime *runtime, const TextInput *input, const TextFile *file, Diag *out) {
+    return find_misfit(runtime, input, file, 0, out);
 }

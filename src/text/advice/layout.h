@@ -9,5 +9,5 @@
 // options that do, and gives true.
 bool layout_explains(Runtime *runtime, const TextInput *input, const TextFile *file, int64_t line,
                      Diag *diag);
-// For a file that was read without an error. Gives true if it warned.
-bool layout_warn(Runtime *runtime, const TextInput *input, const TextFile *file);
+// For a file that was read without an error. If the statement does not fit it, says how in `out`.
+bool layout_doubts(Runtime *runtime, const TextInput *input, const TextFile *file, Diag *out);

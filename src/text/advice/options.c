@@ -51,6 +51,10 @@ void advise_delimiter(const TextDialect *dialect, char delimiter, Diag *diag) {
     }
 }
 
+void advise_comma_and_blank(const TextDialect *dialect, Diag *diag) {
+    hint_add(diag, "Use %s = ', '.", words[dialect->syntax].delimiter);
+}
+
 // Under HEADER_ROW, FIRSTROW is the header's own number.
 void advise_skipping(const TextDialect *dialect, int64_t rows, Diag *diag) {
     if (dialect->syntax == SYNTAX_EXTRACT) {

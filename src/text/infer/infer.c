@@ -87,6 +87,29 @@ static bool find_names(Inference *in, Diag *diag) {
     return false;
 }
 
+static bool is_header(const Inference *in, const Batch *batch, size_t row) {
+    for (size_t i = 0; i < in->names.count; i++) {
+        const Vector *column = &batch->columns[i];
+        TRY(!vector_is_null(column, row) &&
+            str_equal(vector_text(column, row), in->names.items[i]));
+    }
+    return true;
+}
+
+// Files that were joined end to end have one. A single name may well be a value too.
+static bool check_header_is_once(const Inference *in, const Batch *batch, Diag *diag) {
+    if (!in->input.dialect.header || in->names.count < 2) return true;
+    for (size_t row = 0; row < batch->rows; row++) {
+        if (!is_header(in, batch, row)) continue;
+        diag_set(diag, E_BAD_ROW, NOWHERE,
+                 "cannot infer columns: the header of %.*s comes again among the rows",
+                 STR_ARG(in->named_by));
+        diag_hint(diag, "Remove its copies, or declare the columns as text and filter them out.");
+        return false;
+    }
+    return true;
+}
+
 static bool weigh_rows(Inference *in, Arena *arena, Evidence *evidence, Diag *diag) {
     size_t width = in->names.count;
     Batch batch = {NEW_ARRAY(arena, Vector, width), width, 0};
@@ -99,7 +122,8 @@ static bool weigh_rows(Inference *in, Arena *arena, Evidence *evidence, Diag *di
     Arena *scratch = arena_open(arena);
     do {
         int64_t split;
-        TRY(in->source->read(in->source, lane, &batch, &split, diag));
+        TRY(in->source->read(in->source, lane, &batch, &split, diag) &&
+            check_header_is_once(in, &batch, diag));
         for (size_t i = 0; i < width; i++) {
             Vector *column = &batch.columns[i];
             for (size_t row = 0; row < batch.rows; row++) {
@@ -153,7 +177,7 @@ static bool find_types(Inference *in, Arena *arena, Survey *out, Diag *diag) {
     in->input.origins = origins;
     in->input.width = in->by_name ? HEADER_WIDTH : 0;
     in->input.rejects.most = INFINITY;
-    in->input.blank_lines = &out->blank_lines;
+    in->input.survey = &out->oddments;
     TRY(text_source_open(in->arena, in->runtime, &in->input, &in->source, diag));
     size_t lanes = MIN(in->source->most_lanes, (size_t)in->runtime->threads);
     in->evidence = NEW_ARRAY(in->arena, Evidence, lanes * width);
@@ -169,7 +193,7 @@ static bool find_types(Inference *in, Arena *arena, Survey *out, Diag *diag) {
         if (evidence_oddities(&all)) warn_of_oddities(in, &column, evidence_oddities(&all));
     }
     unsigned long long rejected = out->bad_rows = in->source->rows_rejected;
-    if (rejected && !in->by_name)
+    if (rejected && !in->by_name && !out->oddments.totalled)
         runtime_warn(in->runtime, "%llu %s misquoted or without %zu field%s, and will be rejected",
                      rejected, rejected == 1 ? "row is" : "rows are", width, width == 1 ? "" : "s");
     return true;
@@ -178,10 +202,11 @@ static bool find_types(Inference *in, Arena *arena, Survey *out, Diag *diag) {
 bool text_infer_columns(Arena *arena, Runtime *runtime, const TextInput *input, bool by_name,
                         Survey *out, Diag *diag) {
     assert(input->files.count && input->dialect.rules);
-    Inference in = {arena_open(arena),
-                    runtime,
-                    {input->store, input->files, .dialect = input->dialect},
-                    .by_name = by_name};
+    Inference in = {
+        arena_open(arena),
+        runtime,
+        {input->store, input->files, .dialect = input->dialect, .purpose = input->purpose},
+        .by_name = by_name};
     *out = (Survey){0};
     bool ok = find_names(&in, diag) && find_types(&in, arena, out, diag);
     arena_close(in.arena);

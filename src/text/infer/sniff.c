@@ -36,13 +36,19 @@ static bool is_usual_name(Str text) {
     return false;
 }
 
+static bool is_bare_number(Str text) {
+    str_take_byte(&text, '-');
+    for (size_t i = 0; i < text.len; i++)
+        TRY(is_digit_byte(text.ptr[i]) || text.ptr[i] == '.' || text.ptr[i] == ',');
+    return true;
+}
+
 // Above 0 if the row's field looks like the name of those below it, and below 0 if like one of
 // them.
 static int field_vote(const Reading *r, size_t row, size_t field) {
     Str first = trim_blanks(r->rows.items[row].fields.items[field]);
     if (!first.len || is_null_word(first) || is_year(first)) return 0;
-    if (starts_as_number(first)) return -1;
-    size_t values = 0, numbers = 0, with_digits = 0, capitalized = 0, repeats = 0;
+    size_t values = 0, numbers = 0, bare = 0, with_digits = 0, capitalized = 0, repeats = 0;
     for (const PeekedRow *below = r->rows.items + row + 1; below < r->rows.items + r->rows.count;
          below++) {
         Str text =
@@ -50,10 +56,13 @@ static int field_vote(const Reading *r, size_t row, size_t field) {
         if (!text.len || is_null_word(text)) continue;
         values++;
         numbers += starts_as_number(text);
+        bare += is_bare_number(text);
         with_digits += has_digit(text);
         capitalized += isupper((uint8_t)text.ptr[0]) != 0;
         repeats += str_equal(text, first);
     }
+    // A pivot table has names such as 2024-01 and 18-25 above its numbers.
+    if (starts_as_number(first)) return values && bare == values && !is_bare_number(first) ? 1 : -1;
     if (2 * numbers > values || (2 * with_digits > values && !has_digit(first))) return 3;
     if (is_usual_name(first)) return 2;
     if (repeats) return -1;
@@ -70,6 +79,30 @@ HeaderVotes header_votes(const Reading *r, size_t row) {
         votes.values += vote < 0;
     }
     return votes;
+}
+
+static bool has_only_numbers_below(const Reading *r, size_t row, size_t field) {
+    size_t numbers = 0;
+    for (size_t i = row + 1; i < r->rows.count; i++) {
+        Strs fields = r->rows.items[i].fields;
+        if (fields.count != r->width || !fields.items[field].len) continue;
+        TRY(starts_as_number(fields.items[field]));
+        numbers++;
+    }
+    return numbers > 1;
+}
+
+bool labels_numbers(const Reading *r, size_t row) {
+    TRY(row < r->rows.count && r->rows.items[row].fields.count == r->width);
+    size_t labels = 0, empty = 0;
+    for (size_t field = 0; field < r->width; field++) {
+        Str text = trim_blanks(r->rows.items[row].fields.items[field]);
+        empty += !text.len;
+        if (!text.len || is_null_word(text) || !has_only_numbers_below(r, row, field)) continue;
+        TRY(!starts_as_number(text));
+        labels++;
+    }
+    return labels > 1 || (labels && 2 * empty >= r->width);
 }
 
 // A spreadsheet pads its title with empty fields.
@@ -99,19 +132,23 @@ size_t misfits_in_table(const Reading *r) {
     return misfits;
 }
 
+static bool has_header(const Reading *r) {
+    return votes_are_for_header(header_votes(r, table_start(r)));
+}
+
 // A header of one name over values such as 1,5 is one column.
 static bool splits_well(const Reading *r) {
     TRY(r->width > 1 && count_of_width(r->rows, r->width) > misfits_in_table(r));
-    return r->width > 2 || r->rows.items[0].fields.count != 1 ||
-           votes_are_for_header(header_votes(r, table_start(r)));
+    return r->width > 2 || r->rows.items[0].fields.count != 1 || has_header(r);
 }
 
 // Rows that are skipped as a title count a little.
 static bool is_better(const Reading *r, const Reading *best, size_t width) {
     if ((r->width == width) != (best->width == width)) return r->width == width;
     size_t misfits = misfits_in_table(r), fewest = misfits_in_table(best);
-    return misfits != fewest ? misfits < fewest
-                             : table_start(r) < table_start(best) && r->width >= best->width;
+    if (misfits != fewest) return misfits < fewest;
+    return table_start(r) < table_start(best) &&
+           (r->width >= best->width || (has_header(r) && !has_header(best)));
 }
 
 static bool has_misquoted_row(const Reading *r) {

@@ -22,6 +22,9 @@ typedef struct {
 HeaderVotes header_votes(const Reading *r, size_t row);
 static inline bool votes_are_for_header(HeaderVotes votes) { return votes.names > votes.values; }
 
+// Whether the row has words, such as names or units, above the columns of numbers and dates.
+bool labels_numbers(const Reading *r, size_t row);
+
 // Looks at the start of the first few files. They are UTF-16 if their bytes say so, and otherwise
 // in `code_page`.
 MUST_USE bool text_sniff(Arena *arena, Runtime *runtime, Store *store, TextFiles files,

@@ -236,10 +236,11 @@ static bool skip_rows(Chunker *chunker, Chunk *chunk, Diag *diag) {
     return true;
 }
 
-static bool ends_with_total(const RowGrammar *grammar, const Chunk *chunk) {
+static const Row *find_total(const RowGrammar *grammar, const Chunk *chunk) {
     const ScannedRows *range = &chunk->ranges[chunk->ranges[1].next != chunk->ranges[1].end];
-    TRY(range->next != range->end && range->end[-1].width > 1);
-    return is_total(grammar, row_bytes(row_text(chunk->passage, range->end - 1, range->ends)));
+    if (!chunk->piece.last || range->next == range->end || range->end[-1].width <= 1) return NULL;
+    const Row *last = range->end - 1;
+    return is_total(grammar, row_bytes(row_text(chunk->passage, last, range->ends))) ? last : NULL;
 }
 
 // Settles the chunk's rows, and leaves the rest to the next chunk.
@@ -255,7 +256,8 @@ static bool settle_rows(Chunker *chunker, Chunk *chunk, const Row *met, Diag *di
     cursor->lines += last->next_line;
     if (chunk->invalid < last->next) cut_at_invalid(chunk);
     TRY(skip_rows(chunker, chunk, diag));
-    cursor->ends_with_total = chunk->piece.last && ends_with_total(&chunker->grammar, chunk);
+    chunk->total = find_total(&chunker->grammar, chunk);
+    cursor->ends_with_total = chunk->total;
 
     Str text = chunk->passage.text;
     cursor->carry.len = 0;

@@ -67,6 +67,7 @@ typedef struct {
     Passage passage;      // Some bytes before each row are readable too.
     RowIndex head, body;  // Scanned in its turn, and ahead of it.
     ScannedRows ranges[2];
+    const Row *total;  // The file's last row, if it seems to be one.
     bool has_quotes, has_doubled_quotes, has_escapes;
     // If not 0, the rows stop before the one at this line, whose encoding is wrong at `invalid`.
     int64_t invalid_line;

@@ -51,6 +51,22 @@ typedef struct {
     void *context;
 } RejectLimit;
 
+// The original systems read some unfit files without an error, so tarn only warns of them. Where
+// it chose the columns itself, or loads the rows, it refuses them, skips rows that have only
+// separators, and rejects a total.
+typedef enum {
+    READ_AS_DECLARED,
+    READ_INFERRED,
+    READ_SNIFFED,  // The dialect was taken from the files, so it is taken to fit them.
+    READ_LOADED,
+} ReadPurpose;
+
+// What a survey found beside the rows.
+typedef struct {
+    uint64_t blank_lines, vacant_rows;  // A vacant row has only separators.
+    const TextFile *totalled;           // The first whose last row seems to be a total.
+} Oddments;
+
 typedef struct {
     Store *store;
     TextFiles files;  // There may be none.
@@ -61,9 +77,8 @@ typedef struct {
     // does not come FROM_FILE.
     int width;
     RejectLimit rejects;  // With the dialect's `rules`.
-    // If not null, the read only surveys the files: it warns of nothing, and leaves here the number
-    // of blank lines that it passed over.
-    uint64_t *blank_lines;
+    ReadPurpose purpose;
+    Oddments *survey;    // If not null, the read warns of nothing, and fills this.
     size_t chunk_bytes;  // For tests: cuts files this often, from 8 up, which changes no result.
 } TextInput;
 

@@ -60,16 +60,55 @@ static bool states_date_order(const TextDialect *dialect) {
     return dialect->rules && (dialect->rules->dates.order[0] || dialect->rules->dates.pattern.len);
 }
 
-static void warn_of_values(Runtime *runtime, const TextInput *input, const Column *column,
-                           const ColumnNotes *notes) {
-    const TextDialect *dialect = &input->dialect;
+// Some of the files.
+typedef struct {
+    const TextFile *first;
+    size_t count;
+} Culprits;
+
+static Culprits all_files(const Review *r) {
+    return (Culprits){r->input->files.items, r->input->files.count};
+}
+
+static void accuse(Culprits *culprits, const Cursor *cursor, bool guilty) {
+    if (guilty && !culprits->count++) culprits->first = cursor->file;
+}
+
+static void warn_of_culprits(Runtime *runtime, Culprits culprits, const char *problem) {
+    if (culprits.count)
+        runtime_warn(runtime, "%.*s%s: %s", STR_ARG(culprits.first->path),
+                     and_others(culprits.count), problem);
+}
+
+// For rows that are likely to be wrong. `column` may be empty.
+static MUST_USE bool doubt(const Review *r, Culprits culprits, Str column, const Diag *note) {
+    ReadPurpose purpose = r->input->purpose;
+    Diag found;
+    diag_set(&found, E_BAD_ROW, NOWHERE, "%.*s%s%s%.*s: %s", STR_ARG(culprits.first->path),
+             and_others(culprits.count), column.len ? ", column " : "", STR_ARG(column),
+             note->message);
+    if (purpose == READ_AS_DECLARED) {
+        runtime_warn(r->runtime, "%s%s%s", found.message, note->hint[0] ? ". " : "", note->hint);
+        return true;
+    }
+    diag_set(r->diag, found.code, NOWHERE, "cannot %s %s", purpose == READ_LOADED ? "load" : "read",
+             found.message);
+    diag_hint(r->diag, "%s", note->hint);
+    hint_add(
+        r->diag, "To take the rows as they are, %s.",
+        purpose == READ_LOADED ? "put them in a table, and load from that" : "declare the columns");
+    return false;
+}
+
+static MUST_USE bool doubt_values(const Review *r, const Column *column, const ColumnNotes *notes) {
+    const TextDialect *dialect = &r->input->dialect;
     Diag note;
     if (notes->nulled.count) {
         Str text = example_text(&notes->nulled);
         diag_set(&note, E_BAD_ROW, NOWHERE, "%s bad and read as null, such as %s",
                  counted(notes->nulled.count, "value").text, diag_show(text).text);
         advise_spelling(dialect, column, text, &note);
-        warn_of_column(runtime, input->files, column->name, &note);
+        warn_of_column(r->runtime, r->input->files, column->name, &note);
     }
     if (notes->zeroed.count) {
         diag_set(&note, E_BAD_ROW, NOWHERE, "%s read as %s, as CAST reads %s",
@@ -77,116 +116,130 @@ static void warn_of_values(Runtime *runtime, const TextInput *input, const Colum
                  tsql_is_temporal(column->type) ? "the start of 1900" : "0",
                  diag_show(example_text(&notes->zeroed)).text);
         diag_hint(&note, NULL_WORD_HINT);
-        warn_of_column(runtime, input->files, column->name, &note);
+        TRY(doubt(r, all_files(r), column->name, &note));
     }
-    if (notes->either_way.count && !notes->has_month_first && !states_date_order(dialect)) {
-        Str text = example_text(&notes->either_way);
-        diag_set(&note, E_BAD_ROW, NOWHERE,
-                 "dates such as %s were read month first, and none shows that this is right",
-                 diag_show(text).text);
-        advise_date(dialect, column, text, &note);
-        warn_of_column(runtime, input->files, column->name, &note);
-    }
+    if (!notes->either_way.count || notes->has_month_first || states_date_order(dialect))
+        return true;
+    Str text = example_text(&notes->either_way);
+    diag_set(&note, E_BAD_ROW, NOWHERE,
+             "dates such as %s were read month first, and none shows that this is right",
+             diag_show(text).text);
+    advise_date(dialect, column, text, &note);
+    hint_add(&note, "If the month comes first, state that likewise.");
+    return doubt(r, all_files(r), column->name, &note);
 }
 
-void warn_of_columns(Runtime *runtime, const TextInput *input, const Notes *notes) {
-    for (size_t i = 0; i < input->columns.count; i++) {
-        const Column *column = &input->columns.items[i];
-        warn_of_lost_digits(runtime, input->files, column, notes->columns[i].rounded);
-        if (notes->columns[i].is_wanted) warn_of_values(runtime, input, column, &notes->columns[i]);
-    }
-}
-
-// Some of the files, for a warning.
-typedef struct {
-    const Cursor *first;
-    size_t count;
-} Culprits;
-
-static void accuse(Culprits *culprits, const Cursor *cursor, bool guilty) {
-    if (guilty && !culprits->count++) culprits->first = cursor;
-}
-
-static void warn_of_culprits(Runtime *runtime, Culprits culprits, const char *problem) {
-    if (culprits.count)
-        runtime_warn(runtime, "%.*s%s: %s", STR_ARG(culprits.first->file->path),
-                     and_others(culprits.count), problem);
-}
-
-static void warn_of_missing_field(Runtime *runtime, const TextInput *input, const Cursor *cursors,
-                                  size_t column) {
+static void warn_of_missing_field(const Review *r, size_t column) {
     Culprits lacking = {0};
-    for (const Cursor *c = cursors; c < cursors + input->files.count; c++)
+    for (const Cursor *c = r->cursors; c < r->cursors + r->input->files.count; c++)
         accuse(&lacking, c, c->header && c->header->fields[column] == NO_FIELD);
     if (!lacking.count) return;
-    runtime_warn(runtime, "%.*s%s: the header has no field %s, so that column is empty",
-                 STR_ARG(lacking.first->file->path), and_others(lacking.count),
-                 diag_show(input->columns.items[column].name).text);
+    runtime_warn(r->runtime, "%.*s%s: the header has no field %s, so that column is empty",
+                 STR_ARG(lacking.first->path), and_others(lacking.count),
+                 diag_show(r->input->columns.items[column].name).text);
+}
+
+static MUST_USE bool review_columns(const Review *r) {
+    const TextInput *input = r->input;
+    for (size_t i = 0; i < input->columns.count; i++) {
+        const Column *column = &input->columns.items[i];
+        const ColumnNotes *notes = &r->notes->columns[i];
+        warn_of_lost_digits(r->runtime, input->files, column, notes->rounded);
+        if (!notes->is_wanted) continue;
+        warn_of_missing_field(r, i);
+        TRY(doubt_values(r, column, notes));
+    }
+    return true;
 }
 
 // Files with the same header are taken to be alike.
-static bool warn_of_layouts(Runtime *runtime, const TextInput *input, const Cursor *cursors) {
+static MUST_USE bool doubt_layouts(const Review *r, bool *found) {
     uint64_t seen[MOST_INSPECTED_FILES];
-    size_t count = 0;
-    for (const Cursor *c = cursors; c < cursors + input->files.count && count < COUNT_OF(seen);
-         c++) {
+    size_t count = 0, files = r->input->files.count;
+    for (const Cursor *c = r->cursors; c < r->cursors + files && count < COUNT_OF(seen); c++) {
         uint64_t kind = c->header_hash + !c->rows_kept;
         bool is_new = c->decoded_size;
         for (size_t i = 0; i < count; i++) is_new &= seen[i] != kind;
         if (!is_new) continue;
         seen[count++] = kind;
-        if (layout_warn(runtime, input, c->file)) return true;
+        Diag note;
+        *found = layout_doubts(r->runtime, r->input, c->file, &note);
+        if (*found) return doubt(r, (Culprits){c->file, 1}, STR(""), &note);
     }
-    return false;
+    return true;
 }
 
-static void warn_of_rejects(Runtime *runtime, Culprits culprits, uint64_t rows, const Diag *first,
-                            bool with_hint) {
-    if (!rows || !culprits.first) return;
-    if (!first) {
-        runtime_warn(runtime, "%.*s%s: %s misquoted or of the wrong width, and silent dropped %s",
-                     STR_ARG(culprits.first->file->path), and_others(culprits.count),
-                     counted(rows, "row").text, rows == 1 ? "it" : "them");
-    } else if (first->message[0]) {
-        with_hint &= first->hint[0] != 0;
-        runtime_warn(runtime, "%s rejected; the first is %s%s%s", counted(rows, "row").text,
-                     first->message, with_hint ? ". " : "", with_hint ? first->hint : "");
-    }
-}
-
-static void warn_of_rows(Runtime *runtime, TextFiles files, uint64_t rows, const char *problem) {
-    if (rows)
-        runtime_warn(runtime, "%.*s%s: %s %s", STR_ARG(files.items[0].path),
-                     and_others(files.count), counted(rows, "row").text, problem);
-}
-
-void warn_of_files(Runtime *runtime, const TextInput *input, const Cursor *cursors,
-                   const Notes *notes, const Diag *first_reject) {
-    Culprits rejecting = {0}, emptied = {0}, totalled = {0}, recoded = {0};
-    uint64_t rejected = 0;
-    for (const Cursor *c = cursors; c < cursors + input->files.count; c++) {
-        rejected += c->rows_rejected;
+static void warn_of_rejects(const Review *r, bool with_hint) {
+    Culprits rejecting = {0}, emptied = {0};
+    uint64_t rows = 0;
+    for (const Cursor *c = r->cursors; c < r->cursors + r->input->files.count; c++) {
+        rows += c->rows_rejected;
         accuse(&rejecting, c, c->rows_rejected);
         accuse(&emptied, c, c->rows_rejected && !c->rows_kept && c->exhausted);
+    }
+    const Diag *first = r->first_reject;
+    if (!rejecting.count) return;
+    if (!first) rows -= r->notes->blank_lines;
+    if (rows && !first) {
+        runtime_warn(r->runtime,
+                     "%.*s%s: %s misquoted or of the wrong width, and silent dropped %s",
+                     STR_ARG(rejecting.first->path), and_others(rejecting.count),
+                     counted(rows, "row").text, rows == 1 ? "it" : "them");
+    } else if (rows && first->message[0]) {
+        with_hint &= first->hint[0] != 0;
+        runtime_warn(r->runtime, "%s rejected; the first is %s%s%s", counted(rows, "row").text,
+                     first->message, with_hint ? ". " : "", with_hint ? first->hint : "");
+    }
+    warn_of_culprits(r->runtime, emptied, "every row of the file was rejected");
+}
+
+static MUST_USE bool doubt_files(const Review *r) {
+    Culprits totalled = {0}, recoded = {0};
+    for (const Cursor *c = r->cursors; c < r->cursors + r->input->files.count; c++) {
         accuse(&totalled, c, c->ends_with_total && !c->rows_rejected);
         accuse(&recoded, c, c->seems_utf8);
     }
-    bool is_explained = warn_of_layouts(runtime, input, cursors);
-    if (!first_reject) rejected -= notes->blank_lines;
-    warn_of_rejects(runtime, rejecting, rejected, first_reject, !is_explained);
-    warn_of_culprits(runtime, emptied, "every row of the file was rejected");
-    warn_of_culprits(runtime, totalled, "the last row seems to be a total, and was read as data");
-    if (recoded.count) {
-        Diag note = {.hint = "the text seems to be UTF-8, and was read otherwise."};
-        advise_encoding(&input->dialect, CODE_PAGE_UTF8, &note);
-        warn_of_culprits(runtime, recoded, note.hint);
+    Diag note;
+    diag_set(&note, E_BAD_ROW, NOWHERE, "the last row seems to be a total, and was read as data");
+    TRY(!totalled.count || doubt(r, totalled, STR(""), &note));
+    if (!recoded.count) return true;
+    diag_set(&note, E_BAD_ROW, NOWHERE, "the text seems to be UTF-8, and was read otherwise");
+    advise_encoding(&r->input->dialect, CODE_PAGE_UTF8, &note);
+    return doubt(r, recoded, STR(""), &note);
+}
+
+static MUST_USE bool doubt_rows(const Review *r, bool is_explained) {
+    Diag note;
+    if (r->notes->vacant_rows) {
+        bool skipped = r->input->purpose != READ_AS_DECLARED && r->input->dialect.rules;
+        diag_set(&note, E_BAD_ROW, NOWHERE, "%s only separators, and %s",
+                 counted(r->notes->vacant_rows, "row").text,
+                 skipped ? "skipped" : "read as empty fields");
+        if (skipped) warn_of_culprits(r->runtime, all_files(r), note.message);
+        TRY(skipped || doubt(r, all_files(r), STR(""), &note));
     }
-    warn_of_rows(runtime, input->files, notes->vacant_rows,
-                 "only separators, and read as empty fields");
-    warn_of_rows(runtime, input->files, is_explained ? 0 : notes->ragged_rows,
-                 "wider or narrower than the header, so values may be in the wrong column. A "
-                 "value that holds the separator needs quotes.");
-    for (size_t i = 0; i < input->columns.count; i++) {
-        if (notes->columns[i].is_wanted) warn_of_missing_field(runtime, input, cursors, i);
+    if (is_explained || !r->notes->ragged_rows) return true;
+    diag_set(&note, E_BAD_ROW, NOWHERE,
+             "%s wider or narrower than the header, so values may be in the wrong column",
+             counted(r->notes->ragged_rows, "row").text);
+    diag_hint(&note, "A value that holds the separator needs quotes.");
+    return doubt(r, all_files(r), STR(""), &note);
+}
+
+static Oddments oddments_of(const Review *r) {
+    Culprits totalled = {0};
+    for (const Cursor *c = r->cursors; c < r->cursors + r->input->files.count; c++)
+        accuse(&totalled, c, c->ends_with_total);
+    return (Oddments){r->notes->blank_lines, r->notes->vacant_rows, totalled.first};
+}
+
+bool review_read(const Review *r) {
+    bool is_explained = false;
+    TRY(doubt_layouts(r, &is_explained));
+    if (r->input->survey) {
+        *r->input->survey = oddments_of(r);
+        return true;
     }
+    warn_of_rejects(r, !is_explained);
+    return doubt_files(r) && doubt_rows(r, is_explained) && review_columns(r);
 }

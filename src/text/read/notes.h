@@ -1,4 +1,5 @@
-// What a read that succeeds has to warn of: rows and values that may not be what the file meant.
+// What a read that succeeds has to warn of or refuse: rows and values that may not be what the file
+// meant.
 #pragma once
 
 #include "text/advice/example.h"
@@ -24,7 +25,15 @@ typedef struct {
 void note_date(ColumnNotes *notes, Str text);
 void notes_merge(Notes *into, const Notes *other, size_t columns);
 
-void warn_of_columns(Runtime *runtime, const TextInput *input, const Notes *notes);
-// `first_reject` is null without T-SQL's rules.
-void warn_of_files(Runtime *runtime, const TextInput *input, const Cursor *cursors,
-                   const Notes *notes, const Diag *first_reject);
+// A read that has ended.
+typedef struct {
+    Runtime *runtime;
+    const TextInput *input;
+    const Cursor *cursors;
+    const Notes *notes;
+    const Diag *first_reject;  // Null without T-SQL's rules.
+    Diag *diag;
+} Review;
+
+// Warns, or fails where the input's purpose allows no doubt.
+MUST_USE bool review_read(const Review *review);

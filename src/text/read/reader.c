@@ -171,7 +171,6 @@ static bool read_lane(Source *source, void *handle, Batch *batch, int64_t *split
 }
 
 static bool finish(Source *source, Diag *diag) {
-    (void)diag;
     Reader *r = (Reader *)source;
     Notes notes = {.columns = NEW_ARRAY(r->lane_arena, ColumnNotes, source->columns.count)};
     for (Lane *lane = r->lanes; lane; lane = lane->older) {
@@ -181,14 +180,8 @@ static bool finish(Source *source, Diag *diag) {
         chunk_free(&lane->chunk);
     }
     for (size_t i = 0; i < r->file_count; i++) source->files_read += r->cursors[i].claimed > 0;
-    if (r->input.blank_lines) {
-        *r->input.blank_lines = notes.blank_lines;
-        return true;
-    }
-    warn_of_files(r->chunker.runtime, &r->input, r->cursors, &notes,
-                  r->ledger ? ledger_first_reject(r->ledger) : NULL);
-    warn_of_columns(r->chunker.runtime, &r->input, &notes);
-    return true;
+    return review_read(&(Review){r->chunker.runtime, &r->input, r->cursors, &notes,
+                                 r->ledger ? ledger_first_reject(r->ledger) : NULL, diag});
 }
 
 static void close_reader(void *reader) {

@@ -38,8 +38,17 @@ static void fault_shape(Extractor *e, const ScannedTile *tile, size_t i, size_t 
     faults->of[i]->reject.row = text;
 }
 
+static void fault_total(Extractor *e, size_t i, Faults *faults) {
+    Diag diag;
+    diag_set(&diag, E_BAD_ROW, NOWHERE, "the last row seems to be a total");
+    diag_hint(&diag, "Remove it, or read it as data by a query with declared columns.");
+    add_fault(e, faults, i, STR(""), &diag);
+}
+
 static void fill_tile(Extractor *e, ScannedTile *tile, Faults *faults) {
     size_t count = 0, least = SIZE_MAX;
+    bool is_strict = e->input->purpose != READ_AS_DECLARED;
+    const Row *total = is_strict ? tile->chunk->total : NULL;
     for (ScannedRows *range; count < TILE_ROWS && (range = chunk_rows(tile->chunk));) {
         size_t width = required_width(e, tile->chunk->cursor);
         bool keeps_empty = has_one_field(e, tile->chunk->cursor);
@@ -52,9 +61,17 @@ static void fill_tile(Extractor *e, ScannedTile *tile, Faults *faults) {
                 e->notes.blank_lines++;
                 continue;
             }
-            if (UNLIKELY(width == MOST_FIELDS ? !row->width : row->width != width))
+            if (UNLIKELY(tile_row_is_vacant(tile, count))) {
+                e->notes.vacant_rows++;
+                if (is_strict) continue;
+            }
+            if (UNLIKELY(row == total)) {
+                fault_total(e, count, faults);
+            } else if (UNLIKELY(width == MOST_FIELDS ? !row->width : row->width != width)) {
                 fault_shape(e, tile, count, width, faults);
-            if (header) e->notes.ragged_rows += row->width && row->width != header->width;
+            } else if (header) {
+                e->notes.ragged_rows += row->width != header->width;
+            }
             least = MIN(least, row->width);
             count++;
         }
@@ -62,7 +79,6 @@ static void fill_tile(Extractor *e, ScannedTile *tile, Faults *faults) {
     }
     tile->count = count;
     tile->least_width = least;
-    e->notes.vacant_rows += tile_count_vacant(tile);
 }
 
 // Gives the fields that are left to `convert_field`.

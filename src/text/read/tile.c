@@ -1,13 +1,8 @@
 #include "text/read/tile.h"
 
 size_t tile_count_vacant(const ScannedTile *tile) {
-    size_t count = 0, gap = tile->grammar->dialect.delimiter.len;
-    for (size_t i = 0; i < tile->count; i++) {
-        const uint32_t *ends = tile->ends[i];
-        if (LIKELY(!ends || ends[0] != tile->starts[i])) continue;
-        size_t last = tile->rows[i]->width - 1;
-        count += last && ends[last] == ends[0] + last * gap;
-    }
+    size_t count = 0;
+    for (size_t i = 0; i < tile->count; i++) count += tile_row_is_vacant(tile, i);
     return count;
 }
 

@@ -24,7 +24,14 @@ static inline void tile_set_row(ScannedTile *tile, size_t i, const ScannedRows *
     tile->lines[i] = range->first_line + row->line;
 }
 
-// Rows of several fields that have only their separators.
+// Whether it has several fields, and only their separators.
+static inline bool tile_row_is_vacant(const ScannedTile *tile, size_t i) {
+    const uint32_t *ends = tile->ends[i];
+    if (LIKELY(!ends || ends[0] != tile->starts[i])) return false;
+    size_t last = tile->rows[i]->width - 1;
+    return last && ends[last] == ends[0] + last * tile->grammar->dialect.delimiter.len;
+}
+
 size_t tile_count_vacant(const ScannedTile *tile);
 
 // Fields that can't be taken as they stand, a bit for each.
