@@ -151,13 +151,17 @@ def read_by_hints(lake, saved, reader):
     if reader == "inferred" and saved.cause == "count of days":
         return "as written"
     assert re.search(saved.cause, heard), f"{script}\n{rows}\n{heard}"
+    assert rows is None or reader not in ("load", "inferred"), f"{script}\n{rows}"
     assert saved.has_extra_row or reader == "inferred" and not saved.header, f"{script}\n{heard}"
     return "explained"
 
 
 def read_by_infer(lake, saved, language):
     """Numbers and dates in other spellings stay as they are written."""
-    printed = lake.run("infer", PATH, "--dialect", language)
+    printed = attempt(lake, "infer", PATH, "--dialect", language)
+    if printed.returncode:
+        assert saved.has_extra_row and re.search(saved.cause, printed.stderr), printed.stderr
+        return "explained"
     query = (
         f"@r = SELECT * FROM @sales; {OUTPUT}"
         if language == "usql"
@@ -172,7 +176,7 @@ def read_by_infer(lake, saved, language):
         is_silent = written == expected(saved.rows) or saved.cause == "count of days"
         assert is_silent or "it is text because" in printed.stderr
         return "at once" if written == expected(saved.rows) else "as written"
-    assert saved.has_extra_row, f"{printed.stdout}\n{rows}\n{messages}"
+    assert saved.has_extra_row and rows is None, f"{printed.stdout}\n{rows}\n{messages}"
     assert re.search(saved.cause, printed.stderr + messages)
     return "explained"
 
