@@ -202,12 +202,10 @@ static bool finds_second_header(Layout *l) {
     return true;
 }
 
-// A query with declared columns may well trim its values.
 static bool finds_blank_after_delimiter(Layout *l) {
     const TextDialect *d = l->dialect;
     size_t above = (size_t)rows_skipped(l);
-    TRY(!l->bad_line && l->input->purpose != READ_AS_DECLARED && d->rules &&
-        str_is(d->delimiter, ",") && above && above < l->best.rows.count);
+    TRY(!l->bad_line && str_is(d->delimiter, ",") && above && above < l->best.rows.count);
     Strs names = l->best.rows.items[above - 1].fields;
     for (size_t i = 1; i < names.count; i++) TRY(str_starts_with(names.items[i], STR(" ")));
     Strs values = l->best.rows.items[above].fields;

@@ -52,7 +52,11 @@ void advise_delimiter(const TextDialect *dialect, char delimiter, Diag *diag) {
 }
 
 void advise_comma_and_blank(const TextDialect *dialect, Diag *diag) {
-    hint_add(diag, "Use %s = ', '.", words[dialect->syntax].delimiter);
+    if (dialect->syntax == SYNTAX_EXTRACT) {
+        hint_add(diag, "Use Trim() on the strings.");
+    } else {
+        hint_add(diag, "Use %s = ', '.", words[dialect->syntax].delimiter);
+    }
 }
 
 // Under HEADER_ROW, FIRSTROW is the header's own number.

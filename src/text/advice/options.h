@@ -10,7 +10,6 @@ void hint_add(Diag *diag, const char *format, ...) PRINTF_LIKE(2);
 Shown show_delimiter(TextSyntax syntax, char delimiter);
 
 void advise_delimiter(const TextDialect *dialect, char delimiter, Diag *diag);
-// For T-SQL, whose separators may be longer.
 void advise_comma_and_blank(const TextDialect *dialect, Diag *diag);
 // `rows` lie above the data, a header among them.
 void advise_skipping(const TextDialect *dialect, int64_t rows, Diag *diag);

@@ -152,6 +152,24 @@ static MUST_USE bool review_columns(const Review *r) {
     return true;
 }
 
+static bool header_has_no_column(const TextInput *input, const Cursor *cursor) {
+    TRY(cursor->header && cursor->rows_kept);
+    for (size_t i = 0; i < input->columns.count; i++) {
+        OriginKind kind = input_origin(input, i).kind;
+        TRY(kind == FROM_FILE || (kind == FROM_HEADER && cursor->header->fields[i] == NO_FIELD));
+    }
+    return true;
+}
+
+// Rows of nothing but nulls are no result that a script could rely on. `cause` may be null.
+static MUST_USE bool refuse_header(const Review *r, const Cursor *cursor, const Diag *cause) {
+    diag_set(r->diag, E_BAD_ROW, NOWHERE,
+             "cannot read %.*s: its header has none of the columns%s%s",
+             STR_ARG(cursor->file->path), cause ? ", as " : "", cause ? cause->message : "");
+    diag_hint(r->diag, "%s", cause ? cause->hint : "Name the columns as the header does.");
+    return false;
+}
+
 // Files with the same header are taken to be alike.
 static MUST_USE bool doubt_layouts(const Review *r, bool *found) {
     uint64_t seen[MOST_INSPECTED_FILES];
@@ -164,6 +182,7 @@ static MUST_USE bool doubt_layouts(const Review *r, bool *found) {
         seen[count++] = kind;
         Diag note;
         *found = layout_doubts(r->runtime, r->input, c->file, &note);
+        if (*found && header_has_no_column(r->input, c)) return refuse_header(r, c, &note);
         if (*found) return doubt(r, (Culprits){c->file, 1}, STR(""), &note);
     }
     return true;
@@ -198,6 +217,8 @@ static MUST_USE bool doubt_files(const Review *r) {
     for (const Cursor *c = r->cursors; c < r->cursors + r->input->files.count; c++) {
         accuse(&totalled, c, c->ends_with_total && !c->rows_rejected);
         accuse(&recoded, c, c->seems_utf8);
+        if (r->input->purpose == READ_LOADED && header_has_no_column(r->input, c))
+            return refuse_header(r, c, NULL);
     }
     Diag note;
     diag_set(&note, E_BAD_ROW, NOWHERE, "the last row seems to be a total, and was read as data");
