@@ -2,10 +2,11 @@
 # make demo       three days of merges and a partitioned load
 # make star-schema  nightly loads from PostgreSQL to a star schema, and back
 # make test       unit, case and system tests; SANITIZE=1 runs them under ASan and UBSan
+# make cases      the first two of those alone
 # make interop    Spark with Delta reads tarn's tables, and the other way round
 # make lint       formatters, linters and type checks
-# make fuzz       libFuzzer on each parser, for SECONDS each
 # make bench      timings beside DuckDB, Polars and delta-rs; ARGS passes options
+# The files in make/ add packages, and the tests that need more tools or time.
 
 MAKEFLAGS += -j$(shell nproc) --no-print-directory
 DUCKDB_ROOT ?= build/duckdb
@@ -36,7 +37,7 @@ UNIT_TESTS = $(patsubst tests/unit/%.c,$(OUT)/unit/%,$(wildcard tests/unit/*_tes
 UNIT_SUPPORT = $(patsubst %.c,$(OUT)/objects/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
 C_FILES = $(wildcard include/*.h src/*/*.[ch] src/*/*/*.[ch] tests/*/*.[ch] examples/*/*.c)
 
-.PHONY: all demo star-schema test interop lint bench clean
+.PHONY: all demo star-schema cases test interop lint bench clean
 .SECONDARY:
 
 all: $(OUT)/tarn
@@ -54,7 +55,7 @@ $(OUT)/unit/%: $(OUT)/objects/tests/unit/%.o $(UNIT_SUPPORT) $(OUT)/libtarn.a
 $(OUT)/objects/src/formats/%.o $(OUT)/objects/src/usql/documents/%.o \
 	$(OUT)/objects/src/bind/files/samples.o: LANGUAGE += $(XML_HEADERS)
 
-$(OUT)/objects/%.o: %.c | $(DUCKDB_ROOT)/include/duckdb.h
+$(OUT)/objects/%.o: %.c Makefile | $(DUCKDB_ROOT)/include/duckdb.h
 	@echo "cc $<" && mkdir -p $(@D)
 	@$(COMPILE) -MMD -MP -c -o $@ $<
 
@@ -82,9 +83,11 @@ demo: build/tarn build/demo-data
 star-schema: build/tarn | setup-example
 	@examples/star-schema/run
 
-test: $(OUT)/tarn $(UNIT_TESTS) | setup-test
+cases: $(OUT)/tarn $(UNIT_TESTS) | setup-test
 	@for test in $(UNIT_TESTS); do $$test || exit 1; done
 	$(PYTHON) tests/run_cases.py --tarn $(OUT)/tarn --delta-rs tests/cases
+
+test: cases
 	TARN=$(OUT)/tarn $(PYTHON) -m pytest -q -m "not spark" tests/system tests/interop
 
 interop: $(OUT)/tarn | setup-interop
@@ -102,7 +105,7 @@ bench: build/tarn | setup-bench
 	$(PYTHON) -m bench $(ARGS)
 
 clean:
-	rm -rf build/fuzz build/objects build/unit build/sanitize build/tarn build/libtarn.a build/demo* build/report
+	rm -rf $(addprefix build/,fuzz race sanitize objects unit report installed stage *tarn* demo*)
 
 include $(wildcard make/*.mk)
 -include $(wildcard $(OUT)/objects/*/*/*.d $(OUT)/objects/*/*/*/*.d)

@@ -11,10 +11,11 @@ from typing import Any
 
 # A zone far from UTC shows any use of local time. A sanitizer's report must not pass for status 1.
 # ASan's memmem checks the whole text at each call, which makes a loop of searches quadratic.
+# Long stacks for each of DuckDB's allocations would add a tenth to every run.
 ENVIRONMENT = {
     "TZ": "America/New_York",
     "TARN_SECRET_KEY": "the key that all tests share",
-    "ASAN_OPTIONS": "exitcode=99:intercept_memmem=0",
+    "ASAN_OPTIONS": "exitcode=99:intercept_memmem=0:malloc_context_size=3",
     "UBSAN_OPTIONS": "halt_on_error=1:exitcode=99",
 }
 
