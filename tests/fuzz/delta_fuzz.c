@@ -57,7 +57,7 @@ static void write_commit(Arena *arena, const DeltaLog *log, const Table *table) 
 void fuzz(Arena *arena, Str input) {
     static ParquetReader reader = {.read_json = read_no_rows};
     Str path = str_format(arena, LOG_FOLDER "/%s", names[input.len % COUNT_OF(names)]);
-    DeltaLog log = {fuzz_lake(arena, path, input), &reader, STR(LOG_FOLDER)};
+    DeltaLog log = {fuzz_lake(arena, path, input), &reader, .folder = STR(LOG_FOLDER)};
     Transaction *t;
     const Table *table;
     Diag diag;

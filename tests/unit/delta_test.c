@@ -39,7 +39,7 @@ static bool read_row(ParquetReader *reader, Str path, Strs columns, JsonRowVisit
 
 static bool load(Sandbox *box, int64_t version, DeltaSnapshot *out) {
     static ParquetReader reader = {.read_json = read_row};
-    DeltaLog log = {sandbox_store(box, box->arena, NULL), &reader, STR("/log")};
+    DeltaLog log = {sandbox_store(box, box->arena, NULL), &reader, .folder = STR("/log")};
     return delta_load(&log, version, box->arena, out, &box->diag);
 }
 
