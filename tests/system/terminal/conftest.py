@@ -2,8 +2,11 @@ import re
 import shlex
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
+
+LEAKS = Path(__file__).with_name("leaks.txt")
 
 
 class Terminal:
@@ -14,6 +17,7 @@ class Terminal:
         self.raw = lake.folder / "raw"
         self.raw.write_bytes(b"")
         variables = {**lake.environment, "HOME": str(lake.folder), "NO_COLOR": "", **environment}
+        variables["LSAN_OPTIONS"] = f"suppressions={LEAKS}:print_suppressions=0"
         variables["PATH"] = f"{lake.tarn.parent}:{variables['PATH']}"
         script = f"read go; trap : INT; {command}; echo status $?; read end"
         subprocess.run(
