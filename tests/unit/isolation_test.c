@@ -228,9 +228,9 @@ static void test_a_job_that_changes_nothing_writes_nothing(void **state) {
 static void test_a_newer_format_is_refused(void **state) {
     Sandbox *box = *state;
     trial_run(box, SETUP);
-    sandbox_write(box, "lake/_tarn/log/00000000000000000002.json", "{\"format\":3}");
+    sandbox_write(box, "lake/_tarn/log/00000000000000000002.json", "{\"format\":999}");
     TrialJob *job = trial_open(box);
-    assert_fails(box, trial_begin(job), E_UNSUPPORTED, "format 3");
+    assert_fails(box, trial_begin(job), E_UNSUPPORTED, "format 999");
     trial_close(job);
 }
 
