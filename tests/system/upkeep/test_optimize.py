@@ -1,8 +1,8 @@
 """What only a large table shows of `tarn optimize`."""
 
 import json
+import random
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from deltalake import write_deltalake
@@ -15,7 +15,7 @@ def test_rows_beyond_the_memory_limit_are_sorted_on_disk(lake):
         """CREATE TABLE T (k bigint, note varchar(200))
         WITH (DISTRIBUTION = HASH(k), CLUSTERED INDEX (k))""",
     )
-    keys = np.random.default_rng(1).permutation(rows)
+    keys = random.Random(1).sample(range(rows), rows)
     notes = pc.utf8_lpad(pa.array(keys).cast(pa.string()), 150, "x")
     write_deltalake(lake.table("T"), pa.table({"k": keys, "note": notes}), mode="append")
     printed = lake.run("optimize", "T", "--memory", "100MB", "--threads", "2", "--format", "json")
