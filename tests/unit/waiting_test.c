@@ -1,6 +1,7 @@
 // Jobs on threads of one process that wait for the journal and for one another's turns.
 #include <pthread.h>
 #include <sched.h>
+#include <sys/stat.h>
 
 #include "catalog/journal.h"
 #include "catalog/turns.h"
@@ -65,16 +66,25 @@ static void test_a_reader_does_not_overtake_a_waiting_writer(void **state) {
     trial_close(reading);
 }
 
+static nlink_t thread_links(void) {
+    struct stat tasks;
+    assert_false(stat("/proc/self/task", &tasks));
+    return tasks.st_nlink;
+}
+
 static void test_a_wait_can_be_cancelled_and_leaves_the_lock_free(void **state) {
     Sandbox *box = *state;
     trial_run(box, SETUP);
     TrialJob *job = job_before_commit(box, "d.dbo.a/1=2");
     Arena *held = hold_journal(box, LOCK_EXCLUSIVE);
+    nlink_t links = thread_links();
     Waiter *writer = start_waiter(job, trial_commit);
     job->runtime.cancelled = true;
     assert_false(await_waiter(writer));
     assert_int_equal(writer->diag.code, E_CANCELLED);
     arena_close(held);
+    // The thread that was left waiting uses the job's back end until it ends.
+    while (thread_links() > links) sched_yield();
     trial_run(box, "d.dbo.b/1=3");
     assert_string_equal(trial_lake(box), TABLES("a[1](1=1) b[1](1=3)"));
     trial_close(job);
