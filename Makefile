@@ -1,8 +1,7 @@
 # make            build/tarn
 # make demo       three days of merges and a partitioned load
 # make star-schema  nightly loads from PostgreSQL to a star schema, and back
-# make test       unit, case and system tests; SANITIZE=1 runs them under ASan and UBSan
-# make cases      the first two of those alone
+# make test       its parts unit, cases and system; SANITIZE=1 runs them under ASan and UBSan
 # make interop    Spark with Delta reads tarn's tables, and the other way round
 # make lint       formatters, linters and type checks
 # make bench      timings beside DuckDB, Polars and delta-rs; ARGS passes options
@@ -37,7 +36,7 @@ UNIT_TESTS = $(patsubst tests/unit/%.c,$(OUT)/unit/%,$(wildcard tests/unit/*_tes
 UNIT_SUPPORT = $(patsubst %.c,$(OUT)/objects/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
 C_FILES = $(wildcard include/*.h src/*/*.[ch] src/*/*/*.[ch] tests/*/*.[ch] examples/*/*.c)
 
-.PHONY: all demo star-schema cases test interop lint bench clean
+.PHONY: all demo star-schema test unit cases system interop lint bench clean
 .SECONDARY:
 
 all: $(OUT)/tarn
@@ -83,11 +82,15 @@ demo: build/tarn build/demo-data
 star-schema: build/tarn | setup-example
 	@examples/star-schema/run
 
-cases: $(OUT)/tarn $(UNIT_TESTS) | setup-test
-	@for test in $(UNIT_TESTS); do $$test || exit 1; done
+test: unit cases system
+
+unit: $(UNIT_TESTS)
+	@for test in $^; do $$test || exit 1; done
+
+cases: $(OUT)/tarn | setup-test
 	$(PYTHON) tests/run_cases.py --tarn $(OUT)/tarn --delta-rs tests/cases
 
-test: cases
+system: $(OUT)/tarn | setup-test
 	TARN=$(OUT)/tarn $(PYTHON) -m pytest -q -m "not spark" tests/system tests/interop
 
 interop: $(OUT)/tarn | setup-interop

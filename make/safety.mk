@@ -8,7 +8,7 @@ FAULT_OBJECTS = $(addprefix $(OUT)/objects/tests/,faults/faulty_tarn.o unit/faul
 $(OUT)/faulty-tarn: $(PROGRAM_OBJECTS) $(FAULT_OBJECTS)
 	@$(COMPILE) -Wl,--wrap=local_backend -o $@ $^ $(LIBRARIES)
 
-test: $(OUT)/faulty-tarn
+system: $(OUT)/faulty-tarn
 
 prove: $(OUT)/tarn $(OUT)/faulty-tarn | setup-test
 	PROOF_SIZE=full TARN=$(OUT)/tarn $(PYTHON) -m pytest -q -s tests/system/safety

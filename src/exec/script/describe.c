@@ -180,15 +180,19 @@ static bool send_description(Frame *f, Arena *arena, const Statement *call, cons
     "system_type_name, "                                                                  \
     "CAST(bytes AS smallint) AS " prefix "max_length, CAST(digits AS tinyint) AS " prefix \
     "precision, CAST(places AS tinyint) AS " prefix "scale, "
-#define USER_TYPE_COLUMNS(prefix)                                                                 \
-    NO(int, prefix "user_type_id")                                                                \
-    NO(sysname, prefix "user_type_database")                                                      \
-    NO(sysname, prefix "user_type_schema")                                                        \
-    NO(sysname, prefix "user_type_name")                                                          \
-    NO(nvarchar(4000), prefix "assembly_qualified_type_name") NO(int, prefix "xml_collection_id") \
-        NO(sysname, prefix "xml_collection_database") NO(sysname, prefix "xml_collection_schema") \
-            NO(sysname, prefix "xml_collection_name") FALSE_AS(prefix "is_xml_document")          \
-                FALSE_AS(prefix "is_case_sensitive") FALSE_AS(prefix "is_fixed_length_clr_type")
+#define USER_TYPE_COLUMNS(prefix)                             \
+    NO(int, prefix "user_type_id")                            \
+    NO(sysname, prefix "user_type_database")                  \
+    NO(sysname, prefix "user_type_schema")                    \
+    NO(sysname, prefix "user_type_name")                      \
+    NO(nvarchar(4000), prefix "assembly_qualified_type_name") \
+    NO(int, prefix "xml_collection_id")                       \
+    NO(sysname, prefix "xml_collection_database")             \
+    NO(sysname, prefix "xml_collection_schema")               \
+    NO(sysname, prefix "xml_collection_name")                 \
+    FALSE_AS(prefix "is_xml_document")                        \
+    FALSE_AS(prefix "is_case_sensitive")                      \
+    FALSE_AS(prefix "is_fixed_length_clr_type")
 #define TDS_LENGTH "IIF(bytes < 0, 65535, IIF(id IN (106, 108), 17, bytes))"
 
 // clang-format off
