@@ -21,5 +21,5 @@ void fuzz(Arena *arena, Str input) {
     in->columns = survey.columns;
     in->dialect.header &= choice >> 5 & 1;
     if (choice & 64) in->dialect.delimiter = STR(",");
-    layout_warn(runtime, in, in->files.items);
+    layout_doubts(runtime, in, in->files.items, &diag);
 }
