@@ -105,8 +105,8 @@ static void add_mounts(const Store *s, Str folder, Arena *arena, FolderEntries *
         size_t i = 0;
         while (i < entries->count && !str_equal(entries->items[i].name, path_name(path))) i++;
         FolderEntry *entry = i < entries->count ? &entries->items[i] : PUSH(arena, entries);
-        *entry = (FolderEntry){path_name(path),
-                               path.len < mount->prefix.len ? ENTRY_FOLDER : ENTRY_OTHER};
+        *entry = (FolderEntry){.name = path_name(path),
+                               .kind = path.len < mount->prefix.len ? ENTRY_FOLDER : ENTRY_OTHER};
     }
 }
 

@@ -89,7 +89,7 @@ static int local_list(UNUSED Backend *b, const char *folder, Arena *arena, Folde
         if (str_is(name, ".") || str_is(name, "..")) continue;
         EntryKind kind = entry->d_type == DT_DIR ? ENTRY_FOLDER : ENTRY_OTHER;
         APPEND(arena, out,
-               (FolderEntry){str_copy(arena, name), entry->d_type == DT_REG ? ENTRY_FILE : kind});
+               (FolderEntry){str_copy(arena, name), .kind = entry->d_type == DT_REG ? ENTRY_FILE : kind});
     }
     int error = errno;
     closedir(stream);

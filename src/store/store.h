@@ -19,8 +19,15 @@
 
 typedef struct Store Store;
 
-// `mounts` are "PREFIX=DIR". The lake's folder is made by the first write.
+// `lake` is a folder or a URL, and `mounts` are "PREFIX=DIR" or "PREFIX=URL". The lake's folder is
+// made by the first write.
 MUST_USE bool store_open(Arena *arena, Str lake, Strs mounts, Store **out, Diag *diag);
+// Whether a path lies in an object store. A folder is there only while it holds an object, so
+// making, syncing and pruning one do nothing. A move is a copy and a removal.
+bool store_is_remote(Store *s, Str path);
+// Runs tasks that wait for requests, many at once if `path` is remote and otherwise in order.
+enum { STORE_WORKERS = 16 };
+MUST_USE bool store_each(Store *s, Str path, size_t count, Task *task, void *context, Diag *diag);
 
 typedef enum { PATH_INPUT, PATH_OUTPUT } PathUse;
 // Turns a path as a script spells it (relative, a URL, a drive path, %20) into a lake path.
@@ -30,15 +37,16 @@ MUST_USE bool store_resolve(Store *s, Str written, PathUse use, Arena *arena, St
 bool store_is_reserved(Store *s, Str path);
 // Refuses an output's path, shown as `written`, if it leads there under any name at all.
 MUST_USE bool store_check_output(Store *s, Str path, Str written, Diag *diag);
-// The absolute names of the lake's folder and of its mounts' folders on this machine.
+// The absolute names of those of the lake's and its mounts' folders that are on this machine.
 Strs store_roots(Store *s, Arena *arena);
-// The absolute name of a lake path on this machine, for DuckDB.
+// The absolute name on this machine of a lake path that is not remote.
 MUST_USE bool store_local_path(Store *s, Str path, Arena *arena, Str *out, Diag *diag);
 // This process's folder for spills, as a lake path. It goes when the store's arena closes. It lies
 // among the machine's temporary files unless the lake has been written to before, and still can be.
 MUST_USE bool store_scratch_folder(Store *s, Str *path, Diag *diag);
 
-// A file pinned for reading: replacing its path does not change what it reads.
+// A file pinned for reading: replacing its path does not change what it reads. In an object store
+// it makes the next read fail.
 typedef struct InFile InFile;
 // Closed with `arena`. A missing file is E_NOT_FOUND, naming one that differs only in case.
 MUST_USE bool store_open_file(Store *s, Str path, Arena *arena, InFile **out, Diag *diag);
@@ -83,6 +91,8 @@ typedef struct {
     uint64_t identity;  // The same under each of its names.
 } Entry;
 MUST_USE bool store_stat(Store *s, Str path, Entry *out, Diag *diag);
+// May take a folder for missing, which saves a request.
+MUST_USE bool store_stat_file(Store *s, Str path, Entry *out, Diag *diag);
 // The kind, size and time at each path. Neighbours that share a folder cost much less this way.
 MUST_USE bool store_stat_files(Store *s, Strs paths, Entry *out, Diag *diag);
 // The names in a folder, in byte order; none if there is no such folder.
@@ -90,6 +100,9 @@ MUST_USE bool store_list(Store *s, Str folder, Arena *arena, Strs *out, Diag *di
 typedef struct {
     Str name;
     EntryKind kind;  // ENTRY_OTHER also for a link or a mount, and where only `store_stat` knows.
+    bool measured;   // Whether the listing gave the next two, as an object store's does.
+    uint64_t size;
+    int64_t modified_ns;
 } FolderEntry;
 typedef LIST(FolderEntry) FolderEntries;
 // Like `store_list`, with the names that lead to mounts too.
@@ -110,6 +123,8 @@ MUST_USE bool store_put(Store *s, Str path, Str bytes, Str via, MoveMode mode, b
 MUST_USE bool store_link(Store *s, Str from, Str to, Diag *diag);
 // Removes a file, a link, or a folder with all that it holds, if it is there. This is not durable.
 MUST_USE bool store_remove(Store *s, Str path, Diag *diag);
+// The same for paths that are not folders, in far fewer requests.
+MUST_USE bool store_remove_files(Store *s, Strs paths, Diag *diag);
 // Removes `folder` and then its parents while they are empty and longer than `kept`.
 void store_prune(Store *s, Str folder, Str kept);
 
@@ -127,7 +142,7 @@ MUST_USE bool store_claim_folder(Store *s, Str parent, Arena *arena, Str *out, D
 MUST_USE bool store_abandoned_folders(Store *s, Str parent, Arena *arena, Strs *out, Diag *diag);
 
 // A name for a place that holds in a process with other mounts: a lake path inside the lake, and
-// a file: URL outside it. Two paths that lead to one place have one address.
+// a URL outside it. Two paths that lead to one place have one address.
 MUST_USE bool store_address(Store *s, Str path, Arena *arena, Str *out, Diag *diag);
 // A lake path for an address, which need not be under any mount. No script can spell it.
 Str store_path_at(Arena *arena, Str address);
