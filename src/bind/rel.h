@@ -22,6 +22,7 @@ typedef enum {
     REL_TABLE,     // table; with `numbers_rows`, a last field holds each row's id
     REL_EXTRACT,   // files
     REL_REMOTE,    // remote
+    REL_RECEIVED,  // source: rows that other vertices have sent
     REL_PROJECT,   // exprs, one for each field
     REL_FILTER,    // condition
     REL_JOIN,      // join, keys, condition (may be null); the fields are the inputs' own
@@ -77,6 +78,8 @@ struct Rel {
     bool numbers_rows;
     FileScan files;
     const struct RemoteScan *remote;
+    struct Source *source;
+    bool in_order;  // The source's splits are an order to keep.
     Exprs exprs;
     size_t key_count;
     const Expr *condition;

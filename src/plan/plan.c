@@ -53,8 +53,10 @@ void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *ou
         pass_live(p.nodes.items[i]);
     }
     EACH (node, p.nodes) {
-        if ((*node)->kind == REL_TABLE) eliminate(p.arena, *node, transaction, evaluator);
-        if ((*node)->kind == REL_EXTRACT) eliminate_files(p.arena, *node, evaluator);
+        if (!(*node)->notes->is_eliminated) {
+            if ((*node)->kind == REL_TABLE) eliminate(p.arena, *node, transaction, evaluator);
+            if ((*node)->kind == REL_EXTRACT) eliminate_files(p.arena, *node, evaluator);
+        }
         place_rows(p.arena, *node);
     }
     split_own_joins(p.arena, p.nodes, &p.taps);

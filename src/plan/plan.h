@@ -52,6 +52,7 @@ typedef struct Notes {
     Exprs demands;
     bool all_demanded;
     Scan scan;
+    bool is_eliminated;  // Its files were chosen before this plan, as for a vertex.
     uint64_t skipped_files, skipped_folders;  // Of a file set, by their names.
 
     bool in_one_place;
