@@ -1,44 +1,42 @@
-"""Times tarn beside DuckDB, Polars and delta-rs, and checks that their results are equal."""
+"""Times tarn beside its peers, and checks that their results are equal."""
 
 import argparse
 import os
 import shlex
 import shutil
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from bench import ageing, file_set, json_rows, limits, serve
+from bench import ageing, file_set, json_rows, limits, queries, report, serve
 from bench.compare import Comparison, run_baseline, run_peers, run_tarn
 from bench.datasets import SHAPES
-from bench.jobs import Load
+from bench.findings import Finding
 from bench.measure import BenchError
 from bench.peers import PEERS
-from bench.report import print_table
 from bench.tarn import Trial
 from bench.workloads import WORKLOADS, Workload
 
-MEMORY = "memory"  # Runs only when asked for, on the partitioned load's data.
-LOOP = "loop"
-# These make their own data, and print their own results.
-STANDALONE = {
-    "load-new-file": ageing.time_new_file,
-    "load-many-runs": ageing.time_many_runs,
+# These make their own data. Each takes the program, a folder and the scale.
+STANDALONE: dict[str, Callable[[str, Path, float], list[Finding]]] = {
+    "queries": queries.compare,
     "file-set": file_set.compare,
     "json": json_rows.compare,
     "serve": serve.compare,
+    "load-new-file": ageing.time_new_file,
+    "load-many-runs": ageing.time_many_runs,
+    "loop": limits.time_loop,
+    "threads": limits.compare_threads,
+    "memory": limits.compare_sizes,
 }
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     add = parser.add_argument
-    add(
-        "--only",
-        nargs="+",
-        choices=[*WORKLOADS, *STANDALONE, LOOP, MEMORY],
-        default=[*WORKLOADS, *STANDALONE, LOOP],
-    )
+    names = [*WORKLOADS, *STANDALONE]
+    add("--only", nargs="+", choices=names, default=names)
     add(
         "--shape", nargs="+", choices=list(SHAPES), default=["usual"], help="variations of the data"
     )
@@ -49,11 +47,10 @@ def parse_options() -> argparse.Namespace:
     add("--peers", nargs="*", choices=list(PEERS), default=list(PEERS), help="none times only tarn")
     add("--no-tarn", action="store_true", help="time only the peers")
     add("--keep", action="store_true", help="leave lakes and scripts, and print tarn's commands")
+    add("--chart", type=Path, help="draw the ratios in this SVG file")
     options = parser.parse_args()
     if not options.no_tarn and not shutil.which(options.tarn):
         parser.error(f"{options.tarn} is not built")
-    if options.no_tarn and MEMORY in options.only:
-        parser.error(f"{MEMORY} measures tarn alone")
     return options
 
 
@@ -69,54 +66,49 @@ def compare(
     return Comparison(label, workload.goal, tarn, peers)
 
 
-def run_workload(
-    name: str, shape: str, options: argparse.Namespace, rows: list[Comparison]
-) -> None:
-    label = name if shape == "usual" else f"{name}-{shape}"
-    print(label, flush=True)
-    if name == LOOP:
-        if not options.no_tarn:
-            limits.time_loop(options.tarn, options.work / label, options.runs)
-        return
-    if name in STANDALONE:
-        if not options.no_tarn:
-            STANDALONE[name](options.tarn, options.work / label, options.scale)
-        if not options.keep:
-            shutil.rmtree(options.work / label, ignore_errors=True)
-        return
-    workload = WORKLOADS["partitioned" if name == MEMORY else name](options.scale, SHAPES[shape])
+def run_workload(label: str, workload: Workload, options: argparse.Namespace) -> list[Finding]:
     trial = Trial(options.tarn, options.work / label, workload.job, workload.scripts)
     trial.prepare()
     if options.keep:
         print(*(f"  $ {shlex.join(command)}" for command in trial.commands()), sep="\n")
-    if name == MEMORY:
-        assert isinstance(workload.job, Load)
-        limits.compare_threads(trial, options.runs)
-        limits.compare_sizes(trial, workload.job, options.scale)
+    comparison = compare(label, workload, trial, options)
+    comparison.check()
+    findings = comparison.findings()
+    if workload.delta_rs_goal and "delta-rs" in comparison.peers:
+        alone = {"delta-rs": comparison.peers["delta-rs"]}
+        findings += replace(comparison, goal=workload.delta_rs_goal, peers=alone).findings()
+    return findings
+
+
+def run(name: str, shape: str, options: argparse.Namespace) -> list[Finding]:
+    label = name if shape == "usual" else f"{name}-{shape}"
+    print(label, flush=True)
+    if name in WORKLOADS:
+        findings = run_workload(label, WORKLOADS[name](options.scale, SHAPES[shape]), options)
+    elif options.no_tarn:
+        findings = []
     else:
-        row = compare(label, workload, trial, options)
-        rows.append(row)
-        if workload.delta_rs_goal and "delta-rs" in row.peers:
-            alone = {"delta-rs": row.peers["delta-rs"]}
-            rows.append(replace(row, goal=workload.delta_rs_goal, peers=alone))
-        row.check()
+        findings = STANDALONE[name](options.tarn, options.work / label, options.scale)
     if not options.keep:
-        shutil.rmtree(trial.folder)
+        shutil.rmtree(options.work / label, ignore_errors=True)
+    return findings
 
 
 def main() -> int:
     options = parse_options()
-    rows: list[Comparison] = []
+    findings: list[Finding] = []
     status = 0
     for shape in options.shape:
         for name in options.only:
             try:
-                run_workload(name, shape, options, rows)
+                findings += run(name, shape, options)
             except BenchError as error:
                 print(f"  FAILED: {error}")
                 status = 1
-    if rows:
-        print_table(rows)
+    if findings:
+        print(f"\n{report.table(findings)}\n\nTimes are seconds. A bold ratio misses its goal.")
+    if options.chart:
+        options.chart.write_text(report.chart(findings), encoding="utf-8")
     return status
 
 

@@ -5,11 +5,11 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
+from bench.findings import Finding
 from bench.measure import BenchError, empty_folder
-from bench.report import verdict
 from bench.tarn import run_process
 
-GOAL = 2
+GOAL = 1 / 2
 SAMPLES = 9
 
 NEW_FILES = """LOAD INTO sales FROM NEW FILES (
@@ -35,13 +35,6 @@ def require_rows(tarn: list[str], table: str, rows: int) -> None:
         raise BenchError(f"{table} has {found} rows, not {rows}")
 
 
-def report(young: float, old: float, age: str) -> None:
-    print(
-        f"  {young * 1000:.0f} ms at first and {old * 1000:.0f} ms {age}: {old / young:.2f}x;"
-        f" goal within {GOAL}x {verdict(old <= GOAL * young)}"
-    )
-
-
 def seconds_for_new_file(binary: str, lake: Path, loaded: int) -> float:
     def land(number: int, rows: int) -> None:
         path = lake / f"landed/{number // 100}/{number}.csv"
@@ -63,13 +56,13 @@ def seconds_for_new_file(binary: str, lake: Path, loaded: int) -> float:
     return seconds
 
 
-def time_new_file(binary: str, folder: Path, scale: float) -> None:
+def time_new_file(binary: str, folder: Path, scale: float) -> list[Finding]:
     files = int(10000 * scale)
     young, old = (seconds_for_new_file(binary, folder / str(n), n) for n in (0, files))
-    report(young, old, f"among {files} files")
+    return [Finding("load-new-file", old, "a fresh lake", young, GOAL)]
 
 
-def time_many_runs(binary: str, folder: Path, scale: float) -> None:
+def time_many_runs(binary: str, folder: Path, scale: float) -> list[Finding]:
     def runs(first: int, end: int) -> list[str]:
         loop = f"WHILE @run < {end} BEGIN {SMALL_LOAD} SET @run += 1; END"
         return [*tarn, f"DECLARE @run int = {first}; {loop}"]
@@ -82,4 +75,4 @@ def time_many_runs(binary: str, folder: Path, scale: float) -> None:
     empty_folder(folder)
     young, old = seconds_after(0, 6), seconds_after(6 + SAMPLES, last)
     require_rows(tarn, "accounts", 20 * (last + SAMPLES) + 2)
-    report(young, old, f"after {last} runs")
+    return [Finding("load-many-runs", old, "a fresh lake", young, GOAL)]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import duckdb
 
+from bench.findings import Finding, against_fastest
 from bench.jobs import TABLE, TEXT, Job, Load, Lookups
 from bench.measure import BenchError, isolated
 from bench.peers import PEERS, STARTUP_PEERS, Timing, time_peer
@@ -48,6 +49,7 @@ def run_peers(
         timings = peer in peers and isolated(time_peer, module, job, before / TABLE, out, runs)
         if timings:
             print(f"  {peer}:", "; ".join(f"{t.variant} {t.seconds:.2f} s" for t in timings))
+            print(f"  {peer}, with its files synced: {timings[0].synced_seconds:.2f} s")
             found[peer] = PeerRun(timings[0], read_result(job, out / TABLE, out / TEXT))
     shutil.rmtree(PEER_FOLDER, ignore_errors=True)
     return found
@@ -77,11 +79,20 @@ class Comparison:
             return None
         return self.tarn.result.table_bytes / self.peers["DuckDB"].result.table_bytes
 
+    def findings(self) -> list[Finding]:
+        """None, if only one side ran."""
+        times = {peer: run.timing.seconds for peer, run in self.peers.items()}
+        if not (self.tarn and times):
+            return []
+        return [against_fastest(self.name, self.tarn.usage.seconds, times, self.goal)]
+
     def check(self) -> None:
         digests = {peer: run.result.digest for peer, run in self.peers.items()}
         if self.tarn:
             digests["tarn"] = self.tarn.result.digest
         if len(set(digests.values())) > 1:
             raise BenchError(f"results differ; (rows, checksum) by engine: {digests}")
+        if self.size_ratio:
+            print(f"  tarn's files over DuckDB's: {self.size_ratio:.2f}")
         if self.size_ratio and self.size_ratio > SIZE_LIMIT:
             raise BenchError(f"tarn's files are {self.size_ratio:.2f} times the size of DuckDB's")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import duckdb
 
+from bench.findings import Finding
 from bench.measure import BenchError, empty_folder, isolated, seconds_to_run
-from bench.report import verdict
 from bench.tarn import run_process
 
 DAYS = 500
@@ -55,7 +55,7 @@ def time_duckdb(lake: Path) -> float:
     return min(seconds_to_run(lambda: connection.execute(query)) for _ in range(RUNS))
 
 
-def compare(binary: str, lake: Path, scale: float) -> None:
+def compare(binary: str, lake: Path, scale: float) -> list[Finding]:
     empty_folder(lake)
     days = max(int(DAYS * scale), 1)
     generate(lake, days)
@@ -69,7 +69,4 @@ def compare(binary: str, lake: Path, scale: float) -> None:
     ]
     if results[0] != results[1]:
         raise BenchError("tarn's sums differ from DuckDB's")
-    print(
-        f"  {days * SHOPS:,} files: tarn {own:.3f} s, DuckDB {peer:.3f} s: {peer / own:.2f}x,"
-        f" goal {GOAL}x, {verdict(peer / own >= GOAL)}"
-    )
+    return [Finding("file-set", own, "DuckDB", peer, GOAL)]

@@ -8,8 +8,8 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
+from bench.findings import Finding, against_fastest
 from bench.measure import BenchError, empty_folder, isolated, seconds_to_run
-from bench.report import verdict
 from bench.tarn import run_process
 
 ROWS = 2_000_000
@@ -93,7 +93,7 @@ def time_peer(peer: Peer, path: Path) -> tuple[float, list[str]]:
     return min(seconds_to_run(lambda: peer(path)) for _ in range(RUNS)), lines
 
 
-def compare_job(binary: str, lake: Path, name: str, text: str, peers: dict[str, Peer]) -> None:
+def compare_job(binary: str, lake: Path, name: str, text: str, peers: dict[str, Peer]) -> Finding:
     script = lake / "job.usql"
     script.write_text(text, encoding="utf-8")
     command = [binary, "run", str(script), "--lake", str(lake)]
@@ -103,14 +103,14 @@ def compare_job(binary: str, lake: Path, name: str, text: str, peers: dict[str, 
         times[peer_name], lines = isolated(time_peer, peer, lake / "events.json")
         if lines != sorted((lake / "tarn.csv").read_text().splitlines()):
             raise BenchError(f"tarn's result differs from that of {peer_name}")
-    ratio = min(times.values()) / own
-    others = ", ".join(f"{peer_name} {seconds:.3f} s" for peer_name, seconds in times.items())
-    print(f"  {name}: tarn {own:.3f} s, {others}: {ratio:.2f}x, {verdict(ratio >= GOAL)}")
+    return against_fastest(name, own, times, GOAL)
 
 
-def compare(binary: str, lake: Path, scale: float) -> None:
+def compare(binary: str, lake: Path, scale: float) -> list[Finding]:
     empty_folder(lake)
     generate(lake / "events.json", int(ROWS * scale))
     extractors: dict[str, Peer] = {"DuckDB": extract_with_duckdb, "Polars": extract_with_polars}
-    compare_job(binary, lake, "JsonExtractor", EXTRACTOR, extractors)
-    compare_job(binary, lake, "JsonTuple", TUPLE, {"DuckDB": look_up_with_duckdb})
+    return [
+        compare_job(binary, lake, "json-extractor", EXTRACTOR, extractors),
+        compare_job(binary, lake, "json-tuple", TUPLE, {"DuckDB": look_up_with_duckdb}),
+    ]

@@ -5,14 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from bench import tsql, usql
+from bench.datasets import SHAPES
+from bench.findings import Finding, within
 from bench.generate import repeat
 from bench.jobs import TEXT, Load
 from bench.measure import BenchError, empty_folder
-from bench.report import verdict
-from bench.results import read_result
+from bench.results import Digest, read_result
 from bench.tarn import Trial, run_process
+from bench.workloads import WORKLOADS
 
+RUNS = 3
 THREAD_GOAL = 1.8
+GROWTH_GOAL = 10 / 12  # Ten times the input may take twelve times as long.
 INPUT_BYTES = 10e9
 MEMORY = "1GB"
 ALLOWED_BYTES = 1e9 + 150e6  # The limit, and a fixed allowance for code and libraries.
@@ -20,42 +24,40 @@ LOOP_ASSIGNMENTS = 10_000
 LOOP_SECONDS = 1
 
 
-def time_loop(binary: str, lake: Path, runs: int) -> None:
+def time_loop(binary: str, lake: Path, _scale: float) -> list[Finding]:
     empty_folder(lake)
     command = [binary, "sql", tsql.loop(LOOP_ASSIGNMENTS), "--lake", str(lake)]
-    seconds = min(run_process(command) for _ in range(runs)).seconds
-    print(
-        f"  {LOOP_ASSIGNMENTS:,} assignments {seconds:.3f} s,"
-        f" goal {LOOP_SECONDS} s, {verdict(seconds < LOOP_SECONDS)}"
-    )
+    return [within("loop", min(run_process(command) for _ in range(RUNS)).seconds, LOOP_SECONDS)]
 
 
-def compare_threads(trial: Trial, runs: int) -> None:
-    one, two = (trial.best_of(runs, "--threads", count).seconds for count in "12")
-    print(
-        f"  1 thread {one:.2f} s, 2 threads {two:.2f} s: {one / two:.2f}x,"
-        f" goal {THREAD_GOAL}x, {verdict(one / two >= THREAD_GOAL)}"
-    )
+def compare_threads(binary: str, folder: Path, scale: float) -> list[Finding]:
+    findings = []
+    for name in ("partitioned", "quoted"):
+        workload = WORKLOADS[name](scale, SHAPES["usual"])
+        trial = Trial(binary, folder / name, workload.job, workload.scripts)
+        one, two = (trial.best_of(RUNS, "--threads", count).seconds for count in "12")
+        findings.append(Finding(f"threads-{name}", two, "one thread", one, THREAD_GOAL))
+    return findings
 
 
-def measure_load(trial: Trial, job: Load) -> tuple[int, ...]:
+def load_in_little_memory(binary: str, folder: Path, job: Load) -> tuple[float, Digest]:
+    trial = Trial(binary, folder, job, usql.scripts(job, usql.load(job)))
     usage = trial.run("--memory", MEMORY)
-    size_gb = job.source.size_bytes / 1e9
-    print(
-        f"  {size_gb:.1f} GB under --memory {MEMORY}: {usage.seconds:.1f} s"
-        f" ({usage.seconds / size_gb:.2f} s/GB), peak {usage.peak_bytes / 1e6:.0f} MB,"
-        f" goal {ALLOWED_BYTES / 1e6:.0f} MB, {verdict(usage.peak_bytes <= ALLOWED_BYTES)}"
-    )
-    return read_result(job, trial.table, trial.lake / TEXT).digest
+    size = f"{job.source.size_bytes / 1e9:.1f} GB under --memory {MEMORY}"
+    print(f"  {size}: {usage.seconds:.1f} s, peak {usage.peak_bytes / 1e6:.0f} MB")
+    if usage.peak_bytes > ALLOWED_BYTES:
+        raise BenchError(f"that is more than {ALLOWED_BYTES / 1e6:.0f} MB")
+    return usage.seconds, read_result(job, trial.table, trial.lake / TEXT).digest
 
 
-def compare_sizes(trial: Trial, job: Load, scale: float) -> None:
-    """Loads the job's rows once, then repeated to fill a large file."""
+def compare_sizes(binary: str, folder: Path, scale: float) -> list[Finding]:
+    """Loads the partitioned load's rows once, then repeated to fill a large file."""
+    job = WORKLOADS["partitioned"](scale, SHAPES["usual"]).job
+    assert isinstance(job, Load)
     copies = math.ceil(INPUT_BYTES * scale / job.source.size_bytes)
-    large = replace(job, source=repeat(job.source, copies))
-    large_trial = Trial(
-        trial.binary, trial.folder / "large", large, usql.scripts(large, usql.load(large))
-    )
-    expected = tuple(copies * part for part in measure_load(trial, job))
-    if measure_load(large_trial, large) != expected:
+    small, (rows, checksum) = load_in_little_memory(binary, folder / "small", job)
+    repeated = replace(job, source=repeat(job.source, copies))
+    large, digest = load_in_little_memory(binary, folder / "large", repeated)
+    if digest != (copies * rows, copies * checksum):
         raise BenchError(f"the large table is not {copies} copies of the small one")
+    return [Finding("memory", large, f"{copies} small loads", copies * small, GROWTH_GOAL)]

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import duckdb
 
+from bench.findings import Finding, within
 from bench.measure import BenchError, empty_folder, seconds_to_run
-from bench.report import verdict
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from lake import Lake  # noqa: E402
@@ -93,7 +93,7 @@ def time_lookups(server: Server, rows: int) -> list[float]:
     return times
 
 
-def compare(binary: str, folder: Path, scale: float) -> None:
+def compare(binary: str, folder: Path, scale: float) -> list[Finding]:
     rows = int(ROWS * scale)
     empty_folder(folder)
     lake = Lake(Path(binary).absolute(), folder.absolute())
@@ -101,20 +101,15 @@ def compare(binary: str, folder: Path, scale: float) -> None:
     duckdb.execute(GENERATE.format(rows=rows, path=source))
     lake.run("sql", LOAD)
     peer = time_postgres(source, rows)
-    print(f"  {rows:,} rows, PostgreSQL to psql: {peer:.2f} s")
     with Server(lake) as server:
         before = server.processor_seconds()
         native = time_freebcp(server, "-n", rows)
         own = (server.processor_seconds() - before) / RUNS
-        print(
-            f"  tarn to freebcp: {native:.2f} s, {peer / native:.2f}x; goal {GOAL}x: "
-            f"{verdict(peer / native >= GOAL)}. The server took {own:.2f} s of processor time."
-        )
-        text = time_freebcp(server, "-c", rows)
-        print(f"  tarn to freebcp, which makes text of them: {text:.2f} s, {peer / text:.2f}x")
+        print(f"  the server takes {own:.2f} s of processor time")
+        print(f"  freebcp making text of the rows: {time_freebcp(server, '-c', rows):.2f} s")
         times = time_lookups(server, rows)
-    median, slow = statistics.median(times), statistics.quantiles(times, n=100)[-1]
-    print(
-        f"  lookup by key: median {median:.2f} ms, 99th percentile {slow:.2f} ms; "
-        f"goal {LOOKUP_GOAL_MS} ms: {verdict(median < LOOKUP_GOAL_MS)}"
-    )
+    print(f"  a lookup's 99th percentile: {statistics.quantiles(times, n=100)[-1]:.2f} ms")
+    return [
+        Finding("serve-rows", native, "PostgreSQL", peer, GOAL),
+        within("serve-lookup", statistics.median(times) / 1000, LOOKUP_GOAL_MS / 1000),
+    ]

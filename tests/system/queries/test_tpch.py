@@ -1,45 +1,13 @@
 """TPC-H's 22 queries give DuckDB's answers, on the benchmark's own data at a small scale."""
 
-import re
-import subprocess
-import sys
 from datetime import date
 from decimal import Decimal
-from pathlib import Path
 
 import duckdb
 import pytest
 
+from bench.tpch import QUERIES, for_duckdb, generate
 from lake import Lake
-
-SCALE = "0.02"
-QUERIES = re.findall(
-    r"^(?:SELECT|WITH)[^;]*", Path(__file__).with_name("tpch.sql").read_text(), re.M
-)
-
-
-def load(lake, scale):
-    """Fills the lake's tables, and gives a DuckDB with the same rows."""
-    generator = Path(sys.executable).with_name("tpchgen-cli")
-    subprocess.run([generator, "parquet", "-s", scale, "-o", lake.file("tpch")], check=True)
-    model, script = duckdb.connect(), ""
-    for file in lake.file("tpch").iterdir():
-        name = file.stem
-        model.execute(f"CREATE VIEW {name} AS FROM '{file}'")
-        columns = [
-            f"{column} {'varchar(200)' if kind == 'VARCHAR' else kind} NOT NULL"
-            for column, kind, *_ in model.execute(f"DESCRIBE {name}").fetchall()
-        ]
-        script += f"""
-            CREATE TABLE {name} ({", ".join(columns)})
-                WITH (DISTRIBUTION = HASH({columns[0].split()[0]}));
-            COPY INTO {name} FROM '/tpch/{file.name}' WITH (FILE_TYPE = 'PARQUET');"""
-    lake.run("sql", script)
-    return model
-
-
-def for_duckdb(query):
-    return re.sub(r"(?s)^SELECT TOP (\d+)(.*)", r"SELECT\2 LIMIT \1", query).replace("_BIG", "")
 
 
 def expected(value):
@@ -52,7 +20,11 @@ def expected(value):
 @pytest.fixture(scope="module")
 def loaded(tarn, tmp_path_factory):
     lake = Lake(tarn, tmp_path_factory.mktemp("tpch"))
-    return lake, load(lake, SCALE)
+    lake.run("sql", generate(lake.folder, 0.02))
+    model = duckdb.connect()
+    for file in lake.file("tpch").iterdir():
+        model.execute(f"CREATE VIEW {file.stem} AS FROM '{file}'")
+    return lake, model
 
 
 @pytest.mark.parametrize("number", range(1, 23))
