@@ -28,6 +28,7 @@ const CommandOption shared_options[] = {
     {"report", "FILE", "Write the job graph, as one HTML page."},
     {"threads", "N", "Default: the machine's cores."},
     {"memory", "SIZE", "As in 512MB or 4GB. Default: three quarters of the machine's."},
+    {"on", "local|spark", "Where jobs' vertices run. Default: local."},
     {0},
 };
 

@@ -105,6 +105,12 @@ static bool parse_threads(Parser *p) {
     return true;
 }
 
+static bool parse_on(Parser *p) {
+    p->options->connection.on_spark = !strcasecmp(optarg, "spark");
+    return p->options->connection.on_spark || !strcasecmp(optarg, "local") ||
+           wrong_value("on", "spark or local", optarg, p->diag);
+}
+
 static bool parse_setting(Parser *p) {
     return setting_parse(str_from(optarg), PUSH(p->arena, &p->options->connection.settings)) ||
            wrong_value("set", "NAME=VALUE", optarg, p->diag);
@@ -117,6 +123,7 @@ static bool parse_shared(Parser *p, Str name) {
     if (str_is(name, "format")) return parse_format(p);
     if (str_is(name, "memory")) return parse_memory(p);
     if (str_is(name, "threads")) return parse_threads(p);
+    if (str_is(name, "on")) return parse_on(p);
     if (str_is(name, "set")) return parse_setting(p);
     if (str_is(name, "now")) return c->has_now = read_time("now", optarg, &c->now_us, p->diag);
     if (str_is(name, "lake")) c->lake = str_from(optarg);
@@ -142,7 +149,7 @@ static bool fail_unknown_option(Parser *p, const char *written) {
 
 // What getopt gives. It takes the first of two options with one name, so a command's own come
 // first.
-enum { HELP = 'h', VERSION = 'V', ON = 'O', NO_VALUE = ':', FIRST_LISTED = 256 };
+enum { HELP = 'h', VERSION = 'V', NO_VALUE = ':', FIRST_LISTED = 256 };
 
 static void add_known(Parser *p, const CommandOption *options) {
     for (const CommandOption *o = options; o && o->name; o++) {
@@ -159,7 +166,6 @@ static void list_known(Parser *p) {
     add_known(p, shared_options);
     APPEND(p->arena, &p->known, (struct option){"help", no_argument, NULL, HELP});
     APPEND(p->arena, &p->known, (struct option){"version", no_argument, NULL, VERSION});
-    APPEND(p->arena, &p->known, (struct option){"on", required_argument, NULL, ON});
     APPEND(p->arena, &p->known, (struct option){0});
 }
 
@@ -181,7 +187,6 @@ static bool parse_option(Parser *p, int argc, char **argv) {
         optind = argc;
         return true;
     }
-    if (found == ON) return FAIL(p->diag, E_UNSUPPORTED, NOWHERE, "--on is not supported yet");
     if (found == NO_VALUE) return FAIL(p->diag, E_USAGE, NOWHERE, "%s needs a value", written);
     if (found < FIRST_LISTED) return fail_unknown_option(p, written);
     size_t index = (size_t)(found - FIRST_LISTED);
@@ -201,6 +206,8 @@ static bool check_call(const Options *o, Diag *diag) {
                     command->name, command->arguments ? command->arguments : "options only",
                     diag_show(o->arguments.items[command->most_arguments]).text);
     }
+    if (o->connection.on_spark && !words_contain(command->shared, STR("on"), false))
+        return FAIL(diag, E_USAGE, NOWHERE, "tarn %s does not run on Spark", command->name);
     const char *files[][2] = {{"stats", o->stats_path}, {"report", o->report_path}};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         if (!files[i][1] || words_contain(command->shared, str_from(files[i][0]), false)) continue;

@@ -19,6 +19,7 @@ typedef struct {
     Settings settings;
     bool has_now;  // Otherwise each job reads the clock.
     int64_t now_us;
+    bool on_spark;
     IncludeScript *include;
     OpenResult *open_result;
     void *context;

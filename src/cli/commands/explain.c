@@ -38,6 +38,6 @@ const Command explain_command = {
     .examples =
         "tarn explain totals.usql\n"
         "tarn explain tables.sql nightly.sql --set day=2026-05-03 --report plan.html\n",
-    .shared = "lake mount database dialect set now format stats report threads memory",
+    .shared = "lake mount database dialect set now format stats report threads memory on",
     .run = explain,
 };

@@ -48,7 +48,7 @@ static bool run_text(Program *p, Diag *diag) {
            run_scripts(p, scripts, diag);
 }
 
-#define RUN_OPTIONS "lake mount database dialect set now format stats report threads memory"
+#define RUN_OPTIONS "lake mount database dialect set now format stats report threads memory on"
 
 const Command run_command = {
     .name = "run",

@@ -168,6 +168,6 @@ const Command shell_command = {
         "It has history, editing over several lines, and completion of names. Ctrl-C cancels "
         "the statement alone. Type .help for its own commands.",
     .examples = "tarn shell --lake mylake\ntarn shell --dialect usql\n",
-    .shared = "lake mount database dialect set now format threads memory",
+    .shared = "lake mount database dialect set now format threads memory on",
     .run = run_shell,
 };
