@@ -16,17 +16,20 @@ typedef struct Container Container;
 
 // Whether it starts with abfss://, abfs://, az:// or s3://.
 bool is_object_url(Str text);
-// Sends nothing. `prefix` is the URL's path, with no '/' at either end.
+// Sends nothing. `prefix` is the URL's path as it is spelled, with no '/' at either end.
 MUST_USE bool container_open(Arena *arena, Str url, Container **out, Str *prefix, Diag *diag);
 // One spelling for each container, with no secret and no '/' at its end.
 Str container_url(const Container *c);
+// Call it before any request. Once `runtime` is cancelled nothing is retried, ranges and parts
+// stop at once, and other requests have a second to end, so that clean-ups still work.
+void container_watch(Container *c, Runtime *runtime);
 
 typedef struct {
-    Str key;  // Of a listed folder, it ends with '/'.
+    Str key;  // Of a listed folder or folder's marker, it ends with '/'.
     bool exists;
     uint64_t size;
-    int64_t modified_ns;  // By the service's clock.
-    Str etag;
+    int64_t modified_ns;  // By the service's clock, in whole seconds.
+    Str etag;             // On S3, equal bytes may have equal ETags.
 } Blob;
 typedef LIST(Blob) Blobs;
 
@@ -39,35 +42,43 @@ typedef struct {
 // The service's clock, as of its last reply.
 int64_t container_now_ns(Container *c);
 
-// A missing object is no failure for these two.
+// A missing object is no failure for these three. A folder's marker is missing.
 MUST_USE bool object_stat(Container *c, Str key, Arena *arena, Blob *out, Diag *diag);
 MUST_USE bool object_get(Container *c, Str key, Arena *arena, Blob *out, Str *bytes, Diag *diag);
+// In one request, what there is of a range. `out` tells of the whole object.
+MUST_USE bool object_get_range(Container *c, Str key, uint64_t offset, size_t size, Arena *arena,
+                               Blob *out, Str *bytes, Diag *diag);
 
 typedef struct {
     uint64_t offset;
     size_t size;
     void *out;
 } Span;
-// Fetches the spans in parallel, and large ones in pieces. Fails if the object's ETag has changed.
+// Fetches the spans in parallel, and large ones in pieces. Gives E_CONFLICT if the object's ETag
+// has changed, and E_NOT_FOUND if it has gone.
 MUST_USE bool object_read(Container *c, const Blob *object, const Span *spans, size_t count,
                           Diag *diag);
 
 // The keys that start with `prefix`, in byte order. Unless `deep`, those with a further '/' are
-// given as one folder.
+// given as one folder. `prefix` itself is left out if it is a folder's marker.
 MUST_USE bool objects_list(Container *c, Str prefix, bool deep, Arena *arena, Blobs *out,
                            Diag *diag);
+MUST_USE bool objects_any(Container *c, Str prefix, bool *out, Diag *diag);
 
 typedef struct {
-    bool applied;  // False if the precondition did not hold.
+    bool applied;  // False if the precondition did not hold, or the write was at once replaced.
     Str etag;
 } Written;
 MUST_USE bool object_put(Container *c, Str key, Str bytes, Precondition condition, Arena *arena,
                          Written *out, Diag *diag);
-// Within the service, at any size. `from` is a missing object if that gives E_NOT_FOUND.
+// At any size. A missing `from` gives E_NOT_FOUND. On Azure, a new `to` with no condition may be
+// seen empty until the call returns.
 MUST_USE bool object_copy(Container *c, Str from, Str to, Precondition condition, Arena *arena,
                           Written *out, Diag *diag);
-// Removes it if it is there and, with an `etag`, unchanged.
+// Removes it if it is there and, with an `etag`, unchanged. Some S3 servers ignore that
+// condition, and there it is only checked beforehand: to exclude a rival, use `object_put`.
 MUST_USE bool object_delete(Container *c, Str key, Str etag, Diag *diag);
+// Takes a deep listing's keys, its markers included.
 MUST_USE bool objects_delete(Container *c, Strs keys, Diag *diag);
 
 // An object that is sent in blocks or parts. Closing `arena` abandons it unless it was finished.

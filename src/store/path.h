@@ -1,7 +1,7 @@
 // Paths as text. Nothing here touches storage.
 #pragma once
 
-#include "base/str.h"
+#include "convert/percent.h"
 
 Str path_join(Arena *arena, Str folder, Str name);
 // A new name in `folder` that Delta readers and file listings pass over.
@@ -15,8 +15,3 @@ bool path_within(Str path, Str folder);
 Str path_next_step(Str *rest);
 // Drops empty and "." steps and applies "..". False if that climbs above the root.
 MUST_USE bool path_normalize(Arena *arena, Str path, Str *out);
-
-// Leaves ASCII letters, digits and the characters in `kept` as they are.
-Str percent_encode(Arena *arena, Str text, const char *kept);
-// A '%' that two hexadecimal digits don't follow stands for itself.
-Str percent_decode(Arena *arena, Str text);
