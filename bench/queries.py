@@ -25,14 +25,14 @@ USQL = {
         """SELECT count(*), sum(l_partkey), max(l_comment)
            FROM lineitem WHERE l_suppkey % 7 <> 0 AND l_shipmode <> 'AIR'""",
     ),
-    "few groups": (
+    "few-groups": (
         """@result = SELECT l_shipmode, l_returnflag, COUNT(*) AS n, SUM(l_linenumber) AS lines,
                          COUNT(DISTINCT l_suppkey) AS suppliers
                      FROM lineitem GROUP BY l_shipmode, l_returnflag;""",
         """SELECT l_shipmode, l_returnflag, count(*), sum(l_linenumber), count(DISTINCT l_suppkey)
            FROM lineitem GROUP BY ALL""",
     ),
-    "many groups": (
+    "many-groups": (
         """@pair = SELECT l_partkey, l_suppkey, COUNT(*) AS n FROM lineitem
                    GROUP BY l_partkey, l_suppkey;
            @result = SELECT n, COUNT(*) AS pairs FROM @pair GROUP BY n;""",
@@ -49,7 +49,7 @@ USQL = {
            FROM lineitem JOIN orders ON l_orderkey = o_orderkey
                JOIN customer ON o_custkey = c_custkey GROUP BY ALL""",
     ),
-    "anti join": (
+    "anti-join": (
         """@result = SELECT c_nationkey, COUNT(*) AS n
                      FROM customer AS c ANTISEMIJOIN orders AS o ON c.c_custkey == o.o_custkey
                      GROUP BY c_nationkey;""",
@@ -91,15 +91,19 @@ def time_duckdb(lake: Path, queries: list[str], collation: str) -> list[Timed]:
     return [timed(query) for query in queries]
 
 
-def time_tarn(binary: str, script: Path, text: str) -> Timed:
-    script.write_text(text, encoding="utf-8")
-    command = [binary, "run", str(script), "--lake", str(script.parent)]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+def command(binary: str, scripts: list[Path]) -> list[str]:
+    return [binary, "run", *map(str, scripts), "--lake", str(scripts[0].parent)]
+
+
+def time_alone(binary: str, script: Path) -> Timed:
+    """With the start of a process, and of DuckDB in it."""
+    run = command(binary, [script])
+    printed = subprocess.run(run, capture_output=True, text=True, check=True).stdout
     if script.suffix == ".sql":
         lines = printed.splitlines()[1:]
     else:
         lines = script.with_name("result.csv").read_text().splitlines()
-    return min(run_process(command) for _ in range(RUNS)).seconds, list(csv.reader(lines))
+    return run_process(run).seconds, list(csv.reader(lines))
 
 
 def same_value(own: str, peer: str) -> bool:
@@ -116,22 +120,24 @@ def require_equal(name: str, own: Rows, peer: Rows) -> None:
         raise BenchError(f"{name} gives other rows than DuckDB")
 
 
-def total(name: str, labels: list[str], own: list[Timed], peer: list[Timed]) -> Finding:
-    for label, (seconds, rows), (peer_seconds, peer_rows) in zip(labels, own, peer, strict=True):
-        require_equal(label, rows, peer_rows)
-        ratio = peer_seconds / seconds
-        print(f"  {label}: {seconds:.2f} s, DuckDB {peer_seconds:.2f} s, {ratio:.2f}x")
-    return Finding(name, sum(t[0] for t in own), "DuckDB", sum(t[0] for t in peer), GOAL)
+def compare_scripts(name: str, binary: str, texts: dict[Path, str], peer: list[Timed]) -> Finding:
+    for (script, text), (peer_seconds, peer_rows) in zip(texts.items(), peer, strict=True):
+        script.write_text(text, encoding="utf-8")
+        seconds, rows = time_alone(binary, script)
+        require_equal(script.name, rows, peer_rows)
+        print(f"  {script.name} alone: {seconds:.2f} s, DuckDB {peer_seconds:.2f} s")
+    together = min(run_process(command(binary, list(texts))) for _ in range(RUNS))
+    return Finding(name, together.seconds, "DuckDB", sum(seconds for seconds, _ in peer), GOAL)
 
 
 def compare(binary: str, lake: Path, scale: float) -> list[Finding]:
     empty_folder(lake)
     run_process([binary, "sql", "--lake", str(lake), tpch.generate(lake, SCALE_FACTOR * scale)])
 
-    own = [time_tarn(binary, lake / "query.sql", query) for query in tpch.QUERIES]
+    texts = {lake / f"query-{n + 1}.sql": query for n, query in enumerate(tpch.QUERIES)}
     peer = isolated(time_duckdb, lake, list(map(tpch.for_duckdb, tpch.QUERIES)), "COLLATE NOCASE")
-    tsql = total("queries-tpch", [f"query {n + 1}" for n in range(len(own))], own, peer)
+    tsql = compare_scripts("queries-tpch", binary, texts, peer)
 
-    own = [time_tarn(binary, lake / "query.usql", text + OUTPUT) for text, _ in USQL.values()]
+    texts = {lake / f"{name}.usql": text + OUTPUT for name, (text, _) in USQL.items()}
     peer = isolated(time_duckdb, lake, [query for _, query in USQL.values()], "")
-    return [tsql, total("queries-usql", list(USQL), own, peer)]
+    return [tsql, compare_scripts("queries-usql", binary, texts, peer)]
