@@ -14,6 +14,7 @@ int error_exit_status(ErrorCode code) { return errors[code].exit_status; }
 Location pos_locate(Pos pos) {
     if (!pos.script) return (Location){0};
     Str text = pos.script->text;
+    pos.offset = MIN(pos.offset, text.len);  // Another process may have the text.
     Origin origin = {.name = pos.script->name, .line = 1};
     EACH (later, pos.script->origins) {
         if (later->offset <= pos.offset) origin = *later;

@@ -38,6 +38,8 @@ struct Function {
     bool match_key, order_key;
     // For a function that is made for one use: whether another with its kernel computes the same.
     bool (*same)(const Function *a, const Function *b);
+    // For such a function, too: how to send it to another process (expr/wire.h), if that can be.
+    const struct Portable *portable;
 };
 
 // The rows whose result is not null so far.
