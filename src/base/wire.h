@@ -40,17 +40,16 @@ bool wire_check(Wire *w, bool holds);
 
 // Describes a struct by all of its members in their order, each with one of the macros below. The
 // compiler refuses a description that lacks one, as it does an initializer.
-#define WIRE_STRUCT(type, ...)                                          \
-    do {                                                                \
-        _Pragma("GCC diagnostic push")                                  \
-        _Pragma("GCC diagnostic error \"-Wmissing-field-initializers\"") \
-        _Pragma("GCC diagnostic ignored \"-Wmissing-braces\"")          \
-        if (0) (void)(type){__VA_ARGS__};                               \
-        _Pragma("GCC diagnostic pop")                                   \
-        (void)(__VA_ARGS__);                                            \
+#define WIRE_STRUCT(type, ...)                                                                  \
+    do {                                                                                        \
+        _Pragma("GCC diagnostic push")                                                          \
+            _Pragma("GCC diagnostic error \"-Wmissing-field-initializers\"") _Pragma(           \
+                "GCC diagnostic ignored \"-Wmissing-braces\"") if (0)(void)(type){__VA_ARGS__}; \
+        _Pragma("GCC diagnostic pop")(void)(__VA_ARGS__);                                       \
     } while (0)
 
-// These may also stand alone. The first two are for a member or a union that a statement deals with.
+// These may also stand alone. The first two are for a member or a union that a statement deals
+// with.
 #define WIRE_BY(member, ...) \
     ({                       \
         __VA_ARGS__;         \
@@ -63,24 +62,26 @@ bool wire_check(Wire *w, bool holds);
 #define WIRE_LOCAL(w, member, value) WIRE_BY(member, if (wire_reads(w))(member) = (value))
 #define WIRE_AS(w, member, describe) WIRE_BY(member, describe(w, &(member)))
 // An integer, enumeration, bool or real.
-#define WIRE_NUMBER(w, member) \
-    WIRE_BY(member,            \
-            wire_number(w, &(member), sizeof(member), _Generic(member, bool: true, default: false)))
+#define WIRE_NUMBER(w, member)                                \
+    WIRE_BY(member, wire_number(w, &(member), sizeof(member), \
+                                _Generic(member, bool         \
+                                         : true, default      \
+                                         : false)))
 #define WIRE_STR(w, member) WIRE_AS(w, member, wire_str)
 // A pointer to the program's own code or constants, or null.
 #define WIRE_STATIC(w, member) WIRE_BY(member, wire_static(w, &(member)))
-#define WIRE_LIST(w, list, describe)                                           \
-    WIRE_BY(list, wire_list(w, &(list), sizeof(__typeof__(*(list).items)));    \
+#define WIRE_LIST(w, list, describe)                                        \
+    WIRE_BY(list, wire_list(w, &(list), sizeof(__typeof__(*(list).items))); \
             for (size_t at_ = 0; at_ < (list).count; at_++) describe(w, &(list).items[at_]))
 // A pointer that may be null, and may be shared. `describe` gets it without its const.
-#define WIRE_POINTER(w, member, describe)                                                  \
+#define WIRE_POINTER(w, member, describe)                                                   \
     WIRE_BY(member, void *new_ = wire_pointer(w, &(member), sizeof(__typeof__(*(member)))); \
             if (new_) describe(w, new_))
 // A pointer to `count` items, or null.
-#define WIRE_ARRAY(w, member, count, describe)                                               \
-    WIRE_BY(member,                                                                          \
-            __typeof__(member) items_ = wire_array(w, &(member), count, sizeof *(member));   \
-            for (size_t at_ = 0; items_ && at_ < (count); at_++) describe(w, (void *)&items_[at_]))
+#define WIRE_ARRAY(w, member, count, describe)                                                     \
+    WIRE_BY(member, __typeof__(member) items_ = wire_array(w, &(member), count, sizeof *(member)); \
+            for (size_t at_ = 0; items_ && at_ < (count); at_++)                                   \
+                describe(w, (void *)&items_[at_]))
 
 void wire_int(Wire *w, int *n);
 void wire_int64(Wire *w, int64_t *n);

@@ -15,11 +15,11 @@ static void wire_shape(Wire *w, Type *type) {
 }
 
 void wire_type(Wire *w, Type *type) {
-    WIRE_STRUCT(Type, WIRE_NUMBER(w, type->kind), WIRE_NUMBER(w, type->nullable),
-                WIRE_NUMBER(w, type->precision), WIRE_NUMBER(w, type->scale),
-                WIRE_NUMBER(w, type->flavor), WIRE_NUMBER(w, type->collation),
-                WIRE_UNION(type->kind == TYPE_PACKED ? wire_shape(w, type)
-                                                     : wire_int(w, &type->length)));
+    WIRE_STRUCT(
+        Type, WIRE_NUMBER(w, type->kind), WIRE_NUMBER(w, type->nullable),
+        WIRE_NUMBER(w, type->precision), WIRE_NUMBER(w, type->scale), WIRE_NUMBER(w, type->flavor),
+        WIRE_NUMBER(w, type->collation),
+        WIRE_UNION(type->kind == TYPE_PACKED ? wire_shape(w, type) : wire_int(w, &type->length)));
     if (!wire_check(w, type->kind < TYPE_KINDS)) WIRE_LOCAL(w, type->kind, TYPE_NULL);
 }
 

@@ -1,46 +1,44 @@
-// wire: parts of a plan as bytes, for another process of the same program.
-// Invariants:
-//   1. What is put twice into one encoder (a node, expression, table or script) is written once,
-//      and comes back as one object.
-//   2. Field ids and positions come back as they were.
+// wire: parts of a plan as bytes, for another process of the same build. base/wire.h has the rules
+// and the means. A reader uses its end's runtime and store, and needs no transaction.
 #pragma once
 
+#include "expr/wire.h"
 #include "plan/plan.h"
 
-typedef struct Encoder Encoder;
-typedef struct Decoder Decoder;
+// table.c
+void wire_layout(Wire *w, Layout *layout);
+// It may be null. It arrives with as many files as it has, so that row ids hold, but all are blank.
+void wire_table(Wire *w, const Table **table);
+// One of `table->files`. A reader fills its place in a table that `wire_table` gave.
+void wire_table_file(Wire *w, const Table *table, const DataFile **file);
+// Any file, such as a new one. Of its `add`, only the path and the deletion vector go.
+void wire_data_file(Wire *w, const Table *table, DataFile *file);
 
-// `environment` is the job's, whose scripts and lake the bytes refer to.
-Encoder *encoder_open(Arena *arena, const Environment *environment);
-Str encoder_bytes(Encoder *e);
-// What is decoded lives in `arena`, may borrow from `bytes`, and uses the environment's runtime,
-// store, evaluator and Parquet reader. It needs no transaction.
-Decoder *decoder_open(Arena *arena, const Environment *environment, Str bytes);
-// After a fault, every `get` gives something harmless, and this fails.
-MUST_USE bool decoder_check(const Decoder *d, Diag *diag);
+// files.c
+void wire_dialect(Wire *w, TextDialect *dialect);
+void wire_file_scan(Wire *w, FileScan *scan);  // Without its files.
+void wire_text_file(Wire *w, TextFile *file);
 
-void put_number(Encoder *e, int64_t number);
-int64_t get_number(Decoder *d);
-void put_str(Encoder *e, Str bytes);
-Str get_str(Decoder *d);
-void put_type(Encoder *e, Type type);
-Type get_type(Decoder *d);
-void put_value(Encoder *e, const Value *value);
-Value get_value(Decoder *d);
-void put_pos(Encoder *e, Pos pos);
-Pos get_pos(Decoder *d);
-void put_expr(Encoder *e, const Expr *expr);  // May be null.
-const Expr *get_expr(Decoder *d);
-void put_layout(Encoder *e, const Layout *layout);
-Layout get_layout(Decoder *d);
-void put_table(Encoder *e, const Table *table);  // Without its files.
-const Table *get_table(Decoder *d);
+// rel.c
+void wire_fields(Wire *w, Fields *fields);
 // With its inputs, and without notes. A scan has no files until it takes its share (wire/shares.h),
 // and a REL_RECEIVED no source.
-void put_rel(Encoder *e, const Rel *rel);
-Rel *get_rel(Decoder *d);
+void wire_rel(Wire *w, Rel **rel);
 
-// Whether another process can compute it. For a node, this is about its own expressions and its
-// scan, not its inputs. What cannot travel is computed by the coordinator.
-bool wire_carries_expr(const Environment *environment, const Expr *e);
-bool wire_carries(const Environment *environment, const Rel *node);
+// Why another process cannot compute it, or null if one can. For a node, this is about its own
+// expressions and its scan, not its inputs. What cannot travel is computed by the coordinator.
+const char *expr_stays(const Expr *e);
+const char *node_stays(const Environment *environment, const Rel *node);
+
+static inline bool wire_carries_expr(const Environment *environment, const Expr *e) {
+    (void)environment;
+    return !expr_stays(e);
+}
+static inline bool wire_carries(const Environment *environment, const Rel *node) {
+    return !node_stays(environment, node);
+}
+
+// Places in scripts come back whole only to the end that sent them, so a job keeps one.
+static inline WireEnd *wire_end_for(Arena *arena, const Environment *environment) {
+    return CLONE(arena, (WireEnd){arena, environment->runtime, .store = environment->store});
+}
