@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from bench import ageing, file_set, json_rows, limits, queries, report, serve
+from bench import ageing, file_set, json_rows, limits, phases, queries, report, serve
 from bench.compare import Comparison, run_baseline, run_peers, run_tarn
 from bench.datasets import SHAPES
 from bench.findings import Finding
@@ -29,6 +29,7 @@ STANDALONE: dict[str, Callable[[str, Path, float], list[Finding]]] = {
     "loop": limits.time_loop,
     "threads": limits.compare_threads,
     "memory": limits.compare_sizes,
+    "phases": phases.print_phases,
 }
 
 

@@ -18,6 +18,9 @@ class Workload:
     baseline: Scripts | None = None  # In place of peers: tarn, doing the job the plain way.
 
 
+Builder = Callable[[float, Shape], Workload]  # From the scale and the shape.
+
+
 def loading(job: Load, goal: float) -> Workload:
     return Workload(job, usql.scripts(job, usql.load(job)), goal)
 
@@ -35,7 +38,7 @@ def export(scale: float, shape: Shape) -> Workload:
     return Workload(job, usql.scripts(job, usql.export(job)), goal=3)
 
 
-def merging(pattern: Callable[[Merge], str], in_order: bool) -> Callable[[float, Shape], Workload]:
+def merging(pattern: Callable[[Merge], str], in_order: bool) -> Builder:
     def build(scale: float, shape: Shape) -> Workload:
         shape = replace(shape, shuffled=False) if in_order else shape
         job = datasets.accounts(int(5e6 * scale), shape)
@@ -53,24 +56,13 @@ def gzip(scale: float, shape: Shape) -> Workload:
     return Workload(job, tsql.load(job), goal=2)
 
 
-def upsert(scale: float, shape: Shape) -> Workload:
-    job = datasets.corrections(int(3e6 * scale), shape)
-    return Workload(job, tsql.merge(job, deletion_vectors=False), goal=2, delta_rs_goal=5)
+def upserting(statement: Callable[..., Scripts], vectors: bool) -> Builder:
+    def build(scale: float, shape: Shape) -> Workload:
+        job = datasets.corrections(int(3e6 * scale), shape)
+        scripts = statement(job, deletion_vectors=vectors)
+        return Workload(job, scripts, 5) if vectors else Workload(job, scripts, 2, delta_rs_goal=5)
 
-
-def upsert_with_vectors(scale: float, shape: Shape) -> Workload:
-    job = datasets.corrections(int(3e6 * scale), shape)
-    return Workload(job, tsql.merge(job, deletion_vectors=True), goal=5)
-
-
-def load_upsert(scale: float, shape: Shape) -> Workload:
-    job = datasets.corrections(int(3e6 * scale), shape)
-    return Workload(job, tsql.load_changes(job, deletion_vectors=False), goal=2, delta_rs_goal=5)
-
-
-def load_upsert_with_vectors(scale: float, shape: Shape) -> Workload:
-    job = datasets.corrections(int(3e6 * scale), shape)
-    return Workload(job, tsql.load_changes(job, deletion_vectors=True), goal=5)
+    return build
 
 
 def load_snapshot(scale: float, shape: Shape) -> Workload:
@@ -78,7 +70,7 @@ def load_snapshot(scale: float, shape: Shape) -> Workload:
     return Workload(job, tsql.load_snapshot(job), goal=2)
 
 
-def loading_facts(keyed: bool) -> Callable[[float, Shape], Workload]:
+def loading_facts(keyed: bool) -> Builder:
     def build(scale: float, shape: Shape) -> Workload:
         job = datasets.facts_with_lookups(int(3e6 * scale), shape, keyed=keyed)
         return Workload(job, tsql.load_facts(job), goal=2)
@@ -91,7 +83,7 @@ def switch(scale: float, shape: Shape) -> Workload:
     return Workload(job, tsql.switch(job), goal=8, baseline=tsql.delete_and_insert(job))
 
 
-WORKLOADS: dict[str, Callable[[float, Shape], Workload]] = {
+WORKLOADS: dict[str, Builder] = {
     "partitioned": partitioned,
     "quoted": quoted,
     "export": export,
@@ -101,10 +93,10 @@ WORKLOADS: dict[str, Callable[[float, Shape], Workload]] = {
     "merge-full-sorted": merging(usql.merge_by_full_join, in_order=True),
     "tiny": tiny,
     "gzip": gzip,
-    "upsert": upsert,
-    "upsert-vectors": upsert_with_vectors,
-    "load-upsert": load_upsert,
-    "load-upsert-vectors": load_upsert_with_vectors,
+    "upsert": upserting(tsql.merge, vectors=False),
+    "upsert-vectors": upserting(tsql.merge, vectors=True),
+    "load-upsert": upserting(tsql.load_changes, vectors=False),
+    "load-upsert-vectors": upserting(tsql.load_changes, vectors=True),
     "load-snapshot": load_snapshot,
     "load-facts": loading_facts(keyed=False),
     "load-facts-keyed": loading_facts(keyed=True),

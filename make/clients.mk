@@ -15,4 +15,4 @@ clients-dbt: $(OUT)/tarn | setup-dbt
 soak: $(OUT)/tarn | setup-test setup-serve
 	TARN=$(OUT)/tarn SOAK_SECONDS=$(SOAK_SECONDS) $(PYTHON) -m pytest -q -s tests/clients/test_soak.py
 
-bench: | setup-serve
+bench: | setup-serve setup-perf

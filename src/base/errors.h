@@ -1,64 +1,167 @@
 // Every kind of failure: its code, the process's exit status, and T-SQL's error number or 0.
 #pragma once
 
-#include "base/errors/catalog.h"
-#include "base/errors/change.h"
-#include "base/errors/file.h"
-#include "base/errors/query.h"
-#include "base/errors/script.h"
-#include "base/errors/syntax.h"
-#include "base/errors/table.h"
-#include "base/errors/value.h"
-
-#define ERROR_CODES(X)            \
-    X(E_USAGE, 2, 0)              \
-    X(E_UNSUPPORTED, 3, 0)        \
-    X(E_LIMIT, 1, 0)              \
-    X(E_SYNTAX, 1, 102)           \
-    X(E_UNKNOWN_VARIABLE, 1, 137) \
-    X(E_UNKNOWN_COLUMN, 1, 207)   \
-    X(E_UNKNOWN_OBJECT, 1, 208)   \
-    X(E_UNKNOWN_FUNCTION, 1, 195) \
-    X(E_AMBIGUOUS_COLUMN, 1, 209) \
-    X(E_NAME_TAKEN, 1, 2714)      \
-    X(E_NOT_GROUPED, 1, 8120)     \
-    X(E_ARGUMENT_COUNT, 1, 174)   \
-    X(E_TYPE_MISMATCH, 1, 206)    \
-    X(E_INVALID, 1, 0)            \
-    X(E_CONVERSION, 1, 245)       \
-    X(E_NO_CONVERSION, 1, 529)    \
-    X(E_OPERAND_TYPE, 1, 8117)    \
-    X(E_NOT_A_CONDITION, 1, 4145) \
-    X(E_BAD_NUMBER, 1, 8114)      \
-    X(E_BAD_DATE, 1, 241)         \
-    X(E_BAD_GUID, 1, 8169)        \
-    X(E_BAD_LENGTH, 1, 537)       \
-    X(E_DOMAIN, 1, 3623)          \
-    X(E_DATE_RANGE, 1, 242)       \
-    X(E_DATE_OVERFLOW, 1, 517)    \
-    X(E_SPAN_OVERFLOW, 1, 535)    \
-    X(E_OVERFLOW, 1, 8115)        \
-    X(E_DIVIDE_BY_ZERO, 1, 8134)  \
-    X(E_NULL_VALUE, 1, 515)       \
-    X(E_BAD_ARGUMENT, 1, 0)       \
-    X(E_BAD_ROW, 1, 0)            \
-    X(E_BAD_PATH, 1, 0)           \
-    X(E_NOT_FOUND, 1, 0)          \
-    X(E_STORAGE, 1, 0)            \
-    X(E_CORRUPT, 1, 0)            \
-    X(E_CONFLICT, 1, 3960)        \
-    X(E_MEMORY, 1, 0)             \
-    X(E_CANCELLED, 1, 0)          \
-    X(E_READER_LEFT, 1, 0)        \
-    X(E_INTERNAL, 1, 0)           \
-    QUERY_ERRORS(X)               \
-    VALUE_ERRORS(X)               \
-    TABLE_ERRORS(X)               \
-    CHANGE_ERRORS(X)              \
-    FILE_ERRORS(X)                \
-    CATALOG_ERRORS(X)             \
-    SYNTAX_ERRORS(X)              \
-    SCRIPT_ERRORS(X)
+// In the order of their numbers.
+#define ERROR_CODES(X)                  \
+    X(E_USAGE, 2, 0)                    \
+    X(E_UNSUPPORTED, 3, 0)              \
+    X(E_LIMIT, 1, 0)                    \
+    X(E_INVALID, 1, 0)                  \
+    X(E_BAD_ARGUMENT, 1, 0)             \
+    X(E_BAD_ROW, 1, 0)                  \
+    X(E_BAD_PATH, 1, 0)                 \
+    X(E_NOT_FOUND, 1, 0)                \
+    X(E_STORAGE, 1, 0)                  \
+    X(E_CORRUPT, 1, 0)                  \
+    X(E_MEMORY, 1, 0)                   \
+    X(E_CANCELLED, 1, 0)                \
+    X(E_READER_LEFT, 1, 0)              \
+    X(E_INTERNAL, 1, 0)                 \
+    X(E_SWITCH_DISTRIBUTION, 1, 0)      \
+    X(E_NO_FILE_PART, 1, 0)             \
+    X(E_NO_SUCH_VERSION, 1, 0)          \
+    X(E_NOT_PUBLISHABLE, 1, 0)          \
+    X(E_SCRIPTING, 1, 0)                \
+    X(E_SYNTAX, 1, 102)                 \
+    X(E_NOT_FIRST_IN_BATCH, 1, 111)     \
+    X(E_SUBQUERY_WIDTH, 1, 116)         \
+    X(E_POSITION_AFTER_NAME, 1, 119)    \
+    X(E_BAD_DEFAULT, 1, 128)            \
+    X(E_VARIABLE_TWICE, 1, 134)         \
+    X(E_OUTSIDE_LOOP, 1, 135)           \
+    X(E_UNKNOWN_VARIABLE, 1, 137)       \
+    X(E_MIXED_ASSIGNMENT, 1, 141)       \
+    X(E_ARGUMENT_COUNT, 1, 174)         \
+    X(E_RETURN_VALUE, 1, 178)           \
+    X(E_UNKNOWN_FUNCTION, 1, 195)       \
+    X(E_MISSING_ARGUMENT, 1, 201)       \
+    X(E_TYPE_MISMATCH, 1, 206)          \
+    X(E_UNKNOWN_COLUMN, 1, 207)         \
+    X(E_UNKNOWN_OBJECT, 1, 208)         \
+    X(E_AMBIGUOUS_COLUMN, 1, 209)       \
+    X(E_INSERT_WIDTH, 1, 213)           \
+    X(E_NESTED_TOO_DEEPLY, 1, 217)      \
+    X(E_SMALL_OVERFLOW, 1, 220)         \
+    X(E_NOT_ALLOWED, 1, 229)            \
+    X(E_BAD_MONEY, 1, 235)              \
+    X(E_BAD_DATE, 1, 241)               \
+    X(E_DATE_RANGE, 1, 242)             \
+    X(E_CONVERSION, 1, 245)             \
+    X(E_TEXT_OVERFLOW, 1, 248)          \
+    X(E_BAD_RECURSION, 1, 252)          \
+    X(E_NEEDS_CAST, 1, 257)             \
+    X(E_COLUMN_LISTED_TWICE, 1, 264)    \
+    X(E_BAD_DATE_PARTS, 1, 289)         \
+    X(E_RECURSION_HINT, 1, 310)         \
+    X(E_TOO_FEW_ARGUMENTS, 1, 313)      \
+    X(E_SIDE_EFFECT, 1, 443)            \
+    X(E_COLLATE_TYPE, 1, 447)           \
+    X(E_NO_RETURN, 1, 455)              \
+    X(E_COLLATION_CONFLICT, 1, 468)     \
+    X(E_SEVERAL_ROWS, 1, 512)           \
+    X(E_NULL_VALUE, 1, 515)             \
+    X(E_DATE_OVERFLOW, 1, 517)          \
+    X(E_NO_CONVERSION, 1, 529)          \
+    X(E_RECURSION_LIMIT, 1, 530)        \
+    X(E_SPAN_OVERFLOW, 1, 535)          \
+    X(E_BAD_LENGTH, 1, 537)             \
+    X(E_IDENTITY_GIVEN, 1, 544)         \
+    X(E_IDENTITY_MISSING, 1, 545)       \
+    X(E_IN_TRANSACTION, 1, 574)         \
+    X(E_COLUMN_UNNAMED, 1, 1038)        \
+    X(E_MISPLACED_SUBQUERY, 1, 1046)    \
+    X(E_PRIMARY_KEY_TWICE, 1, 1779)     \
+    X(E_DEFAULT_TWICE, 1, 1781)         \
+    X(E_DATABASE_TAKEN, 1, 1801)        \
+    X(E_CLUSTERED_TWICE, 1, 1902)       \
+    X(E_INDEX_TAKEN, 1, 1913)           \
+    X(E_OTHER_KIND, 1, 2010)            \
+    X(E_DUPLICATE_KEY, 1, 2627)         \
+    X(E_COLUMN_TAKEN, 1, 2705)          \
+    X(E_NAME_TAKEN, 1, 2714)            \
+    X(E_IDENTITY_TWICE, 1, 2744)        \
+    X(E_IDENTITY_TYPE, 1, 2749)         \
+    X(E_BAD_SUBSTITUTION, 1, 2786)      \
+    X(E_BAD_FORMAT_MARK, 1, 2787)       \
+    X(E_UNKNOWN_PROCEDURE, 1, 2812)     \
+    X(E_DOMAIN, 1, 3623)                \
+    X(E_NOTHING_TO_DROP, 1, 3701)       \
+    X(E_DATABASE_IN_USE, 1, 3702)       \
+    X(E_DROP_OTHER_KIND, 1, 3705)       \
+    X(E_NO_SUCH_CONSTRAINT, 1, 3728)    \
+    X(E_SCHEMA_NOT_EMPTY, 1, 3729)      \
+    X(E_STRAY_COMMIT, 1, 3902)          \
+    X(E_STRAY_ROLLBACK, 1, 3903)        \
+    X(E_CONFLICT, 1, 3960)              \
+    X(E_MISPLACED_WINDOW, 1, 4108)      \
+    X(E_BAD_WINDOW, 1, 4113)            \
+    X(E_UNKNOWN_USER_FUNCTION, 1, 4121) \
+    X(E_NOT_A_CONDITION, 1, 4145)       \
+    X(E_NOT_UPDATABLE, 1, 4403)         \
+    X(E_SEVERAL_TARGETS, 1, 4405)       \
+    X(E_DERIVED_COLUMN, 1, 4406)        \
+    X(E_COLUMN_NEEDS_DEFAULT, 1, 4901)  \
+    X(E_SWITCH_FULL_PARTITION, 1, 4904) \
+    X(E_SWITCH_FULL_TABLE, 1, 4905)     \
+    X(E_SWITCH_NEEDS_NUMBER, 1, 4911)   \
+    X(E_SWITCH_COLUMN_NAME, 1, 4942)    \
+    X(E_SWITCH_COLUMN_COUNT, 1, 4943)   \
+    X(E_SWITCH_TYPE, 1, 4944)           \
+    X(E_SWITCH_COLLATION, 1, 4945)      \
+    X(E_NO_SUCH_PARTITION, 1, 4950)     \
+    X(E_SWITCH_RANGE_COLUMN, 1, 4953)   \
+    X(E_SWITCH_TO_ITSELF, 1, 4955)      \
+    X(E_SWITCH_OUTSIDE_RANGE, 1, 4973)  \
+    X(E_SWITCH_TABLE_OUTSIDE, 1, 4982)  \
+    X(E_SWITCH_NULLABILITY, 1, 4985)    \
+    X(E_COLUMN_IN_USE, 1, 5074)         \
+    X(E_SAME_EXPOSED_NAME, 1, 5318)     \
+    X(E_UNREACHABLE, 1, 7303)           \
+    X(E_NO_REMOTE_TABLE, 1, 7314)       \
+    X(E_REMOTE, 1, 7320)                \
+    X(E_BOUNDARY_TWICE, 1, 7708)        \
+    X(E_NO_SUCH_BOUNDARY, 1, 7715)      \
+    X(E_BOUNDARY_TAKEN, 1, 7721)        \
+    X(E_IDENTITY_UNLISTED, 1, 8101)     \
+    X(E_IDENTITY_UPDATE, 1, 8102)       \
+    X(E_NO_IDENTITY, 1, 8106)           \
+    X(E_BAD_NUMBER, 1, 8114)            \
+    X(E_OVERFLOW, 1, 8115)              \
+    X(E_ARGUMENT_TYPE, 1, 8116)         \
+    X(E_OPERAND_TYPE, 1, 8117)          \
+    X(E_NOT_GROUPED, 1, 8120)           \
+    X(E_DIVIDE_BY_ZERO, 1, 8134)        \
+    X(E_ARGUMENT_TWICE, 1, 8143)        \
+    X(E_TOO_MANY_ARGUMENTS, 1, 8144)    \
+    X(E_UNKNOWN_PARAMETER, 1, 8145)     \
+    X(E_TRUNCATION, 1, 8152)            \
+    X(E_AMBIGUOUS_TARGET, 1, 8154)      \
+    X(E_NOT_OUTPUT, 1, 8162)            \
+    X(E_BAD_GUID, 1, 8169)              \
+    X(E_UNKNOWN_HANDLE, 1, 8179)        \
+    X(E_CHANGED_TWICE, 1, 8672)         \
+    X(E_WRONG_DATE_PART, 1, 9810)       \
+    X(E_BAD_OFFSET, 1, 9812)            \
+    X(E_CANNOT_PARSE, 1, 9819)          \
+    X(E_UNKNOWN_ZONE, 1, 9820)          \
+    X(E_UNEVEN_TRANSLATION, 1, 9828)    \
+    X(E_AGGREGATE_LENGTH, 1, 9829)      \
+    X(E_STRAY_THROW, 1, 10704)          \
+    X(E_BAD_JSON_PATH, 1, 13607)        \
+    X(E_JSON_PATH_NOT_FOUND, 1, 13608)  \
+    X(E_BAD_JSON, 1, 13609)             \
+    X(E_SECRET, 1, 15581)               \
+    X(E_UNKNOWN_MESSAGE, 1, 18054)      \
+    X(E_CREDENTIAL_IN_USE, 1, 33164)    \
+    X(E_EXTERNAL_IN_USE, 1, 33165)      \
+    X(E_THROWN_NUMBER, 1, 35100)        \
+    X(E_UNKNOWN_EXTERNAL, 1, 46501)     \
+    X(E_BAD_FILE_OPTION, 1, 46503)      \
+    X(E_MISSING_FILE_OPTION, 1, 46505)  \
+    X(E_EXTERNAL_TARGET, 1, 46519)      \
+    X(E_RAISED, 1, 50000)               \
+    X(E_TOO_MANY_REJECTS, 1, 107090)    \
+    X(E_DOOMED, 1, 111233)
 
 #define ERROR_ENUMERATOR(code, status, number) code,
 typedef enum { E_NONE, ERROR_CODES(ERROR_ENUMERATOR) } ErrorCode;

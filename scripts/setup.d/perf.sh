@@ -1,0 +1,3 @@
+setup_perf() {
+    need_command perf linux-perf
+}
