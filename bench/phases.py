@@ -27,44 +27,40 @@ PHASES = {
     "Compressing": ["snappy"],
     "Copying, in the C library": ["libc.so"],
     "Converting fields": ["src/convert/", "src/text/read/quick"],
-    "Finding and unquoting fields": ["src/text/"],
+    "Finding and unquoting fields": ["src/text/", "src/base/utf8"],
     "Encoding Parquet": ["src/parquet/", "src/table/file_"],
     "Routing and sorting": ["src/table/", "src/catalog/bucket", "xxhash"],
     "Other": [""],
 }
 
 
-def output_of(*command: str | Path, given: str = "") -> list[str]:
-    done = subprocess.run(command, input=given, capture_output=True, text=True, check=True)
+def output_of(*command: str | Path) -> list[str]:
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
     return done.stdout.splitlines()
 
 
-def source_files(binary: str) -> dict[str, str]:
-    """By function, where it is defined."""
-    functions = [row for row in map(str.split, output_of("nm", binary)) if row[-2] in "tT"]
-    addresses = "\n".join(address for address, *_ in functions)
-    # A function may begin with code that was inlined into it, which is listed first.
-    files: list[str] = []
-    for line in output_of("addr2line", "--addresses", "--inlines", "-e", binary, given=addresses):
-        if line.startswith("0x"):
-            files.append("")
-        else:
-            files[-1] = line
-    return {name: file for (*_, name), file in zip(functions, files, strict=True)}
+def source_file(binary: str, address: str) -> str:
+    """Of the function itself, which is listed after what was inlined into it."""
+    return output_of("addr2line", "--inlines", "-e", binary, address)[-1]
 
 
-def profile(trial: Trial, files: dict[str, str]) -> Counter[str]:
+def profile(trial: Trial) -> Counter[str]:
     """Nanoseconds by phase, over all threads."""
     samples = trial.folder / "perf.data"
-    record = ["perf", "record", "-e", "cpu-clock", "-c", str(SAMPLE_NS), "-o", str(samples)]
     trial.run()  # So that the input is in the page cache.
     trial.prepare()
+    record = ["perf", "record", "-e", "cpu-clock", "-c", str(SAMPLE_NS), "-o", str(samples)]
     output_of(*record, *trial.commands()[-1])
     spent: Counter[str] = Counter()
-    for line in output_of("perf", "script", "-i", samples, "-F", "ip,sym,dso"):
-        place = line + files.get(line.split()[1], "")
+    for line in output_of("perf", "report", "-i", samples, "-v", "-t|", "-F", "period,dso,sym"):
+        if not line or line.startswith("#"):
+            continue
+        period_ns, library, function = map(str.strip, line.split("|", 2))
+        if Path(library) == Path(trial.binary).resolve():
+            library = source_file(trial.binary, function.split()[0])
+        place = library + function
         phase = next(name for name, words in PHASES.items() if any(w in place for w in words))
-        spent[phase] += SAMPLE_NS
+        spent[phase] += int(period_ns)
     return spent
 
 
@@ -102,13 +98,12 @@ def machine_limits(csv: Path) -> dict[str, float]:
 
 
 def print_phases(binary: str, folder: Path, scale: float) -> list[Finding]:
-    files = source_files(binary)
     columns: list[dict[str, float]] = []
     for name in LOADS:
         workload = WORKLOADS[name](scale, SHAPES["usual"])
         assert isinstance(workload.job, Load)
         source = workload.job.source
-        spent = profile(Trial(binary, folder / name, workload.job, workload.scripts), files)
+        spent = profile(Trial(binary, folder / name, workload.job, workload.scripts))
         costs = {phase: spent[phase] / source.size_bytes for phase in PHASES}
         costs["**All of tarn**"] = sum(costs.values())
         limits = machine_limits(next(source.folder.iterdir()))
