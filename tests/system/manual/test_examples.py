@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[3]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w*) ?(.*)\n((?s:.*?))^```$", re.MULTILINE)
 # Grammar, output, and commands that install or need a server.
-NOT_RUN = {"text", "sh", "json", "yaml", "python", "java", "js"}
+NOT_RUN = {"text", "sh", "json", "yaml", "python", "java", "js", "c"}
 
 
 def name_of(page):
