@@ -38,8 +38,9 @@ typedef struct {
     TableTarget table;
     ChangeTarget change;
     Reducer *reducer;
-    Sink *sink;      // Takes a result in place of the client.
-    bool uncounted;  // Its rows are not among those of @@ROWCOUNT.
+    struct Piece *piece;  // On a vertex, in place of all those: its part of the write.
+    Sink *sink;           // Takes a result in place of the client.
+    bool uncounted;       // Its rows are not among those of @@ROWCOUNT.
 } Write;
 
 // One use of a view, function or procedure, for which its text was parsed anew.
@@ -80,6 +81,7 @@ typedef struct {
     Evaluator *evaluator;
     Settings settings;
     int64_t now_us;
+    bool on_cluster;   // Plans run on Spark's vertices, as far as they can.
     ObjectName place;  // The current database and schema, which USE changes.
     Str home_schema;   // A module's own, where its one-part names are looked for first.
 } Environment;

@@ -63,6 +63,7 @@ bool work_begin(Connection *c, Dialect dialect, Pos pos, bool reads_lake, Work *
         .evaluator = &c->evaluator,
         .settings = c->options.settings,
         .now_us = connection_now_us(c),
+        .on_cluster = c->options.on_spark,
         .place = is_tsql ? c->place : (ObjectName){c->options.database, STR("dbo"), {0}},
         .home_schema = c->home_schema};
     if (!reads_lake) return true;

@@ -1,10 +1,10 @@
 #include "expr/aggregate.h"
 
-const Function any_value = AGGREGATE("ANY_VALUE", "any_value($1)");
-const Function count_rows = AGGREGATE("COUNT", "count(*)");
-const Function count_values = AGGREGATE("COUNT", "count($D $1)");
-const Function least_value = AGGREGATE("MIN", "min($1)");
-const Function greatest_value = AGGREGATE("MAX", "max($1)");
+const Function any_value = MERGING_AGGREGATE("ANY_VALUE", "any_value($1)", AGAIN);
+const Function count_rows = MERGING_AGGREGATE("COUNT", "count(*)", COUNTS);
+const Function count_values = MERGING_AGGREGATE("COUNT", "count($D $1)", COUNTS);
+const Function least_value = MERGING_AGGREGATE("MIN", "min($1)", AGAIN);
+const Function greatest_value = MERGING_AGGREGATE("MAX", "max($1)", AGAIN);
 const Function number_rows = AGGREGATE("ROW_NUMBER", "row_number()");
 const Function rank_rows = AGGREGATE("RANK", "rank()");
 const Function grouping_bits = AGGREGATE("GROUPING", NULL);

@@ -6,6 +6,8 @@
 
 #define AGGREGATE(title, template) \
     { .name = title, .sql = template, .aggregate = true }
+#define MERGING_AGGREGATE(title, template, merging) \
+    { .name = title, .sql = template, .aggregate = true, .merges = MERGES_##merging }
 
 extern const Function any_value, count_rows, count_values, least_value, greatest_value;
 extern const Function number_rows, rank_rows;

@@ -20,6 +20,15 @@ struct Call {
 
 typedef bool Kernel(Call *call);
 
+// How an aggregate of all rows follows from its values for several sets of them.
+typedef enum {
+    MERGES_NOT,
+    MERGES_AGAIN,   // By the same aggregate of those values.
+    MERGES_COUNTS,  // By their sum, which is 0 for none.
+    MERGES_LEAST,   // These two pick their first argument by their second.
+    MERGES_GREATEST,
+} Merging;
+
 struct Function {
     const char *name;  // For messages.
     // Use `sql` only where DuckDB gives exactly the language's answer and cannot fail. It names
@@ -33,6 +42,7 @@ struct Function {
     bool safe;          // The kernel never fails, so it may run on rows that a filter drops.
     bool varies;        // Equal arguments may give different results.
     bool aggregate;     // Needs `sql`.
+    Merging merges;     // Of an aggregate without DISTINCT.
     bool widens;        // A cast that keeps every value and its order.
     // Gives collation_match_key or collation_order_key of its one argument.
     bool match_key, order_key;

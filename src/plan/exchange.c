@@ -262,6 +262,7 @@ void place_rows(Arena *arena, Rel *rel) {
     switch (rel->kind) {
     case REL_TABLE: place_table(arena, rel); break;
     case REL_REMOTE: notes->estimated_rows = GUESSED_REMOTE_ROWS; break;
+    case REL_RECEIVED: notes->estimated_rows = (double)rel->source->estimated_rows; break;
     case REL_EXTRACT:
         notes->estimated_rows +=
             (double)file_scan_bytes(&rel->files) / GUESSED_FIELD_BYTES / (double)rel->fields.count;

@@ -57,8 +57,8 @@ static void choose_sources(Pipeline *pipeline) {
     }
     EACH (node, pipeline->nodes) {
         if (((*node)->kind == REL_EXTRACT && (*node)->files.format == FORMAT_TEXT) ||
-            (*node)->kind == REL_REMOTE || suits_own_scan(*node, pipeline) ||
-            suits_own_values(*node) ||
+            (*node)->kind == REL_REMOTE || (*node)->kind == REL_RECEIVED ||
+            suits_own_scan(*node, pipeline) || suits_own_values(*node) ||
             (!pipeline->holds_rows && find_lookup(*node, &(KeyLookup){0})))
             (*node)->notes->source_fields = (*node)->fields;
     }
@@ -67,9 +67,9 @@ static void choose_sources(Pipeline *pipeline) {
 static RowOrder order_of(const Rel *rel) {
     while (is_streamed(rel)) rel = rel->inputs.items[0];
     if (rel->notes->consumers > 1) return ROWS_UNORDERED;
-    return rel->kind == REL_SORT      ? ROWS_SORTED
-           : rel->kind == REL_EXTRACT ? ROWS_IN_FILE_ORDER
-                                      : ROWS_UNORDERED;
+    return rel->kind == REL_SORT                       ? ROWS_SORTED
+           : rel->kind == REL_EXTRACT || rel->in_order ? ROWS_IN_FILE_ORDER
+                                                       : ROWS_UNORDERED;
 }
 
 static void list_pipeline(Cutter *c, int group) {

@@ -36,32 +36,49 @@ static void survey(Planner *p) {
     EACH (tap, p->taps) visit(p, tap->rows);
 }
 
-void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *out) {
+static Planner start(Job *job) {
     Planner p = {.arena = job->maker.arena};
     EACH (write, job->writes) APPEND(p.arena, &p.taps, tap_for(p.arena, write));
     survey(&p);
+    return p;
+}
+
+static void follow_needs(const Planner *p) {
+    EACH (tap, p->taps) {
+        tap->rows->notes->all_demanded = true;
+        memset(tap->rows->notes->live, true, tap->rows->fields.count);
+    }
+    for (size_t i = p->nodes.count; i--;) {
+        pass_demands(p->arena, p->nodes.items[i]);
+        pass_live(p->nodes.items[i]);
+    }
+}
+
+static Plan finish(Planner *p) {
+    EACH (node, p->nodes) place_rows(p->arena, *node);
+    split_own_joins(p->arena, p->nodes, &p->taps);
+    do {
+        survey(p);
+    } while (gather_taps(p->arena, &p->taps, p->nodes.count));
+    return cut_pipelines(p->arena, p->taps, p->nodes);
+}
+
+void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *out) {
+    Planner p = start(job);
     for (size_t i = p.nodes.count; i--;) {
         if (p.nodes.items[i]->kind == REL_UNION) merge_joins(&job->maker, p.nodes.items[i]);
     }
     survey(&p);
-    EACH (tap, p.taps) {
-        tap->rows->notes->all_demanded = true;
-        memset(tap->rows->notes->live, true, tap->rows->fields.count);
-    }
-    for (size_t i = p.nodes.count; i--;) {
-        pass_demands(p.arena, p.nodes.items[i]);
-        pass_live(p.nodes.items[i]);
-    }
+    follow_needs(&p);
     EACH (node, p.nodes) {
-        if (!(*node)->notes->is_eliminated) {
-            if ((*node)->kind == REL_TABLE) eliminate(p.arena, *node, transaction, evaluator);
-            if ((*node)->kind == REL_EXTRACT) eliminate_files(p.arena, *node, evaluator);
-        }
-        place_rows(p.arena, *node);
+        if ((*node)->kind == REL_TABLE) eliminate(p.arena, *node, transaction, evaluator);
+        if ((*node)->kind == REL_EXTRACT) eliminate_files(p.arena, *node, evaluator);
     }
-    split_own_joins(p.arena, p.nodes, &p.taps);
-    do {
-        survey(&p);
-    } while (gather_taps(p.arena, &p.taps, p.nodes.count));
-    *out = cut_pipelines(p.arena, p.taps, p.nodes);
+    *out = finish(&p);
+}
+
+void plan_fragment(Job *job, Plan *out) {
+    Planner p = start(job);
+    follow_needs(&p);
+    *out = finish(&p);
 }

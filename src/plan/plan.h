@@ -52,7 +52,6 @@ typedef struct Notes {
     Exprs demands;
     bool all_demanded;
     Scan scan;
-    bool is_eliminated;  // Its files were chosen before this plan, as for a vertex.
     uint64_t skipped_files, skipped_folders;  // Of a file set, by their names.
 
     bool in_one_place;
@@ -61,6 +60,8 @@ typedef struct Notes {
     Exprs exchange_keys[2];  // Over that input, for a redistribution.
     bool needs_buckets;      // It does without an exchange because a table's buckets lie whole.
     double estimated_rows;
+
+    struct Memo *memo;  // Of `spark`.
 } Notes;
 
 static inline bool is_replicated(const Notes *notes) {
@@ -110,3 +111,5 @@ typedef struct {
 } Plan;
 
 void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *out);
+// For a part of a job that has been planned. Its scans keep the files that they have.
+void plan_fragment(Job *job, Plan *out);

@@ -3,7 +3,7 @@
 #include "usql/kernels.h"
 #include "usql/rows.h"
 
-static const Function sum_values = AGGREGATE("SUM", "CAST(sum($D $1)$O AS $T)");
+static const Function sum_values = MERGING_AGGREGATE("SUM", "CAST(sum($D $1)$O AS $T)", AGAIN);
 
 // One use of an aggregate.
 typedef struct {
@@ -83,9 +83,9 @@ static const Aggregate aggregates[] = {
     {{.name = "COUNT"}, TAKES_ROWS_TOO, build_count},
     {{.name = "SUM"}, TAKES_NUMBER, build_sum},
     {{.name = "AVG"}, TAKES_NUMBER, build_average},
-    {AGGREGATE("MIN", "min($1)"), TAKES_ORDERED, build_pick},
-    {AGGREGATE("MAX", "max($1)"), TAKES_ORDERED, build_pick},
-    {AGGREGATE("ANY_VALUE", "any_value($1)"), TAKES_ANY, build_pick},
+    {MERGING_AGGREGATE("MIN", "min($1)", AGAIN), TAKES_ORDERED, build_pick},
+    {MERGING_AGGREGATE("MAX", "max($1)", AGAIN), TAKES_ORDERED, build_pick},
+    {MERGING_AGGREGATE("ANY_VALUE", "any_value($1)", AGAIN), TAKES_ANY, build_pick},
     {AGGREGATE("VAR", "var_samp($D $1)"), TAKES_NUMBER, build_spread},
     {AGGREGATE("VARP", "var_pop($D $1)"), TAKES_NUMBER, build_spread},
     {AGGREGATE("STDEV", "stddev_samp($D $1)"), TAKES_NUMBER, build_spread},

@@ -3,6 +3,7 @@
 #include "catalog/feed.h"
 
 #include "bind/change/tracking.h"
+#include "expr/aggregate.h"
 
 Rel *scan_table_files(Binder *b, const Table *table, Columns columns, DataFiles files) {
     Table *part =
@@ -22,7 +23,7 @@ static const Expr *word(Binder *b, const char *text) {
 
 // Each distinct row, and how many more of it there are now; only where that is not 0.
 static Rel *net_rows(Binder *b, const FileRewrite *rewrite, const Expr **gain) {
-    static const Function sum = {.name = "SUM", .sql = "sum($1)::BIGINT", .aggregate = true};
+    static const Function sum = MERGING_AGGREGATE("SUM", "sum($1)::BIGINT", AGAIN);
     Rels sides = {0};
     for (int sign = -1; sign <= 1; sign += 2) {
         Rel *rows = scan_table_files(b, rewrite->table, rewrite->table->columns,

@@ -4,7 +4,7 @@
 #include "convert/unicode.h"
 #include "tsql/builtin.h"
 
-static const Function sum_values = AGGREGATE("SUM", "CAST(sum($D $1)$O AS $T)");
+static const Function sum_values = MERGING_AGGREGATE("SUM", "CAST(sum($D $1)$O AS $T)", AGAIN);
 
 // The call of `function` on the invocation's arguments, with its DISTINCT and its position.
 static const Expr *aggregate_call(Typer *t, const Function *function, Type type, Invocation call) {
@@ -63,8 +63,8 @@ static bool build_average(Typer *t, Invocation call, const Expr **out) {
 }
 
 static bool build_extreme(Typer *t, Invocation call, const Expr **out) {
-    static const Function by_key[] = {AGGREGATE("MIN", "arg_min($1, $2)"),
-                                      AGGREGATE("MAX", "arg_max($1, $2)")};
+    static const Function by_key[] = {MERGING_AGGREGATE("MIN", "arg_min($1, $2)", LEAST),
+                                      MERGING_AGGREGATE("MAX", "arg_max($1, $2)", GREATEST)};
     const Function *function = &call.builtin->function;
     const Expr *value = call.args.items[0], *key = tsql_key(t, value, true);
     if (value->type.kind <= TYPE_BOOL)
@@ -164,15 +164,19 @@ const Builtin tsql_aggregates[] = {
     {AGGREGATE("COUNT_BIG", NULL), "*", .type = {.kind = TYPE_INT64}, .build = build_count},
     {AGGREGATE("SUM", NULL), "v", .build = build_sum},
     {AGGREGATE("AVG", NULL), "v", .build = build_average},
-    {{"MIN", "min($1)", .aggregate = true, .variant = 0}, "v", .build = build_extreme},
-    {{"MAX", "max($1)", .aggregate = true, .variant = 1}, "v", .build = build_extreme},
+    {{"MIN", "min($1)", .aggregate = true, .merges = MERGES_AGAIN, .variant = 0},
+     "v",
+     .build = build_extreme},
+    {{"MAX", "max($1)", .aggregate = true, .merges = MERGES_AGAIN, .variant = 1},
+     "v",
+     .build = build_extreme},
     {AGGREGATE("STDEV", "stddev_samp($D $1)"), "v", .build = build_spread},
     {AGGREGATE("STDEVP", "stddev_pop($D $1)"), "v", .build = build_spread},
     {AGGREGATE("VAR", "var_samp($D $1)"), "v", .build = build_spread},
     {AGGREGATE("VARP", "var_pop($D $1)"), "v", .build = build_spread},
     {AGGREGATE("APPROX_COUNT_DISTINCT", NULL), "v", .type = {.kind = TYPE_INT64},
      .build = build_approximate_count},
-    {AGGREGATE("CHECKSUM_AGG", "bit_xor($D $1)"), "i", .build = build_checksum},
+    {MERGING_AGGREGATE("CHECKSUM_AGG", "bit_xor($D $1)", AGAIN), "i", .build = build_checksum},
     {AGGREGATE("STRING_AGG", "string_agg($1, $2$W)"), "vs", .build = build_joined},
     {{.name = "GROUPING"}, "v", .type = {.kind = TYPE_UINT8}, .build = build_grouping},
     {{.name = "GROUPING_ID"}, "v+", .type = {.kind = TYPE_INT32}, .build = build_grouping},
