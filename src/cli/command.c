@@ -2,15 +2,14 @@
 
 extern const Command run_command, sql_command, shell_command, check_command, explain_command,
     infer_command, serve_command, jobs_command, report_command, lineage_command, history_command,
-    restore_command, optimize_command, vacuum_command, verify_command, completion_command;
+    restore_command, optimize_command, vacuum_command, verify_command, spark_command,
+    vertex_command, completion_command;
 
 const Command *const commands[] = {
-    &run_command,      &sql_command,        &shell_command,
-    &check_command,    &explain_command,    &infer_command,
-    &serve_command,    &jobs_command,       &report_command,
-    &lineage_command,  &history_command,    &restore_command,
-    &optimize_command, &vacuum_command,     &verify_command,
-    &help_command,     &completion_command, NULL,
+    &run_command,     &sql_command,     &shell_command,    &check_command,      &explain_command,
+    &infer_command,   &serve_command,   &jobs_command,     &report_command,     &lineage_command,
+    &history_command, &restore_command, &optimize_command, &vacuum_command,     &verify_command,
+    &spark_command,   &vertex_command,  &help_command,     &completion_command, NULL,
 };
 
 const char tarn_summary[] =

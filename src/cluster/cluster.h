@@ -68,6 +68,13 @@ void cluster_share(Cluster *cluster, Str path);
 // Stops Spark's jobs when the runtime is cancelled.
 MUST_USE bool cluster_run(Cluster *cluster, Waves waves, Collector *collector, Diag *diag);
 
+// Holds a driver open at `socket_path` for other commands, until the runtime is cancelled. `ready`
+// is called once it listens.
+MUST_USE bool cluster_stand(Arena *arena, Runtime *runtime, const char *socket_path,
+                            bool (*ready)(const char *log_path, Diag *diag), Diag *diag);
+// A line for the program and for each library that a worker needs: a hash, its name and its path.
+MUST_USE bool cluster_libraries(Arena *arena, Str *out, Diag *diag);
+
 // The other end, inside `tarn vertex`. All that a task receives is mapped from a local file before
 // it starts, takes none of its memory, and may be read in any order until `arena` closes.
 typedef struct {

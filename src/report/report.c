@@ -8,10 +8,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-// Makes a file's text a C string of this name. make/report.mk lists the same files.
-#define EMBED(name, path)                                                                     \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection\n"); \
-    extern const char name[] __attribute__((visibility("hidden")))
+#include "base/embed.h"
 
 EMBED(report_frame, "src/report/page/page.html");
 EMBED(report_style, "build/report/page.css");

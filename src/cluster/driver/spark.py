@@ -1,0 +1,261 @@
+"""The engine of graph.py, on Spark.
+
+Records pass between Python and the JVM as they are, and only a vertex's task runs Python. That
+takes the JVM classes behind PySpark's `partitionBy`, which itself would pickle and buffer them.
+"""
+
+from __future__ import annotations
+
+import ipaddress
+import itertools
+import math
+import re
+import socket
+import time
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from executor import Share, keyed, run_task
+from graph import PIECE_BYTES, GraphError
+from py4j.java_gateway import JavaClass
+from py4j.protocol import Py4JJavaError
+from pyspark import RDD, SparkConf, SparkContext
+from pyspark.accumulators import AddingAccumulatorParam
+from pyspark.serializers import NoOpSerializer
+from vertex import DRIVER, Letter, Receipt, Work
+
+SHIPPED = "spool.py", "vertex.py", "executor.py"
+OVERHEAD_MB_PER_CORE = 2048
+SETTLING_SECONDS = 1.0  # For more executors to follow the first.
+STOPPING_SECONDS = 5
+
+# For what the user's settings leave open.
+DEFAULTS = {
+    "spark.shuffle.compress": "false",  # Vertices compress what is worth it.
+    "spark.broadcast.compress": "false",
+    "spark.shuffle.file.buffer": "256k",
+    "spark.python.task.killTimeout": "0s",
+    "spark.ui.showConsoleProgress": "false",
+}
+
+
+def configure() -> SparkConf:
+    SparkContext._ensure_initialized()  # Until then a SparkConf lacks the user's settings.
+    conf = SparkConf()
+    if conf.get("spark.app.name") in (None, "main.py"):
+        conf.setAppName("tarn")
+    for key, value in DEFAULTS.items():
+        conf.setIfMissing(key, value)
+    if conf.get("spark.master", "").startswith(("yarn", "k8s")):
+        # A vertex lives outside the JVM's heap, and these stop a container that outgrows its share.
+        conf.setIfMissing("spark.executor.cores", "1")
+        cores = int(conf.get("spark.executor.cores", "1"))
+        conf.setIfMissing("spark.executor.memoryOverhead", f"{OVERHEAD_MB_PER_CORE * cores}m")
+    return conf
+
+
+class Spark:
+    def __init__(self, code: Path) -> None:
+        self.context: Any = SparkContext(conf=configure())
+        self.conf = self.context.getConf()
+        self.classes: dict[str, Any] = {}
+        self.task_cpus = int(self.conf.get("spark.task.cpus", "1"))
+        self.has_settled = False
+        for name in SHIPPED:
+            self.context.addPyFile(str(code / name))
+        overhead = self.conf.get("spark.executor.memoryOverhead", "0")
+        self.share = Share(
+            self.jvm("org.apache.spark.network.util.JavaUtils").byteStringAsMb(overhead) << 20,
+            int(self.conf.get("spark.executor.cores", "0")),
+        )
+
+    def jvm(self, name: str) -> Any:
+        if name not in self.classes:
+            self.classes[name] = JavaClass(name, self.context._gateway._gateway_client)
+        return self.classes[name]
+
+    def is_set(self, key: str) -> bool:
+        return bool(self.conf.get(key, "false").lower() == "true")
+
+    def cores(self) -> int:
+        """Those of the executors that are there now."""
+        if self.context.master.startswith("local") and "cluster" not in self.context.master:
+            return int(self.context.defaultParallelism)
+        return int(self.context._jsc.sc().schedulerBackend().totalCoreCount().get())
+
+    def slots(self, waiting: Callable[[], None]) -> int:
+        if wanted := self.conf.get("spark.default.parallelism"):
+            return int(wanted)
+        executors = self.conf.get("spark.executor.instances", "0")
+        if self.is_set("spark.dynamicAllocation.enabled"):
+            executors = self.conf.get("spark.dynamicAllocation.maxExecutors", executors)
+        asked = int(self.conf.get("spark.cores.max", int(executors) * self.share.cores))
+        if asked or self.is_set("spark.dynamicAllocation.enabled"):
+            return max(1, (asked or self.context.defaultParallelism) // self.task_cpus)
+        while not (cores := self.cores()):
+            if self.context._jsc.sc().isStopped():
+                raise GraphError("the Spark application has stopped")
+            waiting()
+            time.sleep(0.05)
+        while not self.has_settled and not self.context.master.startswith("local"):
+            time.sleep(SETTLING_SECONDS)
+            before, cores = cores, self.cores()
+            self.has_settled = cores == before
+        return max(1, cores // self.task_cpus)
+
+    def ship(self, path: str) -> None:
+        self.context.addFile(Path(path).as_uri())
+
+    def guards_secrets(self) -> bool:
+        """Whether what is sent to executors is encrypted, or stays on this machine."""
+        if self.conf.contains("spark.tarn.sendCredentials"):
+            return self.is_set("spark.tarn.sendCredentials")
+        if self.is_set("spark.authenticate") and self.is_set("spark.network.crypto.enabled"):
+            return True
+        if self.is_set("spark.ssl.rpc.enabled") or re.match(r"local\b", self.context.master):
+            return True
+        host = self.conf.get("spark.driver.bindAddress", self.conf.get("spark.driver.host"))
+        with suppress(OSError):
+            return ipaddress.ip_address(socket.gethostbyname(host)).is_loopback
+        return False
+
+    def job(self, mailboxes: int, report: Callable[[Receipt], None]) -> SparkJob:
+        return SparkJob(self, mailboxes, report)
+
+
+class Inbox:
+    """An accumulator's value. Spark adds a task's receipt before it takes the task for done."""
+
+    def __init__(self, report: Callable[[Receipt], None]) -> None:
+        self.report = report
+
+    def __iadd__(self, receipts: list[Receipt]) -> Inbox:
+        for receipt in receipts:
+            self.report(receipt)
+        return self
+
+
+@dataclass
+class Output:
+    mail: Any  # A shuffled RDD of keys and records, with a partition for each mailbox.
+    stage: Any
+
+
+@contextmanager
+def spark_errors() -> Iterator[None]:
+    try:
+        yield
+    except Py4JJavaError as error:
+        causes = "ChildProcessError: (.+)", "SparkException: (Job .+)", "^: (.+)", "(.+)"
+        found = (re.search(cause, str(error), re.MULTILINE) for cause in causes)
+        message = next(filter(None, found))[1]
+        raise GraphError(f"Spark gave up: {message}") from error
+
+
+class SparkJob:
+    def __init__(self, spark: Spark, mailboxes: int, report: Callable[[Receipt], None]) -> None:
+        self.spark, self.context, self.mailboxes = spark, spark.context, mailboxes
+        self.group = f"tarn-{uuid.uuid4()}"
+        self.inbox = Inbox(report)
+        no_receipts: Any = []
+        self.receipts = self.context.accumulator(self.inbox, AddingAccumulatorParam(no_receipts))
+        self.partitioner = spark.jvm("org.apache.spark.HashPartitioner")(mailboxes)
+        self.outputs: list[Output] = []
+        self.broadcasts: list[Any] = []
+        self.unfinished = 0
+
+    def open_mailboxes(self, mails: list[Any], boxes: range) -> Any:
+        """An RDD with a partition for each of `boxes`. With one partitioner, a union zips."""
+        mail = mails[0]
+        for other in mails[1:]:
+            mail = mail.union(other)
+        numbers = self.spark.jvm("scala.collection.immutable.Range").apply(boxes.start, boxes.stop)
+        pruning = self.spark.jvm("org.apache.spark.rdd.PartitionPruningRDD")
+        pairs = self.spark.jvm("org.apache.spark.api.java.JavaPairRDD")
+        pruned = pruning.create(mail.rdd(), numbers.toSet())
+        return pairs.fromRDD(pruned, mail.kClassTag(), mail.vClassTag())
+
+    def records(self, mail: Any) -> Any:
+        return RDD(mail.values(), self.context, NoOpSerializer())
+
+    def send(self, name: str, rdd: Any) -> Output:
+        """Starts the tasks of `rdd`, which give a key and a record in turn."""
+        rdd._bypass_serializer = True
+        self.context.setJobGroup(self.group, name, interruptOnCancel=False)
+        self.context._jsc.setCallSite(name)
+        pairs = self.spark.jvm("org.apache.spark.api.python.PairwiseRDD")(rdd._jrdd.rdd())
+        mail = pairs.asJavaPairRDD().partitionBy(self.partitioner)
+        with spark_errors():
+            stage = self.context._jsc.sc().submitMapStage(mail.rdd().dependencies().head())
+        self.outputs.append(Output(mail, stage))
+        self.unfinished += 1
+        return self.outputs[-1]
+
+    def start(
+        self, name: str, work: Work, senders: list[Any], boxes: range, pieces: list[Any]
+    ) -> Output:
+        if senders:
+            given = self.records(self.open_mailboxes([sender.mail for sender in senders], boxes))
+        else:
+            given = self.context.parallelize([], len(work.assignments))
+        share, receipts, mailboxes = self.spark.share, self.receipts, self.mailboxes
+
+        def task(index: int, records: Iterable[bytes]) -> Iterator[bytes]:
+            return keyed(run_task(work, index, records, pieces, share, receipts), index, mailboxes)
+
+        return self.send(name, given.mapPartitionsWithIndex(task))
+
+    def supply(self, letters: list[Letter]) -> Output:
+        mailboxes, size = self.mailboxes, sum(len(record) for _, record in letters)
+        given = self.context.parallelize(letters, 1 + size // PIECE_BYTES)
+        return self.send("rows from tarn", given.mapPartitions(lambda s: keyed(s, 0, mailboxes)))
+
+    def wait(self, output: Output) -> None:
+        with spark_errors():
+            output.stage.get()
+        self.unfinished -= 1
+
+    def fetch(self, output: Output, pieces: int) -> Iterator[bytes]:
+        mail = self.open_mailboxes([output.mail], DRIVER)
+        with spark_errors():
+            if pieces == 1:
+                yield from self.records(mail).collect()
+                return
+            # The keys are multiples of the number of mailboxes.
+            pieces = next(n for n in itertools.count(pieces) if math.gcd(n, self.mailboxes) == 1)
+            mail = mail.partitionBy(self.spark.jvm("org.apache.spark.HashPartitioner")(pieces))
+            self.outputs.append(Output(mail, None))
+            yield from self.records(mail).toLocalIterator(prefetchPartitions=True)
+
+    def broadcast(self, records: list[bytes]) -> Any:
+        self.broadcasts.append(self.context.broadcast(records))
+        return self.broadcasts[-1]
+
+    def cancel(self) -> None:
+        self.context.cancelJobGroup(self.group)
+
+    def await_tasks(self) -> None:
+        """tarn is about to remove the job's files, so its vertices should have stopped."""
+        tracker, deadline = self.context.statusTracker(), time.monotonic() + STOPPING_SECONDS
+        jobs = filter(None, map(tracker.getJobInfo, tracker.getJobIdsForGroup(self.group)))
+        for stage in [stage for job in jobs for stage in job.stageIds]:
+            while (info := tracker.getStageInfo(stage)) and info.numActiveTasks:
+                if time.monotonic() > deadline:
+                    return
+                time.sleep(0.02)
+
+    def close(self) -> None:
+        """Left to the JVM's garbage collector, shuffle files could stay for half an hour."""
+        if self.unfinished:
+            self.cancel()
+            self.await_tasks()
+        self.inbox.report = lambda _: None
+        for output in self.outputs:
+            shuffle = output.mail.rdd().dependencies().head().shuffleId()
+            self.context._jsc.sc().cleaner().get().doCleanupShuffle(shuffle, False)
+        for broadcast in self.broadcasts:
+            broadcast.destroy()
