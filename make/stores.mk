@@ -2,5 +2,9 @@
 
 .PHONY: stores
 
-stores: $(OUT)/tarn | setup-stores
+$(OUT)/objects-tool: $(OUT)/objects/tests/stores/objects_tool.o \
+	$(filter $(addprefix $(OUT)/objects/src/,base/% convert/% objects/%),$(OBJECTS))
+	@$(COMPILE) -o $@ $^ -Wl,--as-needed $(LIBRARIES)
+
+stores: $(OUT)/tarn $(OUT)/objects-tool | setup-stores
 	TARN=$(OUT)/tarn $(PYTHON) -m pytest -q tests/stores

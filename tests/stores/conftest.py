@@ -2,6 +2,7 @@ import pytest
 
 from stores.proxy import Proxy
 from stores.servers import SERVERS
+from stores.tool import Tool
 
 
 @pytest.fixture(scope="session")
@@ -33,3 +34,8 @@ def bucket(request, servers, kind):
     if "proxy" in request.fixturenames:
         return made.through(request.getfixturevalue("proxy").endpoint)
     return made
+
+
+@pytest.fixture
+def tool(tarn, bucket):
+    return Tool(tarn.with_name("objects-tool"), bucket)
