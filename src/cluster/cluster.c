@@ -11,7 +11,7 @@
 #include "cluster/link.h"
 
 enum { ASK_SLOTS, ASK_GRAPH };
-enum { REPLY_DONE, REPLY_PARCEL, REPLY_WARNING, REPLY_VERTEX_FAILED, REPLY_FAILED };
+enum { REPLY_DONE, REPLY_PARCEL, REPLY_ADVANCED, REPLY_WARNING, REPLY_VERTEX_FAILED, REPLY_FAILED };
 
 struct Cluster {
     Runtime *runtime;
@@ -159,6 +159,9 @@ static bool get_answer(Link *link, Collector *collector, int64_t *out) {
         if (reply == REPLY_WARNING) {
             Str message = link_get_bytes(link);
             runtime_warn(link->runtime, "%.*s", STR_ARG(message));
+        } else if (reply == REPLY_ADVANCED && collector) {
+            int wave = (int)link_get_number(link), done = (int)link_get_number(link);
+            if (collector->advanced && !link->failed) collector->advanced(collector, wave, done);
         } else if (reply == REPLY_PARCEL && collector) {
             TRY(get_parcel(link, collector));
         } else if (reply == REPLY_VERTEX_FAILED && collector) {

@@ -54,6 +54,8 @@ struct Collector {
     bool (*take)(Collector *collector, Port from, int task, Str bytes, Diag *diag);
     // If not null, it is given a task's failure, which has no position, with its borrowed note.
     void (*failed)(Collector *collector, int wave, Str note, Diag *diag);
+    // If not null, it is told now and then how many of a wave's tasks are done.
+    void (*advanced)(Collector *collector, int wave, int tasks_done);
     uint64_t shuffled_bytes;  // Set by `cluster_run`: all that went from one wave to another.
 };
 

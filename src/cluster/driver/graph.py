@@ -58,6 +58,11 @@ class Engine(Protocol):
     def job(self, mailboxes: int, report: Callable[[Receipt], None]) -> Job: ...
 
 
+class Client(Protocol):
+    def is_cancelled(self) -> bool: ...
+    def advanced(self, wave: int, tasks_done: int) -> None: ...
+
+
 @dataclass
 class Wave:
     name: str
@@ -193,20 +198,25 @@ class Run:
             for n in filter(self.outputs.__contains__, ready):
                 self.finish(n)
 
-    def watch(self, ended: threading.Event, is_cancelled: Callable[[], bool]) -> None:
+    def watch(self, ended: threading.Event, client: Client) -> None:
+        told = [0] * len(self.waves)
         while not ended.wait(0.02):
-            if self.failed or is_cancelled():
+            if self.failed or client.is_cancelled():
                 self.job.cancel()
+            for n, receipts in enumerate(self.receipts):
+                if told[n] != (done := min(len(receipts), len(self.waves[n].assignments))):
+                    told[n] = done
+                    client.advanced(n, done)
 
-    def succeeds(self, is_cancelled: Callable[[], bool]) -> bool:
+    def succeeds(self, client: Client) -> bool:
         """False if it must be run again. Mixed attempts can also be the cause of an error."""
         ended = threading.Event()
-        watcher = threading.Thread(target=self.watch, args=(ended, is_cancelled))
+        watcher = threading.Thread(target=self.watch, args=(ended, client))
         watcher.start()
         try:
             self.execute()
         except Exception:
-            if is_cancelled() or not self.is_mixed():
+            if client.is_cancelled() or not self.is_mixed():
                 self.raise_failure()
                 raise
         finally:
@@ -234,13 +244,13 @@ def run_graph(
     collected: list[Port],
     setting: Setting,
     engine: Engine,
-    is_cancelled: Callable[[], bool],
+    client: Client,
     lifetime: ExitStack,
 ) -> Run:
     mailboxes = connect(waves, collected)
     for _ in range(MOST_RUNS):
         run = lifetime.enter_context(closing(Run(waves, setting, engine, mailboxes)))
-        if run.succeeds(is_cancelled):
+        if run.succeeds(client):
             return run
         print("tarn: a task that varies ran twice, so its graph runs again", flush=True)
         run.close()

@@ -23,7 +23,7 @@ from vertex import Setting
 
 NUMBER = struct.Struct("<q")
 ASK_SLOTS, ASK_GRAPH = range(2)
-DONE, PARCEL, WARNING, VERTEX_FAILED, FAILED = range(5)
+DONE, PARCEL, ADVANCED, WARNING, VERTEX_FAILED, FAILED = range(6)
 PATIENCE_SECONDS = 30
 
 T = TypeVar("T")
@@ -105,13 +105,16 @@ class Session:
             self.began = None
             self.reply(WARNING, f"still waiting for Spark's executors; see {self.driver.log}")
 
+    def advanced(self, wave: int, tasks_done: int) -> None:
+        with suppress(ConnectionError):
+            self.reply(ADVANCED, wave, tasks_done)
+
     def graph(self) -> None:
         setting = self.setting()
         waves = [self.wave(n) for n in range(self.number())]
         collected = self.many(self.port)
         with ExitStack() as lifetime:
-            engine = self.driver.engine
-            run = run_graph(waves, collected, setting, engine, self.is_cancelled, lifetime)
+            run = run_graph(waves, collected, setting, self.driver.engine, self, lifetime)
             for port in collected:
                 spool = run.gathered[port[0]]
                 for entry in spool.entries(port):
