@@ -50,8 +50,11 @@ class Job(Protocol):
 
 
 class Engine(Protocol):
-    def slots(self, waiting: Callable[[], None]) -> int:
-        """Calls `waiting` now and then while there are no executors."""
+    def cores(self) -> int:
+        """Those of the executors that are there now."""
+
+    def slots(self, still_wanted: Callable[[], bool]) -> int:
+        """May wait for executors."""
 
     def ship(self, path: str) -> None: ...
     def guards_secrets(self) -> bool: ...
@@ -60,6 +63,9 @@ class Engine(Protocol):
 
 class Client(Protocol):
     def is_cancelled(self) -> bool: ...
+    def still_waits(self) -> bool:
+        """Is called often while Spark is waited for. False once the client has cancelled."""
+
     def advanced(self, wave: int, tasks_done: int) -> None: ...
 
 
@@ -201,7 +207,7 @@ class Run:
     def watch(self, ended: threading.Event, client: Client) -> None:
         told = [0] * len(self.waves)
         while not ended.wait(0.02):
-            if self.failed or client.is_cancelled():
+            if self.failed or not client.still_waits():
                 self.job.cancel()
             for n, receipts in enumerate(self.receipts):
                 if told[n] != (done := min(len(receipts), len(self.waves[n].assignments))):

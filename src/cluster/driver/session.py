@@ -5,6 +5,7 @@ Both sides write 64-bit numbers, and bytes after their number. tarn cancels by e
 
 from __future__ import annotations
 
+import math
 import os
 import select
 import socket
@@ -41,7 +42,7 @@ class Session:
     def __init__(self, driver: Driver, connection: socket.socket) -> None:
         self.driver, self.connection = driver, connection
         self.incoming = connection.makefile("rb")
-        self.began: float | None = time.monotonic()
+        self.patient_until = time.monotonic() + PATIENCE_SECONDS
         self.withholds = False
 
     def exactly(self, size: int) -> bytes:
@@ -93,21 +94,25 @@ class Session:
             message += NUMBER.pack(data) if isinstance(data, int) else NUMBER.pack(len(data)) + data
         self.connection.sendall(message)
 
+    def tell(self, *items: int | str) -> None:
+        """For news that no one may be left to hear."""
+        with suppress(ConnectionError):
+            self.reply(*items)
+
     def is_cancelled(self) -> bool:
         poll = select.poll()
         poll.register(self.connection, select.POLLRDHUP)
         return bool(poll.poll(0))
 
-    def waiting(self) -> None:
-        if self.is_cancelled():
-            raise ConnectionError
-        if self.began and time.monotonic() - self.began > PATIENCE_SECONDS:
-            self.began = None
-            self.reply(WARNING, f"still waiting for Spark's executors; see {self.driver.log}")
+    def still_waits(self) -> bool:
+        if time.monotonic() > self.patient_until:
+            self.patient_until = math.inf
+            if not self.driver.engine.cores():
+                self.tell(WARNING, f"Spark has given no executor yet; see {self.driver.log}")
+        return not self.is_cancelled()
 
     def advanced(self, wave: int, tasks_done: int) -> None:
-        with suppress(ConnectionError):
-            self.reply(ADVANCED, wave, tasks_done)
+        self.tell(ADVANCED, wave, tasks_done)
 
     def graph(self) -> None:
         setting = self.setting()
@@ -131,7 +136,7 @@ class Session:
                 message = "the standing Spark driver was started by another release of tarn"
                 raise GraphError(message, "Start `tarn spark` again.")
             if self.number() == ASK_SLOTS:
-                self.reply(DONE, self.driver.engine.slots(self.waiting))
+                self.reply(DONE, self.driver.engine.slots(self.still_waits))
             else:
                 self.graph()
         except VertexError as error:
@@ -142,7 +147,11 @@ class Session:
             traceback.print_exc()
             is_known = isinstance(error, GraphError)
             message, *hint = error.args if is_known else [f"the Spark driver failed: {error}"]
-            self.reply(FAILED, message, " ".join([*hint, f"Spark's log is {self.driver.log}."]))
+            self.reply(
+                FAILED,
+                message.splitlines()[0],
+                " ".join([*hint, f"Spark's log is {self.driver.log}."]),
+            )
 
     def serve(self) -> None:
         with self.connection, self.incoming, suppress(ConnectionError):

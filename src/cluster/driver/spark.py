@@ -19,13 +19,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from executor import Share, keyed, run_task
-from graph import PIECE_BYTES, GraphError
 from py4j.java_gateway import JavaClass
 from py4j.protocol import Py4JJavaError
 from pyspark import RDD, SparkConf, SparkContext
 from pyspark.accumulators import AddingAccumulatorParam
 from pyspark.serializers import NoOpSerializer
+
+from executor import Share, keyed, run_task
+from graph import PIECE_BYTES, GraphError
 from vertex import DRIVER, Letter, Receipt, Work
 
 SHIPPED = "spool.py", "vertex.py", "executor.py"
@@ -61,7 +62,7 @@ def configure() -> SparkConf:
 class Spark:
     def __init__(self, code: Path) -> None:
         self.context: Any = SparkContext(conf=configure())
-        self.conf = self.context.getConf()
+        self.conf: dict[str, str] = dict(self.context.getConf().getAll())
         self.classes: dict[str, Any] = {}
         self.task_cpus = int(self.conf.get("spark.task.cpus", "1"))
         self.has_settled = False
@@ -79,15 +80,14 @@ class Spark:
         return self.classes[name]
 
     def is_set(self, key: str) -> bool:
-        return bool(self.conf.get(key, "false").lower() == "true")
+        return self.conf.get(key, "false").lower() == "true"
 
     def cores(self) -> int:
-        """Those of the executors that are there now."""
         if self.context.master.startswith("local") and "cluster" not in self.context.master:
             return int(self.context.defaultParallelism)
         return int(self.context._jsc.sc().schedulerBackend().totalCoreCount().get())
 
-    def slots(self, waiting: Callable[[], None]) -> int:
+    def slots(self, still_wanted: Callable[[], bool]) -> int:
         if wanted := self.conf.get("spark.default.parallelism"):
             return int(wanted)
         executors = self.conf.get("spark.executor.instances", "0")
@@ -96,10 +96,9 @@ class Spark:
         asked = int(self.conf.get("spark.cores.max", int(executors) * self.share.cores))
         if asked or self.is_set("spark.dynamicAllocation.enabled"):
             return max(1, (asked or self.context.defaultParallelism) // self.task_cpus)
-        while not (cores := self.cores()):
+        while not (cores := self.cores()) and still_wanted():
             if self.context._jsc.sc().isStopped():
                 raise GraphError("the Spark application has stopped")
-            waiting()
             time.sleep(0.05)
         while not self.has_settled and not self.context.master.startswith("local"):
             time.sleep(SETTLING_SECONDS)
@@ -112,13 +111,13 @@ class Spark:
 
     def guards_secrets(self) -> bool:
         """Whether what is sent to executors is encrypted, or stays on this machine."""
-        if self.conf.contains("spark.tarn.sendCredentials"):
+        if "spark.tarn.sendCredentials" in self.conf:
             return self.is_set("spark.tarn.sendCredentials")
         if self.is_set("spark.authenticate") and self.is_set("spark.network.crypto.enabled"):
             return True
         if self.is_set("spark.ssl.rpc.enabled") or re.match(r"local\b", self.context.master):
             return True
-        host = self.conf.get("spark.driver.bindAddress", self.conf.get("spark.driver.host"))
+        host = self.conf.get("spark.driver.bindAddress", self.conf["spark.driver.host"])
         with suppress(OSError):
             return ipaddress.ip_address(socket.gethostbyname(host)).is_loopback
         return False
@@ -173,7 +172,7 @@ class SparkJob:
         mail = mails[0]
         for other in mails[1:]:
             mail = mail.union(other)
-        numbers = self.spark.jvm("scala.collection.immutable.Range").apply(boxes.start, boxes.stop)
+        numbers = self.spark.jvm("scala.runtime.RichInt")(boxes.start).until(boxes.stop)
         pruning = self.spark.jvm("org.apache.spark.rdd.PartitionPruningRDD")
         pairs = self.spark.jvm("org.apache.spark.api.java.JavaPairRDD")
         pruned = pruning.create(mail.rdd(), numbers.toSet())

@@ -114,7 +114,10 @@ class Engine:
         for name in [name for name in os.environ if name.startswith(("AWS_", "AZURE_", "TARN_"))]:
             del os.environ[name]
 
-    def slots(self, waiting):
+    def cores(self):
+        return options.slots
+
+    def slots(self, still_wanted):
         return options.slots
 
     def ship(self, path):
