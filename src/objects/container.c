@@ -18,7 +18,7 @@ static int take_scheme(Str *url) {
 
 bool is_object_url(Str text) { return take_scheme(&text) >= 0; }
 
-// A password may hold a '/', so a ':' anywhere before an '@' counts if it is in the first step.
+// A SAS, USER:PASSWORD, or a connection string.
 static bool may_hold_secret(Str rest) {
     if (memchr(rest.ptr, '?', rest.len)) return true;
     Str authority = text_cut(&rest, '/');

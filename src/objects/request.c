@@ -152,20 +152,21 @@ static bool is_passing(const Request *request, const Response *response) {
 static double retry_after_seconds(Container *c, const Response *response, Arena *arena) {
     Str text = pairs_get(response->headers, "retry-after");
     int64_t seconds = (int64_t)text_number(text);
-    if (text.len && !seconds)
-        seconds = http_parse_date(arena, text) - container_now_ns(c) / 1000000000;
+    if (text.len && !seconds) seconds = http_parse_date(arena, text) - container_seconds(c);
     return (double)MAX(0, MIN(seconds, LONGEST_RETRY_AFTER_SECONDS));
 }
 
 // Gives whether the request was signed with a time far from the service's. The header has whole
-// seconds and comes late, so the furthest ahead of several that agree is the best.
-static bool set_clock(Container *c, const Response *response, int64_t signed_ns, Arena *arena) {
+// seconds and is from some time since `began`, so each reply only bounds the service's clock.
+static bool set_clock(Container *c, const Response *response, double began, int64_t signed_seconds,
+                      Arena *arena) {
     int64_t seconds = http_parse_date(arena, pairs_get(response->headers, "date"));
     if (seconds <= 0 || seconds > INT64_MAX / 2000000000) return false;
-    int64_t ahead_ms = seconds * 1000 - (int64_t)(clock_seconds() * 1000) - 1;
+    int64_t least_ms = seconds * 1000 - (int64_t)(clock_seconds() * 1000) - 1;
+    int64_t most_ms = (seconds + 1) * 1000 - (int64_t)(began * 1000);
     int64_t known_ms = c->clock_ahead_ms;
-    if (ahead_ms > known_ms || ahead_ms < known_ms - 2000) c->clock_ahead_ms = ahead_ms;
-    return llabs(seconds - signed_ns / 1000000000) > SKEW_SECONDS;
+    if (known_ms < least_ms || known_ms > most_ms) c->clock_ahead_ms = least_ms;
+    return llabs(seconds - signed_seconds) > SKEW_SECONDS;
 }
 
 typedef struct {
@@ -206,14 +207,14 @@ bool request_send(Container *c, const Request *request, Response *out, Diag *dia
     for (int failures = 0, lessons = 0;;) {
         Patience patience = {c, request->is_bulk, clock_seconds()};
         if (gives_up(&patience) && !runtime_check(c->runtime, diag)) return false;
-        int64_t signed_ns = container_now_ns(c);
+        int64_t signed_seconds = container_seconds(c);
         HttpRequest sent = request->foreign ? *request->foreign : (HttpRequest){0};
         TRY(request->foreign || c->service->sign(c, request, &sent, diag));
         HttpReceiver receiver = {request->into.out, request->into.size,
                                  request->body_arena ?: arena, gives_up, &patience};
         HttpReply reply = http_exchange(c->http, &sent, receiver, arena);
         *out = interpret(request, &sent, reply);
-        bool skewed = !request->foreign && set_clock(c, out, signed_ns, arena);
+        bool skewed = !request->foreign && set_clock(c, out, patience.began, signed_seconds, arena);
         if (response_ok(out)) return true;
         if (!is_passing(request, out)) {
             if (request->foreign || lessons++ == MOST_LESSONS) return true;

@@ -98,6 +98,8 @@ struct Container {
     bool honours_conditions[WRITE_KINDS];
 };
 
+static inline int64_t container_seconds(Container *c) { return container_now_ns(c) / 1000000000; }
+
 // request.c
 
 Request request_for(Arena *arena, const char *method, const char *doing, Str key);

@@ -1,5 +1,7 @@
 #include "objects/tokens.h"
 
+#include <math.h>
+
 enum { EARLY_SECONDS = 300 };
 
 struct Keyring {
@@ -8,7 +10,7 @@ struct Keyring {
     pthread_mutex_t lock;  // Guards the rest, and is held through a fetch.
     Arena *arena;          // Null before the first.
     Credential held;
-    int64_t renew_at;
+    double renew_at, ends_at;  // By the monotonic clock, which no reply corrects.
 };
 
 static void close_keyring(void *argument) {
@@ -22,28 +24,30 @@ Keyring *keyring_open(Arena *arena, FetchCredential *fetch, const void *source) 
     return ring;
 }
 
-static bool renew(Keyring *ring, Container *c, int64_t now, Diag *diag) {
+static bool renew(Keyring *ring, Container *c, Diag *diag) {
     Arena *arena = arena_open(NULL);
     Credential fresh;
-    if (!ring->fetch(c, ring->source, arena, &fresh, diag)) {
+    bool fetched = ring->fetch(c, ring->source, arena, &fresh, diag);
+    double now = clock_seconds();
+    if (!fetched) {
         arena_close(arena);
         // The old one will do while it lasts.
-        TRY(ring->renew_at && now < ring->held.expires && diag->code != E_CANCELLED);
-        ring->renew_at = (now + ring->held.expires) / 2;
+        TRY(now < ring->ends_at && diag->code != E_CANCELLED);
+        ring->renew_at = (now + ring->ends_at) / 2;
         return true;
     }
     close_keyring(ring);
     ring->arena = arena;
     ring->held = fresh;
-    int64_t early = MIN(EARLY_SECONDS, (fresh.expires - now) / 2);
-    ring->renew_at = fresh.expires ? fresh.expires - early : INT64_MAX;
+    double lifetime = fresh.expires ? (double)(fresh.expires - container_seconds(c)) : INFINITY;
+    ring->ends_at = now + lifetime;
+    ring->renew_at = ring->ends_at - MIN(EARLY_SECONDS, lifetime / 2);
     return true;
 }
 
 bool keyring_get(Keyring *ring, Container *c, Arena *arena, Credential *out, Diag *diag) {
     pthread_mutex_lock(&ring->lock);
-    int64_t now = container_now_ns(c) / 1000000000;
-    bool ok = now < ring->renew_at || renew(ring, c, now, diag);
+    bool ok = clock_seconds() < ring->renew_at || renew(ring, c, diag);
     *out = (Credential){str_copy(arena, ring->held.id), str_copy(arena, ring->held.secret),
                         str_copy(arena, ring->held.token), ring->held.expires};
     pthread_mutex_unlock(&ring->lock);
@@ -53,7 +57,7 @@ bool keyring_get(Keyring *ring, Container *c, Arena *arena, Credential *out, Dia
 bool keyring_discard(Keyring *ring) {
     pthread_mutex_lock(&ring->lock);
     bool expires = ring->held.expires;
-    if (expires) ring->renew_at = 0;
+    if (expires) ring->renew_at = ring->ends_at = 0;
     pthread_mutex_unlock(&ring->lock);
     return expires;
 }

@@ -144,7 +144,10 @@ static bool remove_one(Container *c, Str key, Str etag, Arena *arena, Diag *diag
     TRY(request_send(c, &request, &response, diag));
     if (response.status == 501 && etag.len && c->has_lax_if_match)
         return remove_one(c, key, STR(""), arena, diag);
+    // A directory of a hierarchical namespace is no object, and may stay.
     return response_ok(&response) || response_is_missing(&response) ||
+           words_contain("DirectoryIsNotEmpty OperationNotSupportedOnDirectory", response.code,
+                         false) ||
            condition_failed((Precondition){.etag = etag}, &response) ||
            request_refused(c, &request, &response, diag);
 }

@@ -24,7 +24,7 @@ static void name_source(Container *c, const Request *request, Str bearer, HttpRe
     bool is_block = request->query.count;
     Str sas = account->sas, query = STR(""), key = key_encoded(arena, source->key);
     if (is_block && account->key.len) {
-        int64_t expires = container_now_ns(c) / 1000000000 + SOURCE_SAS_SECONDS;
+        int64_t expires = container_seconds(c) + SOURCE_SAS_SECONDS;
         sas = azure_reading_sas(account, source->key, expires, arena);
     }
     add_sas(out, &query, sas, arena);
@@ -51,8 +51,7 @@ static bool sign(Container *c, const Request *request, HttpRequest *out, Diag *d
     }
     if (request->source) name_source(c, request, authorization, out);
     pairs_add(arena, &out->headers, "x-ms-version", STR(AZURE_VERSION));
-    pairs_add(arena, &out->headers, "x-ms-date",
-              text_of_time(arena, container_now_ns(c) / 1000000000, NULL));
+    pairs_add(arena, &out->headers, "x-ms-date", text_of_time(arena, container_seconds(c), NULL));
     add_sas(out, &out->query, account->sas, arena);
     if (account->key.len) {
         Str text = azure_signed_text(out, request->query, account->name, arena);
@@ -122,15 +121,20 @@ static bool list(Container *c, Request *request, bool deep, int most, Str *marke
     return true;
 }
 
-// A directory is a blob without the '/'. One that has been filled again stays.
+// A directory is a blob without the '/'.
 static bool remove_folder(Container *c, Str key, Arena *arena, Diag *diag) {
-    Request request = request_for(arena, "DELETE", "remove", str_slice(key, 0, key.len - 1));
+    Str bare = str_slice(key, 0, key.len - 1);
     Response response;
-    TRY(object_head(c, request.key, arena, &response, diag));
-    if (!response_is_folder(&response)) request.key = key;
-    TRY(request_send(c, &request, &response, diag));
-    return response_ok(&response) || response_is_missing(&response) || response.status == 409 ||
-           request_refused(c, &request, &response, diag);
+    TRY(object_head(c, bare, arena, &response, diag));
+    if (response_is_folder(&response)) return object_delete(c, bare, STR(""), diag);
+    // A hierarchical namespace has no name that ends in '/', and may refuse one, or take it for
+    // the name without. A listing tells whether this container has it.
+    Request request = request_for(arena, "GET", "list", key);
+    Blobs first = {0};
+    request.to_container = true;
+    TRY(list(c, &request, true, 1, &(Str){0}, arena, &first, diag));
+    return !first.count || !str_equal(first.items[0].key, key) ||
+           object_delete(c, key, STR(""), diag);
 }
 
 static int compare_backwards(const void *a, const void *b) {

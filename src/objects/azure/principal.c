@@ -32,7 +32,7 @@ static bool fetch_token(Container *c, const void *source, Arena *arena, Credenti
     TRY(request_succeed(c, &request, &response, diag));
     int64_t seconds = (int64_t)text_number(member_text(arena, response.body, "expires_in"));
     *out = (Credential){.token = member_text(arena, response.body, "access_token"),
-                        .expires = container_now_ns(c) / 1000000000 + seconds};
+                        .expires = container_seconds(c) + seconds};
     response.message = STR("its reply has no access_token");
     return out->token.len || request_refused(c, &request, &response, diag);
 }

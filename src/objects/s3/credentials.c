@@ -138,7 +138,7 @@ static bool assume_role(Container *c, const AwsSource *source, Arena *arena, Cre
     if (source->parent) {
         Credential keys;
         TRY(aws_fetch_keys(c, source->parent, arena, &keys, diag));
-        aws_sign(&call, keys, source->region, "sts", container_now_ns(c) / 1000000000, arena);
+        aws_sign(&call, keys, source->region, "sts", container_seconds(c), arena);
     }
     Request request = {arena, "POST", "assume a role at", .root = STR("Credentials"),
                        .foreign = &call};

@@ -60,7 +60,7 @@ static bool sign(Container *c, const Request *request, HttpRequest *out, Diag *d
                   str_format(arena, "/%.*s/%.*s", STR_ARG(bucket->name), STR_ARG(key)));
         pairs_add(arena, &out->headers, "x-amz-copy-source-if-match", request->source->etag);
     }
-    if (keys.id.len) aws_sign(out, keys, region, "s3", container_now_ns(c) / 1000000000, arena);
+    if (keys.id.len) aws_sign(out, keys, region, "s3", container_seconds(c), arena);
     return true;
 }
 
