@@ -8,3 +8,12 @@ $(OUT)/objects/src/cluster/code.o: LANGUAGE += -DDRIVER_SUM='$(shell cat $(SPARK
 
 $(OUT)/graphs: $(OUT)/objects/tests/spark/graphs.o $(OUT)/libtarn.a
 	@$(COMPILE) -o $@ $^ $(LIBRARIES)
+
+.PHONY: spark spark-cases
+spark: $(OUT)/tarn $(OUT)/graphs | setup-interop setup-stores
+	TARN=$(OUT)/tarn $(PYTHON) -m pytest -q tests/spark
+
+SPARK_CASES = $(PYTHON) tests/run_cases.py --tarn $(OUT)/tarn --with '--on spark' tests/cases
+spark-cases: $(OUT)/tarn | setup-interop
+	SPARK_HOME=$(CURDIR)/tests/spark/stand_in TARN_SPARK_ARGS='--twice --lose' $(SPARK_CASES)
+	$(PYTHON) tests/spark/standalone.py $(OUT)/tarn $(SPARK_CASES)

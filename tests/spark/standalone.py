@@ -57,13 +57,20 @@ def wait_until(condition: Callable[[], object], what: str, seconds: float = 180)
 
 
 def descendants(process: int) -> list[int]:
-    found = []
+    found: list[int] = []
     for listing in Path(f"/proc/{process}/task").glob("*/children"):
         try:
             found += map(int, listing.read_text().split())
         except OSError:  # The thread has ended.
             continue
     return found + [each for child in found for each in descendants(child)]
+
+
+def is_running(process: int) -> bool:
+    try:
+        return ") Z " not in Path(f"/proc/{process}/stat").read_text()
+    except OSError:
+        return False
 
 
 def kill_tree(process: subprocess.Popen[bytes]) -> None:
@@ -107,20 +114,20 @@ class Standalone:
             "PYSPARK_PYTHON": sys.executable,
             "XDG_CACHE_HOME": str(folder / "cache"),
         }
-        self.master = self.start("master", "master.Master", "--port", str(port))
+        self.master = self.start("master", "master.Master", HOST, "--port", str(port))
         self.workers: list[subprocess.Popen[bytes]] = []
         for _ in range(workers):
             self.add_worker()
 
-    def start(self, name: str, role: str, *arguments: str) -> subprocess.Popen[bytes]:
+    def start(self, name: str, role: str, host: str, *arguments: str) -> subprocess.Popen[bytes]:
         """A daemon's page cannot be turned off, so it gets any port on loopback."""
-        command = [self.home / "bin/spark-class", f"org.apache.spark.deploy.{role}"]
+        command = [str(self.home / "bin/spark-class"), f"org.apache.spark.deploy.{role}"]
         own = {"SPARK_DAEMON_MEMORY": "256m", "SPARK_DAEMON_JAVA_OPTS": QUICK_JVM}
-        own["SPARK_LOCAL_DIRS"] = str(self.folder / name / "local")
+        own |= {"SPARK_LOCAL_IP": host, "SPARK_LOCAL_DIRS": str(self.folder / name / "local")}
         kept = {name: os.environ[name] for name in ("PATH", "JAVA_HOME") if name in os.environ}
         with (self.folder / f"{name}.log").open("wb") as log:
             return subprocess.Popen(
-                [*command, "--host", HOST, "--webui-port", "0", *arguments],
+                [*command, "--host", host, "--webui-port", "0", *arguments],
                 env={**kept, **self.environment, **own},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -128,9 +135,10 @@ class Standalone:
             )
 
     def add_worker(self) -> None:
-        name = f"worker-{len(self.workers)}"
+        """Each has an address of its own, as Spark speculates only on another host."""
+        name, host = f"worker-{len(self.workers)}", f"127.0.0.{2 + len(self.workers)}"
         size = "--cores", "1", "--memory", "8g", "--work-dir", str(self.folder / name)
-        self.workers.append(self.start(name, "worker.Worker", *size, self.url))
+        self.workers.append(self.start(name, "worker.Worker", host, *size, self.url))
 
     def wait(self) -> None:
         for n in range(len(self.workers)):

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import vertex
 from pyspark import SparkFiles, TaskContext
+
+import vertex
 from vertex import Given, Host, Letter, Work
 
 KEY = struct.Struct(">q")
@@ -42,6 +43,7 @@ def run_task(
     assert context
     folders = os.environ["SPARK_LOCAL_DIRS"].split(",")
     scratch = folders[context.taskAttemptId() % len(folders)]
+    vertex.sweep(scratch)
     threads = max(1, int(context.cpus()))
     host = Host(Path(SparkFiles.getRootDirectory()), scratch, threads, share.memory_bytes(threads))
     given = Given(records, unpack(pieces))

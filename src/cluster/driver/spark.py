@@ -184,7 +184,7 @@ class SparkJob:
     def send(self, name: str, rdd: Any) -> Output:
         """Starts the tasks of `rdd`, which give a key and a record in turn."""
         rdd._bypass_serializer = True
-        self.context.setJobGroup(self.group, name, interruptOnCancel=False)
+        self.context.setJobGroup(self.group, name, interruptOnCancel=True)
         self.context._jsc.setCallSite(name)
         pairs = self.spark.jvm("org.apache.spark.api.python.PairwiseRDD")(rdd._jrdd.rdd())
         mail = pairs.asJavaPairRDD().partitionBy(self.partitioner)

@@ -28,6 +28,7 @@ PARCEL, SUCCESS, FAILURE = range(3)
 READABLE_PAST_END = 64
 PIPE_BYTES = 1 << 20
 F_SETPIPE_SZ = 1031
+SCRATCH = "tarn-vertex-"
 
 Routes = dict[int, list[range]]  # For each port, the mailboxes of each of its readers.
 Letter = tuple[int, bytes]  # A mailbox and a record.
@@ -104,6 +105,13 @@ def install(setting: Setting, files: Path) -> Path:
     return folder
 
 
+def sweep(folder: str) -> None:
+    """Removes the scratch folders of tasks that Spark has killed."""
+    for scratch in Path(folder).glob(f"{SCRATCH}*"):
+        if not Path("/proc", scratch.name.removeprefix(SCRATCH).split("-")[0]).exists():
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
 def write_input(work: Work, task: int, given: Given, host: Host, spool: Spool) -> None:
     arrivals = b""
     for are_broadcast, records in (False, given.shuffled), (True, given.broadcast):
@@ -159,7 +167,7 @@ def relay(work: Work, pipe: IO[bytes], receipt: Receipt) -> Iterator[Letter]:
 def execute(work: Work, host: Host, stdin: IO[bytes], receipt: Receipt) -> Iterator[Letter]:
     program = install(work.setting, host.files)
     with (
-        tempfile.TemporaryDirectory(prefix="tarn-", dir=host.scratch) as scratch,
+        tempfile.TemporaryDirectory(prefix=f"{SCRATCH}{os.getpid()}-", dir=host.scratch) as scratch,
         tempfile.TemporaryFile(dir=scratch) as messages,
         subprocess.Popen(
             [program / "tarn", "vertex"],
