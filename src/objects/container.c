@@ -61,6 +61,19 @@ Str container_url(const Container *c) { return c->url; }
 
 void container_watch(Container *c, Runtime *runtime) { c->runtime = runtime; }
 
+static void spell_variables(Arena *arena, Pairs variables, Strs *out) {
+    EACH (v, variables)
+        APPEND(arena, out, str_format(arena, "%.*s=%.*s", STR_ARG(v->name), STR_ARG(v->value)));
+}
+
+bool container_variables(Container *c, Arena *arena, Strs *plain, Strs *secret, Diag *diag) {
+    Pairs open = {0}, hidden = {0};
+    TRY(c->service->variables(c, arena, &open, &hidden, diag));
+    spell_variables(arena, open, plain);
+    spell_variables(arena, hidden, secret);
+    return true;
+}
+
 int64_t container_now_ns(Container *c) {
     int64_t ahead_ms = c->clock_ahead_ms;
     if (!ahead_ms) return clock_now_us() * 1000;

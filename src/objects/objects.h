@@ -24,6 +24,11 @@ Str container_url(const Container *c);
 // stop at once, and other requests have a second to end, so that clean-ups still work.
 void container_watch(Container *c, Runtime *runtime);
 
+// Appends the NAME=VALUE variables with which a process on another machine reaches the container
+// as the same identity. Keys that expire are fetched anew, and that process can't renew them.
+MUST_USE bool container_variables(Container *c, Arena *arena, Strs *plain, Strs *secret,
+                                  Diag *diag);
+
 typedef struct {
     Str key;  // Of a listed folder or folder's marker, it ends with '/'.
     bool exists;

@@ -62,6 +62,7 @@ typedef struct {
     MUST_USE bool (*sign)(Container *c, const Request *request, HttpRequest *out, Diag *diag);
     // Whether a refusal has taught it what makes another attempt worthwhile.
     bool (*learn)(Container *c, const Response *refusal, Arena *arena);
+    MUST_USE bool (*variables)(Container *c, Arena *arena, Pairs *plain, Pairs *secret, Diag *diag);
     // Adds a page to `out`. `*marker` is empty before the first, and after the last.
     MUST_USE bool (*list)(Container *c, Request *request, bool deep, int most, Str *marker,
                           Arena *arena, Blobs *out, Diag *diag);

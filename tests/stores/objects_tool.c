@@ -29,6 +29,14 @@ static void print_blob(const Blob *b) {
            STR_ARG(b->key), 0);
 }
 
+static bool print_variables(Container *c, Arena *arena, Diag *diag) {
+    Strs plain = {0}, secret = {0};
+    TRY(container_variables(c, arena, &plain, &secret, diag));
+    EACH (variable, plain) printf("plain %.*s\n", STR_ARG(*variable));
+    EACH (variable, secret) printf("secret %.*s\n", STR_ARG(*variable));
+    return true;
+}
+
 static bool upload(Container *c, Str key, Str bytes, bool finishes, Arena *arena, Diag *diag) {
     Upload *u;
     size_t size = UPLOAD_PART_MIN_BYTES, parts = (bytes.len + size - 1) / size;
@@ -44,6 +52,7 @@ static bool operate(Container *c, const char *name, Strs arguments, Arena *arena
     Blobs blobs = {0};
     Written written = {0};
     if (!strcmp(name, "url")) return print(container_url(c));
+    if (!strcmp(name, "variables")) return print_variables(c, arena, diag);
     if (!strcmp(name, "get"))
         return object_get(c, a[0], arena, &blob, &bytes, diag) && print(bytes);
     if (!strcmp(name, "delete")) return object_delete(c, a[0], condition_of(a[1]).etag, diag);

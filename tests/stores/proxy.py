@@ -109,6 +109,7 @@ class Proxy:
         self.faults: tuple[str, ...] = FAULTS
         self.strip: set[str] = set()  # Headers that the server is not shown, such as "if-match".
         self.page_size = 0  # The most names in a page of a listing.
+        self.hierarchical = False  # Whether Azurite is made to keep directories, as ADLS does.
         self.requests: list[Request] = []
         self.rules: list[Rule] = []
         self.gates: list[Gate] = []
@@ -168,9 +169,25 @@ class Proxy:
         changed = (target, headers) != (request.target, request.headers)
         if sign or (changed and "authorization" in headers):
             self.server.sign(request.method, target, headers)
-        reply = exchange(self.server.port, request.method, target, headers, request.body)
+        refusal = self.keep_directories(request) if self.hierarchical else None
+        reply = refusal or exchange(self.server.port, request.method, target, headers, request.body)
         request.status, request.bytes_down = reply.status, len(reply.body)
         return reply
+
+    def keep_directories(self, request: Request) -> Reply | None:
+        """A write makes its parents, which stay until they are empty and are deleted."""
+        _, account, container, *steps = request.target.partition("?")[0].split("/")
+        if steps and not steps[-1]:
+            return error_reply(400, "InvalidUri")
+        if request.method not in ("PUT", "DELETE"):
+            return None
+        if self.server.list_page(container, unquote("/".join(steps)) + "/", "")[0]:
+            return error_reply(409, "DirectoryIsNotEmpty")
+        marker = {"x-ms-blob-type": "BlockBlob", "x-ms-meta-hdi_isfolder": "true"}
+        for depth in range(1, len(steps) if request.method == "PUT" else 0):
+            parent = "/".join(["", account, container, *steps[:depth]])
+            self.server.request("PUT", parent, b"", {**marker, "if-none-match": "*"})
+        return None
 
     def close(self) -> None:
         for gate in self.gates:

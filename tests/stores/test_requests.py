@@ -56,6 +56,17 @@ def test_folder_markers_are_folders(tool, bucket, kind):
     assert bucket.keys() == []
 
 
+@azure
+def test_directories_of_a_hierarchical_namespace(tool, bucket, proxy):
+    proxy.hierarchical = True
+    for key in ("t/a/b/x", "t/a.txt", "t/c/y"):
+        tool("put", key, "absent")
+    listed = list(tool.blobs("walk", "t/"))
+    assert listed == ["t/a.txt", "t/a/", "t/a/b/", "t/a/b/x", "t/c/", "t/c/y"]
+    tool("delete-all", *listed[:-1], "t/", "none/")
+    assert bucket.keys() == ["t", "t/c", "t/c/y"]
+
+
 def test_ranges(tool, bucket):
     bucket.put("ten", "0123456789")
     bucket.put("empty", "")

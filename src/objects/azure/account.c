@@ -147,8 +147,11 @@ static bool take_credentials(Arena *arena, const Described *d, AzureAccount *out
         return text_is_made_of(out->sas, "-_.~%&=:+/,") ||
                FAIL(diag, E_USAGE, NOWHERE, "the SAS in %s is not a URL's query", d->origin);
     }
-    TRY(azure_find_principal(arena, out->host, &out->keyring, diag));
-    if (out->keyring) return endpoint_require_private(out->endpoint, "the blob endpoint", diag);
+    TRY(azure_find_principal(arena, out->host, &out->principal, diag));
+    if (out->principal) {
+        out->keyring = keyring_open(arena, azure_fetch_token, out->principal);
+        return endpoint_require_private(out->endpoint, "the blob endpoint", diag);
+    }
     if (d->url.len) return true;
     diag_set(diag, E_USAGE, NOWHERE, "there are no credentials for the storage account %s",
              diag_show(out->name).text);
@@ -168,8 +171,14 @@ bool azure_find_account(Arena *arena, Str authority, AzureAccount *out, Diag *di
     TRY(parse_authority(authority, known, out, &host, diag));
     if (describes(&known[0], host)) {
         chosen = known[0];
+        pairs_add(arena, &out->secret_variables, chosen.origin,
+                  str_copy(arena, text_of_variable(chosen.origin)));
     } else if (describes(&known[1], host)) {
         chosen = known[1];
+        pairs_add(arena, &out->plain_variables, "AZURE_STORAGE_ACCOUNT", chosen.name);
+        pairs_add(arena, &out->plain_variables, "AZURE_STORAGE_SERVICE_ENDPOINT", chosen.url);
+        pairs_add(arena, &out->secret_variables, "AZURE_STORAGE_KEY", chosen.key);
+        pairs_add(arena, &out->secret_variables, "AZURE_STORAGE_SAS_TOKEN", chosen.sas);
     }
     return locate(arena, &chosen, host, out, diag) && take_credentials(arena, &chosen, out, diag);
 }

@@ -5,7 +5,9 @@
 
 #define AZURE_VERSION "2021-12-02"
 
-// With no key, signature or keyring, it is read as the public would.
+typedef struct Principal Principal;
+
+// With no key, signature or principal, it is read as the public would.
 typedef struct {
     Str name, container;
     Str host;           // As an abfss URL has it.
@@ -13,7 +15,9 @@ typedef struct {
     bool is_genuine;
     Str key;  // Decoded.
     Str sas;  // A query, with no '?'.
-    Keyring *keyring;
+    const Principal *principal;
+    Keyring *keyring;                         // Of its tokens.
+    Pairs plain_variables, secret_variables;  // Those that described the account.
 } AzureAccount;
 
 // account.c
@@ -24,7 +28,10 @@ MUST_USE bool azure_find_account(Arena *arena, Str authority, AzureAccount *out,
 // principal.c
 
 // Null if the environment names no service principal. `host` is the account's.
-MUST_USE bool azure_find_principal(Arena *arena, Str host, Keyring **out, Diag *diag);
+MUST_USE bool azure_find_principal(Arena *arena, Str host, const Principal **out, Diag *diag);
+MUST_USE bool azure_fetch_token(Container *c, const void *principal, Arena *arena, Credential *out,
+                                Diag *diag);
+MUST_USE bool azure_principal_variables(const Principal *p, Arena *arena, Pairs *out, Diag *diag);
 
 // signature.c
 

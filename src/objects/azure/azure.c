@@ -70,6 +70,14 @@ static bool learn(Container *c, const Response *refusal, Arena *arena) {
     return refusal->status == 401 && account->keyring && keyring_discard(account->keyring);
 }
 
+static bool variables(Container *c, Arena *arena, Pairs *plain, Pairs *secret, Diag *diag) {
+    const AzureAccount *account = c->account;
+    *plain = account->plain_variables;
+    *secret = pairs_sorted(arena, account->secret_variables);
+    return !account->principal ||
+           azure_principal_variables(account->principal, arena, secret, diag);
+}
+
 // A name that XML can't hold is percent-encoded, and marked so.
 static Str listed_name(Str item, Arena *arena) {
     Str name = markup_text(arena, item, "Name"), mark = STR("<Name Encoded=\"true\"");
@@ -133,7 +141,7 @@ static bool remove_folder(Container *c, Str key, Arena *arena, Diag *diag) {
     Blobs first = {0};
     request.to_container = true;
     TRY(list(c, &request, true, 1, &(Str){0}, arena, &first, diag));
-    return !first.count || !str_equal(first.items[0].key, key) ||
+    return !first.items || !str_equal(first.items[0].key, key) ||
            object_delete(c, key, STR(""), diag);
 }
 
@@ -143,7 +151,10 @@ static int compare_backwards(const void *a, const void *b) {
 
 static bool remove_keys(Container *c, Strs keys, Arena *arena, Diag *diag) {
     Strs files = {0}, folders = {0};
-    EACH (key, keys) APPEND(arena, str_ends_with(*key, STR("/")) ? &folders : &files, *key);
+    EACH (key, keys) {
+        Strs *kind = str_ends_with(*key, STR("/")) ? &folders : &files;
+        APPEND(arena, kind, *key);
+    }
     TRY(objects_delete_singly(c, files, diag));
     if (folders.count) qsort(folders.items, folders.count, sizeof(Str), compare_backwards);
     EACH (folder, folders) TRY(remove_folder(c, *folder, arena, diag));
@@ -222,6 +233,7 @@ static const Service azure = {
         "Reader or Contributor.",
     .sign = sign,
     .learn = learn,
+    .variables = variables,
     .list = list,
     .remove = remove_keys,
     .shape_put = shape_put,

@@ -1,14 +1,20 @@
 // A service principal's tokens, from Microsoft Entra ID.
 #include "objects/azure/account.h"
 
-typedef struct {
+struct Principal {
     Endpoint authority;
-    Str tenant, client, secret, token_file;
-} Principal;
+    Str tenant, client, secret;
+    Str assertion, token_file;  // A federated token, or where one is kept fresh.
+};
 
-static bool fetch_token(Container *c, const void *source, Arena *arena, Credential *out,
-                        Diag *diag) {
-    const Principal *p = source;
+static bool find_assertion(const Principal *p, Arena *arena, Str *out, Diag *diag) {
+    *out = p->assertion;
+    return out->len || token_read(arena, p->token_file, out, diag);
+}
+
+bool azure_fetch_token(Container *c, const void *principal, Arena *arena, Credential *out,
+                       Diag *diag) {
+    const Principal *p = principal;
     HttpRequest call = form_post(arena, p->authority,
                                  str_format(arena, "/%.*s/oauth2/v2.0/token", STR_ARG(p->tenant)));
     Pairs form = {0};
@@ -18,7 +24,7 @@ static bool fetch_token(Container *c, const void *source, Arena *arena, Credenti
     pairs_add(arena, &form, "client_id", p->client);
     pairs_add(arena, &form, "client_secret", p->secret);
     if (!p->secret.len) {
-        TRY(token_read(arena, p->token_file, &proof, diag));
+        TRY(find_assertion(p, arena, &proof, diag));
         pairs_add(arena, &form, "client_assertion", proof);
         pairs_add(arena, &form, "client_assertion_type",
                   STR("urn:ietf:params:oauth:client-assertion-type:jwt-bearer"));
@@ -43,14 +49,15 @@ static Str usual_authority(Str host) {
     return STR("login.microsoftonline.com");
 }
 
-bool azure_find_principal(Arena *arena, Str host, Keyring **out, Diag *diag) {
+bool azure_find_principal(Arena *arena, Str host, const Principal **out, Diag *diag) {
     Principal *p = NEW(arena, Principal);
     p->tenant = str_copy(arena, text_of_variable("AZURE_TENANT_ID"));
     p->client = str_copy(arena, text_of_variable("AZURE_CLIENT_ID"));
     p->secret = str_copy(arena, text_of_variable("AZURE_CLIENT_SECRET"));
     p->token_file = str_copy(arena, text_of_variable("AZURE_FEDERATED_TOKEN_FILE"));
+    p->assertion = str_copy(arena, text_of_variable("AZURE_FEDERATED_TOKEN"));
     *out = NULL;
-    if (!p->secret.len && !p->token_file.len) {
+    if (!p->secret.len && !p->assertion.len && !p->token_file.len) {
         return !text_of_variable("AZURE_CLIENT_CERTIFICATE_PATH").len ||
                fail_unsupported(diag, NOWHERE, "a service principal with a certificate");
     }
@@ -64,6 +71,19 @@ bool azure_find_principal(Arena *arena, Str host, Keyring **out, Diag *diag) {
                      STR_ARG(url));
     TRY(endpoint_parse(arena, url, "AZURE_AUTHORITY_HOST", &p->authority, diag));
     TRY(endpoint_require_private(p->authority, "AZURE_AUTHORITY_HOST", diag));
-    *out = keyring_open(arena, fetch_token, p);
+    *out = p;
+    return true;
+}
+
+bool azure_principal_variables(const Principal *p, Arena *arena, Pairs *out, Diag *diag) {
+    Str assertion = {0};
+    TRY(p->secret.len || find_assertion(p, arena, &assertion, diag));
+    pairs_add(
+        arena, out, "AZURE_AUTHORITY_HOST",
+        str_format(arena, "%.*s%.*s", STR_ARG(p->authority.origin), STR_ARG(p->authority.path)));
+    pairs_add(arena, out, "AZURE_TENANT_ID", p->tenant);
+    pairs_add(arena, out, "AZURE_CLIENT_ID", p->client);
+    pairs_add(arena, out, "AZURE_CLIENT_SECRET", p->secret);
+    pairs_add(arena, out, "AZURE_FEDERATED_TOKEN", assertion);
     return true;
 }

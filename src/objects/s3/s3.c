@@ -11,6 +11,7 @@ enum { MOST_DELETED_AT_ONCE = 1000, REGION_BYTES = 64 };
 typedef struct {
     Str name;
     Str custom_url;   // Empty for AWS itself.
+    Str style;        // Of addressing, as the user has set it.
     bool is_in_host;  // The bucket's name is, and not in the path.
     Keyring *keyring;
     pthread_mutex_t lock;  // Guards the region, which a reply may correct.
@@ -72,6 +73,25 @@ static bool learn(Container *c, const Response *refusal, Arena *arena) {
     Str region = text_or(pairs_get(refusal->headers, "x-amz-bucket-region"),
                          markup_text(arena, refusal->body, "Region"));
     return (refusal->status / 100 == 3 || refusal->status == 400) && set_region(bucket, region);
+}
+
+static bool variables(Container *c, Arena *arena, Pairs *plain, Pairs *secret, Diag *diag) {
+    S3Bucket *bucket = c->account;
+    Credential keys;
+    keyring_discard(bucket->keyring);
+    TRY(keyring_get(bucket->keyring, c, arena, &keys, diag));
+    pairs_add(arena, plain, "AWS_REGION", get_region(bucket, arena));
+    pairs_add(arena, plain, "AWS_ENDPOINT_URL_S3", bucket->custom_url);
+    pairs_add(arena, plain, "AWS_S3_ADDRESSING_STYLE", bucket->style);
+    if (!keys.id.len) {
+        pairs_add(arena, plain, "AWS_SKIP_SIGNATURE", STR("true"));
+        return true;
+    }
+    pairs_add(arena, secret, "AWS_ACCESS_KEY_ID", keys.id);
+    pairs_add(arena, secret, "AWS_SECRET_ACCESS_KEY", keys.secret);
+    // Even an empty one, in place of the other machine's.
+    APPEND(arena, secret, (Pair){STR("AWS_SESSION_TOKEN"), keys.token});
+    return true;
 }
 
 static Str listed_key(Arena *arena, Str element, const char *name, bool encoded, Arena *scratch) {
@@ -149,7 +169,10 @@ static bool remove_batch(Container *c, Strs keys, Arena *arena, Strs *left, Diag
 
 static bool remove_keys(Container *c, Strs keys, Arena *arena, Diag *diag) {
     Strs batched = {0}, left = {0};
-    EACH (key, keys) APPEND(arena, keys.count > 1 && fits_markup(*key) ? &batched : &left, *key);
+    EACH (key, keys) {
+        Strs *kind = keys.count > 1 && fits_markup(*key) ? &batched : &left;
+        APPEND(arena, kind, *key);
+    }
     for (size_t at = 0; at < batched.count; at += MOST_DELETED_AT_ONCE) {
         Strs batch = {batched.items + at, MIN(MOST_DELETED_AT_ONCE, batched.count - at), 0};
         TRY(remove_batch(c, batch, arena, &left, diag));
@@ -230,6 +253,7 @@ static const Service s3 = {
         "s3:GetObject, and for writing s3:PutObject and s3:DeleteObject.",
     .sign = sign,
     .learn = learn,
+    .variables = variables,
     .list = list,
     .remove = remove_keys,
     .shape_put = shape_put,
@@ -257,7 +281,8 @@ bool s3_open(Container *c, Arena *arena, Str authority, Diag *diag) {
     S3Bucket *bucket = CLONE(arena, (S3Bucket){authority, aws_custom_endpoint(&files, "s3", arena),
                                                .lock = PTHREAD_MUTEX_INITIALIZER});
     while (str_ends_with(bucket->custom_url, STR("/"))) bucket->custom_url.len--;
-    Str style = pairs_get(files.chosen.settings, "s3.addressing_style");
+    Str style = bucket->style =
+        str_copy(arena, aws_setting(&files, "AWS_S3_ADDRESSING_STYLE", "s3.addressing_style"));
     bucket->is_in_host = suits_host(authority) && (bucket->custom_url.len ? str_is(style, "virtual")
                                                                           : !str_is(style, "path"));
     Str region = text_or(text_of_variable("AWS_REGION"),
