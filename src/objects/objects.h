@@ -71,7 +71,8 @@ MUST_USE bool objects_list(Container *c, Str prefix, bool deep, Arena *arena, Bl
 MUST_USE bool objects_any(Container *c, Str prefix, bool *out, Diag *diag);
 
 typedef struct {
-    bool applied;  // False if the precondition did not hold, or the write was at once replaced.
+    bool applied;   // False if the precondition did not hold, or the write was at once replaced.
+    bool doubtful;  // After a failure: it may have landed.
     Str etag;
 } Written;
 MUST_USE bool object_put(Container *c, Str key, Str bytes, Precondition condition, Arena *arena,

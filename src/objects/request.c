@@ -115,7 +115,7 @@ static Str cleaned(Arena *arena, Str text, Strs secrets) {
 
 static Response interpret(const Request *request, const HttpRequest *sent, HttpReply reply) {
     Arena *arena = request->arena;
-    Response response = {reply.status, reply.headers, reply.body, STR(""), reply.failure};
+    Response response = {reply.status, reply.headers, reply.body, .message = reply.failure};
     // S3 sends its 200 before a long copy has ended, and may then send an error, or nothing.
     Str rest = reply.body, content;
     if (response_ok(&response) && request->root.len &&
@@ -213,7 +213,9 @@ bool request_send(Container *c, const Request *request, Response *out, Diag *dia
         HttpReceiver receiver = {request->into.out, request->into.size,
                                  request->body_arena ?: arena, gives_up, &patience};
         HttpReply reply = http_exchange(c->http, &sent, receiver, arena);
+        bool doubtful = out->doubtful;
         *out = interpret(request, &sent, reply);
+        out->doubtful = doubtful || (!out->status && !reply.lasting) || out->status >= 500;
         bool skewed = !request->foreign && set_clock(c, out, patience.began, signed_seconds, arena);
         if (response_ok(out)) return true;
         if (!is_passing(request, out)) {

@@ -35,6 +35,7 @@ typedef struct {
     Pairs headers;
     Str body;
     Str code, message;  // Of an error.
+    bool doubtful;      // An attempt got no answer, or none that says what it did.
 } Response;
 static inline bool response_ok(const Response *r) { return r->status / 100 == 2; }
 

@@ -19,19 +19,20 @@ bool write_settled(Container *c, Request *request, Str write_id, Precondition co
     *out = (Written){0};
     bool answered = request_send(c, request, last, diag);
     if (answered && response_ok(last)) {
-        *out = (Written){true, response_etag(last, arena)};
+        *out = (Written){true, .etag = response_etag(last, arena)};
         return true;
     }
     bool lost_race = answered && condition_failed(condition, last);
     if (answered && !lost_race) request_refused(c, request, last, diag);
-    if (last->status == 401 || last->status == 403) return false;
+    out->doubtful = last->doubtful || lost_race;
+    if (!last->doubtful && (!answered || last->status == 401 || last->status == 403)) return false;
     // What stood in the way may be an earlier attempt, whose reply was lost.
     Response found;
     Diag second = {0};
     if (!object_head(c, request->key, arena, &found, lost_race ? diag : &second)) return false;
     if (!str_equal(pairs_get(found.headers, c->service->write_id_header), write_id))
         return lost_race;
-    *out = (Written){true, etag_quoted(arena, pairs_get(found.headers, "etag"))};
+    *out = (Written){true, .etag = etag_quoted(arena, pairs_get(found.headers, "etag"))};
     return true;
 }
 

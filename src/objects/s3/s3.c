@@ -242,7 +242,7 @@ static bool copy(Container *c, const Blob *from, Str to, Arena *arena, Written *
     shape_put(&request);
     TRY(request_send(c, &request, &response, diag));
     if (!response_ok(&response)) return pinned_refused(c, &request, from->key, &response, diag);
-    *out = (Written){true, response_etag(&response, arena)};
+    *out = (Written){true, .etag = response_etag(&response, arena)};
     return true;
 }
 
