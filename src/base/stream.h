@@ -4,6 +4,8 @@
 #include "base/runtime.h"
 #include "base/vector.h"
 
+struct Wire;
+
 // A parallel producer. The input is cut into splits, numbered from 0 in input order and handed
 // out in that order. A lane reads one split after another; it may move between threads, but is
 // on one at a time. A lane may pause for long, so no lane may wait for another's *next* call.
@@ -21,6 +23,10 @@ struct Source {
     // Called once after the query, if it succeeded: gives warnings and makes the counts final.
     bool (*finish)(Source *source, Diag *diag);
     uint64_t rows_read, rows_rejected, files_read;
+    // Of a source of files. One that has read a share of them writes all that `finish` would go by.
+    // One that has them all reads that for each share in turn, in place of any rows, and is then
+    // finished. `places` are those of the share's files among all.
+    bool (*findings)(Source *source, struct Wire *w, Ints places, Diag *diag);
 };
 
 // Where a batch stands in the order that a sink should keep. Batches of one split arrive in

@@ -259,13 +259,32 @@ static bool read_defaults(Arena *arena, AvroExtraction *e, Str schema, Diag *dia
     return true;
 }
 
+static bool load_avro(Diag *diag) {
+    static const Symbol symbols[] = {AVRO_FUNCTIONS(SYMBOL){0}};
+    return library_load("libavro.so.23", "libavro23", symbols, diag);
+}
+
+// The extraction may have come from another process.
+static bool load_and_open(const Extraction *e, OpenFile file, void **reader, Diag *diag) {
+    return load_avro(diag) && open_file(e, file, reader, diag);
+}
+
+static void wire_default(Wire *w, const Value **value) { WIRE_POINTER(w, *value, wire_value); }
+
+static void wire_avro_extraction(Wire *w, void *object) {
+    AvroExtraction *e = object;
+    WIRE_STRUCT(AvroExtraction, WIRE_AS(w, e->extraction, wire_extraction_members),
+                WIRE_AS(w, e->columns, wire_columns),
+                WIRE_ARRAY(w, e->defaults, e->columns.count, wire_default));
+}
+static const Portable portable = {sizeof(AvroExtraction), wire_avro_extraction};
+
 bool avro_extraction(Arena *arena, Columns columns, Str schema, const Extraction **out,
                      Diag *diag) {
-    static const Symbol symbols[] = {AVRO_FUNCTIONS(SYMBOL){0}};
     AvroExtraction *e = NEW(arena, AvroExtraction);
     *e = (AvroExtraction){
-        {open_file, .fill = fill}, columns, NEW_ARRAY(arena, const Value *, columns.count)};
+        {load_and_open, .fill = fill, .portable = &portable}, columns, NEW_ARRAY(arena, const Value *, columns.count)};
     *out = &e->extraction;
-    return library_load("libavro.so.23", "libavro23", symbols, diag) &&
+    return load_avro(diag) &&
            (!schema.len || read_defaults(arena, e, schema, diag));
 }

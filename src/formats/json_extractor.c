@@ -268,8 +268,28 @@ static bool open_file(const Extraction *e, OpenFile file, void **cutter, Diag *d
                             (JsonCutter **)cutter, diag);
 }
 
+// A path was parsed once already, so it can be again.
+static void wire_query(Wire *w, JsonQuery *query) {
+    Str text = query->text;
+    wire_str(w, &text);
+    if (wire_reads(w)) wire_check(w, json_query_parse(wire_arena(w), text, query, &(Diag){0}));
+}
+
+static void wire_options(Wire *w, JsonOptions *o) {
+    WIRE_STRUCT(JsonOptions, WIRE_AS(w, o->columns, wire_columns),
+                WIRE_AS(w, o->defaults, wire_values), WIRE_AS(w, o->row_path, wire_query),
+                WIRE_LIST(w, o->column_paths, wire_query), WIRE_NUMBER(w, o->allows_missing));
+}
+
+static void wire_json_extraction(Wire *w, void *object) {
+    JsonExtraction *e = object;
+    WIRE_STRUCT(JsonExtraction, WIRE_AS(w, e->extraction, wire_extraction_members),
+                WIRE_AS(w, e->options, wire_options));
+}
+static const Portable portable = {sizeof(JsonExtraction), wire_json_extraction};
+
 const Extraction *json_extraction(Arena *arena, JsonOptions options) {
-    Extraction e = {open_file, fill, new_portion, take, NULL};
+    Extraction e = {open_file, fill, new_portion, take, NULL, &portable};
     if (!options.column_paths.count)
         e.if_not_found =
             "Names match exactly, in case too. Rows inside a wrapper need a path, as "

@@ -50,6 +50,12 @@ void rows_set(ExtractedRows *rows, size_t column, size_t row, Value value) {
     vector_set(&rows->vectors[column], row, &value);
 }
 
+void wire_extraction_members(Wire *w, Extraction *e) {
+    WIRE_STRUCT(Extraction, WIRE_STATIC(w, e->open), WIRE_STATIC(w, e->fill),
+                WIRE_STATIC(w, e->new_portion), WIRE_STATIC(w, e->take),
+                WIRE_STATIC(w, e->if_not_found), WIRE_STATIC(w, e->portable));
+}
+
 static void stop_reading(Reading *reading) {
     if (reading->arena) arena_close(reading->arena);
     *reading = (Reading){0};

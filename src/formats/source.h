@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/stream.h"
+#include "base/wire.h"
 #include "text/read/input.h"
 
 // A batch being filled. It has the columns that the files' contents give.
@@ -39,7 +40,10 @@ struct Extraction {
     // If not null, `fill` marks what it has `found`, and this is the hint for a column that it
     // never has.
     const char *if_not_found;
+    const Portable *portable;
 };
+// For a `portable`: the first member.
+void wire_extraction_members(Wire *w, Extraction *e);
 
 // Of `input` it uses the store, the files, the columns and which of them come FROM_FILE.
 Source *formats_source_open(Arena *arena, Runtime *runtime, const TextInput *input,

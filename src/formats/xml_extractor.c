@@ -173,12 +173,24 @@ static bool open_document(const Extraction *e, OpenFile file, void **reader, Dia
            xml_select(r->paths, 0, libxml.xmlDocGetRootElement(document), &r->rows, diag);
 }
 
+static void wire_options(Wire *w, XmlOptions *o) {
+    WIRE_STRUCT(XmlOptions, WIRE_AS(w, o->paths, wire_strs), WIRE_AS(w, o->columns, wire_ints),
+                WIRE_AS(w, o->namespaces, wire_strs));
+}
+
+static void wire_xml_extraction(Wire *w, void *object) {
+    XmlExtraction *e = object;
+    WIRE_STRUCT(XmlExtraction, WIRE_AS(w, e->extraction, wire_extraction_members),
+                WIRE_AS(w, e->options, wire_options));
+}
+static const Portable portable = {sizeof(XmlExtraction), wire_xml_extraction};
+
 const Extraction *xml_stream_extraction(Arena *arena, XmlOptions options) {
-    return &CLONE(arena, (XmlExtraction){{open_stream, .fill = fill_from_stream}, options})
+    return &CLONE(arena, (XmlExtraction){{open_stream, .fill = fill_from_stream, .portable = &portable}, options})
                 ->extraction;
 }
 
 const Extraction *xml_document_extraction(Arena *arena, XmlOptions options) {
-    return &CLONE(arena, (XmlExtraction){{open_document, .fill = fill_from_document}, options})
+    return &CLONE(arena, (XmlExtraction){{open_document, .fill = fill_from_document, .portable = &portable}, options})
                 ->extraction;
 }

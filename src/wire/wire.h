@@ -2,6 +2,7 @@
 // and the means. A reader uses its end's runtime and store, and needs no transaction.
 #pragma once
 
+#include "catalog/wire.h"
 #include "expr/wire.h"
 #include "plan/plan.h"
 
@@ -16,8 +17,7 @@ void wire_data_file(Wire *w, const Table *table, DataFile *file);
 
 // files.c
 void wire_dialect(Wire *w, TextDialect *dialect);
-void wire_file_scan(Wire *w, FileScan *scan);  // Without its files.
-void wire_text_file(Wire *w, TextFile *file);
+void wire_file_scan(Wire *w, FileScan *scan, size_t columns);  // Without its files.
 
 // rel.c
 void wire_fields(Wire *w, Fields *fields);

@@ -11,6 +11,7 @@ typedef struct FileExtractor FileExtractor;
 struct FileExtractor {
     bool (*open)(const FileExtractor *extractor, Arena *arena, Runtime *runtime,
                  const TextInput *input, Source **out, Diag *diag);
+    const struct Portable *portable;
 };
 
 typedef struct {

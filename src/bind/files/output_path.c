@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "convert/format.h"
+#include "expr/wire.h"
 
 typedef struct {
     Function function;
@@ -63,8 +64,24 @@ static bool path_kernel(Call *call) {
     return true;
 }
 
+static void wire_hole(Wire *w, Hole *hole) {
+    WIRE_STRUCT(Hole, WIRE_STR(w, hole->column), WIRE_STATIC(w, hole->part));
+}
+
+static void wire_template(Wire *w, PathTemplate *path) {
+    WIRE_STRUCT(PathTemplate, WIRE_AS(w, path->fixed, wire_strs),
+                WIRE_LIST(w, path->holes, wire_hole));
+}
+
+static void wire_path_function(Wire *w, void *object) {
+    PathFunction *f = object;
+    WIRE_STRUCT(PathFunction, WIRE_AS(w, f->function, wire_function_members),
+                WIRE_AS(w, f->path, wire_template));
+}
+static const Portable portable_path = {sizeof(PathFunction), wire_path_function};
+
 const Expr *output_path(Arena *arena, const PathTemplate *path, Exprs values) {
-    Function function = {.name = "OUTPUT", .kernel = path_kernel, .sees_null = true, .safe = true};
+    Function function = {.name = "OUTPUT", .kernel = path_kernel, .sees_null = true, .safe = true, .portable = &portable_path};
     return expr_call(arena, &CLONE(arena, (PathFunction){function, *path})->function,
                      NULLABLE(STRING), values, NOWHERE);
 }

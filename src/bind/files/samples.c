@@ -195,6 +195,15 @@ static bool open_source(const FileExtractor *extractor, Arena *arena, Runtime *r
     return true;
 }
 
+static void wire_sample_extractor(Wire *w, void *object) {
+    SampleExtractor *s = object;
+    const Portable *portable = s->extraction ? s->extraction->portable : NULL;
+    WIRE_STRUCT(SampleExtractor, WIRE_STATIC(w, s->extractor.open),
+                WIRE_STATIC(w, s->extractor.portable),
+                WIRE_BY(s->extraction, wire_portable(w, &s->extraction, portable, "an extractor")));
+}
+static const Portable portable_extractor = {sizeof(SampleExtractor), wire_sample_extractor};
+
 bool bind_library_extractor(Binder *b, const Node *code, Columns columns,
                             const FileExtractor **out) {
     static const struct {
@@ -208,7 +217,7 @@ bool bind_library_extractor(Binder *b, const Node *code, Columns columns,
     *out = NULL;
     for (size_t i = 0; i < COUNT_OF(extractors); i++) {
         if (!is_class(b, code, extractors[i].class)) continue;
-        SampleExtractor *sample = CLONE(b->arena, (SampleExtractor){.extractor.open = open_source});
+        SampleExtractor *sample = CLONE(b->arena, (SampleExtractor){.extractor = {open_source, &portable_extractor}});
         *out = &sample->extractor;
         return diag_at(b->diag, code->pos,
                        extractors[i].bind(b, code, columns, &sample->extraction));

@@ -1,6 +1,7 @@
 #include "bind/modules/program.h"
 
 #include "expr/compute.h"
+#include "expr/wire.h"
 
 typedef struct {
     const Program *program;
@@ -123,3 +124,17 @@ bool program_kernel(Call *call) {
     EACH_ROW (row, call) rows.items[rows.count++] = (int)row;
     return run(&m, program->body, &rows, &(Loop){0}, call->arena);
 }
+
+static void wire_instruction(Wire *w, Instruction *i) {
+    WIRE_STRUCT(Instruction, WIRE_NUMBER(w, i->kind), WIRE_AS(w, i->value, wire_expr),
+                WIRE_NUMBER(w, i->variable), WIRE_LIST(w, i->body, wire_instruction),
+                WIRE_LIST(w, i->otherwise, wire_instruction));
+}
+
+static void wire_program(Wire *w, void *object) {
+    Program *p = object;
+    WIRE_STRUCT(Program, WIRE_AS(w, p->function, wire_function_members),
+                WIRE_LOCAL(w, p->runtime, wire_end(w)->runtime), WIRE_AS(w, p->ids, wire_ints),
+                WIRE_LIST(w, p->types, wire_type), WIRE_LIST(w, p->body, wire_instruction));
+}
+const Portable portable_program = {sizeof(Program), wire_program};

@@ -1,7 +1,7 @@
 // A user's scalar function as a kernel. It runs each statement for all the rows that reach it.
 #pragma once
 
-#include "base/runtime.h"
+#include "base/wire.h"
 #include "expr/expr.h"
 
 typedef struct Instruction Instruction;
@@ -23,3 +23,4 @@ typedef struct {
 } Program;
 
 Kernel program_kernel;
+extern const Portable portable_program;

@@ -1,6 +1,7 @@
 // Functions about the catalog. Each looks its arguments up in the rows of a query, which runs once.
 #include <stdlib.h>
 
+#include "expr/wire.h"
 #include "bind/system/internal.h"
 #include "expr/compute.h"
 
@@ -144,6 +145,14 @@ static bool look_up_rows(Call *call) {
     return true;
 }
 
+static void wire_lookup(Wire *w, void *object) {
+    Lookup *l = object;
+    WIRE_STRUCT(Lookup, WIRE_AS(w, l->function, wire_function_members), WIRE_OMIT(l->query),
+                WIRE_OMIT(l->database), WIRE_LIST(w, l->rows, wire_values),
+                WIRE_AS(w, l->result, wire_type), WIRE_OMIT(l->earlier));
+}
+static const Portable portable_lookup = {sizeof(Lookup), wire_lookup};
+
 static int by_first_value(const void *a, const void *b) {
     return value_compare(((const Values *)a)->items, ((const Values *)b)->items);
 }
@@ -168,7 +177,7 @@ static bool fetch_lookup(Binder *b, const char *query, Name name, Lookup **out) 
         if ((*out)->query == query && str_equal((*out)->database, database)) return true;
     }
     Lookup made = {
-        .function = {.name = str_to_c(b->arena, name.text), .kernel = look_up_rows, .safe = true},
+        .function = {.name = str_to_c(b->arena, name.text), .kernel = look_up_rows, .safe = true, .portable = &portable_lookup},
         .query = query,
         .database = database};
     Rel *rel;

@@ -1,5 +1,7 @@
 // OBJECT_ID: finds an object by the text of its name.
 #include "bind/system/internal.h"
+#include "catalog/wire.h"
+#include "expr/wire.h"
 #include "tsql/parse/parser.h"
 
 typedef struct {
@@ -59,6 +61,27 @@ static bool find_ids(Call *call) {
     return true;
 }
 
+// Of a definition, which may hold a secret, the kernel asks only whether there is one.
+static void wire_has_definition(Wire *w, const Definition **definition) {
+    bool has = *definition;
+    wire_bool(w, &has);
+    WIRE_LOCAL(w, *definition, has ? NEW(wire_arena(w), Definition) : NULL);
+}
+
+static void wire_entry(Wire *w, CatalogEntry *e) {
+    WIRE_STRUCT(CatalogEntry, WIRE_AS(w, e->name, wire_object_name), WIRE_NUMBER(w, e->schema_id),
+                WIRE_AS(w, e->type, wire_c_text), WIRE_AS(w, e->stamp, wire_stamp),
+                WIRE_OMIT(e->table), WIRE_AS(w, e->definition, wire_has_definition));
+}
+
+static void wire_finder(Wire *w, void *object) {
+    Finder *f = object;
+    WIRE_STRUCT(Finder, WIRE_AS(w, f->function, wire_function_members),
+                WIRE_AS(w, f->place, wire_object_name), WIRE_STR(w, f->home_schema),
+                WIRE_LIST(w, f->entries, wire_entry));
+}
+static const Portable portable_finder = {sizeof(Finder), wire_finder};
+
 // Finding a constraint opens every table of the schema, so it takes a type that asks for one.
 static bool add_constraints(Binder *b, Exprs arguments, ObjectName name, CatalogEntries *out) {
     Value type = value_null(TYPE(STRING));
@@ -83,7 +106,7 @@ static bool add_constraints(Binder *b, Exprs arguments, ObjectName name, Catalog
 // A constant name opens one object. Otherwise any may be asked for.
 bool bind_object_id(Binder *b, Exprs arguments, Pos pos, const Expr **out) {
     Finder *finder =
-        CLONE(b->arena, (Finder){{.name = "OBJECT_ID", .kernel = find_ids, .safe = true},
+        CLONE(b->arena, (Finder){{.name = "OBJECT_ID", .kernel = find_ids, .safe = true, .portable = &portable_finder},
                                  b->environment->place,
                                  b->environment->home_schema,
                                  {0}});

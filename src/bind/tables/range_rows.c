@@ -1,6 +1,8 @@
 // Reads the files whose rows' RANGE partitions the log cannot tell.
 #include "bind/tables/internal.h"
+#include "catalog/wire.h"
 #include "expr/aggregate.h"
+#include "expr/wire.h"
 
 Rel *scan_chosen(Binder *b, const Table *table, FileChoice files, Pos pos) {
     Table *part = table_without_files(b->arena, table);
@@ -24,9 +26,20 @@ static bool range_kernel(Call *call) {
     return true;
 }
 
+static void wire_range_map(Wire *w, RangeMap *map) {
+    WIRE_STRUCT(RangeMap, WIRE_AS(w, map->ranges, wire_ranges), WIRE_AS(w, map->keys, wire_values));
+}
+
+static void wire_range_function(Wire *w, void *object) {
+    RangeFunction *f = object;
+    WIRE_STRUCT(RangeFunction, WIRE_AS(w, f->function, wire_function_members),
+                WIRE_AS(w, f->map, wire_range_map));
+}
+static const Portable portable_range = {sizeof(RangeFunction), wire_range_function};
+
 static const Expr *range_of_row(Binder *b, const Rel *rows, const RangeMap *map) {
     RangeFunction range = {
-        {.name = "partition", .kernel = range_kernel, .sees_null = true, .safe = true}, *map};
+        {.name = "partition", .kernel = range_kernel, .sees_null = true, .safe = true, .portable = &portable_range}, *map};
     const Expr *column = field_expr(b->arena, rows->fields.items[map->ranges.column]);
     return expr_call(b->arena, &CLONE(b->arena, range)->function, TYPE(INT32),
                      EXPRS(b->arena, column), rows->pos);

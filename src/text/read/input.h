@@ -80,6 +80,9 @@ typedef struct {
     ReadPurpose purpose;
     Oddments *survey;    // If not null, the read warns of nothing, and fills this.
     size_t chunk_bytes;  // For tests: cuts files this often, from 8 up, which changes no result.
+    // Other processes read the other files. The source's `findings` stand in for its warnings, and
+    // for its verdict on the rejects.
+    bool is_share;
 } TextInput;
 
 static inline ColumnOrigin input_origin(const TextInput *input, size_t column) {

@@ -1,5 +1,6 @@
 // Kernels that hold a lambda, and run it on many rows at once.
 #include "expr/compute.h"
+#include "expr/wire.h"
 #include "usql/collections/lambda.h"
 
 enum { MOST_INLINED_NODES = 100, MOST_CHEAP_NODES = 3 };
@@ -17,10 +18,35 @@ static bool same_routine(const Function *left, const Function *right) {
     return true;
 }
 
+// A kernel only counts them: their values are among its arguments.
+static void wire_capture(Wire *w, const Expr **capture) {
+    (void)capture;
+    wire_expr(w, &(const Expr *){NULL});
+}
+
+static void wire_lambda(Wire *w, Lambda *l) {
+    WIRE_STRUCT(Lambda, WIRE_AS(w, l->body, wire_expr), WIRE_AS(w, l->variables, wire_exprs),
+                WIRE_LIST(w, l->captures, wire_capture), WIRE_NUMBER(w, l->parameter_count),
+                WIRE_NUMBER(w, l->assigns));
+}
+
+static void wire_stage(Wire *w, Stage *stage) {
+    WIRE_STRUCT(Stage, WIRE_NUMBER(w, stage->kind), WIRE_AS(w, stage->lambda, wire_lambda),
+                WIRE_NUMBER(w, stage->captures));
+}
+
+static void wire_routine(Wire *w, void *object) {
+    Routine *r = object;
+    WIRE_STRUCT(Routine, WIRE_AS(w, r->function, wire_function_members),
+                WIRE_LIST(w, r->stages, wire_stage));
+}
+static const Portable portable_routine = {sizeof(Routine), wire_routine};
+
 const Expr *routine_call(const Site *at, Function function, const Routine *before, Stage stage,
                          Exprs args, Type type) {
     Routine *routine = CLONE(at->arena, (Routine){.function = function});
     routine->function.same = same_routine;
+    routine->function.portable = &portable_routine;
     routine->function.sees_null = true;
     if (before)
         EACH (earlier, before->stages) APPEND(at->arena, &routine->stages, *earlier);
