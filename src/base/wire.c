@@ -116,6 +116,11 @@ void wire_int64(Wire *w, int64_t *n) { WIRE_NUMBER(w, *n); }
 void wire_size(Wire *w, size_t *n) { WIRE_NUMBER(w, *n); }
 void wire_bool(Wire *w, bool *truth) { WIRE_NUMBER(w, *truth); }
 
+void wire_sum(Wire *w, uint64_t *count) {
+    uint64_t part = (uint64_t)pass(w, *count);
+    if (w->reads) *count += part;
+}
+
 // What is read ends in a zero byte.
 void wire_str(Wire *w, Str *text) {
     size_t size = pass_count(w, !w->reads && text->ptr ? text->len + 1 : 0);

@@ -89,6 +89,7 @@ void wire_size(Wire *w, size_t *n);
 void wire_bool(Wire *w, bool *truth);
 void wire_str(Wire *w, Str *text);             // Null stays apart from empty.
 void wire_c_text(Wire *w, const char **text);  // Likewise.
+void wire_sum(Wire *w, uint64_t *count);       // A reader adds to what it has.
 void wire_ints(Wire *w, Ints *list);
 void wire_strs(Wire *w, Strs *list);
 

@@ -1,5 +1,6 @@
 // Runs a plan: opens each pipeline's sources and sinks, passes the rows, and counts them.
 #include "bind/files/file_set.h"
+#include "bind/files/open.h"
 #include "bind/remote/remote.h"
 #include "exec/files.h"
 #include "exec/internal.h"

@@ -12,8 +12,12 @@ bool open_table_source(Arena *arena, Runtime *runtime, Store *store, const Rel *
         return true;
     }
     DataFiles files = {0};
-    EACH (kept, scan->notes->scan.files) APPEND(arena, &files, *kept->file);
-    *out = table_reader_open(arena, runtime, store, scan->table, files);
+    RowRanges *ranges = NEW_ARRAY(arena, RowRanges, scan->notes->scan.files.count);
+    EACH (kept, scan->notes->scan.files) {
+        ranges[files.count] = kept->ranges;
+        APPEND(arena, &files, *kept->file);
+    }
+    *out = table_reader_open(arena, runtime, store, scan->table, files, ranges);
     return true;
 }
 

@@ -282,9 +282,9 @@ static const Portable portable = {sizeof(AvroExtraction), wire_avro_extraction};
 bool avro_extraction(Arena *arena, Columns columns, Str schema, const Extraction **out,
                      Diag *diag) {
     AvroExtraction *e = NEW(arena, AvroExtraction);
-    *e = (AvroExtraction){
-        {load_and_open, .fill = fill, .portable = &portable}, columns, NEW_ARRAY(arena, const Value *, columns.count)};
+    *e = (AvroExtraction){{load_and_open, .fill = fill, .portable = &portable},
+                          columns,
+                          NEW_ARRAY(arena, const Value *, columns.count)};
     *out = &e->extraction;
-    return load_avro(diag) &&
-           (!schema.len || read_defaults(arena, e, schema, diag));
+    return load_avro(diag) && (!schema.len || read_defaults(arena, e, schema, diag));
 }

@@ -36,6 +36,7 @@ typedef struct {
     Ints content_places;  // Of `contents`, among all columns.
     uint64_t least_shared_bytes;
     atomic_uint_least64_t rows;
+    uint64_t *rounded, *finders;  // For each of `contents`, over all lanes at the end.
 
     pthread_mutex_t lock;  // Guards the rest.
     size_t next_file;
@@ -181,9 +182,7 @@ static bool read_batch(Source *source, void *state, Batch *batch, int64_t *split
 }
 
 static void warn_if_not_found(const FormatSource *s, size_t column) {
-    for (Lane *lane = s->lanes; lane; lane = lane->older) {
-        if (lane->rows.found[column]) return;
-    }
+    if (s->finders[column]) return;
     Diag note;
     diag_set(&note, E_UNKNOWN_COLUMN, NOWHERE, "no row has a value of this name");
     diag_hint(&note, "%s", s->extraction->if_not_found);
@@ -193,18 +192,35 @@ static void warn_if_not_found(const FormatSource *s, size_t column) {
 static bool finish(Source *source, Diag *diag) {
     (void)diag;
     FormatSource *s = (FormatSource *)source;
-    for (size_t i = 0; i < s->contents.count; i++) {
-        uint64_t count = 0;
-        for (Lane *lane = s->lanes; lane; lane = lane->older) count += lane->rows.rounded[i];
-        warn_of_lost_digits(s->runtime, s->input.files, &s->contents.items[i], count);
-        if (s->extraction->if_not_found && atomic_load(&s->rows)) warn_if_not_found(s, i);
+    source->rows_read += atomic_load(&s->rows);
+    source->files_read += s->next_file;
+    for (Lane *lane = s->lanes; lane; lane = lane->older) {
+        for (size_t i = 0; i < s->contents.count; i++) {
+            s->rounded[i] += lane->rows.rounded[i];
+            s->finders[i] += lane->rows.found[i];
+        }
     }
-    if (s->extraction->if_not_found && !atomic_load(&s->rows) && s->next_file &&
+    if (s->input.is_share) return true;
+    for (size_t i = 0; i < s->contents.count; i++) {
+        warn_of_lost_digits(s->runtime, s->input.files, &s->contents.items[i], s->rounded[i]);
+        if (s->extraction->if_not_found && source->rows_read) warn_if_not_found(s, i);
+    }
+    if (s->extraction->if_not_found && !source->rows_read && source->files_read &&
         s->input.files.items[0].size > LONGEST_EMPTY_BYTES)
         runtime_warn(s->runtime, "%.*s: no object was found to make a row of",
                      STR_ARG(s->input.files.items[0].path));
-    source->rows_read = atomic_load(&s->rows);
-    source->files_read = s->next_file;
+    return true;
+}
+
+static bool findings(Source *source, Wire *w, Ints places, Diag *diag) {
+    (void)places, (void)diag;
+    FormatSource *s = (FormatSource *)source;
+    wire_sum(w, &source->rows_read);
+    wire_sum(w, &source->files_read);
+    for (size_t i = 0; i < s->contents.count; i++) {
+        wire_sum(w, &s->rounded[i]);
+        wire_sum(w, &s->finders[i]);
+    }
     return true;
 }
 
@@ -222,13 +238,16 @@ Source *formats_source_open(Arena *arena, Runtime *runtime, const TextInput *inp
     uint64_t bytes = 0;
     EACH (file, input->files) bytes += file->size;
     FormatSource *s = NEW(arena, FormatSource);
-    *s = (FormatSource){.source = {input->columns, bytes / GUESSED_ROW_BYTES + 1,
-                                   MAX(input->files.count, 1), open_lane, read_batch, finish},
-                        .runtime = runtime,
-                        .input = *input,
-                        .extraction = extraction,
-                        .least_shared_bytes = UINT64_MAX,
-                        .lock = PTHREAD_MUTEX_INITIALIZER};
+    *s = (FormatSource){
+        .source = {input->columns, bytes / GUESSED_ROW_BYTES + 1, MAX(input->files.count, 1),
+                   open_lane, read_batch, finish, .findings = findings},
+        .rounded = NEW_ARRAY(arena, uint64_t, input->columns.count),
+        .finders = NEW_ARRAY(arena, uint64_t, input->columns.count),
+        .runtime = runtime,
+        .input = *input,
+        .extraction = extraction,
+        .least_shared_bytes = UINT64_MAX,
+        .lock = PTHREAD_MUTEX_INITIALIZER};
     if (extraction->take) {
         // Whole files need no turns, so they are better wherever there are enough of them.
         s->least_shared_bytes =

@@ -186,11 +186,15 @@ static void wire_xml_extraction(Wire *w, void *object) {
 static const Portable portable = {sizeof(XmlExtraction), wire_xml_extraction};
 
 const Extraction *xml_stream_extraction(Arena *arena, XmlOptions options) {
-    return &CLONE(arena, (XmlExtraction){{open_stream, .fill = fill_from_stream, .portable = &portable}, options})
+    return &CLONE(arena,
+                  (XmlExtraction){{open_stream, .fill = fill_from_stream, .portable = &portable},
+                                  options})
                 ->extraction;
 }
 
 const Extraction *xml_document_extraction(Arena *arena, XmlOptions options) {
-    return &CLONE(arena, (XmlExtraction){{open_document, .fill = fill_from_document, .portable = &portable}, options})
+    return &CLONE(arena,
+                  (XmlExtraction){
+                      {open_document, .fill = fill_from_document, .portable = &portable}, options})
                 ->extraction;
 }

@@ -1,6 +1,6 @@
 // LOOKUP: finds each row's member in a dimension, and decides what becomes of a row that has none.
-#include "expr/wire.h"
 #include "convert/tsql_time.h"
+#include "expr/wire.h"
 #include "load/key.h"
 #include "load/member_index.h"
 
@@ -269,7 +269,8 @@ static const Expr *fate_of(Load *l, Stream s, const Exprs *keys) {
             if (lookup->def->on_missing != action) continue;
             const Function *fail =
                 CLONE(l->arena, (Function){.name = str_to_c(l->arena, lookup->dimension.table),
-                                           .kernel = fail_missing, .portable = &plain_function});
+                                           .kernel = fail_missing,
+                                           .portable = &plain_function});
             APPEND(l->arena, &arms, expr_is_null(l->arena, s.slots[lookup->found_slot]));
             APPEND(l->arena, &arms,
                    action == MISSING_FAIL

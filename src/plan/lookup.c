@@ -48,6 +48,8 @@ bool find_lookup(const Rel *scan, KeyLookup *out) {
     TRY(scan->kind == REL_TABLE && !scan->numbers_rows && is_flat(scan->table));
     TRY(!notes->all_demanded && notes->demands.count == 1);
     TRY(notes->scan.files.count && notes->scan.files.count <= MOST_FILES);
-    EACH (kept, notes->scan.files) TRY(is_own_file(kept->file));
+    // A lookup finds its own way in a file, and so would not keep to a vertex's share of one.
+    EACH (kept, notes->scan.files)
+        TRY(is_own_file(kept->file) && !(notes->scan.is_share && kept->ranges.count));
     return find_equality(scan, notes->demands.items[0], out);
 }

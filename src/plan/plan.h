@@ -3,14 +3,11 @@
 #pragma once
 
 #include "bind/bind.h"
-
-typedef struct {
-    int64_t first, end;
-} RowRange;
+#include "table/reader.h"
 
 typedef struct {
     const DataFile *file;
-    LIST(RowRange) ranges;  // None for the whole file.
+    RowRanges ranges;  // None for the whole file.
 } ScanFile;
 
 // What is left of a table after partition, bucket and file elimination.
@@ -18,6 +15,7 @@ typedef struct {
     LIST(ScanFile) files;
     uint64_t rows, partitions, buckets;
     const bool *kept_partitions, *kept_buckets;  // In the layout's order; null for all.
+    bool is_share;  // Of a vertex: rows outside its ranges may be wanted, but are another's.
 } Scan;
 
 // Beside the ids of table layouts. The last has no columns: every vertex has all rows.

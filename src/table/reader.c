@@ -21,6 +21,7 @@ typedef struct {
     Store *store;
     const Table *table;
     DataFiles files;
+    const RowRanges *ranges;
     pthread_mutex_t lock;  // Guards the rest.
     Arena *arena;
     Claim next;
@@ -44,6 +45,7 @@ typedef struct {
     uint64_t rows_left;  // In the row group.
     int64_t next_row;    // In the file.
     roaring_bitmap_t *deleted;
+    RowRanges ranges;  // None if all of the row group is wanted.
 } Lane;
 
 static void *open_lane(Source *source, Ints wanted) {
@@ -75,6 +77,7 @@ static bool open_file(const Reader *r, Lane *lane, const DataFile *data, Diag *d
     Str path = data_file_path(lane->file_arena, r->table, data);
     TRY(store_open_file(r->store, path, lane->file_arena, &lane->file, diag) &&
         footer_read(lane->file_arena, lane->file, &lane->footer, diag));
+    lane->deleted = NULL;
     if (data->deleted_rows)
         TRY(table_deleted_rows(r->store, r->table, data, lane->file_arena, &lane->deleted, diag));
     lane->data = data;
@@ -101,7 +104,17 @@ static bool claim_group(Reader *r, Lane *lane, Claim *out, Diag *diag) {
     return ok;
 }
 
-static bool load_group(Lane *lane, const GroupPlace *group, Diag *diag) {
+static int64_t rows_within(RowRanges ranges, RowRange rows) {
+    int64_t count = 0;
+    EACH (range, ranges) count += MAX(MIN(range->end, rows.end) - MAX(range->first, rows.first), 0);
+    return count;
+}
+
+static bool load_group(Lane *lane, const GroupPlace *group, RowRanges ranges, Diag *diag) {
+    RowRange rows = {(int64_t)group->first_row, (int64_t)(group->first_row + group->rows)};
+    int64_t wanted = rows_within(ranges, rows);
+    if (ranges.count && !wanted) return true;
+    lane->ranges = wanted == rows.end - rows.first ? (RowRanges){0} : ranges;
     for (Feed *feed = lane->feeds; feed < lane->feeds + lane->wanted.count; feed++) {
         if (feed->leaf < 0) continue;
         ChunkPlace chunk = group->chunks.items[feed->leaf];
@@ -143,13 +156,15 @@ static bool take_batch(Lane *lane, Batch *batch) {
 }
 
 // With no rows left, `valid` is all set again.
-static void drop_deleted(Lane *lane, Batch *batch) {
+static void drop_unwanted(Lane *lane, Batch *batch) {
     RowCursor deleted = {.sets = &lane->deleted};
     uint16_t kept[BATCH_ROWS];
     size_t count = 0;
     for (size_t row = 0; row < batch->rows; row++) {
         kept[count] = (uint16_t)row;
-        count += !row_cursor_holds(&deleted, lane->next_row++);
+        int64_t place = lane->next_row++;
+        count += !row_cursor_holds(&deleted, place) &&
+                 (!lane->ranges.count || rows_within(lane->ranges, (RowRange){place, place + 1}));
     }
     for (size_t i = 0; count < batch->rows && i < lane->wanted.count; i++) {
         Vector *column = &batch->columns[i];
@@ -168,11 +183,12 @@ static bool read_batch(Source *source, void *state, Batch *batch, int64_t *split
             TRY(claim_group(r, lane, &claim, diag));
             if (claim.file == r->files.count) return true;
             lane->split = claim.split;
-            TRY(load_group(lane, &lane->footer.groups.items[claim.group], diag));
+            RowRanges ranges = r->ranges ? r->ranges[claim.file] : (RowRanges){0};
+            TRY(load_group(lane, &lane->footer.groups.items[claim.group], ranges, diag));
         }
         *split = lane->split;
         if (!take_batch(lane, batch)) return fail_damaged(lane->file, diag);
-        if (lane->data->deleted_rows) drop_deleted(lane, batch);
+        if (lane->deleted || lane->ranges.count) drop_unwanted(lane, batch);
     }
     return true;
 }
@@ -192,7 +208,7 @@ size_t affordable_threads(const Runtime *runtime, DataFiles files, size_t copies
 }
 
 Source *table_reader_open(Arena *arena, Runtime *runtime, Store *store, const Table *table,
-                          DataFiles files) {
+                          DataFiles files, const RowRanges *ranges) {
     Reader *r =
         CLONE(arena, (Reader){{.columns = table->columns,
                                .most_lanes = affordable_threads(runtime, files, GROUP_AND_PAGES),
@@ -203,6 +219,7 @@ Source *table_reader_open(Arena *arena, Runtime *runtime, Store *store, const Ta
                               store,
                               table,
                               files,
+                              ranges,
                               PTHREAD_MUTEX_INITIALIZER,
                               .arena = arena_open(arena)});
     EACH (file, files)

@@ -1,13 +1,19 @@
-// Reads whole data files that tarn wrote, a row group to a split, in the files' order.
+// Reads data files that tarn wrote, a row group to a split, in the files' order.
 #pragma once
 
 #include "base/stream.h"
 #include "catalog/catalog.h"
 #include "parquet/footer_reader.h"
 
-// Every file has a bucket tag, which shows that it is tarn's. Masked rows are left out.
+typedef struct {
+    int64_t first, end;
+} RowRange;
+typedef LIST(RowRange) RowRanges;  // Ascending.
+
+// Every file has a bucket tag, which shows that it is tarn's. Masked rows are left out. `ranges`
+// may be null, or has for each file the rows to read, or none to read them all.
 Source *table_reader_open(Arena *arena, Runtime *runtime, Store *store, const Table *table,
-                          DataFiles files);
+                          DataFiles files, const RowRanges *ranges);
 
 // Gives the column's leaf in the file, or -1 and the value that it has throughout. False if the
 // file does not fit the table.

@@ -7,36 +7,38 @@ static const struct {
     int code_page;
     const char *iconv_name;
     Str mark;
+    bool uneven;  // Characters differ in width, or accents join the letter before them.
 } encodings[] = {
-    {CODE_PAGE_UTF8, "UTF-8", {"\xEF\xBB\xBF", 3}},
-    {CODE_PAGE_UTF32, "UTF-32LE", {"\xFF\xFE\0\0", 4}},  // Before UTF-16, whose mark it extends.
-    {CODE_PAGE_UTF32_BIG, "UTF-32BE", {"\0\0\xFE\xFF", 4}},
-    {CODE_PAGE_UTF16, "UTF-16LE", {"\xFF\xFE", 2}},
-    {CODE_PAGE_UTF16_BIG, "UTF-16BE", {"\xFE\xFF", 2}},
-    {CODE_PAGE_UTF7, "UTF-7", {0}},
-    {CODE_PAGE_ASCII, "ASCII", {0}},
-    {437, "IBM437", {0}},
-    {850, "IBM850", {0}},
-    {852, "IBM852", {0}},
-    {866, "IBM866", {0}},
-    {874, "WINDOWS-874", {0}},
-    {932, "CP932", {0}},
-    {936, "GBK", {0}},
-    {949, "CP949", {0}},
-    {950, "BIG5", {0}},
-    {1250, "WINDOWS-1250", {0}},
-    {1251, "WINDOWS-1251", {0}},
-    {1252, "WINDOWS-1252", {0}},
-    {1253, "WINDOWS-1253", {0}},
-    {1254, "WINDOWS-1254", {0}},
-    {1255, "WINDOWS-1255", {0}},
-    {1256, "WINDOWS-1256", {0}},
-    {1257, "WINDOWS-1257", {0}},
-    {1258, "WINDOWS-1258", {0}},
-    {10000, "MACINTOSH", {0}},
-    {28591, "ISO-8859-1", {0}},
-    {28592, "ISO-8859-2", {0}},
-    {28605, "ISO-8859-15", {0}},
+    {CODE_PAGE_UTF8, "UTF-8", .mark = {"\xEF\xBB\xBF", 3}, .uneven = true},
+    {CODE_PAGE_UTF32, "UTF-32LE",
+     .mark = {"\xFF\xFE\0\0", 4}},  // Before UTF-16, whose mark it extends.
+    {CODE_PAGE_UTF32_BIG, "UTF-32BE", .mark = {"\0\0\xFE\xFF", 4}},
+    {CODE_PAGE_UTF16, "UTF-16LE", .mark = {"\xFF\xFE", 2}},
+    {CODE_PAGE_UTF16_BIG, "UTF-16BE", .mark = {"\xFE\xFF", 2}},
+    {CODE_PAGE_UTF7, "UTF-7", .uneven = true},
+    {CODE_PAGE_ASCII, "ASCII", .uneven = false},
+    {437, "IBM437", .uneven = false},
+    {850, "IBM850", .uneven = false},
+    {852, "IBM852", .uneven = false},
+    {866, "IBM866", .uneven = false},
+    {874, "WINDOWS-874", .uneven = false},
+    {932, "CP932", .uneven = true},
+    {936, "GBK", .uneven = true},
+    {949, "CP949", .uneven = true},
+    {950, "BIG5", .uneven = true},
+    {1250, "WINDOWS-1250", .uneven = false},
+    {1251, "WINDOWS-1251", .uneven = false},
+    {1252, "WINDOWS-1252", .uneven = false},
+    {1253, "WINDOWS-1253", .uneven = false},
+    {1254, "WINDOWS-1254", .uneven = false},
+    {1255, "WINDOWS-1255", .uneven = true},
+    {1256, "WINDOWS-1256", .uneven = false},
+    {1257, "WINDOWS-1257", .uneven = false},
+    {1258, "WINDOWS-1258", .uneven = true},
+    {10000, "MACINTOSH", .uneven = false},
+    {28591, "ISO-8859-1", .uneven = false},
+    {28592, "ISO-8859-2", .uneven = false},
+    {28605, "ISO-8859-15", .uneven = false},
 };
 
 const char *encoding_iconv_name(int code_page) {
@@ -44,6 +46,13 @@ const char *encoding_iconv_name(int code_page) {
         if (encodings[i].code_page == code_page) return encodings[i].iconv_name;
     }
     return NULL;
+}
+
+bool encoding_has_even_units(int code_page) {
+    for (size_t i = 0; i < COUNT_OF(encodings); i++) {
+        if (encodings[i].code_page == code_page) return !encodings[i].uneven;
+    }
+    return false;
 }
 
 const char *encoding_dotnet_name(int code_page) {

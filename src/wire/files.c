@@ -1,7 +1,7 @@
 // Describes scans of files.
 #include "bind/files/file_set.h"
 #include "bind/files/library.h"
-#include "wire/wire.h"
+#include "wire/internal.h"
 
 static void wire_date_format(Wire *w, DateFormat *f) {
     WIRE_STRUCT(DateFormat, WIRE_NUMBER(w, f->order[0]), WIRE_NUMBER(w, f->order[1]),
@@ -33,8 +33,19 @@ static void wire_reject_limit(Wire *w, RejectLimit *limit) {
                 WIRE_OMIT(limit->context));
 }
 
-// The scan gives it its files and columns when it runs.
-static void wire_text_input(Wire *w, TextInput *input, size_t columns) {
+static void wire_text_range(Wire *w, TextRange *range) {
+    WIRE_STRUCT(TextRange, WIRE_NUMBER(w, range->from), WIRE_NUMBER(w, range->to),
+                WIRE_NUMBER(w, range->lines));
+}
+
+void wire_text_file(Wire *w, TextFile *f) {
+    WIRE_STRUCT(TextFile, WIRE_STR(w, f->path), WIRE_NUMBER(w, f->size), WIRE_OMIT(f->pinned),
+                WIRE_AS(w, f->constants, wire_values), WIRE_NUMBER(w, f->modified_ns),
+                WIRE_OMIT(f->rows_read), WIRE_NUMBER(w, f->version),
+                WIRE_AS(w, f->range, wire_text_range));
+}
+
+void wire_text_input(Wire *w, TextInput *input, size_t columns) {
     WIRE_STRUCT(TextInput, WIRE_LOCAL(w, input->store, wire_end(w)->store), WIRE_OMIT(input->files),
                 WIRE_AS(w, input->dialect, wire_dialect), WIRE_OMIT(input->columns),
                 WIRE_ARRAY(w, input->origins, columns, wire_origin), WIRE_NUMBER(w, input->width),
@@ -72,7 +83,7 @@ static void wire_parquet_group(Wire *w, ParquetGroup *group) {
 // Taking a share fills in the rest.
 static void wire_listed_files(Wire *w, ListedFiles *list) {
     WIRE_STRUCT(ListedFiles, WIRE_OMIT(list->files), WIRE_LIST(w, list->groups, wire_parquet_group),
-                WIRE_OMIT(list->parquet_rows), WIRE_OMIT(list->judge),
+                WIRE_OMIT(list->parquet_rows), WIRE_OMIT(list->judge), WIRE_OMIT(list->places),
                 WIRE_BY(list->failure,
                         if (list->failure) wire_refuse(w, "a scan whose files were not listed")));
 }

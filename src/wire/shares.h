@@ -2,6 +2,8 @@
 // Invariants:
 //   1. Each row that elimination kept is in exactly one share.
 //   2. Shares of files follow one another in the files' order.
+//   3. A bad row in a file does not fail its vertex. The share ends there, and `scan_finish` fails,
+//      so nothing that came of the rows may be shown or kept before that.
 #pragma once
 
 #include "wire/wire.h"
@@ -19,9 +21,19 @@ typedef enum {
 
 // More vertices than this would find nothing to do, however small a share may be.
 int scan_most_shares(const Rel *scan);
-// One for each vertex; some may have no rows. `scan` has the notes of the job's plan.
+// Runs `scan_probe` on vertices, for the places where a large delimited file can be cut.
+typedef struct Prober Prober;
+struct Prober {
+    uint64_t least_bytes;  // The coordinator scans fewer than these itself.
+    bool (*run)(Prober *prober, Arena *arena, Strs errands, Strs *answers, Diag *diag);
+};
+MUST_USE bool scan_probe(Arena *arena, const Environment *environment, Str errand, Str *answer,
+                         Diag *diag);
+
+// One for each vertex; some may have no rows. `scan` has the notes of the job's plan, and
+// `prober` may be null.
 MUST_USE bool scan_shares(Arena *arena, const Environment *environment, const Rel *scan,
-                          Sharing sharing, int vertices, Strs *out, Diag *diag);
+                          Sharing sharing, int vertices, Prober *prober, Strs *out, Diag *diag);
 // On a vertex: gives a decoded scan, which has empty notes, its `notes->scan` or its `files.list`.
 MUST_USE bool scan_take_share(Arena *arena, const Environment *environment, Rel *scan, Str share,
                               Diag *diag);

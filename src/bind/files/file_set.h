@@ -42,6 +42,7 @@ struct ListedFiles {
     LIST(ParquetGroup) groups;
     uint64_t parquet_rows;
     Judge *judge;         // Of Parquet rows; null if a bad one simply fails the statement.
+    Ints places;          // Of a share's files, among all of the scan's.
     const Diag *failure;  // Why the files could not be listed, which running the scan reports.
 };
 

@@ -81,7 +81,11 @@ static void wire_path_function(Wire *w, void *object) {
 static const Portable portable_path = {sizeof(PathFunction), wire_path_function};
 
 const Expr *output_path(Arena *arena, const PathTemplate *path, Exprs values) {
-    Function function = {.name = "OUTPUT", .kernel = path_kernel, .sees_null = true, .safe = true, .portable = &portable_path};
+    Function function = {.name = "OUTPUT",
+                         .kernel = path_kernel,
+                         .sees_null = true,
+                         .safe = true,
+                         .portable = &portable_path};
     return expr_call(arena, &CLONE(arena, (PathFunction){function, *path})->function,
                      NULLABLE(STRING), values, NOWHERE);
 }

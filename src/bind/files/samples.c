@@ -217,7 +217,8 @@ bool bind_library_extractor(Binder *b, const Node *code, Columns columns,
     *out = NULL;
     for (size_t i = 0; i < COUNT_OF(extractors); i++) {
         if (!is_class(b, code, extractors[i].class)) continue;
-        SampleExtractor *sample = CLONE(b->arena, (SampleExtractor){.extractor = {open_source, &portable_extractor}});
+        SampleExtractor *sample =
+            CLONE(b->arena, (SampleExtractor){.extractor = {open_source, &portable_extractor}});
         *out = &sample->extractor;
         return diag_at(b->diag, code->pos,
                        extractors[i].bind(b, code, columns, &sample->extraction));

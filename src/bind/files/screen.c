@@ -10,6 +10,7 @@ enum { FILE_PLACE, ROW_PLACE, FIRST_STORED };  // A screen's arguments.
 struct Judge {
     Source source;
     Ledger *ledger;
+    bool is_share;
     atomic_uint_fast64_t rejects;
 };
 
@@ -74,7 +75,8 @@ static bool screen_rows(Call *call) {
     tally_open(tally, call->arena, &s->scan->files.set->runtime->budget);
     memset(call->result.data, true, call->rows);
     sift_rows(s, call, all, tally);
-    return ledger_post(s->judge->ledger, 0, tally, false, call->diag);
+    return ledger_post(s->judge->ledger, 0, tally, false, call->diag) ||
+           (s->judge->is_share && call->diag->code == E_TOO_MANY_REJECTS);
 }
 
 static bool reads_column(const Expr *e, int id) {
@@ -122,15 +124,23 @@ void screen_groups(Arena *arena, const Rel *scan, ListedFiles *list) {
 
 static bool finish_judging(Source *source, Diag *diag) {
     Judge *judge = (Judge *)source;
-    source->rows_rejected = judge->rejects;
+    source->rows_rejected += judge->rejects;
     return ledger_post(judge->ledger, 0, &(Tally){0}, true, diag) &&
            ledger_end(judge->ledger, 1, diag);
 }
 
+static bool findings(Source *source, Wire *w, Ints places, Diag *diag) {
+    (void)places;
+    wire_sum(w, &source->rows_rejected);
+    return ledger_findings(((Judge *)source)->ledger, w, diag);
+}
+
 Source *judge_open(Arena *arena, const ListedFiles *list, const TextInput *input) {
     *list->judge = (Judge){{.finish = finish_judging,
+                            .findings = findings,
                             .rows_read = list->parquet_rows,
                             .files_read = list->files.count},
-                           .ledger = ledger_open(arena, NULL, input)};
+                           .ledger = ledger_open(arena, NULL, input),
+                           .is_share = input->is_share};
     return &list->judge->source;
 }

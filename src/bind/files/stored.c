@@ -1,10 +1,10 @@
 #include "bind/files/stored.h"
 
-#include "expr/wire.h"
 #include <math.h>
 
 #include "base/utf8.h"
 #include "convert/calendar.h"
+#include "expr/wire.h"
 #include "tsql/tsql.h"
 #include "tsql/typing.h"
 
@@ -80,7 +80,8 @@ static const Expr *admitted(Matching *m, const Expr *e, Field field) {
                      : tsql_is_temporal(e->type) && !tsql_is_offset(e->type) ? check_times
                                                                              : NULL;
     if (!kernel) return tsql_native(&m->typer, e);
-    const Function *check = CLONE(arena, (Function){str_to_c(arena, field.name), .kernel = kernel, .portable = &plain_function});
+    const Function *check = CLONE(arena, (Function){str_to_c(arena, field.name), .kernel = kernel,
+                                                    .portable = &plain_function});
     return expr_call(arena, check, decodes ? NULLABLE(STRING) : e->type, EXPRS(arena, e), m->pos);
 }
 

@@ -137,7 +137,8 @@ bool bind_function_body(Binder *b, const Module *module, Pos pos, const Function
     Program *program = NEW(b->arena, Program);
     program->function = (Function){.name = str_to_c(b->arena, module->name.table),
                                    .kernel = program_kernel,
-                                   .sees_null = true, .portable = &portable_program};
+                                   .sees_null = true,
+                                   .portable = &portable_program};
     EACH (option, s->options)
         program->function.sees_null &=
             !str_equal_fold(option->name.text, STR("RETURNS NULL ON NULL INPUT"));

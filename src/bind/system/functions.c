@@ -1,9 +1,9 @@
 // Functions about the catalog. Each looks its arguments up in the rows of a query, which runs once.
 #include <stdlib.h>
 
-#include "expr/wire.h"
 #include "bind/system/internal.h"
 #include "expr/compute.h"
+#include "expr/wire.h"
 
 typedef struct {
     const char *names;
@@ -176,10 +176,12 @@ static bool fetch_lookup(Binder *b, const char *query, Name name, Lookup **out) 
     for (*out = b->lookups; *out; *out = (*out)->earlier) {
         if ((*out)->query == query && str_equal((*out)->database, database)) return true;
     }
-    Lookup made = {
-        .function = {.name = str_to_c(b->arena, name.text), .kernel = look_up_rows, .safe = true, .portable = &portable_lookup},
-        .query = query,
-        .database = database};
+    Lookup made = {.function = {.name = str_to_c(b->arena, name.text),
+                                .kernel = look_up_rows,
+                                .safe = true,
+                                .portable = &portable_lookup},
+                   .query = query,
+                   .database = database};
     Rel *rel;
     TRY(bind_query_text(b, database, str_from(query), name.pos, &rel));
     made.result = type_nullable(rel->fields.items[rel->fields.count - 1].type, true);

@@ -105,11 +105,13 @@ static bool add_constraints(Binder *b, Exprs arguments, ObjectName name, Catalog
 
 // A constant name opens one object. Otherwise any may be asked for.
 bool bind_object_id(Binder *b, Exprs arguments, Pos pos, const Expr **out) {
-    Finder *finder =
-        CLONE(b->arena, (Finder){{.name = "OBJECT_ID", .kernel = find_ids, .safe = true, .portable = &portable_finder},
-                                 b->environment->place,
-                                 b->environment->home_schema,
-                                 {0}});
+    Finder *finder = CLONE(
+        b->arena,
+        (Finder){
+            {.name = "OBJECT_ID", .kernel = find_ids, .safe = true, .portable = &portable_finder},
+            b->environment->place,
+            b->environment->home_schema,
+            {0}});
     *out = expr_call(b->arena, &finder->function, NULLABLE(INT32), arguments, pos);
     if (!expr_is_foldable(arguments.items[0])) {
         return list_objects(b, (ObjectName){0}, &finder->entries) &&

@@ -38,8 +38,12 @@ static void wire_range_function(Wire *w, void *object) {
 static const Portable portable_range = {sizeof(RangeFunction), wire_range_function};
 
 static const Expr *range_of_row(Binder *b, const Rel *rows, const RangeMap *map) {
-    RangeFunction range = {
-        {.name = "partition", .kernel = range_kernel, .sees_null = true, .safe = true, .portable = &portable_range}, *map};
+    RangeFunction range = {{.name = "partition",
+                            .kernel = range_kernel,
+                            .sees_null = true,
+                            .safe = true,
+                            .portable = &portable_range},
+                           *map};
     const Expr *column = field_expr(b->arena, rows->fields.items[map->ranges.column]);
     return expr_call(b->arena, &CLONE(b->arena, range)->function, TYPE(INT32),
                      EXPRS(b->arena, column), rows->pos);

@@ -6,9 +6,8 @@
 #include "text/read/bad_row.h"
 
 enum {
-    CHUNK_BYTES = 256 << 10,  // With its index, it fits the second cache.
-    MARGIN_BYTES = 64,        // Converters load whole words that end at a field's end.
-    LONG_ROW_CHUNKS = 16,     // From here on, an open quote is looked into before more is kept.
+    MARGIN_BYTES = 64,     // Converters load whole words that end at a field's end.
+    LONG_ROW_CHUNKS = 16,  // From here on, an open quote is looked into before more is kept.
     LONGEST_ROW_BYTES = INT32_MAX,
 };
 
@@ -19,10 +18,32 @@ bool chunker_init(Chunker *out, Runtime *runtime, const TextInput *input, size_t
                   Diag *diag) {
     *out = (Chunker){.runtime = runtime,
                      .input = input,
-                     .chunk_bytes = input->chunk_bytes ? input->chunk_bytes : CHUNK_BYTES,
+                     .chunk_bytes = input_chunk_bytes(input),
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .turn_passed = PTHREAD_COND_INITIALIZER};
     return grammar_init(&out->grammar, &input->dialect, width, runtime->cpu, diag);
+}
+
+// Gives a width of 0 its meaning, and tells whether anything depends on the files' headers.
+static bool settle_width(TextInput *input) {
+    int fields = 0;
+    bool by_name = false;
+    for (size_t i = 0; i < input->columns.count; i++) {
+        fields += input_origin(input, i).kind != FROM_FILE;
+        by_name |= input_origin(input, i).kind == FROM_HEADER;
+    }
+    if (!input->width) input->width = fields ? fields : ANY_WIDTH;
+    return by_name || input->width == HEADER_WIDTH;
+}
+
+bool chunker_open(Arena *arena, Chunker *out, Runtime *runtime, TextInput *input, Diag *diag) {
+    bool needs_headers = settle_width(input);
+    assert(!needs_headers || (input->dialect.rules && input->dialect.skip_rows));
+    // A header may be of another width than the rows, which the extractor then checks.
+    size_t width = needs_headers || input->width < 0 ? 0 : (size_t)input->width;
+    TRY(chunker_init(out, runtime, input, width, diag));
+    if (needs_headers) out->headers = headers_open(arena, input);
+    return true;
 }
 
 void chunk_init(Chunk *chunk, Budget *budget) {
@@ -63,6 +84,34 @@ static bool marks_hold(const TextDialect *d, char byte) {
     return false;
 }
 
+// For a range that starts after it.
+static bool fetch_header(Chunker *chunker, Cursor *cursor, Diag *diag) {
+    TextFile whole = *cursor->file;
+    whole.range = (TextRange){0};
+    whole.pinned = cursor->opened;
+    Cursor start = {.file = &whole};
+    Chunk chunk;
+    chunk_init(&chunk, &chunker->runtime->budget);
+    bool ok = true;
+    while (ok && !start.header && !start.exhausted)
+        ok = chunk_claim(chunker, &start, &chunk, diag) && chunk_load(chunker, &chunk, diag);
+    cursor_close(&start);
+    chunk_free(&chunk);
+    cursor->header = start.header;
+    return ok && (start.header ||
+                  FAIL(diag, E_CORRUPT, NOWHERE, "%.*s has lost its header", STR_ARG(whole.path)));
+}
+
+static bool enter_range(Chunker *chunker, Cursor *cursor, Diag *diag) {
+    TextRange range = cursor->file->range;
+    if (!range.from && !range.to) return true;
+    TRY(decoder_narrow(cursor->decoder, range.from, range.to, diag));
+    if (!range.from) return true;
+    cursor->lines = range.lines;
+    cursor->rows_to_skip = 0;
+    return !chunker->headers || cursor->only_probes || fetch_header(chunker, cursor, diag);
+}
+
 static bool open_cursor(Chunker *chunker, Cursor *cursor, Diag *diag) {
     const TextDialect *dialect = &chunker->grammar.dialect;
     cursor->arena = arena_open(NULL);
@@ -76,8 +125,9 @@ static bool open_cursor(Chunker *chunker, Cursor *cursor, Diag *diag) {
     cursor->code_page = decoder_code_page(cursor->decoder);
     cursor->seems_utf8 = decoder_doubts_code_page(cursor->decoder);
     int evident = decoder_evident_code_page(cursor->decoder);
-    return evident == cursor->code_page || marks_hold(dialect, '\0') ||
-           fail_other_encoding(dialect, cursor->file->path, evident, diag);
+    if (evident != cursor->code_page && !marks_hold(dialect, '\0'))
+        return fail_other_encoding(dialect, cursor->file->path, evident, diag);
+    return enter_range(chunker, cursor, diag);
 }
 
 bool chunk_claim(Chunker *chunker, Cursor *cursor, Chunk *chunk, Diag *diag) {
@@ -92,6 +142,7 @@ bool chunk_claim(Chunker *chunker, Cursor *cursor, Chunk *chunk, Diag *diag) {
     TRY(decoder_take(cursor->decoder, chunk->buffer.ptr + start, chunker->chunk_bytes,
                      &chunk->piece, diag));
     cursor->exhausted = chunk->piece.last;
+    chunk->piece.last &= !cursor->only_probes;
     return true;
 }
 
@@ -183,7 +234,7 @@ static bool look_into_quote(Chunker *chunker, Chunk *chunk, Diag *diag) {
     if (memchr(horizon - quote.len, quote.ptr[0], quote.len)) return true;
     if (!cursor->lookahead)
         TRY(lookahead_open(cursor->arena, chunker->runtime, grammar, cursor->opened,
-                           &cursor->lookahead, diag));
+                           cursor->file->range.from, &cursor->lookahead, diag));
     bool closes;
     TRY(lookahead_quote_closes(cursor->lookahead, cursor->decoded_size - grammar->lookahead,
                                &closes, diag));
@@ -238,7 +289,8 @@ static bool skip_rows(Chunker *chunker, Chunk *chunk, Diag *diag) {
 
 static const Row *find_total(const RowGrammar *grammar, const Chunk *chunk) {
     const ScannedRows *range = &chunk->ranges[chunk->ranges[1].next != chunk->ranges[1].end];
-    if (!chunk->piece.last || range->next == range->end || range->end[-1].width <= 1) return NULL;
+    bool ends_file = chunk->piece.last && !chunk->cursor->file->range.to;
+    if (!ends_file || range->next == range->end || range->end[-1].width <= 1) return NULL;
     const Row *last = range->end - 1;
     return is_total(grammar, row_bytes(row_text(chunk->passage, last, range->ends))) ? last : NULL;
 }

@@ -26,7 +26,8 @@ typedef struct {
 // A file on its way through the reader. Start one as `(Cursor){.file = file}`.
 typedef struct {
     const TextFile *file;
-    bool shared;  // Between threads, which makes it pay to scan ahead of one's turn.
+    bool shared;       // Between threads, which makes it pay to scan ahead of one's turn.
+    bool only_probes;  // The file's range need not end where a row does, and leaves a `carry`.
 
     // For the one thread that claims.
     Arena *arena;
@@ -76,6 +77,9 @@ typedef struct {
 
 // Borrows `input`. A width of 0 allows any.
 MUST_USE bool chunker_init(Chunker *out, Runtime *runtime, const TextInput *input, size_t width,
+                           Diag *diag);
+// The same for reading its columns. Gives a width of 0 its meaning.
+MUST_USE bool chunker_open(Arena *arena, Chunker *out, Runtime *runtime, TextInput *input,
                            Diag *diag);
 
 void chunk_init(Chunk *chunk, Budget *budget);

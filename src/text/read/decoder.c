@@ -4,6 +4,7 @@
 #include <iconv.h>
 #include <isa-l/igzip_lib.h>
 
+#include "base/utf8.h"
 #include "text/dialect.h"
 #include "text/encoding.h"
 
@@ -14,6 +15,7 @@ enum { MOST_INFLATION = 1000, FREELY_INFLATED_MB = 64 };
 struct Decoder {
     InFile *file;
     uint64_t offset;  // Of the file's first unread byte.
+    uint64_t end;
     int code_page, evident_code_page;
     bool seems_utf8;
 
@@ -36,7 +38,7 @@ int decoder_code_page(const Decoder *decoder) { return decoder->code_page; }
 int decoder_evident_code_page(const Decoder *decoder) { return decoder->evident_code_page; }
 bool decoder_doubts_code_page(const Decoder *decoder) { return decoder->seems_utf8; }
 
-static uint64_t bytes_left(const Decoder *d) { return in_file_size(d->file) - d->offset; }
+static uint64_t bytes_left(const Decoder *d) { return d->end - d->offset; }
 
 static bool bad_gzip(const Decoder *d, const char *problem, Diag *diag) {
     return FAIL(diag, E_CORRUPT, NOWHERE, "%.*s: the gzip data is %s",
@@ -129,6 +131,28 @@ static size_t unit_bytes(int code_page) {
     return code_page == CODE_PAGE_UTF16 || code_page == CODE_PAGE_UTF16_BIG ? 2 : 1;
 }
 
+bool decoder_narrow(Decoder *d, uint64_t from, uint64_t to, Diag *diag) {
+    d->offset = MAX(from, d->offset - d->pending.len);
+    d->pending.len = 0;
+    if (to) d->end = MIN(to, d->end);
+    d->drained = d->offset == d->end;
+    bool is_even = !d->converter || encoding_has_even_units(d->code_page);
+    return (!d->inflater && is_even && d->offset <= d->end) ||
+           FAIL(diag, E_CORRUPT, NOWHERE, "%.*s cannot be read in parts",
+                STR_ARG(in_file_path(d->file)));
+}
+
+// A unit that the encoding forbids came out as one byte.
+uint64_t decoder_stored_size(const Decoder *d, Str text) {
+    if (!d->converter) return text.len;
+    uint64_t units = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        bool takes_pair = unit_bytes(d->code_page) == 2 && (text.ptr[i] & 0xF8) == 0xF0;
+        units += !utf8_continues(text.ptr[i]) + takes_pair;
+    }
+    return units * unit_bytes(d->code_page);
+}
+
 static bool transcode(Decoder *d, char *out, size_t room, DecodedPiece *piece, Diag *diag) {
     char *next = out;
     while (room) {
@@ -181,7 +205,7 @@ static bool read_first_bytes(Decoder *d, Diag *diag) {
 }
 
 static bool open_inflater(Arena *arena, Decoder *d, Diag *diag) {
-    *d = (Decoder){.file = d->file, .code_page = d->code_page};
+    *d = (Decoder){.file = d->file, .end = d->end, .code_page = d->code_page};
     d->inflater = NEW(arena, struct inflate_state);
     d->packed = arena_alloc(arena, MIN(bytes_left(d), PACKED_BYTES));
     isal_inflate_init(d->inflater);
@@ -219,7 +243,8 @@ static bool check_is_text(const Decoder *d, Diag *diag) {
 }
 
 bool decoder_open(Arena *arena, InFile *file, int code_page, Decoder **out, Diag *diag) {
-    Decoder *d = *out = CLONE(arena, (Decoder){.file = file, .code_page = code_page});
+    Decoder *d = *out =
+        CLONE(arena, (Decoder){.file = file, .end = in_file_size(file), .code_page = code_page});
     TRY(read_first_bytes(d, diag));
     if (str_starts_with(d->pending, STR("\x1F\x8B\x08"))) {
         TRY(open_inflater(arena, d, diag));

@@ -28,6 +28,12 @@ int decoder_code_page(const Decoder *decoder);
 int decoder_evident_code_page(const Decoder *decoder);
 // Whether the file seems to be UTF-8, though it is read in a code page of single bytes.
 bool decoder_doubts_code_page(const Decoder *decoder);
+// Before the first piece: keeps to the file's bytes from `from`, which is 0 or lies between two
+// units of its encoding, up to `to`, which is 0 for its end. Fails for a file that is packed, or
+// whose encoding does not show how many bytes some text took.
+MUST_USE bool decoder_narrow(Decoder *decoder, uint64_t from, uint64_t to, Diag *diag);
+// The bytes that such a file has for this decoded text.
+uint64_t decoder_stored_size(const Decoder *decoder, Str text);
 // Takes the next piece, of up to `room` bytes. That of a plain file is deferred, so that threads
 // which take turns here can read at once.
 MUST_USE bool decoder_take(Decoder *decoder, char *out, size_t room, DecodedPiece *piece,

@@ -7,6 +7,12 @@
 #include "store/store.h"
 #include "text/dialect.h"
 
+// Whole rows of a delimited file: see ranges.h. A zeroed one is all of them.
+typedef struct {
+    uint64_t from, to;  // In bytes; `to` is 0 at the file's end.
+    int64_t lines;      // Before `from`.
+} TextRange;
+
 typedef struct {
     Str path;
     uint64_t size;
@@ -14,6 +20,8 @@ typedef struct {
     Values constants;  // For the columns that come FROM_FILE, in their types.
     int64_t modified_ns;
     atomic_uint_fast64_t *rows_read;  // If not null, the file's rows are added to it.
+    uint64_t version;                 // As in `Entry`.
+    TextRange range;
 } TextFile;
 typedef LIST(TextFile) TextFiles;
 
@@ -85,6 +93,9 @@ typedef struct {
     bool is_share;
 } TextInput;
 
+static inline size_t input_chunk_bytes(const TextInput *input) {
+    return input->chunk_bytes ? input->chunk_bytes : 256 << 10;  // With its index, it fits a cache.
+}
 static inline ColumnOrigin input_origin(const TextInput *input, size_t column) {
     return input->origins ? input->origins[column] : (ColumnOrigin){.index = (int)column};
 }

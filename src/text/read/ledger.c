@@ -7,6 +7,7 @@
 #include "text/read/bad_row.h"
 
 enum { MOST_HELD_BYTES = 4 << 20 };  // Rejects that wait for earlier splits spill from here on.
+enum { MOST_NOTED_MB = 256 };
 
 // A tally that came before its turn.
 typedef struct Part Part;
@@ -38,6 +39,10 @@ struct Ledger {
     Reject first;          // Only its place.
     bool failed;
     Diag failure;  // Describes the first reject until then.
+
+    WireEnd end;
+    Wire *noted;  // A share's rejects.
+    size_t noted_bytes;
 };
 
 void tally_open(Tally *tally, Arena *arena, Budget *budget) {
@@ -64,19 +69,22 @@ static RefusedRow take_refusal(Str *rejects) {
 
 Ledger *ledger_open(Arena *arena, Runtime *runtime, const TextInput *input) {
     Arena *own = arena_open_deferred(arena);
-    return CLONE(own, (Ledger){.runtime = runtime,
-                               .input = input,
-                               .limit = input->rejects,
-                               .lock = PTHREAD_MUTEX_INITIALIZER,
-                               .arena = own,
-                               .held = arena_open(own),
-                               .scratch = arena_open(own)});
+    Ledger *l = CLONE(own, (Ledger){.runtime = runtime,
+                                    .input = input,
+                                    .limit = input->rejects,
+                                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                                    .arena = own,
+                                    .held = arena_open(own),
+                                    .scratch = arena_open(own),
+                                    .end.arena = own});
+    if (input->is_share) l->noted = wire_writer(own, &l->end);
+    return l;
 }
 
 static bool explain_first_reject(const Ledger *l, Diag *diag) {
     TRY(l->runtime);
     const TextFile *file = l->input->files.items;
-    while (file->path.ptr != l->first.path.ptr) file++;
+    while (!str_equal(file->path, l->first.path)) file++;
     return layout_explains(l->runtime, l->input, file, l->first.line, diag);
 }
 
@@ -127,10 +135,62 @@ static bool judge_reject(Ledger *l, const RefusedRow *refusal, Diag *diag) {
     return sample || (double)l->rejects <= l->limit.most || fail_limit(l, 0, diag);
 }
 
+static void wire_reject(Wire *w, Reject *r) {
+    WIRE_STRUCT(Reject, WIRE_STR(w, r->path), WIRE_NUMBER(w, r->line), WIRE_STR(w, r->column),
+                WIRE_STR(w, r->reason), WIRE_STR(w, r->row));
+}
+
+static void wire_refused_row(Wire *w, RefusedRow *r, bool in_full) {
+    WIRE_STRUCT(RefusedRow, WIRE_NUMBER(w, r->ordinal),
+                WIRE_BY(r->reject, if (in_full) wire_reject(w, &r->reject)),
+                WIRE_BY(r->hint, if (in_full) wire_str(w, &r->hint)));
+}
+
+// After the first, rejects that are not kept only count.
+static bool note_reject(Ledger *l, RefusedRow refusal, Diag *diag) {
+    const Reject *reject = &refusal.reject;
+    bool in_full = !l->rejects++ || l->limit.keep;
+    refusal.ordinal += l->rows;
+    wire_refused_row(l->noted, &refusal, in_full);
+    l->noted_bytes += sizeof refusal.ordinal;
+    if (in_full)
+        l->noted_bytes +=
+            reject->path.len + reject->reason.len + reject->row.len + refusal.hint.len;
+    if (l->noted_bytes > (size_t)MOST_NOTED_MB << 20) {
+        return FAIL(diag, E_LIMIT, NOWHERE, "%.*s: a vertex cannot keep more than %d MB of rejects",
+                    STR_ARG(reject->path), MOST_NOTED_MB);
+    }
+    return l->limit.sample_rows || (double)l->rejects <= l->limit.most ||
+           FAIL(diag, E_TOO_MANY_REJECTS, NOWHERE, "too many rows were rejected");
+}
+
+static bool judge_noted(Ledger *l, Str noted, uint64_t rejects, Diag *diag) {
+    Wire *w = wire_reader(l->arena, &l->end, noted);
+    for (uint64_t i = 0; i < rejects && wire_ok(w); i++) {
+        RefusedRow refusal = {0};
+        wire_refused_row(w, &refusal, !i || l->limit.keep);
+        TRY(!wire_ok(w) || judge_reject(l, &refusal, diag));
+    }
+    return wire_finish(w, NULL, diag);
+}
+
+bool ledger_findings(Ledger *l, Wire *w, Diag *diag) {
+    uint64_t rows = l->rows, rejects = l->rejects;
+    Str noted = {0};
+    if (l->noted) TRY(wire_finish(l->noted, &noted, diag));
+    WIRE_NUMBER(w, rows);
+    WIRE_NUMBER(w, rejects);
+    wire_str(w, &noted);
+    if (l->noted) return true;
+    TRY(judge_noted(l, noted, rejects, diag));
+    l->rows += rows;
+    return pass_rows(l, l->rows, diag);
+}
+
 static bool judge(Ledger *l, uint64_t rows, Str rejects, Diag *diag) {
     while (rejects.len) {
         RefusedRow refusal = take_refusal(&rejects);
-        TRY(judge_reject(l, &refusal, diag));
+        TRY(l->noted ? note_reject(l, refusal, diag) : judge_reject(l, &refusal, diag));
     }
     l->rows += rows;
     return pass_rows(l, l->rows, diag);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/wire.h"
 #include "text/read/input.h"
 
 typedef struct {
@@ -30,5 +31,8 @@ Ledger *ledger_open(Arena *arena, Runtime *runtime, const TextInput *input);
 MUST_USE bool ledger_post(Ledger *ledger, int64_t split, Tally *tally, bool done, Diag *diag);
 // With an empty message if there was none. Not thread-safe.
 const Diag *ledger_first_reject(const Ledger *ledger);
+// The ledger of a share judges nothing, and only stops once it alone has passed the limit. It
+// writes its rejects here, and that of all the files reads and judges them, share by share.
+MUST_USE bool ledger_findings(Ledger *ledger, Wire *w, Diag *diag);
 // Tells how many splits there are.
 MUST_USE bool ledger_end(Ledger *ledger, int64_t splits, Diag *diag);

@@ -16,13 +16,14 @@ struct Lookahead {
 };
 
 bool lookahead_open(Arena *arena, Runtime *runtime, const RowGrammar *grammar, InFile *file,
-                    Lookahead **out, Diag *diag) {
+                    uint64_t from, Lookahead **out, Diag *diag) {
     Lookahead *l = *out = NEW(arena, Lookahead);
     l->runtime = runtime;
     l->grammar = grammar;
     l->file = file;
     l->rest.ptr = l->buffer;
-    return decoder_open(arena, file, grammar->dialect.code_page, &l->decoder, diag);
+    TRY(decoder_open(arena, file, grammar->dialect.code_page, &l->decoder, diag));
+    return !from || decoder_narrow(l->decoder, from, 0, diag);
 }
 
 // Drops bytes, and then has enough in `rest` to see a whole delimiter, unless the file ends.

@@ -7,8 +7,9 @@
 
 typedef struct Lookahead Lookahead;
 
+// The text begins at the file's byte `from`.
 MUST_USE bool lookahead_open(Arena *arena, Runtime *runtime, const RowGrammar *grammar,
-                             InFile *file, Lookahead **out, Diag *diag);
+                             InFile *file, uint64_t from, Lookahead **out, Diag *diag);
 // `offset` is a place inside quotes in the decoded text. It never falls from call to call, and so
 // all calls together read the file once.
 MUST_USE bool lookahead_quote_closes(Lookahead *lookahead, uint64_t offset, bool *closes,

@@ -2,6 +2,7 @@
 // meant.
 #pragma once
 
+#include "base/wire.h"
 #include "text/advice/example.h"
 #include "text/read/chunk.h"
 
@@ -24,6 +25,10 @@ typedef struct {
 // For a date or time that was read from text that is not ISO's.
 void note_date(ColumnNotes *notes, Str text);
 void notes_merge(Notes *into, const Notes *other, size_t columns);
+// As `findings` of a source: these write a share's, or read them and add them to those of all
+// files.
+void notes_findings(Wire *w, Notes *notes, size_t columns);
+void cursor_findings(Wire *w, Cursor *cursor, size_t columns);
 
 // A read that has ended.
 typedef struct {

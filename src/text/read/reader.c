@@ -30,6 +30,8 @@ typedef struct {
     Ledger *ledger;  // Null without rules.
     Cursor *cursors;
     size_t file_count;
+    Notes notes;   // Those of lanes join them at the end.
+    bool gathers;  // It takes the findings of shares, and reads nothing.
     atomic_bool failed;
     pthread_mutex_t settling;
 
@@ -172,16 +174,30 @@ static bool read_lane(Source *source, void *handle, Batch *batch, int64_t *split
 
 static bool finish(Source *source, Diag *diag) {
     Reader *r = (Reader *)source;
-    Notes notes = {.columns = NEW_ARRAY(r->lane_arena, ColumnNotes, source->columns.count)};
     for (Lane *lane = r->lanes; lane; lane = lane->older) {
         source->rows_read += lane->rows_read;
         source->rows_rejected += lane->extractor.rows_rejected;
-        notes_merge(&notes, &lane->extractor.notes, source->columns.count);
+        notes_merge(&r->notes, &lane->extractor.notes, source->columns.count);
         chunk_free(&lane->chunk);
     }
     for (size_t i = 0; i < r->file_count; i++) source->files_read += r->cursors[i].claimed > 0;
-    return review_read(&(Review){r->chunker.runtime, &r->input, r->cursors, &notes,
+    if (r->input.is_share) return true;
+    if (r->gathers && r->ledger) TRY(ledger_end(r->ledger, 0, diag));
+    return review_read(&(Review){r->chunker.runtime, &r->input, r->cursors, &r->notes,
                                  r->ledger ? ledger_first_reject(r->ledger) : NULL, diag});
+}
+
+static bool findings(Source *source, Wire *w, Ints places, Diag *diag) {
+    Reader *r = (Reader *)source;
+    r->gathers = wire_reads(w);
+    for (size_t i = 0; i < places.count; i++) {
+        Cursor *cursor = &r->cursors[r->gathers ? (size_t)places.items[i] : i];
+        cursor_findings(w, cursor, source->columns.count);
+    }
+    notes_findings(w, &r->notes, source->columns.count);
+    wire_sum(w, &source->rows_read);
+    wire_sum(w, &source->rows_rejected);
+    return !r->ledger || ledger_findings(r->ledger, w, diag);
 }
 
 static void close_reader(void *reader) {
@@ -196,7 +212,7 @@ static void plan_files(Reader *r, TextFiles files) {
     uint64_t bytes = 0;
     for (size_t i = 0; i < files.count; i++) {
         const TextFile *file = &files.items[i];
-        uint64_t size = file->size;
+        uint64_t size = (file->range.to ?: file->size) - file->range.from;
         bool shared = files.count == 1 || size > SMALL_FILE_CHUNKS * chunk_bytes;
         if (is_gzip_name(file->path)) size *= USUAL_GZIP_RATIO;
         r->cursors[i] = (Cursor){.file = file, .shared = shared};
@@ -207,38 +223,23 @@ static void plan_files(Reader *r, TextFiles files) {
     r->source.estimated_rows = bytes / (USUAL_FIELD_BYTES * MAX(r->source.columns.count, 1)) + 1;
 }
 
-// Gives a width of 0 its meaning, and tells whether anything depends on the files' headers.
-static bool settle_width(TextInput *input) {
-    int fields = 0;
-    bool by_name = false;
-    for (size_t i = 0; i < input->columns.count; i++) {
-        fields += input_origin(input, i).kind != FROM_FILE;
-        by_name |= input_origin(input, i).kind == FROM_HEADER;
-    }
-    if (!input->width) input->width = fields ? fields : ANY_WIDTH;
-    return by_name || input->width == HEADER_WIDTH;
-}
-
 bool text_source_open(Arena *arena, Runtime *runtime, const TextInput *input, Source **out,
                       Diag *diag) {
     Reader *r = NEW(arena, Reader);
     *r = (Reader){.source = {.columns = input->columns,
                              .open_lane = open_lane,
                              .read = read_lane,
-                             .finish = finish},
+                             .finish = finish,
+                             .findings = findings},
                   .input = *input,
                   .cursors = NEW_ARRAY(arena, Cursor, input->files.count),
+                  .notes.columns = NEW_ARRAY(arena, ColumnNotes, input->columns.count),
                   .file_count = input->files.count,
                   .settling = PTHREAD_MUTEX_INITIALIZER,
                   .claiming = PTHREAD_MUTEX_INITIALIZER,
                   .lane_arena = arena_open(NULL)};
     arena_defer(arena, close_reader, r);
-    bool needs_headers = settle_width(&r->input);
-    assert(!needs_headers || (input->dialect.rules && input->dialect.skip_rows));
-    // A header may be of another width than the rows, which the extractor then checks.
-    size_t width = needs_headers || r->input.width < 0 ? 0 : (size_t)r->input.width;
-    TRY(chunker_init(&r->chunker, runtime, &r->input, width, diag));
-    if (needs_headers) r->chunker.headers = headers_open(arena, &r->input);
+    TRY(chunker_open(arena, &r->chunker, runtime, &r->input, diag));
     if (input->dialect.rules) r->ledger = ledger_open(arena, runtime, &r->input);
     plan_files(r, input->files);
     *out = &r->source;
