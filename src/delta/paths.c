@@ -1,6 +1,6 @@
 #include "delta/paths.h"
 
-#include "store/machine_name.h"
+#include "store/foreign_name.h"
 #include "store/path.h"
 
 // Hadoop writes file:/a, and others file:///a or file://localhost/a.
@@ -35,16 +35,14 @@ bool delta_inner_path(Arena *arena, Str uri, Str *out) {
 
 static MUST_USE bool resolve_elsewhere(Store *store, Str folder, Str uri, Arena *arena, Str *out,
                                        Diag *diag) {
-    Str name = delta_decode_uri(arena, uri), local;
+    Str name = delta_decode_uri(arena, uri);
     if (has_zero_byte(name)) return FAIL(diag, E_BAD_PATH, NOWHERE, "its path holds a zero byte");
     uri = without_file_scheme(uri);
-    if (has_scheme(uri)) return store_resolve(store, uri, PATH_INPUT, arena, out, diag);
-    if (!str_starts_with(uri, STR("/"))) {
-        TRY(store_local_path(store, folder, arena, &local, diag));
-        name = path_join(arena, local, name);
-    }
-    if (!path_normalize(arena, name, &name)) name = STR("/");
-    return store_path_of_name(store, name, arena, out, diag);
+    if (!has_scheme(uri)) return store_path_of_name(store, folder, name, arena, out, diag);
+    // A URL that is not where the lake or a mount really lies means what it would in a script.
+    return (memmem(uri.ptr, uri.len, "://", strlen("://")) &&
+            store_path_of_name(store, folder, name, arena, out, &(Diag){0})) ||
+           store_resolve(store, uri, PATH_INPUT, arena, out, diag);
 }
 
 bool delta_resolve_uri(Store *store, Str folder, Str uri, Arena *arena, Str *out, Diag *diag) {

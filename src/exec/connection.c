@@ -51,6 +51,7 @@ static bool renew_session_arena(Connection *c, Diag *diag) {
         arena_close(arena);
         return false;
     }
+    store_serve(store, c->runtime);
     c->session_arena = arena;
     c->store = store;
     c->temp_tables = temp_tables_open(arena);

@@ -1,5 +1,5 @@
-// What a kind of storage provides. Tests wrap one of these to rehearse failures.
-// Names are the back end's own, such as absolute file names. Each call gives 0 or an errno value.
+// The system calls under the `disk` medium. Tests wrap one of these to rehearse failures.
+// Names are absolute. Each call gives 0 or an errno value.
 #pragma once
 
 #include "store/store.h"

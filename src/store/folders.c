@@ -1,55 +1,14 @@
-// Names in folders: looking, moving and removing.
-#include <errno.h>
+// Names in folders, wherever they lie: what mounts add, and what two media need between them.
 #include <stdlib.h>
 
-#include "store/internal.h"
-
-enum { MOST_MAKE_ATTEMPTS = 100 };
-
-bool is_missing(int error) { return error == ENOENT || error == ENOTDIR; }
-
-bool succeeded(int error, const char *verb, Str path, Diag *diag) {
-    if (!error) return true;
-    char buffer[128];
-    const char *reason =
-        error == ENODATA ? "it is shorter than it was" : strerror_r(error, buffer, sizeof buffer);
-    diag_set(diag, E_STORAGE, NOWHERE, "cannot %s %s: %s", verb, show_path(path).text, reason);
-    if (error == ENOSPC || error == EDQUOT) diag_hint(diag, "The disk is full.");
-    if (error == EMFILE) diag_hint(diag, "Raise the limit on open files with ulimit -n.");
-    return false;
-}
-
-int make_folders(Store *s, Str name, Arena *arena, int *made) {
-    int error;
-    // Another process may prune a parent before its child is made.
-    for (int attempt = 0; attempt < MOST_MAKE_ATTEMPTS; attempt++) {
-        error = s->backend->make_folder(s->backend, str_to_c(arena, name));
-        if (error != ENOENT || name.len <= 1) break;
-        int parent_error = make_folders(s, path_parent(name), arena, made);
-        if (parent_error) return parent_error;
-    }
-    *made += !error;
-    return error == EEXIST ? 0 : error;
-}
-
-int sync_folders(Store *s, Str name, int parents, Arena *arena) {
-    int handle,
-        error = s->backend->open(s->backend, str_to_c(arena, name), OPEN_READ, &handle, NULL);
-    if (error) return error == EACCES ? 0 : error;  // A drop box can't be opened, only written to.
-    error = s->backend->sync(s->backend, handle);
-    s->backend->close(s->backend, handle);
-    if (error || !parents || name.len <= 1) return error;
-    return sync_folders(s, path_parent(name), parents - 1, arena);
-}
+#include "store/medium.h"
 
 bool store_stat(Store *s, Str path, Entry *out, Diag *diag) {
-    Arena *arena = arena_open(NULL);
-    const char *name;
-    *out = (Entry){0};
-    bool ok = locate(s, path, arena, &name, diag);
-    int error = ok ? s->backend->stat(s->backend, name, out) : 0;
-    arena_close(arena);
-    return ok && (is_missing(error) || succeeded(error, "look at", path, diag));
+    return medium_of(s, path)->stat(s, path, out, diag);
+}
+
+bool store_stat_file(Store *s, Str path, Entry *out, Diag *diag) {
+    return medium_of(s, path)->stat_file(s, path, out, diag);
 }
 
 static bool is_mounted(const Store *s, Str path) {
@@ -59,33 +18,47 @@ static bool is_mounted(const Store *s, Str path) {
     return false;
 }
 
-// A plain file lies where its folder does, so only the others need their own path followed.
-static bool stat_siblings(Store *s, Strs paths, Arena *arena, Entry *out, Diag *diag) {
-    Str folder = path_parent(paths.items[0]);
-    Strs names = {0};
-    EACH (path, paths) APPEND(arena, &names, path_name(*path));
-    const char *name;
-    TRY(locate(s, folder, arena, &name, diag));
-    int error = s->backend->stat_names(s->backend, name, names, arena, out);
-    TRY(is_missing(error) || succeeded(error, "look at", folder, diag));
-    for (size_t i = 0; i < paths.count; i++) {
-        if (out[i].kind != ENTRY_FILE || is_mounted(s, paths.items[i]))
-            TRY(store_stat(s, paths.items[i], &out[i], diag));
-    }
-    return true;
+// The paths from `first` on that lie in one folder. A mount's own path stands alone.
+static Strs siblings_from(const Store *s, Strs paths, size_t first) {
+    Str folder = path_parent(paths.items[first]);
+    size_t end = first + 1;
+    while (end < paths.count && str_equal(path_parent(paths.items[end]), folder) &&
+           !is_mounted(s, paths.items[end]) && !is_mounted(s, paths.items[first]))
+        end++;
+    return (Strs){paths.items + first, end - first, 0};
+}
+
+typedef struct {
+    Store *store;
+    Strs paths;
+    LIST(Strs) families;
+    Entry *out;
+} Survey;
+
+static bool stat_family(void *context, size_t index, int worker, Diag *diag) {
+    (void)worker;
+    const Survey *survey = context;
+    Store *s = survey->store;
+    Strs family = survey->families.items[index];
+    Entry *out = survey->out + (family.items - survey->paths.items);
+    if (is_mounted(s, family.items[0])) return store_stat(s, family.items[0], out, diag);
+    memset(out, 0, family.count * sizeof *out);
+    Arena *arena = arena_open(NULL);
+    bool ok = medium_of(s, family.items[0])->stat_siblings(s, family, arena, out, diag);
+    arena_close(arena);
+    return ok;
 }
 
 bool store_stat_files(Store *s, Strs paths, Entry *out, Diag *diag) {
+    if (!paths.count) return true;
     Arena *arena = arena_open(NULL);
-    bool ok = true;
-    for (size_t first = 0, end = 0; ok && first < paths.count; first = end) {
-        Str folder = path_parent(paths.items[first]);
-        while (end < paths.count && str_equal(path_parent(paths.items[end]), folder))
-            out[end++] = (Entry){0};
-        ok =
-            stat_siblings(s, (Strs){paths.items + first, end - first, 0}, arena, out + first, diag);
-        arena_reset(arena);
+    Survey survey = {s, paths, .out = out};
+    for (size_t first = 0; first < paths.count;) {
+        Strs family = siblings_from(s, paths, first);
+        APPEND(arena, &survey.families, family);
+        first += family.count;
     }
+    bool ok = store_each(s, paths.items[0], survey.families.count, stat_family, &survey, diag);
     arena_close(arena);
     return ok;
 }
@@ -112,13 +85,11 @@ static void add_mounts(const Store *s, Str folder, Arena *arena, FolderEntries *
 
 static MUST_USE bool list(Store *s, Str folder, bool with_mounts, Arena *arena, FolderEntries *out,
                           Diag *diag) {
-    const char *name;
     *out = (FolderEntries){0};
-    TRY(locate(s, folder, arena, &name, diag));
-    int error = s->backend->list(s->backend, name, arena, out);
+    TRY(medium_of(s, folder)->list(s, folder, arena, out, diag));
     if (with_mounts) add_mounts(s, folder, arena, out);
     if (out->count) qsort(out->items, out->count, sizeof *out->items, compare_entries);
-    return is_missing(error) || succeeded(error, "list", folder, diag);
+    return true;
 }
 
 bool store_list_entries(Store *s, Str folder, Arena *arena, FolderEntries *out, Diag *diag) {
@@ -133,79 +104,66 @@ bool store_list(Store *s, Str folder, Arena *arena, Strs *out, Diag *diag) {
     return true;
 }
 
-static int make_folder(Store *s, Str name, bool lasting, Arena *arena) {
-    int made = 0, error = make_folders(s, name, arena, &made);
-    return error || !made || !lasting ? error : sync_folders(s, path_parent(name), made - 1, arena);
-}
-
 bool store_make_folder(Store *s, Str folder, Diag *diag) {
-    Arena *arena = arena_open(NULL);
-    Str name;
-    bool ok = store_local_path(s, folder, arena, &name, diag) &&
-              succeeded(make_folder(s, name, is_lasting(s, folder), arena), "make the folder",
-                        folder, diag);
-    arena_close(arena);
-    return ok;
+    const Medium *medium = medium_of(s, folder);
+    return !medium->make_folder || medium->make_folder(s, folder, diag);
 }
 
 bool store_sync_folder(Store *s, Str folder, int parents, Diag *diag) {
-    if (!is_lasting(s, folder)) return true;
-    Arena *arena = arena_open(NULL);
-    Str name;
-    bool ok = store_local_path(s, folder, arena, &name, diag);
-    int error = ok ? sync_folders(s, name, parents, arena) : 0;
-    arena_close(arena);
-    return ok && (is_missing(error) || succeeded(error, "write", folder, diag));
-}
-
-bool store_move(Store *s, Str from, Str to, MoveMode mode, bool *moved, Diag *diag) {
-    Arena *arena = arena_open(NULL);
-    const char *source, *target;
-    *moved = false;
-    bool ok = locate(s, from, arena, &source, diag) && locate(s, to, arena, &target, diag);
-    if (ok) {
-        int error = s->backend->move(s->backend, source, target, mode);
-        *moved = !error;
-        if (*moved && is_lasting(s, to))
-            error = sync_folders(s, path_parent(str_from(target)), 0, arena);
-        ok = (mode == MOVE_IF_ABSENT && error == EEXIST) || succeeded(error, "write", to, diag);
-    }
-    arena_close(arena);
-    return ok;
-}
-
-static int remove_tree(Store *s, Str name, Arena *arena) {
-    Backend *b = s->backend;
-    int error = b->remove(b, str_to_c(arena, name));
-    if (error != ENOTEMPTY) return is_missing(error) ? 0 : error;
-    FolderEntries children = {0};
-    error = b->list(b, str_to_c(arena, name), arena, &children);
-    for (size_t i = 0; !error && i < children.count; i++) {
-        error = remove_tree(s, path_join(arena, name, children.items[i].name), arena);
-    }
-    return error ? error : b->remove(b, str_to_c(arena, name));
-}
-
-bool store_remove(Store *s, Str path, Diag *diag) {
-    Arena *arena = arena_open(NULL);
-    Str folder;
-    bool ok = store_local_path(s, path_parent(path), arena, &folder, diag) &&
-              succeeded(remove_tree(s, path_join(arena, folder, path_name(path)), arena), "remove",
-                        path, diag);
-    arena_close(arena);
-    return ok;
+    const Medium *medium = medium_of(s, folder);
+    return !medium->sync_folder || medium->sync_folder(s, folder, parents, diag);
 }
 
 void store_prune(Store *s, Str folder, Str kept) {
+    const Medium *medium = medium_of(s, folder);
+    if (medium->prune) medium->prune(s, folder, kept);
+}
+
+// An upload takes no condition, and a file on this machine has to appear by a rename.
+static bool copy_across(Store *s, Str from, Str to, MoveMode mode, Arena *arena, bool *copied,
+                        Diag *diag) {
+    Str bytes, draft = path_temporary(arena, path_parent(to));
+    if (store_is_remote(s, to)) {
+        if (mode == MOVE_REPLACING) return *copied = copy_file(s, from, to, diag);
+        return store_read(s, from, arena, &bytes, diag) && store_create(s, to, bytes, copied, diag);
+    }
+    bool ok = copy_file(s, from, draft, diag) && store_move(s, draft, to, mode, copied, diag);
+    if (!*copied) (void)!store_remove(s, draft, &(Diag){0});
+    return ok;
+}
+
+bool store_move(Store *s, Str from, Str to, MoveMode mode, bool *moved, Diag *diag) {
+    *moved = false;
     Arena *arena = arena_open(NULL);
-    Diag ignored;
-    for (const char *name; folder.len > kept.len && locate(s, folder, arena, &name, &ignored);) {
-        Entry entry;
-        int error = s->backend->stat(s->backend, name, &entry);
-        if (!error)
-            error = entry.kind == ENTRY_FOLDER ? s->backend->remove(s->backend, name) : EEXIST;
-        if ((error && error != ENOENT && error != ENAMETOOLONG) || folder.len == 1) break;
-        folder = path_parent(folder);
+    bool ok = are_together(s, from, to, arena)
+                  ? medium_of(s, to)->move(s, from, to, mode, moved, diag)
+                  : copy_across(s, from, to, mode, arena, moved, diag) &&
+                        (!*moved || store_remove_files(s, (Strs){&from, 1, 1}, diag));
+    arena_close(arena);
+    return ok;
+}
+
+bool store_link(Store *s, Str from, Str to, Diag *diag) {
+    Arena *arena = arena_open(NULL);
+    bool ok = are_together(s, from, to, arena) ? medium_of(s, to)->link(s, from, to, arena, diag)
+                                               : copy_file(s, from, to, diag);
+    arena_close(arena);
+    return ok;
+}
+
+bool store_remove(Store *s, Str path, Diag *diag) {
+    return medium_of(s, path)->remove(s, path, diag);
+}
+
+bool store_remove_files(Store *s, Strs paths, Diag *diag) {
+    Arena *arena = arena_open(NULL);
+    bool ok = true;
+    for (size_t first = 0, end = 0; ok && first < paths.count; first = end) {
+        Str leader = paths.items[end++];
+        while (end < paths.count && are_together(s, leader, paths.items[end], arena)) end++;
+        Strs run = {paths.items + first, end - first, 0};
+        ok = medium_of(s, leader)->remove_files(s, run, diag);
     }
     arena_close(arena);
+    return ok;
 }

@@ -26,8 +26,8 @@ static void remove_scratch(void *argument) {
 }
 
 static MUST_USE bool make_scratch(Store *s, Diag *diag) {
-    Entry system;
-    TRY(store_stat(s, STR(SYSTEM_FOLDER), &system, diag));
+    Entry system = {0};
+    TRY(is_url(s->root) || store_stat(s, STR(SYSTEM_FOLDER), &system, diag));
     Str parent = STR(SCRATCH_FOLDER), claimed;
     if (!system.writable) {
         parent = s->outside_scratch;
@@ -51,4 +51,9 @@ bool store_scratch_folder(Store *s, Str *path, Diag *diag) {
     *path = s->scratch;
     pthread_mutex_unlock(&s->mutex);
     return ok;
+}
+
+bool store_is_private(Store *s, Str path) {
+    (void)s;
+    return path_within(path, STR(SCRATCH_FOLDER)) || path_within(path, STR(OUTSIDE_FOLDER));
 }

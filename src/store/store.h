@@ -22,12 +22,20 @@ typedef struct Store Store;
 // `lake` is a folder or a URL, and `mounts` are "PREFIX=DIR" or "PREFIX=URL". The lake's folder is
 // made by the first write.
 MUST_USE bool store_open(Arena *arena, Str lake, Strs mounts, Store **out, Diag *diag);
+// Has requests end when `runtime` is cancelled, and their buffers follow its memory limit.
+void store_serve(Store *s, Runtime *runtime);
+// What another process, in any folder, gives `store_open` to reach the same places.
+void store_places(Store *s, Arena *arena, Str *lake, Strs *mounts);
 // Whether a path lies in an object store. A folder is there only while it holds an object, so
 // making, syncing and pruning one do nothing. A move is a copy and a removal.
 bool store_is_remote(Store *s, Str path);
 // Runs tasks that wait for requests, many at once if `path` is remote and otherwise in order.
 enum { STORE_WORKERS = 16 };
 MUST_USE bool store_each(Store *s, Str path, size_t count, Task *task, void *context, Diag *diag);
+// The same for tasks that allocate. Each gets an arena that closes with `arena`.
+typedef bool Errand(void *context, size_t index, Arena *arena, Diag *diag);
+MUST_USE bool store_run_errands(Store *s, Str path, size_t count, Errand *errand, void *context,
+                                Arena *arena, Diag *diag);
 
 typedef enum { PATH_INPUT, PATH_OUTPUT } PathUse;
 // Turns a path as a script spells it (relative, a URL, a drive path, %20) into a lake path.
@@ -44,6 +52,8 @@ MUST_USE bool store_local_path(Store *s, Str path, Arena *arena, Str *out, Diag 
 // This process's folder for spills, as a lake path. It goes when the store's arena closes. It lies
 // among the machine's temporary files unless the lake has been written to before, and still can be.
 MUST_USE bool store_scratch_folder(Store *s, Str *path, Diag *diag);
+// Whether it lies in a scratch folder, or in a folder that is neither the lake's nor a mount's.
+bool store_is_private(Store *s, Str path);
 
 // A file pinned for reading: replacing its path does not change what it reads. In an object store
 // it makes the next read fail.
@@ -52,6 +62,7 @@ typedef struct InFile InFile;
 MUST_USE bool store_open_file(Store *s, Str path, Arena *arena, InFile **out, Diag *diag);
 Str in_file_path(const InFile *file);
 uint64_t in_file_size(const InFile *file);
+uint64_t in_file_version(const InFile *file);  // As in `Entry`.
 // Reads exactly `size` bytes.
 MUST_USE bool in_file_read(InFile *file, uint64_t offset, void *out, size_t size, Diag *diag);
 
@@ -61,7 +72,7 @@ typedef struct OutFile OutFile;
 MUST_USE bool store_new_file(Store *s, Str path, Arena *arena, OutFile **out, Diag *diag);
 // Says, before the first write, that the file will not be read again soon.
 void out_file_skip_cache(OutFile *file);
-// Threads may write disjoint ranges at once.
+// Threads may write disjoint ranges at once. Only the first megabyte may be written twice.
 MUST_USE bool out_file_write(OutFile *file, uint64_t offset, Str bytes, Diag *diag);
 // Makes the file and its name durable, and closes it.
 MUST_USE bool out_file_finish(OutFile *file, Diag *diag);
@@ -71,6 +82,8 @@ typedef struct SpillFile SpillFile;
 MUST_USE bool store_new_spill(Store *s, Arena *arena, SpillFile **out, Diag *diag);
 MUST_USE bool spill_append(SpillFile *file, Str bytes, uint64_t *offset, Diag *diag);
 MUST_USE bool spill_read(SpillFile *file, uint64_t offset, void *out, size_t size, Diag *diag);
+// All that was appended, read-only, until `arena` closes.
+MUST_USE bool spill_map(SpillFile *file, Arena *arena, Str *out, Diag *diag);
 
 // What has passed through `in_file_read` and `spill_append` since the store was opened.
 typedef struct {
@@ -89,20 +102,20 @@ typedef struct {
     uint64_t volume;  // A move can't leave its volume.
     bool writable;
     uint64_t identity;  // The same under each of its names.
+    uint64_t version;   // The same in every process, until the file changes.
 } Entry;
 MUST_USE bool store_stat(Store *s, Str path, Entry *out, Diag *diag);
 // May take a folder for missing, which saves a request.
 MUST_USE bool store_stat_file(Store *s, Str path, Entry *out, Diag *diag);
-// The kind, size and time at each path. Neighbours that share a folder cost much less this way.
+// The kind, size, time and version at each path. Neighbours that share a folder cost much less this
+// way.
 MUST_USE bool store_stat_files(Store *s, Strs paths, Entry *out, Diag *diag);
 // The names in a folder, in byte order; none if there is no such folder.
 MUST_USE bool store_list(Store *s, Str folder, Arena *arena, Strs *out, Diag *diag);
 typedef struct {
     Str name;
     EntryKind kind;  // ENTRY_OTHER also for a link or a mount, and where only `store_stat` knows.
-    bool measured;   // Whether the listing gave the next two, as an object store's does.
-    uint64_t size;
-    int64_t modified_ns;
+    const Entry *measured;  // What `store_stat` would give, if the listing told that too.
 } FolderEntry;
 typedef LIST(FolderEntry) FolderEntries;
 // Like `store_list`, with the names that lead to mounts too.
@@ -113,7 +126,7 @@ MUST_USE bool store_make_folder(Store *s, Str folder, Diag *diag);
 MUST_USE bool store_sync_folder(Store *s, Str folder, int parents, Diag *diag);
 
 typedef enum { MOVE_IF_ABSENT, MOVE_REPLACING } MoveMode;
-// Moves a file or a folder into a folder that exists.
+// Moves a file, or on this machine a folder, into a folder that exists.
 MUST_USE bool store_move(Store *s, Str from, Str to, MoveMode mode, bool *moved, Diag *diag);
 // Writes a whole file in the folder `via`, where a killed process may leave it, and moves it.
 MUST_USE bool store_put(Store *s, Str path, Str bytes, Str via, MoveMode mode, bool *moved,

@@ -1,5 +1,5 @@
 // Large files, whose later blocks go past the page cache.
-#include "store/direct.h"
+#include "store/disk/direct.h"
 
 #include <errno.h>
 

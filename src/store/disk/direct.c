@@ -1,4 +1,4 @@
-#include "store/direct.h"
+#include "store/disk/direct.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// The back end for this machine's file systems.
+// The system calls of this machine's file systems.
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "store/backend.h"
 #include "store/path.h"
@@ -47,11 +48,14 @@ static int local_real_name(UNUSED Backend *b, const char *name, Arena *arena, St
 
 static Entry entry_from(const struct stat *status) {
     EntryKind kind = S_ISDIR(status->st_mode) ? ENTRY_FOLDER : ENTRY_OTHER;
-    return (Entry){.kind = S_ISREG(status->st_mode) ? ENTRY_FILE : kind,
-                   .size = status->st_size,
-                   .modified_ns = status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec,
-                   .volume = status->st_dev,
-                   .identity = status->st_ino ^ (uint64_t)status->st_dev << 44};
+    int64_t modified_ns = status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec;
+    return (Entry){
+        .kind = S_ISREG(status->st_mode) ? ENTRY_FILE : kind,
+        .size = status->st_size,
+        .modified_ns = modified_ns,
+        .version = XXH3_64bits_withSeed(&modified_ns, sizeof modified_ns, status->st_size),
+        .volume = status->st_dev,
+        .identity = status->st_ino ^ (uint64_t)status->st_dev << 44};
 }
 
 static int local_stat(UNUSED Backend *b, const char *name, Entry *out) {
@@ -89,7 +93,8 @@ static int local_list(UNUSED Backend *b, const char *folder, Arena *arena, Folde
         if (str_is(name, ".") || str_is(name, "..")) continue;
         EntryKind kind = entry->d_type == DT_DIR ? ENTRY_FOLDER : ENTRY_OTHER;
         APPEND(arena, out,
-               (FolderEntry){str_copy(arena, name), .kind = entry->d_type == DT_REG ? ENTRY_FILE : kind});
+               (FolderEntry){str_copy(arena, name),
+                             .kind = entry->d_type == DT_REG ? ENTRY_FILE : kind});
     }
     int error = errno;
     closedir(stream);
