@@ -34,7 +34,10 @@ typedef struct {
     Rel *rows;
     TextTarget text;
     ParquetTarget parquet;
-    const struct FileOutput *output;  // Of OUTPUT, in place of those two.
+    // Of a file set: there is a file for each value of a last column, by which the rows are sorted.
+    // That column holds paths as a script would spell them.
+    struct FileStager *file_set;
+    bool fills_folder;  // Several files beside `name` will do as well as one.
     TableTarget table;
     ChangeTarget change;
     Reducer *reducer;

@@ -1,4 +1,5 @@
 // New rows, from the naming of their files until they are written.
+#include "catalog/delegation.h"
 #include "catalog/internal.h"
 #include "delta/values.h"
 
@@ -53,14 +54,18 @@ static void settle_buckets(Layout *layout, const Layout *settled) {
     layout->boundaries = settled->boundaries;
 }
 
+void insert_settle(Insert *insert, const Layout *settled) {
+    EACH (other, insert->object->pending->inserts) {
+        if ((*other)->era == insert->era) settle_buckets(&(*other)->layout, settled);
+    }
+}
+
 void insert_finish(Insert *insert, DataFiles files, const Layout *settled) {
     Object *object = insert->object;
     Pending *pending = object->pending;
     insert->files = files;
     if (!files.count || insert->era != pending->era || !insert->layout.distribution) return;
-    EACH (other, pending->inserts) {
-        if ((*other)->era == pending->era) settle_buckets(&(*other)->layout, settled);
-    }
+    insert_settle(insert, settled);
     if (object->now.table->layout.buckets) return;
     Table *table = arena_copy(insert->transaction->arena, object->now.table, sizeof *table);
     settle_buckets(&table->layout, settled);

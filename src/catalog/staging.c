@@ -263,13 +263,22 @@ bool staging_undefine_step(Staging *s, Str path, JournalStep *out, Diag *diag) {
     return stage_drop(s, path, out, diag);
 }
 
-Str staging_data_file(Staging *s, Str table_folder, Str prefix) {
+Str staging_data_name(Arena *arena, Str prefix) {
+    Str id = random_uuid(arena);
+    return str_format(arena, "%.*spart-%.*s.snappy.parquet", STR_ARG(prefix), STR_ARG(id));
+}
+
+void staging_adopt(Staging *s, Str table_folder, Str relative) {
     pthread_mutex_lock(&s->mutex);
-    Str id = random_uuid(s->data_arena);
-    Str relative =
-        str_format(s->data_arena, "%.*spart-%.*s.snappy.parquet", STR_ARG(prefix), STR_ARG(id));
     json_put(s->data_files, path_join(s->data_arena, table_folder, relative), json_false());
     pthread_mutex_unlock(&s->mutex);
+}
+
+Str staging_data_file(Staging *s, Str table_folder, Str prefix) {
+    pthread_mutex_lock(&s->mutex);
+    Str relative = staging_data_name(s->data_arena, prefix);
+    pthread_mutex_unlock(&s->mutex);
+    staging_adopt(s, table_folder, relative);
     return relative;
 }
 

@@ -28,6 +28,9 @@ MUST_USE bool staging_drop_step(Staging *s, Str table_folder, int64_t version, J
 MUST_USE bool staging_define_step(Staging *s, Str path, Str text, JournalStep *out, Diag *diag);
 MUST_USE bool staging_undefine_step(Staging *s, Str path, JournalStep *out, Diag *diag);
 
+Str staging_data_name(Arena *arena, Str prefix);
+// Takes charge of a data file that another process has named so. Thread-safe.
+void staging_adopt(Staging *s, Str table_folder, Str relative);
 // Names a new data file under `prefix` in a table's folder, relative to the folder. Thread-safe.
 Str staging_data_file(Staging *s, Str table_folder, Str prefix);
 // Like that, and makes it a link to the file at `from`.

@@ -1,8 +1,8 @@
 // Runs a plan: opens each pipeline's sources and sinks, passes the rows, and counts them.
 #include "bind/files/file_set.h"
 #include "bind/files/open.h"
+#include "bind/files/file_sink.h"
 #include "bind/remote/remote.h"
-#include "exec/files.h"
 #include "exec/internal.h"
 #include "exec/tables.h"
 #include "exec/values.h"
@@ -102,11 +102,9 @@ static bool open_sink(Run *run, const Outlet *outlet, Sink **out, Diag *diag) {
         *out = join_sink(join_for(run, outlet->join), outlet->side);
         return true;
     }
-    if (write->output) return open_file_sink(run->arena, c->runtime, write->output, out, diag);
     switch (write->kind) {
-    case WRITE_TEXT: return text_writer_open(run->arena, c->runtime, &write->text, out, diag);
-    case WRITE_PARQUET:
-        return parquet_writer_open(run->arena, c->runtime, &write->parquet, out, diag);
+    case WRITE_TEXT:
+    case WRITE_PARQUET: return open_file_sink(run->arena, c->runtime, write, out, diag);
     case WRITE_CHANGES:
         return open_change_sink(run->work->arena, c->runtime, c->engine, write->change, out, diag);
     case WRITE_REDUCED: return open_reducer(run, write->reducer, out, diag);

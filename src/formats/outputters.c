@@ -6,15 +6,10 @@
 #include "formats/json_values.h"
 #include "formats/xml.h"
 
-typedef struct {
-    Markup markup;
-    Strs names;  // For JSON, quoted and with their colons.
-} NamedMarkup;
-
 static bool add_json_row(const Markup *markup, const Batch *batch, size_t row, Builder *out,
                          Diag *diag) {
     (void)diag;
-    Strs names = ((const NamedMarkup *)markup)->names;
+    Strs names = markup->names;
     builder_char(out, '{');
     for (size_t i = 0, start = out->len; i < names.count; i++) {
         Value value = vector_get(&batch->columns[i], row);
@@ -27,15 +22,16 @@ static bool add_json_row(const Markup *markup, const Batch *batch, size_t row, B
     return true;
 }
 
+// The names are quoted, and have their colons.
 const Markup *json_markup(Arena *arena, Columns columns) {
-    NamedMarkup *json = CLONE(arena, (NamedMarkup){.markup = {add_json_row, '[', ',', ']'}});
+    Markup *json = CLONE(arena, (Markup){add_json_row, '[', ',', .closer = ']'});
     EACH (column, columns) {
         Builder name = {.arena = arena};
         json_quote(&name, column->name, JSON_AS_NEWTONSOFT);
         builder_char(&name, ':');
         APPEND(arena, &json->names, builder_str(&name));
     }
-    return &json->markup;
+    return json;
 }
 
 static void add_tag(Builder *out, Str opener, Str name, Str closer) {
@@ -54,7 +50,7 @@ static bool fits_xml(Str text) {
 
 static bool add_xml_row(const Markup *markup, const Batch *batch, size_t row, Builder *out,
                         Diag *diag) {
-    Strs names = ((const NamedMarkup *)markup)->names;
+    Strs names = markup->names;
     add_tag(out, STR("<"), names.items[0], STR(">"));
     size_t start = out->len;
     for (size_t i = 1; i < names.count; i++) {
@@ -94,6 +90,6 @@ bool xml_markup(Arena *arena, Strs names, const Markup **out, Diag *diag) {
                         diag_show(*name).text);
         }
     }
-    *out = &CLONE(arena, (NamedMarkup){{.add_row = add_xml_row}, names})->markup;
+    *out = CLONE(arena, (Markup){add_xml_row, .names = names});
     return true;
 }

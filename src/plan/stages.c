@@ -1,7 +1,6 @@
 // Cuts a plan wherever rows move between vertices, meet other rows, or are used twice.
 #include "plan/stages.h"
 
-#include "bind/files/output.h"
 #include "catalog/ranges.h"
 #include "plan/wording.h"
 
@@ -81,7 +80,7 @@ static void add_node(Stager *s, Rel *node) {
 }
 
 static EdgeKind edge_kind_for(const Write *write, const Rel *rows) {
-    if (write_table(write) || (write->output && !write->output->target.path.len)) return EDGE_ROUTE;
+    if (write_table(write) || write->file_set) return EDGE_ROUTE;
     return rows->notes->in_one_place ? EDGE_LOCAL : EDGE_GATHER;
 }
 

@@ -1,6 +1,7 @@
 #include "table/appender.h"
 
 #include "catalog/bucket.h"
+#include "table/draft.h"
 #include "table/file_stats.h"
 #include "table/streamer.h"
 
@@ -12,7 +13,7 @@ struct Appender {
 
 static bool begin_file(void *appender, Arena *arena, StreamedFile *file, Diag *diag) {
     const TableTarget *target = ((Appender *)appender)->target;
-    file->name = insert_stage_file(target->insert, (Values){0});
+    file->name = target_name_file(target, (Values){0});
     Str path = data_file_path(arena, target->table, &(DataFile){.path = file->name});
     return store_new_file(target->store, path, arena, &file->out, diag);
 }
@@ -54,8 +55,7 @@ bool appender_finish(Appender *a, Arena *results, DataFiles *files, Diag *diag) 
     const Table *table = a->target->table;
     StreamedFiles streamed;
     TRY(streamer_finish(a->streamer, &streamed, diag));
-    int64_t rows_before = 0;
-    EACH (file, table->files) rows_before += MAX(file->rows, 0);
+    int64_t rows_before = target_rows_before(a->target);
     EACH (file, streamed) {
         DataFile data = {.path = file->name,
                          .size = (int64_t)file->size,

@@ -1,6 +1,7 @@
 #include "table/buckets.h"
 
 #include "catalog/bucket.h"
+#include "table/draft.h"
 #include "table/settle.h"
 
 typedef struct {
@@ -10,7 +11,6 @@ typedef struct {
 struct Buckets {
     Arena *arena;
     Runtime *runtime;
-    const Table *table;
     const RowFormat *format;
     Layout layout;  // With provisional buckets until it is settled.
     bool settles;
@@ -25,11 +25,10 @@ static bool is_settled(const Layout *layout) {
     return layout->buckets || layout->distribution == DISTRIBUTION_NONE;
 }
 
-Buckets *buckets_open(Arena *arena, Runtime *runtime, const Table *table, const Layout *layout,
-                      const RowFormat *format) {
+Buckets *buckets_open(Arena *arena, Runtime *runtime, const TableTarget *target,
+                      const Layout *layout, const RowFormat *format) {
     Buckets *b = CLONE(arena, (Buckets){.arena = arena,
                                         .runtime = runtime,
-                                        .table = table,
                                         .format = format,
                                         .layout = *layout,
                                         .settles = !is_settled(layout),
@@ -39,7 +38,7 @@ Buckets *buckets_open(Arena *arena, Runtime *runtime, const Table *table, const 
             layout->declared_buckets ? layout->declared_buckets : PROVISIONAL_BUCKETS;
     for (int i = 0; i < runtime->threads; i++) buffer_open(&b->tallies[i], arena, &runtime->budget);
     // Small inserts carry on from where the last one stopped.
-    EACH (file, table->files) b->phase += MAX(file->rows, 0);
+    b->phase = (uint64_t)target_rows_before(target);
     return b;
 }
 

@@ -8,8 +8,8 @@
 
 typedef struct Buckets Buckets;
 
-Buckets *buckets_open(Arena *arena, Runtime *runtime, const Table *table, const Layout *layout,
-                      const RowFormat *format);
+Buckets *buckets_open(Arena *arena, Runtime *runtime, const TableTarget *target,
+                      const Layout *layout, const RowFormat *format);
 // What the sorter must do to the groups from `buckets_assign`, if anything. Its context is `b`.
 Regroup *buckets_regroup(const Buckets *b);
 // Adds the buckets to the rows' groups, as far as they are known yet.

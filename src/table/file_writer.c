@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "table/draft.h"
 #include "table/file_stats.h"
 
 enum {
@@ -111,7 +112,7 @@ bool file_writer_begin(FileWriter *w, Values partition, NewFile **out, Diag *dia
     NewFile *file = *out = CLONE(arena, (NewFile){.arena = arena});
     DataFile *data = &file->data;
     EACH (value, partition) APPEND(results, &data->partition, value_copy(results, *value));
-    data->path = insert_stage_file(target->insert, data->partition);
+    data->path = target_name_file(target, data->partition);
     data->size = (int64_t)PARQUET_MAGIC.len;
     APPEND(w->arena, &w->open_files, file);
     return store_new_file(target->store, data_file_path(arena, target->table, data), arena,

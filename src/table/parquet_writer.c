@@ -3,6 +3,7 @@
 #include "base/flavor.h"
 #include "base/shape.h"
 #include "delta/types.h"
+#include "table/parquet_part.h"
 #include "table/streamer.h"
 
 typedef struct {
@@ -26,6 +27,11 @@ static bool write_batch(Sink *sink, int worker, const Batch *batch, Order order,
            streamer_write(w->streamer, w->target.sorted ? 0 : worker, batch, diag);
 }
 
+bool parquet_writer_add_part(Sink *writer, const ParquetPart *part, Diag *diag) {
+    ParquetWriter *w = (ParquetWriter *)writer;
+    return streamer_add_groups(w->streamer, w->target.store, part->bytes, part->groups, diag);
+}
+
 static bool finish(Sink *sink, Diag *diag) {
     ParquetWriter *w = (ParquetWriter *)sink;
     StreamedFiles files;
@@ -33,7 +39,13 @@ static bool finish(Sink *sink, Diag *diag) {
     sink->files_written = 1;
     sink->rows_written = files.items->rows;
     sink->bytes_written = files.items->size;
-    arena_close(w->arena);
+    if (w->target.part) {
+        FileRange bytes = {w->target.path, PARQUET_MAGIC.len,
+                           files.items->footer_offset - PARQUET_MAGIC.len};
+        *w->target.part = (ParquetPart){bytes, files.items->groups, w->schema.leaves.count};
+    } else {
+        arena_close(w->arena);
+    }
     return true;
 }
 

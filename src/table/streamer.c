@@ -225,6 +225,19 @@ bool streamer_write(Streamer *s, int index, const Batch *batch, Diag *diag) {
     return write_slice(s, worker, batch, (Slice){0, batch->rows}, diag);
 }
 
+bool streamer_add_groups(Streamer *s, Store *store, FileRange bytes, RowGroups groups, Diag *diag) {
+    TRY(s->files.count || begin_file(s, diag));
+    StreamedFile *file = &s->files.items[s->files.count - 1];
+    uint64_t offset = file->size;
+    EACH (group, groups) {
+        APPEND(s->arena, &file->groups,
+               (RowGroup){group->rows, group->offset - bytes.offset + offset, group->chunks});
+        file->rows += group->rows;
+    }
+    file->size += bytes.size;
+    return store_copy_range(store, s->work.runtime, bytes, file->out, offset, diag);
+}
+
 static bool write_rest(void *streamer, size_t index, int worker, Diag *diag) {
     (void)worker;
     Streamer *s = streamer;
@@ -239,6 +252,7 @@ bool streamer_finish(Streamer *s, StreamedFiles *files, Diag *diag) {
         footer_encode(&footer, s->work.schema, file->groups);
         TRY(out_file_write(file->out, file->size, builder_str(&footer), diag) &&
             out_file_finish(file->out, diag));
+        file->footer_offset = file->size;
         file->size += footer.len;
     }
     *files = s->files;

@@ -4,13 +4,13 @@
 
 #include "base/vector.h"
 #include "parquet/footer.h"
-#include "store/store.h"
+#include "store/copy.h"
 
 typedef struct {
     Str name;
     OutFile *out;
     RowGroups groups;
-    uint64_t rows, size;
+    uint64_t rows, size, footer_offset;
 } StreamedFile;
 typedef LIST(StreamedFile) StreamedFiles;
 
@@ -32,5 +32,9 @@ typedef struct Streamer Streamer;
 Streamer *streamer_open(Arena *arena, Streaming streaming);
 // Under the rules of a sink's `write`.
 MUST_USE bool streamer_write(Streamer *s, int worker, const Batch *batch, Diag *diag);
+// In place of batches: copies row groups that lie one after another in a file of the same schema.
+// Their summaries are borrowed.
+MUST_USE bool streamer_add_groups(Streamer *s, Store *store, FileRange bytes, RowGroups groups,
+                                  Diag *diag);
 // Makes the files durable. Without rows, only an export has one.
 MUST_USE bool streamer_finish(Streamer *s, StreamedFiles *files, Diag *diag);

@@ -4,6 +4,7 @@
 
 #include "table/appender.h"
 #include "table/buckets.h"
+#include "table/draft.h"
 #include "table/output.h"
 #include "table/sort/intake.h"
 
@@ -32,9 +33,9 @@ typedef struct {
 } TableWriter;
 
 static bool start_writer(TableWriter *w, Diag *diag) {
-    const Layout *layout = insert_layout(w->target.insert);
+    const Layout *layout = target_layout(&w->target);
     TRY(router_open(arena_open(w->arena), w->runtime, &w->target, layout, &w->router, diag));
-    w->buckets = buckets_open(w->arena, w->runtime, w->target.table, layout, &w->format);
+    w->buckets = buckets_open(w->arena, w->runtime, &w->target, layout, &w->format);
     w->sorter = sorter_open(w->arena, w->runtime, w->target.store, w->format.key.is_long,
                             buckets_regroup(w->buckets), w->buckets);
     return true;
@@ -149,14 +150,14 @@ static bool write_files(TableWriter *w, const Layout **layout, DataFiles *files,
 static bool finish(Sink *sink, Diag *diag) {
     TableWriter *w = (TableWriter *)sink;
     for (int i = 0; i < w->runtime->threads; i++) sink->rows_written += w->workers[i].rows_kept;
-    const Layout *layout = insert_layout(w->target.insert);
+    const Layout *layout = target_layout(&w->target);
     DataFiles files = {0};
     bool ok = !sink->rows_written || write_files(w, &layout, &files, diag);
     arena_close(w->arena);
     TRY(ok);
     sink->files_written = files.count;
     EACH (file, files) sink->bytes_written += file->size;
-    insert_finish(w->target.insert, files, layout);
+    target_add_files(&w->target, files, layout);
     return true;
 }
 

@@ -8,6 +8,8 @@
 // What becomes of a row whose partition the table does not declare.
 typedef enum { STRAY_FAILS, STRAY_IGNORED, STRAY_MOVED } StrayAction;
 
+typedef struct Draft Draft;
+
 typedef struct {
     Store *store;
     const Table
@@ -16,6 +18,7 @@ typedef struct {
     StrayAction stray;
     Values stray_partition;
     atomic_uint_fast64_t *rows_encoded;  // If not null, counts the rows that have reached a file.
+    Draft *draft;                        // In place of `insert`, where there is no transaction.
 } TableTarget;
 
 // Only tarn tags a file, so its own code can read one that has a tag.
@@ -32,6 +35,6 @@ static inline Str data_file_path(Arena *arena, const Table *table, const DataFil
     return str_format(arena, "%.*s/%.*s", STR_ARG(table->folder), STR_ARG(file->path));
 }
 
-// The sink's `finish` calls `insert_finish`, with results that live in `arena`.
+// The sink's `finish` calls `target_add_files`, with results that live in `arena`.
 MUST_USE bool table_writer_open(Arena *arena, Runtime *runtime, const TableTarget *target,
                                 Sink **out, Diag *diag);

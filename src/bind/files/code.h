@@ -37,6 +37,6 @@ MUST_USE bool refuse_complex_columns(Binder *b, Columns columns, Name method);
 MUST_USE bool bind_text_dialect(Binder *b, const Node *call, PathUse use, TextDialect *out);
 // parquet_output.c: converts the first `count` fields of the rows as columnOptions asks.
 MUST_USE bool bind_parquet_outputter(Binder *b, const Node *call, size_t count, Rel **rows,
-                                     const FileOutputter **out);
+                                     ParquetTarget *out);
 
 MUST_USE bool bind_path_template(Binder *b, const Node *node, PathTemplate *out);

@@ -100,6 +100,7 @@ static bool add_export(Binder *b, const FileSource *source, Str folder, Rel *row
     write.text = (TextTarget){
         .store = store, .path = staged, .gzip = gzip, .columns = columns, .dialect = dialect};
     write.parquet = (ParquetTarget){.store = store, .path = staged, .columns = columns};
+    write.fills_folder = true;
     if (gzip && !is_text)
         runtime_warn(b->environment->runtime, "Parquet is written with Snappy, not with gzip");
     APPEND(b->arena, &b->job->writes, write);

@@ -14,27 +14,12 @@ struct FileExtractor {
     const struct Portable *portable;
 };
 
-typedef struct {
-    Store *store;
-    Str path;     // A staged file, which the sink's `finish` makes durable.
-    bool gzip;    // The file's own name ends in .gz.
-    bool sorted;  // The batches come one at a time, in an order that the script asked for.
-    Columns columns;
-} FileTarget;
-
-// `open` is called for each file of a file set, and then from any one thread.
-typedef struct FileOutputter FileOutputter;
-struct FileOutputter {
-    bool (*open)(const FileOutputter *outputter, Arena *arena, Runtime *runtime,
-                 const FileTarget *target, Sink **out, Diag *diag);
-};
-
 // `code` is what follows USING. Each leaves its result null if the library has no such class.
 // `columns` leave out those that come from the path or the file's properties.
 MUST_USE bool bind_library_extractor(Binder *b, const Node *code, Columns columns,
                                      const FileExtractor **out);
 MUST_USE bool bind_library_outputter(Binder *b, const Node *code, Columns columns,
-                                     const FileOutputter **out);
+                                     const Markup **out);
 // A QUERY_APPLIER, with the columns of the left side in `b->scope`. The result is `g->source`.
 MUST_USE bool bind_library_applier(Binder *b, const Query *query, Generator *g);
 

@@ -1,43 +1,31 @@
 // Binds OUTPUT.
-#include "bind/files/output.h"
-
 #include "bind/files/code.h"
+#include "bind/files/file_sink.h"
 #include "bind/files/files.h"
 #include "bind/files/output_path.h"
 
 // The original numbered a file for each vertex, and tarn writes one.
 #define ONLY_NUMBER "0000000"
 
-typedef struct {
-    FileOutputter outputter;
-    TextDialect dialect;
-} TextOutputter;
-
-static bool open_text(const FileOutputter *outputter, Arena *arena, Runtime *runtime,
-                      const FileTarget *target, Sink **out, Diag *diag) {
-    TextTarget text = {target->store, target->path, target->gzip, target->columns,
-                       .dialect = ((const TextOutputter *)outputter)->dialect};
-    return text_writer_open(arena, runtime, &text, out, diag);
-}
-
 static Columns first_columns(Binder *b, const Rel *rows, size_t count) {
     return fields_columns(b->arena, (Fields){rows->fields.items, count, 0});
 }
 
 // The files have the first `count` fields of the rows.
-static bool bind_outputter(Binder *b, const Node *code, size_t count, Rel **rows,
-                           const FileOutputter **out) {
+static bool bind_outputter(Binder *b, const Node *code, size_t count, Write *write) {
     const Name *method = built_in_method(code, PATH_OUTPUT);
-    Columns columns = first_columns(b, *rows, count);
+    Columns columns = first_columns(b, write->rows, count);
     if (!method) {
-        return bind_library_outputter(b, code, columns, out) &&
-               (*out || refuse_user_code(b, code, "outputter"));
+        write->text.dialect.code_page = CODE_PAGE_UTF8;
+        return bind_library_outputter(b, code, columns, &write->text.markup) &&
+               (write->text.markup || refuse_user_code(b, code, "outputter"));
     }
-    if (calls_parquet(code, method)) return bind_parquet_outputter(b, code, count, rows, out);
-    TRY(refuse_complex_columns(b, columns, *method));
-    TextOutputter *text = CLONE(b->arena, (TextOutputter){.outputter.open = open_text});
-    *out = &text->outputter;
-    return bind_text_dialect(b, code, PATH_OUTPUT, &text->dialect);
+    if (calls_parquet(code, method)) {
+        write->kind = WRITE_PARQUET;
+        return bind_parquet_outputter(b, code, count, &write->rows, &write->parquet);
+    }
+    return refuse_complex_columns(b, columns, *method) &&
+           bind_text_dialect(b, code, PATH_OUTPUT, &write->text.dialect);
 }
 
 static PathTemplate with_number(Arena *arena, PathTemplate path) {
@@ -86,20 +74,11 @@ static bool deal_to_files(Binder *b, const PathTemplate *path, Ordering ordering
                                   "the path takes every column, and leaves the files none");
 }
 
-bool stage_file_target(Transaction *transaction, Str written, Arena *arena, FileTarget *target,
-                       Diag *diag) {
-    Str path;
-    TRY(store_resolve(target->store, written, PATH_OUTPUT, arena, &path, diag));
-    target->gzip = str_ends_with_fold(path, STR(".gz"));
-    return catalog_stage_output(transaction, path, &target->path, diag);
-}
-
 bool bind_output(Binder *b, const Statement *s) {
     Store *store = b->environment->store;
-    FileOutput *output =
-        CLONE(b->arena, (FileOutput){.target = {.store = store, .sorted = s->ordering.keys.count},
-                                     .transaction = b->transaction});
-    Write write = {.kind = WRITE_TEXT, .pos = s->pos, .output = output};
+    FileStager *stager = transaction_stager(b->arena, b->transaction);
+    Write write = {WRITE_TEXT, s->pos, .text.store = store,
+                   .parquet = {.store = store, .sorted = s->ordering.keys.count}};
     PathTemplate path;
     TRY(bind_query(b, s->query, &write.rows) && bind_path_template(b, s->value, &path));
     path = with_number(b->arena, path);
@@ -107,13 +86,13 @@ bool bind_output(Binder *b, const Statement *s) {
     TRY(is_set ? diag_at(b->diag, s->value->pos, deal_to_files(b, &path, s->ordering, &write.rows))
                : bind_ordering(b, &s->ordering, &write.rows));
     size_t count = write.rows->fields.count - is_set;
-    TRY(bind_outputter(b, s->outputter, count, &write.rows, &output->outputter));
-    output->target.columns = first_columns(b, write.rows, count);
+    TRY(bind_outputter(b, s->outputter, count, &write));
+    write.text.columns = write.parquet.columns = first_columns(b, write.rows, count);
+    write.file_set = is_set ? stager : NULL;
     Str written = template_fill(b->arena, &path, STR("*"));
     TRY(diag_at(b->diag, s->value->pos,
                 store_resolve(store, written, PATH_OUTPUT, b->arena, &write.name, b->diag) &&
-                    (is_set || stage_file_target(b->transaction, written, b->arena, &output->target,
-                                                 b->diag))));
+                    (is_set || stage_file(stager, written, b->arena, &write, b->diag))));
     APPEND(b->arena, &b->job->writes, write);
     return true;
 }

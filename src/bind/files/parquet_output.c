@@ -5,7 +5,6 @@
 enum { MOST_GROUP_MB = 1024, MOST_GROUP_ROWS = 100 << 20, MOST_DIGITS = 28, USUAL_SCALE = 8 };
 
 typedef struct {
-    FileOutputter outputter;
     int64_t group_mb, group_rows;
     Str column_options;
     Codec *codecs;
@@ -17,16 +16,6 @@ static const NamedArgument parameters[] = {
     {"columnOptions", AS_TEXT, offsetof(ParquetOutputter, column_options)},
     {0},
 };
-
-static bool open_parquet(const FileOutputter *outputter, Arena *arena, Runtime *runtime,
-                         const FileTarget *target, Sink **out, Diag *diag) {
-    const ParquetOutputter *own = (const ParquetOutputter *)outputter;
-    ParquetTarget parquet = {target->store,           target->path,
-                             target->columns,         target->sorted,
-                             (size_t)own->group_rows, .group_bytes = (size_t)own->group_mb << 20,
-                             .codecs = own->codecs};
-    return parquet_writer_open(arena, runtime, &parquet, out, diag);
-}
 
 // Takes what follows the last `mark` off the text. The result's `ptr` is null if there is none.
 static Str take_suffix(Str *text, char mark) {
@@ -120,10 +109,8 @@ static bool apply_options(Binder *b, ParquetOutputter *own, size_t count, Pos po
 }
 
 bool bind_parquet_outputter(Binder *b, const Node *call, size_t count, Rel **rows,
-                            const FileOutputter **out) {
-    ParquetOutputter *own = CLONE(
-        b->arena, (ParquetOutputter){{open_parquet}, MOST_GROUP_MB, .group_rows = MOST_GROUP_ROWS});
-    *out = &own->outputter;
+                            ParquetTarget *out) {
+    ParquetOutputter *own = &(ParquetOutputter){MOST_GROUP_MB, .group_rows = MOST_GROUP_ROWS};
     TRY(bind_named_arguments(b, parameters, call, own));
     if (!own->group_mb || own->group_mb > MOST_GROUP_MB)
         return FAIL(b->diag, E_BAD_ARGUMENT, call->pos, "rowGroupSize is from 1 to %d megabytes",
@@ -131,5 +118,9 @@ bool bind_parquet_outputter(Binder *b, const Node *call, size_t count, Rel **row
     if (!own->group_rows || own->group_rows > MOST_GROUP_ROWS)
         return FAIL(b->diag, E_BAD_ARGUMENT, call->pos, "rowGroupRows is from 1 to %d",
                     MOST_GROUP_ROWS);
-    return !own->column_options.len || apply_options(b, own, count, call->pos, rows);
+    TRY(!own->column_options.len || apply_options(b, own, count, call->pos, rows));
+    out->group_rows = (size_t)own->group_rows;
+    out->group_bytes = (size_t)own->group_mb << 20;
+    out->codecs = own->codecs;
+    return true;
 }

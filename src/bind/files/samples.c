@@ -226,28 +226,9 @@ bool bind_library_extractor(Binder *b, const Node *code, Columns columns,
     return true;
 }
 
-typedef struct {
-    FileOutputter outputter;
-    const Markup *markup;
-} SampleOutputter;
-
-static bool open_sink(const FileOutputter *outputter, Arena *arena, Runtime *runtime,
-                      const FileTarget *target, Sink **out, Diag *diag) {
-    TextTarget text = {target->store,
-                       target->path,
-                       target->gzip,
-                       target->columns,
-                       {.code_page = CODE_PAGE_UTF8},
-                       ((const SampleOutputter *)outputter)->markup};
-    return text_writer_open(arena, runtime, &text, out, diag);
-}
-
-bool bind_library_outputter(Binder *b, const Node *code, Columns columns,
-                            const FileOutputter **out) {
-    SampleOutputter *sample = CLONE(b->arena, (SampleOutputter){.outputter.open = open_sink});
-    *out = &sample->outputter;
+bool bind_library_outputter(Binder *b, const Node *code, Columns columns, const Markup **out) {
     if (is_class(b, code, "Json.JsonOutputter")) {
-        sample->markup = json_markup(b->arena, columns);
+        *out = json_markup(b->arena, columns);
         return check_columns(b, code, columns, false) &&
                bind_named_arguments(b, &(NamedArgument){0}, code, NULL);
     }
@@ -256,7 +237,7 @@ bool bind_library_outputter(Binder *b, const Node *code, Columns columns,
         Strs names = {0};
         return bind_named_arguments(b, PARAMETERS(ROW_PATH, COLUMN_PATHS), code, &a) &&
                bind_xml_paths(b, code, &a, columns, KEY, &names) &&
-               diag_at(b->diag, code->pos, xml_markup(b->arena, names, &sample->markup, b->diag));
+               diag_at(b->diag, code->pos, xml_markup(b->arena, names, out, b->diag));
     }
     *out = NULL;
     return true;

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "table/change/rewriter.h"
+#include "table/draft.h"
 
 // What is left of a smaller file joins the new rows, so that changes do not multiply small files.
 enum { LEAST_REWRITTEN_BYTES = 1 << 20 };
@@ -163,13 +164,14 @@ static bool add_masked_rows(const Changer *c, const DataFile *file, roaring_bitm
 static bool change_file(Changer *c, size_t index, FileList *rewritten, FileList *reread,
                         Diag *diag) {
     Transaction *transaction = c->change.transaction;
+    const TableTarget *target = &c->change.target;
     const DataFile *file = &c->table->files.items[index];
     bool is_patched = c->patches && count_rows(c->gone[index]) < count_rows(c->touched[index]);
     TRY(add_masked_rows(c, file, &c->gone[index], diag));
     int64_t gone = count_rows(c->gone[index]);
     if (c->table->layout.deletion_vectors && 2 * gone <= file->rows)
-        return catalog_mask_file(transaction, c->table, file, c->gone[index], diag);
-    TRY(catalog_remove_file(transaction, c->table, file, diag));
+        return target_remove_file(target, transaction, (Removal){(int)index, c->gone[index]}, diag);
+    TRY(target_remove_file(target, transaction, (Removal){.file = (int)index}, diag));
     if (gone == file->rows) return true;
     // The statement's scan has counted the file itself.
     c->sink.rows_read += (uint64_t)MAX(file->rows, 0);
@@ -191,14 +193,13 @@ static bool finish_writer(Changer *c, FileList reread, Diag *diag) {
 }
 
 static bool rewrite_files(Changer *c, FileList unpatched, Diag *diag) {
-    TableTarget target = c->change.target;
-    TRY(catalog_begin_rewrite(c->change.transaction, c->table, &target.insert, diag));
-    Rewriter *rewriter = rewriter_open(c->arena, c->results, c->runtime, &target, c->gone,
+    const TableTarget *target = &c->change.target;
+    Rewriter *rewriter = rewriter_open(c->arena, c->results, c->runtime, target, c->gone,
                                        c->patches, c->change.differing);
     EACH (file, unpatched) TRY(rewriter_add(rewriter, *file, diag));
     DataFiles files;
-    TRY(rewriter_finish(rewriter, &files, diag));
-    insert_finish(target.insert, files, insert_layout(target.insert));
+    TRY(rewriter_finish(rewriter, &files, diag) &&
+        target_add_rewritten(target, c->change.transaction, files, diag));
     c->sink.files_written += files.count;
     EACH (file, files) {
         c->sink.rows_written += (uint64_t)file->rows;

@@ -22,7 +22,7 @@ enum {
 
 typedef struct {
     TableTarget target;
-    Transaction *transaction;
+    Transaction *transaction;  // Null if the target has a draft.
     // If there are any, an update has values for only these columns, which `table_takes_patches`.
     Ints patched_columns;
     // May be null. By the end it tells, for each column, whether any patch gives it another value.

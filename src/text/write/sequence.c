@@ -15,6 +15,7 @@ typedef struct Split {
 typedef TAILQ_HEAD(Splits, Split) Splits;
 
 struct Sequence {
+    Runtime *runtime;
     Store *store;
     Str path, head;
     BacklogPool *pool;
@@ -31,7 +32,8 @@ struct Sequence {
 
 Sequence *sequence_open(Arena *arena, Runtime *runtime, Store *store, Str path, OutputPiece head) {
     Sequence *s = NEW(arena, Sequence);
-    *s = (Sequence){.store = store,
+    *s = (Sequence){.runtime = runtime,
+                    .store = store,
                     .path = path,
                     .head = head.bytes,
                     .pool = backlog_pool_open(arena, &runtime->budget, store),
@@ -130,6 +132,11 @@ bool sequence_add(Sequence *s, int worker, Order order, OutputPiece piece, Diag 
     TRY(ok && write_settled(s, &done, diag));
     if (!write_now) return backlog_add(s->pool, &split->backlog, piece, diag);
     return write_backlog(s, split, diag) && out_file_write(s->file, offset, piece.bytes, diag);
+}
+
+bool sequence_add_file(Sequence *s, FileRange bytes, Checksum checksum, Diag *diag) {
+    return open_file(s, diag) && store_copy_range(s->store, s->runtime, bytes, s->file,
+                                                  take_place(s, bytes.size, checksum), diag);
 }
 
 bool sequence_flush(Sequence *s, Checksum *checksum, Diag *diag) {

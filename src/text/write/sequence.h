@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/stream.h"
+#include "store/copy.h"
 #include "text/write/backlog.h"
 
 typedef struct Sequence Sequence;
@@ -15,6 +16,8 @@ typedef struct Sequence Sequence;
 Sequence *sequence_open(Arena *arena, Runtime *runtime, Store *store, Str path, OutputPiece head);
 // Under the rules of a sink's `write`.
 MUST_USE bool sequence_add(Sequence *s, int worker, Order order, OutputPiece piece, Diag *diag);
+// In place of pieces: copies bytes that follow all so far.
+MUST_USE bool sequence_add_file(Sequence *s, FileRange bytes, Checksum checksum, Diag *diag);
 // Writes all that is held back, and gives the checksum of the whole.
 MUST_USE bool sequence_flush(Sequence *s, Checksum *checksum, Diag *diag);
 // After the flush: replaces the first bytes that follow the head.

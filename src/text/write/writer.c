@@ -151,16 +151,26 @@ static bool write_batch(Sink *sink, int worker, const Batch *batch, Order order,
     return true;
 }
 
+bool text_writer_add_part(Sink *writer, const TextPart *part, Diag *diag) {
+    TextWriter *w = (TextWriter *)writer;
+    atomic_fetch_add(&w->rows, part->rows);
+    return sequence_add_file(w->sequence, (FileRange){part->path, 0, part->size}, part->checksum,
+                             diag);
+}
+
 static bool finish(Sink *sink, Diag *diag) {
     TextWriter *w = (TextWriter *)sink;
     Checksum checksum;
     TRY(sequence_flush(w->sequence, &checksum, diag));
     Builder tail = {.arena = w->arena};
-    if (has_separator(w) && atomic_load(&w->rows)) TRY(enclose_rows(w, &checksum, &tail, diag));
-    if (w->target.gzip) gzip_add_trailer(&tail, checksum);
+    TextPart *part = w->target.part;
+    if (!part && has_separator(w) && atomic_load(&w->rows))
+        TRY(enclose_rows(w, &checksum, &tail, diag));
+    if (!part && w->target.gzip) gzip_add_trailer(&tail, checksum);
     TRY(sequence_finish(w->sequence, builder_str(&tail), &sink->bytes_written, diag));
     sink->rows_written = atomic_load(&w->rows);
     sink->files_written = 1;
+    if (part) *part = (TextPart){w->target.path, sink->rows_written, sink->bytes_written, checksum};
     arena_close(w->arena);
     return true;
 }
@@ -206,8 +216,8 @@ bool text_writer_open(Arena *arena, Runtime *runtime, const TextTarget *target, 
                       .arena = arena_open(arena),
                       .workspaces = NEW_ARRAY(arena, Workspace *, runtime->threads)};
     arena_defer(w->arena, close_workspaces, w);
-    OutputPiece head;
-    TRY(make_head(w, &head, diag));
+    OutputPiece head = {.bytes = STR("")};
+    TRY(target->part || make_head(w, &head, diag));
     w->sequence = sequence_open(w->arena, runtime, target->store, target->path, head);
     *out = &w->sink;
     return true;

@@ -1,12 +1,42 @@
-// Runs an OUTPUT. The rows for a file set arrive sorted by their paths, so one file is open at a
-// time, however many there are.
-#include "bind/files/output.h"
-#include "exec/files.h"
+// The rows for a file set arrive sorted by their paths, so one file is open at a time, however many
+// there are.
+#include "bind/files/file_sink.h"
+
+typedef struct {
+    FileStager stager;
+    Transaction *transaction;
+} TransactionStager;
+
+static bool stage_in_transaction(FileStager *stager, Str written, Str path, Str *staged,
+                                 Diag *diag) {
+    (void)written;
+    return catalog_stage_output(((TransactionStager *)stager)->transaction, path, staged, diag);
+}
+
+FileStager *transaction_stager(Arena *arena, Transaction *transaction) {
+    return &CLONE(arena, (TransactionStager){{stage_in_transaction}, transaction})->stager;
+}
+
+bool stage_file(FileStager *stager, Str written, Arena *arena, Write *write, Diag *diag) {
+    Str path;
+    TRY(store_resolve(write->text.store, written, PATH_OUTPUT, arena, &path, diag) &&
+        stager->stage(stager, written, path, &write->text.path, diag));
+    write->text.gzip = str_ends_with_fold(path, STR(".gz"));
+    write->parquet.path = write->text.path;
+    return true;
+}
+
+static bool open_one_file(Arena *arena, Runtime *runtime, const Write *write, Sink **out,
+                          Diag *diag) {
+    return write->kind == WRITE_TEXT
+               ? text_writer_open(arena, runtime, &write->text, out, diag)
+               : parquet_writer_open(arena, runtime, &write->parquet, out, diag);
+}
 
 typedef struct {
     Sink sink;
     Runtime *runtime;
-    const FileOutput *output;
+    const Write *write;
     Batch slice;
     Arena *file_arena;  // Has no parent, since the workers use it.
     Sink *file;
@@ -26,14 +56,11 @@ static bool close_file(Sink *sink, Diag *diag) {
 }
 
 static bool open_file(Dealer *d, Str path, Diag *diag) {
-    const FileOutput *output = d->output;
-    FileTarget *target = NEW(d->file_arena, FileTarget);
-    *target = output->target;
+    Write write = *d->write;
     d->path = str_copy(d->file_arena, path);
     return runtime_check(d->runtime, diag) &&
-           stage_file_target(output->transaction, d->path, d->file_arena, target, diag) &&
-           output->outputter->open(output->outputter, d->file_arena, d->runtime, target, &d->file,
-                                   diag);
+           stage_file(write.file_set, d->path, d->file_arena, &write, diag) &&
+           open_one_file(d->file_arena, d->runtime, &write, &d->file, diag);
 }
 
 static void copy_rows(const Vector *from, size_t first, size_t rows, Vector *to) {
@@ -63,15 +90,12 @@ static bool deal_batch(Sink *sink, int worker, const Batch *batch, Order order, 
 
 static void close_dealer(void *dealer) { arena_close(((Dealer *)dealer)->file_arena); }
 
-bool open_file_sink(Arena *arena, Runtime *runtime, const FileOutput *output, Sink **out,
-                    Diag *diag) {
-    if (output->target.path.len)
-        return output->outputter->open(output->outputter, arena, runtime, &output->target, out,
-                                       diag);
-    Columns columns = output->target.columns;
+bool open_file_sink(Arena *arena, Runtime *runtime, const Write *write, Sink **out, Diag *diag) {
+    if (!write->file_set) return open_one_file(arena, runtime, write, out, diag);
+    Columns columns = write->text.columns;
     Dealer *d = CLONE(arena, (Dealer){{.write = deal_batch, .finish = close_file},
                                       runtime,
-                                      output,
+                                      write,
                                       {NEW_ARRAY(arena, Vector, columns.count), columns.count, 0},
                                       .file_arena = arena_open(NULL)});
     arena_defer(arena, close_dealer, d);
