@@ -2,6 +2,7 @@
 // rows go. DDL acts on the transaction at once, so later statements see it; no row is touched.
 #pragma once
 
+#include "base/wire.h"
 #include "bind/rel.h"
 #include "bind/session.h"
 #include "table/change/changer.h"
@@ -24,6 +25,22 @@ struct Reducer {
     LIST(ChangeTarget) targets;
     // There is a changer for each target, which the sink finishes.
     Sink *(*open)(Reducer *reducer, Arena *arena, Sink **changers);
+
+    // On vertices, each takes the rows of some keys, and has spools in place of the changers.
+    Exprs keys;  // Over the write's rows.
+    const Portable *portable;
+    LIST(TableTarget) spools;
+    bool is_helper;  // Another vertex writes the rows that belong to no key.
+    // Writes what a vertex has found out, or reads that and adds it to the coordinator's.
+    void (*add_up)(Wire *w, Reducer *reducer);
+};
+
+// A sink that writes nothing, and whose findings on several vertices add up as a reducer's do.
+typedef struct Summary Summary;
+struct Summary {
+    Sink sink;
+    const Portable *portable;
+    void (*add_up)(Wire *w, Summary *summary);
 };
 
 // Rows and where they go.
@@ -43,6 +60,7 @@ typedef struct {
     Reducer *reducer;
     struct Piece *piece;  // On a vertex, in place of all those: its part of the write.
     Sink *sink;           // Takes a result in place of the client.
+    Summary *summary;  // The same, if it is one.
     bool uncounted;       // Its rows are not among those of @@ROWCOUNT.
 } Write;
 

@@ -89,6 +89,7 @@ typedef struct {
     Rel *read;  // The source's rows, in this job; null until they are needed.
     double expected_rows;
     bool is_staged;
+    TableTarget spool;        // Holds the staged rows on a cluster.
     Arrivals arrivals;        // Of NEW FILES,
     const bool *live_fields;  // and the fields of its scan that the query uses.
     bool *streamed_files;     // Which of the target's hold rows of this batch; null if none can.
@@ -124,6 +125,12 @@ static inline Write *last_write(const Load *l) {
 MUST_USE bool load_share_job(Load *l, const Load *other);
 // Hands a value of each row to a sink of the load's own, when the job runs.
 void add_sink(Load *l, Rel *rows, const Expr *value, Sink *sink);
+// The same for one that vertices can run.
+void add_summary(Load *l, Rel *rows, const Expr *value, Summary *summary);
+// For its `add_up`: writes a vertex's number, or adds that to the coordinator's.
+void wire_sum(Wire *w, int64_t *sum);
+// What keeps a set of rows or keys in this process's memory is of no use then.
+static inline bool is_on_cluster(const Load *l) { return l->host->environment->on_cluster; }
 
 // prepare.c: checks the statement against its query and earlier runs, and readies the tables.
 MUST_USE bool load_prepare(Load *l);

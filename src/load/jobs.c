@@ -51,3 +51,14 @@ void add_sink(Load *l, Rel *rows, const Expr *value, Sink *sink) {
                    .rows = rel_project(b->maker, rows, EXPRS(l->arena, value), (Fields){0}),
                    .sink = sink, .uncounted = true});
 }
+
+void add_summary(Load *l, Rel *rows, const Expr *value, Summary *summary) {
+    add_sink(l, rows, value, &summary->sink);
+    last_write(l)->summary = summary;
+}
+
+void wire_sum(Wire *w, int64_t *sum) {
+    int64_t n = wire_reads(w) ? 0 : *sum;
+    wire_int64(w, &n);
+    if (wire_reads(w)) *sum += n;
+}

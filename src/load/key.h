@@ -103,4 +103,12 @@ typedef struct Unchanged Unchanged;
 // The test's tags are the rows' ids, which it adds to the set.
 TwinTest note_unchanged(Load *l, Unchanged **out);
 // `sorted` is in the order of the key. `unchanged` may be null.
-MUST_USE bool add_reducer(Load *l, Stream sorted, Unchanged *unchanged);
+MUST_USE bool add_reducer(Load *l, Stream sorted, Unchanged *unchanged, const Reducer **out);
+
+// spread.c
+// All that a reducer needs of its load.
+void wire_load(Wire *w, Load *l);
+// As a reducer's `add_up`. Every vertex gave out numbers from `first_number` on.
+void add_up_load(Wire *w, Load *l, int64_t first_number);
+// If the reducer ran on vertices: checks what they found, and changes the tables.
+MUST_USE bool apply_spools(Load *l, const Reducer *reducer, int64_t first_number);

@@ -133,8 +133,8 @@ static bool drop_unchanged(Load *l, Stream *incoming, Stream *target, Unchanged 
 static bool can_drop_unchanged(const Load *l) {
     const Table *target = l->parts[TARGET].table;
     EACH (file, target->files) TRY(file->rows >= 0);
-    return target->files.count && !l->lacks_numbers && !part_rows(l, PARKED_ROWS) &&
-           !(l->lookups.count && design_has_versions(&l->design));
+    return target->files.count && !is_on_cluster(l) && !l->lacks_numbers &&
+           !part_rows(l, PARKED_ROWS) && !(l->lookups.count && design_has_versions(&l->design));
 }
 
 static bool gather(Load *l, Stream incoming, Stream *out, Unchanged **unchanged) {
@@ -179,7 +179,9 @@ bool run_keyed(Load *l, Stream incoming) {
                (SortKey){.value = b->language->key(&b->typer, rows.slots[*slot], true)});
     rows.rel = rel_new(b->maker, sort, rows.rel, NULL);
     int64_t first_number = l->design.next_number;
-    TRY(add_reducer(l, rows, unchanged) && load_flush(l, NULL));
+    const Reducer *reducer;
+    TRY(add_reducer(l, rows, unchanged, &reducer) && load_flush(l, NULL) &&
+        (!reducer->spools.count || apply_spools(l, reducer, first_number)));
     if (l->design.surrogate.len && l->task == TASK_LOAD && !l->repeats_keys)
         l->design.surveyed = files_fingerprint(l->parts[TARGET].table);
     return l->design.next_number == first_number || advance_identity(l);

@@ -2,7 +2,7 @@
 #include "load/internal.h"
 
 typedef struct {
-    Sink sink;
+    Summary summary;
     atomic_int_fast64_t fates[FATES];
 } Tally;
 
@@ -13,6 +13,21 @@ static bool count_fates(Sink *sink, int worker, const Batch *batch, Order order,
         counts[((const int32_t *)batch->columns->data)[row]]++;
     for (int i = 0; i < FATES; i++) ((Tally *)sink)->fates[i] += counts[i];
     return true;
+}
+
+static void wire_tally(Wire *w, void *tally) {
+    Summary *summary = tally;
+    WIRE_STATIC(w, summary->sink.write);
+    WIRE_STATIC(w, summary->add_up);
+}
+
+static void add_up_fates(Wire *w, Summary *summary) {
+    Tally *tally = (Tally *)summary;
+    for (int i = 0; i < FATES; i++) {
+        int64_t count = tally->fates[i];
+        wire_sum(w, &count);
+        tally->fates[i] = count;
+    }
 }
 
 // A row of the batch goes in if it is parked, and a parked row goes out if it is not.
@@ -38,14 +53,15 @@ static bool note_files(Load *l, Stream s) {
 }
 
 bool run_keyless(Load *l, Stream s) {
+    static const Portable portable = {sizeof(Tally), wire_tally};
     int64_t *counts = l->counts.of, parked_before = part_rows(l, PARKED_ROWS);
     Tally *tally = NEW(l->arena, Tally);
-    tally->sink = (Sink){.write = count_fates};
+    tally->summary = (Summary){{.write = count_fates}, &portable, add_up_fates};
     TRY(lookups_join(l, &s) && (!l->parts[PARKED_ROWS].table || update_parked(l, s)) &&
         (l->def->source != FROM_NEW_FILES || note_files(l, s)));
     EACH (lookup, l->lookups) s.slots[lookup->slot] = lookup_number(l, lookup, s);
     if (s.slots[SLOT_FATE]->kind != EXPR_CONSTANT) {
-        add_sink(l, s.rel, s.slots[SLOT_FATE], &tally->sink);
+        add_summary(l, s.rel, s.slots[SLOT_FATE], &tally->summary);
         s = stream_filter(l, s, slot_equals(l, s, SLOT_FATE, FATE_LOAD));
     }
     TRY(stream_insert(l, TARGET, s) && load_flush(l, &counts[INSERTED]));

@@ -201,7 +201,8 @@ static bool find_by_index(Load *l, const Lookup *lookup, Stream *s, const Expr *
     Binder *b = l->binder;
     Members m;
     const Function *index;
-    if (l->host->only_plans || !type_is_integer(key->type) || key->type.kind == TYPE_UINT64)
+    if (l->host->only_plans || is_on_cluster(l) || !type_is_integer(key->type) ||
+        key->type.kind == TYPE_UINT64)
         return true;
     TRY(read_members(l, lookup, &m));
     if (l->expected_rows < MAX(LEAST_ROWS, m.rows)) return true;

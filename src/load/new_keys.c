@@ -8,7 +8,7 @@ enum { LEAST_EXPECTED_ROWS = 20000, MOST_STORED_FOR_EACH = 16 };
 // Surrogate numbers go in the order of the key, and the other exceptions write to a second table.
 bool new_keys_can_stream(const Load *l) {
     const Design *d = &l->design;
-    TRY(d->key.count && !d->surrogate.len && d->scd != 4);
+    TRY(d->key.count && !d->surrogate.len && d->scd != 4 && !is_on_cluster(l));
     TRY(l->is_plain || (!d->sequence.count && !d->generation));
     int64_t stored = 0;
     for (Part part = TARGET; part < PARTS; part++) stored += part_rows(l, part);

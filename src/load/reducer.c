@@ -36,6 +36,8 @@ typedef struct {
     Reducer reducer;  // First, so that `open` can find the rest.
     Load *load;
     Unchanged *unchanged;
+    int64_t first_number;
+    const Runtime *runtime;
     Ints slots;  // Of the batches' columns.
     Row blank;   // The values of the other slots.
 } Recipe;
@@ -92,8 +94,7 @@ static void add_row(KeySink *s, const Batch *batch, size_t at) {
 static bool check_room(KeySink *s) {
     enum { SHARE_OF_MEMORY = 4 };
     KeyWork *k = &s->work;
-    if (s->bytes <= k->load->host->environment->runtime->memory_bytes / SHARE_OF_MEMORY)
-        return true;
+    if (s->bytes <= s->recipe->runtime->memory_bytes / SHARE_OF_MEMORY) return true;
     budget_exhausted(str_format(k->arena, "the rows of the key %s", row_key_text(k, s->first)).ptr,
                      k->diag);
     return false;
@@ -137,12 +138,14 @@ static bool finish(Sink *sink, Diag *diag) {
     KeySink *s = (KeySink *)sink;
     Load *l = s->work.load;
     s->work.diag = diag;
-    TRY(end_key(s) && add_fixed_rows(&s->work));
+    const Reducer *reducer = &s->recipe->reducer;
+    TRY(end_key(s) && (reducer->is_helper || add_fixed_rows(&s->work)));
     int64_t unchanged = s->recipe->unchanged ? s->recipe->unchanged->count : 0;
     l->counts.of[UNCHANGED] += unchanged;
     l->live_keys += unchanged;
     l->has_batch |= unchanged > 0;
-    return check_deletes(l, diag) && outbox_finish(s->work.outbox, sink, diag);
+    return (reducer->spools.count || check_deletes(l, diag)) &&
+           outbox_finish(s->work.outbox, sink, diag);
 }
 
 static Sink *open_sink(Reducer *reducer, Arena *arena, Sink **changers) {
@@ -153,6 +156,23 @@ static Sink *open_sink(Reducer *reducer, Arena *arena, Sink **changers) {
                         .arena = arena_open(arena),
                         .outbox = outbox_open(arena, recipe->load, changers)};
     return &s->sink;
+}
+
+static void wire_recipe(Wire *w, void *recipe) {
+    Recipe *r = recipe;
+    WIRE_STATIC(w, r->reducer.open);
+    WIRE_STATIC(w, r->reducer.add_up);
+    WIRE_STRUCT(Recipe, WIRE_OMIT(r->reducer), WIRE_POINTER(w, r->load, wire_load),
+                WIRE_BY(r->unchanged, if (r->unchanged) wire_refuse(w, "a set of rows")),
+                WIRE_NUMBER(w, r->first_number), WIRE_LOCAL(w, r->runtime, wire_end(w)->runtime),
+                WIRE_AS(w, r->slots, wire_ints), WIRE_OMIT(r->blank));
+    size_t slots = r->load ? r->load->slot_types.count : 0;
+    WIRE_ARRAY(w, r->blank.cells, slots, wire_value);
+}
+
+static void add_up(Wire *w, Reducer *reducer) {
+    const Recipe *recipe = (Recipe *)reducer;
+    add_up_load(w, recipe->load, recipe->first_number);
 }
 
 static void take_slot(Recipe *recipe, Exprs *columns, int slot, const Expr *e) {
@@ -173,13 +193,16 @@ static Ints patchable_columns(Load *l, const Table *table) {
     return columns;
 }
 
-bool add_reducer(Load *l, Stream sorted, Unchanged *unchanged) {
+bool add_reducer(Load *l, Stream sorted, Unchanged *unchanged, const Reducer **out) {
+    static const Portable portable = {sizeof(Recipe), wire_recipe};
     Binder *b = l->binder;
-    Recipe *recipe =
-        CLONE(l->arena, (Recipe){.reducer.open = open_sink,
-                                 .load = l,
-                                 .unchanged = unchanged,
-                                 .blank.cells = NEW_ARRAY(l->arena, Value, l->slot_types.count)});
+    Recipe *recipe = CLONE(
+        l->arena, (Recipe){.reducer = {.open = open_sink, .portable = &portable, .add_up = add_up},
+                           .load = l,
+                           .unchanged = unchanged,
+                           .first_number = l->design.next_number,
+                           .runtime = b->environment->runtime,
+                           .blank.cells = NEW_ARRAY(l->arena, Value, l->slot_types.count)});
     Exprs columns = {0};
     EACH (slot, l->key) take_slot(recipe, &columns, *slot, sorted.slots[*slot]);
     for (int slot = 0; slot < (int)l->slot_types.count; slot++) {
@@ -197,9 +220,13 @@ bool add_reducer(Load *l, Stream sorted, Unchanged *unchanged) {
                                  l->diag));
         APPEND(l->arena, &recipe->reducer.targets, change);
     }
+    Rel *rows = rel_project(b->maker, sorted.rel, columns, (Fields){0});
+    for (size_t i = 0; i < l->key.count; i++)
+        APPEND(l->arena, &recipe->reducer.keys,
+               b->language->key(&b->typer, field_expr(l->arena, rows->fields.items[i]), false));
     APPEND(l->arena, &b->job->writes,
-           (Write){WRITE_REDUCED, l->pos, object_text(l->arena, l->parts[TARGET].name),
-                   rel_project(b->maker, sorted.rel, columns, (Fields){0}),
+           (Write){WRITE_REDUCED, l->pos, object_text(l->arena, l->parts[TARGET].name), rows,
                    .reducer = &recipe->reducer});
+    *out = &recipe->reducer;
     return true;
 }

@@ -4,13 +4,26 @@
 #include "bind/files/file_set.h"
 #include "convert/calendar.h"
 #include "load/internal.h"
+#include "table/spool.h"
 
 static ObjectName stage_name(Stage stage) {
     return (ObjectName){STR(TEMP_DATABASE), STR("dbo"),
                         stage == STAGE_READ ? STR("#tarn batch") : STR("#tarn rest of the batch")};
 }
 
+// No vertex can reach a #temp table.
+static bool write_spool(Load *l, Rel *rows) {
+    Binder *b = l->binder;
+    TRY(spool_open(l->arena, b->transaction, b->environment->store,
+                   fields_columns(l->arena, rows->fields), &l->spool, l->diag));
+    APPEND(l->arena, &b->job->writes,
+           (Write){WRITE_TABLE, l->pos, l->spool.table->name.table, rows, .table = l->spool,
+                   .uncounted = true});
+    return true;
+}
+
 bool stage_write(Load *l, Stage stage, Rel *rows) {
+    if (is_on_cluster(l) && !l->host->only_plans) return write_spool(l, rows);
     TableTarget target = {0};
     TRY(create_table(l, stage_name(stage), fields_columns(l->arena, rows->fields), (Strs){0},
                      &target.table) &&
@@ -19,8 +32,8 @@ bool stage_write(Load *l, Stage stage, Rel *rows) {
 }
 
 bool stage_read(Load *l, Stage stage, Rel **out) {
-    const Table *table;
-    TRY(catalog_open_table(l->binder->transaction, stage_name(stage), &table, l->diag));
+    const Table *table = l->spool.table ? spool_table(l->arena, &l->spool) : NULL;
+    TRY(table || catalog_open_table(l->binder->transaction, stage_name(stage), &table, l->diag));
     *out = rel_scan(l->binder->maker, table, l->pos);
     return true;
 }
@@ -198,7 +211,7 @@ static bool archive(Load *l) {
 
 bool source_drop_stages(Load *l) {
     Transaction *t = l->binder->transaction;
-    return (!l->is_staged || catalog_drop(t, stage_name(STAGE_READ), l->diag)) &&
+    return (!l->is_staged || l->spool.table || catalog_drop(t, stage_name(STAGE_READ), l->diag)) &&
            (!l->streamed_files || catalog_drop(t, stage_name(STAGE_REST), l->diag));
 }
 

@@ -87,12 +87,18 @@ bool watermark_start(Load *l, Type type, const Expr **out) {
 }
 
 struct Gauge {
-    Sink sink;
+    Summary summary;
     int64_t time_us;
     pthread_mutex_t lock;  // Guards the rest.
     Value greatest;
     Builder storage;
+    int64_t rows;
 };
+
+static void offer(Gauge *gauge, Value value) {
+    if (collation_compare(&value, &gauge->greatest) > 0)
+        gauge->greatest = value_keep(&gauge->storage, value);
+}
 
 static bool measure(Sink *sink, int worker, const Batch *batch, Order order, Diag *diag) {
     (void)worker, (void)order, (void)diag;
@@ -106,24 +112,42 @@ static bool measure(Sink *sink, int worker, const Batch *batch, Order order, Dia
             greatest = value;
     }
     pthread_mutex_lock(&gauge->lock);
-    if (collation_compare(&greatest, &gauge->greatest) > 0)
-        gauge->greatest = value_keep(&gauge->storage, greatest);
-    sink->rows_written += batch->rows;
+    offer(gauge, greatest);
+    gauge->rows += (int64_t)batch->rows;
     pthread_mutex_unlock(&gauge->lock);
     return true;
 }
 
+static void add_up_gauges(Wire *w, Summary *summary) {
+    Gauge *gauge = (Gauge *)summary;
+    Value greatest = wire_reads(w) ? (Value){0} : gauge->greatest;
+    wire_value(w, &greatest);
+    wire_sum(w, &gauge->rows);
+    if (wire_ok(w)) offer(gauge, greatest);
+}
+
+static void wire_gauge(Wire *w, void *gauge) {
+    Gauge *g = gauge;
+    WIRE_STATIC(w, g->summary.sink.write);
+    WIRE_STATIC(w, g->summary.add_up);
+    WIRE_NUMBER(w, g->time_us);
+    WIRE_LOCAL(w, g->lock, (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER);
+    wire_value(w, &g->greatest);
+    WIRE_LOCAL(w, g->storage.arena, arena_open(wire_arena(w)));
+}
+
 bool watermark_measure(Load *l) {
+    static const Portable portable = {sizeof(Gauge), wire_gauge};
     if (!l->design.watermark.len) return true;
     const Expr *column;
     TRY(watermark_in(l, l->read, &column));
     Gauge *gauge = l->gauge = NEW(l->arena, Gauge);
-    *gauge = (Gauge){{.write = measure},
+    *gauge = (Gauge){{{.write = measure}, &portable, add_up_gauges},
                      l->time_us,
                      PTHREAD_MUTEX_INITIALIZER,
                      value_null(column->type),
-                     {.arena = arena_open(l->arena)}};
-    add_sink(l, l->read, column, &gauge->sink);
+                     .storage.arena = arena_open(l->arena)};
+    add_summary(l, l->read, column, &gauge->summary);
     return true;
 }
 
@@ -131,8 +155,7 @@ bool watermark_measure(Load *l) {
 bool watermark_advance(Load *l) {
     if (!l->gauge) return true;
     Value greatest = l->gauge->greatest, reached;
-    if (!l->key.count)
-        l->counts.of[UNCHANGED] = (int64_t)l->gauge->sink.rows_written - l->unseen_rows;
+    if (!l->key.count) l->counts.of[UNCHANGED] = l->gauge->rows - l->unseen_rows;
     TRY(read_reached(l, greatest.type, &reached));
     if (collation_compare(&greatest, &reached) <= 0) return true;
     Type type = greatest.type;

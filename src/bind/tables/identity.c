@@ -1,6 +1,8 @@
 // Gives rows the values of an IDENTITY series, and keeps the series clear of explicit values.
 #include "base/flavor.h"
 #include "bind/tables/internal.h"
+#include "expr/wire.h"
+#include "table/change/row_id.h"
 
 typedef struct {
     Function function;  // First, so that a kernel can find the rest.
@@ -35,24 +37,33 @@ static void note_last(const Call *call) {
     pthread_mutex_unlock(&lock);
 }
 
+static bool check_range(const Column *column, Int128 value, Diag *diag) {
+    if (value >= type_min(column->type) && value <= type_max(column->type)) return true;
+    diag_set(diag, E_OVERFLOW, NOWHERE,
+             "arithmetic overflow: the IDENTITY column '%.*s' has run out of values",
+             STR_ARG(column->name));
+    diag_hint(diag, "Give it a wider type with ALTER COLUMN.");
+    return false;
+}
+
+// Gives the first of `count` values, of which there is at least one.
+static bool draw_values(Transaction *transaction, const Table *table, const Column *column,
+                        int64_t count, Int128 *out, Diag *diag) {
+    Identity identity = column->identity;
+    int64_t first;
+    TRY(catalog_reserve_identity(transaction, table, count, &first, diag));
+    *out = identity.seed + (Int128)first * identity.step;
+    return check_range(column, *out, diag) &&
+           check_range(column, *out + (Int128)(count - 1) * identity.step, diag);
+}
+
 static bool next_kernel(Call *call) {
     const Series *series = (const Series *)call->function;
-    Identity identity = series->column.identity;
-    Int128 least = type_min(series->column.type), greatest = type_max(series->column.type);
-    int64_t first;
-    TRY(catalog_reserve_identity(series->transaction, series->table, (int64_t)call->rows, &first,
-                                 call->diag));
-    Int128 value = identity.seed + (Int128)first * identity.step;
-    for (size_t row = 0; row < call->rows; row++, value += identity.step) {
-        if (value < least || value > greatest) {
-            diag_set(call->diag, E_OVERFLOW, NOWHERE,
-                     "arithmetic overflow: the IDENTITY column '%.*s' has run out of values",
-                     STR_ARG(series->column.name));
-            diag_hint(call->diag, "Give it a wider type with ALTER COLUMN.");
-            return false;
-        }
+    Int128 value = 0;
+    TRY(!call->rows || draw_values(series->transaction, series->table, &series->column,
+                                   (int64_t)call->rows, &value, call->diag));
+    for (size_t row = 0; row < call->rows; row++, value += series->column.identity.step)
         vector_set_integer(&call->result, row, value);
-    }
     note_last(call);
     return true;
 }
@@ -96,4 +107,85 @@ const Expr *identity_next(Binder *b, const Table *table, const Column *column, P
 
 const Expr *identity_given(Binder *b, const Table *table, const Column *column, const Expr *given) {
     return series_call(b, given_kernel, table, column, EXPRS(b->arena, given), given->pos);
+}
+
+typedef struct {
+    Arena *arena;
+    IdentityUse *use;
+} Detaching;
+
+static const Expr *detach_call(void *context, const Expr *e) {
+    const Detaching *d = context;
+    Kernel *kernel = e->function ? e->function->kernel : NULL;
+    if (kernel != next_kernel && kernel != given_kernel) return NULL;
+    *d->use = kernel == next_kernel ? IDENTITY_DRAWN : IDENTITY_GIVEN;
+    return kernel == given_kernel ? e->args.items[0]
+                                  : expr_constant(d->arena, value_integer(e->type, 0), e->pos);
+}
+
+const Expr *identity_detach(Arena *arena, const Expr *value, IdentityUse *use) {
+    return expr_rewrite(arena, value, detach_call, &(Detaching){arena, use});
+}
+
+typedef struct {
+    Function function;  // First, as above.
+    int64_t step;
+    Values firsts;  // For each file.
+} Drawn;
+
+static bool drawn_kernel(Call *call) {
+    const Drawn *drawn = (const Drawn *)call->function;
+    EACH_ROW (row, call) {
+        int64_t id = ARG(call, 0, int64_t)[row];
+        vector_set_integer(
+            &call->result, row,
+            drawn->firsts.items[row_id_file(id)].integer + (Int128)row_id_place(id) * drawn->step);
+    }
+    return true;
+}
+
+static void wire_drawn(Wire *w, void *drawn) {
+    Drawn *d = drawn;
+    WIRE_STRUCT(Drawn, WIRE_AS(w, d->function, wire_function_members), WIRE_NUMBER(w, d->step),
+                WIRE_AS(w, d->firsts, wire_values));
+}
+
+static void set_last(Binder *b, Int128 value) {
+    if (b->environment->session)
+        b->environment->session->new_identity = (LastIdentity){true, value};
+}
+
+bool identity_for_files(Binder *b, const Table *table, DataFiles files, const Function **out) {
+    static const Portable portable = {sizeof(Drawn), wire_drawn};
+    const Column *column = &table->columns.items[identity_place(table->columns)];
+    Drawn *drawn = CLONE(
+        b->arena, (Drawn){{"IDENTITY", .kernel = drawn_kernel, .safe = true, .portable = &portable},
+                          .step = column->identity.step});
+    *out = &drawn->function;
+    int64_t count = 0;
+    Int128 value;
+    EACH (file, files) count += file->rows;
+    if (!count) return true;
+    TRY(draw_values(b->transaction, table, column, count, &value, b->diag));
+    EACH (file, files) {
+        APPEND(b->arena, &drawn->firsts, value_integer(column->type, value));
+        value += (Int128)file->rows * drawn->step;
+    }
+    set_last(b, value - drawn->step);
+    return true;
+}
+
+bool identity_skip_files(Binder *b, const Table *table, DataFiles files, size_t place) {
+    Identity identity = table->columns.items[identity_place(table->columns)].identity;
+    const Value *furthest = NULL;
+    EACH (file, files) {
+        const ColumnStats *stats = &file->stats[place];
+        const Value *own = identity.step > 0 ? &stats->max : &stats->min;
+        if (stats->has_max &&
+            (!furthest || (own->integer > furthest->integer) == (identity.step > 0)))
+            furthest = own;
+    }
+    if (!furthest) return true;
+    set_last(b, furthest->integer);
+    return identity_skip(b->transaction, table, identity, furthest->integer, b->diag);
 }

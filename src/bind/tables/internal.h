@@ -57,7 +57,6 @@ MUST_USE bool store_as_tsql(Binder *b, const Expr *e, const Column *to, Pos pos,
 // identity.c
 
 // The place of the IDENTITY column, or -1.
-int identity_place(Columns columns);
 MUST_USE bool check_identity_type(Binder *b, const Column *column, Pos pos);
 // A new value of the series for each row.
 const Expr *identity_next(Binder *b, const Table *table, const Column *column, Pos pos);

@@ -25,6 +25,18 @@ const Expr *identity_given(Binder *b, const Table *table, const Column *column, 
 MUST_USE bool identity_skip(Transaction *transaction, const Table *table, Identity identity,
                             Int128 value, Diag *diag);
 
+int identity_place(Columns columns);  // -1 if there is none.
+
+// These three do the same work in bulk, for rows that other processes compute.
+typedef enum { IDENTITY_UNUSED, IDENTITY_DRAWN, IDENTITY_GIVEN } IdentityUse;
+// The column's value, with 0 for one that is drawn. It no longer needs the transaction.
+const Expr *identity_detach(Arena *arena, const Expr *value, IdentityUse *use);
+// Draws a value for each row of the files. The function gives it for the row's id.
+MUST_USE bool identity_for_files(Binder *b, const Table *table, DataFiles files,
+                                 const Function **out);
+// Keeps the series clear of the values that new files have in the column at `place`.
+MUST_USE bool identity_skip_files(Binder *b, const Table *table, DataFiles files, size_t place);
+
 // The table that the statement alters, empties or inserts into.
 MUST_USE bool bind_subject(Binder *b, const Statement *s, const Table **out);
 // Fails for a table whose rows only LOAD INTO may change.
