@@ -60,7 +60,7 @@ typedef struct {
     Reducer *reducer;
     struct Piece *piece;  // On a vertex, in place of all those: its part of the write.
     Sink *sink;           // Takes a result in place of the client.
-    Summary *summary;  // The same, if it is one.
+    Summary *summary;     // The same, if it is one.
     bool uncounted;       // Its rows are not among those of @@ROWCOUNT.
 } Write;
 

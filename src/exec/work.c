@@ -4,6 +4,7 @@
 #include "exec/explain.h"
 #include "exec/values.h"
 #include "expr/compute.h"
+#include "spark/writes/detours.h"
 #include "tsql/parse/secrets.h"
 #include "tsql/tsql.h"
 #include "usql/usql.h"
@@ -77,7 +78,15 @@ bool work_begin(Connection *c, Dialect dialect, Pos pos, bool reads_lake, Work *
 }
 
 bool work_run(Work *work, Job *job, Diag *diag) {
-    return plan_and_run(work, job, work->connection->explanation, diag);
+    bool only_explains = work->connection->explanation;
+    Detours *detours = NULL;
+    if (work->environment.on_cluster && !only_explains)
+        TRY(detours_begin(&work->environment, job, &detours, diag));
+    TRY(plan_and_run(work, job, only_explains, diag));
+    if (!detours) return true;
+    Job *rest = NEW(work->arena, Job);
+    return detours_end(detours, rest, diag) &&
+           (!rest->writes.count || plan_and_run(work, rest, false, diag));
 }
 
 bool work_commit(Work *work, Diag *diag) {

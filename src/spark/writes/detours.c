@@ -150,7 +150,7 @@ static bool choose_boundaries(Binder *b, const Detour *d, const Table *spool,
                               const Function *numbers) {
     const TableTarget *target = target_of(&d->write);
     int64_t count = target_rows_before(&(TableTarget){.table = spool});
-    Layout *layout = CLONE(b->arena, *target_layout(target));
+    Layout *layout = arena_copy(b->arena, target_layout(target), sizeof *layout);
     uint64_t bytes = (uint64_t)estimate_bytes(target->table, (double)count);
     layout->buckets = layout->declared_buckets
                           ? layout->declared_buckets

@@ -14,7 +14,7 @@ static TableTarget *target_of(Write *write) {
 // rows themselves (detours.c); false if there are none yet.
 static bool settle_target(Spread *spread, double rows) {
     TableTarget *target = target_of(&spread->shared.write);
-    Table *table = CLONE(spread->shared.arena, *target->table);
+    Table *table = arena_copy(spread->shared.arena, target->table, sizeof *table);
     Layout *layout = &table->layout;
     *layout = *target_layout(target);
     if (!layout->buckets && layout->distribution != DISTRIBUTION_NONE) {

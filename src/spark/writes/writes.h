@@ -9,11 +9,12 @@
 typedef enum {
     ROUTE_COORDINATOR,  // It runs there as on one machine, and has no other call here.
     ROUTE_ONE_VERTEX,
-    // Each vertex takes the rows that it has. If the rows have an order, those of vertex 0 are first.
+    // Each vertex takes the rows that it has. If the rows have an order, those of vertex 0 are
+    // first.
     ROUTE_ANYWHERE,
     ROUTE_BY_KEYS,     // Rows whose `keys` compare equal meet.
     ROUTE_BY_BUCKETS,  // `keys` are the distribution key of `layout`; see `vertex_of_bucket`.
-    ROUTE_BY_NUMBER,  // The one key is a 64-bit number from 0. Its remainder is the vertex.
+    ROUTE_BY_NUMBER,   // The one key is a 64-bit number from 0. Its remainder is the vertex.
 } RouteKind;
 
 // Where a write wants its rows.
@@ -48,8 +49,8 @@ MUST_USE bool spread_finish(Spread *spread, Strs reports, Sink *totals, Diag *di
 // On a vertex.
 typedef struct Piece Piece;
 // Reads what `spread_put` wrote. The environment has no transaction.
-MUST_USE bool piece_get(Arena *arena, const Environment *environment, Wire *program,
-                        Str assignment, Piece **out, Diag *diag);
+MUST_USE bool piece_get(Arena *arena, const Environment *environment, Wire *program, Str assignment,
+                        Piece **out, Diag *diag);
 // When its pipeline starts. The caller finishes the sink, and then asks for the report.
 MUST_USE bool piece_open(Piece *piece, FileScanner *scanner, Sink **out, Diag *diag);
 // Until then, closing the arena removes its data files.
