@@ -1,7 +1,7 @@
 // Runs a plan: opens each pipeline's sources and sinks, passes the rows, and counts them.
 #include "bind/files/file_set.h"
-#include "bind/files/open.h"
 #include "bind/files/file_sink.h"
+#include "bind/files/open.h"
 #include "bind/remote/remote.h"
 #include "exec/internal.h"
 #include "exec/tables.h"

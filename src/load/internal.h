@@ -127,8 +127,7 @@ MUST_USE bool load_share_job(Load *l, const Load *other);
 void add_sink(Load *l, Rel *rows, const Expr *value, Sink *sink);
 // The same for one that vertices can run.
 void add_summary(Load *l, Rel *rows, const Expr *value, Summary *summary);
-// For its `add_up`: writes a vertex's number, or adds that to the coordinator's.
-void wire_sum(Wire *w, int64_t *sum);
+static inline void wire_total(Wire *w, int64_t *total) { wire_sum(w, (uint64_t *)total); }
 // What keeps a set of rows or keys in this process's memory is of no use then.
 static inline bool is_on_cluster(const Load *l) { return l->host->environment->on_cluster; }
 

@@ -56,9 +56,3 @@ void add_summary(Load *l, Rel *rows, const Expr *value, Summary *summary) {
     add_sink(l, rows, value, &summary->sink);
     last_write(l)->summary = summary;
 }
-
-void wire_sum(Wire *w, int64_t *sum) {
-    int64_t n = wire_reads(w) ? 0 : *sum;
-    wire_int64(w, &n);
-    if (wire_reads(w)) *sum += n;
-}

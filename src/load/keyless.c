@@ -25,7 +25,7 @@ static void add_up_fates(Wire *w, Summary *summary) {
     Tally *tally = (Tally *)summary;
     for (int i = 0; i < FATES; i++) {
         int64_t count = tally->fates[i];
-        wire_sum(w, &count);
+        wire_total(w, &count);
         tally->fates[i] = count;
     }
 }

@@ -67,10 +67,10 @@ static void wire_any(Wire *w, bool *any) {
 
 void add_up_load(Wire *w, Load *l, int64_t first_number) {
     int64_t numbers = l->design.next_number - first_number;
-    wire_sum(w, &numbers);
+    wire_total(w, &numbers);
     l->design.next_number = first_number + numbers;
-    for (int i = 0; i < OUTCOMES; i++) wire_sum(w, &l->counts.of[i]);
-    wire_sum(w, &l->live_keys);
+    for (int i = 0; i < OUTCOMES; i++) wire_total(w, &l->counts.of[i]);
+    wire_total(w, &l->live_keys);
     wire_any(w, &l->has_batch);
     wire_any(w, &l->learned);
     for (const Shape *shape = l->parts; shape < l->parts + PARTS; shape++) {

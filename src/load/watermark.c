@@ -122,7 +122,7 @@ static void add_up_gauges(Wire *w, Summary *summary) {
     Gauge *gauge = (Gauge *)summary;
     Value greatest = wire_reads(w) ? (Value){0} : gauge->greatest;
     wire_value(w, &greatest);
-    wire_sum(w, &gauge->rows);
+    wire_total(w, &gauge->rows);
     if (wire_ok(w)) offer(gauge, greatest);
 }
 
