@@ -21,7 +21,12 @@
 
 static struct { CURL_FUNCTIONS(FUNCTION_POINTER) } curl;
 
-enum { POLL_MS = 50, BUFFER_BYTES = 256 << 10, MOST_RESERVED_BYTES = 1 << 30 };
+enum {
+    POLL_MS = 50,
+    MOST_BULK_LINES = 64,
+    BUFFER_BYTES = 256 << 10,
+    MOST_RESERVED_BYTES = 1 << 30
+};
 
 // A multi handle keeps its connections open, and can be waited for with a time limit.
 typedef struct Line {
@@ -33,10 +38,17 @@ typedef struct Line {
 struct Http {
     const char *ca_file;
     int stall_seconds;
+};
+
+// A line takes three descriptors, so all containers share them, and few carry bulk at once. Other
+// requests, such as a lease's renewal, never queue behind those.
+static struct {
     pthread_mutex_t lock;  // Guards the rest.
+    pthread_cond_t freed;
+    int users, in_bulk;
     Arena *arena;
     Line *idle;
-};
+} lines = {.lock = PTHREAD_MUTEX_INITIALIZER, .freed = PTHREAD_COND_INITIALIZER};
 
 static bool is_loopback(Arena *arena, Str authority) {
     Str host = text_cut(&authority, ':');
@@ -73,13 +85,17 @@ bool endpoint_require_private(Endpoint endpoint, const char *setting, Diag *diag
 
 static void start_curl(void) { curl.curl_global_init(CURL_GLOBAL_DEFAULT); }
 
-static void close_lines(void *argument) {
-    Http *http = argument;
-    for (Line *line = http->idle; line; line = line->next) {
-        curl.curl_easy_cleanup(line->easy);
-        curl.curl_multi_cleanup(line->multi);
+static void leave_lines(void *unused) {
+    (void)unused;
+    pthread_mutex_lock(&lines.lock);
+    if (!--lines.users) {
+        for (; lines.idle; lines.idle = lines.idle->next) {
+            curl.curl_easy_cleanup(lines.idle->easy);
+            curl.curl_multi_cleanup(lines.idle->multi);
+        }
+        arena_close(lines.arena);
     }
-    arena_close(http->arena);
+    pthread_mutex_unlock(&lines.lock);
 }
 
 bool http_open(Arena *arena, Str ca_file, int stall_seconds, Http **out, Diag *diag) {
@@ -88,30 +104,36 @@ bool http_open(Arena *arena, Str ca_file, int stall_seconds, Http **out, Diag *d
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     TRY(library_load("libcurl.so.4", "libcurl4", symbols, diag));
     pthread_once(&once, start_curl);
-    *out = CLONE(arena, (Http){.ca_file = ca_file.len ? str_to_c(arena, ca_file) : NULL,
-                               .stall_seconds = stall_seconds,
-                               .lock = PTHREAD_MUTEX_INITIALIZER,
-                               .arena = arena_open(NULL)});
-    arena_defer(arena, close_lines, *out);
+    *out = CLONE(arena, (Http){ca_file.len ? str_to_c(arena, ca_file) : NULL, stall_seconds});
+    pthread_mutex_lock(&lines.lock);
+    if (!lines.users++) lines.arena = arena_open(NULL);
+    pthread_mutex_unlock(&lines.lock);
+    arena_defer(arena, leave_lines, NULL);
     return true;
 }
 
-static Line *take_line(Http *http) {
-    pthread_mutex_lock(&http->lock);
-    Line *line = http->idle ?: NEW(http->arena, Line);
-    http->idle = line->next;
-    pthread_mutex_unlock(&http->lock);
+// Bulk that is cancelled gives its lines back at once, and so wakes whoever waits.
+static Line *take_line(bool is_bulk) {
+    pthread_mutex_lock(&lines.lock);
+    while (is_bulk && lines.in_bulk == MOST_BULK_LINES)
+        pthread_cond_wait(&lines.freed, &lines.lock);
+    lines.in_bulk += is_bulk;
+    Line *line = lines.idle ?: NEW(lines.arena, Line);
+    lines.idle = line->next;
+    pthread_mutex_unlock(&lines.lock);
     line->multi = line->multi ?: curl.curl_multi_init();
     line->easy = line->easy ?: curl.curl_easy_init();
     return line;
 }
 
-static void return_line(Http *http, Line *line) {
+static void return_line(Line *line, bool is_bulk) {
     if (line->easy) curl.curl_easy_reset(line->easy);
-    pthread_mutex_lock(&http->lock);
-    line->next = http->idle;
-    http->idle = line;
-    pthread_mutex_unlock(&http->lock);
+    pthread_mutex_lock(&lines.lock);
+    line->next = lines.idle;
+    lines.idle = line;
+    lines.in_bulk -= is_bulk;
+    pthread_cond_signal(&lines.freed);
+    pthread_mutex_unlock(&lines.lock);
 }
 
 typedef struct {
@@ -250,7 +272,7 @@ HttpReply http_exchange(Http *http, const HttpRequest *request, HttpReceiver rec
     if (!list_headers(request, arena, &headers))
         return (HttpReply){.failure = STR("a credential holds a control character"),
                            .lasting = true};
-    Line *line = take_line(http);
+    Line *line = take_line(receiver.is_bulk);
     Transfer t = {arena, line->easy, receiver, .body.arena = receiver.arena};
     CURLcode result = CURLE_OUT_OF_MEMORY;
     if (line->multi && line->easy) {
@@ -260,7 +282,7 @@ HttpReply http_exchange(Http *http, const HttpRequest *request, HttpReceiver rec
         curl.curl_multi_remove_handle(line->multi, line->easy);
     }
     HttpReply reply = reply_of(&t, result);
-    return_line(http, line);
+    return_line(line, receiver.is_bulk);
     return reply;
 }
 

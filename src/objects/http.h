@@ -41,6 +41,7 @@ typedef struct {
     Arena *arena;  // Otherwise, here.
     bool (*gives_up)(void *context);
     void *context;
+    bool is_bulk;  // It may have to wait its turn.
 } HttpReceiver;
 
 typedef struct Http Http;

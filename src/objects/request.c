@@ -210,8 +210,9 @@ bool request_send(Container *c, const Request *request, Response *out, Diag *dia
         int64_t signed_seconds = container_seconds(c);
         HttpRequest sent = request->foreign ? *request->foreign : (HttpRequest){0};
         TRY(request->foreign || c->service->sign(c, request, &sent, diag));
-        HttpReceiver receiver = {request->into.out, request->into.size,
-                                 request->body_arena ?: arena, gives_up, &patience};
+        HttpReceiver receiver = {
+            request->into.out, request->into.size, request->body_arena ?: arena,
+            gives_up,          &patience,          request->is_bulk};
         HttpReply reply = http_exchange(c->http, &sent, receiver, arena);
         bool doubtful = out->doubtful;
         *out = interpret(request, &sent, reply);

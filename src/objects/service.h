@@ -142,7 +142,7 @@ bool pinned_refused(Container *c, const Request *request, Str key, const Respons
 static inline bool is_conditional(Precondition p) { return p.absent || p.etag.len; }
 
 // Sends a request that writes an object marked with `write_id`, and finds out whether it did.
-// `last` is the answer, with status 0 if none came.
+// With no id, it does not read back. `last` is the answer, with status 0 if none came.
 MUST_USE bool write_settled(Container *c, Request *request, Str write_id, Precondition condition,
                             Written *out, Response *last, Diag *diag);
 // Refuses a store that ignores conditions. It tries them beside `key`, once.

@@ -24,6 +24,7 @@ bool write_settled(Container *c, Request *request, Str write_id, Precondition co
     }
     bool lost_race = answered && condition_failed(condition, last);
     if (answered && !lost_race) request_refused(c, request, last, diag);
+    if (!write_id.len) return lost_race;
     out->doubtful = last->doubtful || lost_race;
     if (!last->doubtful && (!answered || last->status == 401 || last->status == 403)) return false;
     // What stood in the way may be an earlier attempt, whose reply was lost.
@@ -36,11 +37,10 @@ bool write_settled(Container *c, Request *request, Str write_id, Precondition co
     return true;
 }
 
-static bool put(Container *c, Str key, Str bytes, Precondition condition, Arena *arena,
-                Written *out, Diag *diag) {
+static bool put(Container *c, Str key, Str bytes, Str write_id, Precondition condition,
+                Arena *arena, Written *out, Diag *diag) {
     Request request = request_for(arena, "PUT", "write", key);
     Response response;
-    Str write_id = random_uuid(arena);
     request.body = bytes;
     pairs_add(arena, &request.headers, c->service->write_id_header, write_id);
     c->service->shape_put(&request);
@@ -51,7 +51,7 @@ static bool overwrites(Container *c, Str key, WriteKind kind, Precondition condi
                        bool *out, Diag *diag) {
     Written written;
     if (kind == WRITE_WHOLE) {
-        TRY(put(c, key, STR("2"), condition, arena, &written, diag));
+        TRY(put(c, key, STR("2"), STR(""), condition, arena, &written, diag));
     } else {
         Upload *upload;
         Response last;
@@ -64,7 +64,15 @@ static bool overwrites(Container *c, Str key, WriteKind kind, Precondition condi
 
 static bool probe(Container *c, Str key, WriteKind kind, Arena *arena, Diag *diag) {
     Written first;
-    TRY(put(c, key, STR("1"), (Precondition){0}, arena, &first, diag));
+    Response found;
+    TRY(put(c, key, STR("1"), random_uuid(arena), (Precondition){0}, arena, &first, diag));
+    TRY(object_head(c, key, arena, &found, diag));
+    if (!pairs_get(found.headers, c->service->write_id_header).len) {
+        return FAIL(diag, E_STORAGE, NOWHERE,
+                    "the store at %.*s does not give back an object's metadata at once, so a write "
+                    "whose reply was lost could not be resolved",
+                    STR_ARG(c->url));
+    }
     // Another ETag of the same form.
     char *other = (char *)str_to_c(arena, first.etag.len > 2 ? first.etag : STR("\"0\""));
     char *digit = other + strlen(other) - 2;
@@ -129,7 +137,7 @@ bool object_put(Container *c, Str key, Str bytes, Precondition condition, Arena 
     *out = (Written){0};
     bool ok = (!is_conditional(condition) || conditions_check(c, key, WRITE_WHOLE, diag)) &&
               has_changed(c, key, condition.etag, scratch, &changed, diag) &&
-              (changed || put(c, key, bytes, condition, scratch, out, diag));
+              (changed || put(c, key, bytes, random_uuid(scratch), condition, scratch, out, diag));
     out->etag = str_copy(arena, out->etag);
     arena_close(scratch);
     return ok;

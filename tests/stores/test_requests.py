@@ -96,6 +96,11 @@ def test_an_ignored_condition_is_found_out(tool, bucket, proxy, header):
     assert bucket.keys() == ["k"] and bucket.get("k") == b"theirs"
 
 
+def test_a_store_that_drops_metadata_is_found_out(tool, proxy):
+    proxy.strip = {"x-ms-meta-tarnwrite", "x-amz-meta-tarnwrite"}
+    assert "does not give back an object's metadata" in tool("put", "k", "absent", status=1)
+
+
 def test_a_condition_that_only_uploads_ignore(tool, bucket, proxy):
     bucket.put("from", BIG[: 2 * MIB])
 
