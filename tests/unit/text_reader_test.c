@@ -1,23 +1,17 @@
 // The parallel reader against a byte-at-a-time one, on random text that is cut at random points.
-#include <iconv.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "random_text.h"
 #include "text/read/ledger.h"
 #include "text/read/reader.h"
 
 // After the headers that it relies on.
 #include <cmocka.h>
-#include <isa-l/igzip_lib.h>
 
 enum { ROUNDS = 1500, MOST_LANES = 4, MOST_WIDTH = 4, MOST_SPLITS = 1 << 14 };
-
-static unsigned seed;
-static size_t pick(size_t count) { return (size_t)rand_r(&seed) % count; }
-#define PICK(...) \
-    str_from(((const char *[]){__VA_ARGS__})[pick(COUNT_OF(((const char *[]){__VA_ARGS__})))])
 
 // Rows are compared in this form: each field followed by \1, with \2 for null.
 typedef struct {
@@ -214,83 +208,10 @@ static void expect_outcome(Trial *t, const Outcome *expected) {
     assert_int_equal(atomic_load(&t->runtime.budget.used), 0);
 }
 
-static TextDialect random_dialect(void) {
-    return (TextDialect){.delimiter = PICK(",", ",", "§", "||"),
-                         .row_delimiter = PICK("", "", "", ";", "\r\n", ";;", "¶"),
-                         .quoting = pick(4),
-                         .quote = PICK("\"", "\"", "~~", "þ", "<q>"),
-                         .escape = PICK("", "", "\\", "œ"),
-                         .null_escape = pick(4) ? (Str){0} : PICK("", "a", "\\n"),
-                         .code_page = CODE_PAGE_UTF8,
-                         .skip_rows = pick(3) ? 0 : (int64_t)pick(9),
-                         .silent = pick(3)};
-}
-
-static Str random_row_end(const TextDialect *d) {
-    return d->row_delimiter.len ? d->row_delimiter : PICK("\n", "\r\n", "\r");
-}
-
-static void add_field(Builder *out, const TextDialect *d) {
-    bool quoted = d->quoting && pick(2);
-    if (quoted) builder_add(out, d->quote);
-    for (size_t left = pick(30) ? pick(6) : pick(300); left; left--) {
-        if (!pick(8)) builder_add(out, d->escape);
-        Str doubled = str_format(out->arena, "%.*s%.*s", STR_ARG(d->quote), STR_ARG(d->quote));
-        Str special = pick(2) ? d->delimiter : pick(2) ? random_row_end(d) : doubled;
-        builder_add(
-            out, quoted && !pick(4) ? special : PICK("a", "n", "r", "é", "😀", "plain text", " "));
-    }
-    if (quoted) builder_add(out, d->quote);
-}
-
-// Well-formed rows, with noise between their fields.
-static Str random_text(Arena *arena, const TextDialect *d, size_t width) {
-    Builder out = {.arena = arena};
-    size_t calm = 1 + pick(pick(2) ? 10 : 600);
-    for (size_t field = 1, count = pick(60) * width; field <= count; field++) {
-        add_field(&out, d);
-        while (!pick(calm + 1)) {
-            Str noise[] = {d->quote, d->delimiter, d->escape, random_row_end(d),
-                           PICK("|", ";", "\n", "\r", "~")};
-            builder_add(&out, noise[pick(COUNT_OF(noise))]);
-        }
-        if (field < count) builder_add(&out, field % width ? d->delimiter : random_row_end(d));
-    }
-    while (pick(2)) builder_add(&out, random_row_end(d));
-    return builder_str(&out);
-}
-
-static Str gzip_in_two_members(Arena *arena, Str text) {
-    Builder out = {.arena = arena};
-    size_t cut = pick(text.len + 1);
-    for (int i = 0; i < 2; i++) {
-        Str part = i ? str_slice(text, cut, text.len) : str_slice(text, 0, cut);
-        struct isal_zstream *stream = NEW(arena, struct isal_zstream);
-        isal_deflate_stateless_init(stream);
-        stream->gzip_flag = IGZIP_GZIP;
-        stream->next_in = (uint8_t *)part.ptr;
-        stream->avail_in = (uint32_t)part.len;
-        stream->avail_out = (uint32_t)part.len + 1024;
-        stream->next_out = (uint8_t *)builder_reserve(&out, stream->avail_out);
-        assert_int_equal(isal_deflate_stateless(stream), COMP_OK);
-        out.len += stream->total_out;
-    }
-    return builder_str(&out);
-}
-
-static Str utf16_with_mark(Arena *arena, Str text) {
-    size_t size = 2 * text.len + 2, room = size;
-    char *start = arena_alloc(arena, size), *next = start;
-    iconv_t converter = iconv_open("UTF-16", "UTF-8");
-    assert_int_equal(iconv(converter, (char **)&text.ptr, &text.len, &next, &room), 0);
-    iconv_close(converter);
-    return (Str){start, size - room};
-}
-
 static void test_any_cut_gives_the_simple_readers_rows(void **state) {
     (void)state;
     for (unsigned round = 0; round < ROUNDS; round++) {
-        seed = round;
+        pick_from_seed(round);
         Trial *t = open_trial();
         t->runtime.threads = 1 + (int)pick(MOST_LANES);
         t->runtime.cpu.avx2 &= pick(2);
@@ -299,7 +220,7 @@ static void test_any_cut_gives_the_simple_readers_rows(void **state) {
         Outcome expected = {.rows = {.arena = t->arena}};
         for (size_t files = pick(3) ? 1 : pick(5); files; files--) {
             Str text = random_text(t->arena, &dialect, width), bytes = text;
-            if (!pick(5)) bytes = utf16_with_mark(t->arena, bytes);
+            if (!pick(5)) bytes = encode_text(t->arena, bytes, "UTF-16");
             if (!pick(5)) bytes = gzip_in_two_members(t->arena, bytes);
             read_simply(add_file(t, bytes), text, &dialect, width, &expected);
         }
@@ -323,7 +244,7 @@ static Str repeat(Arena *arena, Str before, Str text, size_t count, Str after) {
 static void test_invalid_bytes_are_found_at_any_cut(void **state) {
     (void)state;
     for (unsigned round = 0; round < ROUNDS / 10; round++) {
-        seed = round;
+        pick_from_seed(round);
         Trial *t = open_trial();
         size_t good = pick(200);
         Str bad = PICK("\x80", "\xE2\x82", "\xC0\xAF", "\xED\xA0\x80", "é\xA9\xA9\xA9\xA9");
