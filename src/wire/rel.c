@@ -64,9 +64,12 @@ const char *expr_stays(const Expr *e) {
 }
 
 static const char *scan_stays(Store *store, const Rel *scan) {
-    (void)store;
-    if (scan->kind == REL_TABLE && str_is(scan->table->name.database, TEMP_DATABASE))
-        return "a temporary table";
+    if (scan->kind == REL_TABLE && store_is_private(store, scan->table->folder))
+        return "a table that only this machine has";
+    if (scan->kind != REL_EXTRACT) return NULL;
+    EACH (file, scan->files.list->files) {
+        if (store_is_private(store, file->path)) return "a file that only this machine has";
+    }
     return NULL;
 }
 

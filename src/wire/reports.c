@@ -12,9 +12,7 @@ bool check_versions(Arena *arena, Store *store, TextFiles files, Diag *diag) {
     for (size_t i = 0; i < files.count; i++) {
         const TextFile *file = &files.items[i];
         bool is_there = entries[i].kind == ENTRY_FILE;
-        if (is_there && entries[i].size == file->size &&
-            (!file->modified_ns || entries[i].modified_ns == file->modified_ns))
-            continue;
+        if (is_there && entries[i].version == file->version) continue;
         diag_set(diag, is_there ? E_CONFLICT : E_NOT_FOUND, NOWHERE, "%s %s",
                  diag_show(file->path).text,
                  is_there ? "is not the file that the job began with"

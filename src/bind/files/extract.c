@@ -98,7 +98,10 @@ static bool add_path(Binder *b, const PathTemplate *path, FileSet *set, ListedFi
         runtime_warn(set->runtime, "%s", b->diag->message);
     } else if (list) {
         APPEND(arena, &list->files,
-               (TextFile){.path = pattern.root, .size = in_file_size(file), .pinned = file});
+               (TextFile){.path = pattern.root,
+                          .size = in_file_size(file),
+                          .pinned = file,
+                          .version = in_file_version(file)});
     } else {
         arena_close(arena);
     }

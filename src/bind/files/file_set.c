@@ -30,7 +30,8 @@ bool describe_files(const Facts *facts, FoundFiles found, TextFiles *out) {
                (TextFile){.path = file->stored,
                           .size = entry.size,
                           .constants = constants,
-                          .modified_ns = entry.modified_ns});
+                          .modified_ns = entry.modified_ns,
+                          .version = entry.version});
     }
     return true;
 }
