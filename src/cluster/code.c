@@ -7,7 +7,7 @@
 
 #include "base/embed.h"
 
-#define MODULES(X) X(main) X(session) X(bundle) X(graph) X(spark) X(executor) X(vertex) X(spool)
+#define MODULES(X) X(main) X(session) X(bundle) X(graph) X(engine) X(executor) X(vertex) X(spool)
 #define EMBED_MODULE(name) EMBED(driver_##name, "src/cluster/driver/" #name ".py");
 #define MODULE_ROW(name) {#name, driver_##name},
 

@@ -13,9 +13,8 @@ import threading
 from pathlib import Path
 
 from bundle import Bundles
+from engine import Spark
 from session import Driver, Session
-
-from spark import Spark
 
 FOLDER = Path(__file__).absolute().parent
 CREDENTIALS = struct.Struct("3i")  # Process, user and group.

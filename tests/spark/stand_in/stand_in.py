@@ -130,6 +130,6 @@ class Engine:
         return Job(self, report)
 
 
-sys.modules["spark"] = types.SimpleNamespace(Spark=Engine)
+sys.modules["engine"] = types.SimpleNamespace(Spark=Engine)
 sys.argv = options.command
 runpy.run_path(sys.argv[0], run_name="__main__")
