@@ -9,6 +9,7 @@
 #include "cluster/code.h"
 #include "cluster/launch.h"
 #include "cluster/link.h"
+#include "objects/objects.h"
 
 enum { ASK_SLOTS, ASK_GRAPH };
 enum { REPLY_DONE, REPLY_PARCEL, REPLY_ADVANCED, REPLY_WARNING, REPLY_VERTEX_FAILED, REPLY_FAILED };
@@ -26,8 +27,8 @@ Cluster *cluster_open(Arena *arena, Runtime *runtime) {
                                   .shared_arena = arena_open(arena)});
 }
 
-void cluster_share(Cluster *cluster, Str path) {
-    APPEND(cluster->shared_arena, &cluster->shared, str_copy(cluster->shared_arena, path));
+void cluster_share(Cluster *cluster, Str place) {
+    APPEND(cluster->shared_arena, &cluster->shared, str_copy(cluster->shared_arena, place));
 }
 
 // A driver that has stopped, or never started, is started anew.
@@ -89,25 +90,32 @@ static void put_wave(Link *link, const Wave *wave) {
     link_put_number(link, wave->varies);
 }
 
-// The object stores' variables, as NAME=VALUE.
-static Strs store_variables(Arena *arena, bool secret) {
-    static const char plain[] =
-        "AWS_REGION AWS_DEFAULT_REGION AWS_ENDPOINT_URL AWS_ENDPOINT_URL_S3 AZURE_STORAGE_ACCOUNT";
-    Strs found = {0};
-    for (char **each = environ; *each; each++) {
-        Str name = {*each, strcspn(*each, "=")};
-        if ((str_starts_with(name, STR("AWS_")) || str_starts_with(name, STR("AZURE_"))) &&
-            secret != words_contain(plain, name, false))
-            APPEND(arena, &found, str_from(*each));
+// What a worker needs in order to reach the shared places.
+typedef struct {
+    Strs variables, secrets;  // As NAME=VALUE.
+    Strs paths;
+} Access;
+
+static bool find_access(Cluster *cluster, Arena *arena, Access *out, Diag *diag) {
+    EACH (place, cluster->shared) {
+        if (!is_object_url(*place)) {
+            APPEND(arena, &out->paths, *place);
+            continue;
+        }
+        Container *container;
+        Str prefix;
+        TRY(container_open(arena, *place, &container, &prefix, diag));
+        container_watch(container, cluster->runtime);
+        TRY(container_variables(container, arena, &out->variables, &out->secrets, diag));
     }
-    return found;
+    return true;
 }
 
-static void put_graph(Link *link, Arena *arena, Strs shared, Waves waves, Collector *collector) {
+static void put_graph(Link *link, Arena *arena, Access access, Waves waves, Collector *collector) {
     link_put_bytes(link, str_format(arena, "/proc/%d/exe", getpid()));
-    put_strs(link, store_variables(arena, false));
-    put_strs(link, store_variables(arena, true));
-    put_strs(link, shared);
+    put_strs(link, access.variables);
+    put_strs(link, access.secrets);
+    put_strs(link, access.paths);
     link_put_number(link, (int64_t)waves.count);
     EACH (wave, waves) put_wave(link, wave);
     link_put_number(link, (int64_t)collector->collected.count);
@@ -196,8 +204,10 @@ bool cluster_run(Cluster *cluster, Waves waves, Collector *collector, Diag *diag
     Arena *arena = arena_open(NULL);
     Link *link;
     int64_t shuffled = 0;
-    bool ok = ask(cluster, arena, ASK_GRAPH, &link, diag);
-    if (ok) put_graph(link, arena, cluster->shared, waves, collector);
+    Access access = {0};
+    bool ok =
+        find_access(cluster, arena, &access, diag) && ask(cluster, arena, ASK_GRAPH, &link, diag);
+    if (ok) put_graph(link, arena, access, waves, collector);
     ok = ok && get_answer(link, collector, &shuffled);
     arena_close(arena);
     collector->shuffled_bytes = (uint64_t)shuffled;

@@ -64,9 +64,10 @@ typedef struct Cluster Cluster;
 Cluster *cluster_open(Arena *arena, Runtime *runtime);
 // How many tasks can run at once.
 MUST_USE bool cluster_slots(Cluster *cluster, int *out, Diag *diag);
-// Makes the next graph fail on a worker that does not see this absolute path. A file that was just
-// made, such as a lease, also tells a shared folder from another of the same name.
-void cluster_share(Cluster *cluster, Str path);
+// Names a place that the next graph's tasks use. For a URL they get this process's credentials, if
+// those can be sent safely. For an absolute path, a worker that does not see it is an error; a file
+// that was just made also tells a shared folder from another of the same name.
+void cluster_share(Cluster *cluster, Str place);
 // Stops Spark's jobs when the runtime is cancelled.
 MUST_USE bool cluster_run(Cluster *cluster, Waves waves, Collector *collector, Diag *diag);
 

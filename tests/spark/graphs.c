@@ -69,8 +69,7 @@ static bool obey(TaskPipe *task, Str program, Str assignment, Diag *diag) {
     }
     if (SAYS("tell")) TRY(tell(task, assignment, diag));
     if (SAYS("share")) {
-        Str share = str_format(arena, "%d %zu %s", runtime.threads, runtime.memory_bytes >> 20,
-                               getenv("AWS_SECRET_ACCESS_KEY") ?: "none");
+        Str share = str_format(arena, "%d %zu", runtime.threads, runtime.memory_bytes >> 20);
         TRY(task_send(task, (Parcel){.bytes = share}, diag));
     }
     if (SAYS("crash") || (SAYS("crash-once") && is_first(folder, "crashed"))) raise(SIGKILL);

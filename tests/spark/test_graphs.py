@@ -65,7 +65,7 @@ def test_attempts_of_a_task_that_varies_are_not_mixed(graphs, stand_in):
 
 @pytest.mark.spark
 def test_a_vertex_gets_the_share_that_spark_gives_its_task(graphs, real):
-    assert graphs.run(real, "share")[0] == "0.0 0 1 768 none"
+    assert graphs.run(real, "share")[0] == "0.0 0 1 768"
 
 
 @pytest.mark.spark

@@ -133,11 +133,8 @@ def write_input(work: Work, task: int, given: Given, host: Host, spool: Spool) -
 
 
 def environment(setting: Setting, program: Path, scratch: str) -> dict[str, str]:
-    inherited = dict(os.environ)
-    if "AWS_ACCESS_KEY_ID" in setting.environment:  # A token belongs to one key.
-        inherited.pop("AWS_SESSION_TOKEN", None)
     own = {"LD_LIBRARY_PATH": str(program), "TMPDIR": scratch}
-    return {**inherited, **setting.environment, **own}
+    return {**os.environ, **setting.environment, **own}
 
 
 def frames(pipe: IO[bytes]) -> Iterator[tuple[int, int, bytes]]:
