@@ -26,6 +26,7 @@ struct Connection {
     CatalogCache *cache;
     Compaction *compaction;
     Record *record;
+    struct Cluster *cluster;          // From the first plan that runs on Spark.
     struct Explanation *explanation;  // While scripts are explained, and not run.
     Arena *failure_arena;             // Holds the script line of the latest failure.
 
@@ -104,8 +105,15 @@ void keep_failure(Connection *c, Diag *diag);
 // The same place, in a script of that line alone.
 Pos pos_copy(Arena *arena, Pos pos);
 
-// pipeline.c: runs each pipeline, and notes what it did in the job's record.
+// pipeline.c
+
+// Runs each pipeline, here or on Spark, and notes what it did in the job's record.
 MUST_USE bool run_plan(Work *work, const Job *job, const Plan *plan, Diag *diag);
+// Plans and runs a part of a job that has been cut for Spark, and adds nothing to the record.
+MUST_USE bool run_fragment(Work *work, Job *job, bool on_vertex, Measures **out, Diag *diag);
+// These take the counts of a finished endpoint. `write` may be null.
+void count_source(Meter *meter, const Source *source);
+void count_sink(Work *work, Meter *meter, const Write *write, const Sink *sink);
 
 // direct.c
 

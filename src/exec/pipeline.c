@@ -4,6 +4,7 @@
 #include "bind/files/open.h"
 #include "bind/remote/remote.h"
 #include "exec/internal.h"
+#include "exec/spark/coordinator.h"
 #include "exec/tables.h"
 #include "exec/values.h"
 #include "expr/twins.h"
@@ -16,7 +17,8 @@ typedef struct {
     Connection *connection;
     const Pipeline *pipeline;
     Measures *measures;
-    Arena *arena;  // For what the commit does not need.
+    bool is_recorded;  // Otherwise it is a fragment's, whose coordinator keeps the record.
+    Arena *arena;      // For what the commit does not need.
     LIST(Source *) sources;
     LIST(Sink *) sinks;
     LIST(const Outlet *) outlets;
@@ -62,6 +64,7 @@ static Join *join_for(Run *run, const Rel *node) {
 
 static bool open_source(Run *run, const Rel *node, Source **out, Diag *diag) {
     if (node->notes->is_own_join) *out = join_source(join_for(run, node));
+    if (node->kind == REL_RECEIVED) *out = node->source;
     if (node->kind == REL_VALUES && node->notes->source_fields.count)
         *out = values_source_open(run->arena, node);
     if (node->kind == REL_TABLE && node->notes->source_fields.count)
@@ -102,6 +105,8 @@ static bool open_sink(Run *run, const Outlet *outlet, Sink **out, Diag *diag) {
         *out = join_sink(join_for(run, outlet->join), outlet->side);
         return true;
     }
+    if (write->piece)
+        return piece_open(write->piece, open_file_scanner(run->work->arena, c->engine), out, diag);
     switch (write->kind) {
     case WRITE_TEXT:
     case WRITE_PARQUET: return open_file_sink(run->arena, c->runtime, write, out, diag);
@@ -146,25 +151,32 @@ static Endpoints metered_endpoints(const Run *run) {
     return metered;
 }
 
+void count_source(Meter *meter, const Source *source) {
+    meter->counts[ROWS_READ] = source->rows_read;
+    meter->counts[FILES_READ] = source->files_read;
+    meter->counts[ROWS_REJECTED] = source->rows_rejected;
+}
+
 // A scan of files that has no source is DuckDB's.
 static bool finish_source(Run *run, const Rel *node, Source *source, Diag *diag) {
-    uint64_t *counts = run->measures->sources[node->notes->number].counts;
+    Meter *meter = &run->measures->sources[node->notes->number];
     if (source) {
         TRY(diag_at(diag, node->pos, source->finish(source, diag)));
-        counts[ROWS_READ] = source->rows_read;
-        counts[FILES_READ] = source->files_read;
-        counts[ROWS_REJECTED] = source->rows_rejected;
+        count_source(meter, source);
     } else if (node->kind == REL_EXTRACT) {
-        counts[ROWS_READ] = node->files.list->parquet_rows;
-        counts[FILES_READ] = node->files.list->files.count;
+        meter->counts[ROWS_READ] = node->files.list->parquet_rows;
+        meter->counts[FILES_READ] = node->files.list->files.count;
     }
+    if (node->kind == REL_EXTRACT && run->measures->scan_reports)
+        run->measures->scan_reports[node->notes->number] =
+            scan_report(run->work->arena, node, source);
     return true;
 }
 
-static void note_write(Run *run, const Write *write, const Sink *sink) {
-    Compaction *compaction = run->connection->compaction;
+static void note_write(Work *work, const Write *write, const Sink *sink) {
+    Compaction *compaction = work->connection->compaction;
     uint64_t affected = write->kind == WRITE_CHANGES ? sink->rows_changed : sink->rows_written;
-    if (!write->uncounted) run->work->rows = MAX(run->work->rows, 0) + (int64_t)affected;
+    if (!write->uncounted) work->rows = MAX(work->rows, 0) + (int64_t)affected;
     if (write->reducer) {
         EACH (target, write->reducer->targets)
             compaction_note_write(compaction, target->target.table);
@@ -173,28 +185,32 @@ static void note_write(Run *run, const Write *write, const Sink *sink) {
     }
 }
 
-static bool finish_sink(Run *run, const Outlet *outlet, Sink *sink, Diag *diag) {
-    Meter *meter = &run->measures->sinks[outlet->number];
-    double start_seconds = clock_seconds();
-    if (sink->finish) TRY(diag_at(diag, outlet->pos, sink->finish(sink, diag)));
-    meter_add_time(meter, start_seconds);
+void count_sink(Work *work, Meter *meter, const Write *write, const Sink *sink) {
     meter->counts[ROWS_READ] = sink->rows_read;
     meter->counts[FILES_READ] = sink->files_read;
     meter->counts[ROWS_WRITTEN] = sink->rows_written;
     meter->counts[FILES_WRITTEN] = sink->files_written;
     meter->counts[BYTES_WRITTEN] = sink->bytes_written;
-    if (outlet->write) note_write(run, outlet->write, sink);
+    if (write) note_write(work, write, sink);
+}
+
+static bool finish_sink(Run *run, const Outlet *outlet, Sink *sink, Diag *diag) {
+    Meter *meter = &run->measures->sinks[outlet->number];
+    double start_seconds = clock_seconds();
+    if (sink->finish) TRY(diag_at(diag, outlet->pos, sink->finish(sink, diag)));
+    meter_add_time(meter, start_seconds);
+    count_sink(run->work, meter, outlet->write, sink);
     return true;
 }
 
 static bool finish_endpoints(Run *run, Diag *diag) {
-    progress_begin_writing(run->work);
+    if (run->is_recorded) progress_begin_writing(run->work);
     for (size_t i = 0; i < run->sources.count; i++)
         TRY(finish_source(run, run->pipeline->nodes.items[i], run->sources.items[i], diag));
-    add_read_steps(run->work, run->measures, run->pipeline);
+    if (run->is_recorded) add_read_steps(run->work, run->measures, run->pipeline);
     for (size_t i = 0; i < run->sinks.count; i++)
         TRY(finish_sink(run, run->outlets.items[i], run->sinks.items[i], diag));
-    add_write_steps(run->work, run->measures, run->pipeline);
+    if (run->is_recorded) add_write_steps(run->work, run->measures, run->pipeline);
     return true;
 }
 
@@ -227,17 +243,22 @@ static bool run_pipeline(Run *run, Diag *diag) {
     TRY(finish_endpoints(run, diag));
     *spilled_bytes += store_traffic(c->store).bytes_spilled - spilled_before;
     run->measures->seconds[run->measures->pipelines_done] = clock_seconds() - start_seconds;
-    progress_end_pipeline(run->work);
+    if (run->is_recorded) {
+        progress_end_pipeline(run->work);
+    } else {
+        run->measures->pipelines_done++;
+    }
     return true;
 }
 
-static bool run_pipelines(Work *work, Measures *measures, Diag *diag) {
+static bool run_pipelines(Work *work, Measures *measures, bool is_recorded, Diag *diag) {
     Join **joins = NEW_ARRAY(work->arena, Join *, measures->plan->node_count);
     EACH (pipeline, measures->plan->pipelines) {
         Run run = {.work = work,
                    .connection = work->connection,
                    .pipeline = pipeline,
                    .measures = measures,
+                   .is_recorded = is_recorded,
                    .arena = arena_open(work->arena),
                    .joins = joins};
         bool ok = run_pipeline(&run, diag);
@@ -247,10 +268,20 @@ static bool run_pipelines(Work *work, Measures *measures, Diag *diag) {
     return true;
 }
 
+bool run_fragment(Work *work, Job *job, bool on_vertex, Measures **out, Diag *diag) {
+    Plan *plan = NEW(work->arena, Plan);
+    plan_fragment(job, plan);
+    *out = measures_open(work->arena, job, plan);
+    if (on_vertex) (*out)->scan_reports = NEW_ARRAY(work->arena, Str, plan->node_count);
+    return run_pipelines(work, *out, false, diag);
+}
+
 bool run_plan(Work *work, const Job *job, const Plan *plan, Diag *diag) {
     Measures *measures = job_record_plan(work, job, plan);
     progress_begin_plan(work, measures);
-    bool ok = run_pipelines(work, measures, diag);
+    bool ok = work->environment.on_cluster && plan_suits_vertices(&work->environment, plan)
+                  ? run_on_spark(work, job, measures, diag)
+                  : run_pipelines(work, measures, true, diag);
     progress_end_plan(work);
     job_record_measures(work, measures);
     return ok;

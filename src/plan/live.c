@@ -9,6 +9,8 @@ static void keep_live(void *context, const Expr *e) {
     EACH (arg, e->args) keep_live(context, *arg);
 }
 
+void mark_live_columns(Rel *rel, const Expr *e) { keep_live(rel, e); }
+
 void pass_live(const Rel *rel) {
     EACH (each, rel->inputs) {
         Rel *input = *each;

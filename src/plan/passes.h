@@ -15,6 +15,7 @@ void merge_joins(RelMaker *m, Rel *rel);
 // fields that its own live fields need.
 void pass_demands(Arena *arena, const Rel *rel);
 void pass_live(const Rel *rel);
+void mark_live_columns(Rel *rel, const Expr *e);
 // What `e` implies about `fields` alone; null for nothing.
 const Expr *implied_demand(Arena *arena, const Expr *e, Fields fields);
 // A condition that every row which matters meets; null if all rows matter.

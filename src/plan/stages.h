@@ -45,6 +45,8 @@ static inline const Rel *stage_rows(const Stage *stage) {
     return stage->nodes.items[stage->nodes.count - 1];
 }
 
+// The size of the files that a scan keeps.
+uint64_t stored_bytes(const Rel *node);
 // The table that a write fills or changes; null for files and results.
 const Table *write_table(const Write *write);
 // All that it has, empty ones too; 0 if it is not partitioned.

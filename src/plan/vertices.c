@@ -6,6 +6,14 @@
 
 enum { SPLIT_BYTES = 256 << 20 };
 
+uint64_t stored_bytes(const Rel *node) {
+    uint64_t bytes = 0;
+    EACH (kept, node->notes->scan.files) bytes += (uint64_t)kept->file->size;
+    if (node->kind != REL_EXTRACT) return bytes;
+    EACH (file, node->files.list->files) bytes += file->size;
+    return bytes;
+}
+
 static void set_vertices(Stage *stage, uint64_t vertices, VertexUnit unit) {
     stage->vertices = vertices;
     stage->unit = unit;

@@ -1,17 +1,15 @@
 // `tarn vertex`
+#include "exec/spark/vertex.h"
+
 #include "cli/command.h"
 #include "cli/messages.h"
 #include "cluster/cluster.h"
 
 static bool run_vertex(Program *p, Diag *diag) {
-    Str libraries, program, assignment;
+    Str libraries;
     if (given_text(&p->options, "libraries"))
         return cluster_libraries(p->arena, &libraries, diag) && print_output(libraries, diag);
-    TaskPipe *task;
-    TRY(task_open(p->arena, &p->runtime, &task, &program, &assignment, diag));
-    fail_unsupported(diag, NOWHERE, "vertices");
-    task_end(task, diag, STR(""));
-    return true;
+    return vertex_run(p->arena, &p->runtime, diag);
 }
 
 const Command vertex_command = {

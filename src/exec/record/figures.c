@@ -79,7 +79,7 @@ static Figure rows_out_of(const Sketch *d, const Stage *stage, Figure rows, uint
         rows.basis = ESTIMATED;
     EACH (each, stage->nodes) {
         const Rel *node = *each;
-        if (node->notes->is_own_join && stage_has_run(d, stage)) {
+        if (node->notes->is_own_join && stage_has_run(d, stage) && !d->measures->fragments) {
             rows = (Figure){d->measures->sources[node->notes->number].rows, MEASURED};
         } else if (node->kind == REL_GROUP && !node->key_count) {
             rows = (Figure){1, KNOWN};
@@ -101,7 +101,8 @@ static void put_seconds(const Sketch *d, const Stage *stage, json_t *object) {
         seconds = (double)d->measures->sinks[stage->inputs.items->outlet->number].nanoseconds / 1e9;
     } else if (d->measures->profiles[stage_rows(stage)->notes->number].is_measured) {
         EACH (node, stage->nodes) seconds += d->measures->profiles[(*node)->notes->number].seconds;
-    } else if (only_copies(&d->measures->plan->pipelines.items[stage->pipeline])) {
+    } else if (!d->measures->fragments &&
+               only_copies(&d->measures->plan->pipelines.items[stage->pipeline])) {
         seconds =
             (double)d->measures->sources[stage->nodes.items[0]->notes->number].nanoseconds / 1e9;
     } else {
@@ -132,7 +133,8 @@ static void put_reading(const Sketch *d, const Rel *rel, json_t *object) {
 }
 
 static Figure rows_on_edge(const Sketch *d, const Edge *edge, Figure sent) {
-    if (edge->outlet && stage_has_run(d, &d->stages.items[edge->from]))
+    bool is_metered = edge->outlet && (edge->outlet->write || !d->measures->fragments);
+    if (is_metered && stage_has_run(d, &d->stages.items[edge->from]))
         return (Figure){d->measures->sinks[edge->outlet->number].rows, MEASURED};
     const Expr *condition = edge->outlet ? edge->outlet->condition : NULL;
     return condition ? estimate((double)sent.value * guess_share(condition), sent.basis) : sent;

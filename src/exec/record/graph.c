@@ -116,7 +116,8 @@ void describe_plan(Work *work, const Measures *measures, json_t *graph, size_t f
     d.advised = json_owned(d.arena, json_object());
     EACH (stage, d.stages) add_stage(&d, stage, first_query);
     add_figures(&d, first_edge);
-    for (size_t i = 0; i < measures->pipelines_done; i++) {
+    add_waves(&d);
+    for (size_t i = 0; !measures->fragments && i < measures->pipelines_done; i++) {
         json_array_append_new(json_object_get(graph, "queries"),
                               json_pack("{sI sf}", "id", (json_int_t)first_query + (json_int_t)i,
                                         "seconds", measures->seconds[i]));

@@ -18,6 +18,7 @@ typedef struct {
     pthread_mutex_t lock;  // Guards the rest, and the measures' `pipelines_done`.
     Progress progress;     // Without the running pipeline.
     Measures *measures;    // Null between plans.
+    bool is_elsewhere;     // The plan runs on Spark, and its fraction is told.
     Store *store;
     Engine *engine;          // Null unless it can tell how far its query is.
     double engine_fraction;  // The latest that it told.
@@ -109,6 +110,9 @@ static inline bool stage_has_run(const Sketch *d, const Stage *stage) {
 // figures.c: gives the stages and edges, which are in the graph, their rows, bytes and time.
 void add_figures(const Sketch *d, size_t first_edge);
 
+// waves.c: adds the waves, if the plan ran on Spark.
+void add_waves(const Sketch *d);
+
 // tables.c
 // "table", "file" or "remote"; null for any other node.
 const char *scan_kind(const Rel *rel);
@@ -127,8 +131,6 @@ void add_job_tree(Builder *out, const json_t *job, json_t *advised);
 
 // progress.c
 void progress_end_job(Gauge *gauge, const uint64_t totals[COUNTERS]);
-// The size of the files that a scan keeps.
-uint64_t stored_bytes(const Rel *node);
 
 // feeds.c
 void feeds_open(Record *record, Arena *arena);

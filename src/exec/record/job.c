@@ -57,7 +57,7 @@ void job_record_begin(Work *work) {
     feeds_begin(work);
 }
 
-static Measures *measures_open(Arena *arena, const Job *job, const Plan *plan) {
+Measures *measures_open(Arena *arena, const Job *job, const Plan *plan) {
     return CLONE(arena,
                  (Measures){job, plan, .sources = NEW_ARRAY(arena, Meter, plan->node_count),
                             .profiles = NEW_ARRAY(arena, NodeProfile, plan->node_count),

@@ -37,15 +37,19 @@ typedef struct {
     const Plan *plan;
     bool in_detail;  // The plan's stages will be described.
     size_t pipelines_done;
-    Meter *sources;           // By node.
-    NodeProfile *profiles;    // By node.
-    Meter *sinks;             // By outlet.
-    uint64_t *spilled_bytes;  // By pipeline.
-    double *seconds;          // By pipeline.
+    Meter *sources;               // By node.
+    NodeProfile *profiles;        // By node.
+    Meter *sinks;                 // By outlet.
+    uint64_t *spilled_bytes;      // By pipeline.
+    double *seconds;              // By pipeline.
+    Str *scan_reports;            // By node, on a vertex; otherwise null.
+    struct Fragment **fragments;  // Null unless it runs on Spark.
+    size_t fragment_count;
 } Measures;
 
 // job.c
 void job_record_begin(Work *work);
+Measures *measures_open(Arena *arena, const Job *job, const Plan *plan);
 Measures *job_record_plan(Work *work, const Job *job, const Plan *plan);
 // After the plan has run, or failed, or in place of that.
 void job_record_measures(Work *work, const Measures *measures);
@@ -61,12 +65,15 @@ void add_write_steps(Work *work, const Measures *measures, const Pipeline *pipel
 // meter.c: these count and time what passes. Only the inner endpoint is to be finished.
 Source *metered_source(Arena *arena, Source *source, Meter *meter);
 Sink *metered_sink(Arena *arena, Sink *sink, Meter *meter);
+Meter *write_meter(const Measures *measures, const Write *write);
 void meter_add_time(Meter *meter, double start_seconds);
 
 // progress.c
 void progress_begin_plan(Work *work, Measures *measures);
 // Says whether DuckDB is running the pipeline's query, with its own measuring on.
 void progress_watch_engine(Work *work, bool watches);
+// For a plan that runs elsewhere.
+void progress_reach(Work *work, double fraction);
 void progress_begin_writing(Work *work);
 void progress_end_pipeline(Work *work);
 void progress_end_plan(Work *work);

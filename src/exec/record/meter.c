@@ -13,6 +13,16 @@ typedef struct {
     Meter *meter;
 } MeteredSink;
 
+Meter *write_meter(const Measures *measures, const Write *write) {
+    for (const Pipeline *pipeline = measures->plan->pipelines.items;; pipeline++) {
+        EACH (tap, pipeline->taps) {
+            EACH (outlet, tap->outlets) {
+                if (outlet->write == write) return &measures->sinks[outlet->number];
+            }
+        }
+    }
+}
+
 void meter_add_time(Meter *meter, double start_seconds) {
     meter->nanoseconds += (uint64_t)((clock_seconds() - start_seconds) * 1e9);
 }

@@ -26,14 +26,6 @@ static bool is_text_scan(const Rel *node) {
     return node->kind == REL_EXTRACT && node->notes->source_fields.count;
 }
 
-uint64_t stored_bytes(const Rel *node) {
-    uint64_t bytes = 0;
-    EACH (kept, node->notes->scan.files) bytes += (uint64_t)kept->file->size;
-    if (node->kind != REL_EXTRACT) return bytes;
-    EACH (file, node->files.list->files) bytes += file->size;
-    return bytes;
-}
-
 // DuckDB reads these files itself, and tells only how far the whole query is.
 static double engine_scan(const Rel *node, double fraction, Reading *reading) {
     uint64_t rows =
@@ -95,7 +87,8 @@ static double plan_fraction(const Measures *measures, double of_pipeline) {
 // Moves the gauge's fraction on, and gives what the running pipeline has read.
 static Reading advance(Gauge *gauge) {
     const Measures *measures = gauge->measures;
-    if (!measures || measures->pipelines_done == measures->plan->pipelines.count)
+    if (!measures || gauge->is_elsewhere ||
+        measures->pipelines_done == measures->plan->pipelines.count)
         return (Reading){0};
     const Pipeline *pipeline = &measures->plan->pipelines.items[measures->pipelines_done];
     double told = gauge->engine ? engine_fraction_done(gauge->engine) : 0;
@@ -150,6 +143,13 @@ void progress_watch_engine(Work *work, bool watches) {
     pthread_mutex_unlock(&gauge->lock);
 }
 
+void progress_reach(Work *work, double fraction) {
+    Gauge *gauge = lock_gauge(work->connection);
+    gauge->is_elsewhere = true;
+    gauge->progress.fraction = MAX(gauge->progress.fraction, fraction);
+    pthread_mutex_unlock(&gauge->lock);
+}
+
 void progress_begin_writing(Work *work) {
     Gauge *gauge = lock_gauge(work->connection);
     gauge->engine_fraction = 1;
@@ -172,6 +172,7 @@ void progress_end_pipeline(Work *work) {
 void progress_end_plan(Work *work) {
     Gauge *gauge = lock_gauge(work->connection);
     gauge->measures = NULL;
+    gauge->is_elsewhere = false;
     gauge->progress.fraction = -1;
     gauge->progress.is_writing = false;
     pthread_mutex_unlock(&gauge->lock);

@@ -1,0 +1,224 @@
+// Turns the fragments of one phase into waves for Spark, and takes in what their vertices report.
+#include <unistd.h>
+
+#include "cluster/cluster.h"
+#include "exec/spark/coordinator.h"
+
+// One wave of the graph.
+typedef struct {
+    Fragment *fragment;     // Null if the coordinator supplies it.
+    VertexReport *reports;  // By vertex.
+    int vertices_done;
+} Launched;
+
+typedef struct {
+    Collector collector;  // First, so that its callbacks can find the rest.
+    Coordinator *coordinator;
+    Arena *arena;
+    Assignment lake;  // What all assignments have in common.
+    Waves waves;
+    LIST(Launched) launched;
+} Graph;
+
+static Port port_of(const Graph *g, const Transfer *t) {
+    Port port = {0, REPORT_PORT + 1};
+    while (g->launched.items[port.wave].fragment != t->from) port.wave++;
+    for (Transfer **other = t->from->outflows.items; *other != t; other++) port.port++;
+    return port;
+}
+
+static bool supply(Graph *g, const Transfer *t, Port *out, Diag *diag) {
+    Wave wave = {.name = STR("rows from the coordinator")};
+    Strs parcels;
+    TRY(spool_parcels(t->spool, &parcels, diag));
+    EACH (parcel, parcels)
+        APPEND(g->arena, &wave.supplied, (Parcel){0, parcel_label(*parcel).part, *parcel});
+    *out = (Port){(int)g->waves.count, 0};
+    APPEND(g->arena, &g->waves, wave);
+    PUSH(g->arena, &g->launched);
+    return true;
+}
+
+// Each list has an item for each vertex.
+typedef LIST(Strs) PerVertex;
+
+static Strs vertex_items(Arena *arena, PerVertex lists, int vertex) {
+    Strs items = {0};
+    EACH (list, lists) APPEND(arena, &items, list->items[vertex]);
+    return items;
+}
+
+static bool write_tasks(Graph *g, const Fragment *f, Wave *wave, Diag *diag) {
+    const Coordinator *c = g->coordinator;
+    PerVertex shares = {0}, pieces = {0};
+    VertexProgram program = program_of(g->arena, f);
+    Wire *w = wire_writer(g->arena, c->end);
+    wire_program(w, &program);
+    EACH (scan, f->scans) {
+        TRY(diag_at(diag, scan->planned->pos,
+                    scan_shares(g->arena, &c->work->environment, scan->planned, scan->sharing,
+                                f->vertices, PUSH(g->arena, &shares), diag)));
+    }
+    EACH (each, f->writes)
+        TRY(diag_at(diag, each->write->pos,
+                    spread_put(each->spread, f->vertices, w, PUSH(g->arena, &pieces), diag)));
+    TRY(wire_finish(w, &wave->program, diag));
+    for (Assignment a = g->lake; a.vertex < f->vertices; a.vertex++) {
+        a.shares = vertex_items(g->arena, shares, a.vertex);
+        a.pieces = vertex_items(g->arena, pieces, a.vertex);
+        w = wire_writer(g->arena, c->end);
+        wire_assignment(w, &a);
+        TRY(wire_finish(w, PUSH(g->arena, &wave->assignments), diag));
+    }
+    return true;
+}
+
+static bool add_wave(Graph *g, Fragment *f, Diag *diag) {
+    Wave wave = {str_format(g->arena, "wave %d", f->number), .varies = f->varies};
+    EACH (each, f->inflows) {
+        const Transfer *t = *each;
+        Inflow *inflow = PUSH(g->arena, &wave.inflows);
+        inflow->kind = t->dealing.kind == SEND_BROADCAST ? INFLOW_BROADCAST : INFLOW_SHUFFLE;
+        if (t->spool) TRY(supply(g, t, &inflow->from, diag));
+        if (!t->spool) inflow->from = port_of(g, t);
+    }
+    TRY(write_tasks(g, f, &wave, diag));
+    APPEND(g->arena, &g->collector.collected, (Port){(int)g->waves.count, REPORT_PORT});
+    APPEND(g->arena, &g->waves, wave);
+    APPEND(g->arena, &g->launched,
+           (Launched){f, .reports = NEW_ARRAY(g->arena, VertexReport, (size_t)f->vertices)});
+    EACH (outflow, f->outflows) {
+        if ((*outflow)->spool) APPEND(g->arena, &g->collector.collected, port_of(g, *outflow));
+    }
+    return true;
+}
+
+static bool take_parcel(Collector *collector, Port from, int task, Str bytes, Diag *diag) {
+    Graph *g = (Graph *)collector;
+    const Launched *wave = &g->launched.items[from.wave];
+    if (from.port != REPORT_PORT) {
+        Post *spool = wave->fragment->outflows.items[from.port - REPORT_PORT - 1]->spool;
+        return spool->take(spool, bytes, diag);
+    }
+    Wire *w = wire_reader(g->arena, g->coordinator->end, bytes);
+    wire_report(w, &wave->reports[task]);
+    return wire_finish(w, NULL, diag);
+}
+
+static void place_failure(Collector *collector, int wave, Str note, Diag *diag) {
+    (void)wave;
+    Graph *g = (Graph *)collector;
+    if (note.len) wire_pos(wire_reader(g->arena, g->coordinator->end, note), &diag->pos);
+}
+
+static void note_advance(Collector *collector, int wave, int tasks_done) {
+    Graph *g = (Graph *)collector;
+    int done = 0;
+    g->launched.items[wave].vertices_done = tasks_done;
+    EACH (each, g->launched) done += each->fragment ? each->vertices_done : 0;
+    tell_progress(g->coordinator, done);
+}
+
+static void warn_once(Coordinator *c, Str warning) {
+    EACH (given, c->warnings) {
+        if (str_equal(*given, warning)) return;
+    }
+    APPEND(c->arena, &c->warnings, warning);
+    runtime_warn(c->work->connection->runtime, "%.*s", STR_ARG(warning));
+}
+
+static void add_up(Coordinator *c, Fragment *f, const VertexReport *report) {
+    f->seconds += report->seconds;
+    f->longest_seconds = MAX(f->longest_seconds, report->seconds);
+    f->spilled_bytes += report->spilled_bytes;
+    const Passed *passed = report->passed.items;
+    EACH (outflow, f->outflows) {
+        (*outflow)->rows_sent += passed->rows;
+        (*outflow)->bytes_sent += passed++->bytes;
+    }
+    EACH (each, f->writes) {
+        Meter *meter = write_meter(c->measures, each->write);
+        meter->rows += passed->rows;
+        meter->nanoseconds += passed++->nanoseconds;
+    }
+    EACH (warning, report->warnings) warn_once(c, *warning);
+}
+
+static bool finish_scan(const Graph *g, const Launched *wave, size_t place, Diag *diag) {
+    const Coordinator *c = g->coordinator;
+    const Rel *scan = wave->fragment->scans.items[place].planned;
+    Meter *meter = &c->measures->sources[scan->notes->number];
+    Source totals = {.rows_read = scan->notes->scan.rows};
+    Strs reports = {0};
+    for (int i = 0; i < wave->fragment->vertices; i++)
+        APPEND(g->arena, &reports, wave->reports[i].scans.items[place]);
+    if (scan->kind == REL_EXTRACT)
+        TRY(diag_at(diag, scan->pos,
+                    scan_finish(g->arena, &c->work->environment, scan, reports, &totals, diag)));
+    meter->rows = totals.rows_read;
+    count_source(meter, &totals);
+    return true;
+}
+
+static bool finish_write(const Graph *g, const Launched *wave, size_t place, Diag *diag) {
+    const Coordinator *c = g->coordinator;
+    const FragmentWrite *each = &wave->fragment->writes.items[place];
+    Sink totals = {0};
+    Strs reports = {0};
+    for (int i = 0; i < wave->fragment->vertices; i++)
+        APPEND(g->arena, &reports, wave->reports[i].pieces.items[place]);
+    TRY(diag_at(diag, each->write->pos, spread_finish(each->spread, reports, &totals, diag)));
+    count_sink(c->work, write_meter(c->measures, each->write), each->write, &totals);
+    return true;
+}
+
+// A scan that met a bad row has ended early, and only its report says so. So scans come first.
+static bool take_reports(const Graph *g, Diag *diag) {
+    EACH (wave, g->launched) {
+        Fragment *f = wave->fragment;
+        for (int i = 0; f && i < f->vertices; i++) add_up(g->coordinator, f, &wave->reports[i]);
+        for (size_t i = 0; f && i < f->scans.count; i++) TRY(finish_scan(g, wave, i, diag));
+    }
+    EACH (wave, g->launched) {
+        Fragment *f = wave->fragment;
+        for (size_t i = 0; f && i < f->writes.count; i++) TRY(finish_write(g, wave, i, diag));
+        if (f) f->has_run = true;
+    }
+    return true;
+}
+
+// A lake's folder is made by its first write.
+static void share_place(const Graph *g, Cluster *cluster, Str place) {
+    if (!str_starts_with(place, STR("/")) || !access(str_to_c(g->arena, place), F_OK))
+        cluster_share(cluster, place);
+}
+
+// The scratch folder was made by this process, and so tells the lake from another of its name.
+static bool share_folders(const Graph *g, const Connection *c, Diag *diag) {
+    share_place(g, c->cluster, g->lake.lake);
+    EACH (mount, g->lake.mounts) {
+        const char *equals = memchr(mount->ptr, '=', mount->len);
+        share_place(g, c->cluster,
+                    str_slice(*mount, (size_t)(equals + 1 - mount->ptr), mount->len));
+    }
+    Str scratch;
+    TRY(store_scratch_folder(c->store, &scratch, diag) &&
+        store_local_path(c->store, scratch, g->arena, &scratch, diag));
+    if (str_starts_with(scratch, str_format(g->arena, "%.*s" SYSTEM_FOLDER, STR_ARG(g->lake.lake))))
+        cluster_share(c->cluster, scratch);
+    return true;
+}
+
+bool run_graph(Coordinator *c, int phase, Diag *diag) {
+    const Connection *connection = c->work->connection;
+    Graph g = {{.take = take_parcel, .failed = place_failure, .advanced = note_advance},
+               c,
+               .arena = c->arena};
+    store_places(connection->store, g.arena, &g.lake.lake, &g.lake.mounts);
+    EACH (fragment, c->fragments) {
+        if ((*fragment)->phase == phase) TRY(add_wave(&g, *fragment, diag));
+    }
+    return !g.waves.count || (share_folders(&g, connection, diag) &&
+                              cluster_run(connection->cluster, g.waves, &g.collector, diag) &&
+                              take_reports(&g, diag));
+}

@@ -1,0 +1,129 @@
+// Brings a grouping's rows together, after aggregating them as far as each vertex can.
+#include "expr/aggregate.h"
+#include "spark/cutter.h"
+
+// A grouping in two steps. The second's expressions are over the first's fields.
+typedef struct {
+    Rel first, second;
+} Halves;
+
+static Exprs keys_of(const Rel *group) { return (Exprs){group->exprs.items, group->key_count, 0}; }
+
+static const Expr *add_first(Cutter *c, Halves *h, const Expr *e) {
+    return field_for(c->maker, e, &h->first.exprs, &h->first.fields);
+}
+
+static const Expr *add_key(Cutter *c, Halves *h, const Expr *key) {
+    const Expr *field = add_first(c, h, key);
+    h->first.key_count = h->first.exprs.count;
+    return field;
+}
+
+// A sum's type is as wide in the first step as in the second, and its limits are checked above
+// both. So it overflows only where it would on one machine.
+static const Expr *merged(Cutter *c, Halves *h, const Expr *e) {
+    static const Function add_counts =
+        MERGING_AGGREGATE("COUNT", "CAST(coalesce(sum($1), 0) AS $T)", AGAIN);
+    Merging merges = e->function->merges;
+    Exprs args = EXPRS(c->arena, add_first(c, h, e));
+    if (merges == MERGES_LEAST || merges == MERGES_GREATEST) {
+        const Function *best = merges == MERGES_LEAST ? &least_value : &greatest_value;
+        APPEND(c->arena, &args, add_first(c, h, expr_pick_value(c->arena, best, e->args.items[1])));
+    }
+    return expr_call(c->arena, merges == MERGES_COUNTS ? &add_counts : e->function, e->type, args,
+                     e->pos);
+}
+
+// False if an aggregate needs whole rows. `*distinct` gets the one value, if there is any, that
+// aggregates take with DISTINCT.
+static bool can_halve(const Rel *group, const Expr **distinct) {
+    *distinct = NULL;
+    for (size_t i = group->key_count; i < group->exprs.count; i++) {
+        const Expr *e = group->exprs.items[i];
+        TRY(expr_is_aggregate(e) && !e->framing);
+        if (!e->distinct) {
+            TRY(e->function->merges);
+            continue;
+        }
+        TRY(e->args.count == 1 && (!*distinct || expr_equal(*distinct, e->args.items[0])));
+        *distinct = e->args.items[0];
+    }
+    return group->exprs.count;
+}
+
+// The value under DISTINCT is one more key of the first step.
+static Halves halve(Cutter *c, const Rel *group, const Expr *distinct) {
+    Halves h = {{REL_GROUP, .pos = group->pos}, *group};
+    h.second.exprs = (Exprs){0};
+    EACH (key, keys_of(group)) APPEND(c->arena, &h.second.exprs, add_key(c, &h, *key));
+    const Expr *value = distinct ? add_key(c, &h, distinct) : NULL;
+    for (size_t i = group->key_count; i < group->exprs.count; i++) {
+        const Expr *e = group->exprs.items[i];
+        APPEND(c->arena, &h.second.exprs,
+               e->distinct
+                   ? expr_call(c->arena, e->function, e->type, EXPRS(c->arena, value), e->pos)
+                   : merged(c, &h, e));
+    }
+    return h;
+}
+
+// `a` covers the keys. Under a collation the spelling of a key lies where all of its spellings do.
+static bool carry_through(Arena *arena, Arrangement *a, const Rel *group) {
+    Exprs values = exprs_from(arena, group->exprs.items, group->exprs.count);
+    EACH (e, values) {
+        if ((*e)->function == &any_value) *e = (*e)->args.items[0];
+    }
+    return carry_arrangement(arena, a, values, group->fields);
+}
+
+static Placed *group_in_place(Cutter *c, const Rel *group, Placed *input, Arrangement a) {
+    Placed *node = placed_above(c, group, input);
+    if (carry_through(c->arena, &a, group)) APPEND(c->arena, &node->arrangements, a);
+    return node;
+}
+
+// `through` is the grouping's first step, or null if whole rows are sent.
+static Arrangement choose_arrangement(Cutter *c, const Rel *group, Arrangement wish,
+                                      const Rel *through) {
+    Exprs keys = keys_of(group);
+    Arrangement choices[] = {wish, by_keys(c->arena, keys, true)};
+    for (Arrangement *a = choices; a < choices + COUNT_OF(choices); a++) {
+        if (covers(a, keys) && (!through || carry_through(c->arena, a, through))) return *a;
+    }
+    if (!through) return (Arrangement){0};
+    Fields fields = {through->fields.items, through->key_count, 0};
+    return by_keys(c->arena, fields_exprs(c->arena, fields), false);
+}
+
+static Placed *spread_group(Cutter *c, const Rel *group, Placed *input, Arrangement wish) {
+    Placeds inputs = {0};
+    const char *reason = "an aggregate with no keys";
+    const Expr *distinct;
+    if (is_scattered(c, input)) {
+        const Arrangement *own = lies_together(input, keys_of(group));
+        if (own) return group_in_place(c, group, input, *own);
+        Halves *halves =
+            can_halve(group, &distinct) ? CLONE(c->arena, halve(c, group, distinct)) : 0;
+        if (halves && distinct)
+            return spread_group(c, &halves->second,
+                                spread_group(c, &halves->first, input, (Arrangement){0}),
+                                (Arrangement){0});
+        Arrangement wanted = choose_arrangement(c, group, wish, halves ? &halves->first : NULL);
+        if (halves) {
+            input = placed_above(c, &halves->first, narrowed(c, input));
+            input->halved = "aggregate";
+            if (!group->key_count) input->rows = crew_vertices(c, crew_of(input));
+            group = &halves->second;
+        }
+        if (wanted.keys.count)
+            return group_in_place(c, group, rearranged(c, input, wanted), wanted);
+    }
+    APPEND(c->arena, &inputs, input);
+    return in_one_place(c, group, inputs, reason);
+}
+
+Placed *place_group(Cutter *c, const Rel *group, Placed *input) {
+    Placed *node = spread_group(c, group, input, group->notes->memo->wish);
+    if (!group->key_count) node->rows = 1;
+    return node;
+}
