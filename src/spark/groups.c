@@ -95,31 +95,30 @@ static Arrangement choose_arrangement(Cutter *c, const Rel *group, Arrangement w
     return by_keys(c->arena, fields_exprs(c->arena, fields), false);
 }
 
-static Placed *spread_group(Cutter *c, const Rel *group, Placed *input, Arrangement wish) {
+static Placed *group_in_one_place(Cutter *c, const Rel *group, Placed *input) {
     Placeds inputs = {0};
-    const char *reason = "an aggregate with no keys";
-    const Expr *distinct;
-    if (is_scattered(c, input)) {
-        const Arrangement *own = lies_together(input, keys_of(group));
-        if (own) return group_in_place(c, group, input, *own);
-        Halves *halves =
-            can_halve(group, &distinct) ? CLONE(c->arena, halve(c, group, distinct)) : 0;
-        if (halves && distinct)
-            return spread_group(c, &halves->second,
-                                spread_group(c, &halves->first, input, (Arrangement){0}),
-                                (Arrangement){0});
-        Arrangement wanted = choose_arrangement(c, group, wish, halves ? &halves->first : NULL);
-        if (halves) {
-            input = placed_above(c, &halves->first, narrowed(c, input));
-            input->halved = "aggregate";
-            if (!group->key_count) input->rows = crew_vertices(c, crew_of(input));
-            group = &halves->second;
-        }
-        if (wanted.keys.count)
-            return group_in_place(c, group, rearranged(c, input, wanted), wanted);
-    }
     APPEND(c->arena, &inputs, input);
-    return in_one_place(c, group, inputs, reason);
+    return in_one_place(c, group, inputs, "an aggregate with no keys");
+}
+
+static Placed *group_after_exchange(Cutter *c, const Rel *group, Placed *input, Arrangement a) {
+    if (!a.keys.count) return group_in_one_place(c, group, input);
+    return group_in_place(c, group, rearranged(c, input, a), a);
+}
+
+static Placed *spread_group(Cutter *c, const Rel *group, Placed *input, Arrangement wish) {
+    if (!is_scattered(c, input)) return group_in_one_place(c, group, input);
+    const Arrangement *own = lies_together(input, keys_of(group)), none = {0};
+    if (own) return group_in_place(c, group, input, *own);
+    const Expr *distinct;
+    if (!can_halve(group, &distinct))
+        return group_after_exchange(c, group, input, choose_arrangement(c, group, wish, NULL));
+    Halves h = halve(c, group, distinct);
+    if (distinct) return spread_group(c, &h.second, spread_group(c, &h.first, input, none), none);
+    Placed *partial = placed_above(c, &h.first, narrowed(c, input));
+    partial->halved = "aggregate";
+    if (!group->key_count) partial->rows = crew_vertices(c, crew_of(partial));
+    return group_after_exchange(c, &h.second, partial, choose_arrangement(c, group, wish, &h.first));
 }
 
 Placed *place_group(Cutter *c, const Rel *group, Placed *input) {
