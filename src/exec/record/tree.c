@@ -125,6 +125,40 @@ static void add_advice_notes(Builder *out, const json_t *job, json_t *given) {
     }
 }
 
+static void add_send(const Tree *t, const json_t *send) {
+    Str partial = json_get_str(send, "partial");
+    builder_format(t->out, "  to wave %lld (%.*s%s%.*s)", json_get_integer(send, "to"),
+                   STR_ARG(json_get_str(send, "by")), partial.len ? ", partial " : "",
+                   STR_ARG(partial));
+    if (json_object_get(send, "rows")) {
+        builder_format(t->out, ": %s, %s",
+                       amount_text(t->arena, (uint64_t)json_get_integer(send, "rows"), "row"),
+                       bytes_text(t->arena, (uint64_t)json_get_integer(send, "bytes")));
+    }
+    builder_char(t->out, '\n');
+}
+
+static void add_wave(const Tree *t, const json_t *wave) {
+    json_int_t vertices = json_get_integer(wave, "vertices");
+    builder_format(t->out, "wave %lld: ", json_get_integer(wave, "id"));
+    if (str_is(json_get_str(wave, "on"), "coordinator")) {
+        builder_add(t->out, STR("the coordinator"));
+    } else {
+        builder_format(t->out, "%lld %s", vertices, vertices == 1 ? "vertex" : "vertices");
+    }
+    if (json_object_get(wave, "reason")) builder_add(t->out, STR(", for "));
+    add_printable(t->out, json_get_str(wave, "reason"));
+    const json_t *stages = json_object_get(wave, "stages"), *seconds = json_object_get(wave, "seconds");
+    const char *separator = json_array_size(stages) == 1 ? "; stage " : "; stages ";
+    EACH_JSON (id, stages) {
+        builder_format(t->out, "%s%lld", separator, json_integer_value(id));
+        separator = ", ";
+    }
+    if (seconds) builder_format(t->out, "; %.3f s", json_number_value(seconds));
+    builder_char(t->out, '\n');
+    EACH_JSON (send, json_object_get(wave, "sends")) add_send(t, send);
+}
+
 void add_job_tree(Builder *out, const json_t *job, json_t *advised) {
     Tree t = {out, arena_open(NULL), .stages = json_object_get(job, "stages")};
     size_t count = json_array_size(t.stages);
@@ -145,6 +179,7 @@ void add_job_tree(Builder *out, const json_t *job, json_t *advised) {
     for (size_t i = count; i--;) {
         if (!t.shown[i]) add_stage(&t, i, "", 0);
     }
+    EACH_JSON (wave, json_object_get(job, "waves")) add_wave(&t, wave);
     add_advice_notes(out, job, advised);
     arena_close(t.arena);
 }

@@ -34,6 +34,21 @@ function stageFacts(stage) {
                 stage.vertex_unit !== "whole" &&
                 html("small", `one per ${stage.vertex_unit}`),
         ],
+        stage.spark && [
+            "Vertices that ran",
+            figure(stage.spark.vertices),
+            html("small", `in wave ${stage.spark.wave}`),
+        ],
+        stage.spark?.seconds != null && [
+            "Time in its wave",
+            figure(stage.spark.seconds, formatSeconds),
+            html("small", "measured"),
+        ],
+        stage.spark && [
+            "Bytes shuffled in",
+            figure(stage.spark.shuffle_bytes, formatBytes),
+            html("small", "measured"),
+        ],
         measured("Rows in", "rows_in"),
         measured("Rows out", "rows_out"),
         measured("Rows rejected", "rows_rejected"),
@@ -51,8 +66,17 @@ function stageLink(stage, choose) {
     return html("button.link", { onclick: () => choose(stage) }, stageNumber(stage), stage.title);
 }
 
+function waveNote(wave, stage) {
+    const others = wave.stages.filter((id) => id !== stage.id);
+    const company = others.length ? ` with ${noun(others.length, "stage")} ${others.join(", ")}` : "";
+    const place = wave.on === "coordinator" ? "in the coordinator" : "on Spark";
+    return html("p.note", `It ran ${place}${company}${wave.reason ? `, for ${wave.reason}` : ""}.`);
+}
+
 // Stages that ran fused share one elapsed time.
 function passNote(job, stage) {
+    const wave = job.waves?.find(({ id }) => id === stage.spark?.wave);
+    if (wave) return waveNote(wave, stage);
     const query = job.queries?.find(({ id }) => id === stage.query);
     if (!query) return null;
     const others = job.stages.filter((other) => other !== stage && other.query === query.id);
