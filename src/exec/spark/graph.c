@@ -57,7 +57,7 @@ static bool write_tasks(Graph *g, const Fragment *f, Wave *wave, Diag *diag) {
     EACH (scan, f->scans) {
         TRY(diag_at(diag, scan->planned->pos,
                     scan_shares(g->arena, &c->work->environment, scan->planned, scan->sharing,
-                                f->vertices, PUSH(g->arena, &shares), diag)));
+                                f->vertices, NULL, PUSH(g->arena, &shares), diag)));
     }
     EACH (each, f->writes)
         TRY(diag_at(diag, each->write->pos,
