@@ -118,7 +118,8 @@ static Placed *spread_group(Cutter *c, const Rel *group, Placed *input, Arrangem
     Placed *partial = placed_above(c, &h.first, narrowed(c, input));
     partial->halved = "aggregate";
     if (!group->key_count) partial->rows = crew_vertices(c, crew_of(partial));
-    return group_after_exchange(c, &h.second, partial, choose_arrangement(c, group, wish, &h.first));
+    return group_after_exchange(c, &h.second, partial,
+                                choose_arrangement(c, group, wish, &h.first));
 }
 
 Placed *place_group(Cutter *c, const Rel *group, Placed *input) {

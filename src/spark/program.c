@@ -67,6 +67,7 @@ void wire_assignment(Wire *w, Assignment *a) {
     wire_int(w, &a->vertex);
     wire_strs(w, &a->shares);
     wire_strs(w, &a->pieces);
+    wire_str(w, &a->errand);
 }
 
 static void wire_passed(Wire *w, Passed *p) {

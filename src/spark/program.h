@@ -30,6 +30,7 @@ typedef struct {
     Strs mounts;
     int vertex;
     Strs shares, pieces;  // For each scan, and for each write.
+    Str errand;           // For `scan_probe`, in a wave that has no program.
 } Assignment;
 
 // Of one outflow or write.

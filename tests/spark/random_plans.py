@@ -56,7 +56,10 @@ def fill(lake, seed: int) -> None:
         for part in (0, 1):
             lake.write(f"/in/{name}-{part}.csv", rows_text(rng, rng.randrange(10, 40)))
     declared = "k int?, b long?, s string, d decimal?, v int, INDEX i CLUSTERED (v)"
-    for name, scheme in {**USQL_LAYOUTS, **{f"{n}_rows": "ROUND ROBIN" for n in TSQL_LAYOUTS}}.items():
+    for name, scheme in {
+        **USQL_LAYOUTS,
+        **{f"{n}_rows": "ROUND ROBIN" for n in TSQL_LAYOUTS},
+    }.items():
         usql.append(f"CREATE TABLE {name} ({declared} DISTRIBUTED BY {scheme});")
         for part in (0, 1):
             usql.append(f"@rows = {extract(f'/in/{name.removesuffix('_rows')}-{part}.csv')};")
@@ -161,7 +164,14 @@ class Query:
         return f"SELECT {shown} FROM {self.first()} AS x{grouping}"
 
     def filter(self) -> str:
-        tests = ["k > 9", f"k {self.equals} 7", "v < 5", "b IS NULL", "k IN (1, 2, 3, 20)", "v > 99"]
+        tests = [
+            "k > 9",
+            f"k {self.equals} 7",
+            "v < 5",
+            "b IS NULL",
+            "k IN (1, 2, 3, 20)",
+            "v > 99",
+        ]
         return f"SELECT * FROM {self.first()} AS x WHERE {self.rng.choice(tests)}"
 
     def swap(self) -> str:

@@ -148,7 +148,8 @@ static void add_wave(const Tree *t, const json_t *wave) {
     }
     if (json_object_get(wave, "reason")) builder_add(t->out, STR(", for "));
     add_printable(t->out, json_get_str(wave, "reason"));
-    const json_t *stages = json_object_get(wave, "stages"), *seconds = json_object_get(wave, "seconds");
+    const json_t *stages = json_object_get(wave, "stages"),
+                 *seconds = json_object_get(wave, "seconds");
     const char *separator = json_array_size(stages) == 1 ? "; stage " : "; stages ";
     EACH_JSON (id, stages) {
         builder_format(t->out, "%s%lld", separator, json_integer_value(id));

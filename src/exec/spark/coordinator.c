@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "cluster/cluster.h"
-
 enum { VERTEX_BYTES = 16 << 20, BROADCAST_BYTES = 16 << 20 };
 
 static bool bytes_from_variable(const char *name, double least, double *out, Diag *diag) {
@@ -112,9 +110,13 @@ bool run_on_spark(Work *work, const Job *job, Measures *measures, Diag *diag) {
     Sizing sizing;
     progress_reach(work, -1);
     TRY(find_sizing(work->connection, &sizing, diag));
-    Coordinator c = {work, arena_open(work->arena), measures,
+    Coordinator c = {work,
+                     arena_open(work->arena),
+                     measures,
+                     sizing,
                      cut_fragments(work->arena, &work->environment, job, sizing),
                      .end = wire_end_for(work->arena, &work->environment)};
+    store_places(work->connection->store, c.arena, &c.lake.lake, &c.lake.mounts);
     measures->fragments = c.fragments.items;
     measures->fragment_count = c.fragments.count;
     bool ok = run_phases(&c, diag);

@@ -1,7 +1,4 @@
 // Turns the fragments of one phase into waves for Spark, and takes in what their vertices report.
-#include <unistd.h>
-
-#include "cluster/cluster.h"
 #include "exec/spark/coordinator.h"
 
 // One wave of the graph.
@@ -15,7 +12,6 @@ typedef struct {
     Collector collector;  // First, so that its callbacks can find the rest.
     Coordinator *coordinator;
     Arena *arena;
-    Assignment lake;  // What all assignments have in common.
     Waves waves;
     LIST(Launched) launched;
 } Graph;
@@ -55,20 +51,19 @@ static bool write_tasks(Graph *g, const Fragment *f, Wave *wave, Diag *diag) {
     Wire *w = wire_writer(g->arena, c->end);
     wire_program(w, &program);
     EACH (scan, f->scans) {
-        TRY(diag_at(diag, scan->planned->pos,
-                    scan_shares(g->arena, &c->work->environment, scan->planned, scan->sharing,
-                                f->vertices, NULL, PUSH(g->arena, &shares), diag)));
+        TRY(diag_at(
+            diag, scan->planned->pos,
+            scan_shares(g->arena, &c->work->environment, scan->planned, scan->sharing, f->vertices,
+                        prober_for(c, scan->planned), PUSH(g->arena, &shares), diag)));
     }
     EACH (each, f->writes)
         TRY(diag_at(diag, each->write->pos,
                     spread_put(each->spread, f->vertices, w, PUSH(g->arena, &pieces), diag)));
     TRY(wire_finish(w, &wave->program, diag));
-    for (Assignment a = g->lake; a.vertex < f->vertices; a.vertex++) {
+    for (Assignment a = c->lake; a.vertex < f->vertices; a.vertex++) {
         a.shares = vertex_items(g->arena, shares, a.vertex);
         a.pieces = vertex_items(g->arena, pieces, a.vertex);
-        w = wire_writer(g->arena, c->end);
-        wire_assignment(w, &a);
-        TRY(wire_finish(w, PUSH(g->arena, &wave->assignments), diag));
+        TRY(assign_task(c, wave, a, diag));
     }
     return true;
 }
@@ -187,38 +182,12 @@ static bool take_reports(const Graph *g, Diag *diag) {
     return true;
 }
 
-// A lake's folder is made by its first write.
-static void share_place(const Graph *g, Cluster *cluster, Str place) {
-    if (!str_starts_with(place, STR("/")) || !access(str_to_c(g->arena, place), F_OK))
-        cluster_share(cluster, place);
-}
-
-// The scratch folder was made by this process, and so tells the lake from another of its name.
-static bool share_folders(const Graph *g, const Connection *c, Diag *diag) {
-    share_place(g, c->cluster, g->lake.lake);
-    EACH (mount, g->lake.mounts) {
-        const char *equals = memchr(mount->ptr, '=', mount->len);
-        share_place(g, c->cluster,
-                    str_slice(*mount, (size_t)(equals + 1 - mount->ptr), mount->len));
-    }
-    Str scratch;
-    TRY(store_scratch_folder(c->store, &scratch, diag) &&
-        store_local_path(c->store, scratch, g->arena, &scratch, diag));
-    if (str_starts_with(scratch, str_format(g->arena, "%.*s" SYSTEM_FOLDER, STR_ARG(g->lake.lake))))
-        cluster_share(c->cluster, scratch);
-    return true;
-}
-
 bool run_graph(Coordinator *c, int phase, Diag *diag) {
-    const Connection *connection = c->work->connection;
     Graph g = {{.take = take_parcel, .failed = place_failure, .advanced = note_advance},
                c,
                .arena = c->arena};
-    store_places(connection->store, g.arena, &g.lake.lake, &g.lake.mounts);
     EACH (fragment, c->fragments) {
         if ((*fragment)->phase == phase) TRY(add_wave(&g, *fragment, diag));
     }
-    return !g.waves.count || (share_folders(&g, connection, diag) &&
-                              cluster_run(connection->cluster, g.waves, &g.collector, diag) &&
-                              take_reports(&g, diag));
+    return !g.waves.count || (run_waves(c, g.waves, &g.collector, diag) && take_reports(&g, diag));
 }

@@ -104,10 +104,19 @@ static bool send_report(Vertex *v, const Job *job, const Measures *measures, Dia
     return wire_finish(w, &parcel.bytes, diag) && task_send(v->task, parcel, diag);
 }
 
+static bool run_errand(Vertex *v, Diag *diag) {
+    Parcel answer = {.port = REPORT_PORT};
+    return scan_probe(v->work.arena, &v->work.environment, v->assignment.errand, &answer.bytes,
+                      diag) &&
+           task_send(v->task, answer, diag);
+}
+
 static bool run_task(Vertex *v, Str program, Str assignment, Diag *diag) {
     Job job;
     Measures *measures;
-    TRY(begin_work(v, assignment, diag) && read_job(v, program, &job, diag));
+    TRY(begin_work(v, assignment, diag));
+    if (!program.len) return run_errand(v, diag);
+    TRY(read_job(v, program, &job, diag));
     connect_exchanges(v, &job);
     return run_fragment(&v->work, &job, true, &measures, diag) &&
            send_report(v, &job, measures, diag);
