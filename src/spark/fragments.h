@@ -26,7 +26,7 @@ typedef struct {
     const void *taker;   // The plan's node or write that needs them.
     const char *halved;  // "aggregate" or "top", if `from` has done a part of the taker's work.
 
-    Post *spool;  // Null unless they pass through the coordinator.
+    Post *depot;  // Null unless they pass through the coordinator.
     uint64_t rows_sent, bytes_sent;
 } Transfer;
 typedef LIST(Transfer *) Transfers;

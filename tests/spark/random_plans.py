@@ -62,7 +62,8 @@ def fill(lake, seed: int) -> None:
     }.items():
         usql.append(f"CREATE TABLE {name} ({declared} DISTRIBUTED BY {scheme});")
         for part in (0, 1):
-            usql.append(f"@rows = {extract(f'/in/{name.removesuffix('_rows')}-{part}.csv')};")
+            path = f"/in/{name.removesuffix('_rows')}-{part}.csv"
+            usql.append(f"@rows = {extract(path)};")
             usql.append(f"INSERT INTO {name} SELECT * FROM @rows;")
     for name, (key, collation, layout) in TSQL_LAYOUTS.items():
         tsql.append(

@@ -143,7 +143,8 @@ def test_rows_keep_a_files_order_through_the_coordinator(sales):
 
 def test_rows_go_back_to_vertices_after_a_recursion(sales):
     job = sales.query(
-        """WITH chain AS (SELECT MAX(shop) n FROM Heap UNION ALL SELECT n - 1 FROM chain WHERE n > 4)
+        """WITH chain AS (SELECT MAX(shop) n FROM Heap
+            UNION ALL SELECT n - 1 FROM chain WHERE n > 4)
         SELECT COUNT(*) n FROM Sales JOIN chain ON shop = n"""
     )
     assert [w["on"] for w in job.waves] == ["vertices", "coordinator", "vertices", "coordinator"]

@@ -59,13 +59,13 @@ static bool run_here(Coordinator *c, Fragment *f, Diag *diag) {
     Job job = program_job(work->arena, &program);
     EACH (inflow, f->inflows) {
         Strs parcels;
-        TRY(spool_parcels((*inflow)->spool, &parcels, diag));
+        TRY(depot_parcels((*inflow)->depot, &parcels, diag));
         receive_into(c->arena, (*inflow)->leaf, parcels);
     }
     for (size_t i = 0; i < f->outflows.count; i++) {
         const Transfer *t = f->outflows.items[i];
         job.writes.items[i].sink =
-            sender_open(c->arena, work->connection->runtime, t->dealing, 0, t->spool);
+            sender_open(c->arena, work->connection->runtime, t->dealing, 0, t->depot);
     }
     Measures *measures;
     TRY(run_fragment(work, &job, false, &measures, diag));
@@ -83,7 +83,7 @@ static bool run_phases(Coordinator *c, Diag *diag) {
         EACH (each, (*fragment)->outflows) {
             Transfer *t = *each;
             if (in_coordinator(t->from) || t->from->phase != t->to->phase)
-                t->spool = spool_open(c->arena, c->work->connection->store);
+                t->depot = depot_open(c->arena, c->work->connection->store);
         }
     }
     for (int phase = 0; phase <= last; phase++) {

@@ -26,7 +26,7 @@ static Port port_of(const Graph *g, const Transfer *t) {
 static bool supply(Graph *g, const Transfer *t, Port *out, Diag *diag) {
     Wave wave = {.name = STR("rows from the coordinator")};
     Strs parcels;
-    TRY(spool_parcels(t->spool, &parcels, diag));
+    TRY(depot_parcels(t->depot, &parcels, diag));
     EACH (parcel, parcels)
         APPEND(g->arena, &wave.supplied, (Parcel){0, parcel_label(*parcel).part, *parcel});
     *out = (Port){(int)g->waves.count, 0};
@@ -74,8 +74,8 @@ static bool add_wave(Graph *g, Fragment *f, Diag *diag) {
         const Transfer *t = *each;
         Inflow *inflow = PUSH(g->arena, &wave.inflows);
         inflow->kind = t->dealing.kind == SEND_BROADCAST ? INFLOW_BROADCAST : INFLOW_SHUFFLE;
-        if (t->spool) TRY(supply(g, t, &inflow->from, diag));
-        if (!t->spool) inflow->from = port_of(g, t);
+        if (t->depot) TRY(supply(g, t, &inflow->from, diag));
+        if (!t->depot) inflow->from = port_of(g, t);
     }
     TRY(write_tasks(g, f, &wave, diag));
     APPEND(g->arena, &g->collector.collected, (Port){(int)g->waves.count, REPORT_PORT});
@@ -83,7 +83,7 @@ static bool add_wave(Graph *g, Fragment *f, Diag *diag) {
     APPEND(g->arena, &g->launched,
            (Launched){f, .reports = NEW_ARRAY(g->arena, VertexReport, (size_t)f->vertices)});
     EACH (outflow, f->outflows) {
-        if ((*outflow)->spool) APPEND(g->arena, &g->collector.collected, port_of(g, *outflow));
+        if ((*outflow)->depot) APPEND(g->arena, &g->collector.collected, port_of(g, *outflow));
     }
     return true;
 }
@@ -92,8 +92,8 @@ static bool take_parcel(Collector *collector, Port from, int task, Str bytes, Di
     Graph *g = (Graph *)collector;
     const Launched *wave = &g->launched.items[from.wave];
     if (from.port != REPORT_PORT) {
-        Post *spool = wave->fragment->outflows.items[from.port - REPORT_PORT - 1]->spool;
-        return spool->take(spool, bytes, diag);
+        Post *depot = wave->fragment->outflows.items[from.port - REPORT_PORT - 1]->depot;
+        return depot->take(depot, bytes, diag);
     }
     Wire *w = wire_reader(g->arena, g->coordinator->end, bytes);
     wire_report(w, &wave->reports[task]);

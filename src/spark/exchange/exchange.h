@@ -55,7 +55,7 @@ Sink *sender_open(Arena *arena, Runtime *runtime, Dealing dealing, int sender, P
 // receiver.c: the columns are nullable. Each parcel is followed by 16 bytes that may be read.
 Source *receiver_open(Arena *arena, Columns columns, Strs parcels, bool in_order);
 
-// spool.c: keeps the parcels that the coordinator sends, receives or passes on.
-Post *spool_open(Arena *arena, Store *store);
-// After the last has come. They last as long as the spool.
-MUST_USE bool spool_parcels(Post *spool, Strs *out, Diag *diag);
+// depot.c: keeps the parcels that the coordinator sends, receives or passes on.
+Post *depot_open(Arena *arena, Store *store);
+// After the last has come. They last as long as the depot.
+MUST_USE bool depot_parcels(Post *depot, Strs *out, Diag *diag);

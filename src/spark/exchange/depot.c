@@ -16,10 +16,10 @@ typedef struct {
     Arena *arena;
     SpillFile *file;
     LIST(Extent) extents;
-} Spool;
+} Depot;
 
 static bool keep_parcel(Post *post, Str parcel, Diag *diag) {
-    Spool *s = (Spool *)post;
+    Depot *s = (Depot *)post;
     pthread_mutex_lock(&s->lock);
     Extent *extent = PUSH(s->arena, &s->extents);
     extent->size = parcel.len;
@@ -29,16 +29,16 @@ static bool keep_parcel(Post *post, Str parcel, Diag *diag) {
     return ok;
 }
 
-Post *spool_open(Arena *arena, Store *store) {
+Post *depot_open(Arena *arena, Store *store) {
     return &CLONE(arena,
-                  (Spool){
+                  (Depot){
                       {keep_parcel}, store, PTHREAD_MUTEX_INITIALIZER, .arena = arena_open(arena)})
                 ->post;
 }
 
-bool spool_parcels(Post *spool, Strs *out, Diag *diag) {
+bool depot_parcels(Post *depot, Strs *out, Diag *diag) {
     static const char padding[PADDING_BYTES];
-    Spool *s = (Spool *)spool;
+    Depot *s = (Depot *)depot;
     Str all;
     *out = (Strs){0};
     if (!s->file) return true;
