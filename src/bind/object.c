@@ -13,8 +13,9 @@ static Name written_part(Binder *b, Names written, ObjectLevel whole, ObjectLeve
     return name.text.len ? name : (Name){STR("dbo"), written.items[0].pos};
 }
 
-static bool object_missing(Binder *b, ObjectName parent, ObjectLevel level, Name name,
-                           Strs siblings) {
+static bool object_missing(Binder *b, ObjectName parent, ObjectLevel level, Name name) {
+    Strs siblings;
+    TRY(diag_at(b->diag, name.pos, catalog_list(b->transaction, parent, &siblings, b->diag)));
     if (level == LEVEL_SCHEMA &&
         words_contain(b->language->view_schemas, name.text, b->language->names_ignore_case)) {
         return FAIL(b->diag, E_UNSUPPORTED, name.pos,
@@ -45,13 +46,13 @@ bool bind_object(Binder *b, Names written, ObjectLevel whole, ObjectName *out, b
     for (ObjectLevel level = is_temporary ? LEVEL_TABLE : LEVEL_DATABASE; level <= whole; level++) {
         Name name = written_part(b, written, whole, level);
         Strs siblings;
-        TRY(diag_at(b->diag, name.pos, catalog_list(b->transaction, *out, &siblings, b->diag)));
+        TRY(diag_at(b->diag, name.pos,
+                    catalog_list_like(b->transaction, *out, name.text, &siblings, b->diag)));
         const Str *found = NULL;
         EACH (sibling, siblings) {
             if (names_match(b, *sibling, name.text)) found = sibling;
         }
-        if (!found && (level < whole || !exists))
-            return object_missing(b, *out, level, name, siblings);
+        if (!found && (level < whole || !exists)) return object_missing(b, *out, level, name);
         *object_name_part(out, level) = found ? *found : name.text;
         if (exists) *exists = found;
     }

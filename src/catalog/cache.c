@@ -1,7 +1,5 @@
 #include "catalog/cache.h"
 
-#include <xxhash.h>
-
 #include "catalog/properties.h"
 #include "catalog/stamp.h"
 #include "delta/actions.h"
@@ -13,7 +11,7 @@ struct CatalogCache {
     LIST(StoredTable *) tables;
     LIST(StoredListing *) listings;
     json_t *table_places, *listing_places;  // By folder.
-    int64_t record;
+    int64_t record, vacuum;
     json_t *known_tables;
 };
 
@@ -52,7 +50,7 @@ void cache_follow(CatalogCache *cache, const JournalRecord *record, bool changes
     }
     json_t *known = cache_known_tables(cache, record->number - 1);
     EACH (step, record->steps) {
-        if (step->kind == STEP_DROP) json_remove(known, step->target);
+        if (step_drops_table(step)) json_remove(known, step->target);
     }
     cache->record = record->number;
 }
@@ -108,47 +106,66 @@ bool stored_table_read(StoredTable *s, Str label, Table *out, Diag *diag) {
     return true;
 }
 
-// 0 if there is no such commit.
-static MUST_USE bool hash_commit(const DeltaLog *log, int64_t version, uint64_t *out, Diag *diag) {
-    Arena *arena = arena_open(NULL);
-    Str path = delta_commit_path(arena, log->folder, version), text;
-    Entry entry;
-    bool ok = store_stat(log->store, path, &entry, diag) &&
-              (!entry.kind || store_read(log->store, path, arena, &text, diag));
-    *out = ok && entry.kind ? XXH3_64bits(text.ptr, text.len) | 1 : 0;
-    arena_close(arena);
+// A table that was dropped and made again may have the same version, but not the same commit.
+static MUST_USE bool is_in_log(const StoredTable *s, NumberedFiles *commits, bool *out,
+                               Diag *diag) {
+    const Fetched *file;
+    *out = false;
+    if (!s->snapshot.commit_hash) return true;
+    TRY(numbered_read(commits, s->snapshot.version, &file, diag));
+    *out = delta_commit_hash(file) == s->snapshot.commit_hash;
+    return true;
+}
+
+bool stored_table_compare(const StoredTable *s, const DeltaLog *log, bool *in_log, bool *is_latest,
+                          Diag *diag) {
+    int64_t next = s->snapshot.version + 1;
+    NumberedFiles commits = numbered_open(log->store, log->folder, next, NULL);
+    const Fetched *file = NULL;
+    bool ok = is_in_log(s, &commits, in_log, diag) &&
+              (!*in_log || numbered_read(&commits, next, &file, diag));
+    *is_latest = ok && file && !file->exists;
+    arena_close(commits.arena);
     return ok;
 }
 
-// A table that was dropped and made again may have the same version, but not the same commit.
-static MUST_USE bool is_in_log(const StoredTable *s, const DeltaLog *log, bool *out, Diag *diag) {
-    uint64_t hash = 0;
-    if (s->commit_hash) TRY(hash_commit(log, s->snapshot.version, &hash, diag));
-    *out = hash && hash == s->commit_hash;
-    return true;
-}
-
-bool stored_table_is_latest(const StoredTable *s, const DeltaLog *log, bool *out, Diag *diag) {
-    uint64_t next;
-    TRY(is_in_log(s, log, out, diag) && hash_commit(log, s->snapshot.version + 1, &next, diag));
-    *out = *out && !next;
-    return true;
-}
-
 // False if the log must be replayed instead, which reports whatever is wrong with it.
-static bool advance(StoredTable *s, const DeltaLog *log, int64_t version, Arena *scratch) {
-    Diag ignored;
+static bool advance(StoredTable *s, const DeltaLog *log, int64_t version, Arena *arena) {
+    Diag diag;
     bool holds;
-    TRY(s->snapshot.version <= version && is_in_log(s, log, &holds, &ignored) && holds);
-    for (; s->snapshot.version < version; arena_reset(scratch)) {
+    NumberedFiles commits = numbered_open(log->store, log->folder, s->snapshot.version + 1, arena);
+    TRY(s->snapshot.version <= version && is_in_log(s, &commits, &holds, &diag) && holds);
+    commits.last = version;
+    for (Arena *scratch = arena_open(arena); s->snapshot.version < version; arena_reset(scratch)) {
         uint64_t hash;
         json_t *actions;
-        TRY(hash_commit(log, s->snapshot.version + 1, &hash, &ignored));
-        if (!hash) break;
-        TRY(delta_read_commit(log, s->snapshot.version + 1, scratch, &actions, &ignored));
+        if (!delta_next_commit(&commits, s->snapshot.version + 1, scratch, &actions, &hash, &diag))
+            return diag.code == E_NOT_FOUND;
         delta_apply(&s->snapshot, actions);
-        s->commit_hash = hash;
+        s->snapshot.commit_hash = hash;
     }
+    return true;
+}
+
+void cache_heed_vacuum(CatalogCache *cache, int64_t vacuum) {
+    if (cache->vacuum == vacuum) return;
+    cache->vacuum = vacuum;
+    EACH (table, cache->tables) (*table)->snapshot.commit_hash = 0;
+}
+
+// A table that was read from a checkpoint alone has not seen its last commit.
+static MUST_USE bool replay(StoredTable *s, const DeltaLog *log, int64_t version, Arena *scratch,
+                            Diag *diag) {
+    Fetched last;
+    arena_reset(s->arena);
+    if (!delta_load(log, version, s->arena, &s->snapshot, diag)) {
+        s->snapshot.commit_hash = 0;
+        return false;
+    }
+    if (s->snapshot.commit_hash || s->snapshot.version == NO_VERSION) return true;
+    TRY(store_fetch(log->store, delta_commit_path(scratch, log->folder, s->snapshot.version),
+                    scratch, &last, diag));
+    s->snapshot.commit_hash = delta_commit_hash(&last);
     return true;
 }
 
@@ -161,11 +178,7 @@ bool cache_load(CatalogCache *cache, Str folder, const DeltaLog *log, int64_t ve
     }
     StoredTable *s = *out = cache->tables.items[place];
     Arena *scratch = arena_open(NULL);
-    bool advanced = advance(s, log, version, scratch);
+    bool ok = advance(s, log, version, scratch) || replay(s, log, version, scratch, diag);
     arena_close(scratch);
-    if (advanced) return true;
-    arena_reset(s->arena);
-    s->commit_hash = 0;
-    TRY(delta_load(log, version, s->arena, &s->snapshot, diag));
-    return hash_commit(log, s->snapshot.version, &s->commit_hash, diag);
+    return ok;
 }

@@ -11,7 +11,6 @@
 typedef struct {
     Arena *arena;  // Holds the snapshot.
     DeltaSnapshot snapshot;
-    uint64_t commit_hash;  // Of the file of the snapshot's version; 0 if that has expired.
 
     // The table is brought up to the snapshot when it is asked for.
     Arena *table_arena;
@@ -24,14 +23,18 @@ typedef struct {
 StoredTable stored_table_open(Arena *arena);
 // Fails if tarn can't read such a table. `label` is for messages.
 MUST_USE bool stored_table_read(StoredTable *stored, Str label, Table *out, Diag *diag);
-// Whether the log's last commit is the one that `stored` has.
-MUST_USE bool stored_table_is_latest(const StoredTable *stored, const DeltaLog *log, bool *out,
-                                     Diag *diag);
+// Whether the log still has the commit that `stored` has got to, and none after it.
+MUST_USE bool stored_table_compare(const StoredTable *stored, const DeltaLog *log, bool *is_in_log,
+                                   bool *is_latest, Diag *diag);
 
 // The table in `folder`, whose log may have been moved, at `version` or its latest if that is
 // lower.
 MUST_USE bool cache_load(CatalogCache *cache, Str folder, const DeltaLog *log, int64_t version,
                          StoredTable **out, Diag *diag);
+
+// In an object store, a vacuum may leave gaps in a log for a while. So no table is carried on from
+// where it was unless `vacuum` is the same as last time.
+void cache_heed_vacuum(CatalogCache *cache, int64_t vacuum);
 
 // A folder's listing, with what shows whether it still holds.
 typedef struct {

@@ -87,6 +87,8 @@ void transaction_use_cache(Transaction *t, CatalogCache *cache);
 // The names of the databases (`parent` is empty), of a database's schemas or of a schema's tables.
 // `parent` exists and is spelled exactly, as are all names below. The list is shared.
 MUST_USE bool catalog_list(Transaction *t, ObjectName parent, Strs *out, Diag *diag);
+// At least those of them that differ from `like` only in case, which may take far fewer requests.
+MUST_USE bool catalog_list_like(Transaction *t, ObjectName parent, Str like, Strs *out, Diag *diag);
 MUST_USE bool catalog_open_table(Transaction *t, ObjectName name, const Table **out, Diag *diag);
 // Works even if the table cannot be opened.
 MUST_USE bool catalog_table_folder(Transaction *t, ObjectName name, Str *out, Diag *diag);

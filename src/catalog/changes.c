@@ -176,13 +176,14 @@ bool change_stage(Transaction *t, TableChange *change, const JournalRecord *reco
                   JournalStep *out, bool *checkpoint_due, Diag *diag) {
     const Object *object = change->object;
     const DeltaSnapshot *latest;
-    TRY(change_rebase(t, change, &latest, diag));
-    int64_t version = latest ? latest->version + 1 : 0;
+    int64_t version;
+    TRY(change_rebase(t, change, &latest, &version, diag));
     *checkpoint_due = latest && object->now.exists && delta_checkpoint_due(latest);
     if (!object->now.exists)
-        return staging_drop_step(t->staging, object->folder, version, out, diag);
+        return staging_drop_step(t->staging, object->folder, record, latest, out, diag);
     TRY(change_describe(t, change, latest, record, diag));
     TRY(staging_commit_step(t->staging, object->folder, version, change->actions, out, diag));
+    out->revives = version && !latest;
     out->tolerance = region_is_empty(&object->read) ? AFTER_DATA_CHANGES : AFTER_NONE;
     return true;
 }

@@ -3,6 +3,7 @@
 #include "catalog/publish.h"
 #include "catalog/turns.h"
 #include "delta/checkpoint.h"
+#include "store/leases.h"
 
 typedef struct {
     Transaction *transaction;
@@ -36,23 +37,22 @@ static MUST_USE bool collect_changes(Commit *c, Diag *diag) {
 }
 
 // Takes the lock, and leaves the last of the transaction's records as the lake's last, published.
-static MUST_USE bool lock_journal(Commit *c, Diag *diag) {
+static MUST_USE bool follow_journal(Commit *c, Diag *diag) {
     Transaction *t = c->transaction;
     Records *records = &t->records;
     TRY(turns_lock_journal(t, c->arena, diag));
-    TRY(journal_catch_up(&t->lake, t->arena, records, diag));
-    TRY(publish_recover(&t->lake, &records->items[records->count - 1], c->arena, diag));
-    TRY(journal_catch_up(&t->lake, t->arena, records, diag));
+    TRY(publish_catch_up(&t->lake, t->arena, records, diag) && lease_check(t, diag));
+    snapshot_heed_vacuums(t);
     const JournalRecord *last = &records->items[records->count - 1];
     t->id_shift = last->next_id ? last->next_id - t->first_id : 0;
-    c->record.number = last->number + 1;
+    c->record = journal_successor(&t->lake, last);
     c->record.next_id = t->next_id + t->id_shift;
     return true;
 }
 
-static MUST_USE bool stage_tables(Commit *c, JournalStepKind kind, Diag *diag) {
+static MUST_USE bool stage_tables(Commit *c, bool dropped, Diag *diag) {
     EACH (change, c->changes) {
-        if (change->object->now.exists != (kind == STEP_COMMIT)) continue;
+        if (change->object->now.exists == dropped) continue;
         JournalStep *step = PUSH(c->arena, &c->record.steps);
         bool due;
         TRY(change_stage(c->transaction, change, &c->record, step, &due, diag));
@@ -103,19 +103,33 @@ static void write_checkpoints(Commit *c) {
     }
 }
 
-static MUST_USE bool commit_to_lake(Commit *c, Diag *diag) {
+// Checks the job against the lake as it is now, and offers its record as the next.
+static MUST_USE bool try_to_append(Commit *c, Landing *out, Diag *diag) {
     Transaction *t = c->transaction;
     JournalRecord *record = &c->record;
-    TRY(staging_claim(t->staging, &record->job, diag) && lock_journal(c, diag));
+    Str job;
+    c->checkpoints_due.count = 0;
+    TRY(staging_name_job(t->staging, &job, diag) && follow_journal(c, diag));
+    record->job = job;
     TRY(namespaces_after_commit(t, &record->namespaces, diag));
-    TRY(stage_tables(c, STEP_COMMIT, diag) && stage_tables(c, STEP_DROP, diag));
+    TRY(stage_tables(c, false, diag) && stage_tables(c, true, diag));
     TRY(definitions_stage(t, STEP_UNDEFINE, record, diag) &&
         definitions_stage(t, STEP_DEFINE, record, diag));
     TRY(outputs_stage(t, record, diag));
-    bool landed;
-    if (!staging_append(t->staging, record, &landed, diag))
-        return landed && report_unpublished(diag);
+    return staging_append(t->staging, record, out, diag) ||
+           (*out == LANDED && report_unpublished(diag));
+}
 
+// Each attempt that is overtaken means that another job has committed.
+static MUST_USE bool commit_to_lake(Commit *c, Diag *diag) {
+    Transaction *t = c->transaction;
+    JournalRecord *record = &c->record;
+    for (int attempt = 0;; attempt++) {
+        Landing landing;
+        TRY(try_to_append(c, &landing, diag));
+        if (landing == LANDED) break;
+        TRY(store_back_off(t->lake.runtime, attempt, diag));
+    }
     TRY(publish_record(c, diag));
     watcher_tell(t->watcher, LAKE_COMMITTED, (ObjectName){0}, (ObjectName){0});
     cache_follow(t->cache, record, c->changes_names);

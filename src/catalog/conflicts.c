@@ -1,7 +1,8 @@
 // Whether what other jobs and engines did to a table since the snapshot rules out a change to it.
 #include "catalog/internal.h"
 #include "catalog/properties.h"
-#include "delta/actions.h"
+#include "delta/ending.h"
+#include "delta/listing.h"
 
 bool conflict(Transaction *t, const Object *object, const char *done, Diag *diag) {
     Str label = object_label(t->arena, object);
@@ -27,7 +28,7 @@ bool ranges_fit(const Ranges *written, const Ranges *wanted) {
 static bool dropped_since(const Transaction *t, const Object *object) {
     for (size_t i = 1; i < t->records.count; i++) {
         EACH (step, t->records.items[i].steps) {
-            if (step->kind == STEP_DROP && str_equal(step->target, object->folder)) return true;
+            if (step_drops_table(step) && str_equal(step->target, object->folder)) return true;
         }
     }
     return false;
@@ -51,16 +52,26 @@ static MUST_USE bool check_action(Transaction *t, const Object *object, const js
            conflict(t, object, "changed", diag);
 }
 
-static MUST_USE bool check_reads(Transaction *t, const Object *object, const DeltaLog *log,
-                                 int64_t latest, Diag *diag) {
-    Arena *scratch = arena_open(t->arena);
-    for (int64_t version = object->base->version + 1; version <= latest; version++) {
+static bool reads_count(const Transaction *t, const Object *object) {
+    return !t->only_rearranges && !region_is_empty(&object->read);
+}
+
+// Goes through the commits after `from`. Those of a gap are in `change->latest` already.
+static MUST_USE bool check_commits(Transaction *t, TableChange *change, const DeltaLog *log,
+                                   int64_t from, int64_t to, Arena *arena, Diag *diag) {
+    const Object *object = change->object;
+    NumberedFiles commits = numbered_open(log->store, log->folder, to, arena);
+    Arena *scratch = arena_open(arena);
+    for (int64_t version = from + 1; version <= to; version++, arena_reset(scratch)) {
         json_t *actions;
-        arena_reset(scratch);
-        if (!delta_read_commit(log, version, scratch, &actions, diag)) {
-            return diag->code == E_NOT_FOUND && conflict(t, object, "changed", diag);
+        if (!delta_next_commit(&commits, version, scratch, &actions, NULL, diag)) {
+            TRY(diag->code == E_NOT_FOUND);
+            return reads_count(t, object) ? conflict(t, object, "changed", diag)
+                                          : delta_load(log, to, t->arena, change->latest, diag);
         }
-        EACH_JSON (action, actions) TRY(check_action(t, object, action, scratch, diag));
+        if (change->latest->version < version) delta_apply(change->latest, actions);
+        EACH_JSON (action, reads_count(t, object) ? actions : NULL)
+            TRY(check_action(t, object, action, scratch, diag));
     }
     return true;
 }
@@ -96,26 +107,56 @@ static MUST_USE bool check_definition(Transaction *t, const TableChange *change,
            conflict(t, object, "changed the partitions of", diag);
 }
 
-bool change_rebase(Transaction *t, const TableChange *change, const DeltaSnapshot **out,
+// A new table's log is empty, or has ended.
+static MUST_USE bool find_start(Transaction *t, const Object *object, const DeltaLog *log,
+                                int64_t *next, Diag *diag) {
+    bool is_table;
+    TRY(delta_find_end(log, t->arena, next, &is_table, diag));
+    ++*next;
+    return !is_table || conflict(t, object, "created", diag);
+}
+
+// An attempt that has lost the race for a record leaves `change->latest` for the next to go on
+// from.
+static MUST_USE bool follow_log(Transaction *t, TableChange *change, const DeltaLog *log,
+                                bool is_in_log, Arena *arena, Diag *diag) {
+    const Object *object = change->object;
+    int64_t from = (change->latest ?: object->base)->version;
+    LogListing listing;
+    TRY(delta_list_log(log, arena, &listing, diag));
+    if (listing.latest < from || dropped_since(t, object))
+        return conflict(t, object, "dropped", diag);
+    if (listing.latest == from) return true;
+    if (!change->latest) {
+        change->latest = NEW(t->arena, DeltaSnapshot);
+        if (is_in_log) *change->latest = delta_copy_snapshot(t->arena, object->base);
+        TRY(is_in_log || delta_load(log, listing.latest, t->arena, change->latest, diag));
+    }
+    Diag failure;
+    bool ok = check_commits(t, change, log, from, listing.latest, arena, &failure);
+    if (delta_protocol_ends_table(change->latest->protocol))
+        return conflict(t, object, "dropped", diag);
+    TRY(check_definition(t, change, change->latest, diag));
+    EACH (checkpoint, listing.checkpoints) change->latest->checkpoint_version = checkpoint->version;
+    if (!ok) *diag = failure;
+    return ok && check_removals(t, object, change->latest, diag);
+}
+
+bool change_rebase(Transaction *t, TableChange *change, const DeltaSnapshot **out, int64_t *next,
                    Diag *diag) {
     const Object *object = change->object;
     DeltaLog log = lake_table_log(&t->lake, t->arena, object->folder);
-    bool unchanged = false;
-    *out = object->base;
-    if (object->stored) TRY(stored_table_is_latest(object->stored, &log, &unchanged, diag));
-    if (unchanged) return true;
-    int64_t version;
-    TRY(delta_latest_version(&log, t->arena, &version, diag));
-    if (!object->existed) return version == NO_VERSION || conflict(t, object, "created", diag);
-    if (version < object->base->version || dropped_since(t, object)) {
-        return conflict(t, object, "dropped", diag);
+    *out = NULL;
+    if (!object->existed) return find_start(t, object, &log, next, diag);
+    bool is_in_log = false, is_latest = false;
+    if (object->stored && !change->latest)
+        TRY(stored_table_compare(object->stored, &log, &is_in_log, &is_latest, diag));
+    if (!is_latest || snapshot_later_step(t, object->folder)) {
+        Arena *arena = arena_open(t->arena);
+        TRY(follow_log(t, change, &log, is_in_log, arena, diag));
+        arena_close(arena);
     }
-    if (version == object->base->version) return true;
-    DeltaSnapshot *latest = NEW(t->arena, DeltaSnapshot);
-    TRY(delta_load(&log, version, t->arena, latest, diag) &&
-        check_definition(t, change, latest, diag));
-    *out = latest;
-    if (!t->only_rearranges && !region_is_empty(&object->read))
-        TRY(check_reads(t, object, &log, version, diag));
-    return check_removals(t, object, latest, diag);
+    *out = change->latest ?: object->base;
+    *next = (*out)->version + 1;
+    return true;
 }

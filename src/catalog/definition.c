@@ -1,6 +1,8 @@
 // Each definition is a JSON file of its own, in its schema's or database's folder.
 #include "catalog/internal.h"
 
+#define DROPPED_START "{\"dropped\":"
+
 Str definition_property(const Definition *definition, const char *key) {
     EACH (property, definition->properties) {
         if (str_is(property->key, key)) return property->value;
@@ -8,8 +10,8 @@ Str definition_property(const Definition *definition, const char *key) {
     return (Str){0};
 }
 
-// Empty if some of its text is not UTF-8.
-static Str definition_text(Arena *arena, const Definition *definition, Stamp stamp) {
+// Empty if some of its text is not UTF-8. A `job` makes it unlike any other.
+static Str definition_text(Arena *arena, const Definition *definition, Stamp stamp, Str job) {
     json_t *properties = json_array();
     EACH (property, definition->properties) {
         json_array_append_new(properties, json_pack("[o,o]", json_of_str(property->key),
@@ -21,9 +23,16 @@ static Str definition_text(Arena *arena, const Definition *definition, Stamp sta
                          (json_int_t)stamp.created_us, "modified", (json_int_t)stamp.modified_us,
                          "properties", properties, "text", json_of_str(definition->text)));
     if (!json || !whole) return (Str){0};
+    if (job.len) json_object_set_new(json, "job", json_of_str(job));
     if (definition->columns.count)
         delta_write_schema(arena, &(DeltaSchema){.columns = definition->columns}, json);
     return json_to_text(arena, json);
+}
+
+bool definition_is_dropped(Str text) { return str_starts_with(text, STR(DROPPED_START)); }
+
+static Str dropped_text(Arena *arena, Str job) {
+    return str_format(arena, DROPPED_START "\"%.*s\"}", STR_ARG(job));
 }
 
 bool definition_parse(Transaction *t, Object *object, Str text, Diag *diag) {
@@ -75,10 +84,6 @@ bool catalog_list_definitions(Transaction *t, ObjectName parent, Definitions *ou
     return true;
 }
 
-static MUST_USE bool find_parent(Transaction *t, ObjectName name, Object **out, Diag *diag) {
-    return object_find_parent(t, (ObjectName){name.database, .schema = name.schema}, out, diag);
-}
-
 static ObjectKey key_of(ObjectName name, DefinitionKind kind) {
     return (ObjectKey){name.table, LEVEL_DEFINITION, kind};
 }
@@ -86,15 +91,16 @@ static ObjectKey key_of(ObjectName name, DefinitionKind kind) {
 bool catalog_find_definition(Transaction *t, ObjectName name, DefinitionKind kind,
                              const Definition **out, Diag *diag) {
     Object *parent;
-    return find_parent(t, name, &parent, diag) &&
-           open_definition(t, object_rival(t, parent, key_of(name, kind)), out, diag);
+    ObjectKey key = key_of(name, kind);
+    return object_find_place(t, name, key, &parent, diag) &&
+           open_definition(t, object_rival(t, parent, key), out, diag);
 }
 
 bool catalog_drop_definition(Transaction *t, const Definition *definition, Diag *diag) {
     Object *parent;
-    return find_parent(t, definition->name, &parent, diag) &&
-           object_drop(t, object_child(t, parent, key_of(definition->name, definition->kind)),
-                       diag);
+    ObjectKey key = key_of(definition->name, definition->kind);
+    return object_find_place(t, definition->name, key, &parent, diag) &&
+           object_drop(t, object_child(t, parent, key), diag);
 }
 
 bool catalog_define(Transaction *t, const Definition *definition, const Definition *old,
@@ -103,41 +109,56 @@ bool catalog_define(Transaction *t, const Definition *definition, const Definiti
     if (definition->columns.count)
         TRY(delta_check_schema(&(DeltaSchema){.columns = definition->columns}, diag));
     if (old) TRY(catalog_drop_definition(t, old, diag));
-    TRY(find_parent(t, definition->name, &parent, diag));
-    TRY(object_create(t, parent, key_of(definition->name, definition->kind), &object, diag));
+    ObjectKey key = key_of(definition->name, definition->kind);
+    TRY(object_find_place(t, definition->name, key, &parent, diag) &&
+        object_create(t, parent, key, &object, diag));
     Stamp stamp =
         old ? (Stamp){old->stamp.id, old->stamp.created_us, stamp_now_us()} : stamp_new(t, object);
-    Str text = definition_text(t->statement, definition, stamp);
+    Str text = definition_text(t->statement, definition, stamp, (Str){0});
     if (text.len) return definition_parse(t, object, text, diag);
     return FAIL(diag, E_INVALID, NOWHERE, "cannot store %s: its definition is not valid UTF-8",
                 diag_show(definition->name.table).text);
 }
 
-static MUST_USE bool stage_removal(Transaction *t, const Object *object, JournalStep *out,
+static MUST_USE bool stage_removal(Transaction *t, const Object *object, JournalRecord *record,
                                    Diag *diag) {
-    Entry entry;
-    TRY(store_stat(t->lake.store, object->folder, &entry, diag));
-    if (!entry.kind) return conflict(t, object, "dropped", diag);
+    Fetched file;
+    JournalStep *step = PUSH(t->arena, &record->steps);
+    TRY(store_fetch(t->lake.store, object->folder, t->statement, &file, diag));
+    if (!file.exists || definition_is_dropped(file.bytes))
+        return conflict(t, object, "dropped", diag);
     if (snapshot_later_step(t, object->folder)) return conflict(t, object, "changed", diag);
-    return staging_undefine_step(t->staging, object->folder, out, diag);
+    TRY(staging_undefine_step(t->staging, object->folder, step, diag));
+    if (!record->in_bucket) return true;
+    step->text = dropped_text(t->arena, record->job);
+    step->replaced_tag = definition_file_tag(t->arena, &file);
+    return true;
 }
 
-static MUST_USE bool stage_file(Transaction *t, const Object *object, JournalStep *out,
+static MUST_USE bool stage_file(Transaction *t, const Object *object, JournalRecord *record,
                                 Diag *diag) {
     const Definition *definition = object->now.definition;
+    JournalStep *step = PUSH(t->arena, &record->steps);
     Stamp stamp = definition->stamp;
     stamp.id = stamp_final_id(t, stamp);
-    Str text = definition_text(t->statement, definition, stamp);
-    return staging_define_step(t->staging, object->folder, text, out, diag);
+    Str text =
+        definition_text(t->statement, definition, stamp, record->in_bucket ? record->job : STR(""));
+    TRY(staging_define_step(t->staging, object->folder, text, step, diag));
+    if (!record->in_bucket) return true;
+    Fetched file = {true, .bytes = dropped_text(t->statement, record->job)};
+    TRY(object_is_gone(object) ||
+        store_fetch(t->lake.store, object->folder, t->statement, &file, diag));
+    step->replaced_tag = definition_file_tag(t->arena, &file);
+    return true;
 }
 
 bool definitions_stage(Transaction *t, JournalStepKind kind, JournalRecord *record, Diag *diag) {
     EACH (object, t->touched) {
         if ((*object)->key.level != LEVEL_DEFINITION) continue;
         if (kind == STEP_UNDEFINE && object_is_gone(*object)) {
-            TRY(stage_removal(t, *object, PUSH(t->arena, &record->steps), diag));
+            TRY(stage_removal(t, *object, record, diag));
         } else if (kind == STEP_DEFINE && object_is_new(*object)) {
-            TRY(stage_file(t, *object, PUSH(t->arena, &record->steps), diag));
+            TRY(stage_file(t, *object, record, diag));
         }
     }
     return true;

@@ -102,7 +102,8 @@ bool catalog_read_feed(Transaction *t, const Table *table, int64_t since, Arena 
         if (own && own <= since) break;
         FeedCommit commit = {.version = version = own ? own : version};
         TRY(read_files(arena, table, actions, &commit, diag));
-        if (!at || (own && str_is(json_get_str(info, "operation"), "REPLACE TABLE"))) {
+        Str operation = own ? json_get_str(info, "operation") : STR("");
+        if (!at || str_is(operation, "REPLACE TABLE") || str_is(operation, "CREATE TABLE")) {
             *start = version;
             commit.removed = (DataFiles){0};
         }

@@ -172,6 +172,15 @@ static void take_back(Transaction *t, Object *object, DataFile file) {
     APPEND(t->statement, &arrivals->files, file);
 }
 
+// Without locks, a vacuum may at any time remove a file that it once found needless.
+static bool can_take_back(Transaction *t, const PastTable *past, const Object *object,
+                          const DataFile *file) {
+    TRY(str_equal(past->table.folder, object->folder));
+    return !lake_in_bucket(&t->lake) ||
+           (object->base &&
+            json_find(object->base->files, delta_file_key(t->statement, file->add)));
+}
+
 // The series is a new one, so a running insert that has drawn on the old one conflicts.
 bool catalog_restore_table(Transaction *t, ObjectName name, const PastTable *past, Diag *diag) {
     Object *object;
@@ -193,7 +202,7 @@ bool catalog_restore_table(Transaction *t, ObjectName name, const PastTable *pas
     int64_t steps = most_identity_steps(past, object->base);
     if (steps > 0) TRY(catalog_skip_identity(t, object->now.table, steps, diag));
     EACH (file, past->table.files) {
-        if (str_equal(past->table.folder, object->folder)) {
+        if (can_take_back(t, past, object, file)) {
             take_back(t, object, *file);
         } else {
             TRY(link_file(t, &past->table, file, object, diag));

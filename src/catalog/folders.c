@@ -10,7 +10,7 @@ enum { TICK_US = 50000, COARSE_TICK_US = 2000000, SECOND_NS = 1000000000 };
 static MUST_USE bool is_table(Transaction *t, Str folder, Arena *arena, bool *out, Diag *diag) {
     json_t *known = cache_known_tables(t->cache, t->records.items[0].number);
     const JournalStep *step = snapshot_later_step(t, folder);
-    *out = step ? step->version > 0 : json_find(known, folder) != NULL;
+    *out = step ? !step_creates_table(step) : json_find(known, folder) != NULL;
     if (step || *out) return true;
     DeltaLog log = lake_table_log(&t->lake, arena, folder);
     Entry first;
@@ -41,7 +41,7 @@ static MUST_USE bool is_object(Transaction *t, Str path, ObjectLevel level, Aren
     return true;
 }
 
-static void list_recorded(const Transaction *t, const Object *parent, NameList *listing) {
+void folder_list_recorded(const Transaction *t, const Object *parent, NameList *listing) {
     ObjectLevel level = parent->key.level + 1;
     if (level == LEVEL_TABLE) return;
     const json_t *names = t->records.items[0].namespaces;
@@ -52,8 +52,7 @@ static void list_recorded(const Transaction *t, const Object *parent, NameList *
         name_list_add_in(listing, (ObjectKey){member_key(member), .level = level}, parent->folder);
 }
 
-// The names in a folder, and those of the definitions that have been taken from it since.
-static MUST_USE bool list_folder(Transaction *t, Str folder, Arena *arena, Strs *out, Diag *diag) {
+bool folder_names(Transaction *t, Str folder, Arena *arena, Strs *out, Diag *diag) {
     TRY(store_list(t->lake.store, folder, arena, out, diag));
     for (size_t i = 1; i < t->records.count; i++) {
         EACH (step, t->records.items[i].steps) {
@@ -95,8 +94,8 @@ bool folder_list(Transaction *t, Object *parent, Arena *arena, Diag *diag) {
     Entry folder;
     Strs names;
     TRY(store_stat(t->lake.store, parent->folder, &folder, diag) &&
-        list_folder(t, parent->folder, arena, &names, diag));
-    list_recorded(t, parent, &stored->listing);
+        folder_names(t, parent->folder, arena, &names, diag));
+    folder_list_recorded(t, parent, &stored->listing);
     EACH (spelled, names) TRY(list_name(t, parent, *spelled, arena, stored, diag));
     stored->modified_ns = folder.modified_ns;
     int64_t tick_us = folder.modified_ns % SECOND_NS ? TICK_US : COARSE_TICK_US;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "catalog/internal.h"
+#include "store/leases.h"
 #include "store/path.h"
 
 #define SERIES_PROPERTY "tarn.series"
@@ -32,22 +33,26 @@ static Str counter_path(Arena *arena, const Series *s) {
     return path_join(arena, STR(COUNTERS_FOLDER), percent_encode(arena, s->name, "-"));
 }
 
-// `arena` then holds the lock on all counters.
-static MUST_USE bool read_counter(const Series *s, Arena *arena, int64_t *out, Diag *diag) {
-    Entry entry;
-    Str path = counter_path(arena, s), text = STR("");
-    TRY(lake_lock_exclusively(s->lake, STR(COUNTERS_FOLDER), arena, diag));
-    TRY(store_stat(s->lake->store, path, &entry, diag));
-    if (entry.kind) TRY(store_read(s->lake->store, path, arena, &text, diag));
-    *out = strtoll(str_to_c(arena, text), NULL, 10);
+typedef struct {
+    Fetched file;
+    int64_t value;
+} Counter;
+
+// In a folder, `arena` then holds the lock on all counters.
+static MUST_USE bool read_counter(const Series *s, Arena *arena, Counter *out, Diag *diag) {
+    TRY(lake_lock_exclusively(s->lake, STR(COUNTERS_FOLDER), arena, diag) &&
+        store_fetch(s->lake->store, counter_path(arena, s), arena, &out->file, diag));
+    out->value = strtoll(str_to_c(arena, out->file.bytes), NULL, 10);
     return true;
 }
 
-static MUST_USE bool write_counter(const Series *s, Arena *arena, int64_t value, Diag *diag) {
-    bool moved;
-    return store_put(s->lake->store, counter_path(arena, s),
-                     str_format(arena, "%" PRId64 "\n", value), STR(COUNTERS_FOLDER),
-                     MOVE_REPLACING, &moved, diag);
+// Two jobs that write the same number must not be taken for one.
+static MUST_USE bool write_counter(const Series *s, Arena *arena, const Counter *seen,
+                                   int64_t value, bool *written, Diag *diag) {
+    Str unique = random_uuid(arena);
+    return store_swap(s->lake->store, counter_path(arena, s), &seen->file,
+                      str_format(arena, "%" PRId64 " %.*s\n", value, STR_ARG(unique)), written,
+                      diag);
 }
 
 // Gives back the steps that were reserved ahead, unless another job has reserved past them.
@@ -56,9 +61,9 @@ static void release(void *argument) {
     if (s->next >= s->limit) return;
     Arena *arena = arena_open(NULL);
     Diag ignored;
-    int64_t counter;
-    if (read_counter(s, arena, &counter, &ignored) && counter == s->limit) {
-        (void)!write_counter(s, arena, s->next, &ignored);
+    Counter counter;
+    if (read_counter(s, arena, &counter, &ignored) && counter.value == s->limit) {
+        (void)!write_counter(s, arena, &counter, s->next, &(bool){0}, &ignored);
     }
     arena_close(arena);
 }
@@ -82,14 +87,20 @@ static int64_t add_saturating(int64_t a, int64_t b) {
 
 // Each reservation takes as many again as were used before, so a large load makes few.
 static MUST_USE bool extend(Series *s, int64_t floor, int64_t count, Arena *arena, Diag *diag) {
-    int64_t counter;
-    TRY(read_counter(s, arena, &counter, diag));
-    int64_t next = MAX(counter > s->limit ? counter : s->next, floor);
-    int64_t limit = add_saturating(add_saturating(next, count), s->taken);
-    TRY(write_counter(s, arena, limit, diag));
-    s->next = next;
-    s->limit = limit;
-    return true;
+    for (int attempt = 0;; attempt++, arena_reset(arena)) {
+        Counter counter;
+        bool written;
+        TRY(read_counter(s, arena, &counter, diag));
+        int64_t next = MAX(counter.value > s->limit ? counter.value : s->next, floor);
+        int64_t limit = add_saturating(add_saturating(next, count), s->taken);
+        TRY(write_counter(s, arena, &counter, limit, &written, diag));
+        if (written) {
+            s->next = next;
+            s->limit = limit;
+            return true;
+        }
+        TRY(store_back_off(s->lake->runtime, attempt, diag));
+    }
 }
 
 // Takes `count` steps, none of them below `floor`.

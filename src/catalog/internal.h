@@ -63,6 +63,13 @@ typedef struct {
     int era;           // Goes up when what an insert settles stops holding.
 } Pending;
 
+// What a lazy listing has still to look at.
+typedef struct {
+    bool listed;
+    Strs names;    // In the folder, once it is `listed`.
+    json_t *done;  // The set of those that have been looked at.
+} Unexamined;
+
 typedef struct Object Object;
 typedef LIST(Object *) Objects;
 struct Object {
@@ -75,9 +82,10 @@ struct Object {
     State now;
     Pending *pending;  // Null unless the current statement has touched it.
 
-    NameList listing;  // Its `arena` is null until it is needed.
-    Objects children;  // In the listing's order; each is null until it is needed.
-    Strs names;        // What `catalog_list` gives; empty if that is to be worked out.
+    NameList listing;        // Its `arena` is null until it is needed.
+    Unexamined *unexamined;  // Null if the listing is whole.
+    Objects children;        // In the listing's order; each is null until it is needed.
+    Strs names;              // What `catalog_list` gives; empty if that is to be worked out.
 
     // The rest is for tables.
     StoredTable *stored;        // Null until it is needed, and if its log can't be replayed.
@@ -135,6 +143,7 @@ struct Transaction {
     Author author;
     bool only_rearranges, finished;
     bool keeps_history;  // It holds the lease on everything.
+    int64_t began_us;    // By an object store's clock. None of its files is older.
 };
 
 static inline bool object_is_new(const Object *object) {
@@ -153,6 +162,10 @@ int32_t stamp_final_id(const Transaction *t, Stamp stamp);
 // snapshot.c
 MUST_USE bool snapshot_choose(Transaction *t, Diag *diag);
 MUST_USE bool snapshot_list(Transaction *t, Object *parent, Diag *diag);
+// Lists at least the children whose names may clash with `wanted`.
+MUST_USE bool snapshot_list_like(Transaction *t, Object *parent, ObjectKey wanted, Diag *diag);
+// Like `snapshot_load`, but leaves `stored` null if the snapshot has no such table.
+MUST_USE bool snapshot_find_table(Transaction *t, Object *table, Diag *diag);
 MUST_USE bool snapshot_load(Transaction *t, Object *object, Diag *diag);
 // Keeps every log where it is until `arena` closes. Nothing that locks the journal may be called.
 MUST_USE bool snapshot_hold(Transaction *t, Arena *arena, Diag *diag);
@@ -161,8 +174,16 @@ MUST_USE bool snapshot_log(const Transaction *t, const Object *table, Arena *are
                            Diag *diag);
 // The first step since the snapshot that concerns an object's folder or file; null if none does.
 const JournalStep *snapshot_later_step(const Transaction *t, Str target);
+// Whether one of the records from the place `known` on concerns something at or under `path`.
+bool snapshot_news(const Transaction *t, size_t known, Str path);
+// Has the cache forget what the vacuums that are known by now may have made untrue.
+void snapshot_heed_vacuums(Transaction *t);
 
 // lease.c
+// In an object store, comes before the snapshot is chosen.
+void lease_begin(Transaction *t);
+// Fails if a vacuum may have taken the job's files for orphans.
+MUST_USE bool lease_check(const Transaction *t, Diag *diag);
 // The caller holds the journal's lock.
 MUST_USE bool lease_snapshot(Transaction *t, Diag *diag);
 // Comes before a table is read or written, and without that lock: a vacuum takes it second.
@@ -178,8 +199,18 @@ void authors_store(Transaction *t, const Object *table, json_t *info);
 MUST_USE bool folder_listing_holds(Transaction *t, const Object *parent, bool *out, Diag *diag);
 // Puts it there. The caller holds the journal's lock, and knows all of its records.
 MUST_USE bool folder_list(Transaction *t, Object *parent, Arena *arena, Diag *diag);
+void folder_list_recorded(const Transaction *t, const Object *parent, NameList *listing);
+// The names in a folder, and those of the definitions that have been taken from it since.
+MUST_USE bool folder_names(Transaction *t, Str folder, Arena *arena, Strs *out, Diag *diag);
+
+// lookup.c
+bool lookup_is_lazy(const Transaction *t);
+// Lists the children that are like `wanted`, or with a null one all.
+MUST_USE bool lookup_list(Transaction *t, Object *parent, const ObjectKey *wanted, Diag *diag);
 
 // names.c
+// Adds a child of the snapshot to a listing that is not whole.
+Object *object_add_stored(Transaction *t, Object *parent, ObjectKey key, Str path);
 void object_set_listing(Transaction *t, Object *parent, const NameList *listing);
 // The parent is listed. A child may not exist any more, and is null if it never did.
 Object *object_child_at(Transaction *t, Object *parent, size_t place);
@@ -190,6 +221,9 @@ Object *object_rival(Transaction *t, Object *parent, ObjectKey key);
 MUST_USE bool object_find(Transaction *t, ObjectName name, Object **out, Diag *diag);
 // Its children are listed.
 MUST_USE bool object_find_parent(Transaction *t, ObjectName name, Object **out, Diag *diag);
+// The parent of `name`, with the children listed that are like `key`.
+MUST_USE bool object_find_place(Transaction *t, ObjectName name, ObjectKey key, Object **out,
+                                Diag *diag);
 MUST_USE bool object_create(Transaction *t, Object *parent, ObjectKey key, Object **out,
                             Diag *diag);
 MUST_USE bool object_drop(Transaction *t, Object *object, Diag *diag);
@@ -202,6 +236,7 @@ MUST_USE bool namespaces_after_commit(Transaction *t, json_t **out, Diag *diag);
 
 // definition.c
 MUST_USE bool definition_parse(Transaction *t, Object *object, Str text, Diag *diag);
+bool definition_is_dropped(Str text);
 // Adds the steps of one kind, STEP_UNDEFINE or STEP_DEFINE.
 MUST_USE bool definitions_stage(Transaction *t, JournalStepKind kind, JournalRecord *record,
                                 Diag *diag);
@@ -245,7 +280,8 @@ typedef struct {
     Object *object;
     json_t *file_actions;
     bool adds, removes, masks, redefines;
-    json_t *actions;  // The whole Delta commit, once it is worked out.
+    json_t *actions;        // The whole Delta commit, once it is worked out.
+    DeltaSnapshot *latest;  // If others have committed to the table: as far as that is checked.
 } TableChange;
 bool table_changes_schema(const Object *table);
 const json_t *table_removed_files(const Object *table);  // Of the snapshot's; may be null.
@@ -265,10 +301,10 @@ MUST_USE bool feed_add_action(Transaction *t, const Object *table, json_t *actio
 // conflicts.c
 // Sets E_CONFLICT, as in "another job has `done` `object`".
 MUST_USE bool conflict(Transaction *t, const Object *object, const char *done, Diag *diag);
-// Gives the version that the change will follow, which is null if the table is new, unless what
-// others have done since the snapshot conflicts with it.
-MUST_USE bool change_rebase(Transaction *t, const TableChange *change, const DeltaSnapshot **out,
-                            Diag *diag);
+// Gives the state that the change will follow, which is null if the table is new, and the version
+// that it will have, unless what others have done since the snapshot conflicts with it.
+MUST_USE bool change_rebase(Transaction *t, TableChange *change, const DeltaSnapshot **out,
+                            int64_t *next, Diag *diag);
 // Whether a file that lies in one partition of `written` also lies in one of `wanted`.
 bool ranges_fit(const Ranges *written, const Ranges *wanted);
 

@@ -1,18 +1,45 @@
 #include "catalog/journal.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
+#include <xxhash.h>
 
+#include "catalog/head.h"
+#include "catalog/record_text.h"
+#include "store/conditional.h"
 #include "store/path.h"
 
 #define FIRST_FILE JOURNAL_FOLDER "/first"
 
-enum { LAKE_FORMAT = 3 };
+bool record_has_staged_files(const JournalRecord *record) {
+    EACH (step, record->steps) {
+        if (!step->text.len) return true;
+    }
+    return false;
+}
 
-static const char *const step_names[STEP_KINDS] = {"commit", "drop", "undefine", "define",
-                                                   "output"};
-static const char *const tolerance_names[] = {
-    [AFTER_NONE] = "none", [AFTER_DATA_CHANGES] = "dataChanges", [AFTER_ANY] = "any"};
+Str definition_file_tag(Arena *arena, const Fetched *file) {
+    if (!file->exists) return STR("");
+    return str_format(arena, "%016" PRIx64, XXH3_64bits(file->bytes.ptr, file->bytes.len));
+}
+
+Str this_machine(Arena *arena) {
+    char name[HOST_NAME_MAX + 1] = "";
+    (void)!gethostname(name, sizeof name - 1);
+    return percent_encode(arena, str_from(*name ? name : "unnamed"), "-_.");
+}
+
+bool fail_vacuumed(Diag *diag) {
+    diag_set(
+        diag, E_CONFLICT, NOWHERE,
+        "conflict: a vacuum has removed what this job may need, as it had no lease on the lake");
+    diag_hint(diag, "This job changed nothing. Run it again, or vacuum with more --retain-hours.");
+    return false;
+}
+
+bool lake_in_bucket(const Lake *lake) { return store_is_remote(lake->store, STR(SYSTEM_FOLDER)); }
 
 bool lake_holds_objects_at(Str path) {
     return path_within(path, STR(CATALOG_FOLDER)) || path_within(path, STR(STATE_FOLDER));
@@ -31,6 +58,8 @@ Str journal_job_folder(Arena *arena, Str job) { return path_join(arena, STR(STAG
 // its waiters wake. So whoever waits for the journal holds a gate that all others must pass.
 bool lake_lock(const Lake *lake, Str folder, LockMode mode, Arena *arena, bool *locked,
                Diag *diag) {
+    *locked = lake_in_bucket(lake);
+    if (*locked) return true;
     Store *store = lake->store;
     Arena *gate = arena_open(NULL);
     LockResult result = LOCK_NO_FOLDER;
@@ -56,7 +85,7 @@ bool lake_lock_exclusively(const Lake *lake, Str folder, Arena *arena, Diag *dia
 }
 
 Str journal_record_path(Arena *arena, int64_t number) {
-    return str_format(arena, JOURNAL_FOLDER "/%020" PRId64 ".json", number);
+    return numbered_path(arena, STR(JOURNAL_FOLDER), number);
 }
 
 static MUST_USE bool record_exists(const Lake *lake, int64_t number, Arena *arena, bool *out,
@@ -67,96 +96,36 @@ static MUST_USE bool record_exists(const Lake *lake, int64_t number, Arena *aren
     return true;
 }
 
-// A file's name need not be UTF-8, as JSON must.
-static json_t *address_json(Arena *arena, Str address) {
-    return json_of_str(percent_encode(arena, address, "-_./=: "));
+JournalRecord journal_successor(const Lake *lake, const JournalRecord *last) {
+    bool in_bucket = lake_in_bucket(lake);
+    return (JournalRecord){.number = last->number + 1,
+                           .namespaces = last->namespaces,
+                           .next_id = last->next_id,
+                           .in_bucket = in_bucket,
+                           .keeps_logs = in_bucket || last->keeps_logs,
+                           .vacuumed = last->vacuumed};
 }
 
-static json_t *step_json(Arena *arena, const JournalStep *step) {
-    json_t *json =
-        json_pack("{s:s,s:o,s:o}", "kind", step_names[step->kind], "target",
-                  address_json(arena, step->target), "held", address_json(arena, step->held));
-    json_object_update_new(json, step->kind == STEP_DELIVER
-                                     ? json_pack("{s:I,s:I}", "replacedSize", step->replaced_size,
-                                                 "replacedTime", step->replaced_ns)
-                                     : json_pack("{s:I,s:s}", "version", step->version, "tolerates",
-                                                 tolerance_names[step->tolerance]));
-    return json;
-}
-
-static Str record_text(Arena *arena, const JournalRecord *record) {
-    json_t *steps = json_array();
-    EACH (step, record->steps) json_array_append_new(steps, step_json(arena, step));
-    json_t *json = json_pack("{s:i,s:o,s:b,s:O,s:i,s:o}", "format", LAKE_FORMAT, "job",
-                             json_of_str(record->job), "undoes", record->undoes, "namespaces",
-                             record->namespaces, "nextId", record->next_id, "steps", steps);
-    Str text = json_to_text(arena, json_owned(arena, json));
-    return str_format(arena, "%.*s\n", STR_ARG(text));
-}
-
-// A record from a copied or damaged lake must not move anything but what tarn staged.
-static bool step_is_sound(const JournalStep *step) {
-    TRY(store_is_address(step->target) && store_is_address(step->held) && step->version >= 0);
-    bool in_catalog = lake_holds_objects_at(step->target);
-    TRY(in_catalog == (step->kind != STEP_DELIVER));
-    TRY(in_catalog || !path_within(step->target, STR(SYSTEM_FOLDER)));
-    if (step->kind == STEP_DROP || step->kind == STEP_UNDEFINE)
-        return path_within(step->held, STR(DROPPED_FOLDER));
-    if (path_within(step->held, STR(STAGING_FOLDER))) return step->target.ptr[0] == '/';
-    return str_starts_with(path_name(step->held), STR(TEMPORARY_PREFIX)) &&
-           path_within(step->held, path_parent(step->target));
-}
-
-static bool parse_step(Arena *arena, const json_t *json, JournalStep *out) {
-    *out = (JournalStep){.target = percent_decode(arena, json_get_str(json, "target")),
-                         .held = percent_decode(arena, json_get_str(json, "held")),
-                         .version = json_integer_value(json_object_get(json, "version")),
-                         .replaced_size = json_integer_value(json_object_get(json, "replacedSize")),
-                         .replaced_ns = json_integer_value(json_object_get(json, "replacedTime"))};
-    for (size_t i = 0; i < COUNT_OF(tolerance_names); i++) {
-        if (str_is(json_get_str(json, "tolerates"), tolerance_names[i])) out->tolerance = i;
-    }
-    for (; out->kind < STEP_KINDS; out->kind++) {
-        if (str_is(json_get_str(json, "kind"), step_names[out->kind])) return step_is_sound(out);
-    }
-    return false;
-}
-
-static bool parse_record(Arena *arena, const json_t *json, JournalRecord *out) {
-    out->job = json_get_str(json, "job");
-    out->undoes = json_is_true(json_object_get(json, "undoes"));
-    out->namespaces = json_object_get(json, "namespaces");
-    json_int_t next_id = json_get_integer(json, "nextId");
-    TRY(next_id >= 0 && next_id < FIRST_DERIVED_ID);
-    out->next_id = (int32_t)next_id;
-    EACH_JSON (step, json_object_get(json, "steps")) {
-        TRY(parse_step(arena, step, PUSH(arena, &out->steps)));
-    }
-    return out->job.len && str_equal(percent_encode(arena, out->job, "-"), out->job) &&
-           json_is_object(out->namespaces) && out->number > out->undoes;
+bool journal_read_next(NumberedFiles *files, int64_t number, Arena *arena, JournalRecord *out,
+                       Diag *diag) {
+    const Fetched *file;
+    *out = (JournalRecord){.number = number};
+    TRY(numbered_read(files, number, &file, diag));
+    out->time_us = file->modified_ns / 1000;
+    return !file->exists || record_from_json(arena, json_parse(arena, file->bytes),
+                                             journal_record_path(arena, number), out, diag);
 }
 
 bool journal_read(const Lake *lake, int64_t number, Arena *arena, JournalRecord *out, Diag *diag) {
-    *out = (JournalRecord){.number = number};
     if (!number) {
-        out->namespaces = json_owned(arena, json_object());
+        *out = (JournalRecord){.namespaces = json_owned(arena, json_object())};
         return true;
     }
-    Str path = journal_record_path(arena, number), text;
-    TRY(store_read(lake->store, path, arena, &text, diag));
-    const json_t *json = json_parse(arena, text);
-    json_int_t format = json_integer_value(json_object_get(json, "format"));
-    if (format > LAKE_FORMAT) {
-        diag_set(diag, E_UNSUPPORTED, NOWHERE,
-                 "the lake has format %lld, and this tarn knows formats up to %d", format,
-                 LAKE_FORMAT);
-        diag_hint(diag, "A newer tarn has written to it. Use that one.");
-        return false;
-    }
-    if (format > 0 && parse_record(arena, json, out)) return true;
-    diag_set(diag, E_CORRUPT, NOWHERE, "the lake's log record %.*s is damaged", STR_ARG(path));
-    diag_hint(diag, "Restore the file, or move _tarn away: the tables open without it.");
-    return false;
+    NumberedFiles files = numbered_open(lake->store, STR(JOURNAL_FOLDER), number, NULL);
+    bool ok = journal_read_next(&files, number, arena, out, diag);
+    arena_close(files.arena);
+    return ok && (out->job.len || FAIL(diag, E_NOT_FOUND, NOWHERE, "the file %s does not exist",
+                                       diag_show(journal_record_path(arena, number)).text));
 }
 
 bool journal_list(const Lake *lake, Arena *arena, RecordNumbers *out, Diag *diag) {
@@ -172,13 +141,23 @@ bool journal_list(const Lake *lake, Arena *arena, RecordNumbers *out, Diag *diag
 }
 
 bool journal_read_first(const Lake *lake, Arena *arena, int64_t *out, Diag *diag) {
-    Entry entry;
-    Str text = STR("");
-    TRY(store_stat(lake->store, STR(FIRST_FILE), &entry, diag));
-    if (entry.kind) TRY(store_read(lake->store, STR(FIRST_FILE), arena, &text, diag));
-    *out = strtoll(str_to_c(arena, text), NULL, 10);
+    Fetched file;
+    Head head = {0};
+    TRY(store_fetch(lake->store, STR(FIRST_FILE), arena, &file, diag) &&
+        (!lake_in_bucket(lake) || head_read(lake, arena, &head, diag)));
+    *out = strtoll(str_to_c(arena, file.bytes), NULL, 10);
     if (*out < 1 || *out > INT64_MAX / 4) *out = 1;
+    *out = MAX(*out, head.record.vacuumed.first_kept);
     return true;
+}
+
+// A head that came with a copy of the lake must not lead into a gap if the lake is copied back.
+static MUST_USE bool remove_stale_head(const Lake *lake, int64_t first, Arena *arena, Diag *diag) {
+    Head head;
+    if (lake_in_bucket(lake)) return true;
+    TRY(head_read(lake, arena, &head, diag));
+    return !head.file.exists || head.record.number >= first ||
+           store_remove(lake->store, STR(HEAD_FILE), diag);
 }
 
 // Record 1 goes for good before any other, or a search from there could end at a gap.
@@ -187,6 +166,7 @@ bool journal_move_start(const Lake *lake, int64_t first, Diag *diag) {
     Str text = str_format(arena, "%" PRId64 "\n", first), folder = STR(JOURNAL_FOLDER);
     bool ok =
         journal_lock(lake, LOCK_EXCLUSIVE, arena, &(bool){0}, diag) &&
+        remove_stale_head(lake, first, arena, diag) &&
         store_put(lake->store, STR(FIRST_FILE), text, folder, MOVE_REPLACING, &(bool){0}, diag) &&
         store_remove(lake->store, journal_record_path(arena, 1), diag) &&
         store_sync_folder(lake->store, folder, 0, diag);
@@ -209,14 +189,61 @@ static MUST_USE bool search_for_last(const Lake *lake, int64_t start, Arena *are
     return true;
 }
 
+static MUST_USE bool read_last_listed(const Lake *lake, Arena *arena, JournalRecord *out,
+                                      Diag *diag) {
+    RecordNumbers all;
+    return journal_list(lake, arena, &all, diag) &&
+           journal_read(lake, all.count ? all.items[all.count - 1] : 0, arena, out, diag);
+}
+
+static MUST_USE bool read_on(const Lake *lake, Arena *arena, Records *records, Diag *diag) {
+    NumberedFiles files = numbered_open(lake->store, STR(JOURNAL_FOLDER), UNKNOWN_LAST, arena);
+    for (JournalRecord record;;) {
+        int64_t next = records->items[records->count - 1].number + 1;
+        TRY(journal_read_next(&files, next, arena, &record, diag));
+        if (!record.job.len) break;
+        APPEND(arena, records, record);
+    }
+    arena_close(files.arena);
+    return true;
+}
+
+// The head is all that most readers need. If a record follows it, the head is read again, since
+// that one may be published by now, or be a stray.
+static MUST_USE bool read_last_in_bucket(const Lake *lake, Arena *arena, JournalRecord *out,
+                                         Diag *diag) {
+    Head head;
+    Records records = {0};
+    TRY(head_read(lake, arena, &head, diag));
+    APPEND(arena, &records, head.record);
+    bool ok = head.file.exists ? read_on(lake, arena, &records, diag)
+                               : read_last_listed(lake, arena, records.items, diag);
+    *out = records.items[records.count - 1];
+    if (!ok || out->number != head.record.number) {
+        Head later;
+        TRY(head_read(lake, arena, &later, diag) &&
+            (ok || later.record.number > head.record.number));
+        if (later.record.vacuumed.first_kept > head.record.number + 1 || !ok)
+            return read_last_in_bucket(lake, arena, out, diag);
+        head = later;
+    }
+    if (head.record.number >= out->number) {
+        *out = head.record;
+        out->steps = (JournalSteps){0};
+    }
+    EACH (step, head.record.steps) out->owes |= str_equal(step->machine, this_machine(arena));
+    return true;
+}
+
+// A lake that has been in an object store may have strays, at which a search would end.
 bool journal_read_last(const Lake *lake, Arena *arena, JournalRecord *out, Diag *diag) {
+    if (lake_in_bucket(lake)) return read_last_in_bucket(lake, arena, out, diag);
     int64_t last, first = 1;
-    RecordNumbers all = {0};
     TRY(search_for_last(lake, 0, arena, &last, diag));
     if (!last) TRY(journal_read_first(lake, arena, &first, diag));
     if (first > 1) TRY(search_for_last(lake, first - 1, arena, &last, diag));
-    if (!last) TRY(journal_list(lake, arena, &all, diag));
-    return journal_read(lake, all.count ? all.items[all.count - 1] : last, arena, out, diag);
+    if (last) TRY(journal_read(lake, last, arena, out, diag));
+    return (last && !out->in_bucket) || read_last_listed(lake, arena, out, diag);
 }
 
 // A job that began before the lake had a catalog has no lease on the records that follow.
@@ -227,28 +254,51 @@ static MUST_USE bool check_still_empty(const Lake *lake, Arena *arena, Diag *dia
                               "conflict: the lake has been made and vacuumed since this job began");
 }
 
-bool journal_catch_up(const Lake *lake, Arena *arena, Records *records, Diag *diag) {
-    for (;;) {
-        int64_t next = records->items[records->count - 1].number + 1;
-        bool exists;
-        JournalRecord record;
-        TRY(record_exists(lake, next, arena, &exists, diag));
-        if (!exists) return next > 1 || check_still_empty(lake, arena, diag);
-        TRY(journal_read(lake, next, arena, &record, diag));
-        APPEND(arena, records, record);
-    }
+// The records from `known` on are dropped again if they may be strays.
+static MUST_USE bool check_against_head(const Lake *lake, Records *records, size_t known,
+                                        Diag *diag) {
+    Arena *arena = arena_open(NULL);
+    Head head;
+    bool ok = head_read(lake, arena, &head, diag);
+    if (ok && head.record.vacuumed.first_kept > records->items[known - 1].number + 1)
+        ok = fail_vacuumed(diag);
+    if (!ok) records->count = known;
+    JournalRecord *last = &records->items[records->count - 1];
+    last->published = ok && head.record.number == last->number;
+    arena_close(arena);
+    return ok;
 }
 
-bool journal_append(const Lake *lake, const JournalRecord *record, Arena *arena, bool *landed,
+bool journal_catch_up(const Lake *lake, Arena *arena, Records *records, Diag *diag) {
+    size_t known = records->count;
+    if (!lake_in_bucket(lake)) {
+        return read_on(lake, arena, records, diag) &&
+               (records->items[records->count - 1].number || check_still_empty(lake, arena, diag));
+    }
+    if (read_on(lake, arena, records, diag)) return check_against_head(lake, records, known, diag);
+    records->count = known;
+    return false;
+}
+
+bool journal_append(const Lake *lake, const JournalRecord *record, Arena *arena, Landing *out,
                     Diag *diag) {
     Str path = journal_record_path(arena, record->number);
-    Str via = journal_job_folder(arena, record->job);
-    if (store_put(lake->store, path, record_text(arena, record), via, MOVE_IF_ABSENT, landed,
-                  diag)) {
-        return *landed || FAIL(diag, E_CONFLICT, NOWHERE,
-                               "another job committed at the same moment, without the lake's lock");
+    Str text = json_to_text(arena, record_to_json(arena, record));
+    text = str_format(arena, "%.*s\n", STR_ARG(text));
+    if (lake_in_bucket(lake)) {
+        Written written = {0};
+        bool ok = store_put_if(lake->store, path, text, (Precondition){.absent = true}, arena,
+                               &written, diag);
+        *out = !ok               ? (written.doubtful ? LANDED : NOT_LANDED)
+               : written.applied ? LANDED
+                                 : OVERTAKEN;
+        return ok;
     }
-    Diag ignored;
-    if (!record_exists(lake, record->number, arena, landed, &ignored)) *landed = true;
-    return false;
+    bool landed, ok = store_put(lake->store, path, text, journal_job_folder(arena, record->job),
+                                MOVE_IF_ABSENT, &landed, diag);
+    if (!ok && !record_exists(lake, record->number, arena, &landed, &(Diag){0})) landed = true;
+    *out = landed ? LANDED : NOT_LANDED;
+    return ok &&
+           (landed || FAIL(diag, E_CONFLICT, NOWHERE,
+                           "another job committed at the same moment, without the lake's lock"));
 }

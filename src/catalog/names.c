@@ -49,6 +49,14 @@ static Object *add_child(Transaction *t, Object *parent, ObjectKey key) {
     return child;
 }
 
+Object *object_add_stored(Transaction *t, Object *parent, ObjectKey key, Str path) {
+    name_list_add(&parent->listing, key, path);
+    if (parent->children.count < parent->listing.entries.count)
+        APPEND(t->arena, &parent->children, NULL);
+    parent->names = (Strs){0};
+    return object_child(t, parent, key);
+}
+
 static ObjectLevel name_level(ObjectName name) {
     return (name.database.len > 0) + (name.schema.len > 0) + (name.table.len > 0);
 }
@@ -78,10 +86,11 @@ bool object_find(Transaction *t, ObjectName name, Object **out, Diag *diag) {
     if (!*out) *out = &t->root;
     while ((*out)->key.level < name_level(name)) {
         ObjectLevel level = (*out)->key.level + 1;
-        TRY(snapshot_list(t, *out, diag));
         Object *parent = *out;
         Str own = *object_name_part(&name, level);
-        *out = object_child(t, parent, (ObjectKey){own, .level = level});
+        ObjectKey key = {own, .level = level};
+        TRY(snapshot_list_like(t, parent, key, diag));
+        *out = object_child(t, parent, key);
         if (*out && (*out)->now.exists) continue;
         Str place = object_label(t->arena, parent);
         return FAIL(diag, E_UNKNOWN_OBJECT, NOWHERE, "%.*s%s%.*s does not exist", STR_ARG(place),
@@ -94,17 +103,34 @@ bool object_find_parent(Transaction *t, ObjectName name, Object **out, Diag *dia
     return object_find(t, name, out, diag) && snapshot_list(t, *out, diag);
 }
 
+bool object_find_place(Transaction *t, ObjectName name, ObjectKey key, Object **out, Diag *diag) {
+    *object_name_part(&name, MIN(key.level, LEVEL_TABLE)) = (Str){0};
+    return object_find(t, name, out, diag) && snapshot_list_like(t, *out, key, diag);
+}
+
 static void add_name(Transaction *t, Object *parent, const Object *child) {
     if (!child->now.exists || child->key.level == LEVEL_DEFINITION) return;
     APPEND(t->arena, &parent->names, child->key.name);
 }
 
+static Strs known_names(Transaction *t, Object *parent) {
+    size_t unknown = parent->names.count ? 0 : parent->children.count;
+    for (size_t i = 0; i < unknown; i++) add_name(t, parent, object_child_at(t, parent, i));
+    return (Strs){parent->names.items, parent->names.count, .capacity = 0};
+}
+
 bool catalog_list(Transaction *t, ObjectName parent, Strs *out, Diag *diag) {
     Object *object;
     TRY(object_find_parent(t, parent, &object, diag));
-    size_t unknown = object->names.count ? 0 : object->children.count;
-    for (size_t i = 0; i < unknown; i++) add_name(t, object, object_child_at(t, object, i));
-    *out = (Strs){object->names.items, object->names.count, .capacity = 0};
+    *out = known_names(t, object);
+    return true;
+}
+
+bool catalog_list_like(Transaction *t, ObjectName parent, Str like, Strs *out, Diag *diag) {
+    Object *object;
+    TRY(object_find_place(t, parent, (ObjectKey){like, .level = name_level(parent) + 1}, &object,
+                          diag));
+    *out = known_names(t, object);
     return true;
 }
 
@@ -164,8 +190,8 @@ bool object_create(Transaction *t, Object *parent, ObjectKey key, Object **out, 
 bool catalog_create_namespace(Transaction *t, ObjectName name, Diag *diag) {
     ObjectKey key = {*object_name_part(&name, name_level(name)), .level = name_level(name)};
     Object *parent, *object;
-    *object_name_part(&name, key.level) = (Str){0};
-    TRY(object_find_parent(t, name, &parent, diag) && object_create(t, parent, key, &object, diag));
+    TRY(object_find_place(t, name, key, &parent, diag) &&
+        object_create(t, parent, key, &object, diag));
     return key.level == LEVEL_SCHEMA ||
            object_create(t, object, (ObjectKey){STR("dbo"), .level = LEVEL_SCHEMA}, &object, diag);
 }

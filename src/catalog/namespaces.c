@@ -46,9 +46,8 @@ static MUST_USE bool check_creation(Transaction *t, const Object *object, const 
 static MUST_USE bool check_creations(Transaction *t, const Object *object, Diag *diag) {
     for (size_t i = 1; i < t->records.count; i++) {
         EACH (step, t->records.items[i].steps) {
-            bool creates =
-                step->kind == STEP_DEFINE || (step->kind == STEP_COMMIT && !step->version);
-            if (creates) TRY(check_creation(t, object, step, diag));
+            if (step->kind == STEP_DEFINE || step_creates_table(step))
+                TRY(check_creation(t, object, step, diag));
         }
     }
     return true;

@@ -5,6 +5,7 @@
 #include "catalog/internal.h"
 #include "catalog/lease.h"
 #include "convert/calendar.h"
+#include "delta/ending.h"
 #include "delta/paths.h"
 
 // The log of a table that has or had the name.
@@ -61,15 +62,15 @@ static MUST_USE bool find_dropped(Search *s, Life *life) {
         const DatedRecord *record = &records.items[i];
         bool is_over = s->when.kind != WHEN_TIME || record->time_us <= s->when.value;
         EACH (step, record->steps) {
-            if (step->kind != STEP_DROP || (is_over && life->folder.len)) continue;
+            if (!step_drops_table(step) || (is_over && life->folder.len)) continue;
             ObjectName name = folder_table_name(s->arena, step->target);
             if (!same_name(name, s->name)) continue;
-            Entry entry;
-            TRY(store_stat(lake->store, step->held, &entry, s->diag));
-            if (entry.kind == ENTRY_MISSING) continue;
-            *life = (Life){name, step->target, lake_table_log(lake, s->arena, step->target),
-                           step->version - 1, record};
-            life->log.folder = step->held;
+            DeltaLog log = lake_table_log(lake, s->arena, step->target);
+            if (step->kind == STEP_DROP) log.folder = step->held;
+            int64_t earliest;
+            TRY(delta_earliest_version(&log, s->arena, &earliest, s->diag));
+            if (record->undone || earliest == NO_VERSION || earliest >= step->version) continue;
+            *life = (Life){name, step->target, log, step->version - 1, record};
         }
     }
     return true;
@@ -128,8 +129,11 @@ static MUST_USE bool load_version(Search *s, const Life *life) {
     *stored = stored_table_open(s->arena);
     PastTable *out = s->out;
     TRY(choose_version(s, life, &version));
-    TRY(delta_load(&life->log, version, stored->arena, &stored->snapshot, s->diag) &&
-        stored_table_read(stored, object_text(s->arena, life->name), &out->table, s->diag));
+    TRY(delta_load(&life->log, version, stored->arena, &stored->snapshot, s->diag));
+    // After a vacuum, the log of a table that has been made again may start with its ending.
+    if (s->when.kind == WHEN_EARLIEST && delta_protocol_ends_table(stored->snapshot.protocol))
+        TRY(delta_load(&life->log, version + 1, stored->arena, &stored->snapshot, s->diag));
+    TRY(stored_table_read(stored, object_text(s->arena, life->name), &out->table, s->diag));
     out->table.name = life->name;
     out->table.folder = life->folder;
     table_add_partitions_of_files(s->arena, &out->table);

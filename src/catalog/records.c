@@ -5,21 +5,23 @@
 
 #define TABLES_FILE JOURNAL_FOLDER "/tables"
 
-static MUST_USE bool add_record(const Lake *lake, int64_t number, Arena *arena, Arena *scratch,
-                                DatedRecords *records, Diag *diag) {
-    Entry entry;
+static MUST_USE bool add_record(const Lake *lake, NumberedFiles *files, int64_t number,
+                                Arena *arena, DatedRecords *records, Diag *diag) {
     JournalRecord record;
-    TRY(runtime_check(lake->runtime, diag) && journal_read(lake, number, scratch, &record, diag) &&
-        store_stat(lake->store, journal_record_path(scratch, number), &entry, diag));
+    Arena *scratch = arena_open(arena);
+    TRY(runtime_check(lake->runtime, diag) &&
+        journal_read_next(files, number, scratch, &record, diag));
     if (record.undoes && records->count) records->items[records->count - 1].undone = true;
-    DatedRecord dated = {number, entry.modified_ns / 1000, .job = str_copy(arena, record.job)};
+    DatedRecord dated = {number, record.time_us, str_copy(arena, record.job),
+                         .is_vacuum = record.vacuumed.at == number};
     EACH (step, record.steps) {
         if (step->kind == STEP_DELIVER) continue;
-        step->target = str_copy(arena, step->target);
-        step->held = str_copy(arena, step->held);
-        APPEND(arena, &dated.steps, *step);
+        APPEND(arena, &dated.steps,
+               (JournalStep){step->kind, str_copy(arena, step->target), str_copy(arena, step->held),
+                             .version = step->version});
     }
-    APPEND(arena, records, dated);
+    if (record.job.len) APPEND(arena, records, dated);
+    arena_close(scratch);
     return true;
 }
 
@@ -29,26 +31,27 @@ bool records_read(const Lake *lake, Arena *arena, DatedRecords *out, Diag *diag)
     int64_t first;
     *out = (DatedRecords){0};
     TRY(journal_list(lake, arena, &numbers, diag) && journal_read_first(lake, arena, &first, diag));
-    Arena *scratch = arena_open(arena);
+    int64_t last = numbers.count ? numbers.items[numbers.count - 1] : 0;
+    NumberedFiles files = numbered_open(lake->store, STR(JOURNAL_FOLDER), last, arena);
     EACH (number, numbers) {
-        bool is_last = number == &numbers.items[numbers.count - 1];
-        if (*number < first && !is_last) continue;
+        if (*number < first && *number != last) continue;
         if (!records_find(*out, *number - 1)) out->count = 0;
-        if (!add_record(lake, *number, arena, scratch, out, diag))
-            TRY(diag->code == E_CORRUPT && !is_last);
-        arena_reset(scratch);
+        if (!add_record(lake, &files, *number, arena, out, diag))
+            TRY(diag->code == E_CORRUPT && *number != last);
     }
+    arena_close(files.arena);
     return true;
 }
 
 bool records_catch_up(const Lake *lake, Arena *arena, DatedRecords *records, Diag *diag) {
     if (!records->count) return records_read(lake, arena, records, diag);
-    for (int64_t next = records->items[records->count - 1].number + 1;; next++) {
-        Entry entry;
-        TRY(store_stat(lake->store, journal_record_path(arena, next), &entry, diag));
-        if (entry.kind == ENTRY_MISSING) return true;
-        TRY(add_record(lake, next, arena, arena, records, diag));
+    NumberedFiles files = numbered_open(lake->store, STR(JOURNAL_FOLDER), UNKNOWN_LAST, arena);
+    for (size_t known = 0; known < records->count;) {
+        known = records->count;
+        TRY(add_record(lake, &files, records->items[known - 1].number + 1, arena, records, diag));
     }
+    arena_close(files.arena);
+    return true;
 }
 
 const DatedRecord *records_find(DatedRecords records, int64_t number) {
@@ -74,7 +77,7 @@ bool records_last_versions(const Lake *lake, DatedRecords records, Arena *arena,
         if (record->undone) continue;
         EACH (step, record->steps) {
             if (step->kind == STEP_DROP) json_remove(versions, step->target);
-            if (step->kind == STEP_COMMIT)
+            if (step->kind == STEP_COMMIT || step->kind == STEP_END)
                 json_put(versions, step->target, json_integer(step->version));
         }
     }

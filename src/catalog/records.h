@@ -7,7 +7,7 @@
 typedef struct {
     int64_t number, time_us;
     Str job;
-    bool undone;
+    bool undone, is_vacuum;
     LIST(JournalStep) steps;  // But for outputs.
 } DatedRecord;
 typedef LIST(DatedRecord) DatedRecords;

@@ -3,17 +3,22 @@
 #include <limits.h>
 #include <pthread.h>
 
+#include "delta/ending.h"
 #include "store/path.h"
 
 // A file in the job's folder with this prefix holds the address of one staged elsewhere.
 #define NOTE_PREFIX "elsewhere-"
 
-enum { LONGEST_SHOWN_NAME = 200 };
+enum { LONGEST_SHOWN_NAME = 200, LONGEST_TEXT_IN_RECORD = 32 << 10 };
 
 // The folders from `leaf` up to, but not with, `kept`.
 typedef struct {
     Str leaf, kept;
 } MadeFolders;
+
+typedef struct {
+    Str from, to;
+} Link;
 
 struct Staging {
     const Lake *lake;
@@ -23,7 +28,9 @@ struct Staging {
     int files;
     LIST(MadeFolders) made;
     json_t *unsynced;  // The set of folders, by address, with names that the commit relies on.
+    LIST(Link) links;  // Still to be made.
     bool kept;
+    bool owns_folder;  // It may hold something, and no record needs it.
 
     pthread_mutex_t mutex;  // Guards the rest.
     Arena *data_arena;
@@ -54,19 +61,23 @@ void staging_remove(const Lake *lake, Str folder) {
 
 static void remove_data_files(Staging *s) {
     Diag ignored;
+    Strs objects = {0};
     EACH_MEMBER (file, s->data_files) {
         if (s->kept && json_is_true(member_value(file))) continue;
         Str path = member_key(file);
-        if (store_remove(s->lake->store, path, &ignored) && lake_holds_objects_at(path)) {
+        if (store_is_remote(s->lake->store, path)) {
+            APPEND(s->arena, &objects, path);
+        } else if (store_remove(s->lake->store, path, &ignored) && lake_holds_objects_at(path)) {
             store_prune(s->lake->store, path_parent(path), STR("/"));
         }
     }
+    if (objects.count) (void)!store_remove_files(s->lake->store, objects, &ignored);
 }
 
 static void close_staging(void *argument) {
     Staging *s = argument;
     remove_data_files(s);
-    if (!s->kept && s->folder.len) staging_remove(s->lake, s->folder);
+    if (s->owns_folder) staging_remove(s->lake, s->folder);
     for (size_t i = s->made.count; !s->kept && i--;) {
         store_prune(s->lake->store, s->made.items[i].leaf, s->made.items[i].kept);
     }
@@ -98,7 +109,7 @@ static MUST_USE bool find_existing(Staging *s, Str *path, Entry *entry, Diag *di
 }
 
 bool staging_expect_folder(Staging *s, Str folder, Diag *diag) {
-    if (s->lake->runtime->only_checks) return true;
+    if (s->lake->runtime->only_checks || store_is_remote(s->lake->store, folder)) return true;
     Str kept = folder;
     Entry entry;
     TRY(find_existing(s, &kept, &entry, diag));
@@ -128,20 +139,31 @@ static MUST_USE bool claim(Staging *s, Diag *diag) {
     Str folder;
     TRY(store_claim_folder(s->lake->store, STR(STAGING_FOLDER), s->arena, &folder, diag));
     s->folder = folder;
+    s->owns_folder = true;
     TRY(store_stat(s->lake->store, folder, &entry, diag));
     s->volume = entry.volume;
     return true;
 }
 
-bool staging_claim(Staging *s, Str *job, Diag *diag) {
+bool staging_name_job(Staging *s, Str *job, Diag *diag) {
+    if (!s->folder.len && lake_in_bucket(s->lake))
+        s->folder = journal_job_folder(s->arena, random_uuid(s->arena));
     TRY(s->folder.len || claim(s, diag));
     *job = path_name(s->folder);
+    return true;
+}
+
+bool staging_claim(Staging *s, Str *job, Diag *diag) {
+    TRY(staging_name_job(s, job, diag));
+    s->owns_folder = true;
     return true;
 }
 
 // Gives the nearest folder above `address` that exists.
 static MUST_USE bool check_room(Staging *s, Str address, Entry *folder, Diag *diag) {
     Str path = path_parent(store_path_at(s->arena, address));
+    *folder = (Entry){0};  // Any name will do in an object store, whose volume is 0 here.
+    if (store_is_remote(s->lake->store, path)) return true;
     TRY(find_existing(s, &path, folder, diag));
     if (folder->kind == ENTRY_FOLDER && folder->writable) return true;
     if (folder->kind == ENTRY_FOLDER) {
@@ -169,6 +191,7 @@ static MUST_USE bool make_room(Staging *s, Str address, Diag *diag) {
 }
 
 bool staging_make_room(Staging *s, Str address, Diag *diag) {
+    if (store_is_remote(s->lake->store, store_path_at(s->arena, address))) return true;
     rely_on_folder(s, path_parent(address), STR(""));
     return make_room(s, address, diag);
 }
@@ -205,9 +228,14 @@ static MUST_USE bool write_file(Staging *s, Str path, Str bytes, Diag *diag) {
     return ok;
 }
 
-static MUST_USE bool stage_text(Staging *s, Str address, Str text, Str *held, Diag *diag) {
-    return staging_place(s, address, held, diag) && make_room(s, address, diag) &&
-           write_file(s, store_path_at(s->arena, *held), text, diag);
+// In an object store a short text goes in the record, which saves two requests.
+static MUST_USE bool stage_text(Staging *s, Str address, Str text, JournalStep *step, Diag *diag) {
+    if (lake_in_bucket(s->lake) && text.len <= LONGEST_TEXT_IN_RECORD) {
+        step->text = str_copy(s->arena, text);
+        return true;
+    }
+    return staging_place(s, address, &step->held, diag) && make_room(s, address, diag) &&
+           write_file(s, store_path_at(s->arena, step->held), text, diag);
 }
 
 bool staging_commit_step(Staging *s, Str table_folder, int64_t version, const json_t *actions,
@@ -216,13 +244,13 @@ bool staging_commit_step(Staging *s, Str table_folder, int64_t version, const js
     Str log = lake_table_log(s->lake, s->arena, table_folder).folder;
     if (!version) rely_on_folder(s, log, STR(""));
     return stage_text(s, delta_commit_path(s->arena, log, version),
-                      delta_commit_text(s->arena, actions), &out->held, diag);
+                      delta_commit_text(s->arena, actions), out, diag);
 }
 
 bool staging_define_step(Staging *s, Str path, Str text, JournalStep *out, Diag *diag) {
     *out = (JournalStep){STEP_DEFINE, .target = path};
     rely_on_folder(s, path_parent(path), STR(""));
-    return stage_text(s, path, text, &out->held, diag);
+    return stage_text(s, path, text, out, diag);
 }
 
 // DATABASE.SCHEMA.TABLE-JOB-N, so that a person can find a table's log or a definition.
@@ -248,8 +276,17 @@ static MUST_USE bool stage_drop(Staging *s, Str dropped, JournalStep *step, Diag
                 STR_ARG(step->target));
 }
 
-bool staging_drop_step(Staging *s, Str table_folder, int64_t version, JournalStep *out,
-                       Diag *diag) {
+bool staging_drop_step(Staging *s, Str table_folder, const JournalRecord *record,
+                       const DeltaSnapshot *latest, JournalStep *out, Diag *diag) {
+    int64_t version = latest->version + 1;
+    if (record->keeps_logs) {
+        CommitInfo info = {"DROP TABLE", record->job, record->number, .blind_append = false};
+        TRY(staging_commit_step(s, table_folder, version, delta_ending(s->arena, &info, latest),
+                                out, diag));
+        out->kind = STEP_END;
+        out->tolerance = AFTER_ANY;
+        return true;
+    }
     *out = (JournalStep){STEP_DROP, table_folder, .version = version};
     Str log = lake_table_log(s->lake, s->arena, table_folder).folder;
     Entry folder;
@@ -287,10 +324,31 @@ bool staging_link(Staging *s, Str from, Str table_folder, Str prefix, Str *relat
     if (s->lake->runtime->only_checks) return true;
     *relative = staging_data_file(s, table_folder, prefix);
     Str path = path_join(s->arena, table_folder, *relative);
+    if (store_is_remote(s->lake->store, path)) {
+        APPEND(s->arena, &s->links, (Link){str_copy(s->arena, from), path});
+        return true;
+    }
     TRY(store_link(s->lake->store, from, path, diag));
     json_put(s->unsynced, path_parent(path), json_true());
     return true;
 }
+
+static bool make_link(void *context, size_t index, int worker, Diag *diag) {
+    (void)worker;
+    const Staging *s = context;
+    const Link *link = &s->links.items[index];
+    return runtime_check(s->lake->runtime, diag) &&
+           store_link(s->lake->store, link->from, link->to, diag);
+}
+
+bool staging_make_links(Staging *s, Diag *diag) {
+    bool ok = !s->links.count ||
+              store_each(s->lake->store, s->links.items[0].to, s->links.count, make_link, s, diag);
+    staging_forget_links(s);
+    return ok;
+}
+
+void staging_forget_links(Staging *s) { s->links.count = 0; }
 
 bool staging_write_data_file(Staging *s, Str table_folder, Str relative, Str bytes, Diag *diag) {
     Str path = path_join(s->arena, table_folder, relative);
@@ -307,8 +365,8 @@ void staging_use_data_file(Staging *s, Str table_folder, Str relative) {
 
 void staging_keep(Staging *s) { s->kept = true; }
 
-bool staging_append(Staging *s, const JournalRecord *record, bool *landed, Diag *diag) {
-    *landed = false;
+bool staging_append(Staging *s, const JournalRecord *record, Landing *out, Diag *diag) {
+    *out = NOT_LANDED;
     EACH_MEMBER (folder, s->unsynced) {
         Str path = store_path_at(s->arena, member_key(folder));
         TRY(store_sync_folder(s->lake->store, path, 0, diag));
@@ -317,7 +375,8 @@ bool staging_append(Staging *s, const JournalRecord *record, bool *landed, Diag 
     int parents = record->number == 1 ? INT_MAX : 1;
     TRY(store_sync_folder(s->lake->store, STR(STAGING_FOLDER), parents, diag));
     if (!record->undoes) TRY(runtime_check(s->lake->runtime, diag));
-    bool ok = journal_append(s->lake, record, s->arena, landed, diag);
-    s->kept = *landed;
+    bool ok = journal_append(s->lake, record, s->arena, out, diag);
+    s->kept = *out == LANDED;
+    if (s->kept && (!record->in_bucket || record_has_staged_files(record))) s->owns_folder = false;
     return ok;
 }

@@ -1,7 +1,9 @@
 // The files and folders that a job has made and no commit names yet.
 // Invariants:
 //   1. Unless they are kept, they go when the arena closes.
-//   2. If the process dies, the next writer removes all but the data files in tables' folders.
+//   2. If the process dies, the next writer removes all but the data files in tables' folders. In
+//   an
+//      object store, where a dead process looks like a paused one, only a vacuum does.
 #pragma once
 
 #include "catalog/journal.h"
@@ -12,6 +14,9 @@ typedef struct Staging Staging;
 Staging *staging_open(Arena *arena, const Lake *lake);
 // Makes the job's folder if need be, and gives its name.
 MUST_USE bool staging_claim(Staging *s, Str *job, Diag *diag);
+// The same for a job that may stage nothing. In an object store that takes no request, then or
+// later.
+MUST_USE bool staging_name_job(Staging *s, Str *job, Diag *diag);
 // The address for a new file that one move will take to `address`.
 MUST_USE bool staging_place(Staging *s, Str address, Str *held, Diag *diag);
 // Says that `folder` may be made, so that it goes again if the job fails.
@@ -22,8 +27,8 @@ MUST_USE bool staging_make_room(Staging *s, Str address, Diag *diag);
 // These prepare all that needs space for a step that follows a table's `version` - 1.
 MUST_USE bool staging_commit_step(Staging *s, Str table_folder, int64_t version,
                                   const json_t *actions, JournalStep *out, Diag *diag);
-MUST_USE bool staging_drop_step(Staging *s, Str table_folder, int64_t version, JournalStep *out,
-                                Diag *diag);
+MUST_USE bool staging_drop_step(Staging *s, Str table_folder, const JournalRecord *record,
+                                const DeltaSnapshot *latest, JournalStep *out, Diag *diag);
 // These do so for the file of a definition.
 MUST_USE bool staging_define_step(Staging *s, Str path, Str text, JournalStep *out, Diag *diag);
 MUST_USE bool staging_undefine_step(Staging *s, Str path, JournalStep *out, Diag *diag);
@@ -36,15 +41,18 @@ Str staging_data_file(Staging *s, Str table_folder, Str prefix);
 // Like that, and makes it a link to the file at `from`.
 MUST_USE bool staging_link(Staging *s, Str from, Str table_folder, Str prefix, Str *relative,
                            Diag *diag);
+// In an object store those are copies, which wait for this so that they can be made together.
+MUST_USE bool staging_make_links(Staging *s, Diag *diag);
+void staging_forget_links(Staging *s);
 // Writes a file that the commit will name.
 MUST_USE bool staging_write_data_file(Staging *s, Str table_folder, Str relative, Str bytes,
                                       Diag *diag);
 // Says that the commit will name this file, which may be one that was there before.
 void staging_use_data_file(Staging *s, Str table_folder, Str relative);
 
-// Makes all that was staged durable and appends `record`. Even on failure, `*landed` is true if
-// the record may be there; what it names is then kept.
-MUST_USE bool staging_append(Staging *s, const JournalRecord *record, bool *landed, Diag *diag);
+// Makes all that was staged durable and appends `record`. What it names is kept if it has landed,
+// as `journal_append` tells.
+MUST_USE bool staging_append(Staging *s, const JournalRecord *record, Landing *out, Diag *diag);
 // Keeps the data files of a commit that needs no record.
 void staging_keep(Staging *s);
 

@@ -91,8 +91,8 @@ static MUST_USE bool check_partitions(const DeltaSchema *schema, const Layout *l
 
 bool table_create(Transaction *t, ObjectName name, Table table, Object **out, Diag *diag) {
     Object *parent;
-    TRY(object_find_parent(t, (ObjectName){name.database, .schema = name.schema}, &parent, diag));
-    TRY(object_create(t, parent, (ObjectKey){name.table, .level = LEVEL_TABLE}, out, diag));
+    ObjectKey key = {name.table, .level = LEVEL_TABLE};
+    TRY(object_find_place(t, name, key, &parent, diag) && object_create(t, parent, key, out, diag));
     Object *object = *out;
     if (object->base) {
         TRY(delta_check_access(object->base, ACCESS_REMOVE, object_label(t->statement, object),

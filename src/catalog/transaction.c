@@ -90,7 +90,7 @@ static void end_statement(Transaction *t) {
 }
 
 bool transaction_settle(Transaction *t, Diag *diag) {
-    TRY(tables_settle(t, diag));
+    TRY(staging_make_links(t->staging, diag) && tables_settle(t, diag));
     t->has_changes |= t->unsettled.count || t->outputs.count;
     end_statement(t);
     return true;
@@ -98,6 +98,7 @@ bool transaction_settle(Transaction *t, Diag *diag) {
 
 // The files that the statement wrote go with the transaction's staging.
 void transaction_undo_statement(Transaction *t) {
+    staging_forget_links(t->staging);
     EACH (each, t->unsettled) {
         Object *object = *each;
         if (object->now.exists != object->pending->before.exists) object->parent->names = (Strs){0};

@@ -59,6 +59,8 @@ static MUST_USE bool any_is_taken(Store *store, Strs folders, Arena *arena, bool
 bool turns_lock_journal(Transaction *t, Arena *arena, Diag *diag) {
     const Lake *lake = &t->lake;
     Strs folders = t->has_turns ? (Strs){0} : turns_needed(t, arena);
+    if (lake_in_bucket(lake))
+        return await_folders(lake->store, lake->runtime, folders, LOCK_SHARED, arena, diag);
     Arena *first_try = arena_open(arena);
     bool taken;
     TRY(lake_lock_exclusively(lake, STR(JOURNAL_FOLDER), first_try, diag) &&

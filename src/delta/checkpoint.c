@@ -4,6 +4,7 @@
 
 #include "base/runtime.h"
 #include "convert/calendar.h"
+#include "delta/ending.h"
 #include "delta/protocol.h"
 #include "parquet/records.h"
 #include "store/path.h"
@@ -82,6 +83,22 @@ static json_t *checkpoint_rows(Arena *arena, const DeltaSnapshot *snapshot) {
     return rows;
 }
 
+// Where no lock keeps writers in order, a slow one must not turn the pointer back.
+static MUST_USE bool point_at(const DeltaLog *log, int64_t version, size_t rows, Arena *arena,
+                              Diag *diag) {
+    Str path = path_join(arena, log->folder, STR("_last_checkpoint"));
+    Str text = str_format(arena, "{\"version\":%" PRId64 ",\"size\":%zu}\n", version, rows);
+    for (bool swapped = false; !swapped;) {
+        Fetched seen = {0};
+        if (store_is_remote(log->store, path))
+            TRY(store_fetch(log->store, path, arena, &seen, diag));
+        if (seen.exists && json_get_integer(json_parse(arena, seen.bytes), "version") >= version)
+            break;
+        TRY(store_swap(log->store, path, &seen, text, &swapped, diag));
+    }
+    return true;
+}
+
 bool delta_write_checkpoint(const DeltaLog *log, DeltaSnapshot *snapshot, Arena *arena,
                             Diag *diag) {
     TRY(delta_check_access(snapshot, ACCESS_LOG, path_parent(log->folder), diag));
@@ -94,10 +111,7 @@ bool delta_write_checkpoint(const DeltaLog *log, DeltaSnapshot *snapshot, Arena 
     TRY(store_create(log->store, path, bytes, &created, diag));
     snapshot->checkpoint_version = snapshot->version;
     snapshot->checkpoint_bytes = (int64_t)bytes.len;
-    if (!created) return true;
-    Str pointer = str_format(arena, "{\"version\":%" PRId64 ",\"size\":%zu}\n", snapshot->version,
-                             json_array_size(rows));
-    Str pointer_path = path_join(arena, log->folder, STR("_last_checkpoint"));
-    return store_put(log->store, pointer_path, pointer, log->folder, MOVE_REPLACING, &created,
-                     diag);
+    // Whoever wrote an ending's may have died before it could point at it.
+    return (!created && !delta_protocol_ends_table(snapshot->protocol)) ||
+           point_at(log, snapshot->version, json_array_size(rows), arena, diag);
 }

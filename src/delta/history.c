@@ -16,16 +16,19 @@ static int64_t noted_time_ms(const json_t *info) {
     return time_ms > 0 && time_ms < LATEST_TIME_MS ? time_ms : 0;
 }
 
-static MUST_USE bool read_commit(const DeltaLog *log, int64_t version, Arena *arena,
-                                 DeltaCommit *out, Diag *diag) {
-    *out = (DeltaCommit){.version = version};
-    TRY(delta_read_commit(log, version, arena, &out->actions, diag));
-    out->info = delta_find_action(out->actions, "commitInfo");
-    out->time_us = noted_time_ms(out->info) * 1000;
-    if (out->time_us) return true;
-    Entry entry;
-    TRY(store_stat(log->store, delta_commit_path(arena, log->folder, version), &entry, diag));
-    out->time_us = entry.modified_ns / 1000000 * 1000;
+static MUST_USE bool read_commit(NumberedFiles *files, int64_t version, Arena *arena,
+                                 DeltaCommits *commits, Diag *diag) {
+    const Fetched *file;
+    DeltaCommit commit = {.version = version};
+    if (!numbered_read(files, version, &file, diag)) return diag->code == E_NOT_FOUND;
+    if (!file->exists) return true;  // It has just expired.
+    Str path = delta_commit_path(arena, files->folder, version);
+    TRY(delta_parse_actions(file->bytes, path, arena, &commit.actions, diag));
+    commit.info = delta_find_action(commit.actions, "commitInfo");
+    commit.time_us = (noted_time_ms(commit.info) ?: file->modified_ns / 1000000) * 1000;
+    if (commits->count)
+        commit.time_us = MAX(commit.time_us, commits->items[commits->count - 1].time_us + 1000);
+    APPEND(arena, commits, commit);
     return true;
 }
 
@@ -33,16 +36,9 @@ bool delta_read_history(const DeltaLog *log, Arena *arena, DeltaCommits *out, Di
     LogListing listing;
     *out = (DeltaCommits){0};
     TRY(delta_list_log(log, arena, &listing, diag));
-    EACH (version, listing.commits) {
-        DeltaCommit commit;
-        if (!read_commit(log, *version, arena, &commit, diag)) {
-            if (diag->code == E_NOT_FOUND) continue;  // It has just expired.
-            return false;
-        }
-        if (out->count)
-            commit.time_us = MAX(commit.time_us, out->items[out->count - 1].time_us + 1000);
-        APPEND(arena, out, commit);
-    }
+    NumberedFiles files = numbered_open(log->store, log->folder, listing.latest, arena);
+    EACH (version, listing.commits) TRY(read_commit(&files, *version, arena, out, diag));
+    arena_close(files.arena);
     return true;
 }
 

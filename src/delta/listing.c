@@ -66,6 +66,23 @@ static void note_name(LogListing *listing, Str name, Arena *arena) {
     }
 }
 
+// Without locks, a vacuum may stop anywhere, and a writer that was paused may put back a file that
+// has expired. Either leaves strays below a gap, which a checkpoint spans.
+static void pass_over_strays(LogListing *listing) {
+    size_t start = listing->commits.count, checkpoint = 0;
+    if (!start || listing->compactions.count) return;
+    const int64_t *commits = listing->commits.items;
+    for (start--; start && commits[start - 1] == commits[start] - 1;) start--;
+    while (checkpoint < listing->checkpoints.count &&
+           listing->checkpoints.items[checkpoint].version < commits[start] - 1)
+        checkpoint++;
+    if (checkpoint == listing->checkpoints.count) return;
+    listing->commits.items += start;
+    listing->commits.count -= start;
+    listing->checkpoints.items += checkpoint;
+    listing->checkpoints.count -= checkpoint;
+}
+
 bool delta_list_log(const DeltaLog *log, Arena *arena, LogListing *out, Diag *diag) {
     Strs names;
     *out = (LogListing){.latest = NO_VERSION};
@@ -78,6 +95,7 @@ bool delta_list_log(const DeltaLog *log, Arena *arena, LogListing *out, Diag *di
         out->checkpoints.items[kept++] = *checkpoint;
     }
     out->checkpoints.count = kept;
+    if (store_is_remote(log->store, log->folder)) pass_over_strays(out);
     return true;
 }
 

@@ -1,19 +1,18 @@
 #include "delta/log.h"
 
 #include <inttypes.h>
+#include <xxhash.h>
 
 #include "delta/checkpoint_reader.h"
 #include "store/path.h"
 
 Str delta_commit_path(Arena *arena, Str log_folder, int64_t version) {
-    return str_format(arena, "%.*s/%020" PRId64 ".json", STR_ARG(log_folder), version);
+    return numbered_path(arena, log_folder, version);
 }
 
 static bool is_blank(Str line) { return !line.len || str_is(line, "\r"); }
 
-bool delta_read_actions(Store *store, Str path, Arena *arena, json_t **out, Diag *diag) {
-    Str text;
-    TRY(store_read(store, path, arena, &text, diag));
+bool delta_parse_actions(Str text, Str path, Arena *arena, json_t **out, Diag *diag) {
     *out = json_owned(arena, json_array());
     for (size_t start = 0, number = 1; start < text.len; number++) {
         const char *end = memchr(text.ptr + start, '\n', text.len - start);
@@ -30,10 +29,33 @@ bool delta_read_actions(Store *store, Str path, Arena *arena, json_t **out, Diag
     return json_array_size(*out) || FAIL(diag, E_CORRUPT, NOWHERE, "%.*s is empty", STR_ARG(path));
 }
 
+bool delta_read_actions(Store *store, Str path, Arena *arena, json_t **out, Diag *diag) {
+    Str text;
+    return store_read(store, path, arena, &text, diag) &&
+           delta_parse_actions(text, path, arena, out, diag);
+}
+
+uint64_t delta_commit_hash(const Fetched *commit) {
+    return commit->exists ? XXH3_64bits(commit->bytes.ptr, commit->bytes.len) | 1 : 0;
+}
+
+bool delta_next_commit(NumberedFiles *commits, int64_t version, Arena *arena, json_t **out,
+                       uint64_t *hash, Diag *diag) {
+    const Fetched *file;
+    Str path = delta_commit_path(arena, commits->folder, version);
+    TRY(numbered_read(commits, version, &file, diag));
+    if (!file->exists)
+        return FAIL(diag, E_NOT_FOUND, NOWHERE, "the file %s does not exist", diag_show(path).text);
+    if (hash) *hash = delta_commit_hash(file);
+    return delta_parse_actions(file->bytes, path, arena, out, diag);
+}
+
 bool delta_read_commit(const DeltaLog *log, int64_t version, Arena *arena, json_t **out,
                        Diag *diag) {
-    Str path = delta_commit_path(arena, log->folder, version);
-    return delta_read_actions(log->store, path, arena, out, diag);
+    NumberedFiles commits = numbered_open(log->store, log->folder, version, NULL);
+    bool ok = delta_next_commit(&commits, version, arena, out, NULL, diag);
+    arena_close(commits.arena);
+    return ok;
 }
 
 Str delta_commit_text(Arena *arena, const json_t *actions) {
@@ -52,6 +74,7 @@ typedef struct {
     DeltaSnapshot *snapshot;
     Arena *arena, *scratch;
     LogListing listing;
+    NumberedFiles commits;
 } Replay;
 
 // Applying a commit a second time changes nothing, so a compaction may start earlier.
@@ -74,9 +97,12 @@ static MUST_USE bool apply_compaction(Replay *r, Diag *diag) {
 static MUST_USE bool apply_next_commit(Replay *r, Diag *diag) {
     json_t *actions;
     arena_reset(r->scratch);
-    if (!delta_read_commit(r->log, r->snapshot->version + 1, r->scratch, &actions, diag))
+    uint64_t hash;
+    if (!delta_next_commit(&r->commits, r->snapshot->version + 1, r->scratch, &actions, &hash,
+                           diag))
         return diag->code == E_NOT_FOUND && apply_compaction(r, diag);
     delta_apply(r->snapshot, actions);
+    r->snapshot->commit_hash = hash;
     return delta_check_size(r->snapshot, 0, r->log->folder, diag);
 }
 
@@ -110,6 +136,7 @@ static MUST_USE bool replay(Replay *r, Diag *diag) {
     enum { MOST_CHECKPOINTS_TRIED = 3 };
     TRY(delta_list_log(r->log, r->scratch, &r->listing, diag));
     r->version = MIN(r->version, r->listing.latest);
+    r->commits = numbered_open(r->log->store, r->log->folder, r->version, r->scratch);
     r->scratch = arena_open(r->scratch);
     Diag ignored, *failure = diag;
     for (size_t i = r->listing.checkpoints.count, tried = 0;

@@ -6,7 +6,7 @@
 
 #include "base/parquet_reader.h"
 #include "delta/json_tree.h"
-#include "store/store.h"
+#include "delta/numbered.h"
 
 #define DELTA_LOG_NAME "_delta_log"
 #define NO_VERSION INT64_C(-1)
@@ -24,6 +24,7 @@ typedef struct {
     // Of the checkpoint that it started from, or 0.
     int64_t checkpoint_version, checkpoint_bytes;
     int64_t commit_time_ms;  // The in-commit timestamp of its version, or 0.
+    uint64_t commit_hash;    // Of that version's file; 0 if it was not read.
     json_t *protocol, *metadata;
     json_t *files, *tombstones;  // `add` and `remove` actions, by `delta_file_key`.
     bool has_all_tombstones;     // If not, those in the checkpoint are left out.
@@ -34,6 +35,8 @@ typedef struct {
 } DeltaSnapshot;
 
 DeltaSnapshot delta_empty_snapshot(Arena *arena);
+// It shares the actions.
+DeltaSnapshot delta_copy_snapshot(Arena *arena, const DeltaSnapshot *snapshot);
 void delta_apply_body(DeltaSnapshot *snapshot, Str kind, json_t *body, Arena *scratch);
 // Takes the snapshot on to the next version.
 void delta_apply(DeltaSnapshot *snapshot, const json_t *actions);
@@ -55,6 +58,11 @@ MUST_USE bool delta_load_tombstones(const DeltaLog *log, DeltaSnapshot *snapshot
 // A commit is an array of actions, each an object with one member, such as "add".
 MUST_USE bool delta_read_commit(const DeltaLog *log, int64_t version, Arena *arena, json_t **out,
                                 Diag *diag);
+// The same for one of a run of commits, which `numbered_open` has opened. `hash` may be null.
+MUST_USE bool delta_next_commit(NumberedFiles *commits, int64_t version, Arena *arena, json_t **out,
+                                uint64_t *hash, Diag *diag);
+uint64_t delta_commit_hash(const Fetched *commit);  // 0 only if it is missing.
+MUST_USE bool delta_parse_actions(Str text, Str path, Arena *arena, json_t **out, Diag *diag);
 // Reads any file that has an action on each line.
 MUST_USE bool delta_read_actions(Store *store, Str path, Arena *arena, json_t **out, Diag *diag);
 Str delta_commit_text(Arena *arena, const json_t *actions);

@@ -1,5 +1,6 @@
 #include "delta/protocol.h"
 
+#include "delta/ending.h"
 #include "delta/mapping.h"
 #include "delta/schema.h"
 #include "delta/types.h"
@@ -142,6 +143,10 @@ static MUST_USE bool check_version(const json_t *protocol, const char *key, int 
 
 bool delta_check_access(const DeltaSnapshot *snapshot, DeltaAccess access, Str table, Diag *diag) {
     const json_t *protocol = snapshot->protocol;
+    if (delta_protocol_ends_table(protocol)) {
+        return access == ACCESS_LOG ||
+               FAIL(diag, E_NOT_FOUND, NOWHERE, "the table %.*s has been dropped", STR_ARG(table));
+    }
     TRY(check_version(protocol, "minReaderVersion", NEWEST_READER, table, diag));
     Str feature = find_unknown_feature(json_object_get(protocol, "readerFeatures"));
     if (!feature.len && access != ACCESS_READ) {

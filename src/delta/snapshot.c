@@ -1,5 +1,6 @@
 // What actions do to a table's state.
 #include "delta/deletion_vector.h"
+#include "delta/ending.h"
 #include "delta/paths.h"
 
 // Some writers give a line every kind, all but one of them null.
@@ -43,6 +44,16 @@ DeltaSnapshot delta_empty_snapshot(Arena *arena) {
     s.held =
         json_owned(arena, json_pack("{s:o,s:o,s:o,s:o}", "add", s.files, "remove", s.tombstones,
                                     "txn", s.transactions, "domainMetadata", s.domains));
+    return s;
+}
+
+DeltaSnapshot delta_copy_snapshot(Arena *arena, const DeltaSnapshot *snapshot) {
+    DeltaSnapshot s = *snapshot;
+    s.held = json_owned(arena, json_copy(s.held));
+    json_object_set_new(s.held, "add", s.files = json_copy(s.files));
+    json_object_set_new(s.held, "remove", s.tombstones = json_copy(s.tombstones));
+    json_object_set_new(s.held, "txn", s.transactions = json_copy(s.transactions));
+    json_object_set_new(s.held, "domainMetadata", s.domains = json_copy(s.domains));
     return s;
 }
 
@@ -103,8 +114,15 @@ static void apply_some(DeltaSnapshot *s, const json_t *actions, bool removals, A
 void delta_apply(DeltaSnapshot *snapshot, const json_t *actions) {
     Arena *scratch = arena_open(NULL);
     snapshot->commit_time_ms = 0;
+    snapshot->commit_hash = 0;
     apply_some(snapshot, actions, true, scratch);
     apply_some(snapshot, actions, false, scratch);
     snapshot->version++;
+    // As in the ending's checkpoint, nothing is left for the next table of that name.
+    if (delta_protocol_ends_table(snapshot->protocol)) {
+        json_object_clear(snapshot->files);
+        json_object_clear(snapshot->transactions);
+        json_object_clear(snapshot->domains);
+    }
     arena_close(scratch);
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <time.h>
 
+#include "store/beacon.h"
 #include "store/internal.h"
 
 enum { CHECK_EVERY_US = 20000 };
@@ -79,6 +80,7 @@ static int take_lock(Lock *lock, const char *name, Runtime *waiter) {
 
 bool store_await_lock(Store *s, Str folder, LockMode mode, Runtime *waiter, Arena *arena,
                       LockResult *out, Diag *diag) {
+    if (store_is_remote(s, folder)) return beacon_lock(s, folder, mode, waiter, arena, out, diag);
     const char *name;
     TRY(locate(s, folder, arena, &name, diag));
     Lock lock = {s->backend, .mode = mode};

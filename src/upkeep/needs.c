@@ -4,6 +4,7 @@
 #include "catalog/properties.h"
 #include "convert/calendar.h"
 #include "delta/deletion_vector.h"
+#include "delta/ending.h"
 #include "delta/history.h"
 #include "delta/paths.h"
 #include "delta/protocol.h"
@@ -105,7 +106,11 @@ static MUST_USE bool note_named(Reading *r, DeltaSnapshot *latest) {
 static bool is_recent(const Reading *r, const DeltaCommit *commit) {
     const Sweep *s = r->sweep;
     const DatedRecord *record = records_find_commit(s->records, commit->info);
-    return commit->time_us >= r->own_limit_us ||
+    // Without a lock, jobs go on committing while the log is read.
+    bool is_newer = lake_in_bucket(s->lake) && s->records.count &&
+                    json_get_integer(commit->info, "tarnCommit") >
+                        s->records.items[s->records.count - 1].number;
+    return is_newer || commit->time_us >= r->own_limit_us ||
            (record ? record->number > s->horizon.record : commit->time_us >= s->horizon.time_us);
 }
 
@@ -195,6 +200,18 @@ static MUST_USE bool note_expired(Reading *r, const json_t *metadata, int64_t fi
            log_files_below(&r->log, kept, s->arena, &r->folder->expired, s->diag);
 }
 
+// A log that can't be read may have been dropped for that very reason. Its commits then count for
+// nothing, once the drop has expired.
+static bool ended_long_ago(Reading *r, const DeltaSnapshot *latest) {
+    DeltaCommit ending = {.version = latest->version};
+    TRY(delta_read_commit(&r->log, latest->version, r->arena, &ending.actions, &(Diag){0}));
+    ending.info = delta_find_action(ending.actions, "commitInfo");
+    ending.time_us = MIN(json_get_integer(ending.info, "timestamp"), INT64_MAX / 1000) * 1000;
+    r->commits = (DeltaCommits){0};
+    r->own_limit_us = INT64_MAX;
+    return !is_recent(r, &ending);
+}
+
 typedef enum { LOG_LIVE, LOG_DROPPED, LOG_EXPIRED } LogState;
 
 static MUST_USE bool read_log(Reading *r, LogState state) {
@@ -205,9 +222,12 @@ static MUST_USE bool read_log(Reading *r, LogState state) {
     TRY(delta_load(&r->log, LATEST_VERSION, r->arena, &latest, s->diag));
     if (latest.version == NO_VERSION) return true;
     folder->had_log = true;
-    TRY(delta_check_access(&latest, state == LOG_LIVE ? ACCESS_LOG : ACCESS_READ, folder->path,
-                           s->diag) &&
-        delta_read_history(&r->log, r->arena, &r->commits, s->diag) && note_named(r, &latest));
+    bool has_ended = delta_protocol_ends_table(latest.protocol);
+    TRY(delta_check_access(&latest, state == LOG_LIVE || has_ended ? ACCESS_LOG : ACCESS_READ,
+                           folder->path, s->diag));
+    TRY(delta_read_history(&r->log, r->arena, &r->commits, s->diag) ||
+        (has_ended && s->diag->code == E_CORRUPT && ended_long_ago(r, &latest)));
+    TRY(note_named(r, &latest));
     if (state == LOG_EXPIRED) return true;
     folder->has_kept_log = true;
     r->own_limit_us =

@@ -1,5 +1,6 @@
 // Walks the folders that a vacuum cleans.
 #include "convert/calendar.h"
+#include "store/conditional.h"
 #include "store/path.h"
 #include "upkeep/sweep.h"
 
@@ -43,6 +44,7 @@ static bool is_data_folder(Str folder) {
 
 static MUST_USE bool add_half_made(Sweep *s, Str folder, int64_t before_us) {
     Strs names;
+    if (lake_in_bucket(s->lake)) return true;
     TRY(store_list(s->lake->store, folder, s->arena, &names, s->diag));
     EACH (name, names) {
         if (!str_starts_with(*name, STR(TEMPORARY_PREFIX))) continue;
@@ -77,12 +79,39 @@ static MUST_USE bool add_files(Sweep *s, TableFolder *table, Str folder, bool ho
     return true;
 }
 
+// The same in an object store, where one listing gives all.
+static MUST_USE bool add_objects(Sweep *s, TableFolder *table) {
+    Blobs objects;
+    json_t *passed_over = json_owned(s->arena, json_object());
+    TRY(runtime_check(s->lake->runtime, s->diag) &&
+        store_list_objects(s->lake->store, table->path, s->arena, &objects, s->diag));
+    EACH (object, objects) {
+        for (Str up = path_parent(object->key); up.len > table->path.len; up = path_parent(up)) {
+            bool is_own = path_parent(up).len == table->path.len;
+            if (is_log(up)) json_put(passed_over, is_own ? up : path_parent(up), json_true());
+        }
+    }
+    EACH (object, objects) {
+        bool counts = true, lies_as_data = true;
+        for (Str up = path_parent(object->key); up.len > table->path.len; up = path_parent(up)) {
+            counts &= !json_find(passed_over, up);
+            lies_as_data &= is_data_folder(up);
+        }
+        if (counts)
+            APPEND(
+                s->arena, &table->files,
+                (FoundFile){object->key, object->size, object->modified_ns / 1000, lies_as_data});
+    }
+    return true;
+}
+
 static MUST_USE bool add_tables(Sweep *s, Str folder, ObjectLevel level) {
     if (level == LEVEL_TABLE) {
         TableFolder *table = PUSH(s->arena, &s->folders);
         table->path = folder;
         table->is_spared = s->options->folder.len && !str_equal(folder, s->options->folder);
-        return table->is_spared || add_files(s, table, folder, true);
+        return table->is_spared || (lake_in_bucket(s->lake) ? add_objects(s, table)
+                                                            : add_files(s, table, folder, true));
     }
     Contents contents;
     TRY(list_contents(s, folder, &contents));
@@ -99,6 +128,23 @@ bool survey_lake(Sweep *s) {
     return add_half_made(s, STR(JOURNAL_FOLDER), INT64_MAX) &&
            add_half_made(s, STR(COUNTERS_FOLDER), INT64_MAX) &&
            add_half_made(s, STR(SYSTEM_FOLDER "/jobs"), clock_now_us() - DAY_US);
+}
+
+bool survey_staging(Sweep *s) {
+    Blobs objects;
+    json_t *is_old = json_owned(s->arena, json_object());
+    TRY(store_list_objects(s->lake->store, STR(STAGING_FOLDER), s->arena, &objects, s->diag));
+    EACH (object, objects) {
+        Str folder = object->key;
+        while (!str_is(path_parent(folder), STAGING_FOLDER)) folder = path_parent(folder);
+        json_put(is_old, folder,
+                 json_boolean(!json_is_false(json_find(is_old, folder)) &&
+                              object->modified_ns / 1000 < s->horizon.time_us));
+    }
+    EACH_MEMBER (folder, is_old) {
+        if (json_is_true(member_value(folder))) APPEND(s->arena, &s->abandoned, member_key(folder));
+    }
+    return true;
 }
 
 static MUST_USE bool measure(Sweep *s, Str path, Waste *waste) {

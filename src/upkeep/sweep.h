@@ -29,7 +29,8 @@ typedef struct {
     Diag *diag;
     LIST(TableFolder) folders;
     LIST(FoundFile) half_made;  // What writers of logs and records had not yet moved into place.
-    Strs dropped;               // What DROPPED_FOLDER held.
+    Strs abandoned;  // In an object store, the folders in STAGING_FOLDER with nothing recent.
+    Strs dropped;    // What DROPPED_FOLDER held.
     DatedRecords records;
     json_t *last_versions;  // As `records_last_versions` gave them, at this record.
     int64_t last_versions_at;
@@ -46,6 +47,8 @@ typedef struct {
 // survey.c
 // Fills `folders`, `half_made` and `dropped`. Links are passed over.
 MUST_USE bool survey_lake(Sweep *s);
+// Fills `abandoned`, once the horizon is known.
+MUST_USE bool survey_staging(Sweep *s);
 // Counts the files and bytes at its path.
 MUST_USE bool survey_waste(Sweep *s, Waste *waste);
 

@@ -29,21 +29,54 @@ static MUST_USE bool with_journal(Sweep *s, LockMode mode, LockedStep *step, Tab
     return ok;
 }
 
-// Once the last commit is published, the logs name every file of a job that has ended.
+// Once the last commit is published, the logs name every file of a job that has ended. Those that
+// come meanwhile, where no lock stops them, are left for later.
 static MUST_USE bool find_horizon(Sweep *s, TableFolder *none, Arena *scratch) {
     (void)none;
     JournalRecord last;
     int64_t time_us = MIN(s->options->now_us - s->options->retain_us, clock_now_us());
-    return journal_read(s->lake, last_record(s), scratch, &last, s->diag) &&
-           publish_recover(s->lake, &last, scratch, s->diag) &&
-           records_catch_up(s->lake, s->arena, &s->records, s->diag) &&
-           lease_horizon(s->lake, s->records, time_us, &s->horizon, s->diag);
+    TRY(lake_in_bucket(s->lake) ? journal_read_last(s->lake, scratch, &last, s->diag)
+                                : journal_read(s->lake, last_record(s), scratch, &last, s->diag));
+    TRY(publish_recover(s->lake, &last, scratch, s->diag) &&
+        records_catch_up(s->lake, s->arena, &s->records, s->diag));
+    const DatedRecord *published = records_find(s->records, last.number);
+    if (lake_in_bucket(s->lake))
+        s->records.count = published ? (size_t)(published - s->records.items) + 1 : 0;
+    if (lake_in_bucket(s->lake) && published && published->undone) s->records.count--;
+    return lease_horizon(s->lake, s->records, time_us, !s->options->dry_run, &s->horizon, s->diag);
 }
 
 static MUST_USE bool discard(Sweep *s, Waste waste) {
     TRY(runtime_check(s->lake->runtime, s->diag) && (waste.files || survey_waste(s, &waste)) &&
         (s->options->dry_run || store_remove(s->lake->store, waste.path, s->diag)));
     APPEND(s->arena, s->removed, waste);
+    return true;
+}
+
+// An object store takes many in a request.
+static MUST_USE bool discard_many(Sweep *s, Wastes files) {
+    Strs paths = {0};
+    if (!lake_in_bucket(s->lake)) {
+        EACH (file, files) TRY(discard(s, *file));
+        return true;
+    }
+    EACH (file, files) APPEND(s->arena, &paths, file->path);
+    TRY(runtime_check(s->lake->runtime, s->diag) &&
+        (s->options->dry_run || !paths.count ||
+         store_remove_files(s->lake->store, paths, s->diag)));
+    EACH (file, files) APPEND(s->arena, s->removed, *file);
+    return true;
+}
+
+static MUST_USE bool measure_files(Sweep *s, WasteKind kind, Strs paths, Wastes *out) {
+    Entry *entries = NEW_ARRAY(s->arena, Entry, paths.count);
+    *out = (Wastes){0};
+    TRY(store_stat_files(s->lake->store, paths, entries, s->diag));
+    for (size_t i = 0; i < paths.count; i++) {
+        bool is_file = entries[i].kind == ENTRY_FILE;
+        APPEND(s->arena, out,
+               (Waste){kind, paths.items[i], is_file, is_file ? entries[i].size : 0});
+    }
     return true;
 }
 
@@ -105,7 +138,8 @@ static Str subject_path(Arena *arena, Str path) {
     return path_join(arena, path_parent(path), str_slice(name, 1, name.len - strlen(".crc")));
 }
 
-static MUST_USE bool discard_files(Sweep *s, const TableFolder *folder, bool with_orphans) {
+static Wastes choose_files(Sweep *s, const TableFolder *folder, bool with_orphans) {
+    Wastes chosen = {0};
     EACH (found, folder->files) {
         FoundFile file = *found;
         file.path = subject_path(s->arena, file.path);
@@ -113,8 +147,18 @@ static MUST_USE bool discard_files(Sweep *s, const TableFolder *folder, bool wit
         if (json_find(s->needed, file.path) || json_find(s->needed, path_name(file.path)) ||
             !(is_old || (with_orphans && is_orphan(s, folder, &file))))
             continue;
-        TRY(discard(s, (Waste){is_old ? WASTE_OLD_FILE : WASTE_ORPHAN, found->path, 1, file.size}));
-        if (!s->options->dry_run) store_prune(s->lake->store, path_parent(file.path), folder->path);
+        APPEND(s->arena, &chosen,
+               (Waste){is_old ? WASTE_OLD_FILE : WASTE_ORPHAN, found->path, 1, file.size});
+    }
+    return chosen;
+}
+
+static MUST_USE bool discard_files(Sweep *s, const TableFolder *folder, bool with_orphans) {
+    Wastes chosen = choose_files(s, folder, with_orphans);
+    TRY(discard_many(s, chosen));
+    EACH (file, chosen) {
+        if (!s->options->dry_run)
+            store_prune(s->lake->store, path_parent(file->path), folder->path);
     }
     // A snapshot finds a table that was dropped since by its folder.
     if (!s->options->dry_run && !folder->has_kept_log && !s->horizon.leased)
@@ -137,30 +181,43 @@ static MUST_USE bool discard_log_entries(Sweep *s, TableFolder *folder, Arena *s
     Str log = path_parent(folder->expired.items[0]);
     for (int starts = 1; starts >= 0; starts--) {
         TRY(store_sync_folder(s->lake->store, log, 0, s->diag));
+        Strs paths = {0};
+        Wastes files;
         EACH (path, folder->expired) {
-            if (log_file_starts_replay(*path) == starts)
-                TRY(discard_path(s, WASTE_LOG_ENTRY, *path));
+            if (log_file_starts_replay(*path) == starts) APPEND(s->arena, &paths, *path);
         }
+        TRY(measure_files(s, WASTE_LOG_ENTRY, paths, &files) && discard_many(s, files));
     }
     return true;
 }
 
-static MUST_USE bool discard_records(Sweep *s) {
+// The records below `first` may go. A vacuum's own record is no reason for the next to remove one.
+typedef struct {
+    int64_t first;
+    Wastes files;
+} OldRecords;
+
+static MUST_USE bool choose_records(Sweep *s, OldRecords *out) {
     RecordNumbers numbers;
-    int64_t first = MIN(s->horizon.record, last_record(s) - LEAST_KEPT_RECORDS + 1);
+    Strs paths = {0};
+    const DatedRecord *last = records_find(s->records, last_record(s));
+    int64_t counted = last_record(s) - (last && last->is_vacuum);
+    int64_t first = MIN(s->horizon.record, counted - LEAST_KEPT_RECORDS + 1);
+    *out = (OldRecords){0};
+    if (s->options->folder.len || !records_find(s->records, first)) return true;
     TRY(journal_list(s->lake, s->arena, &numbers, s->diag));
-    if (!numbers.count || numbers.items[0] >= first || !records_find(s->records, first))
-        return true;
-    Wastes old = {0};
     EACH (number, numbers) {
-        if (*number >= first) break;
-        APPEND(s->arena, &old,
-               (Waste){WASTE_RECORD, .path = journal_record_path(s->arena, *number)});
-        TRY(survey_waste(s, &old.items[old.count - 1]));
+        if (*number < first) APPEND(s->arena, &paths, journal_record_path(s->arena, *number));
     }
-    TRY(s->options->dry_run || records_expire(s->lake, first, s->last_versions, s->arena, s->diag));
-    EACH (record, old) TRY(discard(s, *record));
-    return true;
+    if (paths.count) out->first = first;
+    return measure_files(s, WASTE_RECORD, paths, &out->files);
+}
+
+static MUST_USE bool discard_records(Sweep *s, OldRecords old) {
+    if (!old.files.count) return true;
+    return (s->options->dry_run ||
+            records_expire(s->lake, old.first, s->last_versions, s->arena, s->diag)) &&
+           discard_many(s, old.files);
 }
 
 // By path in DROPPED_FOLDER, whether what a record put there may go.
@@ -200,10 +257,11 @@ static Strs choose_dropped(Sweep *s, bool *all_accounted_for) {
 static MUST_USE bool discard_leftovers(Sweep *s, TableFolder *none, Arena *locks) {
     (void)none;
     const DatedRecord *last = records_find(s->records, last_record(s));
-    Strs staged, scratch;
-    TRY(store_abandoned_folders(s->lake->store, STR(STAGING_FOLDER), locks, &staged, s->diag) &&
-        store_abandoned_folders(s->lake->store, STR(SYSTEM_FOLDER "/scratch"), locks, &scratch,
-                                s->diag));
+    Strs staged = s->abandoned, scratch = {0};
+    TRY(lake_in_bucket(s->lake) ||
+        (store_abandoned_folders(s->lake->store, STR(STAGING_FOLDER), locks, &staged, s->diag) &&
+         store_abandoned_folders(s->lake->store, STR(SYSTEM_FOLDER "/scratch"), locks, &scratch,
+                                 s->diag)));
     EACH (folder, staged) {
         if (last && str_equal(path_name(*folder), last->job)) continue;
         Waste waste = {WASTE_LEFTOVER, .path = str_copy(s->arena, *folder)};
@@ -215,18 +273,57 @@ static MUST_USE bool discard_leftovers(Sweep *s, TableFolder *none, Arena *locks
     return true;
 }
 
+// No job can come to need a file that a log has given up, but all else may be in use by one whose
+// lease has lapsed.
+static bool needs_announcing(Sweep *s, bool with_orphans, OldRecords old) {
+    bool needs = old.files.count || s->abandoned.count;
+    EACH (folder, s->folders) {
+        if (folder->is_spared) continue;
+        Wastes files = choose_files(s, folder, with_orphans);
+        EACH (file, files) needs |= file->kind == WASTE_ORPHAN;
+        needs |= folder->expired.count > 0;
+    }
+    return needs;
+}
+
+// A job that got in before the announcement has its files named by a log that was read too early.
+static MUST_USE bool announce(Sweep *s, OldRecords old) {
+    int64_t number;
+    json_t *touched = json_owned(s->arena, json_object());
+    TRY(lease_announce(s->lake, s->horizon, old.first, &number, s->diag) &&
+        records_catch_up(s->lake, s->arena, &s->records, s->diag));
+    for (int64_t later = s->last_versions_at + 1; later <= number; later++) {
+        const DatedRecord *record = records_find(s->records, later);
+        if (!record)
+            return FAIL(s->diag, E_CONFLICT, NOWHERE, "another vacuum has overtaken this one");
+        EACH (step, record->steps) json_put(touched, step->target, json_true());
+    }
+    EACH (folder, s->folders) {
+        Strs expired = folder->expired;
+        if (!folder->is_spared && json_find(touched, folder->path)) TRY(read_needs(s, folder));
+        folder->expired = expired;
+    }
+    return true;
+}
+
 // Files go before the logs that name them, and records before what they dropped, so that a restore
 // after an interruption finds out what it lacks.
 static MUST_USE bool discard_all(Sweep *s) {
     bool with_orphans, is_whole = !s->options->folder.len;
     Strs dropped = choose_dropped(s, &with_orphans);
+    OldRecords old;
+    TRY(choose_records(s, &old));
+    if (lake_in_bucket(s->lake)) {
+        TRY(!is_whole || survey_staging(s));
+        if (!s->options->dry_run && needs_announcing(s, with_orphans, old)) TRY(announce(s, old));
+    }
     EACH (folder, s->folders) {
         if (folder->is_spared) continue;
         TRY(discard_files(s, folder, with_orphans));
         if (folder->expired.count)
             TRY(with_journal(s, LOCK_EXCLUSIVE, discard_log_entries, folder));
     }
-    if (is_whole) TRY(discard_records(s));
+    TRY(discard_records(s, old));
     EACH (path, dropped) TRY(discard_path(s, WASTE_DROPPED, *path));
     EACH (file, s->half_made) {
         if (file->modified_us < s->horizon.time_us)

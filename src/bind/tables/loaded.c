@@ -8,8 +8,8 @@ ObjectName suffixed_name(Arena *arena, ObjectName name, const char *suffix) {
 bool find_table(Binder *b, ObjectName name, const Table **out) {
     Strs names;
     *out = NULL;
-    TRY(catalog_list(b->transaction, (ObjectName){name.database, name.schema, {0}}, &names,
-                     b->diag));
+    TRY(catalog_list_like(b->transaction, (ObjectName){name.database, name.schema, {0}}, name.table,
+                          &names, b->diag));
     EACH (found, names) {
         if (!str_equal_fold(*found, name.table)) continue;
         name.table = *found;
