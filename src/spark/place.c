@@ -78,7 +78,7 @@ static Placed *place_leaf(Cutter *c, const Rel *rel) {
     if (!reads_files(rel)) return node;
     node->crew->site = SITE_VERTICES;
     node->crew->is_single = false;
-    node->crew->most_vertices = MAX(scan_most_shares(rel), 1);
+    node->crew->most_vertices = rel->kind == REL_TABLE ? MOST_VERTICES : scan_most_shares(rel);
     if (rel->kind == REL_TABLE) offer_buckets(c, node, rel);
     return node;
 }

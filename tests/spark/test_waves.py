@@ -10,7 +10,11 @@ ROWS = 6000
 TABLES = """
 @rows = EXTRACT id int, shop int, amount decimal, note string FROM "/sales.csv"
         USING Extractors.Csv();
-CREATE TABLE Sales (INDEX i CLUSTERED (id) DISTRIBUTED BY HASH (id) INTO 12) AS SELECT * FROM @rows;
+CREATE TABLE Sales (id int, shop int, amount decimal, note string,
+    INDEX i CLUSTERED (id) DISTRIBUTED BY HASH (id) INTO 12);
+INSERT INTO Sales SELECT * FROM @rows WHERE id < 2000;
+INSERT INTO Sales SELECT * FROM @rows WHERE id >= 2000 AND id < 4000;
+INSERT INTO Sales SELECT * FROM @rows WHERE id >= 4000;
 CREATE TABLE Notes (INDEX i CLUSTERED (id) DISTRIBUTED BY HASH (id) INTO 12)
     AS SELECT (long) id AS id, note FROM @rows WHERE id % 2 == 0;
 CREATE TABLE Heap (INDEX i CLUSTERED (id) DISTRIBUTED BY ROUND ROBIN) AS SELECT * FROM @rows;
