@@ -130,6 +130,7 @@ bool database_open(Arena *arena, Runtime *runtime, Store *store, size_t memory_b
         {"autoinstall_known_extensions", "false"},
         {"autoload_known_extensions", "false"},
         {"disable_database_invalidation", "true"},  // It has no tables for a failure to spoil.
+        {"disabled_optimizers", UNSAFE_OPTIMIZERS},
         {"enable_external_file_cache", "false"},
         {"max_expression_depth", "100000"},     // The parsers and the binder bound it.
         {"preserve_insertion_order", "false"},  // Or a source feeds a query on one thread.

@@ -10,7 +10,10 @@ typedef struct {
     Lanes *lanes;
     Fields fields;
     Pos pos;
+    atomic_bool is_started;
 } SourceSite;
+// This optimizer scans a window's input twice, and a source gives its rows once.
+#define UNSAFE_OPTIMIZERS "window_self_join"
 
 typedef struct {
     Sink *sink;

@@ -31,7 +31,9 @@ static void bind_source(duckdb_bind_info info) {
 }
 
 static void start_source(duckdb_init_info info) {
-    const SourceSite *site = duckdb_init_get_bind_data(info);
+    SourceSite *site = duckdb_init_get_bind_data(info);
+    if (atomic_exchange(&site->is_started, true))
+        duckdb_init_set_error(info, "a source would be read twice");
     duckdb_init_set_max_threads(info, MAX(site->lanes->source->most_lanes, 1));
 }
 

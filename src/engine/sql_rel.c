@@ -75,7 +75,7 @@ static void sql_source(const Writer *w, const Rel *rel) {
     while (w->pipeline->nodes.items[place] != rel) place++;
     APPEND(r->arena, &r->sources,
            (SourceSite){lanes_open(r->arena, r->engine->runtime, w->endpoints.sources[place]),
-                        given, rel->pos});
+                        given, .pos = rel->pos});
 }
 
 // DuckDB moves a filter to wherever its columns are, but leaves a volatile projection in place.

@@ -85,7 +85,7 @@ static void write_settings(Request *r, const Pipeline *pipeline, Str disabled) {
     runtime->budget.limit = runtime->memory_bytes - own_bytes;
     if (!r->engine->shares) {
         SQL(r, "SET memory_limit = '%zuB'; ", own_bytes);
-        SQL(r, "SET disabled_optimizers = '%.*s'; ", STR_ARG(disabled));
+        SQL(r, "SET disabled_optimizers = '%.*s" UNSAFE_OPTIMIZERS "'; ", STR_ARG(disabled));
     }
     // A filter that gathers small batches would mix the splits of a file.
     bool keeps_splits = false;
