@@ -65,11 +65,35 @@ void diag_suggest(Diag *diag, const Nearest *nearest) {
     if (nearest->best.len) diag_hint(diag, "Did you mean '%.*s'?", STR_ARG(nearest->best));
 }
 
+// The password of a URL, or else all from its signature on. Empty if it has neither.
+static Str secret_in_url(Str text) {
+    const char *at = text.len ? memmem(text.ptr, text.len, "://", 3) : NULL;
+    if (!at) return (Str){0};
+    const char *end = text.ptr + text.len;
+    for (at += 3; at < end && *at != ':' && *at != '/';) at++;
+    const char *past_port = at < end && *at == ':' ? at + 1 : end;
+    while (past_port < end && *past_port >= '0' && *past_port <= '9') past_port++;
+    const char *host = memrchr(past_port, '@', (size_t)(end - past_port));
+    if (host && *past_port != '/') return (Str){at + 1, (size_t)(host - at - 1)};
+    for (; at < end; at++) {
+        Str rest = {at + 1, (size_t)(end - at - 1)};
+        if ((*at == '?' || *at == '&') && str_starts_with(rest, STR("sig=")))
+            return str_slice(rest, STR("sig=").len, rest.len);
+    }
+    return (Str){0};
+}
+
 Shown diag_show(Str value) {
     enum { SHOWN_BYTES = 240 };  // Enough for a long path.
     Shown shown = {"\""};
     size_t used = 1;
+    Str secret = secret_in_url(value);
     while (value.len && used < SHOWN_BYTES) {
+        if (secret.len && value.ptr == secret.ptr) {
+            used += (size_t)sprintf(shown.text + used, "***");
+            value = str_slice(value, secret.len, value.len);
+            continue;
+        }
         int32_t point;
         ssize_t size = utf8proc_iterate((const uint8_t *)value.ptr, (ssize_t)value.len, &point);
         if (size > 0 && utf8proc_category(point) != UTF8PROC_CATEGORY_CC) {
