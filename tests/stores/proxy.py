@@ -18,6 +18,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 from urllib.parse import parse_qsl, quote, unquote, urlencode
+from xml.sax.saxutils import escape
 
 from stores.servers import Reply, Server, exchange
 from stores.signing import Headers
@@ -204,7 +205,7 @@ class Proxy:
 
 
 def error_reply(status: int, code: str, message: str = "", headers: Headers | None = None) -> Reply:
-    body = f"<Error><Code>{code}</Code><Message>{message}</Message></Error>"
+    body = f"<Error><Code>{code}</Code><Message>{escape(message)}</Message></Error>"
     return Reply(status, headers or {}, body.encode())
 
 
