@@ -227,6 +227,16 @@ static bool run_query(Run *run, uint64_t *spilled_bytes, Diag *diag) {
     return ok;
 }
 
+// A changer may have the engine read the files that it rewrites.
+static bool changes_rows(const Pipeline *pipeline) {
+    EACH (tap, pipeline->taps) {
+        EACH (outlet, tap->outlets) {
+            if (outlet->write && outlet->write->kind >= WRITE_CHANGES) return true;
+        }
+    }
+    return false;
+}
+
 static bool run_pipeline(Run *run, Diag *diag) {
     Connection *c = run->connection;
     uint64_t *spilled_bytes = &run->measures->spilled_bytes[run->measures->pipelines_done];
@@ -235,7 +245,8 @@ static bool run_pipeline(Run *run, Diag *diag) {
     bool copies = only_copies(run->pipeline);
     bool direct = !copies && is_direct(c, run->pipeline);
     if (copies || direct) c->runtime->budget.limit = c->runtime->memory_bytes / 4 * 3;
-    TRY((copies || direct || engine_prepare(c->engine, run->pipeline, diag)) &&
+    bool needs_engine = !(copies || direct) || changes_rows(run->pipeline);
+    TRY((!needs_engine || engine_prepare(c->engine, run->pipeline, diag)) &&
         open_endpoints(run, diag));
     TRY(copies   ? run_copy(run->arena, c->runtime, run->pipeline, metered_endpoints(run), diag)
         : direct ? run_direct(run->arena, run->pipeline, metered_endpoints(run), diag)
