@@ -95,6 +95,14 @@ static bool post_rejects(Reader *r, Lane *lane, Diag *diag) {
     return ledger_post(r->ledger, lane->split, tally, !lane->in_split, diag);
 }
 
+// The rejects before a row that fails the read still count, wherever its batch began.
+static bool take_batch(Reader *r, Lane *lane, Batch *batch, Diag *diag) {
+    if (extract_batch(&lane->extractor, &lane->chunk, batch, diag))
+        return post_rejects(r, lane, diag);
+    TRY(!r->ledger || ledger_post(r->ledger, lane->split, &lane->extractor.tally, false, diag));
+    return false;
+}
+
 static bool next_chunk(Reader *r, Lane *lane, bool *ended, Diag *diag) {
     if (!lane->own_file) TRY(claim_split(r, lane, ended, diag));
     if (*ended) return !r->ledger || ledger_end(r->ledger, r->next_split, diag);
@@ -109,8 +117,7 @@ static bool next_chunk(Reader *r, Lane *lane, bool *ended, Diag *diag) {
 static bool read_batch(Reader *r, Lane *lane, Batch *batch, Diag *diag) {
     for (bool ended = false; !ended;) {
         TRY(!atomic_load(&r->failed));
-        if (!extract_batch(&lane->extractor, &lane->chunk, batch, diag) ||
-            !post_rejects(r, lane, diag) ||
+        if (!take_batch(r, lane, batch, diag) ||
             (!batch->rows && !chunk_rows(&lane->chunk) && !next_chunk(r, lane, &ended, diag))) {
             note_failure(r, &lane->chunk, diag);
             return false;
