@@ -4,8 +4,6 @@
 #include "spark/writes/internal.h"
 #include "store/path.h"
 
-enum { LINKING_THREADS = 16 };  // They only wait.
-
 static Route route_files(Spread *spread, double rows) {
     (void)rows;
     const Write *write = spread->write;
@@ -181,8 +179,7 @@ static bool link_files(const Spread *spread, Sink *totals, Diag *diag) {
         totals->bytes_written += piece->counts.bytes_written;
     }
     totals->files_written = links.to.count;
-    TRY(runtime_parallel(&(Runtime){.threads = LINKING_THREADS}, links.to.count, link_file, &links,
-                         diag));
+    TRY(store_each(links.store, spread->shared.folder, links.to.count, link_file, &links, diag));
     Str synced = {0};
     EACH (path, links.to) {
         if (str_equal(path_parent(*path), synced)) continue;
