@@ -27,7 +27,7 @@ typedef struct {
     Engine *engine;
 } EngineScanner;
 
-// There is nothing to plan, and the memory stays shared as it is between DuckDB and the sink.
+// There is nothing to plan. The changes themselves may have come without DuckDB.
 static bool scan_files(FileScanner *scanner, const Table *table, FileList files, Sink *sink,
                        Diag *diag) {
     const EngineScanner *s = (EngineScanner *)scanner;
@@ -39,7 +39,8 @@ static bool scan_files(FileScanner *scanner, const Table *table, FileList files,
     Tap tap = {.rows = scan};
     APPEND(s->arena, &tap.outlets, (Outlet){.values = fields_exprs(s->arena, scan->fields)});
     Pipeline pipeline = {.taps = {&tap, 1, 1}, .nodes = {&scan, 1, 1}};
-    return engine_run(s->engine, &pipeline, (Endpoints){(Source *[]){NULL}, &sink}, diag);
+    return engine_prepare(s->engine, &pipeline, diag) &&
+           engine_run(s->engine, &pipeline, (Endpoints){(Source *[]){NULL}, &sink}, diag);
 }
 
 FileScanner *open_file_scanner(Arena *arena, Engine *engine) {
