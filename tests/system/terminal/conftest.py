@@ -1,7 +1,10 @@
+import os
 import re
 import shlex
+import signal
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -31,6 +34,13 @@ class Terminal:
 
     def call(self, *arguments):
         return subprocess.check_output([*self.tmux, *arguments], encoding="utf-8")
+
+    def close(self):
+        """LeakSanitizer can spin for ever if the terminal goes while a process exits."""
+        group = int(self.call("display-message", "-p", "#{pane_pid}"))
+        self.call("kill-server")
+        with suppress(ProcessLookupError):
+            os.killpg(group, signal.SIGKILL)
 
     def press(self, *keys):
         self.call("send-keys", *keys)
@@ -73,11 +83,11 @@ def terminal(lake):
 
     def start(command, **settings):
         if opened:
-            opened.pop().call("kill-server")
+            opened.pop().close()
             (lake.folder / "tmux").unlink()
         opened.append(Terminal(lake, command, **settings))
         return opened[0]
 
     yield start
     for each in opened:
-        each.call("kill-server")
+        each.close()
