@@ -18,9 +18,17 @@ MUST_USE bool write_file_shares(Arena *arena, const Rel *scan, Prober *prober, s
 MUST_USE bool take_table_share(Wire *w, Rel *scan, Diag *diag);
 MUST_USE bool take_file_share(Wire *w, Rel *scan, Diag *diag);
 
+// shares.c: starts an errand, which `scan_run_errand` hands to the `answer_` function of its kind.
+typedef enum { ERRAND_PROBES, ERRAND_INQUEST } ErrandKind;
+Wire *errand_writer(Arena *arena, ErrandKind kind);
+MUST_USE bool answer_probes(Wire *errand, Str *answer, Diag *diag);
+MUST_USE bool answer_inquest(Wire *errand, const Environment *environment, Str *answer, Diag *diag);
+
 // probes.c: runs them on the prober's vertices if that pays, and otherwise here.
 MUST_USE bool run_probes(Arena *arena, Runtime *runtime, const TextInput *input, Prober *prober,
                          Probes probes, Diag *diag);
 
-// reports.c: fails if one of the files is not the version that was listed.
+// reports.c. `failure` is what ended the read, or null.
+Str write_report(Arena *arena, const Rel *scan, const Source *source, const Diag *failure);
+// Fails if one of the files is not the version that was listed.
 MUST_USE bool check_versions(Arena *arena, Store *store, TextFiles files, Diag *diag);

@@ -1,7 +1,7 @@
 // Has vertices probe for the starts of rows, where one machine would take too long to.
 #include "wire/internal.h"
 
-enum { ERRAND_PROBES = 16 };
+enum { PROBES_AT_ONCE = 16 };
 
 static void wire_finding(Wire *w, Probe *p) {
     WIRE_NUMBER(w, p->result);
@@ -23,8 +23,8 @@ static void wire_errand(Wire *w, TextInput *input, Probes *probes) {
 }
 
 static Probes errand_at(Probes all, size_t number) {
-    size_t first = number * ERRAND_PROBES;
-    return (Probes){all.items + first, MIN(all.count - first, ERRAND_PROBES), 0};
+    size_t first = number * PROBES_AT_ONCE;
+    return (Probes){all.items + first, MIN(all.count - first, PROBES_AT_ONCE), 0};
 }
 
 bool run_probes(Arena *arena, Runtime *runtime, const TextInput *input, Prober *prober,
@@ -35,8 +35,8 @@ bool run_probes(Arena *arena, Runtime *runtime, const TextInput *input, Prober *
     if (!prober || bytes < prober->least_bytes) return probes_run(runtime, input, probes, diag);
     WireEnd *end = CLONE(arena, (WireEnd){.arena = arena});
     Strs errands = {0}, answers = {0};
-    while (errands.count * ERRAND_PROBES < probes.count) {
-        Wire *w = wire_writer(arena, end);
+    while (errands.count * PROBES_AT_ONCE < probes.count) {
+        Wire *w = errand_writer(arena, ERRAND_PROBES);
         Probes some = errand_at(probes, errands.count);
         wire_errand(w, (TextInput *)input, &some);
         TRY(wire_finish(w, PUSH(arena, &errands), diag));
@@ -52,13 +52,13 @@ bool run_probes(Arena *arena, Runtime *runtime, const TextInput *input, Prober *
     return true;
 }
 
-bool scan_probe(Arena *arena, const Environment *environment, Str errand, Str *answer, Diag *diag) {
-    WireEnd *end = wire_end_for(arena, environment);
-    Wire *reader = wire_reader(arena, end, errand), *writer = wire_writer(arena, end);
+bool answer_probes(Wire *errand, Str *answer, Diag *diag) {
     TextInput input = {0};
     Probes probes = {0};
-    wire_errand(reader, &input, &probes);
-    TRY(wire_finish(reader, NULL, diag) && probes_run(environment->runtime, &input, probes, diag));
-    EACH (probe, probes) wire_finding(writer, probe);
-    return wire_finish(writer, answer, diag);
+    wire_errand(errand, &input, &probes);
+    TRY(wire_finish(errand, NULL, diag) &&
+        probes_run(wire_end(errand)->runtime, &input, probes, diag));
+    Wire *w = wire_writer(wire_arena(errand), wire_end(errand));
+    EACH (probe, probes) wire_finding(w, probe);
+    return wire_finish(w, answer, diag);
 }

@@ -26,14 +26,14 @@ bool check_versions(Arena *arena, Store *store, TextFiles files, Diag *diag) {
 }
 
 // A file that was replaced while it was read comes before all that seemed wrong with its rows.
-Str scan_report(Arena *arena, const Rel *scan, const Source *source) {
-    if (scan->kind != REL_EXTRACT) return STR("");
+Str write_report(Arena *arena, const Rel *scan, const Source *source, const Diag *failure) {
     const ListedFiles *list = scan->files.list;
     Wire *w = wire_writer(arena, CLONE(arena, (WireEnd){.arena = arena}));
     Diag diag = {0};
     const Diag *change =
         check_versions(arena, scan->files.set->input.store, list->files, &diag) ? NULL : &diag;
     WIRE_POINTER(w, change, wire_diag);
+    WIRE_POINTER(w, failure, wire_diag);
     wire_ints(w, (Ints *)&list->places);
     Str report = STR("");
     bool ok = (!source || source->findings((Source *)source, w, list->places, &diag)) &&
@@ -41,22 +41,33 @@ Str scan_report(Arena *arena, const Rel *scan, const Source *source) {
     return ok ? report : STR("");
 }
 
+Str scan_report(Arena *arena, const Rel *scan, const Source *source) {
+    return scan->kind == REL_EXTRACT ? write_report(arena, scan, source, NULL) : STR("");
+}
+
+static bool fail_as(const Diag *failure, Diag *diag) {
+    *diag = *failure;
+    diag->pos = NOWHERE;
+    return false;
+}
+
 static bool gather(Arena *arena, const Environment *environment, const Rel *scan, Strs reports,
                    Source *totals, Diag *diag) {
     const ListedFiles *list = scan->files.list;
-    Source *source;
-    TRY(open_file_gatherer(arena, environment->runtime, scan, &source, diag));
+    Source *source = NULL;
+    TRY(open_file_source(arena, environment->runtime, scan, &source, diag));
     EACH (report, reports) {
         Wire *w = wire_reader(arena, wire_end_for(arena, environment), *report);
-        const Diag *change = NULL;
+        const Diag *change = NULL, *failure = NULL;
         Ints places = {0};
         WIRE_POINTER(w, change, wire_diag);
-        if (change) *diag = *change;
-        TRY(!change);
+        if (change) return fail_as(change, diag);
+        WIRE_POINTER(w, failure, wire_diag);
         wire_ints(w, &places);
         EACH (place, places) wire_check(w, (size_t)*place < list->files.count);
         TRY(!source || !wire_ok(w) || source->findings(source, w, places, diag));
         TRY(wire_finish(w, NULL, diag));
+        if (failure) return fail_as(failure, diag);
     }
     TRY(!source || source->finish(source, diag));
     totals->rows_read = source ? source->rows_read : list->parquet_rows;

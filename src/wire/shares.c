@@ -33,3 +33,18 @@ bool scan_take_share(Arena *arena, const Environment *environment, Rel *scan, St
         diag, scan->pos,
         scan->kind == REL_TABLE ? take_table_share(w, scan, diag) : take_file_share(w, scan, diag));
 }
+
+Wire *errand_writer(Arena *arena, ErrandKind kind) {
+    Wire *w = wire_writer(arena, CLONE(arena, (WireEnd){.arena = arena}));
+    WIRE_NUMBER(w, kind);
+    return w;
+}
+
+bool scan_run_errand(Arena *arena, const Environment *environment, Str errand, Str *answer,
+                     Diag *diag) {
+    Wire *w = wire_reader(arena, wire_end_for(arena, environment), errand);
+    ErrandKind kind = ERRAND_PROBES;
+    WIRE_NUMBER(w, kind);
+    return kind == ERRAND_PROBES ? answer_probes(w, answer, diag)
+                                 : answer_inquest(w, environment, answer, diag);
+}

@@ -2,8 +2,8 @@
 // Invariants:
 //   1. Each row that elimination kept is in exactly one share.
 //   2. Shares of files follow one another in the files' order.
-//   3. A bad row in a file does not fail its vertex. The share ends there, and `scan_finish` fails,
-//      so nothing that came of the rows may be shown or kept before that.
+//   3. Only `scan_finish` knows whether too many rows were rejected, so nothing that came of a
+//      scan's rows may be shown or kept before that.
 #pragma once
 
 #include "wire/wire.h"
@@ -21,14 +21,14 @@ typedef enum {
 
 // More vertices than this would find nothing to do, however small a share may be.
 int scan_most_shares(const Rel *scan);
-// Runs `scan_probe` on vertices, for the places where a large delimited file can be cut.
+// Runs `scan_run_errand` on vertices, to look into files apart from any plan.
 typedef struct Prober Prober;
 struct Prober {
-    uint64_t least_bytes;  // The coordinator scans fewer than these itself.
+    uint64_t least_bytes;  // The coordinator itself probes fewer than these for the starts of rows.
     bool (*run)(Prober *prober, Arena *arena, Strs errands, Strs *answers, Diag *diag);
 };
-MUST_USE bool scan_probe(Arena *arena, const Environment *environment, Str errand, Str *answer,
-                         Diag *diag);
+MUST_USE bool scan_run_errand(Arena *arena, const Environment *environment, Str errand, Str *answer,
+                              Diag *diag);
 
 // One for each vertex; some may have no rows. `scan` has the notes of the job's plan, and
 // `prober` may be null.
@@ -45,3 +45,7 @@ Str scan_report(Arena *arena, const Rel *scan, const Source *source);
 // would, and sets `rows_read`, `rows_rejected` and `files_read` of a REL_EXTRACT in `totals`.
 MUST_USE bool scan_finish(Arena *arena, const Environment *environment, const Rel *scan,
                           Strs reports, Source *totals, Diag *diag);
+// After a vertex has failed. If that was in reading this scan, it reads the shares again, keeps
+// their rejects, and puts in `diag` the failure that one reader would have met first.
+void scan_find_failure(Arena *arena, const Environment *environment, const Rel *scan, Strs shares,
+                       Prober *prober, Diag *diag);

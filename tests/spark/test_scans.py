@@ -81,14 +81,15 @@ def test_rejects_count_over_all_vertices(twice):
     assert f"the first is /in.csv, line {2 * BAD[0] + 2}" in messages
 
 
-def test_a_share_that_ended_early_shows_no_count(twice):
-    twice.write("/in.csv", two_line_rows(BAD[2:]))
-    printed, _ = twice.query(
-        "SELECT SUM(n) s FROM OPENROWSET(BULK '/in.csv', FORMAT = 'CSV', PARSER_VERSION = '2.0', "
+def test_a_bad_row_is_not_hidden_by_what_follows_from_it(twice):
+    twice.write("/in.csv", two_line_rows((0, 1, *BAD)))
+    printed, messages = twice.query(
+        "SELECT 9 / COUNT(n) s FROM OPENROWSET(BULK '/in.csv', FORMAT = 'CSV', PARSER_VERSION = '2.0', "
         "HEADER_ROW = TRUE) WITH (n int) AS r",
         status=1,
     )
     assert not re.search(r"\d", printed)
+    assert "/in.csv, line 2, column n" in messages
 
 
 def test_parquet_rejects_count_over_all_vertices(twice):

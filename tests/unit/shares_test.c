@@ -34,8 +34,8 @@ typedef struct {
 
 static bool probe_in_turn(Prober *prober, Arena *arena, Strs errands, Strs *answers, Diag *diag) {
     EACH (errand, errands)
-        TRY(scan_probe(arena, &((Trial *)prober)->environment, *errand, PUSH(arena, answers),
-                       diag));
+        TRY(scan_run_errand(arena, &((Trial *)prober)->environment, *errand, PUSH(arena, answers),
+                            diag));
     return true;
 }
 
@@ -163,19 +163,26 @@ static Strs shares_for(Trial *t, int vertices) {
 static Outcome *read_in_shares(Trial *t, int vertices) {
     Outcome *out = open_outcome(t);
     Strs shares = shares_for(t, vertices), reports = {0};
+    bool ok = true;
     EACH (share, shares) {
         Arena *arena = arena_open(t->arena);
         Rel *scan = sent_scan(t);
         Source *source;
         assert_succeeds(t, scan_take_share(arena, &t->environment, scan, *share, &t->diag) &&
-                               open_file_source(arena, &t->runtime, scan, &source, &t->diag) &&
-                               drain(t, source, &out->rows));
+                               open_file_source(arena, &t->runtime, scan, &source, &t->diag));
+        ok = ok && drain(t, source, &out->rows);
         t->parts += scan->files.list->files.count;
-        APPEND(t->arena, &reports, scan_report(t->arena, scan, source));
+        if (ok) APPEND(t->arena, &reports, scan_report(t->arena, scan, source));
         arena_close(arena);
     }
     Source totals = {0};
-    bool ok = scan_finish(t->arena, &t->environment, &t->scan, reports, &totals, &t->diag);
+    if (ok) {
+        ok = scan_finish(t->arena, &t->environment, &t->scan, reports, &totals, &t->diag);
+    } else {
+        t->diag = (Diag){.message = "the failure of whichever vertex"};
+        memset(notes_of(t->arena, &t->scan)->live, true, t->scan.fields.count);
+        scan_find_failure(t->arena, &t->environment, &t->scan, shares, &t->prober, &t->diag);
+    }
     close_outcome(t, ok, &totals, out);
     return out;
 }

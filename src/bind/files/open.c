@@ -1,6 +1,5 @@
 #include "bind/files/open.h"
 
-#include "base/wire.h"
 #include "bind/files/file_set.h"
 #include "bind/files/library.h"
 #include "bind/files/screen.h"
@@ -64,7 +63,7 @@ static void close_reject_files(void *context) {
     arena_close(r->arena);
 }
 
-static bool open_reader(Arena *arena, Runtime *runtime, const Rel *scan, Source **out, Diag *diag) {
+bool open_file_source(Arena *arena, Runtime *runtime, const Rel *scan, Source **out, Diag *diag) {
     const FileSet *set = scan->files.set;
     if (scan->files.list->failure) {
         *diag = *scan->files.list->failure;
@@ -88,73 +87,4 @@ static bool open_reader(Arena *arena, Runtime *runtime, const Rel *scan, Source 
         return true;
     }
     return text_source_open(arena, runtime, input, out, diag);
-}
-
-// Stands before a source, and keeps its failure for its findings.
-typedef struct {
-    Source source;
-    Source *inner;
-    bool is_share;
-    atomic_bool failed;
-    Diag failure;
-} Witness;
-
-static bool keep_failure(Witness *witness, const Diag *diag) {
-    TRY(witness->is_share && diag->code != E_CANCELLED);
-    if (!atomic_exchange(&witness->failed, true)) witness->failure = *diag;
-    return true;
-}
-
-static void *open_lane(Source *source, Ints wanted) {
-    Source *inner = ((Witness *)source)->inner;
-    return inner->open_lane(inner, wanted);
-}
-
-static bool read_until_failure(Source *source, void *lane, Batch *batch, int64_t *split,
-                               Diag *diag) {
-    Witness *witness = (Witness *)source;
-    if (!witness->failed) {
-        if (witness->inner->read(witness->inner, lane, batch, split, diag)) return true;
-        TRY(keep_failure(witness, diag));
-    }
-    batch->rows = 0;
-    return true;
-}
-
-static bool finish(Source *source, Diag *diag) {
-    Source *inner = ((Witness *)source)->inner;
-    TRY(inner->finish(inner, diag) || keep_failure((Witness *)source, diag));
-    source->rows_read = inner->rows_read;
-    source->rows_rejected = inner->rows_rejected;
-    source->files_read = inner->files_read;
-    return true;
-}
-
-static bool findings(Source *source, Wire *w, Ints places, Diag *diag) {
-    Witness *witness = (Witness *)source;
-    const Diag *failure = witness->failed ? &witness->failure : NULL;
-    TRY(witness->inner->findings(witness->inner, w, places, diag));
-    WIRE_POINTER(w, failure, wire_diag);
-    if (!failure || witness->is_share) return true;
-    *diag = *failure;
-    return false;
-}
-
-bool open_file_gatherer(Arena *arena, Runtime *runtime, const Rel *scan, Source **out, Diag *diag) {
-    Source *inner = *out = NULL;
-    TRY(open_reader(arena, runtime, scan, &inner, diag));
-    if (!inner) return true;
-    Witness *witness = NEW(arena, Witness);
-    witness->source = (Source){inner->columns,      inner->estimated_rows, inner->most_lanes,
-                               open_lane,           read_until_failure,    finish,
-                               .findings = findings};
-    witness->inner = inner;
-    witness->is_share = scan->files.set->input.is_share;
-    *out = &witness->source;
-    return true;
-}
-
-bool open_file_source(Arena *arena, Runtime *runtime, const Rel *scan, Source **out, Diag *diag) {
-    return (scan->files.set->input.is_share ? open_file_gatherer : open_reader)(arena, runtime,
-                                                                                scan, out, diag);
 }

@@ -1,11 +1,15 @@
 // Turns the fragments of one phase into waves for Spark, and takes in what their vertices report.
 #include "exec/spark/coordinator.h"
 
+// Each list has an item for each vertex.
+typedef LIST(Strs) PerVertex;
+
 // One wave of the graph.
 typedef struct {
     Fragment *fragment;     // Null if the coordinator supplies it.
     VertexReport *reports;  // By vertex.
     int vertices_done;
+    PerVertex shares;  // Of each scan.
 } Launched;
 
 typedef struct {
@@ -35,18 +39,15 @@ static bool supply(Graph *g, const Transfer *t, Port *out, Diag *diag) {
     return true;
 }
 
-// Each list has an item for each vertex.
-typedef LIST(Strs) PerVertex;
-
 static Strs vertex_items(Arena *arena, PerVertex lists, int vertex) {
     Strs items = {0};
     EACH (list, lists) APPEND(arena, &items, list->items[vertex]);
     return items;
 }
 
-static bool write_tasks(Graph *g, const Fragment *f, Wave *wave, Diag *diag) {
+static bool write_tasks(Graph *g, const Fragment *f, Wave *wave, PerVertex *shares, Diag *diag) {
     const Coordinator *c = g->coordinator;
-    PerVertex shares = {0}, pieces = {0};
+    PerVertex pieces = {0};
     VertexProgram program = program_of(g->arena, f);
     Wire *w = wire_writer(g->arena, c->end);
     wire_program(w, &program);
@@ -54,14 +55,14 @@ static bool write_tasks(Graph *g, const Fragment *f, Wave *wave, Diag *diag) {
         TRY(diag_at(
             diag, scan->planned->pos,
             scan_shares(g->arena, &c->work->environment, scan->planned, scan->sharing, f->vertices,
-                        prober_for(c, scan->planned), PUSH(g->arena, &shares), diag)));
+                        prober_for(c, scan->planned), PUSH(g->arena, shares), diag)));
     }
     EACH (each, f->writes)
         TRY(diag_at(diag, each->write->pos,
                     spread_put(each->spread, f->vertices, w, PUSH(g->arena, &pieces), diag)));
     TRY(wire_finish(w, &wave->program, diag));
     for (Assignment a = c->lake; a.vertex < f->vertices; a.vertex++) {
-        a.shares = vertex_items(g->arena, shares, a.vertex);
+        a.shares = vertex_items(g->arena, *shares, a.vertex);
         a.pieces = vertex_items(g->arena, pieces, a.vertex);
         TRY(assign_task(c, wave, a, diag));
     }
@@ -77,11 +78,13 @@ static bool add_wave(Graph *g, Fragment *f, Diag *diag) {
         if (t->depot) TRY(supply(g, t, &inflow->from, diag));
         if (!t->depot) inflow->from = port_of(g, t);
     }
-    TRY(write_tasks(g, f, &wave, diag));
+    PerVertex shares = {0};
+    TRY(write_tasks(g, f, &wave, &shares, diag));
     APPEND(g->arena, &g->collector.collected, (Port){(int)g->waves.count, REPORT_PORT});
     APPEND(g->arena, &g->waves, wave);
     APPEND(g->arena, &g->launched,
-           (Launched){f, .reports = NEW_ARRAY(g->arena, VertexReport, (size_t)f->vertices)});
+           (Launched){f, .reports = NEW_ARRAY(g->arena, VertexReport, (size_t)f->vertices),
+                      .shares = shares});
     EACH (outflow, f->outflows) {
         if ((*outflow)->depot) APPEND(g->arena, &g->collector.collected, port_of(g, *outflow));
     }
@@ -167,7 +170,19 @@ static bool finish_write(const Graph *g, const Launched *wave, size_t place, Dia
     return true;
 }
 
-// A scan that met a bad row has ended early, and only its report says so. So scans come first.
+static bool fail_as_one_reader(const Graph *g, Diag *diag) {
+    const Coordinator *c = g->coordinator;
+    EACH (wave, g->launched) {
+        for (size_t i = 0; i < wave->shares.count; i++) {
+            const Rel *scan = wave->fragment->scans.items[i].planned;
+            scan_find_failure(g->arena, &c->work->environment, scan, wave->shares.items[i],
+                              prober_for(c, scan), diag);
+        }
+    }
+    return false;
+}
+
+// Only the reports of a scan show whether it has rejected too many rows. So scans come first.
 static bool take_reports(const Graph *g, Diag *diag) {
     EACH (wave, g->launched) {
         Fragment *f = wave->fragment;
@@ -189,5 +204,7 @@ bool run_graph(Coordinator *c, int phase, Diag *diag) {
     EACH (fragment, c->fragments) {
         if ((*fragment)->phase == phase) TRY(add_wave(&g, *fragment, diag));
     }
-    return !g.waves.count || (run_waves(c, g.waves, &g.collector, diag) && take_reports(&g, diag));
+    if (!g.waves.count) return true;
+    return run_waves(c, g.waves, &g.collector, diag) ? take_reports(&g, diag)
+                                                     : fail_as_one_reader(&g, diag);
 }

@@ -55,7 +55,7 @@ typedef struct {
 
 static bool run_errands(Prober *prober, Arena *arena, Strs errands, Strs *out, Diag *diag) {
     const Coordinator *c = ((WaveProber *)prober)->coordinator;
-    Wave wave = {.name = STR("finding where rows start")};
+    Wave wave = {.name = STR("looking into files")};
     Answers a = {{.take = take_answer}, .arena = arena};
     APPEND(arena, &a.collector.collected, (Port){0, REPORT_PORT});
     EACH (errand, errands) {

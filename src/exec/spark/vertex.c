@@ -106,8 +106,8 @@ static bool send_report(Vertex *v, const Job *job, const Measures *measures, Dia
 
 static bool run_errand(Vertex *v, Diag *diag) {
     Parcel answer = {.port = REPORT_PORT};
-    return scan_probe(v->work.arena, &v->work.environment, v->assignment.errand, &answer.bytes,
-                      diag) &&
+    return scan_run_errand(v->work.arena, &v->work.environment, v->assignment.errand, &answer.bytes,
+                           diag) &&
            task_send(v->task, answer, diag);
 }
 
