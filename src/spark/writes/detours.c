@@ -20,16 +20,8 @@ struct Detours {
     LIST(Detour) list;
 };
 
-static const TableTarget *target_of(const Write *write) {
-    return write->kind == WRITE_CHANGES ? &write->change.target : &write->table;
-}
-
-static size_t first_value(const Write *write) {
-    return write->kind == WRITE_CHANGES ? CHANGE_NEW_VALUES : 0;
-}
-
 static bool lacks_boundaries(const Write *write) {
-    const Layout *layout = target_layout(target_of(write));
+    const Layout *layout = target_layout(TARGET_OF(write));
     return layout->distribution == DISTRIBUTION_RANGE && !layout->buckets;
 }
 
@@ -148,7 +140,7 @@ static Rel *sample(Binder *b, Rel *rows, const Expr *row_id, int64_t count, int6
 
 static bool choose_boundaries(Binder *b, const Detour *d, const Table *spool,
                               const Function *numbers) {
-    const TableTarget *target = target_of(&d->write);
+    const TableTarget *target = TARGET_OF(&d->write);
     int64_t count = target_rows_before(&(TableTarget){.table = spool});
     Layout *layout = arena_copy(b->arena, target_layout(target), sizeof *layout);
     uint64_t bytes = (uint64_t)estimate_bytes(target->table, (double)count);
@@ -183,7 +175,7 @@ static bool resume(Binder *b, const Detour *d) {
         size_t place =
             (size_t)identity_place(table->columns) + (spool ? first_value(&d->write) : 0);
         TRY(identity_skip_files(
-            b, table, spool ? spool->files : insert_files(target_of(&d->write)->insert), place));
+            b, table, spool ? spool->files : insert_files(TARGET_OF(&d->write)->insert), place));
     }
     if (!spool) return true;
     TRY(d->identity != IDENTITY_DRAWN || identity_for_files(b, table, spool->files, &numbers));

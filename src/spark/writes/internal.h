@@ -58,6 +58,14 @@ extern const Manner insert_manner, change_manner;    // tables.c
 extern const Manner file_manner;                     // files.c
 extern const Manner reducer_manner, summary_manner;  // loads.c
 
+// Of an insert or a change: its table's target, and the place among its fields of the table's first
+// column.
+#define TARGET_OF(write) \
+    ((write)->kind == WRITE_CHANGES ? &(write)->change.target : &(write)->table)
+static inline size_t first_value(const Write *write) {
+    return write->kind == WRITE_CHANGES ? CHANGE_NEW_VALUES : 0;
+}
+
 // tables.c
 void wire_table_target(Wire *w, TableTarget *target);
 // On a vertex: gives the target a draft, which goes into the report.

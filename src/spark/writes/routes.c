@@ -132,8 +132,7 @@ static Ints placing_columns(Arena *arena, const Table *table) {
 static const Expr *place_of_row(Arena *arena, const Environment *environment, const Write *write,
                                 const Table *table, double rows) {
     static const Portable portable = {sizeof(Placer), wire_placer};
-    const Field *values =
-        write->rows->fields.items + (write->kind == WRITE_CHANGES ? CHANGE_NEW_VALUES : 0);
+    const Field *values = write->rows->fields.items + first_value(write);
     double runs = estimate_bytes(table, rows) / (double)partitions_filled(write) / RUN_BYTES;
     int most = table->layout.distribution_key.count ? table->layout.buckets : MOST_RUNS;
     Placer *p = NEW(arena, Placer);
@@ -170,7 +169,9 @@ Route route_inserts(Arena *arena, const Environment *environment, const Write *w
     route.layout = layout;
     route.layout_id = layout_id(layout, table->columns);
     EACH (part, layout->distribution_key)
-        APPEND(arena, &route.keys, field_expr(arena, write->rows->fields.items[part->column]));
+        APPEND(arena, &route.keys,
+               field_expr(arena,
+                          write->rows->fields.items[first_value(write) + (size_t)part->column]));
     return route;
 }
 
@@ -193,13 +194,15 @@ Route route_changes(Arena *arena, const Environment *environment, const Write *w
                     const Table *table, double rows) {
     static const Function file_of = {"file", .kernel = find_files, .safe = true};
     Fields fields = write->rows->fields;
+    bool has_values = fields.count > CHANGE_NEW_VALUES;
+    if (has_values && !table->files.count)
+        return route_inserts(arena, environment, write, table, rows);
     const Expr *old_row = field_expr(arena, fields.items[CHANGE_OLD_ROW]);
     const Expr *number =
         expr_call(arena, &file_of, old_row->type, EXPRS(arena, old_row), write->pos);
     if (old_row->type.nullable) {
-        const Expr *otherwise = fields.count > CHANGE_NEW_VALUES
-                                    ? place_of_row(arena, environment, write, table, rows)
-                                    : expr_count(arena, 0);
+        const Expr *otherwise = has_values ? place_of_row(arena, environment, write, table, rows)
+                                           : expr_count(arena, 0);
         number = expr_coalesce(arena, TYPE(INT64), EXPRS(arena, number, otherwise), write->pos);
     }
     return (Route){ROUTE_BY_NUMBER, EXPRS(arena, number),

@@ -6,14 +6,10 @@
 #include "spark/writes/internal.h"
 #include "table/settle.h"
 
-static TableTarget *target_of(Write *write) {
-    return write->kind == WRITE_CHANGES ? &write->change.target : &write->table;
-}
-
 // All vertices must agree on the buckets, so their number goes by the estimate. Boundaries need the
 // rows themselves (detours.c); false if there are none yet.
 static bool settle_target(Spread *spread, double rows) {
-    TableTarget *target = target_of(&spread->shared.write);
+    TableTarget *target = TARGET_OF(&spread->shared.write);
     Table *table = arena_copy(spread->shared.arena, target->table, sizeof *table);
     Layout *layout = &table->layout;
     *layout = *target_layout(target);
@@ -31,7 +27,7 @@ static Route route_table(Spread *spread, double rows) {
     Piece *shared = &spread->shared;
     if (!settle_target(spread, rows)) return (Route){.kind = ROUTE_COORDINATOR};
     return (shared->write.kind == WRITE_CHANGES ? route_changes : route_inserts)(
-        shared->arena, shared->environment, spread->write, target_of(&shared->write)->table, rows);
+        shared->arena, shared->environment, spread->write, TARGET_OF(&shared->write)->table, rows);
 }
 
 void wire_table_target(Wire *w, TableTarget *t) {
@@ -60,7 +56,7 @@ void piece_add_draft(Piece *piece, TableTarget *target) {
 
 // Vertices start their turns at different buckets. A changer is told of the files that it owns.
 static void wire_table_assignment(Wire *w, Piece *piece) {
-    TableTarget *target = target_of(&piece->write);
+    TableTarget *target = TARGET_OF(&piece->write);
     const Table *table = target->table;
     if (!wire_check(w, table)) return;
     int64_t rows_before = target_rows_before(target) +

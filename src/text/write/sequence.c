@@ -18,6 +18,7 @@ struct Sequence {
     Runtime *runtime;
     Store *store;
     Str path, head;
+    bool is_part;
     BacklogPool *pool;
     Split *unordered;  // One for each worker.
     int workers;
@@ -30,12 +31,14 @@ struct Sequence {
     Checksum checksum;
 };
 
-Sequence *sequence_open(Arena *arena, Runtime *runtime, Store *store, Str path, OutputPiece head) {
+Sequence *sequence_open(Arena *arena, Runtime *runtime, Store *store, Str path, OutputPiece head,
+                        bool is_part) {
     Sequence *s = NEW(arena, Sequence);
     *s = (Sequence){.runtime = runtime,
                     .store = store,
                     .path = path,
                     .head = head.bytes,
+                    .is_part = is_part,
                     .pool = backlog_pool_open(arena, &runtime->budget, store),
                     .unordered = NEW_ARRAY(arena, Split, runtime->threads),
                     .workers = runtime->threads,
@@ -51,7 +54,7 @@ Sequence *sequence_open(Arena *arena, Runtime *runtime, Store *store, Str path, 
 static bool open_file(Sequence *s, Diag *diag) {
     if (s->file) return true;
     TRY(store_new_file(s->store, s->path, s->arena, &s->file, diag));
-    out_file_skip_cache(s->file);
+    if (!s->is_part) out_file_skip_cache(s->file);
     return out_file_write(s->file, 0, s->head, diag);
 }
 

@@ -12,8 +12,10 @@
 
 typedef struct Sequence Sequence;
 
-// The file starts with `head`, which is borrowed. It is made when it is first written to.
-Sequence *sequence_open(Arena *arena, Runtime *runtime, Store *store, Str path, OutputPiece head);
+// The file starts with `head`, which is borrowed. It is made when it is first written to. A part
+// is soon read again.
+Sequence *sequence_open(Arena *arena, Runtime *runtime, Store *store, Str path, OutputPiece head,
+                        bool is_part);
 // Under the rules of a sink's `write`.
 MUST_USE bool sequence_add(Sequence *s, int worker, Order order, OutputPiece piece, Diag *diag);
 // In place of pieces: copies bytes that follow all so far.

@@ -218,7 +218,7 @@ bool text_writer_open(Arena *arena, Runtime *runtime, const TextTarget *target, 
     arena_defer(w->arena, close_workspaces, w);
     OutputPiece head = {.bytes = STR("")};
     TRY(target->part || make_head(w, &head, diag));
-    w->sequence = sequence_open(w->arena, runtime, target->store, target->path, head);
+    w->sequence = sequence_open(w->arena, runtime, target->store, target->path, head, target->part);
     *out = &w->sink;
     return true;
 }
