@@ -21,6 +21,7 @@ struct ParquetReader {
     // are objects, and lists are arrays.
     bool (*read_json)(ParquetReader *reader, Str local_path, Strs columns, JsonRowVisitor *visit,
                       void *context, Diag *diag);
-    bool (*describe)(ParquetReader *reader, Str local_path, Arena *arena, ParquetColumns *out,
-                     Diag *diag);
+    // Of the file at a lake path.
+    bool (*describe)(ParquetReader *reader, Str path, uint64_t size, Arena *arena,
+                     ParquetColumns *out, Diag *diag);
 };

@@ -16,8 +16,8 @@ const char tarn_summary[] =
     "tarn runs U-SQL and Synapse T-SQL on a folder, and keeps tables as Delta Lake.";
 
 const CommandOption shared_options[] = {
-    {"lake", "DIR", "The lake. Default: $TARN_LAKE, then the current folder."},
-    {"mount", "PREFIX=DIR", "Map a path prefix that scripts use to a folder."},
+    {"lake", "DIR|URL", "The lake. Default: $TARN_LAKE, then the current folder."},
+    {"mount", "PREFIX=DIR|URL", "Map a path prefix that scripts use to a place."},
     {"database", "NAME", "The starting database. Default: master."},
     {"dialect", "usql|tsql", "The language, whatever the scripts' names."},
     {"set", "NAME=VALUE", "Set T-SQL's $(NAME), or replace U-SQL's DECLARE @NAME."},
@@ -27,6 +27,8 @@ const CommandOption shared_options[] = {
     {"report", "FILE", "Write the job graph, as one HTML page."},
     {"threads", "N", "Default: the machine's cores."},
     {"memory", "SIZE", "As in 512MB or 4GB. Default: three quarters of the machine's."},
+    {"cache-size", "SIZE",
+     "What is kept of an object store's files. Default: a tenth of the disk."},
     {"on", "local|spark", "Where jobs' vertices run. Default: local."},
     {0},
 };

@@ -8,7 +8,9 @@
 
 #include "cli/command.h"
 #include "convert/parse.h"
+#include "convert/size.h"
 #include "exec/script_file.h"
+#include "store/cache.h"
 
 enum { MOST_THREADS = 1024, LEAST_MEMORY_MB = 100 };
 
@@ -82,20 +84,18 @@ static bool parse_format(Parser *p) {
            wrong_value("format", "table, csv or json", optarg, p->diag);
 }
 
-// Units are powers of 1,000 as KB, and of 1,024 as K or KiB.
 static bool parse_memory(Parser *p) {
-    char *unit;
-    double size = strtod(optarg, &unit);
-    unit += *unit == ' ';
-    const char *prefixes = "kmgt", *prefix = *unit ? strchr(prefixes, *unit | ' ') : NULL;
-    unit += prefix != NULL;
-    for (const char *step = prefixes; prefix && step <= prefix; step++)
-        size *= strcasecmp(unit, "b") ? 1024 : 1000;
-    bool is_unit = !*unit || !strcasecmp(unit, "b") || (prefix && !strcasecmp(unit, "ib"));
-    if (!is_unit || !(size >= LEAST_MEMORY_MB * 1e6 && size < 1e18))
+    uint64_t size;
+    if (!parse_size(optarg, &size) || size < LEAST_MEMORY_MB * 1000000)
         return wrong_value("memory", "a size from 100MB up", optarg, p->diag);
-    p->runtime->budget.limit = p->runtime->memory_bytes = (size_t)size;
+    p->runtime->budget.limit = p->runtime->memory_bytes = size;
     return true;
+}
+
+// Every store that this process opens reads the variable.
+static bool parse_cache_size(Parser *p) {
+    return (parse_size(optarg, &(uint64_t){0}) && !setenv(CACHE_SIZE_VARIABLE, optarg, true)) ||
+           wrong_value("cache-size", "a size", optarg, p->diag);
 }
 
 static bool parse_threads(Parser *p) {
@@ -122,6 +122,7 @@ static bool parse_shared(Parser *p, Str name) {
     if (str_is(name, "dialect")) return parse_dialect(p);
     if (str_is(name, "format")) return parse_format(p);
     if (str_is(name, "memory")) return parse_memory(p);
+    if (str_is(name, "cache-size")) return parse_cache_size(p);
     if (str_is(name, "threads")) return parse_threads(p);
     if (str_is(name, "on")) return parse_on(p);
     if (str_is(name, "set")) return parse_setting(p);

@@ -1,6 +1,7 @@
 #include "delta/checkpoint_reader.h"
 
 #include "delta/paths.h"
+#include "store/cache.h"
 #include "store/path.h"
 
 // `remove` is last, to be left off.
@@ -71,7 +72,7 @@ static MUST_USE bool apply_file(Reading *r, Str path, Diag *diag) {
     Strs wanted = {0};
     for (size_t i = 0; i < COUNT_OF(kinds) - !r->snapshot->has_all_tombstones; i++)
         APPEND(r->arena, &wanted, str_from(kinds[i]));
-    return store_local_path(store, path, r->arena, &path, diag) &&
+    return store_local_copy(store, path, r->arena, &path, diag) &&
            r->log->reader->read_json(r->log->reader, path, wanted, apply_row, r, diag);
 }
 

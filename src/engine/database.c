@@ -1,5 +1,6 @@
 // Starts and stops DuckDB, runs statements on it, and translates its failures.
 #include "engine/internal.h"
+#include "store/cache.h"
 #include "store/path.h"
 
 static bool translate(Request *r, duckdb_result *result, Diag *diag) {
@@ -112,6 +113,7 @@ static bool confine(Arena *arena, Database *database, Store *store, Diag *diag) 
         store_local_path(store, scratch, arena, &scratch, diag));
     Strs folders = store_roots(store, arena);
     APPEND(arena, &folders, path_parent(scratch));
+    APPEND(arena, &folders, cache_held_folder(store, arena));
     Builder sql = {.arena = arena};
     builder_format(&sql, "SET GLOBAL TimeZone = 'UTC'; ");
     add_confinement(&sql, folders, scratch);

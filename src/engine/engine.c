@@ -43,12 +43,12 @@ static bool read_json(ParquetReader *reader, Str path, Strs columns, JsonRowVisi
     return ok;
 }
 
-static bool describe(ParquetReader *reader, Str path, Arena *arena, ParquetColumns *out,
-                     Diag *diag) {
+static bool describe(ParquetReader *reader, Str path, uint64_t size, Arena *arena,
+                     ParquetColumns *out, Diag *diag) {
     Engine *engine = engine_of(reader);
     TRY(engine_start(engine, diag));
     Request *r = request_open(engine);
-    bool ok = describe_parquet(r, path, arena, out, diag);
+    bool ok = describe_parquet(r, (KnownFile){path, size}, arena, out, diag);
     arena_close(r->arena);
     return ok;
 }

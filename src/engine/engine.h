@@ -2,7 +2,9 @@
 // The only folder that includes duckdb.h.
 // Invariants:
 //   1. All SQL is generated from typed trees, with generated names and one function for values.
-//   2. DuckDB loads no extensions, and reaches only the lake, its mounts and the scratch folder.
+//   2. DuckDB loads no extensions, and reaches only the lake, its mounts, the scratch folder and
+//   the
+//      cache.
 //   3. DuckDB's messages are translated before a user sees them.
 #pragma once
 

@@ -3,6 +3,7 @@
 
 #include "base/storage.h"
 #include "engine/internal.h"
+#include "store/ahead.h"
 
 // sql_stored.c
 // Writes `pattern` with `value` for each $.
@@ -15,7 +16,7 @@ void sql_stored_value(Request *r, Str value, Type type, const ColumnStorage *sto
 // sql_files.c
 MUST_USE bool read_parquet_json(Request *r, Str local_path, Strs columns, JsonRowVisitor *visit,
                                 void *context, Diag *diag);
-MUST_USE bool describe_parquet(Request *r, Str local_path, Arena *arena, ParquetColumns *out,
+MUST_USE bool describe_parquet(Request *r, KnownFile file, Arena *arena, ParquetColumns *out,
                                Diag *diag);
 // DuckDB does not say which file a bad value is in. This reads the scan's files one by one, and
 // if one fails, puts that failure in `diag`.

@@ -33,6 +33,7 @@ typedef struct {
     LIST(KernelSite) kernels;
     LIST(SourceSite) sources;
     LIST(SinkSite *) sinks;
+    struct Cache *cache;  // Null until a scan fetches from an object store.
     atomic_bool *busy_workers;
     atomic_bool has_slot, failed;
     Diag failure;  // The first that a callback reported.

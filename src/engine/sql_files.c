@@ -4,6 +4,7 @@
 #include "base/shape.h"
 #include "bind/files/screen.h"
 #include "bind/files/stored.h"
+#include "engine/fetch.h"
 #include "engine/files.h"
 
 // DuckDB 2.0 has this type, which its stable header lacks.
@@ -79,7 +80,9 @@ static ParquetColumn stored_column(Str name, duckdb_logical_type type) {
     return column;
 }
 
-bool describe_parquet(Request *r, Str local_path, Arena *arena, ParquetColumns *out, Diag *diag) {
+bool describe_parquet(Request *r, KnownFile file, Arena *arena, ParquetColumns *out, Diag *diag) {
+    Str local_path;
+    TRY(fetch_schema(r, file, &local_path, diag));
     SQL(r, "SELECT * FROM read_parquet(");
     sql_path(&r->sql, local_path);
     SQL(r, ", hive_partitioning = false) LIMIT 0");
@@ -123,12 +126,50 @@ bool read_parquet_json(Request *r, Str local_path, Strs columns, JsonRowVisitor 
     return ok;
 }
 
+static bool is_read(const ParquetGroup *group, size_t place) {
+    int id = FIRST_STORED_ID + (int)place;
+    bool read = group->screen && reads_stored(group->screen, id);
+    EACH (value, group->values) read |= *value && reads_stored(*value, id);
+    return read;
+}
+
+// A screen must see every row, since it counts those that it rejects.
+static bool fetch_group(Request *r, const Rel *scan, const ParquetGroup *group, FileReads *reads,
+                        Diag *diag) {
+    *reads = (FileReads){.demand = group->screen ? NULL : scan_demand(r->arena, scan)};
+    EACH (file, group->files)
+        APPEND(r->arena, &reads->files, (ReadFile){.file = {file->path, file->size}});
+    for (size_t place = 0; place < group->columns.count; place++) {
+        ReadColumn read = {(int)place, .type = group->columns.items[place].type};
+        if (read.type.kind == TYPE_NULL || !is_read(group, place)) continue;
+        for (size_t i = 0; i < scan->fields.count; i++) {
+            const Expr *value = group->values.items[i];
+            if (value && passes_stored(value, FIRST_STORED_ID + read.place))
+                APPEND(r->arena, &read.fields, scan->fields.items[i]);
+        }
+        APPEND(r->arena, &reads->columns, read);
+    }
+    return fetch_files(r, reads, diag);
+}
+
 // The files' columns are renamed by position, so that none hides `file_index`.
-static bool sql_stored_rows(Request *r, ParquetColumns columns, TextFiles files, Diag *diag) {
-    SQL(r, "SELECT file_index::BIGINT AS c%d, file_row_number AS c%d", FILE_PLACE_ID, ROW_PLACE_ID);
-    for (size_t i = 0; i < columns.count; i++) {
+static void sql_stored_rows(Request *r, ParquetColumns columns, const FileReads *reads) {
+    Portions portions = {0};
+    Values files = {0};
+    for (size_t i = 0; i < reads->files.count; i++) add_portions(r->arena, reads, i, &portions);
+    bool is_moved = false;
+    EACH (portion, portions) {
+        is_moved |= portion->file != files.count;
+        APPEND(r->arena, &files, value_integer(TYPE(INT64), portion->file));
+    }
+    SQL(r, "SELECT ");
+    is_moved ? sql_by_portion(r, files) : SQL(r, "file_index::BIGINT");
+    SQL(r, " AS c%d, ", FILE_PLACE_ID);
+    sql_row_number(r, portions);
+    SQL(r, " AS c%d", ROW_PLACE_ID);
+    EACH (read, reads->columns) {
+        size_t i = (size_t)read->place;
         ParquetColumn column = columns.items[i];
-        if (column.type.kind == TYPE_NULL) continue;
         SQL(r, ", (");
         Str value = str_format(r->arena, "f%zu", i);
         type_is_complex(column.type) ? sql_stored_value(r, value, column.type, NULL, false)
@@ -136,16 +177,10 @@ static bool sql_stored_rows(Request *r, ParquetColumns columns, TextFiles files,
         Str name = sql_type(r->arena, column.type);
         SQL(r, ")::%.*s AS c%zu", STR_ARG(name), FIRST_STORED_ID + i);
     }
-    EACH (file, files) {
-        Str path;
-        TRY(store_local_path(r->engine->store, file->path, r->arena, &path, diag));
-        SQL(r, file == files.items ? " FROM read_parquet([" : ", ");
-        sql_path(&r->sql, path);
-    }
-    SQL(r, "], hive_partitioning = false) AS f(");
+    sql_read_portions(r, portions);
+    SQL(r, ") AS f(");
     for (size_t i = 0; i < columns.count; i++) SQL(r, "%sf%zu", i ? ", " : "", i);
     SQL(r, ")");
-    return true;
 }
 
 static void sql_fact(Request *r, TextFiles files, int fact) {
@@ -169,7 +204,9 @@ static bool sql_group(Request *r, const Rel *scan, const ParquetGroup *group, Di
         SQL(r, " AS c%d", scan->fields.items[i].id);
     }
     SQL(r, " FROM (");
-    TRY(sql_stored_rows(r, group->columns, group->files, diag));
+    FileReads reads;
+    TRY(fetch_group(r, scan, group, &reads, diag));
+    sql_stored_rows(r, group->columns, &reads);
     SQL(r, ")%s", group->screen ? " WHERE " : "");
     if (group->screen) sql_expr(r, group->screen);
     return true;

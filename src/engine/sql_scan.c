@@ -1,5 +1,6 @@
 // Writes the scan of a table's kept files as DuckDB's SQL.
 #include "delta/paths.h"
+#include "engine/fetch.h"
 #include "engine/files.h"
 #include "parquet/outline.h"
 #include "table/change/row_id.h"
@@ -13,34 +14,32 @@ typedef struct {
     roaring_bitmap_t **deleted;  // For each of the table's files.
 } Unmasked;
 
-// The one of `values` that belongs to the row's file.
-static void sql_by_file(Request *r, Values values) {
-    bool varies = false;
-    EACH (value, values) varies |= value_compare(values.items, value) != 0;
-    if (!varies) {
-        sql_value(&r->sql, values.items);
-        return;
-    }
-    EACH (value, values) {
-        SQL(r, value == values.items ? "[" : ", ");
-        sql_value(&r->sql, value);
-    }
-    SQL(r, "][file_index::BIGINT + 1]");
+// The files that one call of read_parquet reads.
+typedef struct {
+    FileGroup files;
+    Portions portions;
+} Reading;
+
+static const DataFile *file_of(const Rel *scan, const Portion *portion) {
+    return scan->notes->scan.files.items[portion->file].file;
 }
 
 // A partition column is in the log, not in the files.
-static void sql_partition_value(Request *r, FileGroup files, int place) {
+static void sql_partition_value(Request *r, const Rel *scan, Portions portions, int place) {
     Values values = {0};
-    EACH (kept, files) APPEND(r->arena, &values, (*kept)->file->partition.items[place]);
-    sql_by_file(r, values);
+    EACH (portion, portions)
+        APPEND(r->arena, &values, file_of(scan, portion)->partition.items[place]);
+    sql_by_portion(r, values);
 }
 
-static void sql_row_id(Request *r, const Table *table, FileGroup files) {
+static void sql_row_id(Request *r, const Rel *scan, Portions portions) {
     Values firsts = {0};
-    EACH (kept, files)
-        APPEND(r->arena, &firsts, value_integer(TYPE(INT64), first_row_id(table, (*kept)->file)));
-    sql_by_file(r, firsts);
-    SQL(r, " | file_row_number");
+    EACH (portion, portions)
+        APPEND(r->arena, &firsts,
+               value_integer(TYPE(INT64), first_row_id(scan->table, file_of(scan, portion))));
+    sql_by_portion(r, firsts);
+    SQL(r, " | ");
+    sql_row_number(r, portions);
 }
 
 // How the files' columns are found. A schema is the last resort: with one, DuckDB reads no
@@ -89,13 +88,14 @@ static Matching choose_matching(const Rel *scan, FileGroup files) {
 }
 
 // Statistics that were edited may show a column that is in no file.
-static bool names_live_columns(Request *r, const Rel *scan, Str path) {
+static bool names_live_columns(Request *r, const Rel *scan, KnownFile known) {
     Arena *arena = arena_open(r->arena);
     InFile *file;
     Str footer;
     Outline outline;
-    bool ok = store_open_file(r->engine->store, path, arena, &file, &(Diag){0}) &&
-              footer_bytes(arena, file, &footer, &(Diag){0}) && footer_outline(footer, &outline);
+    bool ok =
+        store_open_known(r->engine->store, known, READ_FOOTER_FIRST, arena, &file, &(Diag){0}) &&
+        footer_bytes(arena, file, &footer, &(Diag){0}) && footer_outline(footer, &outline);
     for (size_t i = 0; ok && i < scan->table->columns.count; i++) {
         Str name = name_in_files(&scan->table->columns.items[i]);
         ok = !scan->notes->live[i] || !is_in_files(scan, i) ||
@@ -149,16 +149,16 @@ static void sql_stored_column(Request *r, const Rel *scan, FileGroup files, Matc
                      column->storage, may_hold_far_times(files, place));
 }
 
-static void sql_fields(Request *r, const Rel *scan, FileGroup files, Matching matching) {
+static void sql_fields(Request *r, const Rel *scan, Reading reading, Matching matching) {
     for (size_t i = 0; i < scan->fields.count; i++) {
         int place = ints_find(scan->table->layout.partition_columns, (int)i);
         SQL(r, i ? ", " : "SELECT ");
         if (i == scan->table->columns.count) {
-            sql_row_id(r, scan->table, files);
+            sql_row_id(r, scan, reading.portions);
         } else if (place >= 0) {
-            sql_partition_value(r, files, place);
+            sql_partition_value(r, scan, reading.portions, place);
         } else {
-            sql_stored_column(r, scan, files, matching, i);
+            sql_stored_column(r, scan, reading.files, matching, i);
         }
         SQL(r, " AS c%d", scan->fields.items[i].id);
     }
@@ -170,37 +170,50 @@ static bool find_file(Request *r, const Table *table, const DataFile *file, Str 
            delta_file_path(r->engine->store, table->folder, file->add, r->arena, out, diag);
 }
 
+static bool fetch_scan(Request *r, const Rel *scan, FileReads *reads, Diag *diag) {
+    *reads = (FileReads){.demand = scan_demand(r->arena, scan)};
+    EACH (kept, scan->notes->scan.files) {
+        ReadFile read = {.file.size = (uint64_t)MAX(kept->file->size, 0), .ranges = kept->ranges};
+        TRY(find_file(r, scan->table, kept->file, &read.file.path, diag));
+        APPEND(r->arena, &reads->files, read);
+    }
+    for (size_t i = 0; i < scan->table->columns.count; i++) {
+        const Column *column = &scan->table->columns.items[i];
+        if (!scan->notes->live[i] || !is_in_files(scan, i)) continue;
+        Fields fields = {&scan->fields.items[i], stored_form(column->storage) != FORM_VARIANT, 1};
+        APPEND(r->arena, &reads->columns,
+               (ReadColumn){.column = column, .fields = fields, .type = column->type});
+    }
+    return fetch_files(r, reads, diag);
+}
+
 // With masks, the row's id follows as column 0, which no field has.
-static bool sql_files(Request *r, const Rel *scan, FileGroup files, Diag *diag) {
-    Strs paths = {0};
-    EACH (kept, files) TRY(find_file(r, scan->table, (*kept)->file, PUSH(r->arena, &paths), diag));
-    assert(paths.count);
+static void sql_files(Request *r, const Rel *scan, const FileReads *reads, FileGroup files) {
+    Reading reading = {.files = files};
+    EACH (kept, files)
+        add_portions(r->arena, reads, (size_t)(*kept - scan->notes->scan.files.items),
+                     &reading.portions);
+    assert(reading.portions.count);
+    const Portion *first = reading.portions.items;
     Matching matching = choose_matching(scan, files);
-    if (matching == ALL_HAVE_COLUMNS && !is_own_file(files.items[0]->file) &&
-        !names_live_columns(r, scan, paths.items[0]))
+    if (matching == ALL_HAVE_COLUMNS && !is_own_file(file_of(scan, first)) &&
+        !names_live_columns(r, scan, reads->files.items[first->file].file))
         matching = BY_SCHEMA;
-    sql_fields(r, scan, files, matching);
+    sql_fields(r, scan, reading, matching);
     if (files.items[0]->file->deleted_rows) {
         SQL(r, ", ");
-        sql_row_id(r, scan->table, files);
+        sql_row_id(r, scan, reading.portions);
         SQL(r, " AS c0");
     }
-    EACH (path, paths) {
-        Str local;
-        TRY(store_local_path(r->engine->store, *path, r->arena, &local, diag));
-        SQL(r, path == paths.items ? " FROM read_parquet([" : ", ");
-        sql_path(&r->sql, local);
-    }
-    SQL(r, "], hive_partitioning = false");
+    sql_read_portions(r, reading.portions);
     if (matching == SOME_HAVE_COLUMNS) SQL(r, ", union_by_name = true");
     if (matching == BY_SCHEMA) sql_file_schema(r, scan, files);
     SQL(r, ") AS f");
     EACH (range, files.items[0]->ranges) {
-        SQL(r, " %s file_row_number BETWEEN %lld AND %lld",
-            range == files.items[0]->ranges.items ? "WHERE" : "OR", (long long)range->first,
-            (long long)range->end - 1);
+        SQL(r, range == files.items[0]->ranges.items ? " WHERE " : " OR ");
+        sql_row_number(r, reading.portions);
+        SQL(r, " BETWEEN %lld AND %lld", (long long)range->first, (long long)range->end - 1);
     }
-    return true;
 }
 
 static bool test_unmasked(Call *call) {
@@ -210,15 +223,27 @@ static bool test_unmasked(Call *call) {
     return true;
 }
 
-static bool sql_masked_files(Request *r, const Rel *scan, FileGroup files, Unmasked *unmasked,
-                             Diag *diag) {
-    const Table *table = scan->table;
-    EACH (kept, files) {
-        TRY(table_deleted_rows(r->engine->store, table, (*kept)->file, r->arena,
-                               &unmasked->deleted[(*kept)->file - table->files.items], diag));
-    }
+typedef struct {
+    Store *store;
+    const Table *table;
+    FileGroup files;
+    Unmasked *unmasked;
+} Masks;
+
+static bool read_mask(void *context, size_t index, Arena *arena, Diag *diag) {
+    const Masks *m = context;
+    const DataFile *file = m->files.items[index]->file;
+    return table_deleted_rows(m->store, m->table, file, arena,
+                              &m->unmasked->deleted[file - m->table->files.items], diag);
+}
+
+static bool sql_masked_files(Request *r, const Rel *scan, const FileReads *reads, FileGroup files,
+                             Unmasked *unmasked, Diag *diag) {
+    Masks masks = {r->engine->store, scan->table, files, unmasked};
+    TRY(store_run_errands(masks.store, scan->table->folder, files.count, read_mask, &masks,
+                          r->arena, diag));
     SQL(r, "SELECT * EXCLUDE (c0) FROM (");
-    TRY(sql_files(r, scan, files, diag));
+    sql_files(r, scan, reads, files);
     SQL(r, ") WHERE ");
     const Expr *id = expr_column(r->arena, 0, TYPE(INT64), scan->pos);
     sql_expr(r, expr_call(r->arena, &unmasked->function, TYPE(BOOL), EXPRS(r->arena, id), id->pos));
@@ -260,14 +285,19 @@ static FileGroups group_files(Arena *arena, const Scan *scan) {
 }
 
 bool sql_scan(Request *r, const Rel *scan, Diag *diag) {
+    FileReads reads;
+    TRY(fetch_scan(r, scan, &reads, diag));
     FileGroups groups = group_files(r->arena, &scan->notes->scan);
     Unmasked *unmasked = CLONE(
         r->arena, (Unmasked){{.name = "unmasked", .kernel = test_unmasked, .safe = true},
                              NEW_ARRAY(r->arena, roaring_bitmap_t *, scan->table->files.count)});
     EACH (files, groups) {
         if (files > groups.items) SQL(r, " UNION ALL ");
-        TRY(files->items[0]->file->deleted_rows ? sql_masked_files(r, scan, *files, unmasked, diag)
-                                                : sql_files(r, scan, *files, diag));
+        if (files->items[0]->file->deleted_rows) {
+            TRY(sql_masked_files(r, scan, &reads, *files, unmasked, diag));
+        } else {
+            sql_files(r, scan, &reads, *files);
+        }
     }
     if (groups.count) return true;
     EACH (field, scan->fields) {

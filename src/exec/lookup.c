@@ -27,6 +27,7 @@ typedef struct {
     Vector keys;
     int all_rows[BATCH_ROWS];
 
+    FileQueue *queue;
     size_t next_file;
     Arena *file_arena;
     const ScanFile *kept;
@@ -37,6 +38,7 @@ typedef struct {
     size_t next_group;
     uint64_t group_start;         // In the file.
     uint64_t tested, group_rows;  // In the group, as are the hits.
+    bool expects_all;             // Of the feeds, since the group has a hit.
     uint64_t hits[BATCH_ROWS];
     size_t next_hit, hit_count;
 } Lookup;
@@ -60,7 +62,7 @@ static bool open_next_file(Lookup *l, Diag *diag) {
     const DataFile *data = l->kept->file;
     l->next_group = 0;
     l->footer = (Footer){0};
-    TRY(store_open_file(l->store, data_file_path(arena, table, data), arena, &l->file, diag) &&
+    TRY(file_queue_take(l->queue, l->next_file - 1, arena, &l->file, diag) &&
         footer_read(arena, l->file, &l->footer, diag) &&
         table_deleted_rows(l->store, table, data, arena, &l->deleted, diag));
     bool fits = l->footer.rows == (uint64_t)data->rows;
@@ -70,18 +72,9 @@ static bool open_next_file(Lookup *l, Diag *diag) {
     return fits || fail_damaged(l->file, diag);
 }
 
-static bool is_in_kept_range(const ScanFile *kept, const GroupPlace *group) {
-    EACH (range, kept->ranges) {
-        if (range->first < (int64_t)(group->first_row + group->rows) &&
-            range->end > (int64_t)group->first_row)
-            return true;
-    }
-    return !kept->ranges.count;
-}
-
 static bool may_have_key(Lookup *l, const GroupPlace *group) {
     const Feed *key = l->feeds.items;
-    TRY(key->leaf >= 0 && is_in_kept_range(l->kept, group));
+    TRY(key->leaf >= 0 && group_meets_ranges(group, l->kept->ranges));
     const ChunkPlace *chunk = &group->chunks.items[key->leaf];
     ColumnStats stats = {true, true, .nulls = -1};
     Field *field = &l->scan->fields.items[key->place];
@@ -90,6 +83,18 @@ static bool may_have_key(Lookup *l, const GroupPlace *group) {
            !bound_decode(l->scratch, field->type, chunk->max, &stats.max) ||
            may_hold(&(Bounds){l->scratch, {field, 1, 1}, &stats, .rows = -1},
                     demand_of(l->scratch, l->scan));
+}
+
+// Pages are found by walking their headers, so an object store gives whole chunks.
+static void expect_chunks(Lookup *l, size_t feeds) {
+    ByteRanges ranges = {0};
+    for (const Feed *feed = l->feeds.items; feed < l->feeds.items + feeds; feed++) {
+        if (feed->leaf >= 0)
+            APPEND(l->scratch, &ranges,
+                   (ByteRange){feed->cursor.chunk.offset, feed->cursor.chunk.size});
+    }
+    in_file_expect(l->file, ranges, READ_AT_WILL);
+    l->expects_all = feeds == l->feeds.count;
 }
 
 static void enter_next_group(Lookup *l) {
@@ -102,6 +107,7 @@ static void enter_next_group(Lookup *l) {
             column_cursor_start(&feed->cursor, l->file, l->footer.leaves.items[feed->leaf],
                                 group->chunks.items[feed->leaf]);
     }
+    if (l->group_rows) expect_chunks(l, l->lookup.has_bounds ? l->feeds.count : 1);
 }
 
 static void add_hit(Lookup *l, const Vector *keys, size_t row) {
@@ -161,6 +167,7 @@ static bool take_hits(Lookup *l, Batch *batch, Diag *diag) {
     uint64_t first = l->hits[l->next_hit];
     size_t span = l->hits[l->hit_count - 1] + 1 - first;
     Feed *feeds = l->feeds.items + 1;
+    if (!l->expects_all) expect_chunks(l, l->feeds.count);
     for (size_t i = 0; i < batch->column_count; i++) {
         size_t ready = span;
         TRY(feeds[i].leaf < 0 || column_cursor_seek(&feeds[i].cursor, first, &ready, diag));
@@ -220,6 +227,10 @@ Source *lookup_source_open(Arena *arena, Runtime *runtime, Store *store, const R
     l->arena = arena_open(arena);
     l->scratch = arena_open(l->arena);
     l->file_arena = arena_open(l->arena);
+    KnownFiles files = {0};
+    EACH (kept, scan->notes->scan.files)
+        APPEND(l->arena, &files, known_data_file(l->arena, scan->table, kept->file));
+    l->queue = file_queue_open(l->arena, store, files, READ_FOOTER_FIRST);
     l->keys = vector_new(l->arena, scan->fields.items[lookup.place].type, BATCH_ROWS);
     for (int row = 0; row < BATCH_ROWS; row++) l->all_rows[row] = row;
     return &l->source;

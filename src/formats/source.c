@@ -31,6 +31,7 @@ typedef struct {
     Source source;
     Runtime *runtime;
     TextInput input;
+    FileQueue *queue;
     const Extraction *extraction;
     Columns contents;
     Ints content_places;  // Of `contents`, among all columns.
@@ -64,8 +65,8 @@ static void stop_reading(Reading *reading) {
 
 static bool start_reading(FormatSource *s, const TextFile *file, Reading *out, Diag *diag) {
     *out = (Reading){arena_open(NULL), .file = file};
-    OpenFile open = {out->arena, s->runtime, file->pinned};
-    if (!open.file) TRY(store_open_file(s->input.store, file->path, out->arena, &open.file, diag));
+    OpenFile open = {out->arena, .runtime = s->runtime};
+    TRY(input_open_file(&s->input, s->queue, file, out->arena, &open.file, diag));
     return s->extraction->open(s->extraction, open, &out->reader, diag);
 }
 
@@ -245,6 +246,7 @@ Source *formats_source_open(Arena *arena, Runtime *runtime, const TextInput *inp
         .finders = NEW_ARRAY(arena, uint64_t, input->columns.count),
         .runtime = runtime,
         .input = *input,
+        .queue = input_queue(arena, input),
         .extraction = extraction,
         .least_shared_bytes = UINT64_MAX,
         .lock = PTHREAD_MUTEX_INITIALIZER};

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "load/ledger.h"
+#include "store/ahead.h"
 
 // The ledger's columns. sys.tarn_loaded_files shows those before ENTRY_MODIFIED_NS.
 enum {
@@ -55,73 +56,100 @@ static const Value *find_entry(Tuples entries, const TextFile *file) {
     return found ? found->items : NULL;
 }
 
-static bool hash_content(Load *l, Arena *scratch, Str path, Str *out) {
+// An object store's times are in whole seconds, so its ETag stands in for the rest.
+static int64_t stamp_of(const Load *l, const TextFile *file) {
+    bool is_remote = store_is_remote(l->host->environment->store, file->path);
+    return file->modified_ns + (is_remote ? (int64_t)(file->version % 1000000000) : 0);
+}
+
+// Gives no hash for a file that is no longer as it was listed.
+static bool hash_content(const Environment *e, const TextFile *listed, Arena *scratch, Arena *arena,
+                         Str *out, Diag *diag) {
     enum { BLOCK_BYTES = 256 << 10 };
-    const Environment *e = l->host->environment;
     InFile *file;
-    TRY(store_open_file(e->store, path, scratch, &file, l->diag));
+    TRY(store_open_known(e->store, (KnownFile){listed->path, listed->size}, READ_FROM_START,
+                         scratch, &file, diag));
     uint64_t size = in_file_size(file);
     char *block = arena_alloc(scratch, MIN(size, BLOCK_BYTES));
     XXH3_state_t state = {0};
     XXH3_128bits_reset(&state);
     for (uint64_t done = 0; done < size; done += BLOCK_BYTES) {
         size_t part = MIN(size - done, BLOCK_BYTES);
-        TRY(runtime_check(e->runtime, l->diag) && in_file_read(file, done, block, part, l->diag));
+        TRY(runtime_check(e->runtime, diag) && in_file_read(file, done, block, part, diag));
         XXH3_128bits_update(&state, block, part);
     }
     XXH128_hash_t hash = XXH3_128bits_digest(&state);
-    *out = str_format(l->arena, "%016llx%016llx", (unsigned long long)hash.high64,
-                      (unsigned long long)hash.low64);
+    Entry now = {.version = in_file_version(file)};
+    TRY(store_is_remote(e->store, listed->path) || store_stat(e->store, listed->path, &now, diag));
+    if (now.version == listed->version)
+        *out = str_format(arena, "%016llx%016llx", (unsigned long long)hash.high64,
+                          (unsigned long long)hash.low64);
     return true;
 }
 
-static bool is_as_listed(Load *l, const TextFile *file, bool *out) {
-    Entry now;
-    TRY(store_stat(l->host->environment->store, file->path, &now, l->diag));
-    *out = now.kind == ENTRY_FILE && now.size == file->size && now.modified_ns == file->modified_ns;
-    return true;
-}
+typedef struct {
+    const Environment *environment;
+    Arrivals arrivals;
+} Hashing;
 
-static bool examine(Load *l, Arrivals *arrivals, TextFile file, const Value *entry) {
-    Arena *scratch = arena_open(l->arena);
-    Arrival *arrival = CLONE(l->arena, (Arrival){.file = file, .entry = entry});
-    bool is_still, ok = hash_content(l, scratch, file.path, &arrival->hash);
+static bool hash_arrival(void *context, size_t index, Arena *arena, Diag *diag) {
+    const Hashing *h = context;
+    Arrival *arrival = h->arrivals.items[index];
+    Arena *scratch = arena_open(NULL);
+    bool ok = hash_content(h->environment, &arrival->file, scratch, arena, &arrival->hash, diag);
     arena_close(scratch);
-    TRY(ok && is_as_listed(l, &file, &is_still));
-    if (!is_still) {
+    return ok;
+}
+
+static void add_arrival(Load *l, Arrival *arrival, Arrivals *out) {
+    if (!arrival->hash.len) {
         runtime_warn(l->host->environment->runtime,
-                     "%s is being written, and waits for a later run", diag_show(file.path).text);
-        return true;
+                     "%s is being written, and waits for a later run",
+                     diag_show(arrival->file.path).text);
+        return;
     }
-    arrival->is_new = !entry || !str_equal(entry[ENTRY_HASH].text, arrival->hash);
+    arrival->is_new = !arrival->entry || !str_equal(arrival->entry[ENTRY_HASH].text, arrival->hash);
     arrival->file.rows_read = &arrival->rows;
-    APPEND(l->arena, arrivals, arrival);
-    return true;
+    APPEND(l->arena, out, arrival);
 }
 
 bool ledger_compare(Load *l, TextFiles listed, Arrivals *out) {
     Tuples entries;
+    Hashing h = {.environment = l->host->environment};
     TRY(read_entries(l, &entries));
     EACH (file, listed) {
         const Value *entry = find_entry(entries, file);
         if (!entry || entry[ENTRY_SIZE].integer != file->size ||
-            entry[ENTRY_MODIFIED_NS].integer != file->modified_ns)
-            TRY(examine(l, out, *file, entry));
+            entry[ENTRY_MODIFIED_NS].integer != stamp_of(l, file))
+            APPEND(l->arena, &h.arrivals,
+                   CLONE(l->arena, (Arrival){.file = *file, .entry = entry}));
     }
+    TRY(!h.arrivals.count ||
+        store_run_errands(h.environment->store, h.arrivals.items[0]->file.path, h.arrivals.count,
+                          hash_arrival, &h, l->arena, l->diag));
+    EACH (arrival, h.arrivals) add_arrival(l, *arrival, out);
     return true;
 }
 
 // Otherwise the rows that were read might not be those of the content that was hashed.
-static bool check_unchanged(Load *l, const Arrival *arrival) {
-    bool is_still = true;
-    TRY(!arrival->is_new || is_as_listed(l, &arrival->file, &is_still));
-    if (is_still) return true;
-    diag_set(l->diag, E_STORAGE, l->pos, "cannot load %s: it changed while it was read",
-             diag_show(arrival->file.path).text);
-    diag_hint(l->diag,
-              "Nothing was loaded, so run the load again. Write each file under a name that starts "
-              "with _ or a dot, and rename it when it is whole.");
-    return false;
+static bool check_unchanged(Load *l, Arrivals arrivals) {
+    Strs paths = {0};
+    EACH (arrival, arrivals) {
+        if ((*arrival)->is_new) APPEND(l->arena, &paths, (*arrival)->file.path);
+    }
+    Entry *now = NEW_ARRAY(l->arena, Entry, paths.count);
+    TRY(store_stat_files(l->host->environment->store, paths, now, l->diag));
+    EACH (arrival, arrivals) {
+        const TextFile *file = &(*arrival)->file;
+        if (!(*arrival)->is_new || now++->version == file->version) continue;
+        diag_set(l->diag, E_STORAGE, l->pos, "cannot load %s: it changed while it was read",
+                 diag_show(file->path).text);
+        diag_hint(l->diag,
+                  "Nothing was loaded, so run the load again. Write each file under a name that "
+                  "starts with _ or a dot, and rename it when it is whole.");
+        return false;
+    }
+    return true;
 }
 
 // A row of changes. A file that came again as it was keeps its rows and its time of loading.
@@ -134,7 +162,7 @@ static Exprs entry_for(Load *l, const Arrival *a) {
                       value_integer(TYPE(TIMESTAMP), file->modified_ns / 1000),
                       same ? same[ENTRY_ROWS] : value_integer(TYPE(INT64), a->rows),
                       same ? same[ENTRY_LOADED_AT] : value_integer(TYPE(TIMESTAMP), l->time_us),
-                      value_integer(TYPE(INT64), file->modified_ns),
+                      value_integer(TYPE(INT64), stamp_of(l, file)),
                       value_text(TYPE(STRING), a->hash)};
     Exprs row = {0};
     for (size_t i = 0; i < COUNT_OF(values); i++)
@@ -149,10 +177,8 @@ bool ledger_record(Load *l, Arrivals arrivals) {
     Rel entries = {.kind = REL_VALUES, .pos = l->pos};
     APPEND(l->arena, &entries.fields, rel_field(m, STR(""), NULLABLE(INT64)));
     EACH (column, list) APPEND(l->arena, &entries.fields, rel_field(m, column->name, column->type));
-    EACH (arrival, arrivals) {
-        TRY(check_unchanged(l, *arrival));
-        APPEND(l->arena, &entries.rows, entry_for(l, *arrival));
-    }
+    TRY(check_unchanged(l, arrivals));
+    EACH (arrival, arrivals) APPEND(l->arena, &entries.rows, entry_for(l, *arrival));
     Exprs values = fields_exprs(l->arena, entries.fields);
     const Table *table;
     return need_hidden_table(l, "files", list, &table) &&

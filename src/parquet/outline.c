@@ -29,9 +29,8 @@ bool footer_outline(Str footer, Outline *out) {
             out->rows = thrift_read_count(&t, INT64_MAX);
             return !t.failed && out->schema.len;
         }
-        Str before = t.rest;
-        thrift_skip(&t);
-        if (field == 2) out->schema = str_slice(before, 0, before.len - t.rest.len);
+        Str value = thrift_read_encoded(&t);
+        if (field == 2) out->schema = value;
     }
     return false;
 }

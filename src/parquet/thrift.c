@@ -17,9 +17,15 @@ static void put_zigzag(Thrift *t, int64_t value) {
 static void put_field(Thrift *t, int field, int type) {
     if (field == THRIFT_NO_FIELD) return;
     int step = field - t->last_field[t->depth];
-    assert(step > 0 && step < 16);  // No struct of Parquet's needs the long form.
-    builder_char(t->out, (char)(step << 4 | type));
+    bool is_short = step > 0 && step < 16;
+    builder_char(t->out, (char)(is_short ? step << 4 | type : type));
+    if (!is_short) put_zigzag(t, field);
     t->last_field[t->depth] = field;
+}
+
+void thrift_encoded(Thrift *t, int field, int kind, Str value) {
+    put_field(t, field, kind);
+    builder_add(t->out, value);
 }
 
 void thrift_bool(Thrift *t, int field, bool value) {

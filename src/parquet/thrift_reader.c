@@ -10,6 +10,7 @@ enum {
     KIND_BYTE,
     KIND_I16,
     KIND_I64 = 6,
+    KIND_DOUBLE,
     KIND_LIST = 9,
     LONG_LIST = 15
 };
@@ -55,15 +56,22 @@ uint64_t thrift_read_count(ThriftReader *t, uint64_t most) {
     return t->failed ? 0 : zigzag >> 1;
 }
 
+int64_t thrift_read_integer(ThriftReader *t) {
+    uint64_t zigzag = take_varint(t);
+    return (int64_t)(zigzag >> 1 ^ -(zigzag & 1));
+}
+
 Str thrift_read_binary(ThriftReader *t) { return take(t, take_varint(t)); }
 
-// These are the kinds that tarn writes.
+// These are the kinds that footers and page headers have.
 static void skip_value(ThriftReader *t, int kind, int depth) {
     t->failed |= depth > THRIFT_MOST_DEPTH;
     if (kind == KIND_BYTE) {
         take_byte(t);
     } else if (kind >= KIND_I16 && kind <= KIND_I64) {
         take_varint(t);
+    } else if (kind == KIND_DOUBLE) {
+        take(t, sizeof(double));
     } else if (kind == THRIFT_BINARY) {
         thrift_read_binary(t);
     } else if (kind == KIND_LIST) {
@@ -77,3 +85,9 @@ static void skip_value(ThriftReader *t, int kind, int depth) {
 }
 
 void thrift_skip(ThriftReader *t) { skip_value(t, t->kind, 0); }
+
+Str thrift_read_encoded(ThriftReader *t) {
+    Str before = t->rest;
+    thrift_skip(t);
+    return str_slice(before, 0, before.len - t->rest.len);
+}

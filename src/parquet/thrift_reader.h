@@ -16,5 +16,8 @@ bool thrift_next_field(ThriftReader *t, int *field);
 size_t thrift_read_list(ThriftReader *t);
 // A number that is negative or above `most` is damage.
 uint64_t thrift_read_count(ThriftReader *t, uint64_t most);
+int64_t thrift_read_integer(ThriftReader *t);
 Str thrift_read_binary(ThriftReader *t);
 void thrift_skip(ThriftReader *t);
+// Skips a value, and gives its bytes.
+Str thrift_read_encoded(ThriftReader *t);

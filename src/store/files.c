@@ -80,11 +80,9 @@ bool store_create(Store *s, Str path, Str bytes, bool *created, Diag *diag) {
     return store_put(s, path, bytes, path_parent(path), MOVE_IF_ABSENT, created, diag);
 }
 
-static MUST_USE bool copy_bytes(Store *s, Str from, Str to, Arena *arena, Diag *diag) {
-    InFile *source;
+bool copy_open_file(InFile *source, Str to, Arena *arena, Diag *diag) {
     OutFile *target;
-    TRY(store_open_file(s, from, arena, &source, diag) &&
-        store_new_file(s, to, arena, &target, diag));
+    TRY(store_new_file(source->store, to, arena, &target, diag));
     char *bytes = arena_alloc(arena, MIN(source->size, COPY_BYTES));
     for (uint64_t offset = 0; offset < source->size; offset += COPY_BYTES) {
         Str piece = {bytes, MIN(source->size - offset, COPY_BYTES)};
@@ -96,7 +94,9 @@ static MUST_USE bool copy_bytes(Store *s, Str from, Str to, Arena *arena, Diag *
 
 bool copy_file(Store *s, Str from, Str to, Diag *diag) {
     Arena *arena = arena_open(NULL);
-    bool ok = copy_bytes(s, from, to, arena, diag);
+    InFile *source;
+    bool ok =
+        store_open_file(s, from, arena, &source, diag) && copy_open_file(source, to, arena, diag);
     arena_close(arena);
     return ok;
 }

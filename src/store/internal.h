@@ -34,7 +34,8 @@ struct Store {
     Str root;  // The lake's name.
     LIST(Mount) mounts;
     Str outside_scratch;  // Stands in for SCRATCH_FOLDER where the lake has no room for it.
-    Runtime *runtime;     // May be null.
+    Str cache_folder;
+    Runtime *runtime;  // May be null.
     atomic_uint_fast64_t bytes_read, bytes_spilled;
     atomic_size_t downloading_bytes;
 

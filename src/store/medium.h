@@ -66,3 +66,4 @@ MUST_USE bool fail_missing(Store *s, Str path, Diag *diag);
 MUST_USE bool fail_not_file(Str path, EntryKind kind, Diag *diag);
 // Through this process, between any two places.
 MUST_USE bool copy_file(Store *s, Str from, Str to, Diag *diag);
+MUST_USE bool copy_open_file(InFile *source, Str to, Arena *arena, Diag *diag);

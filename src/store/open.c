@@ -110,6 +110,8 @@ bool store_open(Arena *arena, Str lake, Strs mounts, Store **out, Diag *diag) {
     Str temporary = temporary_folder();
     s->outside_scratch =
         str_format(s->arena, OUTSIDE_FOLDER "%.*s/tarn-scratch-%u", STR_ARG(temporary), getuid());
+    s->cache_folder =
+        str_format(s->arena, OUTSIDE_FOLDER "%.*s/tarn-cache-%u", STR_ARG(temporary), getuid());
     TRY(find_root(s, lake, "--lake", &s->root, diag));
     EACH (mount, mounts) TRY(add_mount(s, *mount, diag));
     return true;

@@ -14,7 +14,8 @@ Str temporary_folder(void) {
 
 bool is_lasting(const Store *s, Str path) {
     return !path_within(path, STR(SCRATCH_FOLDER)) && !path_within(path, s->outside_scratch) &&
-           !path_within(path, STR(COUNTERS_FOLDER)) && !path_within(path, STR(JOBS_FOLDER));
+           !path_within(path, s->cache_folder) && !path_within(path, STR(COUNTERS_FOLDER)) &&
+           !path_within(path, STR(JOBS_FOLDER));
 }
 
 static void remove_scratch(void *argument) {

@@ -15,6 +15,16 @@ typedef struct {
     int64_t split;
 } Claim;
 
+// A file that lanes share. The reader is one of its users until its last row group is claimed.
+typedef struct {
+    Arena *arena;
+    int users;
+    const DataFile *data;
+    InFile *file;
+    Footer footer;
+    roaring_bitmap_t *deleted;
+} OpenFile;
+
 typedef struct {
     Source source;
     Runtime *runtime;
@@ -24,6 +34,8 @@ typedef struct {
     const RowRanges *ranges;
     pthread_mutex_t lock;  // Guards the rest.
     Arena *arena;
+    FileQueue *queue;
+    OpenFile *open;  // That of `next`, if any of it has been claimed.
     Claim next;
 } Reader;
 
@@ -37,22 +49,17 @@ typedef struct {
 typedef struct {
     Ints wanted;
     Feed *feeds;
-    Arena *file_arena;
-    const DataFile *data;
-    InFile *file;
-    Footer footer;
+    OpenFile *open;
     int64_t split;
     uint64_t rows_left;  // In the row group.
     int64_t next_row;    // In the file.
-    roaring_bitmap_t *deleted;
-    RowRanges ranges;  // None if all of the row group is wanted.
+    RowRanges ranges;    // None if all of the row group is wanted.
 } Lane;
 
 static void *open_lane(Source *source, Ints wanted) {
     Reader *r = (Reader *)source;
     pthread_mutex_lock(&r->lock);
-    Lane *lane = CLONE(r->arena, (Lane){wanted, NEW_ARRAY(r->arena, Feed, wanted.count),
-                                        .file_arena = arena_open(r->arena)});
+    Lane *lane = CLONE(r->arena, (Lane){wanted, .feeds = NEW_ARRAY(r->arena, Feed, wanted.count)});
     for (size_t i = 0; i < wanted.count; i++) {
         chunk_reader_open(&lane->feeds[i].chunks, r->arena, &r->runtime->budget,
                           source->columns.items[wanted.items[i]].type);
@@ -70,38 +77,8 @@ bool find_file_column(const Table *table, const DataFile *data, const Footer *fo
            (*leaf >= 0 || column.type.nullable || !constant->null);
 }
 
-static bool open_file(const Reader *r, Lane *lane, const DataFile *data, Diag *diag) {
-    if (lane->data == data) return true;
-    arena_reset(lane->file_arena);
-    lane->data = NULL;
-    Str path = data_file_path(lane->file_arena, r->table, data);
-    TRY(store_open_file(r->store, path, lane->file_arena, &lane->file, diag) &&
-        footer_read(lane->file_arena, lane->file, &lane->footer, diag));
-    lane->deleted = NULL;
-    if (data->deleted_rows)
-        TRY(table_deleted_rows(r->store, r->table, data, lane->file_arena, &lane->deleted, diag));
-    lane->data = data;
-    uint64_t rows = lane->footer.rows;
-    bool fits = rows && (data->rows < 0 || rows == (uint64_t)data->rows);
-    for (size_t i = 0; fits && i < lane->wanted.count; i++)
-        fits = find_file_column(r->table, data, &lane->footer, lane->wanted.items[i],
-                                &lane->feeds[i].leaf, &lane->feeds[i].constant);
-    if (!fits) lane->data = NULL;
-    return fits || fail_damaged(lane->file, diag);
-}
-
-// Only a file's footer tells whether its next row group is its last.
-static bool claim_group(Reader *r, Lane *lane, Claim *out, Diag *diag) {
-    pthread_mutex_lock(&r->lock);
-    *out = r->next;
-    bool ended = out->file == r->files.count,
-         ok = ended || open_file(r, lane, &r->files.items[out->file], diag);
-    if (ok && !ended) {
-        bool is_last = out->group + 1 == lane->footer.groups.count;
-        r->next = (Claim){out->file + is_last, is_last ? 0 : out->group + 1, out->split + 1};
-    }
-    pthread_mutex_unlock(&r->lock);
-    return ok;
+KnownFile known_data_file(Arena *arena, const Table *table, const DataFile *data) {
+    return (KnownFile){data_file_path(arena, table, data), (uint64_t)MAX(data->size, 0)};
 }
 
 static int64_t rows_within(RowRanges ranges, RowRange rows) {
@@ -110,17 +87,93 @@ static int64_t rows_within(RowRanges ranges, RowRange rows) {
     return count;
 }
 
+static RowRange rows_of(const GroupPlace *group) {
+    return (RowRange){(int64_t)group->first_row, (int64_t)(group->first_row + group->rows)};
+}
+
+bool group_meets_ranges(const GroupPlace *group, RowRanges ranges) {
+    return !ranges.count || rows_within(ranges, rows_of(group));
+}
+
+static void leave_file(OpenFile **open) {
+    if (*open && !--(*open)->users) arena_close((*open)->arena);
+    *open = NULL;
+}
+
+static bool join_file(const Reader *r, Lane *lane, Diag *diag) {
+    if (lane->open == r->open) return true;
+    leave_file(&lane->open);
+    const OpenFile *open = r->open;
+    for (size_t i = 0; i < lane->wanted.count; i++) {
+        if (!find_file_column(r->table, open->data, &open->footer, lane->wanted.items[i],
+                              &lane->feeds[i].leaf, &lane->feeds[i].constant))
+            return fail_damaged(open->file, diag);
+    }
+    lane->open = r->open;
+    lane->open->users++;
+    return true;
+}
+
+// All lanes want the same columns.
+static void expect_chunks(const Reader *r, const Lane *lane) {
+    const OpenFile *open = lane->open;
+    ByteRanges chunks = {0};
+    EACH (group, open->footer.groups) {
+        if (r->ranges && !group_meets_ranges(group, r->ranges[r->next.file])) continue;
+        for (const Feed *feed = lane->feeds; feed < lane->feeds + lane->wanted.count; feed++) {
+            if (feed->leaf < 0) continue;
+            const ChunkPlace *chunk = &group->chunks.items[feed->leaf];
+            APPEND(open->arena, &chunks, (ByteRange){chunk->offset, chunk->size});
+        }
+    }
+    in_file_expect(open->file, chunks, READ_ONCE);
+}
+
+static bool read_outline(const Reader *r, OpenFile *open, Diag *diag) {
+    const DataFile *data = open->data;
+    TRY(file_queue_take(r->queue, r->next.file, open->arena, &open->file, diag) &&
+        footer_read(open->arena, open->file, &open->footer, diag));
+    if (data->deleted_rows)
+        TRY(table_deleted_rows(r->store, r->table, data, open->arena, &open->deleted, diag));
+    uint64_t rows = open->footer.rows;
+    return (rows && (data->rows < 0 || rows == (uint64_t)data->rows)) ||
+           fail_damaged(open->file, diag);
+}
+
+static bool open_next_file(Reader *r, Lane *lane, Diag *diag) {
+    leave_file(&lane->open);
+    Arena *arena = arena_open(r->arena);
+    r->open = CLONE(arena, (OpenFile){arena, 1, .data = &r->files.items[r->next.file]});
+    bool ok = read_outline(r, r->open, diag) && join_file(r, lane, diag);
+    ok ? expect_chunks(r, lane) : leave_file(&r->open);
+    return ok;
+}
+
+// Only a file's footer tells whether its next row group is its last.
+static bool claim_group(Reader *r, Lane *lane, Claim *out, Diag *diag) {
+    pthread_mutex_lock(&r->lock);
+    *out = r->next;
+    bool ended = out->file == r->files.count,
+         ok = ended || (r->open ? join_file(r, lane, diag) : open_next_file(r, lane, diag));
+    if (ok && !ended) {
+        bool is_last = out->group + 1 == r->open->footer.groups.count;
+        r->next = (Claim){out->file + is_last, is_last ? 0 : out->group + 1, out->split + 1};
+        if (is_last) leave_file(&r->open);
+    }
+    pthread_mutex_unlock(&r->lock);
+    return ok;
+}
+
 static bool load_group(Lane *lane, const GroupPlace *group, RowRanges ranges, Diag *diag) {
-    RowRange rows = {(int64_t)group->first_row, (int64_t)(group->first_row + group->rows)};
-    int64_t wanted = rows_within(ranges, rows);
-    if (ranges.count && !wanted) return true;
-    lane->ranges = wanted == rows.end - rows.first ? (RowRanges){0} : ranges;
+    if (!group_meets_ranges(group, ranges)) return true;
+    bool is_whole = rows_within(ranges, rows_of(group)) == (int64_t)group->rows;
+    lane->ranges = is_whole ? (RowRanges){0} : ranges;
     for (Feed *feed = lane->feeds; feed < lane->feeds + lane->wanted.count; feed++) {
         if (feed->leaf < 0) continue;
         ChunkPlace chunk = group->chunks.items[feed->leaf];
-        TRY(in_file_read(lane->file, chunk.offset, buffer_reuse(&feed->chunks.chunk, chunk.size),
-                         chunk.size, diag));
-        chunk_reader_start(&feed->chunks, lane->footer.leaves.items[feed->leaf]);
+        TRY(in_file_read(lane->open->file, chunk.offset,
+                         buffer_reuse(&feed->chunks.chunk, chunk.size), chunk.size, diag));
+        chunk_reader_start(&feed->chunks, lane->open->footer.leaves.items[feed->leaf]);
     }
     lane->rows_left = group->rows;
     lane->next_row = (int64_t)group->first_row;
@@ -157,7 +210,7 @@ static bool take_batch(Lane *lane, Batch *batch) {
 
 // With no rows left, `valid` is all set again.
 static void drop_unwanted(Lane *lane, Batch *batch) {
-    RowCursor deleted = {.sets = &lane->deleted};
+    RowCursor deleted = {.sets = &lane->open->deleted};
     uint16_t kept[BATCH_ROWS];
     size_t count = 0;
     for (size_t row = 0; row < batch->rows; row++) {
@@ -184,11 +237,11 @@ static bool read_batch(Source *source, void *state, Batch *batch, int64_t *split
             if (claim.file == r->files.count) return true;
             lane->split = claim.split;
             RowRanges ranges = r->ranges ? r->ranges[claim.file] : (RowRanges){0};
-            TRY(load_group(lane, &lane->footer.groups.items[claim.group], ranges, diag));
+            TRY(load_group(lane, &lane->open->footer.groups.items[claim.group], ranges, diag));
         }
         *split = lane->split;
-        if (!take_batch(lane, batch)) return fail_damaged(lane->file, diag);
-        if (lane->deleted || lane->ranges.count) drop_unwanted(lane, batch);
+        if (!take_batch(lane, batch)) return fail_damaged(lane->open->file, diag);
+        if (lane->open->deleted || lane->ranges.count) drop_unwanted(lane, batch);
     }
     return true;
 }
@@ -222,7 +275,11 @@ Source *table_reader_open(Arena *arena, Runtime *runtime, Store *store, const Ta
                               ranges,
                               PTHREAD_MUTEX_INITIALIZER,
                               .arena = arena_open(arena)});
-    EACH (file, files)
+    KnownFiles known = {0};
+    EACH (file, files) {
         r->source.estimated_rows += (uint64_t)MAX(file->rows - file->deleted_rows, 0);
+        APPEND(r->arena, &known, known_data_file(r->arena, table, file));
+    }
+    r->queue = file_queue_open(r->arena, store, known, READ_FOOTER_FIRST);
     return &r->source;
 }

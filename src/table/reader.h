@@ -4,11 +4,14 @@
 #include "base/stream.h"
 #include "catalog/catalog.h"
 #include "parquet/footer_reader.h"
+#include "store/ahead.h"
 
 typedef struct {
     int64_t first, end;
 } RowRange;
 typedef LIST(RowRange) RowRanges;  // Ascending.
+// No ranges stand for all rows.
+bool group_meets_ranges(const GroupPlace *group, RowRanges ranges);
 
 // Every file has a bucket tag, which shows that it is tarn's. Masked rows are left out. `ranges`
 // may be null, or has for each file the rows to read, or none to read them all.
@@ -23,3 +26,4 @@ MUST_USE bool find_file_column(const Table *table, const DataFile *data, const F
 // How many threads may each hold `copies` of a row group. The job that wrote the files may have had
 // more memory.
 size_t affordable_threads(const Runtime *runtime, DataFiles files, size_t copies);
+KnownFile known_data_file(Arena *arena, const Table *table, const DataFile *data);

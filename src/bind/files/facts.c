@@ -103,8 +103,8 @@ bool fact_range(const Facts *facts, const FoundFile *found, int fact, Value rang
     const VirtualColumn *column = facts->virtuals.count ? &facts->virtuals.items[fact] : NULL;
     if (column && column->kind == VIRTUAL_HOLE) return hole_range(facts, found, column, range);
     if (column && column->kind != VIRTUAL_URI) {
-        Entry entry;
-        TRY(store_stat(facts->store, found->stored, &entry, facts->diag));
+        Entry entry = found->measured ? *found->measured : (Entry){0};
+        TRY(found->measured || store_stat(facts->store, found->stored, &entry, facts->diag));
         range[0] = range[1] = file_property_of(*column, entry);
         return true;
     }

@@ -11,13 +11,13 @@ bool describe_files(const Facts *facts, FoundFiles found, TextFiles *out) {
     *out = (TextFiles){NEW_ARRAY(facts->arena, TextFile, found.count), 0, found.count};
     Strs paths = {0};
     EACH (file, found) {
-        if (has_valid_dates(file)) APPEND(facts->arena, &paths, file->stored);
+        if (has_valid_dates(file) && !file->measured) APPEND(facts->arena, &paths, file->stored);
     }
     Entry *entries = NEW_ARRAY(facts->arena, Entry, paths.count);
     TRY(store_stat_files(facts->store, paths, entries, facts->diag));
     EACH (file, found) {
         if (!has_valid_dates(file)) continue;
-        Entry entry = entries[out->count];
+        Entry entry = *(file->measured ?: entries++);
         size_t count =
             facts->virtuals.count ? facts->virtuals.count : FACT_FIRST_PART + file->parts.count;
         Values constants = {NEW_ARRAY(facts->arena, Value, count), count, count};

@@ -3,6 +3,7 @@
 #include "bind/files/screen.h"
 #include "bind/files/stored.h"
 #include "parquet/outline.h"
+#include "store/ahead.h"
 #include "tsql/typing.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     ParquetReader *reader;
     ListedFiles *list;
     Strs schemas;  // Of each group.
+    FileQueue *queue;
     Diag *diag;
 } Survey;
 
@@ -22,14 +24,15 @@ bool is_parquet_file(InFile *file) {
     return is;
 }
 
-static bool read_outline(const Survey *s, Arena *scratch, Str path, Outline *out) {
+static bool read_outline(const Survey *s, Arena *scratch, const TextFile *listed, Outline *out) {
     InFile *file;
     Str footer;
-    TRY(store_open_file(s->store, path, scratch, &file, s->diag) &&
+    TRY(file_queue_take(s->queue, (size_t)(listed - s->list->files.items), scratch, &file,
+                        s->diag) &&
         footer_bytes(scratch, file, &footer, s->diag));
     if (footer.len && footer_outline(footer, out)) return true;
     diag_set(s->diag, E_CORRUPT, NOWHERE, "%s is not a Parquet file, or is damaged",
-             diag_show(path).text);
+             diag_show(listed->path).text);
     diag_hint(s->diag, "To leave other files out, end the path with /*.parquet.");
     return false;
 }
@@ -37,18 +40,17 @@ static bool read_outline(const Survey *s, Arena *scratch, Str path, Outline *out
 // DuckDB takes a millisecond to describe a file, so it sees only the first of each schema.
 static bool add_to_group(Survey *s, Arena *scratch, const TextFile *file) {
     Outline outline;
-    TRY(read_outline(s, scratch, file->path, &outline));
+    TRY(read_outline(s, scratch, file, &outline));
     s->list->parquet_rows += outline.rows;
     if (file->rows_read) *file->rows_read += outline.rows;
     size_t group = 0;
     while (group < s->schemas.count && !str_equal(s->schemas.items[group], outline.schema)) group++;
     if (group == s->schemas.count) {
-        Str local;
         APPEND(s->arena, &s->schemas, str_copy(s->arena, outline.schema));
         ParquetColumns *columns = &PUSH(s->arena, &s->list->groups)->columns;
-        TRY(store_local_path(s->store, file->path, scratch, &local, s->diag));
-        TRY(blame_file(s->diag, file->path,
-                       s->reader->describe(s->reader, local, s->arena, columns, s->diag)));
+        TRY(blame_file(
+            s->diag, file->path,
+            s->reader->describe(s->reader, file->path, file->size, s->arena, columns, s->diag)));
     }
     APPEND(s->arena, &s->list->groups.items[group].files, *file);
     return true;
@@ -56,13 +58,18 @@ static bool add_to_group(Survey *s, Arena *scratch, const TextFile *file) {
 
 // Cloud stores mark a folder with an empty file.
 static bool survey_files(Survey *s) {
+    Arena *arena = arena_open(NULL), *scratch = arena_open(arena);
+    KnownFiles files = {0};
+    EACH (file, s->list->files)
+        APPEND(arena, &files, (KnownFile){file->size ? file->path : STR(""), file->size});
+    s->queue = file_queue_open(arena, s->store, files, READ_FOOTER_FIRST);
+    bool ok = true;
     EACH (file, s->list->files) {
-        Arena *scratch = arena_open(NULL);
-        bool ok = !file->size || add_to_group(s, scratch, file);
-        arena_close(scratch);
-        TRY(ok);
+        ok = ok && (!file->size || add_to_group(s, scratch, file));
+        arena_reset(scratch);
     }
-    return true;
+    arena_close(arena);
+    return ok;
 }
 
 static bool match_group(Arena *arena, const Rel *scan, const bool *live, ParquetGroup *group,

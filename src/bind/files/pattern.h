@@ -47,6 +47,7 @@ typedef struct {
     Strs parts;   // What each wildcard matched.
     Holes holes;  // Its pattern's.
     bool is_folder;
+    const Entry *measured;  // Null unless the search has learnt it.
 } FoundFile;
 typedef LIST(FoundFile) FoundFiles;
 

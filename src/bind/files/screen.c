@@ -1,5 +1,6 @@
 #include "bind/files/screen.h"
 
+#include "bind/files/stored.h"
 #include "convert/format.h"
 #include "expr/compute.h"
 #include "text/read/ledger.h"
@@ -79,13 +80,6 @@ static bool screen_rows(Call *call) {
            (s->judge->is_share && call->diag->code == E_TOO_MANY_REJECTS);
 }
 
-static bool reads_column(const Expr *e, int id) {
-    EACH (arg, e->args) {
-        if (reads_column(*arg, id)) return true;
-    }
-    return e->kind == EXPR_COLUMN && e->column == id;
-}
-
 // Rows that are kept are kept whole.
 static Exprs screen_arguments(Arena *arena, Screen *s) {
     Exprs args = {0};
@@ -93,7 +87,7 @@ static Exprs screen_arguments(Arena *arena, Screen *s) {
         bool is_stored = id >= FIRST_STORED_ID;
         Type type = is_stored ? s->group->columns.items[id - FIRST_STORED_ID].type : TYPE(INT64);
         bool is_read = !is_stored || s->scan->files.set->rejects_folder.len;
-        EACH (place, s->checked) is_read |= reads_column(s->group->values.items[*place], id);
+        EACH (place, s->checked) is_read |= reads_stored(s->group->values.items[*place], id);
         if (!is_read || type.kind == TYPE_NULL) continue;
         APPEND(arena, &s->ids, id);
         APPEND(arena, &args, expr_column(arena, id, type, s->scan->pos));

@@ -73,13 +73,13 @@ static void add_staged(const Walk *w, const FoundFile *folder, const Glob *glob,
     }
 }
 
-static bool add_children(Walk *w, const FoundFile *folder, const Glob *glob, FoundFiles *out) {
-    FolderEntries entries;
-    TRY(store_list_entries(w->search.store, folder->path, w->arena, &entries, w->diag));
+static bool add_children(Walk *w, const FoundFile *folder, FolderEntries entries, const Glob *glob,
+                         FoundFiles *out) {
     EACH (entry, entries) {
         FoundFile file;
-        if (match_name(w, folder, glob, entry->name, &file))
-            TRY(add_entry(w, file, entry->kind, out));
+        if (!match_name(w, folder, glob, entry->name, &file)) continue;
+        file.measured = entry->measured;
+        TRY(add_entry(w, file, entry->kind, out));
     }
     add_staged(w, folder, glob, out);
     return true;
@@ -95,9 +95,26 @@ static void keep_folders(const Walk *w, FoundFiles *level, FoundFiles *files) {
     *level = folders;
 }
 
+typedef struct {
+    Store *store;
+    FoundFiles folders;
+    FolderEntries *entries;
+} Listings;
+
+static bool list_folder(void *context, size_t index, Arena *arena, Diag *diag) {
+    const Listings *l = context;
+    return store_list_entries(l->store, l->folders.items[index].path, arena, &l->entries[index],
+                              diag);
+}
+
 static bool descend(Walk *w, const Glob *glob, FoundFiles *level) {
+    if (!level->count) return true;
+    Listings listings = {w->search.store, *level, NEW_ARRAY(w->arena, FolderEntries, level->count)};
+    TRY(store_run_errands(listings.store, level->items[0].path, level->count, list_folder,
+                          &listings, w->arena, w->diag));
     FoundFiles next = {0};
-    EACH (folder, *level) TRY(add_children(w, folder, glob, &next));
+    for (size_t i = 0; i < level->count; i++)
+        TRY(add_children(w, &level->items[i], listings.entries[i], glob, &next));
     *level = next;
     return true;
 }
@@ -140,12 +157,14 @@ bool check_scan_root(Store *store, Str path, Diag *diag) {
 }
 
 static bool find_root(Walk *w, Str path, FoundFile *out) {
-    Entry entry;
-    TRY(check_scan_root(w->search.store, path, w->diag) &&
-        store_stat(w->search.store, path, &entry, w->diag));
-    *out = (FoundFile){path, path, .is_folder = entry.kind == ENTRY_FOLDER};
+    Entry entry = {.kind = ENTRY_FOLDER};
+    TRY(check_scan_root(w->search.store, path, w->diag));
+    // A file set's root need not exist, so listing it is enough.
+    TRY(w->pattern->holes.count || store_stat(w->search.store, path, &entry, w->diag));
+    *out = (FoundFile){path, path, .is_folder = entry.kind == ENTRY_FOLDER,
+                       .measured = CLONE(w->arena, entry)};
     EACH (output, w->staged) out->is_folder |= path_within(path_parent(output->path), path);
-    if (out->is_folder || entry.kind == ENTRY_FILE || w->pattern->holes.count) return true;
+    if (out->is_folder || entry.kind == ENTRY_FILE) return true;
     InFile *file;  // Opening it gives the reason, and a name that differs only in case.
     TRY(!store_open_file(w->search.store, path, w->arena, &file, w->diag) &&
         w->diag->code == E_NOT_FOUND);

@@ -85,6 +85,20 @@ static const Expr *admitted(Matching *m, const Expr *e, Field field) {
     return expr_call(arena, check, decodes ? NULLABLE(STRING) : e->type, EXPRS(arena, e), m->pos);
 }
 
+bool reads_stored(const Expr *value, int id) {
+    EACH (arg, value->args) {
+        if (reads_stored(*arg, id)) return true;
+    }
+    return value->kind == EXPR_COLUMN && value->column == id;
+}
+
+bool passes_stored(const Expr *value, int id) {
+    value = expr_unwidened(value);
+    if (value->kind == EXPR_CALL && value->function->kernel == check_times)
+        return passes_stored(value->args.items[0], id);
+    return value->kind == EXPR_COLUMN && value->column == id;
+}
+
 static bool convert_stored(Matching *m, size_t field_place, int place, const Expr **out) {
     Typer *t = &m->typer;
     Field field = m->fields.items[field_place];

@@ -17,6 +17,9 @@ typedef struct {
 
 // Gives a value for each field, or null where that comes FROM_FILE.
 MUST_USE bool match_stored(Matching *m, Exprs *out);
+// Whether a value depends on the stored column with this id, and whether it is just that column's.
+bool reads_stored(const Expr *value, int id);
+bool passes_stored(const Expr *value, int id);
 // The place of the column with this name, in any case if none has it exactly; or -1.
 int find_stored(ParquetColumns columns, Str name);
 // Passes `ok` on, and puts the file's name before a failure's message.

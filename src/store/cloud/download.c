@@ -51,7 +51,9 @@ struct Download {
     LIST(Block) blocks;
     size_t oldest;  // No block before it has a fetch.
     ReadCount count;
-    bool is_guess;  // No one has said what will be read, so the reach grows as the reads go on.
+    // Until someone says what will be read, the reach grows while blocks are read in their order.
+    bool is_guess;
+    size_t latest, streak;
 };
 
 static uint64_t range_end(ByteRange range) { return range.offset + range.size; }
@@ -117,7 +119,9 @@ static void drop_far_behind(Download *d, size_t index) {
 }
 
 static void fetch_from(Download *d, size_t index) {
-    size_t reach = d->is_guess ? MIN(2 * index + 1, MOST_AHEAD) : MOST_AHEAD;
+    if (index > d->latest) d->streak = d->blocks.items[index].fetched ? d->streak + 1 : 0;
+    d->latest = MAX(d->latest, index);
+    size_t reach = d->is_guess ? MIN(2 * d->streak + 1, MOST_AHEAD) : MOST_AHEAD;
     if (d->count == READ_ONCE) drop_far_behind(d, index);
     for (size_t i = index; i <= index + reach && i < d->blocks.count; i++) {
         const Block *block = &d->blocks.items[i];
@@ -129,7 +133,7 @@ static void drop_blocks(Download *d) {
     EACH (block, d->blocks) drop_fetch(d, block);
     arena_reset(d->block_arena);
     d->blocks = (__typeof__(d->blocks)){0};
-    d->oldest = 0;
+    d->oldest = d->latest = d->streak = 0;
 }
 
 static void add_range(Download *d, uint64_t offset, uint64_t end) {

@@ -43,9 +43,10 @@ Rewriter *rewriter_open(Arena *arena, Arena *results, Runtime *runtime, const Ta
 
 // A column that was added after the file is null.
 static bool open_old_file(const Rewriter *r, Arena *arena, OldFile *old, Diag *diag) {
-    Str path = data_file_path(arena, r->target.table, r->data);
-    TRY(store_open_file(r->target.store, path, arena, &old->file, diag) &&
+    KnownFile known = known_data_file(arena, r->target.table, r->data);
+    TRY(store_open_known(r->target.store, known, READ_FOOTER_FIRST, arena, &old->file, diag) &&
         footer_read(arena, old->file, &old->footer, diag));
+    in_file_expect(old->file, (ByteRanges){&(ByteRange){0, old->footer.offset}, 1, 1}, READ_ONCE);
     old->leaves = NEW_ARRAY(arena, int, r->format.columns.count);
     bool fits = old->footer.rows == (uint64_t)r->data->rows;
     for (size_t i = 0; fits && i < r->format.columns.count; i++) {

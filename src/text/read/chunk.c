@@ -106,6 +106,9 @@ static bool enter_range(Chunker *chunker, Cursor *cursor, Diag *diag) {
     TextRange range = cursor->file->range;
     if (!range.from && !range.to) return true;
     TRY(decoder_narrow(cursor->decoder, range.from, range.to, diag));
+    ByteRange bytes = {range.from, (range.to ?: in_file_size(cursor->opened)) - range.from};
+    if (!cursor->file->pinned)
+        in_file_expect(cursor->opened, (ByteRanges){&bytes, 1, 1}, READ_ONCE);
     if (!range.from) return true;
     cursor->lines = range.lines;
     cursor->rows_to_skip = 0;
@@ -117,10 +120,8 @@ static bool open_cursor(Chunker *chunker, Cursor *cursor, Diag *diag) {
     cursor->arena = arena_open(NULL);
     buffer_open(&cursor->carry, cursor->arena, &chunker->runtime->budget);
     cursor->rows_to_skip = dialect->skip_rows;
-    cursor->opened = cursor->file->pinned;
-    if (!cursor->opened)
-        TRY(store_open_file(chunker->input->store, cursor->file->path, cursor->arena,
-                            &cursor->opened, diag));
+    TRY(input_open_file(chunker->input, chunker->queue, cursor->file, cursor->arena,
+                        &cursor->opened, diag));
     TRY(decoder_open(cursor->arena, cursor->opened, dialect->code_page, &cursor->decoder, diag));
     cursor->code_page = decoder_code_page(cursor->decoder);
     cursor->seems_utf8 = decoder_doubts_code_page(cursor->decoder);

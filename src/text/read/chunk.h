@@ -16,6 +16,7 @@
 typedef struct {
     Runtime *runtime;
     const TextInput *input;
+    FileQueue *queue;  // May be null.
     RowGrammar grammar;
     Headers *headers;  // Null unless they are needed.
     size_t chunk_bytes;

@@ -49,11 +49,12 @@ static bool bad_gzip(const Decoder *d, const char *problem, Diag *diag) {
 static bool top_up_packed(Decoder *d, Diag *diag) {
     struct inflate_state *state = d->inflater;
     if (state->avail_in >= (d->in_member ? 1 : PACKED_BYTES / 2) || !bytes_left(d)) return true;
-    d->offset -= state->avail_in;
+    size_t added = MIN(bytes_left(d), PACKED_BYTES - state->avail_in);
+    if (state->avail_in) memmove(d->packed, state->next_in, state->avail_in);
     state->next_in = d->packed;
-    state->avail_in = (uint32_t)MIN(bytes_left(d), PACKED_BYTES);
-    TRY(in_file_read(d->file, d->offset, d->packed, state->avail_in, diag));
-    d->offset += state->avail_in;
+    TRY(in_file_read(d->file, d->offset, d->packed + state->avail_in, added, diag));
+    state->avail_in += (uint32_t)added;
+    d->offset += added;
     return true;
 }
 

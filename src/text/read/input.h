@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/vector.h"
-#include "store/store.h"
+#include "store/ahead.h"
 #include "text/dialect.h"
 
 // Whole rows of a delimited file: see ranges.h. A zeroed one is all of them.
@@ -102,3 +102,8 @@ static inline ColumnOrigin input_origin(const TextInput *input, size_t column) {
 // Fills the first rows of `out` with the value that a column FROM_FILE has in this file.
 void input_add_constants(const TextInput *input, const TextFile *file, size_t column, Vector out,
                          size_t rows);
+
+FileQueue *input_queue(Arena *arena, const TextInput *input);
+// With a `queue`, `file` is one of the input's own.
+MUST_USE bool input_open_file(const TextInput *input, FileQueue *queue, const TextFile *file,
+                              Arena *arena, InFile **out, Diag *diag);

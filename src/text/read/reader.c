@@ -248,6 +248,7 @@ bool text_source_open(Arena *arena, Runtime *runtime, const TextInput *input, So
     arena_defer(arena, close_reader, r);
     TRY(chunker_open(arena, &r->chunker, runtime, &r->input, diag));
     if (input->dialect.rules) r->ledger = ledger_open(arena, runtime, &r->input);
+    r->chunker.queue = input_queue(arena, &r->input);
     plan_files(r, input->files);
     *out = &r->source;
     return true;
