@@ -226,6 +226,12 @@ void *wire_pointer(Wire *w, void *pointer, size_t size) {
     return NULL;
 }
 
+static bool is_portable(const Portable *portable) {
+    enum { MOST_BYTES = 64 << 10 };
+    return (uintptr_t)portable % _Alignof(Portable) == 0 && portable->size <= MOST_BYTES &&
+           image_offset(load_pointer(&portable->describe), &(uint64_t){0});
+}
+
 void wire_portable(Wire *w, void *pointer, const Portable *portable, const char *what) {
     const void *object = w->reads ? NULL : load_pointer(pointer);
     if (!object || image_offset(object, &(uint64_t){0})) {
@@ -238,6 +244,7 @@ void wire_portable(Wire *w, void *pointer, const Portable *portable, const char 
         wire_static(w, pointer);
         return;
     }
+    if (!wire_check(w, is_portable(portable))) return;
     void *described = wire_pointer(w, pointer, portable->size);
     if (described) portable->describe(w, described);
 }

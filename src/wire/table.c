@@ -80,7 +80,7 @@ void wire_data_file(Wire *w, const Table *table, DataFile *f) {
 void wire_table_file(Wire *w, const Table *table, const DataFile **file) {
     size_t place = wire_reads(w) ? 0 : (size_t)(*file - table->files.items);
     wire_size(w, &place);
-    if (!wire_check(w, table && place < table->files.count)) return;
+    if (!wire_check(w, place < table->files.count)) return;
     DataFile *slot = &table->files.items[place];
     WIRE_LOCAL(w, *slot, (DataFile){0});
     wire_data_file(w, table, slot);
