@@ -1,0 +1,1 @@
+"""The speed of every feature, beside DuckDB's."""
