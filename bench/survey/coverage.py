@@ -3,6 +3,7 @@
 import re
 import subprocess
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from bench.survey import tables
@@ -27,6 +28,7 @@ def names_in_table(text: str) -> Iterator[str]:
         is_named = depth > 1 and (is_named or token[0] in '"F')
 
 
+@cache
 def builtins(dialect: str) -> set[str]:
     files = [
         file
