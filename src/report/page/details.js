@@ -68,7 +68,9 @@ function stageLink(stage, choose) {
 
 function waveNote(wave, stage) {
     const others = wave.stages.filter((id) => id !== stage.id);
-    const company = others.length ? ` with ${noun(others.length, "stage")} ${others.join(", ")}` : "";
+    const company = others.length
+        ? ` with ${noun(others.length, "stage")} ${others.join(", ")}`
+        : "";
     const place = wave.on === "coordinator" ? "in the coordinator" : "on Spark";
     return html("p.note", `It ran ${place}${company}${wave.reason ? `, for ${wave.reason}` : ""}.`);
 }
