@@ -21,6 +21,8 @@ ENVIRONMENT = {
 
 
 class Lake:
+    storage_options: dict[str, str] | None = None  # For delta-rs.
+
     def __init__(self, tarn: Path, folder: Path) -> None:
         self.tarn, self.folder = tarn, folder
         self.path = folder / "lake"
@@ -39,6 +41,13 @@ class Lake:
 
     def table(self, name: str, database: str = "master", schema: str = "dbo") -> Path:
         return self.path / "catalog" / database / schema / name
+
+    def location(self, name: str, database: str = "master", schema: str = "dbo") -> str:
+        """Where another engine finds the table, also of a lake that is not in a folder."""
+        return str(self.table(name, database, schema))
+
+    def get(self, name: str) -> bytes | None:
+        return self.file(name).read_bytes() if self.file(name).exists() else None
 
     def script(self, text: str) -> Path:
         path = self.folder / "script.usql"

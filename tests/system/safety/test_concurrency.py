@@ -61,18 +61,24 @@ def until_committed(statements):
         BEGIN CATCH IF ERROR_MESSAGE() NOT LIKE 'conflict%' THROW; END CATCH END"""
 
 
-def scripts(statement, count=WRITERS, rounds=ROUNDS):
+def scripts(statement, count=WRITERS, rounds=None):
     """A seeded script for each writer, whose statements each get a number of their own."""
     chance = random.Random(1)
     return [
-        ";\n".join(statement(chance, 1000 * (writer + 1) + step) for step in range(rounds))
+        ";\n".join(
+            statement(chance, 1000 * (writer + 1) + step) for step in range(rounds or ROUNDS)
+        )
         for writer in range(count)
     ]
 
 
+def open_in_delta_rs(lake, table):
+    return DeltaTable(lake.location(table), storage_options=lake.storage_options)
+
+
 def assert_holds(lake, table, expected):
     assert sorted(lake.rows(f"SELECT id, n FROM {table}")) == sorted(expected.items())
-    found = [(row["id"], row["n"]) for row in rows_in_delta_rs(DeltaTable(lake.table(table)))]
+    found = [(row["id"], row["n"]) for row in rows_in_delta_rs(open_in_delta_rs(lake, table))]
     assert sorted(found) == sorted(expected.items())
 
 
@@ -196,7 +202,7 @@ def test_usql_jobs_run_again_by_themselves(lake):
 
     race(lake, [increment] * WRITERS, upkeep(lake, "A"))
     assert lake.rows("SELECT n FROM A") == [(WRITERS * rounds,)]
-    assert lake.file("/last.csv").read_text() == f"{WRITERS * rounds}\n"
+    assert lake.get("/last.csv") == f"{WRITERS * rounds}\n".encode()
 
 
 def test_delta_rs_is_one_of_the_writers(lake):
@@ -207,7 +213,7 @@ def test_delta_rs_is_one_of_the_writers(lake):
         CREATE TABLE T (id int, n int) WITH (DISTRIBUTION = HASH(id));
         INSERT INTO T VALUES (0, 0)""",
     )
-    rows, pairs = Counter({0: 0}), Counter()
+    rows, pairs, updates = Counter({0: 0}), Counter(), max(ROUNDS // 4, 1)
     patient = CommitProperties(max_commit_retries=10_000)
 
     def statement(chance, number):
@@ -222,7 +228,13 @@ def test_delta_rs_is_one_of_the_writers(lake):
     def append(table, number):
         row = pa.table({"id": pa.array([number], pa.int32()), "n": pa.array([1], pa.int32())})
         try:
-            write_deltalake(lake.table(table), row, mode="append", commit_properties=patient)
+            write_deltalake(
+                lake.location(table),
+                row,
+                mode="append",
+                commit_properties=patient,
+                storage_options=lake.storage_options,
+            )
         except CommitFailedError as error:  # Its appends yield to any UPDATE, but to no insert.
             assert "deleted data" in str(error)
             append(table, number)
@@ -234,12 +246,12 @@ def test_delta_rs_is_one_of_the_writers(lake):
 
     def update():
         done = 0
-        while done < ROUNDS // 4:
+        while done < updates:
             with contextlib.suppress(CommitFailedError):
-                DeltaTable(lake.table("T")).update({"n": "n + 1"}, predicate="id = 0")
+                open_in_delta_rs(lake, "T").update({"n": "n + 1"}, predicate="id = 0")
                 done += 1
 
     race(lake, [*scripts(statement, WRITERS - 2), append_all, update])
     appended = Counter(range(100, 100 + ROUNDS))
-    assert_holds(lake, "T", rows + appended + Counter({0: ROUNDS // 4}))
+    assert_holds(lake, "T", rows + appended + Counter({0: updates}))
     assert_holds(lake, "Pair", pairs + appended)

@@ -28,6 +28,19 @@ def rows_in_delta_rs(table):
     return pa.table(found.read_all()).to_pylist()
 
 
+def query_for(tables):
+    query = "SELECT name, type FROM sys.objects; SELECT name FROM sys.schemas;"
+    for table in tables:
+        exists = "" if table.startswith("sys.") else f"IF OBJECT_ID('{table}') IS NOT NULL"
+        query += f"{exists} SELECT '{table}' AS [table], * FROM {table};"
+    return query
+
+
+def rows_in_output(done):
+    assert "warning" not in done.stderr
+    return sorted(re.findall(r"\{.*?\}", UNSTABLE.sub("", done.stdout)))
+
+
 class Trial:
     def __init__(self, program, root, job):
         self.program, self.root, self.job = program, root / "disk", job
@@ -71,13 +84,7 @@ class Trial:
         return done
 
     def _seen_by_tarn(self):
-        query = "SELECT name, type FROM sys.objects; SELECT name FROM sys.schemas;"
-        for table in self.job.tables:
-            exists = "" if table.startswith("sys.") else f"IF OBJECT_ID('{table}') IS NOT NULL"
-            query += f"{exists} SELECT '{table}' AS [table], * FROM {table};"
-        done = self.succeed(["sql", query, "--format", "json"])
-        assert "warning" not in done.stderr
-        return sorted(re.findall(r"\{.*?\}", UNSTABLE.sub("", done.stdout)))
+        return rows_in_output(self.succeed(["sql", query_for(self.job.tables), "--format", "json"]))
 
     def _seen_by_delta_rs(self):
         logs = {path.parent for path in self.root.glob("lake/catalog/*/*/*/_delta_log/0*.json")}
