@@ -8,3 +8,8 @@ $(OUT)/objects-tool: $(OUT)/objects/tests/stores/objects_tool.o \
 
 stores: $(OUT)/tarn $(OUT)/objects-tool | setup-stores
 	TARN=$(OUT)/tarn $(PYTHON) -m pytest -q tests/stores
+
+# The crashes, pauses and rival writers of docs/safety.md, at their full sizes.
+.PHONY: prove-stores
+prove-stores: $(OUT)/tarn | setup-stores
+	PROOF_SIZE=full TARN=$(OUT)/tarn $(PYTHON) -m pytest -q -s tests/stores/safety

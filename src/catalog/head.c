@@ -1,5 +1,7 @@
 #include "catalog/head.h"
 
+#include <inttypes.h>
+
 #include "catalog/record_text.h"
 
 bool head_read(const Lake *lake, Arena *arena, Head *out, Diag *diag) {
@@ -8,6 +10,12 @@ bool head_read(const Lake *lake, Arena *arena, Head *out, Diag *diag) {
     const json_t *json = json_parse(arena, out->file.bytes);
     out->record = (JournalRecord){.number = json_get_integer(json, "number"), .published = true};
     return record_from_json(arena, json, STR(HEAD_FILE), &out->record, diag);
+}
+
+bool head_check_kept(const Head *head, int64_t number, Diag *diag) {
+    return head->record.vacuumed.first_kept <= number ||
+           FAIL(diag, E_CONFLICT, NOWHERE,
+                "the lake's record %" PRId64 " was vacuumed while this job stood still", number);
 }
 
 static MUST_USE bool swap(const Lake *lake, const Head *head, const JournalRecord *record,

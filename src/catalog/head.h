@@ -18,6 +18,8 @@ typedef struct {
 } Head;
 
 MUST_USE bool head_read(const Lake *lake, Arena *arena, Head *out, Diag *diag);
+// Fails if the record may have been vacuumed, so that what became of it cannot be told.
+MUST_USE bool head_check_kept(const Head *head, int64_t number, Diag *diag);
 // Makes `record` the head, with `owed` among its steps, unless the head has got that far. `head`
 // is as it was last read, and is kept up.
 MUST_USE bool head_advance(const Lake *lake, const JournalRecord *record, JournalSteps owed,

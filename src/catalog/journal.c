@@ -280,20 +280,27 @@ bool journal_catch_up(const Lake *lake, Arena *arena, Records *records, Diag *di
     return false;
 }
 
+// What was in the way may have been this very record, if its reply was lost. That shows when it is
+// read back, unless it has been vacuumed by then.
+static MUST_USE bool offer(const Lake *lake, int64_t number, Str text, Arena *arena, Landing *out,
+                           Diag *diag) {
+    Written written = {0};
+    Head head;
+    bool ok = store_put_if(lake->store, journal_record_path(arena, number), text,
+                           (Precondition){.absent = true}, arena, &written, diag);
+    *out = ok || written.doubtful ? LANDED : NOT_LANDED;
+    if (!ok || written.applied) return ok;
+    TRY(head_read(lake, arena, &head, diag) && head_check_kept(&head, number, diag));
+    *out = OVERTAKEN;
+    return true;
+}
+
 bool journal_append(const Lake *lake, const JournalRecord *record, Arena *arena, Landing *out,
                     Diag *diag) {
     Str path = journal_record_path(arena, record->number);
     Str text = json_to_text(arena, record_to_json(arena, record));
     text = str_format(arena, "%.*s\n", STR_ARG(text));
-    if (lake_in_bucket(lake)) {
-        Written written = {0};
-        bool ok = store_put_if(lake->store, path, text, (Precondition){.absent = true}, arena,
-                               &written, diag);
-        *out = !ok               ? (written.doubtful ? LANDED : NOT_LANDED)
-               : written.applied ? LANDED
-                                 : OVERTAKEN;
-        return ok;
-    }
+    if (lake_in_bucket(lake)) return offer(lake, record->number, text, arena, out, diag);
     bool landed, ok = store_put(lake->store, path, text, journal_job_folder(arena, record->job),
                                 MOVE_IF_ABSENT, &landed, diag);
     if (!ok && !record_exists(lake, record->number, arena, &landed, &(Diag){0})) landed = true;

@@ -18,10 +18,15 @@ bool lease_check(const Transaction *t, Diag *diag) {
 }
 
 bool transaction_keep_history(Transaction *t, Diag *diag) {
-    if (lake_in_bucket(&t->lake) && !t->keeps_history && !t->lake.runtime->only_checks)
-        store_hold_lease(t->lake.store, true, t->arena);
-    return t->keeps_history ||
-           lake_lock(&t->lake, STR(CATALOG_FOLDER), LOCK_SHARED, t->arena, &t->keeps_history, diag);
+    if (t->keeps_history) return true;
+    if (!lake_in_bucket(&t->lake))
+        return lake_lock(&t->lake, STR(CATALOG_FOLDER), LOCK_SHARED, t->arena, &t->keeps_history,
+                         diag);
+    t->keeps_history = true;
+    if (t->lake.runtime->only_checks) return true;
+    store_hold_lease(t->lake.store, true, t->arena);
+    return store_await_lock(t->lake.store, STR(CATALOG_FOLDER), LOCK_SHARED, t->lake.runtime,
+                            t->arena, &(LockResult){0}, diag);
 }
 
 bool lease_snapshot(Transaction *t, Diag *diag) {

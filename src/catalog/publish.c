@@ -1,7 +1,5 @@
 #include "catalog/publish.h"
 
-#include <inttypes.h>
-
 #include "catalog/head.h"
 #include "catalog/staging.h"
 #include "catalog/steps.h"
@@ -128,11 +126,7 @@ static MUST_USE bool learn_outcome(Publisher *p, Head *head, Refusal *out) {
             p->diag->code == E_NOT_FOUND);
         TRY(head_read(p->lake, p->arena, head, p->diag));
     }
-    if (head->record.vacuumed.first_kept > number) {
-        return FAIL(p->diag, E_CONFLICT, NOWHERE,
-                    "the lake's record %" PRId64 " was vacuumed while this job stood still",
-                    number);
-    }
+    TRY(head_check_kept(head, number, p->diag));
     if (next.undoes) *out = next.refusal;
     return true;
 }

@@ -71,7 +71,10 @@ static MUST_USE bool load_table(Transaction *t, Object *table, Arena *arena, Dia
     TRY(cache_load(t->cache, table->folder, &log, step ? step->version - 1 : LATEST_VERSION,
                    &stored, diag));
     const DeltaSnapshot *state = &stored->snapshot;
-    if (state->version == NO_VERSION || delta_protocol_ends_table(state->protocol)) return true;
+    // An ended log that was put by hand in a lake which has none says so when it is opened.
+    if (state->version == NO_VERSION ||
+        (lookup_is_lazy(t) && delta_protocol_ends_table(state->protocol)))
+        return true;
     table->stored = stored;
     table->base = state;
     return true;

@@ -13,13 +13,16 @@ bool verify_journal(Inspection *in, Arena *arena) {
     TRY(journal_list(&in->lake, arena, &numbers, in->diag) &&
         journal_read_first(&in->lake, arena, &first, in->diag));
     Arena *scratch = arena_open(arena);
+    NumberedFiles files =
+        numbered_open(in->lake.store, STR(JOURNAL_FOLDER),
+                      numbers.count ? numbers.items[numbers.count - 1] : 0, arena);
     EACH (number, numbers) {
         JournalRecord record;
         if (*number < first) continue;
         if (previous && *number > previous + 1)
             fault(in, journal_record_path(scratch, previous + 1), "the record is missing");
         previous = *number;
-        TRY(journal_read(&in->lake, *number, scratch, &record, in->diag) ||
+        TRY(journal_read_next(&files, *number, scratch, &record, in->diag) ||
             fault_from_failure(in, journal_record_path(scratch, *number)));
         arena_reset(scratch);
     }
@@ -60,6 +63,7 @@ typedef struct {
     Inspection *in;
     DeltaLog log;
     LogListing listing;
+    NumberedFiles commits;
     Arena *arena, *scratch;
     // The commits so far. After a gap it stays behind, until a checkpoint starts it again.
     DeltaSnapshot replayed;
@@ -84,7 +88,7 @@ static MUST_USE bool check_commit(LogCheck *c, int64_t version) {
     }
     c->awaited = 0;
     c->last_is_own = false;
-    if (!delta_read_commit(&c->log, version, c->scratch, &actions, c->in->diag))
+    if (!delta_next_commit(&c->commits, version, c->scratch, &actions, NULL, c->in->diag))
         return fault_from_failure(c->in, delta_commit_path(c->scratch, c->log.folder, version));
     c->last_is_own = json_get_integer(delta_find_action(actions, "commitInfo"), "tarnCommit");
     if (c->replayed.version == version - 1) delta_apply(&c->replayed, actions);
@@ -143,8 +147,9 @@ static MUST_USE bool check_pointer(LogCheck *c) {
 bool verify_log(Inspection *in, Str folder, Arena *arena) {
     LogCheck c = {in, lake_table_log(&in->lake, arena, folder), .arena = arena,
                   .scratch = arena_open(arena), .replayed = delta_empty_snapshot(arena)};
-    TRY(delta_list_log(&c.log, arena, &c.listing, in->diag) && check_versions(&c) &&
-        check_pointer(&c));
+    TRY(delta_list_log(&c.log, arena, &c.listing, in->diag));
+    c.commits = numbered_open(c.log.store, c.log.folder, c.listing.latest, arena);
+    TRY(check_versions(&c) && check_pointer(&c));
     int64_t committed = json_integer_value(json_find(in->last_versions, folder));
     if (c.last_is_own && c.listing.latest < committed) {
         fault(in, delta_commit_path(arena, c.log.folder, committed),

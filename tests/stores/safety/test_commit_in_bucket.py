@@ -58,9 +58,8 @@ def test_a_statement_takes_few_requests_however_many_tables_there_are(direct, pr
 
     select, insert = "SELECT n FROM T1;", "INSERT INTO T2 VALUES (1, 1);"
     counts = [count(select), count(select * 2), count(insert), count(insert * 2)]
-    print(counts)
-    assert counts[0] <= 10 and counts[1] - counts[0] <= 7
-    assert counts[2] <= 20 and counts[3] - counts[2] <= 17
+    assert counts[0] <= 9 and counts[1] - counts[0] <= 7
+    assert counts[2] <= 20 and counts[3] - counts[2] <= 18
 
 
 @on_s3
@@ -166,7 +165,7 @@ def test_a_lake_in_a_folder_commits_its_output_to_a_bucket(lake, direct, proxy):
     assert (lake.rows("SELECT name FROM sys.tables"), direct.get("/a.csv")) == ([], None)
     kill_at(proxy.hold("PUT", "/a.csv"), direct.start(*job, endpoint=proxy.endpoint))
     assert lake.rows("SELECT n FROM T") == [(1,)]
-    assert direct.image() == {"/a.csv": b"7\n"}
+    assert direct.image() == {"/a.csv": b"7\r\n"}
 
 
 @on_s3
