@@ -92,6 +92,7 @@ static bool infer(Program *program, Diag *diag) {
     Lake lake = {arena, runtime, .diag = diag};
     lake.is_usql = options->has_dialect && options->dialect != DIALECT_TSQL;
     TRY(store_open(arena, options->connection.lake, options->connection.mounts, &lake.store, diag));
+    store_serve(lake.store, runtime);
     lake.reader = engine_parquet_reader(engine_open(arena, runtime, lake.store));
     Inferred inferred = {.path = options->arguments.items[0]};
     TRY(describe(&lake, &inferred));
