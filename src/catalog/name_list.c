@@ -20,9 +20,12 @@ static const char *const definition_suffixes[DEFINITION_KINDS] = {
     [DEFINITION_PRINCIPAL] = "@principal.json",
 };
 
-// A leading dot is encoded too, so that no name is "..", or hidden.
+// A leading dot is encoded too, so that no name is "..", or hidden. So is one at the end of a
+// folder's name, which Azure would drop.
 Str key_spelling(Arena *arena, ObjectKey key) {
-    Str name = percent_encode(arena, key.name, str_starts_with(key.name, STR(".")) ? "-_" : "-_.");
+    bool hides_dots = str_starts_with(key.name, STR(".")) ||
+                      (key.level != LEVEL_DEFINITION && str_ends_with(key.name, STR(".")));
+    Str name = percent_encode(arena, key.name, hides_dots ? "-_" : "-_.");
     if (key.level != LEVEL_DEFINITION) return name;
     return str_format(arena, "%.*s%s", STR_ARG(name), definition_suffixes[key.kind]);
 }

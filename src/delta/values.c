@@ -123,11 +123,13 @@ bool delta_check_partition(const DeltaSchema *schema, Values partition, Diag *di
     return true;
 }
 
-// Cuts between characters, so that the name fits a file system and still decodes.
+// Cuts between characters, so that the name fits a file system and still decodes. Azure would drop
+// a dot at its end.
 static Str folder_text(Arena *arena, Str text, size_t longest) {
     for (size_t len = MIN(text.len, longest);; len--) {
         if (len && len < text.len && utf8_continues(text.ptr[len])) continue;
-        Str encoded = percent_encode(arena, str_slice(text, 0, len), "-_.");
+        Str cut = str_slice(text, 0, len);
+        Str encoded = percent_encode(arena, cut, str_ends_with(cut, STR(".")) ? "-_" : "-_.");
         if (encoded.len <= longest) return encoded;
     }
 }

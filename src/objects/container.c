@@ -6,7 +6,8 @@ static const struct {
     bool (*open)(Container *c, Arena *arena, Str authority, Diag *diag);
 } schemes[] = {
     {"abfss://", azure_open}, {"abfs://", azure_open}, {"az://", azure_open},
-    {"s3://", s3_open},       {"s3a://", s3_open},
+    {"wasbs://", azure_open}, {"wasb://", azure_open}, {"s3://", s3_open},
+    {"s3a://", s3_open},
 };
 
 static int take_scheme(Str *url) {

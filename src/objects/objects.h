@@ -14,7 +14,7 @@
 
 typedef struct Container Container;
 
-// Whether it starts with abfss://, abfs://, az://, s3:// or s3a://.
+// Whether it starts with abfss://, abfs://, wasbs://, wasb://, az://, s3:// or s3a://.
 bool is_object_url(Str text);
 // Sends nothing. `prefix` is the URL's path as it is spelled, with no '/' at either end.
 MUST_USE bool container_open(Arena *arena, Str url, Container **out, Str *prefix, Diag *diag);

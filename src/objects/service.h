@@ -44,6 +44,7 @@ struct Upload {
     Str key, write_id;
     Str id;  // S3's.
     bool finished;
+    atomic_bool target_takes_no_parts;
     pthread_mutex_t lock;  // Guards the rest.
     Arena *arena;
     Strs etags;

@@ -41,6 +41,12 @@ static bool cannot_copy_range(const Response *response) {
             response->status != 412);
 }
 
+// Azure adds no block to a file that was written through its Data Lake API, or to one with another
+// program's blocks, whose ids have another length.
+static bool takes_no_parts(const Response *response) {
+    return words_contain("BlobOperationNotSupported InvalidBlobOrBlock", response->code, false);
+}
+
 static bool send_part(Upload *upload, UploadPart part, Diag *diag) {
     Container *c = upload->container;
     if (part.number >= UPLOAD_PARTS_MAX) {
@@ -54,6 +60,7 @@ static bool send_part(Upload *upload, UploadPart part, Diag *diag) {
     request.is_bulk = true;
     c->service->shape_part(&request, upload, part);
     bool ok = request_send(c, &request, &response, diag);
+    if (takes_no_parts(&response)) upload->target_takes_no_parts = true;
     if (ok && response_ok(&response)) {
         keep_etag(upload, part.number, &response, request.arena);
     } else if (ok && part.source) {
@@ -134,18 +141,33 @@ static bool copy_parts(Upload *upload, const Blob *from, size_t *parts, Diag *di
            (c->relays_parts && copy_parts(upload, from, parts, diag));
 }
 
+// Put Blob From URL, which replaces a blob at one stroke.
+static bool copy_over(Container *c, const Blob *from, Str to, Precondition condition, Arena *arena,
+                      Written *out, Diag *diag) {
+    Request request = request_for(arena, "PUT", "write", to);
+    Str write_id = random_uuid(arena);
+    request.source = from;
+    pairs_add(arena, &request.headers, c->service->write_id_header, write_id);
+    c->service->shape_put(&request);
+    return write_settled(c, &request, write_id, condition, out, &(Response){0}, diag);
+}
+
 // A rival's write to the key may void the parts, on either service.
 static bool copy_in_parts(Container *c, const Blob *from, Str to, Precondition condition,
                           Arena *arena, Written *out, Diag *diag) {
     for (int failures = 1;; failures++) {
         Upload *upload;
-        Response last;
+        Response last = {0};
         size_t parts;
         bool failed;
         TRY(condition_has_failed(c, to, condition, arena, &failed, diag));
         if (failed) return true;
-        TRY(upload_begin(c, to, arena, &upload, diag) && copy_parts(upload, from, &parts, diag));
-        if (upload_commit(upload, parts, condition, arena, out, &last, diag)) return true;
+        TRY(upload_begin(c, to, arena, &upload, diag));
+        if (copy_parts(upload, from, &parts, diag) &&
+            upload_commit(upload, parts, condition, arena, out, &last, diag))
+            return true;
+        if (upload->target_takes_no_parts || takes_no_parts(&last))
+            return copy_over(c, from, to, condition, arena, out, diag);
         TRY(words_contain("ConditionalRequestConflict InvalidBlockList NoSuchUpload", last.code,
                           false));
         TRY(failures < c->attempts && request_back_off(c, failures, 0, diag));

@@ -12,13 +12,8 @@ static bool try_path(Store *s, Str real, Str root, Str prefix, Arena *arena, Str
            find_name(s, *path, arena, &found, &(Diag){0}) && str_equal(found, real);
 }
 
-// Hadoop has more schemes for the same places. Nothing is sent to the container.
+// Hadoop has one more scheme for S3. Nothing is sent to the container.
 static bool canonical_container(Str scheme, Str authority, Arena *arena, Str *out) {
-    Str front, back;
-    if (words_contain("wasb wasbs", scheme, true) && split_at(authority, ".blob.", &front, &back)) {
-        scheme = STR("abfss");
-        authority = str_format(arena, "%.*s.dfs.%.*s", STR_ARG(front), STR_ARG(back));
-    }
     if (str_is(scheme, "s3n")) scheme = STR("s3");
     Str url = str_format(arena, "%.*s://%.*s", STR_ARG(scheme), STR_ARG(authority));
     Arena *trial = arena_open(NULL);

@@ -78,6 +78,8 @@ typedef struct {
     Str key;
 } ObjectPlace;
 MUST_USE bool locate_object(Store *s, Str path, Arena *arena, ObjectPlace *out, Diag *diag);
+// Refuses a URL that its store would list under another name.
+MUST_USE bool check_kept_name(Str url, Diag *diag);
 // Whether both are on this machine, or both in one container.
 bool are_together(Store *s, Str a, Str b, Arena *arena);
 MUST_USE bool fail_outside(Str written, Diag *diag);

@@ -69,9 +69,18 @@ static bool follow_links(Store *s, Str path, Arena *arena, Str *name, Diag *diag
     return false;
 }
 
+static bool is_in_azure(Str url) { return !str_starts_with(url, STR("s3:")); }
+
+bool check_kept_name(Str url, Diag *diag) {
+    bool has_end_dot = str_ends_with(url, STR(".")) || memmem(url.ptr, url.len, "./", 2);
+    return !has_end_dot || !is_in_azure(url) ||
+           FAIL(diag, E_BAD_PATH, NOWHERE, "a name in %s ends with a dot, which Azure would drop",
+                diag_show(url).text);
+}
+
 static bool check_url(Str path, Str url, Diag *diag) {
     if (!is_object_url(url)) return fail_outside(url, diag);
-    if (str_starts_with(url, STR("s3:")) || !memchr(url.ptr, '\\', url.len)) return true;
+    if (!is_in_azure(url) || !memchr(url.ptr, '\\', url.len)) return true;
     return FAIL(diag, E_BAD_PATH, NOWHERE,
                 "the path %s holds a backslash, which Azure takes for a slash",
                 show_path(path).text);

@@ -60,7 +60,7 @@ static MUST_USE bool find_remote_root(Store *s, Str url, const char *option, Str
         return FAIL(diag, E_USAGE, NOWHERE, "%s %s leads out of its container", option,
                     diag_show(url).text);
     *out = path_join(s->arena, container_url(container), str_slice(key, 1, key.len));
-    return true;
+    return check_kept_name(*out, diag);
 }
 
 static MUST_USE bool find_root(Store *s, Str place, const char *option, Str *out, Diag *diag) {
@@ -99,6 +99,21 @@ static MUST_USE bool add_mount(Store *s, Str option, Diag *diag) {
     return find_root(s, place, "--mount", &mount->root, diag);
 }
 
+// Scripts may name a place in an object store by its own URL, unless a mount says otherwise.
+static MUST_USE bool mount_at_url(Store *s, Str url, Str root, Diag *diag) {
+    Mount own = {.written = percent_encode(s->arena, url, "-_./:@"), .root = root};
+    TRY(parse_mount_prefix(s->arena, own.written, &own.prefix, diag));
+    const Mount *other = find_mount(s, own.prefix);
+    if (!other || str_is(other->prefix, "/")) APPEND(s->arena, &s->mounts, own);
+    return true;
+}
+
+// `place` is as it was given, which for Azure may be with another scheme than `root` has.
+static MUST_USE bool mount_at_urls(Store *s, Str place, Str root, Diag *diag) {
+    return !is_url(root) ||
+           (mount_at_url(s, root, root, diag) && mount_at_url(s, place, root, diag));
+}
+
 bool store_open(Arena *arena, Str lake, Strs mounts, Store **out, Diag *diag) {
     Store *s = *out = CLONE(arena, (Store){.backend = local_backend(),
                                            .transfer_mutex = PTHREAD_MUTEX_INITIALIZER,
@@ -114,6 +129,12 @@ bool store_open(Arena *arena, Str lake, Strs mounts, Store **out, Diag *diag) {
         str_format(s->arena, OUTSIDE_FOLDER "%.*s/tarn-cache-%u", STR_ARG(temporary), getuid());
     TRY(find_root(s, lake, "--lake", &s->root, diag));
     EACH (mount, mounts) TRY(add_mount(s, *mount, diag));
+    TRY(mount_at_urls(s, lake, s->root, diag));
+    for (size_t i = 0; i < mounts.count; i++) {
+        Str prefix, place;
+        split_at(mounts.items[i], "=", &prefix, &place);
+        TRY(mount_at_urls(s, place, s->mounts.items[i].root, diag));
+    }
     return true;
 }
 

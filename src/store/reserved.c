@@ -32,20 +32,13 @@ static MUST_USE bool find_above(Store *s, Str folder, Str name, Arena *arena, bo
     return true;
 }
 
-// Azure drops the dots at the end of a folder's name.
-static Str top_without_dots(Str address) {
-    Str rest = str_slice(address, 1, address.len);
-    Str top = str_slice(address, 0, 1 + path_next_step(&rest).len);
-    while (str_ends_with(top, STR("."))) top.len--;
-    return top;
-}
-
 static MUST_USE bool leads_to_reserved(Store *s, Str path, Arena *arena, bool *out, Diag *diag) {
     Str address, name;
     TRY(store_address(s, path, arena, &address, diag));
     *out = is_reserved(address) || (is_reserved(path) && !path_within(path, STR(DIRECT_FOLDER)));
-    if (store_is_remote(s, path)) *out |= is_reserved(top_without_dots(address));
-    if (store_is_remote(s, path) || is_url(s->root)) return true;
+    if (store_is_remote(s, path))
+        return find_name(s, path, arena, &name, diag) && check_kept_name(name, diag);
+    if (is_url(s->root)) return true;
     return store_local_path(s, path, arena, &name, diag) &&
            find_above(s, STR(CATALOG_FOLDER), name, arena, out, diag) &&
            find_above(s, STR(SYSTEM_FOLDER), name, arena, out, diag);

@@ -90,7 +90,7 @@ static MUST_USE bool fail_kind(Str written, Diag *diag) {
              diag_show(written).text);
     diag_hint(diag,
               "Use a lake path, or the URL of an Azure storage account. An s3:// or az:// "
-              "URL needs --mount URL=PLACE.");
+              "URL outside the lake needs --mount URL=PLACE.");
     return false;
 }
 

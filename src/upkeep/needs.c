@@ -50,10 +50,11 @@ static int64_t property_limit_us(const Reading *r, const json_t *metadata, const
     return text.len ? r->sweep->options->now_us - interval_us(r->arena, text) : INT64_MAX;
 }
 
-// An absolute path may lead into a table's folder in ways that don't show, so its name counts.
+// An absolute path may lead into a table's folder in ways that don't show, so its name counts. So
+// may one through a folder whose name ends with a dot, since Azure lists that without the dot.
 static void note_absolute(Reading *r, Str uri) {
     Str inner;
-    if (!delta_inner_path(r->arena, uri, &inner))
+    if (!delta_inner_path(r->arena, uri, &inner) || memmem(inner.ptr, inner.len, "./", 2))
         json_put(r->sweep->needed, path_name(delta_decode_uri(r->arena, uri)), json_true());
 }
 

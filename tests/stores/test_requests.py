@@ -6,6 +6,7 @@ import random
 import signal
 import time
 from email.utils import formatdate
+from functools import partial
 from urllib.parse import urlsplit
 
 import pytest
@@ -172,25 +173,40 @@ def test_a_copy_honours_its_condition(tool, bucket, proxy, size):
     assert 'no "none"' in tool("copy", "none", "to", "-", status=1)
 
 
+def copy_from_url(bucket, request):
+    """Azurite lacks it. As in the service, only the source's URL authorizes its reading."""
+    headers = dict(request.headers)
+    source = urlsplit(headers.pop("x-ms-copy-source"))
+    wanted = {"if-match": headers.pop("x-ms-source-if-match")}
+    if "blockid" in request.query:
+        wanted["range"] = headers.pop("x-ms-source-range")
+        assert len(base64.b64decode(request.query["blockid"])) <= 64
+    read = exchange(bucket.server.port, "GET", f"{source.path}?{source.query}", wanted)
+    if read.status > 299:
+        return read
+    kept = {k: v for k, v in headers.items() if k.startswith(("x-ms-", "if-"))}
+    return bucket.server.request("PUT", request.target, read.body, kept)
+
+
 def test_a_large_copy_stays_in_the_service(tool, bucket, proxy, kind):
     content = BIG * 7
     bucket.put("from", content)
-
-    def block_from_url(request):
-        """Azurite lacks it. As in the service, only the source's URL authorizes its reading."""
-        source = urlsplit(request.headers.pop("x-ms-copy-source"))
-        wanted = {"range": request.headers.pop("x-ms-source-range")}
-        wanted["if-match"] = request.headers.pop("x-ms-source-if-match")
-        read = exchange(bucket.server.port, "GET", f"{source.path}?{source.query}", wanted)
-        assert len(base64.b64decode(request.query["blockid"])) <= 64
-        return (
-            read if read.status > 299 else bucket.server.request("PUT", request.target, read.body)
-        )
-
-    proxy.on("PUT", r"/to\?.*comp=block$", block_from_url, math.inf)
+    proxy.on("PUT", r"/to\?.*comp=block$", partial(copy_from_url, bucket), math.inf)
     assert tool("copy", "from", "to", "absent")
     assert bucket.get("to") == content
     assert sum(request.bytes_up + request.bytes_down for request in proxy.requests) < 20000
+
+
+@azure
+def test_a_file_of_the_data_lake_api_is_replaced_whole(tool, bucket, proxy):
+    bucket.put("from", content := BIG[: MIB + 1])
+    bucket.put("to", "old")
+    etag = tool.blobs("stat", "to")["to"][2]
+    refusal = error_reply(409, "BlobOperationNotSupported")
+    proxy.on("PUT", r"/to\?.*comp=block", lambda _: refusal, math.inf)
+    proxy.on("PUT", "/to$", partial(copy_from_url, bucket), math.inf)
+    assert tool("copy", "from", "to", etag) and bucket.get("to") == content
+    assert proxy.seen("PUT", "/to$")[0].headers["if-match"] == etag
 
 
 @s3

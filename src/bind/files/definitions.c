@@ -64,7 +64,8 @@ static bool check_location(Binder *b, Str location, Pos pos) {
     diag_set(b->diag, E_UNSUPPORTED, pos, "tarn does not support a data source at this %.*s: URL",
              (int)strcspn(location.ptr, ":"), location.ptr);
     diag_hint(b->diag,
-              "Use a lake path, an Azure storage URL, postgresql://host/db or odbc://DSN.");
+              "Use a lake path, an Azure storage URL, a URL in the lake or in a mount, "
+              "postgresql://host/db or odbc://DSN.");
     return false;
 }
 

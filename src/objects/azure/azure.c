@@ -16,14 +16,14 @@ static void add_sas(HttpRequest *request, Str *query, Str sas, Arena *arena) {
     }
 }
 
-// Copy Blob reads its source as the caller. Put Block From URL reads it as a stranger would.
+// Copy Blob reads its source as the caller. Put Block or Blob From URL reads it as a stranger.
 static void name_source(Container *c, const Request *request, Str bearer, HttpRequest *out) {
     const AzureAccount *account = c->account;
     Arena *arena = request->arena;
     const Blob *source = request->source;
-    bool is_block = request->query.count;
+    bool as_stranger = request->query.count || pairs_get(request->headers, "x-ms-blob-type").len;
     Str sas = account->sas, query = STR(""), key = key_encoded(arena, source->key);
-    if (is_block && account->key.len) {
+    if (as_stranger && account->key.len) {
         int64_t expires = container_seconds(c) + SOURCE_SAS_SECONDS;
         sas = azure_reading_sas(account, source->key, expires, arena);
     }
@@ -33,7 +33,7 @@ static void name_source(Container *c, const Request *request, Str bearer, HttpRe
                          STR_ARG(account->endpoint.path), STR_ARG(key), query.len ? "?" : "",
                          STR_ARG(query)));
     pairs_add(arena, &out->headers, "x-ms-source-if-match", source->etag);
-    if (is_block) pairs_add(arena, &out->headers, "x-ms-copy-source-authorization", bearer);
+    if (as_stranger) pairs_add(arena, &out->headers, "x-ms-copy-source-authorization", bearer);
 }
 
 static bool sign(Container *c, const Request *request, HttpRequest *out, Diag *diag) {
