@@ -38,7 +38,8 @@ static Vector random_vector(Arena *arena, Type type, size_t rows, uint64_t *seed
             vector_set_null(&v, row);
         } else if (type_has_cells(type)) {
             char *text = arena_alloc(arena, LONGEST_TEXT);
-            for (size_t i = 0; i < LONGEST_TEXT; i++) text[i] = (char)(varied % 3 ? draw(seed) : i);
+            for (size_t i = 0; i < LONGEST_TEXT; i++)
+                text[i] = (char)(varied % 3 == 1 ? draw(seed) : varied % 3 ? row % 7 : i);
             ((Cell *)v.data)[row] = cell_make((Str){text, varied % 2 ? draw(seed) % 40 : varied});
         }
     }

@@ -19,9 +19,9 @@ static void add_count(json_t *object, const char *key, uint64_t count) {
 
 static json_t *send_json(const Sketch *d, const Transfer *t, size_t first_id) {
     static const char *const kinds[] = {
-        [SEND_GATHER] = "gather",  [SEND_BROADCAST] = "broadcast", [SEND_FORWARD] = "keep",
-        [SEND_IN_TURN] = "deal",   [SEND_BY_HASH] = "hash",        [SEND_BY_BUCKETS] = "buckets",
-        [SEND_BY_NUMBER] = "files"};
+        [SEND_GATHER] = "gather",   [SEND_BROADCAST] = "broadcast", [SEND_FORWARD] = "keep",
+        [SEND_IN_TURN] = "deal",    [SEND_BY_HASH] = "hash",        [SEND_BY_BUCKETS] = "buckets",
+        [SEND_BY_NUMBER] = "target"};
     json_t *object = json_pack("{sI ss ss*}", "to", (json_int_t)first_id + t->to->number, "by",
                                kinds[t->dealing.kind], "partial", t->halved);
     const Stage *taker = stage_with(d, t->taker);

@@ -1,6 +1,7 @@
 #include "spark/exchange/block.h"
 
-enum { WIDTH_BITS = 0x1F, HAS_NULLS = 0x20, SAME_TEXT = 0x40, WIDE = sizeof(Wide) };
+enum { WIDTH_BITS = 0x1F, HAS_NULLS = 0x20, IS_CODED = 0x40, WIDE = sizeof(Wide) };
+enum { MOST_WORDS = 255, SLOT_BITS = 10, LEAST_USES_OF_A_WORD = 3 };
 
 // One column of a block.
 typedef struct {
@@ -72,10 +73,38 @@ static size_t put_numbers(Buffer *out, const int64_t *numbers, size_t count) {
     return width;
 }
 
-static bool is_same_text(Chosen c) {
-    for (size_t i = 1; i < c.count; i++)
-        TRY(str_equal(vector_text(c.vector, c.rows[i]), vector_text(c.vector, c.rows[0])));
-    return true;
+static bool same_cell(const Cell *a, const Cell *b) {
+    TRY(load_64(a) == load_64(b));
+    if (a->len <= CELL_INLINE_BYTES) return a->ptr == b->ptr;
+    return !memcmp(a->ptr, b->ptr, a->len);
+}
+
+static size_t slot_of(const Cell *cell) {
+    const uint64_t odd = 0x9E3779B97F4A7C15;
+    const char *end =
+        cell->len <= CELL_INLINE_BYTES ? (const char *)(cell + 1) : cell->ptr + cell->len;
+    return (load_64(cell) * odd ^ load_64(end - sizeof odd)) * odd >> (64 - SLOT_BITS);
+}
+
+// Numbers the distinct texts, and gives how many there are, with a row for each; or 0 if too many.
+static size_t find_words(Chosen c, int64_t *codes, uint16_t *words) {
+    const Cell *cells = c.vector->data;
+    size_t count = 0, most = MIN(c.count / LEAST_USES_OF_A_WORD, MOST_WORDS);
+    if (!most) return 0;
+    uint8_t slots[1 << SLOT_BITS] = {0};  // Codes, from 1.
+    for (size_t i = 0; i < c.count; i++) {
+        const Cell *cell = &cells[c.rows[i]];
+        size_t slot = slot_of(cell);
+        while (slots[slot] && !same_cell(cell, &cells[words[slots[slot] - 1]]))
+            slot = (slot + 1) % COUNT_OF(slots);
+        if (!slots[slot]) {
+            if (count == most) return 0;
+            words[count++] = c.rows[i];
+            slots[slot] = (uint8_t)count;
+        }
+        codes[i] = slots[slot] - 1;
+    }
+    return count;
 }
 
 static void put_text(Buffer *out, Chosen c, const int64_t *lengths) {
@@ -93,26 +122,33 @@ static void put_text(Buffer *out, Chosen c, const int64_t *lengths) {
     }
 }
 
+// Gives the width of its numbers.
+static size_t put_values(Buffer *out, Chosen c, int64_t *numbers) {
+    if (!gather_numbers(c, numbers)) {
+        for (size_t i = 0; i < c.count; i++)
+            put(out, (const Wide *)c.vector->data + c.rows[i], WIDE);
+        return WIDE;
+    }
+    size_t width = put_numbers(out, numbers, c.count);
+    if (type_has_cells(c.vector->type)) put_text(out, c, numbers);
+    return width;
+}
+
 static void put_column(Buffer *out, Chosen c) {
-    uint16_t present[BATCH_ROWS];
+    uint16_t present[BATCH_ROWS], words[MOST_WORDS];
     int64_t numbers[BATCH_ROWS];
     size_t header_place = out->len;
     buffer_extend(out, 1);
     size_t header = put_nulls(out, &c, present) ? HAS_NULLS : 0;
-    if (gather_numbers(c, numbers)) {
-        header |= put_numbers(out, numbers, c.count);
-    } else {
-        header |= WIDE;
-        for (size_t i = 0; i < c.count; i++)
-            put(out, (const Wide *)c.vector->data + c.rows[i], WIDE);
+    size_t word_count = type_has_cells(c.vector->type) ? find_words(c, numbers, words) : 0;
+    if (word_count) {
+        header |= IS_CODED;
+        put(out, &(uint8_t){(uint8_t)word_count}, 1);
+        uint8_t *codes = buffer_extend(out, word_count > 1 ? c.count : 0);
+        for (size_t i = 0; word_count > 1 && i < c.count; i++) codes[i] = (uint8_t)numbers[i];
+        c = (Chosen){c.vector, words, word_count};
     }
-    if (type_has_cells(c.vector->type)) {
-        if (!(header & WIDTH_BITS) && is_same_text(c)) {
-            header |= SAME_TEXT;
-            c.count = MIN(c.count, 1);
-        }
-        put_text(out, c, numbers);
-    }
+    header |= put_values(out, c, numbers);
     out->ptr[header_place] = (char)header;
 }
 
@@ -125,7 +161,8 @@ void block_write(Buffer *out, const Vector *columns, size_t width, const uint16_
 // A column as it lies in a block.
 typedef struct {
     uint8_t header;
-    const uint8_t *nulls;
+    const uint8_t *nulls, *codes;
+    size_t present;       // Its rows that are not null.
     size_t count, width;  // Of its numbers.
     uint64_t least;
     const char *numbers, *text, *end;
@@ -138,6 +175,12 @@ static Stored find_column(const char *next, Type type, size_t rows) {
         s.nulls = (const uint8_t *)next;
         for (size_t i = 0; i < (rows + 7) / 8; i++)
             s.count -= (size_t)__builtin_popcount((uint8_t)*next++);
+    }
+    s.present = s.count;
+    if (s.header & IS_CODED) {
+        s.count = (uint8_t)*next++;
+        s.codes = (const uint8_t *)next;
+        next += s.count > 1 ? s.present : 0;
     }
     if (s.width != WIDE) {
         s.least = load_64(next);
@@ -164,10 +207,10 @@ static void get_values(Stored s, Type type, void *data) {
     uint64_t mask = s.width ? UINT64_MAX >> (64 - 8 * s.width) : 0;
 #define NUMBER(i) (s.least + (load_64(s.numbers + (i)*s.width) & mask))
     if (type_has_cells(type)) {
-        for (size_t i = 0, step = !(s.header & SAME_TEXT); i < s.count; i++) {
+        for (size_t i = 0; i < s.count; i++) {
             size_t length = NUMBER(i);
             cell_make_padded((Str){s.text, length}, (Cell *)data + i);
-            s.text += length * step;
+            s.text += length;
         }
         return;
     }
@@ -184,18 +227,24 @@ static void get_values(Stored s, Type type, void *data) {
 // Moves the values apart, from the last, to make room for the nulls.
 SPECIALIZED void spread_values(Stored s, Vector *target, size_t first, size_t rows, size_t width) {
     char *data = (char *)target->data + first * width;
-    for (size_t row = rows; row-- > 0 && s.count <= row;) {
+    for (size_t row = rows; row-- > 0 && s.present <= row;) {
         if (s.nulls[row / 8] >> row % 8 & 1) {
             vector_set_null(target, first + row);
         } else {
-            memcpy(data + row * width, data + --s.count * width, width);
+            memcpy(data + row * width, data + --s.present * width, width);
         }
     }
 }
 
 static void get_column(Stored s, Vector *target, size_t first, size_t rows) {
     size_t width = type_width(target->type);
-    get_values(s, target->type, (char *)target->data + first * width);
+    if (s.codes) {
+        Cell words[MOST_WORDS], *cells = (Cell *)target->data + first;
+        get_values(s, target->type, words);
+        for (size_t i = 0; i < s.present; i++) cells[i] = words[s.count > 1 ? s.codes[i] : 0];
+    } else {
+        get_values(s, target->type, (char *)target->data + first * width);
+    }
     switch (s.nulls ? width : 0) {
     case 0: break;
     case 4: spread_values(s, target, first, rows, 4); break;

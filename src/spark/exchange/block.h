@@ -2,6 +2,7 @@
 // A block is a uint16_t count of rows, and then for each column:
 //   - a byte with the width of its numbers, and flags;
 //   - a bit for each row, if any is null;
+//   - for text that repeats, a count of words and a byte for each row; the rest is then the words';
 //   - the least number, and what each row's exceeds it by, in as few bytes as the largest needs;
 //   - for text, whose numbers are its lengths, the size of all of it and then the bytes.
 #pragma once
