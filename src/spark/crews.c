@@ -35,7 +35,7 @@ static void merge_crews(Crew *kept, Crew *other) {
     kept->is_fed |= other->is_fed;
     if (!kept->reason) kept->reason = other->reason;
     kept->bytes += other->bytes;
-    kept->most_vertices = MAX(kept->most_vertices, other->most_vertices);
+    kept->most_vertices = MIN(kept->most_vertices + other->most_vertices, MOST_VERTICES);
 }
 
 Placed *placed_over(Cutter *c, const Rel *shape, Placeds inputs) {
@@ -84,7 +84,7 @@ Placed *exchanged(Cutter *c, Placed *input, SendKind kind, Exprs keys) {
                                .is_single = gathers,
                                .is_fed = gathers,
                                .bytes = kind == SEND_BROADCAST ? 0 : placed_bytes(input),
-                               .most_vertices = kind == SEND_BROADCAST ? 1 : MOST_VERTICES});
+                               .most_vertices = kind == SEND_BROADCAST ? 0 : MOST_VERTICES});
     node->dealing.kind = kind;
     node->keys = keys;
     node->halved = input->halved;

@@ -48,6 +48,7 @@ struct Placed {
     bool completes;      // Its rows are those of its origin.
     const char *halved;  // See Transfer.
     Sharing sharing;
+    int turn;  // See FragmentScan.
     Dealing dealing;
     Exprs keys;  // Of an exchange.
     int level;   // Nodes of one crew and level are one fragment.
@@ -72,7 +73,8 @@ typedef struct {
     const Environment *environment;
     Sizing sizing;
     const void *origin;  // For the nodes that are made next.
-    Placeds nodes;       // Inputs first.
+    int turns;
+    Placeds nodes;  // Inputs first.
     LIST(Root) roots;
 } Cutter;
 
@@ -118,6 +120,8 @@ bool lies_as(const Arrangement *a, const Arrangement *wanted);
 
 // place.c
 Placed *place(Cutter *c, const Rel *rel);
+// The scan on vertices whose rows the node only filters and projects, if nothing else uses them.
+Placed *sole_scan(Placed *node);
 bool node_varies(const Rel *rel);
 // joins.c
 Placed *place_join(Cutter *c, const Rel *join, Placeds inputs);

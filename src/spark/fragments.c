@@ -153,7 +153,8 @@ static void add_node(const Cutter *c, const Placed *node) {
     }
     fragment->varies |= node_varies(node->rel) || depends_on_order(node);
     if (kind == REL_TABLE || kind == REL_EXTRACT || kind == REL_REMOTE)
-        APPEND(c->arena, &fragment->scans, (FragmentScan){node->origin, node->rel, node->sharing});
+        APPEND(c->arena, &fragment->scans,
+               (FragmentScan){node->origin, node->rel, node->sharing, node->turn});
     if (node->completes) APPEND(c->arena, &fragment->work, node->origin);
 }
 

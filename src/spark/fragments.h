@@ -35,6 +35,7 @@ typedef struct {
     const Rel *planned;
     Rel *rel;
     Sharing sharing;
+    int turn;  // Share i goes to vertex i + turn, modulo the vertices.
 } FragmentScan;
 
 typedef struct {

@@ -14,17 +14,14 @@ static bool sides_lie_alike(const Rel *join, Placed **sides) {
     return false;
 }
 
-// Every vertex can read a replicated table for itself, if nothing else uses the rows and all
-// would come to the same ones.
+// Every vertex can read a replicated table for itself, if all would come to the same rows.
 static Placed *replicated_scan(Placed *node) {
-    for (;; node = node->inputs.items[0]) {
-        const Rel *rel = node->rel;
-        if (((const Rel *)node->origin)->notes->memo->uses > 1 || crew_of(node)->is_single)
-            return NULL;
-        if (rel->kind == REL_TABLE)
-            return rel->table->layout.distribution == DISTRIBUTION_REPLICATE ? node : NULL;
-        if ((rel->kind != REL_PROJECT && rel->kind != REL_FILTER) || node_varies(rel)) return NULL;
-    }
+    Placed *scan = sole_scan(node);
+    if (!scan || !scan->rel->table ||
+        scan->rel->table->layout.distribution != DISTRIBUTION_REPLICATE)
+        return NULL;
+    while (node != scan && !node_varies(node->rel)) node = node->inputs.items[0];
+    return node == scan ? scan : NULL;
 }
 
 // A side whose rows are kept without a match, or each kept once, can't be on every vertex.

@@ -78,7 +78,8 @@ static Placed *place_leaf(Cutter *c, const Rel *rel) {
     if (!reads_files(rel)) return node;
     node->crew->site = SITE_VERTICES;
     node->crew->is_single = false;
-    node->crew->most_vertices = rel->kind == REL_TABLE ? MOST_VERTICES : scan_most_shares(rel);
+    node->crew->most_vertices =
+        rel->kind == REL_TABLE ? MOST_VERTICES : MIN(scan_most_shares(rel), MOST_VERTICES);
     if (rel->kind == REL_TABLE) offer_buckets(c, node, rel);
     return node;
 }
@@ -161,6 +162,17 @@ static Placed *place_windows(Cutter *c, const Rel *rel, Placed *input) {
     return input;
 }
 
+Placed *sole_scan(Placed *node) {
+    for (;; node = node->inputs.items[0]) {
+        RelKind kind = node->rel->kind;
+        if (((const Rel *)node->origin)->notes->memo->uses > 1 || crew_of(node)->is_single)
+            return NULL;
+        if (kind == REL_TABLE || kind == REL_EXTRACT) return node;
+        if (kind != REL_PROJECT && kind != REL_FILTER) return NULL;
+    }
+}
+
+// Scans that cannot be divided would all fall to one vertex, so each starts at the next.
 static Placed *place_union(Cutter *c, const Rel *rel, Placeds inputs) {
     bool any_scattered = false, any_single = false;
     EACH (input, inputs) {
@@ -169,6 +181,8 @@ static Placed *place_union(Cutter *c, const Rel *rel, Placeds inputs) {
     }
     if (any_single && !any_scattered) return in_one_place(c, rel, inputs, NULL);
     EACH (input, inputs) {
+        Placed *scan = sole_scan(*input);
+        if (scan) scan->turn = c->turns++;
         if (crew_of(*input)->is_single) *input = exchanged(c, *input, SEND_IN_TURN, (Exprs){0});
     }
     return placed_over(c, rel, inputs);

@@ -84,8 +84,8 @@ def test_rejects_count_over_all_vertices(twice):
 def test_a_bad_row_is_not_hidden_by_what_follows_from_it(twice):
     twice.write("/in.csv", two_line_rows((0, 1, *BAD)))
     printed, messages = twice.query(
-        "SELECT 9 / COUNT(n) s FROM OPENROWSET(BULK '/in.csv', FORMAT = 'CSV', PARSER_VERSION = '2.0', "
-        "HEADER_ROW = TRUE) WITH (n int) AS r",
+        "SELECT 9 / COUNT(n) s FROM OPENROWSET(BULK '/in.csv', FORMAT = 'CSV', "
+        "PARSER_VERSION = '2.0', HEADER_ROW = TRUE) WITH (n int) AS r",
         status=1,
     )
     assert not re.search(r"\d", printed)

@@ -1,5 +1,6 @@
 """What a job's record says that its vertices did."""
 
+import gzip
 import json
 
 import pytest
@@ -12,9 +13,6 @@ TABLES = """
         USING Extractors.Csv();
 CREATE TABLE Sales (id int, shop int, amount decimal, note string,
     INDEX i CLUSTERED (id) DISTRIBUTED BY HASH (id) INTO 12);
-INSERT INTO Sales SELECT * FROM @rows WHERE id < 2000;
-INSERT INTO Sales SELECT * FROM @rows WHERE id >= 2000 AND id < 4000;
-INSERT INTO Sales SELECT * FROM @rows WHERE id >= 4000;
 CREATE TABLE Notes (INDEX i CLUSTERED (id) DISTRIBUTED BY HASH (id) INTO 12)
     AS SELECT (long) id AS id, note FROM @rows WHERE id % 2 == 0;
 CREATE TABLE Heap (INDEX i CLUSTERED (id) DISTRIBUTED BY ROUND ROBIN) AS SELECT * FROM @rows;
@@ -55,6 +53,8 @@ def sales(tarn, tmp_path, stand_in):
     lake = Sales(tarn, tmp_path)
     lake.write("/sales.csv", "".join(f"{n},{n % 7},{n}.25,note {n}\n" for n in range(ROWS)))
     lake.usql(TABLES)
+    for third in range(3):
+        lake.usql(f"{EXTRACT}INSERT INTO Sales SELECT * FROM @rows WHERE id % 3 == {third};")
     lake.environment.update(stand_in, TARN_VERTEX_BYTES="4000", TARN_BROADCAST_BYTES="4000")
     return lake
 
@@ -171,3 +171,34 @@ def test_a_small_job_is_one_vertex_and_one_with_no_lake_data_none(sales):
     assert [(w["on"], w["vertices"]) for w in job.waves] == [("vertices", 1), ("coordinator", 1)]
     sales.environment["SPARK_HOME"] = str(sales.folder / "nothing")
     assert not sales.query("SELECT COUNT(*) n FROM sys.tables").waves
+
+
+def test_files_that_cannot_be_split_are_dealt_out(sales):
+    text = gzip.compress(sales.file("/sales.csv").read_bytes())
+    script = ""
+    for name in "abc":
+        sales.write(f"/{name}.csv.gz", text)
+        script += EXTRACT.replace("@rows", f"@{name}").replace("sales.csv", f"{name}.csv.gz")
+    job = sales.spread(
+        "run",
+        script
+        + """@all = SELECT * FROM @a UNION ALL SELECT * FROM @b UNION ALL SELECT * FROM @c;
+        @counts = SELECT shop, COUNT(*) AS n FROM @all GROUP BY shop;
+        OUTPUT @counts TO "/counts.csv" USING Outputters.Csv();""",
+    )
+    assert job.moves() == [("hash", 3 * 7)]
+    assert f"6,{3 * (ROWS // 7)}" in sales.file("/counts.csv").read_text().split()
+
+
+def test_nothing_fails_on_a_row_that_its_guard_drops(sales):
+    sales.environment["TARN_BROADCAST_BYTES"] = "0"
+    key = "6000 / (h.id - 4000)"
+    sales.query(
+        f"""SELECT COUNT(*) n FROM Heap h JOIN Sales s ON {key} = s.id WHERE h.id <> 4000;
+        SELECT COUNT(*) n FROM Heap h JOIN Sales s ON h.id <> 4000 AND {key} = s.id;
+        SELECT COUNT(s.id) n FROM Heap h LEFT JOIN Sales s ON h.id <> 4000 AND {key} = s.id;
+        SELECT COUNT(h.id) n FROM Sales s FULL JOIN Heap h ON h.id <> 4000 AND {key} = s.id;
+        SELECT SUM({key}) n FROM Heap h JOIN Notes s ON h.id = s.id + 1;
+        SELECT COUNT(*) n FROM Heap h JOIN Notes s ON h.id = s.id + 1 WHERE {key} > 2;
+        SELECT shop, SUM({key}) n FROM Heap h GROUP BY shop HAVING shop = 1"""
+    )

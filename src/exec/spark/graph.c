@@ -9,7 +9,7 @@ typedef struct {
     Fragment *fragment;     // Null if the coordinator supplies it.
     VertexReport *reports;  // By vertex.
     int vertices_done;
-    PerVertex shares;  // Of each scan.
+    PerVertex shares;  // Of each scan, in the order of its rows.
 } Launched;
 
 typedef struct {
@@ -45,6 +45,15 @@ static Strs vertex_items(Arena *arena, PerVertex lists, int vertex) {
     return items;
 }
 
+static Strs vertex_shares(Arena *arena, const Fragment *f, PerVertex shares, int vertex) {
+    Strs own = {0};
+    for (size_t i = 0; i < shares.count; i++) {
+        int turn = f->scans.items[i].turn % f->vertices;
+        APPEND(arena, &own, shares.items[i].items[(vertex + f->vertices - turn) % f->vertices]);
+    }
+    return own;
+}
+
 static bool write_tasks(Graph *g, const Fragment *f, Wave *wave, PerVertex *shares, Diag *diag) {
     const Coordinator *c = g->coordinator;
     PerVertex pieces = {0};
@@ -62,7 +71,7 @@ static bool write_tasks(Graph *g, const Fragment *f, Wave *wave, PerVertex *shar
                     spread_put(each->spread, f->vertices, w, PUSH(g->arena, &pieces), diag)));
     TRY(wire_finish(w, &wave->program, diag));
     for (Assignment a = c->lake; a.vertex < f->vertices; a.vertex++) {
-        a.shares = vertex_items(g->arena, *shares, a.vertex);
+        a.shares = vertex_shares(g->arena, f, *shares, a.vertex);
         a.pieces = vertex_items(g->arena, pieces, a.vertex);
         TRY(assign_task(c, wave, a, diag));
     }
@@ -144,12 +153,13 @@ static void add_up(Coordinator *c, Fragment *f, const VertexReport *report) {
 
 static bool finish_scan(const Graph *g, const Launched *wave, size_t place, Diag *diag) {
     const Coordinator *c = g->coordinator;
-    const Rel *scan = wave->fragment->scans.items[place].planned;
+    const Fragment *f = wave->fragment;
+    const Rel *scan = f->scans.items[place].planned;
     Meter *meter = &c->measures->sources[scan->notes->number];
     Source totals = {.rows_read = scan->notes->scan.rows};
     Strs reports = {0};
-    for (int i = 0; i < wave->fragment->vertices; i++)
-        APPEND(g->arena, &reports, wave->reports[i].scans.items[place]);
+    for (int i = 0, turn = f->scans.items[place].turn; i < f->vertices; i++)
+        APPEND(g->arena, &reports, wave->reports[(i + turn) % f->vertices].scans.items[place]);
     if (scan->kind == REL_EXTRACT)
         TRY(diag_at(diag, scan->pos,
                     scan_finish(g->arena, &c->work->environment, scan, reports, &totals, diag)));
