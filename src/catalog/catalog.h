@@ -76,6 +76,8 @@ void transaction_note_statement(Transaction *t, const char *operation, Str text,
 // and rollbacks, and go when `arena` closes.
 typedef struct TempTables TempTables;
 TempTables *temp_tables_open(Arena *arena);
+// Other machines will read and write them, so an object store holds them among its staged files.
+void temp_tables_share(TempTables *temp_tables);
 void transaction_attach(Transaction *t, TempTables *temp_tables);
 
 // Spares a connection's transactions from reading again what no one has changed. One transaction

@@ -12,12 +12,17 @@ struct TempTables {
     Arena *arena;
     LIST(TempTable *) tables;
     int32_t last_id;
+    bool are_shared;
+    Store *store;  // With the next, set once they have a folder in an object store.
+    Str folder;
 };
 
 TempTables *temp_tables_open(Arena *arena) {
     arena = arena_open(arena);
     return CLONE(arena, (TempTables){.arena = arena});
 }
+
+void temp_tables_share(TempTables *temp_tables) { temp_tables->are_shared = true; }
 
 void transaction_attach(Transaction *t, TempTables *temp_tables) {
     t->temp_tables = temp_tables;
@@ -30,12 +35,32 @@ void transaction_attach(Transaction *t, TempTables *temp_tables) {
 
 int32_t temp_next_id(TempTables *temp_tables) { return ++temp_tables->last_id; }
 
+static void remove_folder(void *argument) {
+    const TempTables *all = argument;
+    (void)!store_remove(all->store, all->folder, &(Diag){0});
+}
+
+static bool find_folder(Transaction *t, Str *out, Diag *diag) {
+    TempTables *all = t->temp_tables;
+    *out = STR(SYSTEM_FOLDER "/scratch");
+    if (t->lake.runtime->only_checks) return true;
+    if (!all->are_shared || !lake_in_bucket(&t->lake))
+        return store_scratch_folder(t->lake.store, out, diag);
+    if (!all->store) {
+        all->store = t->lake.store;
+        all->folder = journal_job_folder(all->arena, random_uuid(all->arena));
+        arena_defer(all->arena, remove_folder, all);
+    }
+    *out = all->folder;
+    return true;
+}
+
 bool temp_list(Transaction *t, Object *parent, Diag *diag) {
     NameList listing = name_list_open(t->arena);
     if (parent->key.level == LEVEL_DATABASE) {
-        Str scratch = STR(SYSTEM_FOLDER "/scratch");
-        TRY(t->lake.runtime->only_checks || store_scratch_folder(t->lake.store, &scratch, diag));
-        parent->folder = path_join(t->arena, scratch, STR(TEMP_DATABASE));
+        Str folder;
+        TRY(find_folder(t, &folder, diag));
+        parent->folder = path_join(t->arena, folder, STR(TEMP_DATABASE));
         name_list_add_in(&listing, (ObjectKey){STR("dbo"), .level = LEVEL_SCHEMA}, parent->folder);
         object_set_listing(t, parent, &listing);
         return true;

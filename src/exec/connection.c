@@ -55,6 +55,7 @@ static bool renew_session_arena(Connection *c, Diag *diag) {
     c->session_arena = arena;
     c->store = store;
     c->temp_tables = temp_tables_open(arena);
+    if (c->options.on_spark) temp_tables_share(c->temp_tables);
     c->history_arena = arena_open(arena);
     c->prepared = (__typeof__(c->prepared)){0};
     c->first_free_handle = 0;

@@ -20,7 +20,10 @@ static const char *reason_to_stay(const Environment *environment, const Rel *rel
 bool plan_suits_vertices(const Environment *environment, const Plan *plan) {
     EACH (pipeline, plan->pipelines) {
         EACH (node, pipeline->nodes) {
-            if (reads_files(*node) && !reason_to_stay(environment, *node)) return true;
+            const Rel *rel = *node;
+            if (reads_files(rel) && !reason_to_stay(environment, rel) &&
+                (rel->kind != REL_TABLE || table_suits_vertices(environment, rel->table)))
+                return true;
         }
     }
     return false;

@@ -56,5 +56,5 @@ bool store_scratch_folder(Store *s, Str *path, Diag *diag) {
 
 bool store_is_private(Store *s, Str path) {
     (void)s;
-    return path_within(path, STR(SCRATCH_FOLDER)) || path_within(path, STR(OUTSIDE_FOLDER));
+    return path_within(path, STR(OUTSIDE_FOLDER));
 }

@@ -52,7 +52,7 @@ MUST_USE bool store_local_path(Store *s, Str path, Arena *arena, Str *out, Diag 
 // This process's folder for spills, as a lake path. It goes when the store's arena closes. It lies
 // among the machine's temporary files unless the lake has been written to before, and still can be.
 MUST_USE bool store_scratch_folder(Store *s, Str *path, Diag *diag);
-// Whether it lies in a scratch folder, or in a folder that is neither the lake's nor a mount's.
+// Whether it lies in a folder that is neither the lake's nor a mount's.
 bool store_is_private(Store *s, Str path);
 
 // A file pinned for reading: replacing its path does not change what it reads. In an object store

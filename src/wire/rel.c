@@ -80,3 +80,11 @@ const char *node_stays(const Environment *environment, const Rel *node) {
     wire_rel_members(w, &alone);
     return close_trial(w) ?: scan_stays(environment->store, node);
 }
+
+bool table_suits_vertices(const Environment *environment, const Table *table) {
+    enum { SMALL_TEMP_ROWS = 10000 };
+    int64_t rows = 0;
+    TRY(table->files.count && !store_is_private(environment->store, table->folder));
+    EACH (file, table->files) rows += file->rows;
+    return rows > SMALL_TEMP_ROWS || !str_is(table->name.database, TEMP_DATABASE);
+}

@@ -29,14 +29,9 @@ void wire_rel(Wire *w, Rel **rel);
 // expressions and its scan, not its inputs. What cannot travel is computed by the coordinator.
 const char *expr_stays(const Expr *e);
 const char *node_stays(const Environment *environment, const Rel *node);
-
-static inline bool wire_carries_expr(const Environment *environment, const Expr *e) {
-    (void)environment;
-    return !expr_stays(e);
-}
-static inline bool wire_carries(const Environment *environment, const Rel *node) {
-    return !node_stays(environment, node);
-}
+// Whether reading it is a reason to start vertices. A small #temp table is not, as scripts loop
+// over those.
+bool table_suits_vertices(const Environment *environment, const Table *table);
 
 // Places in scripts come back whole only to the end that sent them, so a job keeps one.
 static inline WireEnd *wire_end_for(Arena *arena, const Environment *environment) {

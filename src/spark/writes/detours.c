@@ -26,14 +26,13 @@ static bool lacks_boundaries(const Write *write) {
 }
 
 // Whether vertices may have some of its rows.
-static bool reads_lake(Arena *arena, Rel *rel, Rels *seen) {
+static bool reads_lake(const Binder *b, Rel *rel, Rels *seen) {
     EACH (other, *seen) TRY(*other != rel);
-    APPEND(arena, seen, rel);
+    APPEND(b->arena, seen, rel);
     EACH (input, rel->inputs) {
-        if (reads_lake(arena, *input, seen)) return true;
+        if (reads_lake(b, *input, seen)) return true;
     }
-    return rel->kind == REL_EXTRACT || (rel->kind == REL_TABLE && rel->table->files.count &&
-                                        !str_is(rel->table->name.database, TEMP_DATABASE));
+    return rel->kind == REL_EXTRACT || (rel->kind == REL_TABLE && table_suits_vertices(b->environment, rel->table));
 }
 
 // Sorted rows are numbered in their order, which a spool would lose.
@@ -83,13 +82,13 @@ static bool divert(Binder *b, Detour *d, size_t place, Rel *rows) {
     return true;
 }
 
-static bool may_need_detour(Arena *arena, const Write *write) {
+static bool may_need_detour(const Binder *b, const Write *write) {
     TRY(write->kind == WRITE_TABLE || write->kind == WRITE_CHANGES);
     const Table *table = write_table(write);
-    return !str_is(table->name.database, TEMP_DATABASE) &&
+    return !store_is_private(b->environment->store, table->folder) &&
            write->rows->fields.count > first_value(write) &&
            (identity_place(table->columns) >= 0 || lacks_boundaries(write)) &&
-           reads_lake(arena, write->rows, &(Rels){0});
+           reads_lake(b, write->rows, &(Rels){0});
 }
 
 bool detours_begin(Environment *environment, Job *job, Detours **out, Diag *diag) {
@@ -103,7 +102,7 @@ bool detours_begin(Environment *environment, Job *job, Detours **out, Diag *diag
     Detours all = {arena, .environment = environment};
     for (size_t i = 0, count = job->writes.count; i < count; i++) {
         Detour d = {.write = job->writes.items[i]};
-        if (!may_need_detour(arena, &d.write)) continue;
+        if (!may_need_detour(b, &d.write)) continue;
         Rel *rows = job->writes.items[i].rows = without_identity(b->maker, &d.write, &d.identity);
         if (d.identity == IDENTITY_DRAWN || lacks_boundaries(&d.write)) TRY(divert(b, &d, i, rows));
         APPEND(arena, &all.list, d);

@@ -4,10 +4,10 @@
 #include "spark/writes/internal.h"
 #include "store/path.h"
 
-// Null if the write stays with the coordinator, which has the client and the #temp tables.
-static const Manner *manner_of(const Write *write) {
+// Null if the write stays with the coordinator.
+static const Manner *manner_of(Store *store, const Write *write) {
     const Table *table = write_table(write);
-    if (table && str_is(table->name.database, TEMP_DATABASE)) return NULL;
+    if (table && store_is_private(store, table->folder)) return NULL;
     switch (write->kind) {
     case WRITE_TEXT:
     case WRITE_PARQUET: return &file_manner;
@@ -20,7 +20,7 @@ static const Manner *manner_of(const Write *write) {
 
 Spread *spread_open(Arena *arena, const Environment *environment, const Write *write,
                     double estimated_rows, Route *route) {
-    const Manner *manner = manner_of(write);
+    const Manner *manner = manner_of(environment->store, write);
     Spread *spread = CLONE(
         arena, (Spread){{arena, environment, .manner = manner, .write = *write}, .write = write});
     *route = manner ? manner->route(spread, estimated_rows) : (Route){.kind = ROUTE_COORDINATOR};
