@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from bench import ageing, file_set, json_rows, limits, phases, queries, report, serve
+from bench import ageing, file_set, json_rows, limits, phases, queries, report, serve, spark
 from bench.compare import Comparison, run_baseline, run_peers, run_tarn
 from bench.datasets import SHAPES
 from bench.findings import Finding
@@ -24,6 +24,7 @@ STANDALONE: dict[str, Callable[[str, Path, float], list[Finding]]] = {
     "file-set": file_set.compare,
     "json": json_rows.compare,
     "serve": serve.compare,
+    "spark": spark.compare,
     "load-new-file": ageing.time_new_file,
     "load-many-runs": ageing.time_many_runs,
     "loop": limits.time_loop,

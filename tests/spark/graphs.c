@@ -38,13 +38,8 @@ static bool tell(TaskPipe *task, Str assignment, Diag *diag) {
     return task_send(task, (Parcel){.bytes = builder_str(&line)}, diag);
 }
 
-static bool send_large(TaskPipe *task, Diag *diag) {
-    char *bytes = arena_alloc(arena, LARGE_BYTES);
-    for (int i = 0; i < LARGE_PARCELS; i++) {
-        memset(bytes, i, LARGE_BYTES);
-        TRY(task_send(task, (Parcel){0, i, {bytes, LARGE_BYTES}}, diag));
-    }
-    return true;
+static Parcel large_parcel(int n) {
+    return (Parcel){0, n, {memset(arena_alloc(arena, LARGE_BYTES), n, LARGE_BYTES), LARGE_BYTES}};
 }
 
 // A program is words that name what to do, and then a folder.
@@ -63,7 +58,8 @@ static bool obey(TaskPipe *task, Str program, Str assignment, Diag *diag) {
         Str text = str_format(arena, "%.*s%d", STR_ARG(assignment), i);
         TRY(task_send(task, (Parcel){0, (int)arc4random_uniform(TASKS), text}, diag));
     }
-    if (SAYS("large")) TRY(send_large(task, diag));
+    for (int i = 0; SAYS("large") && i < LARGE_PARCELS; i++)
+        TRY(task_send(task, large_parcel(i), diag));
     EACH (got, task_inflow(task, 0)) {
         if (SAYS("forward")) TRY(task_send(task, (Parcel){.bytes = got->bytes}, diag));
     }
@@ -111,6 +107,9 @@ static Wave read_wave(const char *text, const char *folder) {
         inflow->from.wave = (int)strtol(at + 1, &at, 10);
         inflow->from.port = (int)strtol(at + 1, &at, 10);
     }
+    for (int i = 0; str_is(words, "supplied large") && i < LARGE_PARCELS; i++)
+        APPEND(arena, &wave.supplied, large_parcel(i));
+    if (wave.supplied.count) return wave;
     bool is_supplied = str_is(words, "supplied");
     for (int i = 0; i < TASKS; i++) {
         Str letter = str_format(arena, "%c", (is_supplied ? 'x' : 'a') + i);

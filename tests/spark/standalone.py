@@ -112,7 +112,7 @@ class Standalone:
             "SPARK_LOCAL_IP": HOST,
             "SPARK_LAUNCHER_OPTS": QUICK_JVM,
             "PYSPARK_PYTHON": sys.executable,
-            "XDG_CACHE_HOME": str(folder / "cache"),
+            "XDG_CACHE_HOME": str(folder / "the cache"),
         }
         self.master = self.start("master", "master.Master", HOST, "--port", str(port))
         self.workers: list[subprocess.Popen[bytes]] = []

@@ -34,6 +34,12 @@ def test_a_large_result_comes_in_order(graphs, either):
     assert graphs.run(either, "large") == expected
 
 
+def test_a_large_supply_is_shuffled_or_broadcast_in_pieces(graphs, either):
+    lines = graphs.run(either, "supplied large", "forward<0.0", "forward*1.0")
+    in_order = [n for task in range(3) for n in range(task, 40, 3)]
+    assert lines == [f"2.0 {task} large {n}" for task in range(3) for n in in_order]
+
+
 def test_an_error_is_not_retried_and_stops_the_graph(graphs, either):
     message = graphs.run(either, "letters", "count fail<0.0", "count tell<1.0", status=1)
     assert message == "division by zero. Wave 1, the note.\n"

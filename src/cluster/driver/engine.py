@@ -25,7 +25,7 @@ from pyspark import RDD, SparkConf, SparkContext
 from pyspark.accumulators import AddingAccumulatorParam
 from pyspark.serializers import NoOpSerializer
 
-from executor import Share, keyed, run_task
+from executor import Share, keyed, run_task, unpack
 from graph import PIECE_BYTES, GraphError
 from vertex import DRIVER, Letter, Receipt, Work
 
@@ -97,7 +97,7 @@ class Spark:
         if asked or self.is_set("spark.dynamicAllocation.enabled"):
             return max(1, (asked or self.context.defaultParallelism) // self.task_cpus)
         while not (cores := self.cores()) and still_wanted():
-            if self.context._jsc.sc().isStopped():
+            if self.has_stopped():
                 raise GraphError("the Spark application has stopped")
             time.sleep(0.05)
         while not self.has_settled and not self.context.master.startswith("local"):
@@ -105,6 +105,9 @@ class Spark:
             before, cores = cores, self.cores()
             self.has_settled = cores == before
         return max(1, cores // self.task_cpus)
+
+    def has_stopped(self) -> bool:
+        return bool(self.context._jsc.sc().isStopped())
 
     def ship(self, path: str) -> None:
         self.context.addFile(Path(path).as_uri())
@@ -155,6 +158,11 @@ def spark_errors() -> Iterator[None]:
         raise GraphError(f"Spark gave up: {message}") from error
 
 
+def as_it_is(rdd: Any) -> Any:
+    rdd._bypass_serializer = True
+    return rdd
+
+
 class SparkJob:
     def __init__(self, spark: Spark, mailboxes: int, report: Callable[[Receipt], None]) -> None:
         self.spark, self.context, self.mailboxes = spark, spark.context, mailboxes
@@ -183,7 +191,6 @@ class SparkJob:
 
     def send(self, name: str, rdd: Any) -> Output:
         """Starts the tasks of `rdd`, which give a key and a record in turn."""
-        rdd._bypass_serializer = True
         self.context.setJobGroup(self.group, name, interruptOnCancel=True)
         self.context._jsc.setCallSite(name)
         pairs = self.spark.jvm("org.apache.spark.api.python.PairwiseRDD")(rdd._jrdd.rdd())
@@ -206,12 +213,16 @@ class SparkJob:
         def task(index: int, records: Iterable[bytes]) -> Iterator[bytes]:
             return keyed(run_task(work, index, records, pieces, share, receipts), index, mailboxes)
 
-        return self.send(name, given.mapPartitionsWithIndex(task))
+        return self.send(name, as_it_is(given.mapPartitionsWithIndex(task)))
 
-    def supply(self, letters: list[Letter]) -> Output:
-        mailboxes, size = self.mailboxes, sum(len(record) for _, record in letters)
-        given = self.context.parallelize(letters, 1 + size // PIECE_BYTES)
-        return self.send("rows from tarn", given.mapPartitions(lambda s: keyed(s, 0, mailboxes)))
+    def supply(self, pieces: list[Any]) -> Output:
+        """An RDD for each piece, as a task fetches every piece that its function names."""
+        mailboxes, nothing = self.mailboxes, self.context.parallelize([], 1)
+
+        def task_for(piece: Any) -> Any:
+            return as_it_is(nothing.mapPartitions(lambda _: keyed(unpack([piece]), 0, mailboxes)))
+
+        return self.send("rows from tarn", self.context.union(list(map(task_for, pieces))))
 
     def wait(self, output: Output) -> None:
         with spark_errors():
@@ -230,8 +241,8 @@ class SparkJob:
             self.outputs.append(Output(mail, None))
             yield from self.records(mail).toLocalIterator(prefetchPartitions=True)
 
-    def broadcast(self, records: list[bytes]) -> Any:
-        self.broadcasts.append(self.context.broadcast(records))
+    def offer(self, items: list[bytes] | list[Letter]) -> Any:
+        self.broadcasts.append(self.context.broadcast(items))
         return self.broadcasts[-1]
 
     def cancel(self) -> None:

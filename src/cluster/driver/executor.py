@@ -29,7 +29,7 @@ class Share:
         return self.overhead_bytes * 3 // 4 * threads // (self.cores or os.cpu_count() or 1)
 
 
-def unpack(pieces: list[Any]) -> Iterator[bytes]:
+def unpack(pieces: list[Any]) -> Iterator[Any]:
     for piece in pieces:
         yield from piece.value
         if hasattr(piece, "_path"):  # It can be read again, so the worker need not hold it.

@@ -12,13 +12,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from spool import Port, Spool
 from vertex import DRIVER, Letter, Receipt, Routes, Setting, Work, address
 
 MOST_RUNS = 4
 PIECE_BYTES = 16 << 20  # About the most that is held in memory on its way to or from the driver.
+
+T = TypeVar("T")
 
 
 class GraphError(Exception):
@@ -37,12 +39,16 @@ class Job(Protocol):
     ) -> Any:
         """Task i is given what `senders` have for `boxes[i]`, and every broadcast piece."""
 
-    def supply(self, letters: list[Letter]) -> Any: ...
+    def supply(self, pieces: list[Any]) -> Any:
+        """Sends the letters that the pieces hold."""
+
     def wait(self, output: Any) -> None: ...
     def fetch(self, output: Any, pieces: int) -> Iterator[bytes]:
         """The driver's mailbox. Only one piece is sure to have just one attempt of each task."""
 
-    def broadcast(self, records: list[bytes]) -> Any: ...
+    def offer(self, items: list[bytes] | list[Letter]) -> Any:
+        """Gives a piece: a handle with which tasks can fetch the items from the driver's disk."""
+
     def cancel(self) -> None:
         """From any thread. It is called again and again until the run ends."""
 
@@ -56,6 +62,7 @@ class Engine(Protocol):
     def slots(self, still_wanted: Callable[[], bool]) -> int:
         """May wait for executors."""
 
+    def has_stopped(self) -> bool: ...
     def ship(self, path: str) -> None: ...
     def guards_secrets(self) -> bool: ...
     def job(self, mailboxes: int, report: Callable[[Receipt], None]) -> Job: ...
@@ -75,7 +82,8 @@ class Wave:
     program: bytes
     assignments: list[bytes]
     inflows: list[tuple[Port, bool]]  # With whether each is broadcast.
-    supplied: list[tuple[int, bytes]]  # Parts and records.
+    supplied: Spool
+    parts: list[int]  # Of what is supplied, by sequence number.
     varies: bool
     level: int = 0  # One more than that of any wave that it reads.
     boxes: range = range(0)
@@ -83,6 +91,12 @@ class Wave:
 
     def reads(self, broadcast: bool) -> list[Port]:
         return sorted({port for port, is_broadcast in self.inflows if is_broadcast == broadcast})
+
+    def shuffled_letters(self) -> Iterator[Letter]:
+        for port in list(self.supplied.ports):
+            for entry, record in zip(self.supplied.entries(port), self.supplied.records(port)):  # noqa: B905
+                letters = address(self.routes, self.parts[entry.sequence], record)
+                yield from (letter for letter in letters if letter[0] not in DRIVER)
 
     def is_shuffled(self) -> bool:
         return any(boxes != DRIVER for readers in self.routes.values() for boxes in readers)
@@ -103,11 +117,11 @@ def connect(waves: list[Wave], collected: list[Port]) -> int:
     return mailboxes
 
 
-def in_pieces(records: Iterable[bytes]) -> Iterator[list[bytes]]:
+def in_pieces(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
     piece, size = [], 0
-    for record in records:
-        piece.append(record)
-        size += len(record)
+    for item in items:
+        piece.append(item)
+        size += size_of(item)
         if size >= PIECE_BYTES:
             yield piece
             piece, size = [], 0
@@ -150,21 +164,24 @@ class Run:
         if self.failed:
             raise VertexError(self.failed.wave, self.failed.failure)
 
+    def held(self, port: Port) -> Spool:
+        """Where the driver has what was sent to it."""
+        return self.gathered.get(port[0]) or self.waves[port[0]].supplied
+
     def broadcast(self, port: Port) -> list[Any]:
         if port not in self.pieces:
-            records = self.gathered[port[0]].records(port)
-            self.pieces[port] = [self.job.broadcast(piece) for piece in in_pieces(records)]
+            pieces = in_pieces(self.held(port).records(port), len)
+            self.pieces[port] = [self.job.offer(piece) for piece in pieces]
         return self.pieces[port]
 
     def start(self, n: int) -> None:
         wave = self.waves[n]
-        self.gathered[n] = Spool()
         if not wave.assignments:
-            letters = [each for sent in wave.supplied for each in address(wave.routes, *sent)]
-            self.gathered[n].add(record for mailbox, record in letters if mailbox in DRIVER)
-            if shuffled := [letter for letter in letters if letter[0] not in DRIVER]:
-                self.outputs[n] = self.job.supply(shuffled)
+            letters = in_pieces(wave.shuffled_letters(), lambda letter: len(letter[1]))
+            if supplied := [self.job.offer(piece) for piece in letters]:
+                self.outputs[n] = self.job.supply(supplied)
             return
+        self.gathered[n] = Spool()
         work = Work(
             self.setting, n, wave.program, wave.assignments, wave.inflows, dict(wave.routes)
         )
@@ -237,7 +254,7 @@ class Run:
     def shuffled_bytes(self) -> int:
         """What is broadcast counts once."""
         last = {(r.wave, r.task): r for receipts in self.receipts for r in receipts}
-        broadcast = (e for port in self.pieces for e in self.gathered[port[0]].entries(port))
+        broadcast = (e for port in self.pieces for e in self.held(port).entries(port))
         return sum(r.shuffled_bytes for r in last.values()) + sum(e.size for e in broadcast)
 
     def close(self) -> None:

@@ -13,13 +13,13 @@ import struct
 import time
 import traceback
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
 from bundle import Bundles
 from graph import Engine, GraphError, VertexError, Wave, run_graph
-from spool import LABEL, Port
+from spool import LABEL, Port, Spool
 from vertex import Setting
 
 NUMBER = struct.Struct("<q")
@@ -68,14 +68,15 @@ class Session:
     def variables(self) -> dict[str, str]:
         return dict(text.split("=", 1) for text in self.many(self.text))
 
-    def wave(self, n: int) -> Wave:
+    def wave(self, n: int, lifetime: ExitStack) -> Wave:
         name, program, assignments = self.text(), self.data(), self.many(self.data)
         inflows = self.many(lambda: (self.port(), bool(self.number())))
-        supplied = []
+        supplied, parts = lifetime.enter_context(closing(Spool())), []
         for sequence in range(self.number()):
             label = LABEL.pack(n, self.number(), 0, sequence)
-            supplied.append((self.number(), label + self.data()))
-        return Wave(name, program, assignments, inflows, supplied, varies=bool(self.number()))
+            parts.append(self.number())
+            supplied.add([label + self.data()])
+        return Wave(name, program, assignments, inflows, supplied, parts, varies=bool(self.number()))
 
     def setting(self) -> Setting:
         bundle, files = self.driver.bundles.of(self.text())
@@ -116,12 +117,12 @@ class Session:
 
     def graph(self) -> None:
         setting = self.setting()
-        waves = [self.wave(n) for n in range(self.number())]
-        collected = self.many(self.port)
         with ExitStack() as lifetime:
+            waves = [self.wave(n, lifetime) for n in range(self.number())]
+            collected = self.many(self.port)
             run = run_graph(waves, collected, setting, self.driver.engine, self, lifetime)
             for port in collected:
-                spool = run.gathered[port[0]]
+                spool = run.held(port)
                 for entry in spool.entries(port):
                     if self.is_cancelled():
                         return
@@ -156,3 +157,6 @@ class Session:
     def serve(self) -> None:
         with self.connection, self.incoming, suppress(ConnectionError):
             self.answer()
+        if self.driver.engine.has_stopped():
+            print("Error: the Spark application was stopped", flush=True)
+            os._exit(1)

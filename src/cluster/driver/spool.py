@@ -7,7 +7,8 @@ import struct
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from functools import cached_property
+from typing import IO, NamedTuple
 
 # A record is a parcel after its label: wave, port, sender and sequence number. See ../task.c.
 LABEL = struct.Struct("<4i")
@@ -25,15 +26,21 @@ class Entry(NamedTuple):
 
 class Spool:
     def __init__(self, folder: str | None = None) -> None:
-        self.file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+        self.folder = folder
         self.size = 0
         self.ports: dict[Port, list[Entry]] = defaultdict(list)
+
+    @cached_property
+    def file(self) -> IO[bytes]:
+        """Most spools stay empty, and need none."""
+        return tempfile.TemporaryFile(dir=self.folder)
 
     def append(self, data: bytes) -> int:
         """Gives the aligned offset at which it was written."""
         offset = self.size + -self.size % ALIGNMENT
         self.file.write(bytes(offset - self.size))
         self.file.write(data)
+        self.file.flush()
         self.size = offset + len(data)
         return offset
 
@@ -42,7 +49,6 @@ class Spool:
             wave, port, sender, sequence = LABEL.unpack_from(record)
             offset = self.append(record) + LABEL.size
             self.ports[wave, port].append(Entry(sender, sequence, offset, len(record) - LABEL.size))
-        self.file.flush()
 
     def forget(self) -> None:
         """What was added stays in the file."""
@@ -56,4 +62,5 @@ class Spool:
             yield os.pread(self.file.fileno(), LABEL.size + entry.size, entry.offset - LABEL.size)
 
     def close(self) -> None:
-        self.file.close()
+        if self.size:
+            self.file.close()

@@ -129,7 +129,6 @@ def write_input(work: Work, task: int, given: Given, host: Host, spool: Spool) -
     spool.append(bytes(READABLE_PAST_END))
     share = host.threads, host.memory_bytes
     spool.append(TRAILER.pack(work.wave, task, *share, *places, b"tarntask"))
-    spool.file.flush()
 
 
 def environment(setting: Setting, program: Path, scratch: str) -> dict[str, str]:

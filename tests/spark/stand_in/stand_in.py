@@ -71,9 +71,9 @@ class Job:
         output.senders = [sender for sender in senders if sender.attempt]
         return output
 
-    def supply(self, letters):
+    def supply(self, pieces):
         output = Output(None, 1)
-        output.letters[0] = letters
+        output.letters[0] = [letter for piece in pieces for letter in piece]
         return output
 
     def run(self, output, task):
@@ -95,8 +95,8 @@ class Job:
     def fetch(self, output, pieces):
         return self.shuffled(output.mail(0))
 
-    def broadcast(self, records):
-        return records
+    def offer(self, items):
+        return items
 
     def cancel(self):
         self.cancelled = True
@@ -119,6 +119,9 @@ class Engine:
 
     def slots(self, still_wanted):
         return options.slots
+
+    def has_stopped(self):
+        return False
 
     def ship(self, path):
         (self.files / Path(path).name).symlink_to(path)
