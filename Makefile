@@ -51,8 +51,7 @@ $(OUT)/unit/%: $(OUT)/objects/tests/unit/%.o $(UNIT_SUPPORT) $(OUT)/libtarn.a
 	@mkdir -p $(@D)
 	@$(COMPILE) -o $@ $^ $(LIBRARIES) -lcmocka
 
-$(OUT)/objects/src/formats/%.o $(OUT)/objects/src/usql/documents/%.o \
-	$(OUT)/objects/src/bind/files/samples.o: LANGUAGE += $(XML_HEADERS)
+$(OUT)/objects/src/formats/%.o $(OUT)/objects/src/usql/documents/%.o: LANGUAGE += $(XML_HEADERS)
 
 $(OUT)/objects/%.o: %.c Makefile | $(DUCKDB_ROOT)/include/duckdb.h
 	@echo "cc $<" && mkdir -p $(@D)

@@ -1,6 +1,7 @@
 // Binds a job's statements in order, and those that only steer the binding.
 #include "bind/change/tracking.h"
-#include "bind/files/files.h"
+#include "bind/external/external.h"
+#include "bind/extract/extract.h"
 #include "bind/modules/modules.h"
 #include "bind/system/system.h"
 #include "bind/usql/code.h"

@@ -1,6 +1,7 @@
 // Calls of the functions that are not a language's own.
 #include "bind/change/tracking.h"
-#include "bind/files/files.h"
+#include "bind/external/external.h"
+#include "bind/extract/extract.h"
 #include "bind/modules/modules.h"
 #include "bind/system/system.h"
 #include "bind/usql/code.h"
@@ -40,7 +41,7 @@ bool bind_call(Typer *t, const Node *node, const Expr **out) {
     Binder *b = (Binder *)t;
     if (b->language == &usql_language) {
         Str owner = node->operands.items[0]->operands.items[0]->name.text;
-        return (str_is(owner, "FILE")        ? bind_file_function
+        return (str_is(owner, "FILE")        ? bind_file_test
                 : str_is(owner, "PARTITION") ? bind_partition_test
                                              : bind_resource_read)(b, node, out);
     }

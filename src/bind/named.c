@@ -1,6 +1,6 @@
 // Finds the rows that a name in FROM stands for.
 #include "base/shape.h"
-#include "bind/files/files.h"
+#include "bind/external/external.h"
 #include "bind/modules/modules.h"
 #include "bind/system/system.h"
 #include "bind/tables/past.h"

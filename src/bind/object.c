@@ -19,7 +19,7 @@ static bool object_missing(Binder *b, ObjectName parent, ObjectLevel level, Name
     if (level == LEVEL_SCHEMA &&
         words_contain(b->language->view_schemas, name.text, b->language->names_ignore_case)) {
         return FAIL(b->diag, E_UNSUPPORTED, name.pos,
-                    "this name or this use of a catalog view in %.*s is not supported",
+                    "tarn does not support this name or this use of a catalog view in %.*s",
                     STR_ARG(name.text));
     }
     Str place = object_text(b->arena, parent);

@@ -1,5 +1,6 @@
 // The SQL that finds a column in Parquet files, and brings its values to the layout of their type.
 #include "base/shape.h"
+#include "convert/enclose.h"
 #include "engine/files.h"
 
 // A writer may have left a variant as a struct of its two encoded parts. $ is the value.
@@ -14,12 +15,8 @@ void sql_pattern(Request *r, const char *pattern, Str value) {
 }
 
 static void add_quoted_name(Builder *out, Str name) {
-    builder_char(out, '"');
-    for (size_t i = 0; i < name.len; i++) {
-        if (name.ptr[i] == '"') builder_char(out, '"');
-        builder_char(out, name.ptr[i]);
-    }
-    builder_add(out, STR("\" "));
+    add_enclosed(out, '"', name, '"');
+    builder_char(out, ' ');
 }
 
 static void add_stored_type(Builder *out, Type type, const ColumnStorage *storage) {

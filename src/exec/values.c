@@ -4,6 +4,20 @@
 
 #include "expr/compute.h"
 
+bool values_write(Arena *arena, Columns columns, Values cells, Sink *sink, Diag *diag) {
+    size_t width = columns.count, rows = cells.count / width;
+    for (size_t first = 0; first < rows; first += BATCH_ROWS) {
+        Batch batch = {NEW_ARRAY(arena, Vector, width), width, MIN(BATCH_ROWS, rows - first)};
+        for (size_t i = 0; i < width; i++) {
+            batch.columns[i] = vector_new(arena, columns.items[i].type, BATCH_ROWS);
+            for (size_t row = 0; row < batch.rows; row++)
+                vector_set(&batch.columns[i], row, &cells.items[(first + row) * width + i]);
+        }
+        TRY(sink->write(sink, 0, &batch, (Order){.split = NO_ORDER}, diag));
+    }
+    return !sink->finish || sink->finish(sink, diag);
+}
+
 // One split, so that the rows keep their order.
 typedef struct {
     Source source;

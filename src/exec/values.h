@@ -1,8 +1,11 @@
-// Rows that are held as values: the source of a REL_VALUES, and a sink that keeps what it gets.
+// Rows that are held as values: to a sink, from a REL_VALUES, and from a sink that keeps them.
 #pragma once
 
 #include "base/stream.h"
 #include "bind/rel.h"
+
+// Gives the sink all the rows, whose cells lie one after another, and finishes it.
+MUST_USE bool values_write(Arena *arena, Columns columns, Values cells, Sink *sink, Diag *diag);
 
 // Every cell is computable.
 Source *values_source_open(Arena *arena, const Rel *values);

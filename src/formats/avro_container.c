@@ -65,7 +65,7 @@ static bool take_metadatum(AvroContainer *c, Diag *diag) {
     if (!is_codec || str_is(value, "null")) return true;
     c->codec = str_is(value, "deflate") ? AVRO_DEFLATE : AVRO_SNAPPY;
     return c->codec == AVRO_DEFLATE || str_is(value, "snappy") ||
-           FAIL(diag, E_UNSUPPORTED, NOWHERE, "%.*s: the Avro codec %s is not supported",
+           FAIL(diag, E_UNSUPPORTED, NOWHERE, "%.*s: tarn does not support the Avro codec %s",
                 STR_ARG(in_file_path(c->file.file)), diag_show(value).text);
 }
 

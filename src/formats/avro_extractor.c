@@ -220,9 +220,8 @@ static bool open_file(const Extraction *e, OpenFile file, void **reader, Diag *d
     r->shape = avro_shape(file.arena, r->schema);
     if (!is_avro_record(r->schema) || !r->shape) {
         return FAIL(diag, E_UNSUPPORTED, NOWHERE,
-                    "%.*s: an Avro schema that is no record, is recursive, is very large or "
-                    "repeats an empty "
-                    "value is not supported",
+                    "%.*s: tarn does not support an Avro schema that is no record, is recursive, "
+                    "is very large or repeats an empty value",
                     STR_ARG(in_file_path(file.file)));
     }
     r->class = avro.avro_generic_class_from_schema(r->schema);

@@ -163,8 +163,9 @@ bool json_query_parse(Arena *arena, Str text, JsonQuery *out, Diag *diag) {
     PathParser p = {arena, .s = json_scanner(trim_blanks(text), true)};
     if (parse_path(&p, out)) return true;
     if (p.missing) {
-        return FAIL(diag, E_UNSUPPORTED, NOWHERE, "%s is not supported, in the JSON path %s",
-                    p.missing, diag_show(text).text);
+        return FAIL(diag, E_UNSUPPORTED, NOWHERE,
+                    "tarn does not support %s, as in the JSON path %s", p.missing,
+                    diag_show(text).text);
     }
     diag_set(diag, E_BAD_JSON_PATH, NOWHERE, "cannot read the JSON path %s, at character %zu",
              diag_show(text).text, (size_t)(p.s.at - text.ptr) + 1);

@@ -47,8 +47,9 @@ bool xml_fail(Str path, Diag *diag) {
 
 bool xml_refuse_entities(const xmlDoc *document, Str path, Diag *diag) {
     if (!document->intSubset || !document->intSubset->entities) return true;
-    return FAIL(diag, E_UNSUPPORTED, NOWHERE, "%.*s%sXML that declares entities is not supported",
-                STR_ARG(path), path.len ? ": " : "");
+    return FAIL(diag, E_UNSUPPORTED, NOWHERE,
+                "%.*s%starn does not support XML that declares entities", STR_ARG(path),
+                path.len ? ": " : "");
 }
 
 static void free_document(void *document) { libxml.xmlFreeDoc(document); }
@@ -130,7 +131,7 @@ bool xml_select(XmlPaths *p, size_t index, xmlNode *from, XmlNodes *out, Diag *d
         if ((*node)->type != XML_NAMESPACE_DECL) continue;
         libxml.xmlXPathFreeObject(p->results[index]);
         p->results[index] = NULL;
-        return FAIL(diag, E_UNSUPPORTED, NOWHERE, "XPath's namespace axis is not supported");
+        return FAIL(diag, E_UNSUPPORTED, NOWHERE, "tarn does not support XPath's namespace axis");
     }
     forget_result(p, index);
     return true;

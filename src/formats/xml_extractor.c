@@ -185,6 +185,11 @@ static void wire_xml_extraction(Wire *w, void *object) {
 }
 static const Portable portable = {sizeof(XmlExtraction), wire_xml_extraction};
 
+bool xml_check_paths(Arena *arena, Strs paths, Diag *diag) {
+    XmlPaths *compiled;
+    return xml_paths_open(arena, paths, (Strs){0}, &compiled, diag);
+}
+
 const Extraction *xml_stream_extraction(Arena *arena, XmlOptions options) {
     return &CLONE(arena,
                   (XmlExtraction){{open_stream, .fill = fill_from_stream, .portable = &portable},

@@ -10,5 +10,8 @@ typedef struct {
     Strs namespaces;  // Prefixes and their URIs, in turn.
 } XmlOptions;
 
+// Fails unless each is an XPath.
+MUST_USE bool xml_check_paths(Arena *arena, Strs paths, Diag *diag);
+
 const Extraction *xml_stream_extraction(Arena *arena, XmlOptions options);
 const Extraction *xml_document_extraction(Arena *arena, XmlOptions options);

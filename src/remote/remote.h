@@ -46,8 +46,8 @@ MUST_USE bool remote_select(Remote *r, RemoteName table, RemoteColumns columns, 
 // No rows means the end. The batch stays good until the next call.
 MUST_USE bool remote_fetch(Remote *r, Batch *out, Diag *diag);
 
-// tests.c. Each gives a condition in the server's SQL that holds at least for the rows whose value,
-// as it arrives, passes the test; or nothing, if the server cannot be trusted with it.
+// conditions.c. Each gives a condition in the server's SQL that holds at least for the rows whose
+// value, as it arrives, passes the test; or nothing, if the server cannot be trusted with it.
 
 Str remote_test_null(Arena *arena, const Remote *r, const RemoteColumn *column, bool is_null);
 // `op` is one of = <> < <= > >=. A time is a TYPE_TIMESTAMP in UTC.

@@ -1,17 +1,11 @@
 // Names and strings in a server's SQL.
 #include <ctype.h>
 
+#include "convert/enclose.h"
 #include "remote/internal.h"
 
 Str quote_name(Arena *arena, const Remote *r, Str name) {
-    Builder sql = {.arena = arena};
-    builder_char(&sql, r->quote);
-    for (size_t i = 0; i < name.len; i++) {
-        if (name.ptr[i] == r->quote) builder_char(&sql, r->quote);
-        builder_char(&sql, name.ptr[i]);
-    }
-    builder_char(&sql, r->quote);
-    return builder_str(&sql);
+    return enclosed(arena, r->quote, name, r->quote);
 }
 
 Str quote_table(Arena *arena, const Remote *r, RemoteName name) {

@@ -1,5 +1,6 @@
 // The results and notes of the upkeep commands.
 #include "base/utf8.h"
+#include "exec/values.h"
 #include "store/path.h"
 #include "upkeep/internal.h"
 
@@ -35,26 +36,9 @@ void listing_number(Listing *listing, int64_t number) {
            number == UNKNOWN_NUMBER ? value_null(type) : value_integer(type, number));
 }
 
-static MUST_USE bool write_rows(const Listing *listing, Sink *sink, Diag *diag) {
-    size_t width = listing->columns.count, rows = listing->cells.count / width;
-    for (size_t first = 0; first < rows; first += BATCH_ROWS) {
-        Batch batch = {NEW_ARRAY(listing->arena, Vector, width), width,
-                       MIN(BATCH_ROWS, rows - first)};
-        for (size_t i = 0; i < width; i++) {
-            batch.columns[i] =
-                vector_new(listing->arena, listing->columns.items[i].type, BATCH_ROWS);
-            for (size_t row = 0; row < batch.rows; row++)
-                vector_set(&batch.columns[i], row,
-                           &listing->cells.items[(first + row) * width + i]);
-        }
-        TRY(sink->write(sink, 0, &batch, (Order){.split = NO_ORDER}, diag));
-    }
-    return true;
-}
-
 bool listing_show(Connection *c, const Listing *listing, Diag *diag) {
     Sink *sink = c->options.open_result(c->options.context, listing->arena, listing->columns);
-    return write_rows(listing, sink, diag) && (!sink->finish || sink->finish(sink, diag));
+    return values_write(listing->arena, listing->columns, listing->cells, sink, diag);
 }
 
 int64_t live_rows(DataFiles files) {

@@ -72,7 +72,7 @@ bool refuse_code(const Site *at, Str name) {
     diag_set(at->diag, E_UNSUPPORTED, at->pos,
              has_namespace && !is_missing_type(first)
                  ? "tarn does not support user code (the member '%.*s') yet"
-                 : "%.*s is not supported yet",
+                 : "tarn does not support %.*s yet",
              STR_ARG(name));
     diag_hint(at->diag,
               "tarn runs no .NET assemblies; docs/usql/expressions.md lists what is built in.");

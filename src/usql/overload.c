@@ -134,7 +134,7 @@ static bool refuse_arguments(const Site *at, const Class *class, const Access *a
     const char *name = member_name(at, access);
     if (class_lacks(class,
                     str_format(at->arena, "%.*s/%zu", STR_ARG(access->name), access->args.count))) {
-        diag_set(at->diag, E_UNSUPPORTED, at->pos, "%s(%.*s) is not supported yet", name,
+        diag_set(at->diag, E_UNSUPPORTED, at->pos, "tarn does not support %s(%.*s) yet", name,
                  STR_ARG(builder_str(&types)));
     } else {
         diag_set(at->diag, E_TYPE_MISMATCH, at->pos, "%s does not take (%.*s)", name,
@@ -160,7 +160,7 @@ static bool refuse_member(const Site *at, const Class *class, const Access *acce
         [FORM_STATIC_PROPERTY] = "a static property: write its type, then .%.*s"};
     const char *name = member_name(at, access);
     if (class_lacks(class, access->name)) {
-        return REFUSE(at, E_UNSUPPORTED, "%s is not supported yet", name);
+        return REFUSE(at, E_UNSUPPORTED, "tarn does not support %s yet", name);
     }
     Nearest nearest = {.wanted = access->name};
     const Member *other = find_named(class, access->name, &nearest);

@@ -37,7 +37,7 @@ bool check_repeatable(const Site *at, const Expr *e) {
 bool refuse_label(const Site *at, const Node *argument) {
     return !argument->label.text.len ||
            FAIL(at->diag, E_UNSUPPORTED, argument->label.pos,
-                "named arguments such as '%.*s:' are not supported here yet",
+                "tarn does not support named arguments such as '%.*s:' here yet",
                 STR_ARG(argument->label.text));
 }
 
@@ -194,7 +194,7 @@ bool type_node(const Site *outer, const Node *node, const Expr **out) {
     case NODE_LAMBDA:
         return REFUSE(&at, E_TYPE_MISMATCH,
                       "a lambda needs a type here, such as Func<string, int>");
-    case NODE_OUT: return REFUSE(&at, E_UNSUPPORTED, "out is not supported for this method");
+    case NODE_OUT: return REFUSE(&at, E_UNSUPPORTED, "tarn does not support out for this method");
     case NODE_INITIALIZER:
     case NODE_DEFAULT: return REFUSE(&at, E_SYNTAX, "this cannot stand for a value here");
     case NODE_CHECKED:

@@ -1,6 +1,6 @@
 // Describes scans of files.
 #include "bind/files/file_set.h"
-#include "bind/files/library.h"
+#include "formats/source.h"
 #include "wire/internal.h"
 
 static void wire_date_format(Wire *w, DateFormat *f) {
@@ -54,7 +54,7 @@ void wire_text_input(Wire *w, TextInput *input, size_t columns) {
                 WIRE_LOCAL(w, input->is_share, true));
 }
 
-static void wire_extractor(Wire *w, const FileExtractor **extractor) {
+static void wire_extractor(Wire *w, const Extraction **extractor) {
     wire_portable(w, extractor, *extractor ? (*extractor)->portable : NULL, "an extractor");
 }
 

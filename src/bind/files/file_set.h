@@ -14,8 +14,8 @@ struct FileSet {
     // FROM_HEADER to mean by name.
     TextInput input;
     VirtualColumns virtuals;
-    const struct FileExtractor *extractor;  // Null for delimited text and Parquet.
-    Str rejects_folder;                     // Empty if rejected rows are not kept.
+    const struct Extraction *extractor;  // Null for delimited text and Parquet.
+    Str rejects_folder;                  // Empty if rejected rows are not kept.
 
     // Parquet files' types are known only once they are listed, so conversions are typed late.
     ParquetReader *reader;

@@ -1,8 +1,8 @@
 #include "bind/files/open.h"
 
 #include "bind/files/file_set.h"
-#include "bind/files/library.h"
 #include "bind/files/screen.h"
+#include "formats/source.h"
 #include "store/path.h"
 #include "text/read/reader.h"
 
@@ -74,8 +74,10 @@ bool open_file_source(Arena *arena, Runtime *runtime, const Rel *scan, Source **
     *input = set->input;
     input->files = scan->files.list->files;
     input->columns = fields_columns(arena, scan->fields);
-    if (set->extractor)
-        return set->extractor->open(set->extractor, arena, runtime, input, out, diag);
+    if (set->extractor) {
+        *out = formats_source_open(arena, runtime, input, set->extractor);
+        return true;
+    }
     if (set->rejects_folder.len) {
         Arena *own = arena_open(NULL);  // The reader's threads use it.
         input->rejects.keep = keep_reject;

@@ -1,5 +1,5 @@
 // CREATE, ALTER and DROP of the objects that hold no rows.
-#include "bind/files/files.h"
+#include "bind/external/external.h"
 #include "bind/modules/body.h"
 
 static const struct {

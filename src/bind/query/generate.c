@@ -1,5 +1,6 @@
 // Binds the rowsets that come out of one value: built-in table functions, EXPLODE and appliers.
-#include "bind/files/library.h"
+#include "bind/extract/samples.h"
+#include "bind/extract/using.h"
 #include "bind/query/internal.h"
 #include "bind/usql/code.h"
 
@@ -43,7 +44,7 @@ bool bind_generator(Binder *b, const Query *query, Rel **out) {
 static bool bind_sequence(Binder *b, const Query *query, Generator *g) {
     const Node *node = query->arguments.items[0];
     if (query->kind == QUERY_APPLIER)
-        return bind_library_applier(b, query, g) &&
+        return bind_sample_applier(b, query, g) &&
                (g->source || refuse_user_code(b, node, "applier"));
     TRY(bind_deferred_value(b, b->scope, node, &g->source));
     if (type_is_sequence(g->source->type)) return true;

@@ -1,6 +1,7 @@
 // Binds a query of any kind, and the simple ones: names and VALUES.
 #include "bind/change/tracking.h"
-#include "bind/files/files.h"
+#include "bind/external/external.h"
+#include "bind/extract/extract.h"
 #include "bind/query/internal.h"
 
 // Passes over the relational tree recurse, here and in DuckDB.

@@ -57,5 +57,5 @@ MUST_USE bool bind_bulk_load(Binder *b, const Statement *s, Source *rows);
 Str remote_filter(Arena *arena, const Remote *r, const RemoteTable *table, Fields fields,
                   const Expr *demand);
 
-// changes.c. The rows to delete, update and insert by `key`, as `publication_take_changes` wants.
+// publish.c. The rows to delete, update and insert by `key`, as `publication_take_changes` wants.
 Rel *bind_row_changes(Binder *b, FileChanges files, Ints key, Pos pos);

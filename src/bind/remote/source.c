@@ -1,5 +1,5 @@
 // Data sources that are databases, and the secrets with which tarn signs in to them.
-#include "bind/files/source.h"
+#include "bind/external/source.h"
 
 #include "bind/remote/remote.h"
 #include "bind/system/system.h"

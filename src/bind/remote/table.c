@@ -1,5 +1,5 @@
 // External tables over another database's tables and views.
-#include "bind/files/options.h"
+#include "bind/external/options.h"
 #include "bind/remote/remote.h"
 #include "bind/tables/tables.h"
 

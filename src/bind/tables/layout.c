@@ -99,8 +99,8 @@ bool check_options(Binder *b, OptionList options, const char *known) {
     EACH (option, options) {
         Name name = option->name;
         if (!words_contain(known, name.text, true))
-            return FAIL(b->diag, E_UNSUPPORTED, name.pos, "the option %.*s is not supported here",
-                        STR_ARG(name.text));
+            return FAIL(b->diag, E_UNSUPPORTED, name.pos,
+                        "tarn does not support the option %.*s here", STR_ARG(name.text));
     }
     return true;
 }

@@ -17,8 +17,8 @@ static bool bind_boundary(Binder *b, const Node *node, const Column *column, Bou
     out->value.type = column->type;
     out->key = range_key(b->arena, out->value);
     out->pos = node->pos;
-    return !out->value.null ||
-           FAIL(b->diag, E_UNSUPPORTED, node->pos, "a NULL partition boundary is not supported");
+    return !out->value.null || FAIL(b->diag, E_UNSUPPORTED, node->pos,
+                                    "tarn does not support a NULL partition boundary");
 }
 
 static int compare_boundaries(const void *a, const void *b) {

@@ -40,9 +40,10 @@ static bool bind_side(Binder *b, Names name, const Node *number, bool is_emptied
     *out = (Side){table, object_text(b->arena, table->name),
                   .map = range_map(b->arena, &table->layout.ranges)};
     if (table->layout.partition_columns.count) {
-        return FAIL(b->diag, E_UNSUPPORTED, pos,
-                    "SWITCH is not supported for %.*s, which is partitioned by value, not by RANGE",
-                    STR_ARG(out->name));
+        return FAIL(
+            b->diag, E_UNSUPPORTED, pos,
+            "tarn does not support SWITCH for %.*s, which is partitioned by value, not by RANGE",
+            STR_ARG(out->name));
     }
     TRY(bind_number(b, number, pos, is_emptied, out));
     EACH (file, table->files) {

@@ -3,7 +3,7 @@
 
 #include "base/pack.h"
 #include "base/utf8.h"
-#include "bind/files/code.h"
+#include "bind/extract/extract.h"
 #include "bind/usql/code.h"
 #include "store/path.h"
 

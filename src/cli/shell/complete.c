@@ -70,7 +70,7 @@ static void offer_variables(Search *s, Str text) {
 
 enum { KIND, PARENT, NAME };
 
-static TextRows catalog_names(Shell *shell) {
+static Tuples catalog_names(Shell *shell) {
     Captured *names = &shell->names;
     if (names->columns.count) return names->rows;
     Str query =
@@ -81,7 +81,7 @@ static TextRows catalog_names(Shell *shell) {
                    "SELECT 'column', o.name, c.name FROM %1$s.sys.tarn_columns c "
                    "JOIN %1$s.sys.tarn_objects o ON o.object_id = c.object_id",
                    str_to_c(names->arena, shell_quote_name(names->arena, shell_database(shell))));
-    return shell_ask(shell, DIALECT_TSQL, query, names, &(Diag){0}) ? names->rows : (TextRows){0};
+    return shell_ask(shell, DIALECT_TSQL, query, names, &(Diag){0}) ? names->rows : (Tuples){0};
 }
 
 static bool mentions(Arena *arena, Str entry, Str name) {
@@ -93,19 +93,19 @@ static bool mentions(Arena *arena, Str entry, Str name) {
 }
 
 // Those of the tables that the entry names, or of all if it names none yet.
-static void offer_columns(Search *s, TextRows names, Str entry) {
+static void offer_columns(Search *s, Tuples names, Str entry) {
     bool names_any = false, is_named = false;
     EACH (row, names) {
-        if (str_is(row->items[KIND], "object"))
-            names_any |= mentions(s->arena, entry, row->items[NAME]);
+        if (str_is(row->items[KIND].text, "object"))
+            names_any |= mentions(s->arena, entry, row->items[NAME].text);
     }
     Str table = STR("");
     EACH (row, names) {
-        if (!str_is(row->items[KIND], "column")) continue;
-        if (!str_equal(table, row->items[PARENT]))
-            is_named = mentions(s->arena, entry, row->items[PARENT]);
-        table = row->items[PARENT];
-        if (is_named || !names_any) offer_name(s, row->items[NAME]);
+        if (!str_is(row->items[KIND].text, "column")) continue;
+        if (!str_equal(table, row->items[PARENT].text))
+            is_named = mentions(s->arena, entry, row->items[PARENT].text);
+        table = row->items[PARENT].text;
+        if (is_named || !names_any) offer_name(s, row->items[NAME].text);
     }
 }
 
@@ -118,11 +118,12 @@ static void offer_from_catalog(Shell *shell, Search *s, Str entry, size_t start)
         entry_is_dot_command(entry) ||
         (!is_qualified &&
          words_contain("FROM JOIN INTO TABLE UPDATE MERGE USE EXEC EXECUTE", before, true));
-    TextRows names = catalog_names(shell);
+    Tuples names = catalog_names(shell);
     EACH (row, names) {
-        if (str_is(row->items[KIND], "column")) continue;
-        bool is_inside = is_qualified && before.len && str_equal_fold(row->items[PARENT], before);
-        if (is_inside || !is_qualified) offer_name(s, row->items[NAME]);
+        if (str_is(row->items[KIND].text, "column")) continue;
+        bool is_inside =
+            is_qualified && before.len && str_equal_fold(row->items[PARENT].text, before);
+        if (is_inside || !is_qualified) offer_name(s, row->items[NAME].text);
         in_schema |= is_inside;
     }
     if (wants_object || in_schema) return;

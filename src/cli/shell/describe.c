@@ -1,50 +1,28 @@
 // .tables and .describe
 #include "cli/shell/shell.h"
+#include "convert/enclose.h"
+#include "exec/values.h"
 #include "tsql/parse/parser.h"
 #include "tsql/tsql.h"
 #include "usql/usql.h"
 
-static Str quoted(Arena *arena, const char *opener, Str text, char closer) {
-    Builder out = {.arena = arena};
-    builder_add(&out, str_from(opener));
-    for (size_t i = 0; i < text.len; i++) {
-        if (text.ptr[i] == closer) builder_char(&out, closer);
-        builder_char(&out, text.ptr[i]);
-    }
-    builder_char(&out, closer);
-    return builder_str(&out);
-}
+Str shell_quote_name(Arena *arena, Str name) { return enclosed(arena, '[', name, ']'); }
 
-Str shell_quote_name(Arena *arena, Str name) { return quoted(arena, "[", name, ']'); }
-
-static bool print_rows(Shell *shell, Arena *arena, const char *const *headings, TextRows rows,
-                       Diag *diag) {
-    Columns columns = {0};
-    for (; *headings; headings++)
-        APPEND(arena, &columns, (Column){.name = str_from(*headings), .type = TYPE(STRING)});
-    Batch batch = {NEW_ARRAY(arena, Vector, columns.count), columns.count, rows.count};
-    for (size_t i = 0; i < columns.count; i++) {
-        batch.columns[i] = vector_new(arena, TYPE(STRING), rows.count);
-        for (size_t row = 0; row < rows.count; row++)
-            ((Cell *)batch.columns[i].data)[row] = cell_make(rows.items[row].items[i]);
-    }
-    Sink *sink = shell_open_result(shell, arena, columns);
-    return sink->write(sink, 0, &batch, (Order){.split = NO_ORDER}, diag) &&
-           sink->finish(sink, diag);
+static const char *in_quotes(Arena *arena, Str text) {
+    return str_to_c(arena, enclosed(arena, '\'', text, '\''));
 }
 
 bool shell_list_tables(Shell *shell, Arena *arena, Str pattern, Diag *diag) {
     Str database = shell_quote_name(arena, shell_database(shell));
-    Str wanted = quoted(arena, "N'", pattern, '\'');
     Str query = str_format(
         arena,
         "SELECT o.schema_name AS [schema], o.name, CASE o.type WHEN 'V' THEN 'view' WHEN 'ET' "
         "THEN 'external table' ELSE 'table' END AS kind, o.distribution, p.rows "
         "FROM %.*s.sys.tarn_objects o LEFT JOIN (SELECT object_id, SUM(rows) AS rows FROM "
         "%.*s.sys.partitions GROUP BY object_id) p ON p.object_id = o.object_id "
-        "WHERE o.type IN ('U', 'V', 'ET') AND (%d = 0 OR CHARINDEX(%.*s, o.schema_name + '.' + "
+        "WHERE o.type IN ('U', 'V', 'ET') AND (%d = 0 OR CHARINDEX(N%s, o.schema_name + '.' + "
         "o.name) > 0) ORDER BY 1, 2",
-        STR_ARG(database), STR_ARG(database), pattern.len > 0, STR_ARG(wanted));
+        STR_ARG(database), STR_ARG(database), pattern.len > 0, in_quotes(arena, pattern));
     return shell_ask(shell, DIALECT_TSQL, query, NULL, diag);
 }
 
@@ -60,11 +38,33 @@ static bool find_roles(Shell *shell, Arena *arena, Names name, Captured *out, Di
         "NULL), IIF(c.step IS NULL, NULL, 'identity')) FROM %1$s.sys.tarn_columns c "
         "JOIN %1$s.sys.tarn_objects o ON o.object_id = c.object_id "
         "LEFT JOIN %1$s.sys.tarn_index_columns i ON i.object_id = c.object_id AND i.column_id = "
-        "c.column_id AND i.index_id = 1 WHERE o.schema_name = %2$s AND o.name = %3$s",
-        str_to_c(arena, database),
-        str_to_c(arena, quoted(arena, "N'", schema.len ? schema : STR("dbo"), '\'')),
-        str_to_c(arena, quoted(arena, "N'", name.items[name.count - 1].text, '\'')));
+        "c.column_id AND i.index_id = 1 WHERE o.schema_name = N%2$s AND o.name = N%3$s",
+        str_to_c(arena, database), in_quotes(arena, schema.len ? schema : STR("dbo")),
+        in_quotes(arena, name.items[name.count - 1].text));
     return shell_ask(shell, DIALECT_TSQL, query, out, diag);
+}
+
+static Str role_of(Tuples roles, Str column) {
+    EACH (role, roles) {
+        if (str_equal(role->items[0].text, column)) return role->items[1].text;
+    }
+    return STR("");
+}
+
+static bool print_columns(Shell *shell, Arena *arena, Columns columns, Tuples roles, Diag *diag) {
+    static const char *const names[] = {"column", "type", "nullable", "key"};
+    const Language *language = shell->dialect == DIALECT_USQL ? &usql_language : &tsql_language;
+    Columns headings = {0};
+    Values cells = {0};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        APPEND(arena, &headings, (Column){.name = str_from(names[i]), .type = TYPE(STRING)});
+    EACH (column, columns) {
+        Str row[] = {column->name, language->type_name(arena, column->type),
+                     column->type.nullable ? STR("yes") : STR("no"), role_of(roles, column->name)};
+        for (size_t i = 0; i < COUNT_OF(row); i++)
+            APPEND(arena, &cells, value_text(TYPE(STRING), row[i]));
+    }
+    return values_write(arena, headings, cells, shell_open_result(shell, arena, headings), diag);
 }
 
 bool shell_describe(Shell *shell, Arena *arena, Str name, Diag *diag) {
@@ -84,17 +84,5 @@ bool shell_describe(Shell *shell, Arena *arena, Str name, Diag *diag) {
     Str query = str_format(arena, "SELECT * FROM %.*s WHERE 1 > 2;", STR_ARG(name));
     TRY(shell_ask(shell, shell->dialect, query, &empty, diag));
     if (!is_rowset) TRY(find_roles(shell, arena, parts, &roles, diag));
-    TextRows rows = {0};
-    EACH (column, empty.columns) {
-        Str cells[] = {column->name,
-                       (is_usql ? &usql_language : &tsql_language)->type_name(arena, column->type),
-                       column->type.nullable ? STR("yes") : STR("no"), STR("")};
-        EACH (role, roles.rows) {
-            if (str_equal(role->items[0], column->name)) cells[3] = role->items[1];
-        }
-        APPEND(arena, &rows,
-               (Strs){arena_copy(arena, cells, sizeof cells), COUNT_OF(cells), COUNT_OF(cells)});
-    }
-    return print_rows(shell, arena, (const char *[]){"column", "type", "nullable", "key", NULL},
-                      rows, diag);
+    return print_columns(shell, arena, empty.columns, roles.rows, diag);
 }

@@ -1,34 +1,7 @@
 // Runs the shell's text, and takes the results of its own questions about the catalog.
-#include <pthread.h>
-
-#include "cli/results/value.h"
 #include "cli/script.h"
 #include "cli/shell/shell.h"
-
-typedef struct {
-    Sink sink;
-    pthread_mutex_t lock;
-    Captured *captured;
-} CaptureSink;
-
-static bool capture_rows(Sink *sink, int worker, const Batch *batch, Order order, Diag *diag) {
-    (void)worker, (void)order, (void)diag;
-    CaptureSink *c = (CaptureSink *)sink;
-    Arena *arena = c->captured->arena;
-    pthread_mutex_lock(&c->lock);
-    for (size_t row = 0; row < batch->rows; row++) {
-        Strs *values = PUSH(arena, &c->captured->rows);
-        for (size_t i = 0; i < batch->column_count; i++) {
-            Builder text = {.arena = arena};
-            if (!result_is_null(&batch->columns[i], row))
-                result_add_value(&text, &batch->columns[i], row, ' ');
-            APPEND(arena, values, builder_str(&text));
-        }
-    }
-    sink->rows_written += batch->rows;
-    pthread_mutex_unlock(&c->lock);
-    return true;
-}
+#include "exec/values.h"
 
 Sink *shell_open_result(void *context, Arena *arena, Columns columns) {
     Shell *shell = context;
@@ -38,8 +11,7 @@ Sink *shell_open_result(void *context, Arena *arena, Columns columns) {
         APPEND(captured->arena, &captured->columns,
                (Column){.name = str_copy(captured->arena, column->name), .type = column->type});
     }
-    CaptureSink sink = {{.write = capture_rows}, PTHREAD_MUTEX_INITIALIZER, captured};
-    return &CLONE(arena, sink)->sink;
+    return values_sink_open(captured->arena, false, &captured->rows);
 }
 
 bool shell_run(Shell *shell, Dialect dialect, Str text, Diag *diag) {

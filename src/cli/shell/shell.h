@@ -6,13 +6,11 @@
 #include "cli/shell/editor.h"
 #include "exec/client.h"
 
-// One row of a query about the catalog, as text; a null is empty.
-typedef LIST(Strs) TextRows;
-
+// The result of one of the shell's own queries.
 typedef struct {
     Arena *arena;
     Columns columns;
-    TextRows rows;
+    Tuples rows;
 } Captured;
 
 typedef struct {

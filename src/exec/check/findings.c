@@ -20,11 +20,12 @@ bool is_missing_object(ErrorCode code) {
            code == E_NOTHING_TO_DROP;
 }
 
-static Str without_ends(Str text, const char *prefix, const char *suffix) {
-    if (!str_starts_with(text, str_from(prefix)) || !str_ends_with(text, str_from(suffix))) {
-        return text;
-    }
-    return str_slice(text, strlen(prefix), text.len - strlen(suffix));
+// What is lacking, from "tarn does not support X yet". Any other message stays whole.
+static Str subject_of(Str message) {
+    Str opening = STR("tarn does not support "), ending = STR(" yet");
+    if (!str_starts_with(message, opening)) return message;
+    return str_slice(message, opening.len,
+                     message.len - (str_ends_with(message, ending) ? ending.len : 0));
 }
 
 // Leaves out what differs from one script to the next: whatever is quoted, and variables.
@@ -54,14 +55,7 @@ static Str cause_of(Arena *arena, FindingKind kind, const Diag *diag) {
     for (size_t i = 0; kind == FINDING_ERROR && i < COUNT_OF(error_causes); i++) {
         if (error_causes[i].code == diag->code) return str_from(error_causes[i].cause);
     }
-    Str subject = without_ends(str_from(diag->message), "tarn does not support ", " yet");
-    subject = without_ends(subject, "", " is not supported yet");
-    subject = without_ends(subject, "", " are not supported yet");
-    if (str_ends_with(subject, STR(", which is .NET code")) &&
-        str_starts_with(subject, STR("cannot run the "))) {
-        const char *role = diag->message + strlen("cannot run the ");
-        return str_format(arena, "user code (the %.*s)", (int)strcspn(role, " "), role);
-    }
+    Str subject = subject_of(str_from(diag->message));
     const char *quote = memchr(subject.ptr, '\'', subject.len);
     bool is_member = str_starts_with(subject, STR("user code (the member"));
     if (str_starts_with(subject, STR("user code (")) && quote && !is_member) {

@@ -2,6 +2,7 @@
 // sp_describe_ procedures.
 #include "bind/system/system.h"
 #include "convert/collation.h"
+#include "convert/enclose.h"
 #include "exec/script/procedures.h"
 #include "tsql/parse/parser.h"
 #include "tsql/types.h"
@@ -140,12 +141,8 @@ static int tds_type_of(Type type, TypeFacts facts) {
 }
 
 static void add_literal(Builder *sql, Str text) {
-    builder_add(sql, text.len ? STR("N'") : STR("NULL"));
-    for (size_t i = 0; i < text.len; i++) {
-        if (text.ptr[i] == '\'') builder_char(sql, '\'');
-        builder_char(sql, text.ptr[i]);
-    }
-    if (text.len) builder_char(sql, '\'');
+    builder_add(sql, text.len ? STR("N") : STR("NULL"));
+    if (text.len) add_enclosed(sql, '\'', text, '\'');
 }
 
 // Selects `list` from a row for each column.

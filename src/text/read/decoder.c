@@ -219,7 +219,8 @@ static bool open_converter(Arena *arena, Decoder *d, Diag *diag) {
     const char *name = encoding_iconv_name(d->code_page);
     d->converter = name ? iconv_open("UTF-8", name) : NULL;
     if (!name || (intptr_t)d->converter == -1)
-        return FAIL(diag, E_UNSUPPORTED, NOWHERE, "code page %d is not supported", d->code_page);
+        return FAIL(diag, E_UNSUPPORTED, NOWHERE, "tarn does not support code page %d",
+                    d->code_page);
     arena_defer(arena, close_converter, d->converter);
     d->encoded = arena_alloc(arena, ENCODED_BYTES);
     return true;

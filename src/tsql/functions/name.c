@@ -1,6 +1,7 @@
 // Functions of names: those of objects, and how those of people sound.
 #include <ctype.h>
 
+#include "convert/enclose.h"
 #include "convert/unicode.h"
 #include "tsql/builtin.h"
 
@@ -18,12 +19,7 @@ static bool quote_kernel(Call *call) {
             continue;
         }
         result.len = 0;
-        builder_char(&result, openers[pair]);
-        for (size_t i = 0; i < name.len; i++) {
-            if (name.ptr[i] == closers[pair]) builder_char(&result, name.ptr[i]);
-            builder_char(&result, name.ptr[i]);
-        }
-        builder_char(&result, closers[pair]);
+        add_enclosed(&result, openers[pair], name, closers[pair]);
         call_set_text(call, row, builder_str(&result));
     }
     return true;

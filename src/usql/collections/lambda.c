@@ -193,7 +193,7 @@ bool call_function(const Site *at, const Expr *function, Exprs args, const Expr 
     }
     if (expr_is_null_constant(function)) return REFUSE(at, E_NULL_VALUE, "this %s is null", name);
     if (function->kind != EXPR_CONSTANT || !function->value.text.len)
-        return REFUSE(at, E_UNSUPPORTED, "a Func that is chosen row by row is not supported");
+        return REFUSE(at, E_UNSUPPORTED, "tarn does not support a Func that is chosen row by row");
     Lambda *lambda = CLONE(at->arena, *(Lambda *)(uintptr_t)load_64(function->value.text.ptr));
     lambda->captures = captures;
     if (args.count != lambda->parameter_count) {

@@ -84,7 +84,8 @@ static bool type_comparer(const Site *at, const Node *node, int32_t *out) {
     TRY(type_node(at, node, &comparer) &&
         convert_implicitly(at, comparer, class_type(CS_COMPARER), &comparer));
     if (comparer->kind != EXPR_CONSTANT)
-        return REFUSE(at, E_UNSUPPORTED, "a comparer that is chosen row by row is not supported");
+        return REFUSE(at, E_UNSUPPORTED,
+                      "tarn does not support a comparer that is chosen row by row");
     *out = comparer->value.null ? NO_COMPARER : (int32_t)comparer->value.integer;
     return true;
 }
@@ -104,7 +105,7 @@ bool type_linq(const Site *at, const Expr *source, const Node *call, size_t firs
     bool names_comparer = last && last->kind == NODE_MEMBER &&
                           str_is(last->operands.items[0]->name.text, "StringComparer");
     if (method->comparer == LACKS_COMPARER && (args.count > method->most || names_comparer))
-        return REFUSE(at, E_UNSUPPORTED, "%s with a comparer or a range is not supported yet",
+        return REFUSE(at, E_UNSUPPORTED, "tarn does not support %s with a comparer or a range yet",
                       name);
     if (args.count < method->least || args.count > method->most)
         return REFUSE(at, E_ARGUMENT_COUNT, "%s cannot take %zu arguments", name, args.count);

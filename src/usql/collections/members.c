@@ -41,7 +41,7 @@ static bool type_record_member(const Site *at, const Expr *record, const Node *s
     }
     if (step->kind == NODE_INDEX) name = STR(INDEXER);
     diag_set(at->diag, step->kind == NODE_CALL ? E_UNSUPPORTED : E_UNKNOWN_FUNCTION, at->pos,
-             step->kind == NODE_CALL ? "%s.%.*s is not supported yet" : "there is no %s.%.*s",
+             step->kind == NODE_CALL ? "tarn does not support %s.%.*s yet" : "there is no %s.%.*s",
              csharp_name(at->arena, record->type), STR_ARG(name));
     diag_suggest(at->diag, &nearest);
     return false;

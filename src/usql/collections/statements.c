@@ -20,8 +20,7 @@ static bool find_variable(const Site *at, Name name, const Expr **out) {
     }
     return frame_owns(at->frame, *out) ||
            REFUSE(at, E_UNSUPPORTED,
-                  "changing %.*s, a Func or a variable of an outer lambda, is "
-                  "not supported",
+                  "tarn does not support changing %.*s, a Func or a variable of an outer lambda",
                   STR_ARG(name.text));
 }
 

@@ -1,8 +1,7 @@
 // What follows USING in EXTRACT and OUTPUT: the built-in classes, and their arguments.
 #pragma once
 
-#include "bind/files/library.h"
-#include "bind/files/template.h"
+#include "bind/binder.h"
 
 typedef enum {
     AS_FLAG,         // bool
@@ -32,11 +31,11 @@ static inline bool calls_parquet(const Node *code, const Name *method) {
 }
 // No built-in format holds an array or a map.
 MUST_USE bool refuse_complex_columns(Binder *b, Columns columns, Name method);
+// Fails with E_UNSUPPORTED, naming the class. `role` is "extractor" or the like.
+bool refuse_user_code(Binder *b, const Node *code, const char *role);
 
 // text_options.c
 MUST_USE bool bind_text_dialect(Binder *b, const Node *call, PathUse use, TextDialect *out);
 // parquet_output.c: converts the first `count` fields of the rows as columnOptions asks.
 MUST_USE bool bind_parquet_outputter(Binder *b, const Node *call, size_t count, Rel **rows,
                                      ParquetTarget *out);
-
-MUST_USE bool bind_path_template(Binder *b, const Node *node, PathTemplate *out);

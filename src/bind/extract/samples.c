@@ -1,12 +1,12 @@
-// Binds the extractors, outputters and applier of Microsoft.Analytics.Samples.Formats.
+#include "bind/extract/samples.h"
+
 #include "base/pack.h"
-#include "bind/files/code.h"
+#include "bind/extract/using.h"
 #include "bind/scope.h"
 #include "formats/avro_extractor.h"
 #include "formats/json_extractor.h"
 #include "formats/json_values.h"
 #include "formats/outputters.h"
-#include "formats/xml.h"
 #include "formats/xml_extractor.h"
 #include "usql/documents/documents.h"
 
@@ -72,11 +72,6 @@ static bool bind_xml_paths(Binder *b, const Node *code, const Arguments *a, Colu
     APPEND(b->arena, out, a->row_path);
     EACH (column, columns) APPEND(b->arena, out, partner(pairs, side, column->name));
     return true;
-}
-
-static bool check_xpaths(Binder *b, Strs paths) {
-    XmlPaths *compiled;
-    return xml_paths_open(b->arena, paths, (Strs){0}, &compiled, b->diag);
 }
 
 typedef bool ExtractorBinder(Binder *b, const Node *code, Columns columns, const Extraction **out);
@@ -170,7 +165,8 @@ static bool bind_xml_document(Binder *b, const Node *code, Columns columns,
             b, PARAMETERS(ROW_PATH, COLUMN_PATHS, ARGUMENT("namespaceDecls", AS_NODE, namespaces)),
             code, &a) &&
         bind_xml_paths(b, code, &a, columns, VALUE, &options.paths) &&
-        bind_pairs(b, a.namespaces, &options.namespaces) && check_xpaths(b, options.paths));
+        bind_pairs(b, a.namespaces, &options.namespaces) &&
+        xml_check_paths(b->arena, options.paths, b->diag));
     *out = xml_document_extraction(b->arena, options);
     return true;
 }
@@ -182,30 +178,7 @@ static bool bind_avro(Binder *b, const Node *code, Columns columns, const Extrac
            avro_extraction(b->arena, columns, a.schema, out, b->diag);
 }
 
-typedef struct {
-    FileExtractor extractor;
-    const Extraction *extraction;
-} SampleExtractor;
-
-static bool open_source(const FileExtractor *extractor, Arena *arena, Runtime *runtime,
-                        const TextInput *input, Source **out, Diag *diag) {
-    (void)diag;
-    *out = formats_source_open(arena, runtime, input,
-                               ((const SampleExtractor *)extractor)->extraction);
-    return true;
-}
-
-static void wire_sample_extractor(Wire *w, void *object) {
-    SampleExtractor *s = object;
-    const Portable *portable = s->extraction ? s->extraction->portable : NULL;
-    WIRE_STRUCT(SampleExtractor, WIRE_STATIC(w, s->extractor.open),
-                WIRE_STATIC(w, s->extractor.portable),
-                WIRE_BY(s->extraction, wire_portable(w, &s->extraction, portable, "an extractor")));
-}
-static const Portable portable_extractor = {sizeof(SampleExtractor), wire_sample_extractor};
-
-bool bind_library_extractor(Binder *b, const Node *code, Columns columns,
-                            const FileExtractor **out) {
+bool bind_sample_extractor(Binder *b, const Node *code, Columns columns, const Extraction **out) {
     static const struct {
         const char *class;
         ExtractorBinder *bind;
@@ -216,17 +189,13 @@ bool bind_library_extractor(Binder *b, const Node *code, Columns columns,
                       {"ApacheAvro.AvroExtractor", bind_avro}};
     *out = NULL;
     for (size_t i = 0; i < COUNT_OF(extractors); i++) {
-        if (!is_class(b, code, extractors[i].class)) continue;
-        SampleExtractor *sample =
-            CLONE(b->arena, (SampleExtractor){.extractor = {open_source, &portable_extractor}});
-        *out = &sample->extractor;
-        return diag_at(b->diag, code->pos,
-                       extractors[i].bind(b, code, columns, &sample->extraction));
+        if (is_class(b, code, extractors[i].class))
+            return diag_at(b->diag, code->pos, extractors[i].bind(b, code, columns, out));
     }
     return true;
 }
 
-bool bind_library_outputter(Binder *b, const Node *code, Columns columns, const Markup **out) {
+bool bind_sample_outputter(Binder *b, const Node *code, Columns columns, const Markup **out) {
     if (is_class(b, code, "Json.JsonOutputter")) {
         *out = json_markup(b->arena, columns);
         return check_columns(b, code, columns, false) &&
@@ -243,7 +212,7 @@ bool bind_library_outputter(Binder *b, const Node *code, Columns columns, const 
     return true;
 }
 
-bool bind_library_applier(Binder *b, const Query *query, Generator *g) {
+bool bind_sample_applier(Binder *b, const Query *query, Generator *g) {
     const Node *code = query->arguments.items[0];
     if (!is_class(b, code, "Xml.XmlApplier")) return true;
     Arguments a = {0};
@@ -255,7 +224,7 @@ bool bind_library_applier(Binder *b, const Query *query, Generator *g) {
             b, PARAMETERS(ARGUMENT("xmlColumnName", AS_TEXT, column), ROW_PATH, COLUMN_PATHS), code,
             &a) &&
         bind_xml_paths(b, code, &a, columns, VALUE, &paths) &&
-        diag_at(b->diag, code->pos, check_xpaths(b, paths)));
+        diag_at(b->diag, code->pos, xml_check_paths(b->arena, paths, b->diag)));
     Node column = {NODE_NAME, code->pos, .name = {a.column, code->pos}};
     Exprs args = {0};
     const Expr *text;

@@ -1,4 +1,4 @@
-#include "bind/files/output_path.h"
+#include "bind/extract/output_path.h"
 
 #include <ctype.h>
 

@@ -1,8 +1,10 @@
 // Binds OUTPUT.
-#include "bind/files/code.h"
+#include "bind/extract/extract.h"
+#include "bind/extract/output_path.h"
+#include "bind/extract/samples.h"
+#include "bind/extract/using.h"
 #include "bind/files/file_sink.h"
-#include "bind/files/files.h"
-#include "bind/files/output_path.h"
+#include "bind/tables/tables.h"
 
 // The original numbered a file for each vertex, and tarn writes one.
 #define ONLY_NUMBER "0000000"
@@ -17,7 +19,7 @@ static bool bind_outputter(Binder *b, const Node *code, size_t count, Write *wri
     Columns columns = first_columns(b, write->rows, count);
     if (!method) {
         write->text.dialect.code_page = CODE_PAGE_UTF8;
-        return bind_library_outputter(b, code, columns, &write->text.markup) &&
+        return bind_sample_outputter(b, code, columns, &write->text.markup) &&
                (write->text.markup || refuse_user_code(b, code, "outputter"));
     }
     if (calls_parquet(code, method)) {

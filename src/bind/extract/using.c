@@ -1,4 +1,4 @@
-#include "bind/files/code.h"
+#include "bind/extract/using.h"
 
 #include <utf8proc.h>
 
@@ -115,15 +115,9 @@ static void add_code_name(Builder *name, const Node *code) {
 bool refuse_user_code(Binder *b, const Node *code, const char *role) {
     Builder name = {.arena = b->arena};
     add_code_name(&name, code);
-    diag_set(b->diag, E_UNSUPPORTED, code->pos, "cannot run the %s %.*s, which is .NET code", role,
+    diag_set(b->diag, E_UNSUPPORTED, code->pos,
+             "tarn does not support user code (the %s '%.*s') yet", role,
              STR_ARG(builder_str(&name)));
     diag_hint(b->diag, "tarn runs no assemblies. docs/usql/files.md lists what is built in.");
     return false;
-}
-
-bool bind_path_template(Binder *b, const Node *node, PathTemplate *out) {
-    Value written;
-    TRY(bind_constant(b, node, NULLABLE(STRING), &written));
-    if (written.null) return FAIL(b->diag, E_BAD_PATH, node->pos, "the path is null");
-    return diag_at(b->diag, node->pos, template_parse(b->arena, written.text, out, b->diag));
 }

@@ -1,5 +1,5 @@
 // Binds Outputters.Parquet and its arguments.
-#include "bind/files/code.h"
+#include "bind/extract/using.h"
 #include "convert/parse.h"
 
 enum { MOST_GROUP_MB = 1024, MOST_GROUP_ROWS = 100 << 20, MOST_DIGITS = 28, USUAL_SCALE = 8 };

@@ -1,5 +1,5 @@
 // Binds the built-in text extractors and outputters, with their arguments.
-#include "bind/files/code.h"
+#include "bind/extract/using.h"
 
 #define AT(member) offsetof(TextDialect, member)
 

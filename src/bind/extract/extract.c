@@ -1,10 +1,20 @@
 // Binds EXTRACT.
-#include "bind/files/code.h"
+#include "bind/extract/extract.h"
+
+#include "bind/extract/samples.h"
+#include "bind/extract/using.h"
 #include "bind/files/file_set.h"
-#include "bind/files/files.h"
+#include "bind/tables/tables.h"
 #include "bind/usql/code.h"
 
 typedef LIST(PathTemplate) PathTemplates;
+
+bool bind_path_template(Binder *b, const Node *node, PathTemplate *out) {
+    Value written;
+    TRY(bind_constant(b, node, NULLABLE(STRING), &written));
+    if (written.null) return FAIL(b->diag, E_BAD_PATH, node->pos, "the path is null");
+    return diag_at(b->diag, node->pos, template_parse(b->arena, written.text, out, b->diag));
+}
 
 static const Hole *hole_for(const PathTemplate *path, Str column) {
     EACH (hole, path->holes) {
@@ -69,7 +79,7 @@ static bool bind_extractor(Binder *b, const Node *code, FileSet *set, Rel *scan)
             APPEND(b->arena, &stored, (Column){.name = field.name, .type = field.type});
     }
     if (!method) {
-        return bind_library_extractor(b, code, stored, &set->extractor) &&
+        return bind_sample_extractor(b, code, stored, &set->extractor) &&
                (set->extractor || refuse_user_code(b, code, "extractor"));
     }
     if (!calls_parquet(code, method))
