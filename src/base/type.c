@@ -2,11 +2,7 @@
 
 #include <math.h>
 
-static const struct {
-    const char *name;
-    uint8_t width;
-    bool is_unsigned;
-} kinds[TYPE_KINDS] = {
+const KindFacts kind_facts[TYPE_KINDS] = {
     [TYPE_NULL] = {"null", 4, false},        [TYPE_BOOL] = {"bool", 1, true},
     [TYPE_INT8] = {"sbyte", 1, false},       [TYPE_UINT8] = {"byte", 1, true},
     [TYPE_INT16] = {"short", 2, false},      [TYPE_UINT16] = {"ushort", 2, true},
@@ -24,43 +20,20 @@ static const struct {
 enum { FIRST_DAY = -719162, LAST_DAY = 2932896 };
 static const int64_t DAY_US = 86400000000;
 
-bool type_is_unsigned(Type type) { return kinds[type.kind].is_unsigned; }
-const char *type_name(Type type) { return kinds[type.kind].name; }
-
-size_t type_width(Type type) {
-    if (type.kind != TYPE_DECIMAL || type.precision > 18) return kinds[type.kind].width;
-    return type.precision > 9 ? 8 : type.precision > 4 ? 4 : 2;
-}
+const char *type_name(Type type) { return kind_facts[type.kind].name; }
 
 bool type_same(Type a, Type b) {
     return a.kind == b.kind && a.precision == b.precision && a.scale == b.scale &&
            a.flavor == b.flavor && a.collation == b.collation && a.length == b.length;
 }
 
-Int128 power_of_ten(int exponent) {
-    static const uint64_t small[] = {1,
-                                     10,
-                                     100,
-                                     1000,
-                                     10000,
-                                     100000,
-                                     1000000,
-                                     10000000,
-                                     100000000,
-                                     1000000000,
-                                     10000000000,
-                                     100000000000,
-                                     1000000000000,
-                                     10000000000000,
-                                     100000000000000,
-                                     1000000000000000,
-                                     10000000000000000,
-                                     100000000000000000,
-                                     1000000000000000000,
-                                     10000000000000000000U};
-    assert(exponent >= 0 && exponent <= 38);
-    return exponent <= 19 ? small[exponent] : (Int128)small[19] * small[exponent - 19];
-}
+#define THREE_POWERS(first) (first), (first)*10, (first)*100
+#define NINE_POWERS(first) \
+    THREE_POWERS(first), THREE_POWERS((first)*1000), THREE_POWERS((first)*1000000)
+#define BILLION ((Int128)1000000000)
+const Int128 powers_of_ten[39] = {
+    NINE_POWERS((Int128)1), NINE_POWERS(BILLION), NINE_POWERS(BILLION *BILLION),
+    NINE_POWERS(BILLION *BILLION *BILLION), THREE_POWERS(BILLION *BILLION *BILLION *BILLION)};
 
 Int128 type_max(Type type) {
     if (type.kind == TYPE_DECIMAL) return power_of_ten(type.precision) - 1;

@@ -58,14 +58,31 @@ static inline bool type_is_storable(Type t) { return t.kind > TYPE_NULL && t.kin
 static inline bool type_has_cells(Type t) {
     return (t.kind >= TYPE_STRING && t.kind <= TYPE_BINARY) || t.kind == TYPE_PACKED;
 }
-bool type_is_unsigned(Type type);
-size_t type_width(Type type);      // Bytes for one row in a vector.
+
+typedef struct {
+    const char *name;
+    uint8_t width;
+    bool is_unsigned;
+} KindFacts;
+extern const KindFacts kind_facts[TYPE_KINDS];
+
+static inline bool type_is_unsigned(Type type) { return kind_facts[type.kind].is_unsigned; }
+// Bytes for one row in a vector.
+static inline size_t type_width(Type type) {
+    if (type.kind != TYPE_DECIMAL || type.precision > 18) return kind_facts[type.kind].width;
+    return type.precision > 9 ? 8 : type.precision > 4 ? 4 : 2;
+}
 bool type_same(Type a, Type b);    // But for nullability.
 const char *type_name(Type type);  // The kind's name in C#, which the lake stores too.
 // The least and greatest value of an integer, decimal (unscaled), char, date or timestamp.
 Int128 type_min(Type type);
 Int128 type_max(Type type);
-Int128 power_of_ten(int exponent);  // 0 to 38.
+
+extern const Int128 powers_of_ten[39];
+static inline Int128 power_of_ten(int exponent) {
+    assert((size_t)exponent < COUNT_OF(powers_of_ten));
+    return powers_of_ten[exponent];
+}
 
 // IDENTITY(seed, step). The step is 0 if the column has none.
 typedef struct {

@@ -1,26 +1,5 @@
 #include "base/vector.h"
 
-Int128 vector_integer(const Vector *v, size_t row) {
-    bool is_unsigned = type_is_unsigned(v->type);
-    switch (type_width(v->type)) {
-    case 1: return is_unsigned ? ((uint8_t *)v->data)[row] : (Int128)((int8_t *)v->data)[row];
-    case 2: return is_unsigned ? ((uint16_t *)v->data)[row] : (Int128)((int16_t *)v->data)[row];
-    case 4: return is_unsigned ? ((uint32_t *)v->data)[row] : (Int128)((int32_t *)v->data)[row];
-    case 8: return is_unsigned ? ((uint64_t *)v->data)[row] : (Int128)((int64_t *)v->data)[row];
-    default: return ((Wide *)v->data)[row];
-    }
-}
-
-void vector_set_integer(Vector *v, size_t row, Int128 n) {
-    switch (type_width(v->type)) {
-    case 1: ((uint8_t *)v->data)[row] = (uint8_t)n; break;
-    case 2: ((uint16_t *)v->data)[row] = (uint16_t)n; break;
-    case 4: ((uint32_t *)v->data)[row] = (uint32_t)n; break;
-    case 8: ((uint64_t *)v->data)[row] = (uint64_t)n; break;
-    default: ((Wide *)v->data)[row] = n;
-    }
-}
-
 Value vector_get(const Vector *v, size_t row) {
     if (vector_is_null(v, row)) return value_null(v->type);
     if (type_has_cells(v->type)) return value_text(v->type, vector_text(v, row));

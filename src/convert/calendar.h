@@ -11,7 +11,8 @@
 #define LAST_TIMESTAMP_US (2932897 * DAY_US - 1)
 #define MOST_TIMESPAN_US (INT64_MAX / 10)  // .NET counts tenths of a microsecond.
 
-enum { DAYS_FROM_MARCH_0_TO_1970 = 719468 };
+enum { DAYS_FROM_MARCH_0_TO_1970 = 719468, DAYS_IN_400_YEARS = 146097, DAYS_IN_4_YEARS = 1461 };
+enum { LAST_YEAR = 9999 };
 
 typedef struct {
     int year, month, day, hour, minute, second, microsecond;
@@ -42,10 +43,47 @@ static inline int32_t days_from_civil(int year, int month, int day) {
     return (int32_t)days + day - 1 - DAYS_FROM_MARCH_0_TO_1970;
 }
 
-int32_t days_from_timestamp(int64_t us);
-int weekday_from_days(int32_t days);  // Sunday is 0.
-Civil civil_from_timestamp(int64_t us);
+static inline int32_t days_from_timestamp(int64_t us) {
+    return (int32_t)(us / DAY_US - (us % DAY_US < 0));
+}
+
+// Sunday is 0. 1970 began on a Thursday.
+static inline int weekday_from_days(int32_t days) { return (days % 7 + 11) % 7; }
+
+// Inlined, it computes only the parts that its caller uses.
+SPECIALIZED Civil civil_from_timestamp(int64_t us) {
+    int32_t days = days_from_timestamp(us);
+    uint64_t time_us = (uint64_t)(us - days * DAY_US);
+    uint32_t seconds = (uint32_t)(time_us / SECOND_US);
+    // Counting in quarter days makes centuries, and then years, equally long.
+    uint32_t quarters = 4 * (uint32_t)(days + DAYS_FROM_MARCH_0_TO_1970) + 3;
+    uint32_t in_century = quarters % DAYS_IN_400_YEARS | 3;
+    uint32_t year = quarters / DAYS_IN_400_YEARS * 100 + in_century / DAYS_IN_4_YEARS;
+    uint32_t since_march = in_century % DAYS_IN_4_YEARS / 4;
+    uint32_t month = (5 * since_march + 2) / 153;  // Five months from March have 153 days.
+    return (Civil){.year = (int)(year + (month >= 10)),
+                   .month = (int)(month >= 10 ? month - 9 : month + 3),
+                   .day = (int)(since_march - (153 * month + 2) / 5 + 1),
+                   .hour = (int)(seconds / 3600),
+                   .minute = (int)(seconds / 60 % 60),
+                   .second = (int)(seconds % 60),
+                   .microsecond = (int)(time_us % SECOND_US)};
+}
+
+static inline bool is_between(int64_t n, int64_t least, int64_t most) {
+    return n >= least && n <= most;
+}
+
 // False if a part is out of range, or the year outside 1 to 9999.
-MUST_USE bool timestamp_from_civil(Civil civil, int64_t *us);
+MUST_USE static inline bool timestamp_from_civil(Civil c, int64_t *us) {
+    TRY(is_between(c.year, 1, LAST_YEAR) && is_between(c.month, 1, 12));
+    TRY(is_between(c.day, 1, days_in_month(c.year, c.month)) && is_between(c.hour, 0, 23));
+    TRY(is_between(c.minute, 0, 59) && is_between(c.second, 0, 59) &&
+        is_between(c.microsecond, 0, 999999));
+    *us = days_from_civil(c.year, c.month, c.day) * DAY_US + c.hour * HOUR_US +
+          c.minute * MINUTE_US + c.second * SECOND_US + c.microsecond;
+    return true;
+}
+
 // Clamps the day to the month's end. False outside years 1 to 9999.
 MUST_USE bool timestamp_add_months(int64_t us, int64_t months, int64_t *out);

@@ -43,15 +43,22 @@ int32_t collation_fold_point(int32_t point, uint8_t collation) {
     return stays_upper ? point : lower;
 }
 
+static bool drops_accents(Str text, uint8_t collation) {
+    return collation & COLLATION_DROPS_ACCENTS && !text_is_ascii(text);
+}
+
+static void add_folded(Builder *out, Str text, uint8_t collation) {
+    if (drops_accents(text, collation)) {
+        while (text.len) builder_point(out, collation_fold_point(utf8_take(&text), collation));
+    } else {
+        builder_map_case(out, text, CASE_LOWER);
+    }
+}
+
 Str collation_fold(Builder *buffer, Str text, uint8_t collation) {
     buffer->len = 0;
-    if (collation & COLLATION_DROPS_ACCENTS && !text_is_ascii(text)) {
-        while (text.len) builder_point(buffer, collation_fold_point(utf8_take(&text), collation));
-    } else if (collation & COLLATION_KEEPS_CASE) {
-        return text;
-    } else {
-        builder_map_case(buffer, text, CASE_LOWER);
-    }
+    if (collation & COLLATION_KEEPS_CASE && !drops_accents(text, collation)) return text;
+    add_folded(buffer, text, collation);
     return builder_str(buffer);
 }
 
@@ -93,6 +100,10 @@ uint64_t collation_weight(int32_t point, uint8_t collation) {
 static void add_accented(Builder *key, Str text, uint8_t collation) {
     bool accented = false;
     for (Str rest = text; rest.len;) {
+        if (rest.ptr[0] >= 0) {
+            builder_char(key, (char)ascii_weights[utf8_take(&rest)]);
+            continue;
+        }
         int32_t point = collation_fold_point(utf8_take(&rest), collation);
         int32_t letters[MOST_PARTS] = {point};
         accented |= point >= ASCII_COUNT;
@@ -101,7 +112,7 @@ static void add_accented(Builder *key, Str text, uint8_t collation) {
     }
     if (!accented) return;
     builder_char(key, 0);
-    while (text.len) builder_point(key, collation_fold_point(utf8_take(&text), collation));
+    add_folded(key, text, collation);
 }
 
 static Str text_key(Builder *key, Str text, uint8_t collation) {
@@ -124,7 +135,10 @@ static Str text_key(Builder *key, Str text, uint8_t collation) {
 static Str guid_key(Builder *key, Str guid) {
     static const uint8_t offsets[] = {24, 26, 28, 30, 32, 34, 19, 21, 16, 14, 11, 9, 6, 4, 2, 0};
     if (guid.len != strlen("xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx")) return guid;
-    for (size_t i = 0; i < sizeof offsets; i++) builder_add(key, (Str){guid.ptr + offsets[i], 2});
+    char *out = builder_reserve(key, 2 * sizeof offsets);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < sizeof offsets; i++) out = mempcpy(out, guid.ptr + offsets[i], 2);
+    key->len = 2 * sizeof offsets;
     return builder_str(key);
 }
 

@@ -8,6 +8,24 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the first digit is th
 
 #define TEN_TO_8 UINT64_C(100000000)
 #define TEN_TO_16 (TEN_TO_8 * TEN_TO_8)
+#define TEN_TO_18 (100 * TEN_TO_16)
+
+// Divides by 10^18 with two multiplications; the quotient must fit 64 bits. From Möller and
+// Granlund, "Improved division by invariant integers", algorithm 4.
+static inline uint64_t divide_by_ten_to_18(UInt128 n, uint64_t *remainder) {
+    enum { SHIFT = 4 };  // Brings the divisor's top bit to bit 63.
+    const uint64_t divisor = TEN_TO_18 << SHIFT, reciprocal = (uint64_t)(~(UInt128)0 / divisor);
+    n <<= SHIFT;
+    UInt128 estimate = (UInt128)reciprocal * (uint64_t)(n >> 64) + n;
+    uint64_t quotient = (uint64_t)(estimate >> 64) + 1;
+    uint64_t rest = (uint64_t)n - quotient * divisor;
+    uint64_t too_high = -(uint64_t)(rest > (uint64_t)estimate);
+    quotient += too_high;
+    rest += too_high & divisor;
+    bool too_low = rest >= divisor;
+    *remainder = (too_low ? rest - divisor : rest) >> SHIFT;
+    return quotient + too_low;
+}
 
 // Turns four numbers below 100, one in each 16 bits, into two digits each.
 static inline uint64_t digits_from_pairs(uint64_t pairs) {

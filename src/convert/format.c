@@ -5,8 +5,6 @@
 #include "convert/calendar.h"
 #include "convert/digits.h"
 
-#define TEN_TO_18 (100 * TEN_TO_16)
-
 static char *format_magnitude(char *out, UInt128 n) {
     if (n <= UINT64_MAX) return digits_unsigned(out, (uint64_t)n);
     uint64_t low = (uint64_t)(n % TEN_TO_16);
@@ -16,23 +14,6 @@ static char *format_magnitude(char *out, UInt128 n) {
 
 char *format_integer(char *out, Int128 n) {
     return format_magnitude(digits_sign(out, n < 0), magnitude_of(n));
-}
-
-// Divides by 10^18 with two multiplications; the quotient must fit 64 bits. From Möller and
-// Granlund, "Improved division by invariant integers", algorithm 4.
-static uint64_t divide_by_ten_to_18(UInt128 n, uint64_t *remainder) {
-    enum { SHIFT = 4 };  // Brings the divisor's top bit to bit 63.
-    const uint64_t divisor = TEN_TO_18 << SHIFT, reciprocal = (uint64_t)(~(UInt128)0 / divisor);
-    n <<= SHIFT;
-    UInt128 estimate = (UInt128)reciprocal * (uint64_t)(n >> 64) + n;
-    uint64_t quotient = (uint64_t)(estimate >> 64) + 1;
-    uint64_t rest = (uint64_t)n - quotient * divisor;
-    uint64_t too_high = -(uint64_t)(rest > (uint64_t)estimate);
-    quotient += too_high;
-    rest += too_high & divisor;
-    bool too_low = rest >= divisor;
-    *remainder = (too_low ? rest - divisor : rest) >> SHIFT;
-    return quotient + too_low;
 }
 
 // U-SQL's decimal.

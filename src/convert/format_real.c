@@ -11,7 +11,9 @@
 #include "convert/format.h"
 #include "convert/limbs.h"
 
-enum { ALL_DIGITS = 17, MOST_FIVES = 27 };
+enum { MOST_FIVES = 27 };
+
+#define HALF (UINT64_C(1) << 63)
 
 #define FOUR_POWERS(first) (first), (first)*5, (first)*25, (first)*125
 static const uint64_t powers_of_five[MOST_FIVES + 1] = {
@@ -33,7 +35,7 @@ typedef struct {
     TypeKind kind;
     int exponent;
     uint64_t whole;
-    bool half;  // The fraction is a half or more.
+    uint64_t fraction;  // In units of 2^-64. Unless `exact`, it only compares with 0 and a half.
     // The rest is known only if `exact`. Numbers from `least` to `greatest`, in units of
     // 2^-64, read back as the value.
     bool exact;
@@ -46,7 +48,9 @@ static void scale_with_libc(Scaled *s) {
     int most = real_precision(s->kind).most;
     s->whole = text[0] - '0';
     for (int i = 2; i <= most; i++) s->whole = 10 * s->whole + (text[i] - '0');
-    s->half = text[most + 1] >= '5';
+    const char *rest = text + most + 1;
+    bool is_round = (*rest == '0' || *rest == '5') && rest[1 + strspn(rest + 1, "0")] == 'e';
+    s->fraction = (*rest >= '5' ? HALF : 0) + !is_round;
     s->exponent = (int)strtol(strchr(text, 'e') + 1, NULL, 10);
     s->exact = false;
 }
@@ -69,7 +73,7 @@ SPECIALIZED bool scale_exactly(Scaled *s, uint64_t mantissa, int twos, int most)
     UInt128 above = (UInt128)(UINT64_C(1) << shift) * (fives / 2);
     UInt128 below = mantissa & (mantissa - 1) ? above : above / 2;
     s->whole = (uint64_t)(value >> 64);
-    s->half = (uint64_t)value >> 63;
+    s->fraction = (uint64_t)value;
     s->least = value - below + mantissa % 2;
     s->greatest = value + above - mantissa % 2;
     return true;
@@ -98,7 +102,7 @@ SPECIALIZED Scaled scale(double real, TypeKind kind) {
 // Halves go away from zero. The result is in the units of `whole`.
 SPECIALIZED uint64_t round_to(const Scaled *s, TypeKind kind, int precision) {
     uint64_t unit = ten_to(real_precision(kind).most - precision);
-    return unit == 1 ? s->whole + s->half : (s->whole + unit / 2) / unit * unit;
+    return unit == 1 ? s->whole + (s->fraction >= HALF) : (s->whole + unit / 2) / unit * unit;
 }
 
 SPECIALIZED bool reads_back(const Scaled *s, uint64_t rounded) {
@@ -110,14 +114,21 @@ SPECIALIZED bool reads_back(const Scaled *s, uint64_t rounded) {
 }
 
 SPECIALIZED RealDigits normalize(const Scaled *s, TypeKind kind, uint64_t rounded) {
-    uint64_t digits = rounded * ten_to(ALL_DIGITS - real_precision(kind).most);
-    if (digits == ten_to(ALL_DIGITS)) return (RealDigits){digits / 10, s->exponent + 1};
+    uint64_t digits = rounded * ten_to(REAL_DIGITS - real_precision(kind).most);
+    if (digits == ten_to(REAL_DIGITS)) return (RealDigits){digits / 10, s->exponent + 1};
     return (RealDigits){digits, s->exponent};
 }
 
 RealDigits real_digits(double real, TypeKind kind, int precision) {
     Scaled s = scale(real, kind);
     return normalize(&s, kind, round_to(&s, kind, precision));
+}
+
+RealDigits real_digits_to_even(double real, int precision) {
+    Scaled s = scale(real, TYPE_DOUBLE);
+    uint64_t unit = ten_to(REAL_DIGITS - precision), rounded = round_to(&s, TYPE_DOUBLE, precision);
+    bool is_tie = unit == 1 ? s.fraction == HALF : !s.fraction && rounded - s.whole == unit / 2;
+    return normalize(&s, TYPE_DOUBLE, is_tie && rounded / unit % 2 ? rounded - unit : rounded);
 }
 
 // A value on its way to text. Its first digit is apart, so that the others make two limbs.

@@ -13,13 +13,17 @@ static inline RealPrecision real_precision(TypeKind kind) {
     return kind == TYPE_FLOAT ? (RealPrecision){7, 9} : (RealPrecision){15, 17};
 }
 
+enum { REAL_DIGITS = 17 };
+
 typedef struct {
-    uint64_t digits;  // Exactly 17, padded with zeros on the right.
+    uint64_t digits;  // Exactly REAL_DIGITS, padded with zeros on the right.
     int exponent;     // The power of ten of the first.
 } RealDigits;
 
 // Rounds a finite, positive value to `precision` digits, at most its kind's `most`.
 RealDigits real_digits(double real, TypeKind kind, int precision);
+// The same for a double, where an exact half goes to the even digit, as in printf.
+RealDigits real_digits_to_even(double real, int precision);
 
 enum { MOST_REALS = 64, REAL_SLOT_BYTES = 32 };
 

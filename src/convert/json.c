@@ -196,9 +196,15 @@ static bool needs_escape(int32_t point, JsonEscapes escapes) {
 }
 
 void json_escape(Builder *out, Str text, JsonEscapes escapes) {
+    if (!text.len) return;
     const char *plain = text.ptr;
-    while (text.len) {
-        const char *place = text.ptr;
+    // Other escapes than of quotes, backslashes and control characters are rare.
+    bool is_usual =
+        escapes == JSON_AS_SQL_SERVER ? !memchr(text.ptr, '/', text.len) : text_is_ascii(text);
+    for (const char *end = text.ptr + text.len; text.len;) {
+        const char *place = is_usual ? json_find_special(text.ptr, end, '"') : text.ptr;
+        text = (Str){place, (size_t)(end - place)};
+        if (!text.len) break;
         int32_t point = utf8_take(&text);
         if (LIKELY(!needs_escape(point, escapes))) continue;
         builder_add(out, (Str){plain, (size_t)(place - plain)});

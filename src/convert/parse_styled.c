@@ -11,8 +11,9 @@ typedef struct {
     bool has_sign, has_currency, in_brackets, negative;
 } Reading;
 
-static bool take(Reading *r, NumberStyles style, const char *word) {
-    TRY(r->styles & style && str_starts_with(r->rest, str_from(word)));
+static inline bool take(Reading *r, NumberStyles style, const char *word) {
+    TRY(r->styles & style && (!*word || (r->rest.len && r->rest.ptr[0] == *word)));
+    TRY(str_starts_with(r->rest, str_from(word)));
     r->rest = str_slice(r->rest, strlen(word), r->rest.len);
     return true;
 }

@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "convert/ascii_set.h"
 #include "convert/pattern_digits.h"
 
 #define PER_MILLE STR("\u2030")
@@ -31,7 +32,7 @@ static size_t exponent_length(Str s) {
     return end > zeros ? end : 0;
 }
 
-static Part take_part(Str *rest) {
+static Part take_other_part(Str *rest) {
     char first = rest->ptr[0];
     PartKind kind = PART_LITERAL;
     size_t from = 0, to = 1, closing = 0;
@@ -48,11 +49,16 @@ static Part take_part(Str *rest) {
     } else if (str_starts_with(*rest, PER_MILLE)) {
         kind = PART_PER_MILLE;
         to = PER_MILLE.len;
-    } else if (first && strchr("0#.,%;", first)) {
-        kind = (PartKind)first;
     }
     Part part = {kind, str_slice(*rest, from, to)};
     *rest = str_slice(*rest, to + closing, rest->len);
+    return part;
+}
+
+static inline Part take_part(Str *rest) {
+    if (!ascii_set_has(ascii_set("0#.,%;"), rest->ptr[0])) return take_other_part(rest);
+    Part part = {(PartKind)rest->ptr[0], str_slice(*rest, 0, 1)};
+    *rest = str_slice(*rest, 1, rest->len);
     return part;
 }
 

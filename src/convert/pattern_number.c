@@ -1,6 +1,7 @@
 // Standard numeric format strings: a letter and a precision up to 99.
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "convert/format_real.h"
 #include "convert/pattern.h"
@@ -33,7 +34,7 @@ static int precision_or(Standard format, int usual) {
 }
 
 static void add_unsigned(Builder *out, const Numeral *n, int places, Standard format) {
-    bool grouped = strchr("NCP", format.letter);
+    bool grouped = format.letter == 'N' || format.letter == 'C' || format.letter == 'P';
     if (n->point <= 0) builder_char(out, '0');
     for (int i = 0; i < n->point; i++) {
         if (grouped && i && (n->point - i) % 3 == 0)
@@ -63,12 +64,21 @@ static void add_fixed(Builder *out, Numeral n, Standard format) {
     if (format.letter == 'P') builder_add(out, STR(" %"));
 }
 
+static void add_zero_padded(Builder *out, const char *digits, const char *end, int width) {
+    for (long zeros = width - (end - digits); zeros > 0; zeros--) builder_char(out, '0');
+    builder_add(out, (Str){digits, (size_t)(end - digits)});
+}
+
 static void add_scientific(Builder *out, Numeral n, int places, Standard format) {
-    int exponent = n.count ? n.point - 1 : 0, signed_width = format.letter == 'E' ? 4 : 3;
+    int exponent = n.count ? n.point - 1 : 0;
     n.point = 1;
     if (n.negative) builder_char(out, '-');
     add_unsigned(out, &n, places, format);
-    builder_format(out, "%c%+0*d", format.lower_case ? 'e' : 'E', signed_width, exponent);
+    builder_char(out, format.lower_case ? 'e' : 'E');
+    builder_char(out, exponent < 0 ? '-' : '+');
+    char digits[FORMAT_BYTES];
+    add_zero_padded(out, digits, format_integer(digits, abs(exponent)),
+                    format.letter == 'E' ? 3 : 2);
 }
 
 static void add_exponential(Builder *out, const Value *number, Standard format) {
@@ -94,15 +104,18 @@ static void add_general(Builder *out, const Value *number, Standard format) {
 
 // D and X.
 static void add_integer(Builder *out, const Value *number, Standard format) {
-    int width = MAX(format.precision, 1);
-    unsigned long long bits = (uint64_t)number->integer;
+    char text[FORMAT_BYTES], *start = text, *end;
     if (format.letter == 'X') {
-        bits &= UINT64_MAX >> (64 - 8 * type_width(number->type));
-        builder_format(out, format.lower_case ? "%0*llx" : "%0*llX", width, bits);
+        const char *hex = format.lower_case ? "0123456789abcdef" : "0123456789ABCDEF";
+        uint64_t bits =
+            (uint64_t)number->integer & UINT64_MAX >> (64 - 8 * type_width(number->type));
+        for (start = end = text + sizeof text; bits || start == end; bits /= 16)
+            *--start = hex[bits % 16];
     } else {
-        bool negative = number->integer < 0;
-        builder_format(out, "%s%0*llu", negative ? "-" : "", width, negative ? -bits : bits);
+        if (number->integer < 0) builder_char(out, '-');
+        end = format_integer(text, (Int128)magnitude_of(number->integer));
     }
+    add_zero_padded(out, start, end, format.precision);
 }
 
 static void add_round_trip(Builder *out, const Value *number, const Culture *culture) {

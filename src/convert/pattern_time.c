@@ -7,11 +7,24 @@
 #include "convert/pattern.h"
 #include "convert/pattern_token.h"
 
-static void add_padded(Builder *out, uint64_t n, int width) {
+static void add_any_padded(Builder *out, uint64_t n, int width) {
     char text[FORMAT_BYTES];
     Str digits = {text, digits_unsigned(text, n) - text};
     for (int i = (int)digits.len; i < width; i++) builder_char(out, '0');
     builder_add(out, digits);
+}
+
+SPECIALIZED void add_padded(Builder *out, uint64_t n, int width) {
+    if (n < 100 && width <= 2) {
+        bool has_tens = n >= 10 || width == 2;
+        digits_store(builder_reserve(out, 8), digits_from_pairs(n) >> 8 * !has_tens);
+        out->len += 1 + has_tens;
+    } else if (n >= 1000 && n < 10000 && width <= 4) {
+        digits_store(builder_reserve(out, 8), digits_from_pairs(n / 100 | n % 100 << 16));
+        out->len += 4;
+    } else {
+        add_any_padded(out, n, width);
+    }
 }
 
 // 'f' keeps trailing zeros, and 'F' drops them.
@@ -31,8 +44,8 @@ static void add_offset(Builder *out, int minutes, int count) {
     if (count > 2) builder_format(out, ":%02d", abs(minutes) % 60);
 }
 
-static void add_timestamp_field(Builder *out, int64_t us, const Civil *civil, TimeToken field,
-                                const Culture *culture) {
+SPECIALIZED void add_timestamp_field(Builder *out, int64_t us, const Civil *civil, TimeToken field,
+                                     const Culture *culture) {
     int count = field.count, width = MIN(count, 2);
     if (field.byte == 'd' && count > 2) {
         const char *const *names = count == 3 ? culture->short_weekdays : culture->weekdays;
@@ -65,7 +78,14 @@ bool pattern_format_timestamp(Builder *out, int64_t us, Str pattern) {
 
 bool pattern_format_moment(Builder *out, Moment moment, bool zoned, Str pattern,
                            const Culture *culture) {
-    bool universal = pattern.len == 1 && pattern.ptr[0] && strchr("uUrR", pattern.ptr[0]);
+    char letter = pattern.len == 1 ? pattern.ptr[0] : 0;
+    if (letter == 's' || ((letter | ' ') == 'o' && !zoned)) {
+        char *end = format_timestamp(builder_reserve(out, FORMAT_BYTES), moment.us, 'T',
+                                     letter == 's' ? 0 : FRACTION_DIGITS);
+        out->len = (size_t)(end - out->ptr);
+        return true;
+    }
+    bool universal = (letter | ' ') == 'u' || (letter | ' ') == 'r';
     int64_t us = universal ? moment_utc(moment) : moment.us;
     Civil civil = civil_from_timestamp(us);
     TimeTokens tokens = timestamp_tokens(pattern, &culture);
@@ -116,10 +136,18 @@ bool pattern_format_timespan(Builder *out, int64_t us, Str pattern) {
     char letter = pattern.len ? pattern.ptr[0] : 'c';
     if (!letter || !strchr("ctTgG", letter)) return false;
     if (us < 0) builder_char(out, '-');
-    if (letter == 'G') return add_custom_timespan(out, length, STR("d':'hh':'mm':'ss'.'fffffff"));
-    bool brief = letter == 'g';
-    if (length >= DAY_US) TRY(add_custom_timespan(out, length, brief ? STR("d':'") : STR("d'.'")));
-    TRY(add_custom_timespan(out, length, brief ? STR("h':'mm':'ss") : STR("hh':'mm':'ss")));
-    if (length % SECOND_US == 0) return true;
-    return add_custom_timespan(out, length, brief ? STR("'.'FFFFFFF") : STR("'.'fffffff"));
+    bool brief = letter == 'g', full = letter == 'G';
+    if (length >= DAY_US || full) {
+        add_padded(out, length / DAY_US, 1);
+        builder_char(out, brief || full ? ':' : '.');
+    }
+    add_padded(out, length / HOUR_US % 24, 2 - brief);
+    builder_char(out, ':');
+    add_padded(out, length / MINUTE_US % 60, 2);
+    builder_char(out, ':');
+    add_padded(out, length / SECOND_US % 60, 2);
+    if (length % SECOND_US == 0 && !full) return true;
+    builder_char(out, '.');
+    return add_timespan_field(out, length,
+                              (TimeToken){TIME_FIELD, brief ? 'F' : 'f', FRACTION_DIGITS});
 }

@@ -8,6 +8,7 @@ static const char stored_shape[] = "yyyy-MM-ddTHH:mm:ss.ffffffZ+HH:mm";
 
 static inline int digits_at(Str text, size_t from, size_t count) {
     int n = 0;
+#pragma GCC unroll 6
     for (size_t i = from; i < from + count; i++) n = n * 10 + (text.ptr[i] & 0xF);
     return n;
 }
@@ -36,13 +37,14 @@ Moment tsql_moment(const Value *value) {
     return (Moment){.us = value->type.kind == TYPE_DATE ? n * DAY_US : n};
 }
 
-static int64_t unit_us(Type type) {
+static inline int64_t unit_us(Type type) {
     if (type.flavor == FLAVOR_SMALLDATETIME) return MINUTE_US;
-    return (int64_t)power_of_ten(MAX(6 - tsql_fraction_digits(type), 0));
+    int spare_digits = 6 - tsql_fraction_digits(type);
+    return spare_digits > 0 ? (int64_t)power_of_ten(spare_digits) : 1;
 }
 
 // A datetime counts 300ths of a second, which show as .000, .003 and .007.
-static int64_t round_time_of_day(int64_t us, Type type) {
+SPECIALIZED int64_t round_time_of_day(int64_t us, Type type) {
     if (tsql_is_datetime(type)) {
         int64_t ticks = (us * 300 + SECOND_US / 2) / SECOND_US;
         us = (ticks * 1000 + 150) / 300 * 1000;
@@ -56,7 +58,7 @@ static inline int64_t new_year_us(int year) { return days_from_civil(year, 1, 1)
 
 static bool in_calendar(Int128 us) { return us >= new_year_us(1) && us < new_year_us(10000); }
 
-bool tsql_fit_time(Int128 us, Type type, Int128 *out) {
+SPECIALIZED bool fit_time(Int128 us, Type type, Int128 *out) {
     enum { SMALLDATETIME_DAYS = 65536 };
     TRY(in_calendar(us));
     int32_t days = days_from_timestamp((int64_t)us);
@@ -73,6 +75,29 @@ bool tsql_fit_time(Int128 us, Type type, Int128 *out) {
     // A datetime2 does not round past its last day.
     if (!in_calendar(*out)) *out -= unit_us(type);
     return true;
+}
+
+bool tsql_fit_time(Int128 us, Type type, Int128 *out) { return fit_time(us, type, out); }
+
+SPECIALIZED bool fit_times(const int64_t *us, size_t rows, Type type, Vector out) {
+    out.type = type;
+    for (size_t row = 0; row < rows; row++) {
+        if (vector_is_null(&out, row)) continue;
+        Int128 fitted;
+        TRY(fit_time(us[row], type, &fitted));
+        vector_set_integer(&out, row, fitted);
+    }
+    return true;
+}
+
+bool tsql_fit_times(const int64_t *us, size_t rows, Vector *out) {
+    Type type = out->type;
+    if (type.kind == TYPE_DATE) return fit_times(us, rows, TYPE(DATE), *out);
+    if (type.flavor == FLAVOR_DATETIME) return fit_times(us, rows, DATETIME, *out);
+    if (type.flavor == FLAVOR_SMALLDATETIME) return fit_times(us, rows, SMALLDATETIME, *out);
+    if (tsql_fraction_digits(type) < 6) return fit_times(us, rows, type, *out);
+    if (tsql_is_time(type)) return fit_times(us, rows, tsql_time(6), *out);
+    return fit_times(us, rows, TYPE(TIMESTAMP), *out);
 }
 
 bool tsql_from_moment(Moment moment, Type type, char *buffer, Value *out) {

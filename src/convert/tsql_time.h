@@ -5,6 +5,7 @@
 
 #include "base/errors.h"
 #include "base/flavor.h"
+#include "base/vector.h"
 #include "convert/calendar.h"
 
 // 1900-01-01, which is a datetime's 0 and the day of a time.
@@ -18,6 +19,8 @@ Moment tsql_stored_moment(Str stored);
 
 // Rounds to what `type`, which has no offset, holds. False if that is out of its range.
 MUST_USE bool tsql_fit_time(Int128 us, Type type, Int128 *out);
+// The same for each row that is not null in `out`.
+MUST_USE bool tsql_fit_times(const int64_t *us, size_t rows, Vector *out);
 // The same for any temporal type. A datetimeoffset's text goes in `buffer`, of FORMAT_BYTES.
 MUST_USE bool tsql_from_moment(Moment moment, Type type, char *buffer, Value *out);
 

@@ -1,10 +1,11 @@
 // Dates and times from text, in every spelling that T-SQL takes.
 #include <ctype.h>
 #include <stdlib.h>
-#include <strings.h>
 
+#include "convert/ascii_set.h"
 #include "convert/parse.h"
 #include "convert/tsql_time.h"
+#include "convert/unicode.h"
 
 typedef struct {
     int value, digits;
@@ -23,8 +24,10 @@ typedef struct {
 static int next_byte(const Reading *r) { return r->rest.len ? (uint8_t)r->rest.ptr[0] : 0; }
 static void skip(Reading *r, size_t size) { r->rest = str_slice(r->rest, size, r->rest.len); }
 
-static bool take_text(Reading *r, const char *text, size_t size) {
-    TRY(r->rest.len >= size && !strncasecmp(r->rest.ptr, text, size));
+static inline bool take_text(Reading *r, const char *text, size_t size) {
+    TRY(r->rest.len >= size);
+    for (size_t i = 0; i < size; i++)
+        TRY(ascii_map_case(r->rest.ptr[i], CASE_LOWER) == ascii_map_case(text[i], CASE_LOWER));
     skip(r, size);
     return true;
 }
@@ -32,7 +35,7 @@ static bool take_text(Reading *r, const char *text, size_t size) {
 static bool take_mark(Reading *r, char mark) { return take_text(r, &mark, 1); }
 
 static bool take_number(Reading *r, int most_digits, Number *out) {
-    for (*out = (Number){0}; isdigit(next_byte(r)); skip(r, 1)) {
+    for (*out = (Number){0}; is_digit_byte((char)next_byte(r)); skip(r, 1)) {
         TRY(++out->digits <= most_digits);
         out->value = out->value * 10 + next_byte(r) - '0';
     }
@@ -85,8 +88,8 @@ static bool read_time(Reading *r, Number hour) {
     return read_offset(r);
 }
 
-static bool time_follows(Reading ahead) {
-    ahead.rest = trim_blanks(ahead.rest);
+static inline bool time_follows(Str rest) {
+    Reading ahead = {.rest = rest.len && is_blank_byte(rest.ptr[0]) ? trim_blanks(rest) : rest};
     return take_mark(&ahead, ':') || take_text(&ahead, "AM", 2) || take_text(&ahead, "PM", 2);
 }
 
@@ -106,11 +109,11 @@ static bool read_part(Reading *r) {
     if (!take_month(r)) {
         Number number;
         TRY(take_number(r, 8, &number));
-        if (time_follows(*r)) return read_time(r, number);
+        if (time_follows(r->rest)) return read_time(r, number);
         TRY(r->number_count < 3);
         r->numbers[r->number_count++] = number;
     }
-    if (!next_byte(r) || !strchr("/-.,T", next_byte(r))) return true;
+    if (!ascii_set_has(ascii_set("/-.,T"), (char)next_byte(r))) return true;
     r->mark_count++;
     r->iso = next_byte(r) == 'T';
     skip(r, 1);

@@ -67,6 +67,8 @@ MUST_USE bool utf16_find(Str s, size_t index, Utf16Place *out);
 MUST_USE bool utf16_unit(Str s, size_t index, uint16_t *out);
 // Gives the one or two units of a character.
 size_t utf16_encode(int32_t point, uint16_t units[2]);
+// Appends `s` in UTF-16LE.
+void builder_utf16(Builder *b, Str s);
 // `count` units from `start`, or with SIZE_MAX all that follow; false if they are not all there.
 // The result borrows from `s`, unless half a pair at an end has to become U+FFFD.
 MUST_USE bool utf16_slice(Arena *arena, Str s, size_t start, size_t count, Str *out);

@@ -2,6 +2,7 @@
 
 #include "expr/cast.h"
 #include "expr/flow.h"
+#include "expr/narrow.h"
 
 static bool give_true(Call *call) {
     memset(call->result.data, true, call->rows);
@@ -58,8 +59,8 @@ SPECIALIZED void copy_data(char *to, Selection into, const char *from, Selection
 }
 
 // The rows that are copied into must be valid.
-static void copy_rows(const Vector *to, Selection into, const Vector *from, Selection out_of,
-                      size_t count) {
+SPECIALIZED void copy_rows(const Vector *to, Selection into, const Vector *from, Selection out_of,
+                           size_t count) {
     size_t width = type_width(to->type);
     for (size_t i = 0; from->valid && i < count; i++) {
         if (vector_is_null(from, selected(out_of, i)))
@@ -67,6 +68,8 @@ static void copy_rows(const Vector *to, Selection into, const Vector *from, Sele
     }
     if (from->type.kind == TYPE_NULL) return;
     switch (width) {
+    case 1: copy_data(to->data, into, from->data, out_of, count, 1); break;
+    case 2: copy_data(to->data, into, from->data, out_of, count, 2); break;
     case 4: copy_data(to->data, into, from->data, out_of, count, 4); break;
     case 8: copy_data(to->data, into, from->data, out_of, count, 8); break;
     case 16: copy_data(to->data, into, from->data, out_of, count, 16); break;
@@ -118,14 +121,18 @@ static inline int order_of(const Vector *a, const Vector *b, size_t row) {
     return value_compare(&x, &y);
 }
 
+static inline bool holds(Operator op, int order) {
+    return order < 0   ? op == OP_LESS || op == OP_LESS_EQUAL || op == OP_NOT_EQUAL
+           : order > 0 ? op == OP_GREATER || op == OP_GREATER_EQUAL || op == OP_NOT_EQUAL
+                       : op == OP_EQUAL || op == OP_LESS_EQUAL || op == OP_GREATER_EQUAL;
+}
+
 static Truth compare(Operator op, bool two_valued, const Vector *a, const Vector *b, size_t row) {
     bool a_null = vector_is_null(a, row), b_null = vector_is_null(b, row);
     if ((a_null || b_null) && !two_valued) return IS_UNKNOWN;
     if ((a_null || b_null) && op > OP_NOT_EQUAL) return IS_FALSE;
     int order = a_null || b_null ? a_null - b_null : order_of(a, b, row);
-    return order < 0   ? op == OP_LESS || op == OP_LESS_EQUAL || op == OP_NOT_EQUAL
-           : order > 0 ? op == OP_GREATER || op == OP_GREATER_EQUAL || op == OP_NOT_EQUAL
-                       : op == OP_EQUAL || op == OP_LESS_EQUAL || op == OP_GREATER_EQUAL;
+    return holds(op, order);
 }
 
 static Truth test_row(const Expr *e, const Vector *args, size_t row) {
@@ -138,6 +145,20 @@ static Truth test_row(const Expr *e, const Vector *args, size_t row) {
         if (one) all = one;
     }
     return all;
+}
+
+// False if the operands are not integers of 64 bits, with no null.
+static bool compare_narrow(Operator op, const Vector *args, size_t count, bool *out) {
+    int64_t room[2][BATCH_ROWS];
+    const int64_t *sides[2];
+    for (size_t i = 0; i < 2; i++) {
+        TRY(!args[i].valid && !type_has_cells(args[i].type) && !type_is_real(args[i].type));
+        TRY(sides[i] = narrow_load(&args[i], count, room[i]));
+    }
+    bool truths[] = {holds(op, -1), holds(op, 0), holds(op, 1)};
+    for (size_t row = 0; row < count; row++)
+        out[row] = truths[(sides[0][row] >= sides[1][row]) + (sides[0][row] > sides[1][row])];
+    return true;
 }
 
 static bool compute_eager(Arena *arena, const Expr *e, PickedRows rows, Vector *out, Diag *diag) {
@@ -153,6 +174,7 @@ static bool compute_eager(Arena *arena, const Expr *e, PickedRows rows, Vector *
                      *out,        arena, diag,          call_keep_in_arena};
         return diag_at(diag, e->pos, compute_call(&call));
     }
+    if (e->kind == EXPR_COMPARE && compare_narrow(e->op, args, count, out->data)) return true;
     for (size_t row = 0; row < count; row++) {
         Truth truth = test_row(e, args, row);
         ((bool *)out->data)[row] = truth == IS_TRUE;

@@ -1,8 +1,9 @@
 #include "expr/decimal.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
+
+#include "convert/digits.h"
+#include "convert/format_real.h"
 
 enum { MOST_DIGITS = 38 };
 
@@ -28,7 +29,7 @@ static inline Exact product(UInt128 a, UInt128 b) {
 }
 
 // False past 256 bits.
-static bool scale_up(Exact *x, int digits) {
+SPECIALIZED bool scale_up(Exact *x, int digits) {
     for (; digits > 0; digits -= MOST_DIGITS) {
         UInt128 factor = power_of_ten(MIN(digits, MOST_DIGITS)), high;
         Exact low = product(x->low, factor);
@@ -62,13 +63,32 @@ static uint64_t divide_digit(UInt128 *remainder, uint64_t digit, UInt128 divisor
     return quotient;
 }
 
-// Gives the remainder. If `x` has a rest already, the divisor must be even.
-static UInt128 divide(Exact *x, UInt128 divisor) {
-    assert(divisor);
+static UInt128 divide_long(Exact *x, UInt128 divisor) {
     UInt128 remainder = x->high < divisor ? x->high : x->high % divisor;
     x->high = x->high < divisor ? 0 : x->high / divisor;
     UInt128 upper = divide_digit(&remainder, (uint64_t)(x->low >> 64), divisor);
     x->low = upper << 64 | divide_digit(&remainder, (uint64_t)x->low, divisor);
+    return remainder;
+}
+
+// Gives the remainder. If `x` has a rest already, the divisor must be even.
+SPECIALIZED UInt128 divide(Exact *x, UInt128 divisor) {
+    assert(divisor);
+    UInt128 remainder = x->low;
+    if (divisor == TEN_TO_18 && x->high < TEN_TO_18) {  // The unit of U-SQL's decimal.
+        uint64_t rest, upper = divide_by_ten_to_18(x->high << 64 | x->low >> 64, &rest);
+        x->low = (UInt128)upper << 64 |
+                 divide_by_ten_to_18((UInt128)rest << 64 | (uint64_t)x->low, &rest);
+        x->high = 0;
+        remainder = rest;
+    } else if (x->high) {
+        Exact spilled = *x;  // This leaves `x` in registers.
+        remainder = divide_long(&spilled, divisor);
+        *x = spilled;
+    } else {
+        x->low = (x->low | divisor) >> 64 ? x->low / divisor : (uint64_t)x->low / (uint64_t)divisor;
+        remainder -= x->low * divisor;
+    }
     if (2 * remainder == divisor) {
         x->rest = x->rest ? REST_ABOVE_HALF : REST_HALF;
     } else if (remainder || x->rest) {
@@ -77,7 +97,7 @@ static UInt128 divide(Exact *x, UInt128 divisor) {
     return remainder;
 }
 
-static bool rounds_away(const Exact *x, Rounding rounding) {
+SPECIALIZED bool rounds_away(const Exact *x, Rounding rounding) {
     switch (rounding) {
     case ROUND_HALF_EVEN: return x->rest + (x->low & 1) > REST_HALF;
     case ROUND_HALF_AWAY: return x->rest >= REST_HALF;
@@ -88,7 +108,7 @@ static bool rounds_away(const Exact *x, Rounding rounding) {
 }
 
 // Multiplies by 10^digits and rounds to a whole number of at most `precision` digits.
-static bool finish(Exact *x, int digits, int precision, Rounding rounding, Int128 *out) {
+SPECIALIZED bool finish(Exact *x, int digits, int precision, Rounding rounding, Int128 *out) {
     if (digits > 0) TRY(scale_up(x, digits));
     for (; digits < 0; digits += MOST_DIGITS) divide(x, power_of_ten(MIN(-digits, MOST_DIGITS)));
     bool away = rounds_away(x, rounding);
@@ -127,10 +147,26 @@ bool decimal_subtract(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *
     return decimal_add(a, decimal_negate(b), to, rounding, out);
 }
 
-bool decimal_multiply(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *out) {
+SPECIALIZED bool multiply(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *out) {
     Exact x = product(magnitude_of(a.unscaled), magnitude_of(b.unscaled));
     x.negative = (a.unscaled < 0) != (b.unscaled < 0);
     return finish(&x, to.scale - a.scale - b.scale, to.precision, rounding, out);
+}
+
+bool decimal_multiply(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *out) {
+    return multiply(a, b, to, rounding, out);
+}
+
+bool decimal_multiply_all(const Vector *a, const Vector *b, size_t rows, Rounding rounding,
+                          Vector *out) {
+    Type to = out->type;
+    for (size_t row = 0; row < rows; row++) {
+        if (vector_is_null(out, row)) continue;
+        Int128 n;
+        TRY(multiply(vector_decimal(a, row), vector_decimal(b, row), to, rounding, &n));
+        vector_set_integer(out, row, n);
+    }
+    return true;
 }
 
 bool decimal_divide(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *out) {
@@ -165,10 +201,35 @@ bool decimal_rescale(Decimal a, Type to, Rounding rounding, Int128 *out) {
 
 bool decimal_round(Decimal a, int places, Type to, Rounding rounding, Int128 *out) {
     if (places >= a.scale) return decimal_rescale(a, to, rounding, out);
+    int lost = a.scale - places, gained = to.scale - places;
+    if (MAX(lost, gained) <= 18 && !(magnitude_of(a.unscaled) >> 63)) {
+        Exact n = {.low = (uint64_t)magnitude_of(a.unscaled), .negative = a.unscaled < 0};
+        divide(&n, (uint64_t)power_of_ten(lost));
+        uint64_t whole = (uint64_t)n.low + rounds_away(&n, rounding);
+        Int128 magnitude = (Int128)((UInt128)whole * (uint64_t)power_of_ten(gained));
+        *out = n.negative ? -magnitude : magnitude;
+        return magnitude < power_of_ten(to.precision);
+    }
     Exact x = exact_from(a.unscaled);
     TRY(finish(&x, places - a.scale, MOST_DIGITS, rounding, out));
     x = exact_from(*out);
     return finish(&x, to.scale - places, to.precision, rounding, out);
+}
+
+// Shifted to 127 and 64 bits, the two give at least 63 bits of quotient. `n` has `zeros` on top.
+static double short_quotient(UInt128 n, int zeros, uint64_t divisor) {
+    enum { FRACTION_BITS = 52, BIAS = 1023 };
+    int divisor_zeros = __builtin_clzll(divisor);
+    n <<= zeros - 1;
+    divisor <<= divisor_zeros;
+    uint64_t quotient = (uint64_t)(n / divisor);
+    union {
+        uint64_t bits;
+        double real;
+    } power = {(uint64_t)(BIAS + divisor_zeros - (zeros - 1)) << FRACTION_BITS};
+    // Half of it converts as a signed number, which is quicker. The last bit stands for all below.
+    bool inexact = quotient & 1 || (UInt128)quotient * divisor != n;
+    return (double)(int64_t)(quotient / 2 | inexact) * 2 * power.real;
 }
 
 double decimal_to_real(Decimal a) {
@@ -176,8 +237,11 @@ double decimal_to_real(Decimal a) {
     UInt128 n = magnitude_of(a.unscaled), divisor = power_of_ten(a.scale);
     // Where doubles hold both exactly, their quotient is rounded only once.
     if (!((n | divisor) >> 53)) return (double)(int64_t)a.unscaled / (double)(int64_t)divisor;
-    // With the dividend's top bit at 255, the quotient has more bits than rounding needs.
     int shift = n >> 64 ? __builtin_clzll((uint64_t)(n >> 64)) : 64 + __builtin_clzll((uint64_t)n);
+    if (!(divisor >> 64))
+        return copysign(short_quotient(n, shift, (uint64_t)divisor),
+                        (double)(int64_t)(a.unscaled >> 127));
+    // With the dividend's top bit at 255, the quotient has more bits than rounding needs.
     Exact x = {.high = n << shift};
     bool inexact = divide(&x, divisor);
     int spare = x.high >> 64 ? 128 : 64;
@@ -189,13 +253,19 @@ double decimal_to_real(Decimal a) {
 
 bool decimal_from_real(double real, int digits, Type to, Rounding rounding, Int128 *out) {
     TRY(isfinite(real));
-    char text[64];
-    snprintf(text, sizeof text, "%.*e", digits - 1, fabs(real));
-    Exact x = {.negative = real < 0};
-    const char *c = text;
-    for (; *c != 'e'; c++) {
-        if (*c != '.') x.low = 10 * x.low + (*c - '0');
-    }
-    int exponent = (int)strtol(c + 1, NULL, 10) - (digits - 1);
-    return finish(&x, to.scale + exponent, to.precision, rounding, out);
+    RealDigits rounded = real != 0 ? real_digits_to_even(fabs(real), digits) : (RealDigits){0};
+    Exact x = {.low = rounded.digits, .negative = real < 0};
+    return finish(&x, to.scale + rounded.exponent - (REAL_DIGITS - 1), to.precision, rounding, out);
+}
+
+bool decimal_from_bits(double real, Type to, Rounding rounding, Int128 *out) {
+    enum { MANTISSA_BITS = 53, STEP_BITS = 64 };
+    TRY(fabs(real) < 0x1p127);
+    int twos;
+    UInt128 mantissa = (uint64_t)(frexp(fabs(real), &twos) * 0x1p53);
+    twos -= MANTISSA_BITS;
+    Exact x = product(mantissa << MAX(twos, 0), power_of_ten(to.scale));
+    x.negative = real < 0;
+    for (; twos < 0; twos += STEP_BITS) divide(&x, (UInt128)1 << MIN(-twos, STEP_BITS));
+    return finish(&x, 0, to.precision, rounding, out);
 }

@@ -29,6 +29,9 @@ typedef bool DecimalOperation(Decimal a, Decimal b, Type to, Rounding rounding, 
 MUST_USE DecimalOperation decimal_add, decimal_subtract, decimal_multiply;
 // `b` is not zero. The remainder has the sign of `a`.
 MUST_USE DecimalOperation decimal_divide, decimal_remainder;
+// For each row that is not null in `out`, which is a decimal.
+MUST_USE bool decimal_multiply_all(const Vector *a, const Vector *b, size_t rows, Rounding rounding,
+                                   Vector *out);
 
 MUST_USE bool decimal_rescale(Decimal a, Type to, Rounding rounding, Int128 *out);
 // Keeps `places` digits after the point, from -38 (which clears digits before it) to to.scale.
@@ -36,5 +39,7 @@ MUST_USE bool decimal_round(Decimal a, int places, Type to, Rounding rounding, I
 
 // The nearest double.
 double decimal_to_real(Decimal a);
-// From the first `digits` (1 to 38) significant digits of `real`. False for NaN too.
+// From the first `digits` (1 to 17) significant digits of `real`. False for NaN too.
 MUST_USE bool decimal_from_real(double real, int digits, Type to, Rounding rounding, Int128 *out);
+// From its exact value.
+MUST_USE bool decimal_from_bits(double real, Type to, Rounding rounding, Int128 *out);

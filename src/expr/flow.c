@@ -90,32 +90,41 @@ static bool can_be_caught(ErrorCode code) {
     return code != E_UNSUPPORTED && code != E_LIMIT && code != E_MEMORY && code != E_CANCELLED;
 }
 
-// A kernel fails for all its rows at once, so after a failure each row starts again alone.
+// A kernel fails for all its rows at once, so after a failure they start again in smaller groups.
+static bool attempt_rows(Arena *arena, const Expr *steps, Ints assigned, PickedRows rows,
+                         size_t first, Vector *out, Diag *diag) {
+    enum { GROUPS = 8 };
+    size_t count = rows.picked.count, group = (count + GROUPS - 1) / GROUPS;
+    Vector *before = NEW_ARRAY(arena, Vector, assigned.count), result;
+    for (size_t i = 0; i < assigned.count && count > 1; i++)
+        before[i] = vector_pick(arena, column_of(rows, assigned.items[i]), rows.picked);
+    Diag failure = {0};
+    if (expr_compute(arena, steps, rows, &result, &failure)) {
+        memcpy((bool *)out->data + first, result.data, count);
+        return true;
+    }
+    if (!can_be_caught(failure.code)) {
+        *diag = failure;
+        return false;
+    }
+    if (count == 1) {
+        vector_set_null(out, first);
+        return true;
+    }
+    for (size_t i = 0; i < assigned.count; i++) rows_assign(rows, assigned.items[i], &before[i]);
+    for (size_t done = 0; done < count; done += group) {
+        PickedRows some = rows;
+        some.picked = (Ints){rows.picked.items + done, MIN(group, count - done), 0};
+        TRY(attempt_rows(arena, steps, assigned, some, first + done, out, diag));
+    }
+    return true;
+}
+
 static bool compute_attempt(Arena *arena, const Expr *steps, PickedRows rows, Vector *out,
                             Diag *diag) {
     Ints assigned = {0};
     find_assigned(arena, steps, &assigned);
-    Vector *before = NEW_ARRAY(arena, Vector, assigned.count), result;
-    for (size_t i = 0; i < assigned.count; i++)
-        before[i] = vector_pick(arena, column_of(rows, assigned.items[i]), rows.picked);
-    Diag failure = {0};
-    if (expr_compute(arena, steps, rows, &result, &failure)) {
-        memcpy(out->data, result.data, rows.picked.count);
-        return true;
-    }
-    bool is_alone = rows.picked.count == 1;
-    for (size_t i = 0; i < assigned.count && !is_alone; i++)
-        rows_assign(rows, assigned.items[i], &before[i]);
-    for (size_t i = 0; i < rows.picked.count && can_be_caught(failure.code); i++) {
-        if (!is_alone && expr_compute(arena, steps, one_row(rows, i), &result, &failure)) {
-            ((bool *)out->data)[i] = *(const bool *)result.data;
-        } else {
-            vector_set_null(out, i);
-        }
-    }
-    if (can_be_caught(failure.code)) return true;
-    *diag = failure;
-    return false;
+    return attempt_rows(arena, steps, assigned, rows, 0, out, diag);
 }
 
 bool flow_compute(Arena *arena, const Expr *e, PickedRows rows, Vector *out, Diag *diag) {

@@ -11,14 +11,18 @@ typedef struct {
     uint8_t places[BATCH_ROWS];  // Of each row's cell.
 } Distinct;
 
-// Cells are compared as they lie: long strings from one dictionary have one address.
-static bool find_distinct(const Vector *vector, size_t rows, Distinct *d) {
+// Cells are compared as they lie: long strings from one dictionary have one address. A number lies
+// in the second half of one.
+SPECIALIZED bool find_distinct(const Vector *vector, size_t rows, size_t width, Distinct *d) {
     static const Cell null_cell = {.len = UINT32_MAX};
     uint16_t slots[1 << SLOT_BITS] = {0};
     size_t count = 0;
     for (size_t row = 0; row < rows; row++) {
-        const Cell *cell =
-            vector_is_null(vector, row) ? &null_cell : (const Cell *)vector->data + row;
+        Cell number = {0};
+        const Cell *cell = width == sizeof(Cell) ? (const Cell *)vector->data + row : &number;
+        if (width < sizeof(Cell))
+            memcpy(&number.ptr, (const char *)vector->data + row * width, width);
+        if (vector_is_null(vector, row)) cell = &null_cell;
         uint64_t mixed =
             load_64(cell) * 0x9E3779B97F4A7C15 + load_64(&cell->ptr) * 0xC2B2AE3D27D4EB4F;
         size_t slot = mixed >> (64 - SLOT_BITS);
@@ -58,15 +62,29 @@ static void spread(Vector *result, size_t rows, const Distinct *d) {
     }
 }
 
+// The search pays only where strings are read or made.
+static bool has_few_values(const Call *call, const Vector *v, Distinct *d) {
+    if (type_has_cells(v->type)) return find_distinct(v, call->rows, sizeof(Cell), d);
+    TRY(type_has_cells(call->result.type));
+    switch (type_width(v->type)) {
+    case 1: return find_distinct(v, call->rows, 1, d);
+    case 2: return find_distinct(v, call->rows, 2, d);
+    case 4: return find_distinct(v, call->rows, 4, d);
+    default: return false;
+    }
+}
+
 bool call_run_without_repeats(Call *call, Vector *varying) {
     size_t rows = call->rows;
     Distinct distinct;
     memset(distinct.valid, 0xFF, sizeof distinct.valid);
-    if (!type_has_cells(varying->type) || call->function->varies || rows < MOST_DISTINCT ||
-        !find_distinct(varying, rows, &distinct)) {
+    if (call->function->varies || rows < MOST_DISTINCT || !has_few_values(call, varying, &distinct))
         return call_run(call);
-    }
-    varying->data = distinct.cells;
+    int32_t numbers[MOST_DISTINCT];
+    varying->data = type_has_cells(varying->type) ? (void *)distinct.cells : numbers;
+    for (size_t i = 0, width = type_width(varying->type);
+         varying->data == numbers && i < distinct.count; i++)
+        memcpy((char *)numbers + i * width, &distinct.cells[i].ptr, width);
     if (varying->valid) varying->valid = distinct.valid;
     call->rows = distinct.count;
     TRY(call_run(call));

@@ -1,4 +1,4 @@
-// Columns of strings often hold a few values many times, and a kernel need see each only once.
+// Columns often hold a few values many times, and a kernel need see each only once.
 #pragma once
 
 #include "expr/function.h"

@@ -110,7 +110,15 @@ static bool exact_rows(Call *call, Operator op) {
     int64_t room[2][BATCH_ROWS];
     Narrow n = {.a = narrow_load(&call->args[0], call->rows, room[0]),
                 .b = narrow_load(&call->args[1], call->rows, room[1])};
-    if (!n.a || !n.b || !find_factors(call, op, &n)) {
+    Type type = call->result.type;
+    bool is_narrow = n.a && n.b && find_factors(call, op, &n);
+    // A product that loses places is mostly too long for 64 bits before it does.
+    if (op == OP_MULTIPLY && type.precision == MOST_PRECISION && (!is_narrow || n.unit > 1) &&
+        decimal_multiply_all(&call->args[0], &call->args[1], call->rows, ROUND_HALF_AWAY,
+                             &call->result)) {
+        return true;
+    }
+    if (!is_narrow) {
         EACH_ROW (row, call) TRY(exact_row(call, op, row));
         return true;
     }

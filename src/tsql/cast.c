@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "convert/format.h"
+#include "convert/format_real.h"
 #include "convert/tsql_field.h"
 #include "convert/unicode.h"
-#include "expr/decimal.h"
 #include "tsql/date_text.h"
 
 static ErrorCode unless(bool ok, ErrorCode failure) { return ok ? E_NONE : failure; }
@@ -15,17 +15,6 @@ static ErrorCode unless(bool ok, ErrorCode failure) { return ok ? E_NONE : failu
 static double real_of(const Value *number) {
     if (type_is_real(number->type)) return number->real;
     return decimal_to_real((Decimal){number->integer, number->type.scale});
-}
-
-// Most reals are far enough from a half for a product in doubles to round as the exact one does.
-static bool real_to_exact(double real, Type digits, Rounding rounding, Int128 *out) {
-    double scaled = real * (double)power_of_ten(digits.scale), whole = trunc(scaled);
-    double past_half = fabs(scaled - whole) - 0.5;
-    if (!(fabs(scaled) < 0x1p40) || fabs(past_half) < 0x1p-10) {
-        return decimal_from_real(real, MOST_PRECISION, digits, rounding, out);
-    }
-    *out = (int64_t)whole + (rounding == ROUND_HALF_AWAY && past_half > 0 ? real < 0 ? -1 : 1 : 0);
-    return true;
 }
 
 static ErrorCode number_to_number(Cast cast, const Value *from, Value *out) {
@@ -43,7 +32,7 @@ static ErrorCode number_to_number(Cast cast, const Value *from, Value *out) {
     Rounding rounding = tsql_cast_rounds(from->type, to) ? ROUND_HALF_AWAY : ROUND_TO_ZERO;
     Type digits = tsql_as_decimal(to);
     bool fits = type_is_real(from->type)
-                    ? real_to_exact(from->real, digits, rounding, &out->integer)
+                    ? tsql_real_to_exact(from->real, digits, rounding, &out->integer)
                     : decimal_rescale((Decimal){from->integer, from->type.scale}, digits, rounding,
                                       &out->integer);
     bool both_small = from->type.kind <= TYPE_INT32 && to.kind <= TYPE_INT32;
@@ -97,19 +86,25 @@ static ErrorCode text_to_guid(Cast cast, const Value *from, Value *out) {
     return tsql_parse_guid(from->text, guid);
 }
 
-// An exponent has three digits.
+// As printf's %e, or without a style its %g, but an exponent has three digits.
 static void add_real(Builder *out, double real, int style) {
-    static const int places[] = {[1] = 7, [2] = 15, [3] = 16, [126] = 15};
-    if (style > 0) {
-        builder_format(out, "%.*e", places[style], real);
-    } else {
-        builder_format(out, "%.6g", real);
+    static const int precisions[] = {6, 8, 16, 17, [126] = 16};
+    if (!isfinite(real)) {
+        builder_format(out, "%g", real);
+        return;
     }
-    const char *exponent = memchr(out->ptr, 'e', out->len);
-    if (!exponent) return;
-    int power = (int)strtol(exponent + 1, NULL, 10);
-    out->len = (size_t)(exponent - out->ptr);
-    builder_format(out, "e%+04d", power);
+    int precision = precisions[MAX(style, 0)];
+    RealDigits n = real != 0 ? real_digits_to_even(fabs(real), precision) : (RealDigits){0};
+    bool scientific = style > 0 || n.exponent < -4 || n.exponent >= precision;
+    if (signbit(real)) builder_char(out, '-');
+    char *end = format_decimal(builder_reserve(out, FORMAT_BYTES),
+                               n.digits / (uint64_t)power_of_ten(REAL_DIGITS - precision),
+                               precision - 1 - (scientific ? 0 : n.exponent), style <= 0);
+    if (scientific) {
+        end = format_integer(end + 1, 1000 + abs(n.exponent));
+        memcpy(end - 5, n.exponent < 0 ? "e-" : "e+", 2);  // Over the 1.
+    }
+    out->len = (size_t)(end - out->ptr);
 }
 
 // Style 1 groups the thousands, and styles 2 and 126 keep all four places.

@@ -1,7 +1,10 @@
 // Converts values between T-SQL's types, as CAST and CONVERT do.
 #pragma once
 
+#include <math.h>
+
 #include "convert/tsql_time.h"
+#include "expr/decimal.h"
 #include "expr/function.h"
 #include "tsql/types.h"
 
@@ -24,6 +27,17 @@ ErrorCode tsql_cast_moment(Cast cast, Moment moment, Value *out);
 // A fraction is cut off for an integer, unless it is money's.
 static inline bool tsql_cast_rounds(Type from, Type to) {
     return to.kind == TYPE_DECIMAL || tsql_is_money(from);
+}
+// Most reals are far enough from a half for a product in doubles to round as the exact one does.
+// The result may have more digits than `digits` allows.
+static inline bool tsql_real_to_exact(double real, Type digits, Rounding rounding, Int128 *out) {
+    double scaled = digits.scale <= 18 ? real * (double)(int64_t)power_of_ten(digits.scale) : NAN;
+    if (!(fabs(scaled) < 0x1p40)) return decimal_from_bits(real, digits, rounding, out);
+    int64_t whole = (int64_t)scaled;
+    double past_half = rounding == ROUND_HALF_AWAY ? fabs(scaled - (double)whole) - 0.5 : -1;
+    if (fabs(past_half) < 0x1p-10) return decimal_from_bits(real, digits, rounding, out);
+    *out = whole + (past_half > 0) * (real < 0 ? -1 : 1);
+    return true;
 }
 // Whether its text overflows a short string.
 static inline bool tsql_never_cut(Type t) { return tsql_is_numeric(t) || t.kind == TYPE_GUID; }

@@ -1,11 +1,12 @@
 // Conversions to and from binary, with the bytes that Synapse gives.
 #include "convert/collation.h"
 #include "convert/format.h"
+#include "convert/guid.h"
 #include "convert/parse.h"
 #include "convert/unicode.h"
 #include "tsql/cast.h"
 
-enum { STYLE_HEX_PREFIXED = 1, STYLE_HEX = 2, GUID_BYTES = 16, GUID_LENGTH = 36 };
+enum { STYLE_HEX_PREFIXED = 1, STYLE_HEX = 2 };
 
 // Where code page 1252 differs from Latin-1: the bytes from 0x80.
 static const uint16_t code_page[32] = {
@@ -25,21 +26,13 @@ int tsql_code_page_byte(int32_t point) {
     return -1;
 }
 
-static Str encode_utf16(Builder *out, Str text) {
-    char *start = builder_reserve(out, 2 * text.len), *next = start;
-    while (text.len) {
-        uint16_t units[2];
-        size_t count = utf16_encode(utf8_take(&text), units);
-        for (size_t i = 0; i < count; i++) next = mempcpy(next, &units[i], sizeof *units);
-    }
-    out->len = (size_t)(next - start);
-    return builder_str(out);
-}
-
 // A varchar that the code page cannot hold is UTF-8.
 Str tsql_encode(Builder *buffer, Str text, Type type) {
     buffer->len = 0;
-    if (tsql_is_unicode(type)) return encode_utf16(buffer, text);
+    if (tsql_is_unicode(type)) {
+        builder_utf16(buffer, text);
+        return builder_str(buffer);
+    }
     if (text_is_ascii(text) || collation_is_utf8(type.collation)) return text;
     for (Str rest = text; rest.len;) {
         int byte = tsql_code_page_byte(utf8_take(&rest));
@@ -56,6 +49,10 @@ static int32_t unit_at(Str bytes, size_t offset) {
 
 static void decode(Builder *out, Str bytes, Type type) {
     bool unicode = tsql_is_unicode(type);
+    if (!unicode && text_is_ascii(bytes)) {
+        builder_add(out, bytes);
+        return;
+    }
     for (size_t i = 0; i < bytes.len; i += 1 + unicode) {
         int32_t point = unicode ? unit_at(bytes, i) : tsql_code_page_point((uint8_t)bytes.ptr[i]);
         if (utf16_join(&point, unit_at(bytes, i + 2))) i += 2;
@@ -95,23 +92,16 @@ static ErrorCode text_to_binary(Cast cast, const Value *from, Value *out) {
     return parse_hex(text, bytes, &out->text.len) ? E_BAD_NUMBER : E_NONE;
 }
 
-// Where each byte of a uniqueidentifier is in its text. The first three groups are little-endian.
-static const uint8_t guid_offsets[GUID_BYTES] = {6,  4,  2,  0,  11, 9,  16, 14,
-                                                 19, 21, 24, 26, 28, 30, 32, 34};
-
 static void guid_to_binary(Builder *out, Str guid) {
-    for (size_t i = 0, size; i < GUID_BYTES; i++, out->len++) {
-        parse_hex((Str){guid.ptr + guid_offsets[i], 2}, builder_reserve(out, 1), &size);
-    }
+    guid_to_bytes(guid.ptr, builder_reserve(out, GUID_SIZE));
+    out->len += GUID_SIZE;
 }
 
 static void binary_to_guid(Builder *out, Str bytes) {
-    char text[GUID_LENGTH];
-    memset(text, '-', sizeof text);
-    for (size_t i = 0; i < GUID_BYTES; i++) {
-        format_hex(text + guid_offsets[i], (Str){i < bytes.len ? bytes.ptr + i : "", 1});
-    }
-    builder_map_case(out, (Str){text, sizeof text}, CASE_LOWER);
+    char padded[GUID_SIZE] = {0};
+    if (bytes.len) memcpy(padded, bytes.ptr, MIN(bytes.len, sizeof padded));
+    guid_from_bytes(padded, builder_reserve(out, GUID_TEXT_SIZE));
+    out->len += GUID_TEXT_SIZE;
 }
 
 ErrorCode tsql_cast_binary(Cast cast, const Value *from, Value *out) {

@@ -1,7 +1,11 @@
 // CAST and CONVERT over vectors.
+#include <float.h>
+#include <stdlib.h>
+
 #include "expr/narrow.h"
 #include "tsql/cast.h"
 #include "tsql/date_text.h"
+#include "tsql/functions/date.h"
 #include "tsql/typing.h"
 
 enum { STRICT, TRYING };
@@ -59,49 +63,68 @@ static bool cast_each_value(Call *call) {
 
 // The quick ways below give false, with no diagnostic, to leave the vector to `cast_each_value`.
 
-static bool rescale(Call *call, const int64_t *values) {
+static bool rescale(Call *call) {
     Type from = call->args[0].type, to = call->result.type;
     int digits = to.scale - from.scale;
-    TRY(to.kind != TYPE_BOOL && MAX(digits, -digits) <= 18);
-    int64_t unit = (int64_t)power_of_ten(MAX(digits, -digits)), out[BATCH_ROWS];
-    int64_t least = (int64_t)MAX(tsql_least(to), INT64_MIN),
-            most = (int64_t)MIN(tsql_most(to), INT64_MAX);
-    bool rounds = tsql_cast_rounds(from, to);
-    for (size_t row = 0; row < call->rows; row++) {
-        int64_t n = values[row];
-        bool lost = digits >= 0 && __builtin_mul_overflow(n, unit, &n);
-        if (digits < 0) n = rounds ? narrow_round(n, unit) : n / unit;
-        if (UNLIKELY(lost || n < least || n > most)) TRY(vector_is_null(&call->result, row));
-        out[row] = n;
+    size_t rows = call->rows;
+    int64_t out[BATCH_ROWS];
+    const int64_t *values = narrow_load(&call->args[0], rows, out);
+    TRY(values && abs(digits) <= 18);
+    int64_t unit = (int64_t)power_of_ten(abs(digits));
+    if (to.kind == TYPE_BOOL) {
+        for (size_t row = 0; row < rows; row++) out[row] = values[row] != 0;
+    } else if (digits >= 0) {
+        TRY(narrow_within(&call->result, rows, values, -INT64_MAX / unit, INT64_MAX / unit));
+        for (size_t row = 0; row < rows; row++) out[row] = (int64_t)((uint64_t)values[row] * unit);
+    } else if (tsql_cast_rounds(from, to)) {
+        for (size_t row = 0; row < rows; row++) out[row] = narrow_round(values[row], unit);
+    } else {
+        for (size_t row = 0; row < rows; row++) out[row] = values[row] / unit;
     }
+    TRY(narrow_within(&call->result, rows, out, tsql_least(to), tsql_most(to)));
+    narrow_store(&call->result, rows, out);
+    return true;
+}
+
+static bool to_reals(Call *call) {
+    double room[BATCH_ROWS], most = call->result.type.kind == TYPE_FLOAT ? FLT_MAX : DBL_MAX;
+    const double *reals = narrow_load_reals(&call->args[0], call->rows, room);
+    TRY(reals);
+    for (size_t row = 0; row < call->rows; row++) {
+        if (UNLIKELY(!(fabs(reals[row]) <= most))) TRY(vector_is_null(&call->result, row));
+    }
+    narrow_store_reals(&call->result, call->rows, reals);
+    return true;
+}
+
+static bool reals_to_exact(Call *call) {
+    Type to = call->result.type, digits = tsql_as_decimal(to);
+    Rounding rounding = tsql_cast_rounds(TYPE(DOUBLE), to) ? ROUND_HALF_AWAY : ROUND_TO_ZERO;
+    double room[BATCH_ROWS];
+    const double *reals = narrow_load_reals(&call->args[0], call->rows, room);
+    int64_t out[BATCH_ROWS] = {0};
+    EACH_ROW (row, call) {
+        Int128 n = reals[row] != 0;
+        if (to.kind != TYPE_BOOL) TRY(tsql_real_to_exact(reals[row], digits, rounding, &n));
+        TRY((out[row] = (int64_t)n) == n);
+    }
+    TRY(narrow_within(&call->result, call->rows, out, tsql_least(to), tsql_most(to)));
     narrow_store(&call->result, call->rows, out);
     return true;
 }
 
-// Doubles hold both numbers exactly, so their quotient is the nearest.
-static bool divide_to_doubles(Call *call, const int64_t *values) {
-    const int64_t most = INT64_C(1) << 53;
-    double unit = (double)power_of_ten(call->args[0].type.scale);
-    TRY(unit <= (double)most);
-    for (size_t row = 0; row < call->rows; row++) {
-        if (UNLIKELY(values[row] > most || values[row] < -most))
-            TRY(vector_is_null(&call->result, row));
-        RESULT(call, double)[row] = (double)values[row] / unit;
-    }
-    return true;
+static bool between_times(Call *call) {
+    TRY(call->arg_count == 1 && !tsql_is_offset(call->result.type));
+    int64_t us[BATCH_ROWS];
+    EACH_ROW (row, call) us[row] = moment_argument(call, 0, row).us;
+    return tsql_fit_times(us, call->rows, &call->result);
 }
 
 static bool cast_quickly(Call *call) {
     Type from = call->args[0].type, to = call->result.type;
-    if (from.kind == TYPE_TIMESTAMP && to.kind == TYPE_DATE) {
-        EACH_ROW (row, call)
-            RESULT(call, int32_t)[row] = days_from_timestamp(ARG(call, 0, int64_t)[row]);
-        return true;
-    }
-    TRY(tsql_is_exact(from) && (tsql_is_exact(to) || to.kind == TYPE_DOUBLE));
-    int64_t room[BATCH_ROWS];
-    const int64_t *values = narrow_load(&call->args[0], call->rows, room);
-    return values && (to.kind == TYPE_DOUBLE ? divide_to_doubles : rescale)(call, values);
+    if (tsql_is_temporal(from) && tsql_is_temporal(to)) return between_times(call);
+    TRY(tsql_is_numeric(from) && tsql_is_numeric(to));
+    return (type_is_real(to) ? to_reals : type_is_real(from) ? reals_to_exact : rescale)(call);
 }
 
 static bool cast_kernel(Call *call) { return cast_quickly(call) || cast_each_value(call); }

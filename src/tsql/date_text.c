@@ -110,6 +110,11 @@ static char *write_pattern(char *out, const char *pattern, const Writing *w) {
 
 // A date is written without the style's time, and a time without its date, if that leaves anything.
 void tsql_format_date(Builder *out, const Value *value, int number) {
+    if (number < 0 && value->type.kind == TYPE_DATE) {
+        char *start = builder_reserve(out, FORMAT_BYTES);
+        out->len += (size_t)(format_date(start, (int32_t)value->integer) - start);
+        return;
+    }
     if (number < 0) number = tsql_is_datetime(value->type) ? 100 : 121;
     const Style *style = &styles[number];
     Moment moment = tsql_moment(value);

@@ -65,7 +65,9 @@ int tsql_digit_count(Int128 n) {
 
 Type tsql_as_decimal(Type exact) {
     if (exact.kind == TYPE_DECIMAL) return exact;
-    int digits = exact.kind == TYPE_BOOL ? 1 : tsql_digit_count(type_max(exact));
+    static const uint8_t by_width[] = {[1] = 3, [2] = 5, [4] = 10, [8] = 19, [16] = MOST_PRECISION};
+    int digits =
+        exact.kind == TYPE_BOOL ? 1 : by_width[type_width(exact)] + (exact.kind == TYPE_UINT64);
     return type_nullable(DECIMAL(digits, 0), exact.nullable);
 }
 

@@ -67,15 +67,48 @@ DIVIDING(divide_uint, uint32_t, 0)
 DIVIDING(divide_long, int64_t, INT64_MIN)
 DIVIDING(divide_ulong, uint64_t, 0)
 
+#define SHIFTING(T, Unsigned)                                                 \
+    for (size_t row = 0; row < call->rows; row++) {                           \
+        T n = ARG(call, 0, T)[row];                                           \
+        int count = call_int(call, 1, row) & (int)(8 * sizeof n - 1);         \
+        RESULT(call, T)[row] = left ? (T)((Unsigned)n << count) : n >> count; \
+    }                                                                         \
+    return true
+
 static bool shift(Call *call) {
-    int mask = 8 * (int)type_width(call->result.type) - 1;
     bool left = call->function->variant == OP_SHIFT_LEFT;
-    EACH_ROW (row, call) {
-        Int128 n = vector_integer(&call->args[0], row);
-        int count = call_int(call, 1, row) & mask;
-        vector_set_integer(&call->result, row, left ? (Int128)((UInt128)n << count) : n >> count);
+    switch (call->result.type.kind) {
+    case TYPE_INT32: SHIFTING(int32_t, uint32_t);
+    case TYPE_UINT32: SHIFTING(uint32_t, uint32_t);
+    case TYPE_INT64: SHIFTING(int64_t, uint64_t);
+    default: SHIFTING(uint64_t, uint64_t);
     }
-    return true;
+}
+
+#define CHECKED(T, most)                                                \
+    EACH_ROW (row, call) {                                              \
+        T a = ARG(call, 0, T)[row], b = ARG(call, 1, T)[row], n;        \
+        TRY(!(op == OP_ADD        ? __builtin_add_overflow(a, b, &n)    \
+              : op == OP_SUBTRACT ? __builtin_sub_overflow(a, b, &n)    \
+                                  : __builtin_mul_overflow(a, b, &n))); \
+        TRY(n <= (most) && n >= -(most));                               \
+        RESULT(call, T)[row] = n;                                       \
+    }                                                                   \
+    return true
+
+// False, with no diagnostic, if the general way must do it.
+static bool exact_quickly(Call *call, Operator op, Int128 most) {
+    TRY(op < OP_DIVIDE);
+    switch (call->result.type.kind) {
+    case TYPE_INT32: CHECKED(int32_t, INT32_MAX);
+    case TYPE_INT64: CHECKED(int64_t, INT64_MAX);
+    case TYPE_DECIMAL:
+        if (op == OP_MULTIPLY)
+            return decimal_multiply_all(&call->args[0], &call->args[1], call->rows, ROUND_HALF_EVEN,
+                                        &call->result);
+        CHECKED(Wide, most);
+    default: return false;
+    }
 }
 
 // Decimals, and integers inside checked(...).
@@ -88,6 +121,7 @@ static bool exact(Call *call) {
     Operator op = call->function->variant;
     Type type = call->result.type, wide = DECIMAL(38, type.scale);
     Int128 least = type_min(type), most = type_max(type), n;
+    if (exact_quickly(call, op, most)) return true;
     EACH_ROW (row, call) {
         Decimal a = vector_decimal(&call->args[0], row), b = vector_decimal(&call->args[1], row);
         if (op >= OP_DIVIDE && !b.unscaled) return refuse(call, row, true);

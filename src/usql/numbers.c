@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "expr/decimal.h"
+#include "expr/narrow.h"
 #include "usql/kernels.h"
 
 typedef enum { CAST_WRAPPING, CAST_CHECKED, CAST_ROUNDING } CastMode;
@@ -47,57 +48,60 @@ static bool exact_at(const Vector *from, size_t row, CastMode mode, Type to, Int
     return decimal_rescale(number, DECIMAL(38, to.scale), rounding, out);
 }
 
-static void cast_to_real(Call *call) {
+static void exact_to_real(Call *call) {
     const Vector *from = &call->args[0];
     EACH_ROW (row, call) {
-        // A long double holds any 64-bit integer, so nothing is rounded twice.
-        long double real = type_is_real(from->type) ? real_at(from, row)
-                           : from->type.kind == TYPE_DECIMAL
-                               ? decimal_to_real(vector_decimal(from, row))
-                               : (long double)vector_integer(from, row);
-        if (call->result.type.kind == TYPE_FLOAT) {
-            RESULT(call, float)[row] = (float)real;
+        Decimal n = vector_decimal(from, row);
+        if (call->result.type.kind == TYPE_DOUBLE) {
+            RESULT(call, double)[row] = decimal_to_real(n);
         } else {
-            RESULT(call, double)[row] = (double)real;
+            // An integer is rounded only once.
+            bool is_decimal = from->type.kind == TYPE_DECIMAL;
+            RESULT(call, float)[row] = is_decimal ? (float)decimal_to_real(n) : (float)n.unscaled;
         }
     }
 }
 
 // Adding and taking away 1.5 * 2^52 rounds a smaller number to even.
-#define WHOLE_FROM_DOUBLE(T, limit)                                             \
-    EACH_ROW (row, call) {                                                      \
-        double real = ARG(call, 0, double)[row];                                \
-        TRY(fabs(real) < (limit));                                              \
-        RESULT(call, T)[row] = (T)(rounds ? real + 0x1.8p52 - 0x1.8p52 : real); \
-    }                                                                           \
-    return true
-
-// The most used casts, of values that are well in range. False if the general way must do it.
-static bool cast_quickly(Call *call) {
-    enum { FROM = TYPE_KINDS };
-    bool rounds = call->function->variant == CAST_ROUNDING;
-    switch (FROM * call->args[0].type.kind + call->result.type.kind) {
-    case FROM *TYPE_DOUBLE + TYPE_INT32: WHOLE_FROM_DOUBLE(int32_t, INT32_MAX);
-    case FROM *TYPE_DOUBLE + TYPE_INT64: WHOLE_FROM_DOUBLE(int64_t, 0x1p51);
-    case FROM *TYPE_INT64 + TYPE_INT32:
-        EACH_ROW (row, call) {
-            int64_t n = ARG(call, 0, int64_t)[row];
-            TRY((RESULT(call, int32_t)[row] = (int32_t)n) == n);
-        }
-        return true;
-    case FROM *TYPE_ENUM + TYPE_INT32: return same_bytes(call);
-    case FROM *TYPE_INT64 + TYPE_DOUBLE:
-        EACH_ROW (row, call) RESULT(call, double)[row] = (double)ARG(call, 0, int64_t)[row];
-        return true;
-    default: return false;
+static const int64_t *whole_from_reals(const Call *call, int64_t out[BATCH_ROWS]) {
+    double room[BATCH_ROWS];
+    const double *reals = narrow_load_reals(&call->args[0], call->rows, room);
+    double shift = call->function->variant == CAST_ROUNDING ? 0x1.8p52 : 0;
+    for (size_t row = 0; row < call->rows; row++) {
+        bool is_small = fabs(reals[row]) < 0x1p51;
+        if (UNLIKELY(!is_small) && !vector_is_null(&call->result, row)) return NULL;
+        out[row] = is_small ? (int64_t)(reals[row] + shift - shift) : 0;
     }
+    return out;
+}
+
+// Casts values that are well in range. False if the general way must do it.
+static bool cast_quickly(Call *call) {
+    const Vector *from = &call->args[0];
+    Type to = call->result.type;
+    if (type_is_real(to)) {
+        double room[BATCH_ROWS];
+        const double *reals = narrow_load_reals(from, call->rows, room);
+        if (reals) narrow_store_reals(&call->result, call->rows, reals);
+        return reals;
+    }
+    TRY(to.kind != TYPE_DECIMAL && !from->type.scale);
+    int64_t room[BATCH_ROWS];
+    bool from_real = type_is_real(from->type);
+    const int64_t *values =
+        from_real ? whole_from_reals(call, room) : narrow_load(from, call->rows, room);
+    TRY(values);
+    if (from_real || call->function->variant != CAST_WRAPPING)
+        TRY(narrow_within(&call->result, call->rows, values, type_min(to), type_max(to)));
+    narrow_store(&call->result, call->rows, values);
+    return true;
 }
 
 static bool cast(Call *call) {
     if (cast_quickly(call)) return true;
     Type to = call->result.type;
     if (type_is_real(to)) {
-        cast_to_real(call);
+        exact_to_real(call);
         return true;
     }
     CastMode mode = call->function->variant;

@@ -7,20 +7,36 @@
 static Generator generator_open(Binder *b) {
     return (Generator){
         .list = field_expr(b->arena, rel_field(b->maker, STR(""), string_list_type())),
+        .piece = field_expr(b->arena, rel_field(b->maker, STR(""), TYPE(INT64))),
         .place = field_expr(b->arena, rel_field(b->maker, STR(""), TYPE(INT64)))};
+}
+
+static Field field_of(const Expr *column) {
+    return (Field){column->column, STR(""), .type = column->type};
+}
+
+// A row for each piece of the list.
+static Rel *generate_pieces(Binder *b, const Generator *g) {
+    Exprs source = EXPRS(b->arena, g->source);
+    Rel *rows = rel_one_row(b->maker);
+    attach_subqueries(b, source, &rows);
+    Field list = rel_field(b->maker, STR(""), g->list->type),
+          kept[] = {field_of(g->list), field_of(g->piece)};
+    rows = rel_project(b->maker, rows, source,
+                       fields_concat(b->arena, (Fields){&list, 1, 1}, (Fields){0}));
+    const Expr *whole = field_expr(b->arena, list);
+    const Expr *number = rel_expand(b->maker, &rows, generator_piece_count(b->arena, g, whole));
+    return rel_project(b->maker, rows,
+                       EXPRS(b->arena, generator_piece(b->arena, g, whole, number), number),
+                       fields_concat(b->arena, (Fields){kept, 2, 2}, (Fields){0}));
 }
 
 // With `keeps_empty`, an empty list gives one row.
 static bool generate_rows(Binder *b, const Generator *g, bool keeps_empty, Pos pos, Rel **out) {
     static const Function at_least_one = {"rows", .sql = "greatest($1, 1)"};
     TRY(refuse_aggregate(b, g->source, "FROM"));
-    Field list = {g->list->column, STR(""), .type = g->list->type},
-          place = {g->place->column, STR(""), .type = g->place->type};
-    Exprs source = EXPRS(b->arena, g->source);
-    Rel *rows = rel_one_row(b->maker);
-    attach_subqueries(b, source, &rows);
-    rows = rel_project(b->maker, rows, source,
-                       fields_concat(b->arena, (Fields){&list, 1, 1}, (Fields){0}));
+    Rel *rows = generate_pieces(b, g);
+    Field place = field_of(g->place);
     Rel expand = {.kind = REL_EXPAND,
                   .pos = pos,
                   .fields = fields_concat(b->arena, rows->fields, (Fields){&place, 1, 1}),

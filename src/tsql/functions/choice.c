@@ -1,4 +1,5 @@
 // Functions that pick one of their arguments, and evaluate only what they must.
+#include "expr/narrow.h"
 #include "tsql/builtin.h"
 
 static const Expr *first_not_null(Typer *t, Type type, Invocation call) {
@@ -48,8 +49,31 @@ static bool build_choose(Typer *t, Invocation call, const Expr **out) {
     return tsql_case(t, branches, call.pos, out);
 }
 
+// False, with no diagnostic, for values that are not integers of 64 bits.
+static bool narrow_extremes(Call *call) {
+    TRY(!type_has_cells(call->result.type) && !type_is_real(call->result.type));
+    int64_t flip = -(call->function->variant < 0), best[BATCH_ROWS], room[BATCH_ROWS];
+    uint64_t valid[BATCH_ROWS / 64] = {0};
+    size_t rows = call->rows, words = (rows + 63) / 64;
+    for (size_t row = 0; row < rows; row++) best[row] = INT64_MIN;
+    for (const Vector *arg = call->args; arg < call->args + call->arg_count; arg++) {
+        const int64_t *values = narrow_load(arg, rows, room);
+        TRY(values);
+        for (size_t row = 0; row < rows; row++) {
+            int64_t next = vector_is_null(arg, row) ? INT64_MIN : values[row] ^ flip;
+            best[row] = MAX(best[row], next);
+        }
+        for (size_t i = 0; i < words; i++) valid[i] |= arg->valid ? arg->valid[i] : UINT64_MAX;
+    }
+    for (size_t row = 0; row < rows; row++) best[row] ^= flip;
+    narrow_store(&call->result, rows, best);
+    memcpy(call->result.valid, valid, words * sizeof *valid);
+    return true;
+}
+
 // The variant is the sign of a better value's order. Nulls are passed over.
 static bool extreme_kernel(Call *call) {
+    if (narrow_extremes(call)) return true;
     EACH_ROW (row, call) {
         Value best = vector_get(&call->args[0], row);
         for (size_t i = 1; i < call->arg_count; i++) {

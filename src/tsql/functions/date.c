@@ -58,7 +58,13 @@ bool tsql_date_part(Typer *t, const Node *node, const Expr **out) {
     return false;
 }
 
-bool set_moment(Call *call, size_t row, bool exists, Moment moment) {
+bool set_any_moment(Call *call, size_t row, bool exists, Moment moment) {
+    Int128 fitted;
+    if (exists && !tsql_is_offset(call->result.type) &&
+        tsql_fit_time(moment.us, call->result.type, &fitted)) {
+        vector_set_integer(&call->result, row, fitted);
+        return true;
+    }
     char buffer[FORMAT_BYTES];
     Value value;
     if (!exists || !tsql_from_moment(moment, call->result.type, buffer, &value)) {
@@ -69,7 +75,7 @@ bool set_moment(Call *call, size_t row, bool exists, Moment moment) {
     return true;
 }
 
-static int day_of_year(int32_t days) {
+SPECIALIZED int day_of_year(int32_t days) {
     return days - days_from_civil(civil_from_timestamp(days * DAY_US).year, 1, 1) + 1;
 }
 
@@ -78,7 +84,7 @@ static int day_of_week(int32_t days, int first_weekday) {
     return (weekday_from_days(days) + 7 - first_weekday) % 7;
 }
 
-static int part_of(Part part, Moment moment, int first_weekday) {
+SPECIALIZED int part_of(Part part, Moment moment, int first_weekday) {
     Civil civil = civil_from_timestamp(moment.us);
     int32_t days = days_from_timestamp(moment.us);
     switch (part) {
@@ -105,43 +111,63 @@ static int first_weekday_argument(const Call *call) {
     return ARG(call, call->arg_count - 1, int32_t)[0];
 }
 
-// The variant is the part.
-static bool calendar_kernel(Call *call) {
-    Part part = (Part)call->function->variant;
-    EACH_ROW (row, call) {
-        Civil civil = civil_from_timestamp(moment_argument(call, 0, row).us);
-        RESULT(call, int32_t)
-        [row] = part == PART_YEAR ? civil.year : part == PART_MONTH ? civil.month : civil.day;
+// Compiles `rows` apart for each usual part, which makes its divisions multiplications.
+#define PART_CASE(rows, part) \
+    case part:                \
+        return rows(call, part)
+#define RETURN_BY_PART(rows, part)         \
+    switch (part) {                        \
+        PART_CASE(rows, PART_YEAR);        \
+        PART_CASE(rows, PART_MONTH);       \
+        PART_CASE(rows, PART_DAY_OF_YEAR); \
+        PART_CASE(rows, PART_DAY);         \
+        PART_CASE(rows, PART_ISO_WEEK);    \
+        PART_CASE(rows, PART_WEEKDAY);     \
+        PART_CASE(rows, PART_HOUR);        \
+        PART_CASE(rows, PART_MINUTE);      \
+        PART_CASE(rows, PART_SECOND);      \
+    default: return rows(call, part);      \
     }
+
+// YEAR and its kin have only the one argument.
+SPECIALIZED bool part_rows(Call *call, Part part) {
+    size_t index = call->arg_count > 1;
+    int first_weekday = index ? first_weekday_argument(call) : 1;
+    EACH_ROW (row, call) RESULT(call, int32_t)
+    [row] = part_of(part, moment_argument(call, index, row), first_weekday);
     return true;
 }
 
+// Without an argument for the part, the variant is it.
 static bool part_kernel(Call *call) {
-    EACH_ROW (row, call) {
-        RESULT(call, int32_t)
-        [row] = part_of(part_argument(call), moment_argument(call, 1, row),
-                        first_weekday_argument(call));
-    }
+    Part part = call->arg_count > 1 ? part_argument(call) : (Part)call->function->variant;
+    RETURN_BY_PART(part_rows, part)
+}
+
+// All names of months and days fit in a cell.
+SPECIALIZED bool name_rows(Call *call, Part part, const char *const *names, int count) {
+    Cell cells[COUNT_OF(month_names)];
+    for (int i = 0; i < count; i++) cells[i] = cell_make(str_from(names[i]));
+    EACH_ROW (row, call)
+        RESULT(call, Cell)[row] = cells[part_of(part, moment_argument(call, 1, row), 7) - 1];
     return true;
 }
 
 static bool name_kernel(Call *call) {
     Part part = part_argument(call);
+    if (part == PART_MONTH) return name_rows(call, PART_MONTH, month_names, 12);
+    if (part == PART_WEEKDAY) return name_rows(call, PART_WEEKDAY, weekday_names, 7);
     EACH_ROW (row, call) {
         char text[FORMAT_BYTES];
-        int n = part_of(part, moment_argument(call, 1, row),
-                        part == PART_WEEKDAY ? 7 : first_weekday_argument(call));
-        char *end = part == PART_MONTH     ? stpcpy(text, month_names[n - 1])
-                    : part == PART_WEEKDAY ? stpcpy(text, weekday_names[n - 1])
-                    : part == PART_OFFSET  ? tsql_format_offset(text, n)
-                                           : format_integer(text, n);
+        int n = part_of(part, moment_argument(call, 1, row), first_weekday_argument(call));
+        char *end = part == PART_OFFSET ? tsql_format_offset(text, n) : format_integer(text, n);
         call_set_text(call, row, (Str){text, (size_t)(end - text)});
     }
     return true;
 }
 
 // False if that is far beyond the calendar.
-static bool add_parts(Part part, int64_t count, int64_t *us) {
+SPECIALIZED bool add_parts(Part part, int64_t count, int64_t *us) {
     if (parts[part].months) return timestamp_add_months(*us, count * parts[part].months, us);
     int64_t span_us = count / NS(1);
     if (part != PART_NANOSECOND)
@@ -149,45 +175,30 @@ static bool add_parts(Part part, int64_t count, int64_t *us) {
     return !__builtin_add_overflow(*us, span_us, us);
 }
 
-// False if a row needs more care.
-static bool add_days(Call *call, int days_in_part) {
-    int64_t first = days_from_civil(1, 1, 1), last = days_from_civil(9999, 12, 31);
-    for (size_t row = 0; row < call->rows; row++) {
-        int64_t day =
-            ARG(call, 2, int32_t)[row] + (int64_t)ARG(call, 1, int32_t)[row] * days_in_part;
-        if (UNLIKELY(day < first || day > last)) TRY(vector_is_null(&call->result, row));
-        RESULT(call, int32_t)[row] = (int32_t)day;
-    }
-    return true;
-}
-
-static bool add_kernel(Call *call) {
-    int days_in_part = (int)(parts[part_argument(call)].ns / NS(DAY_US));
-    if (call->result.type.kind == TYPE_DATE && days_in_part && add_days(call, days_in_part))
-        return true;
+SPECIALIZED bool add_rows(Call *call, Part part) {
     bool wraps = tsql_is_time(call->result.type);
     EACH_ROW (row, call) {
         Moment moment = moment_argument(call, 2, row);
-        bool exists = add_parts(part_argument(call), ARG(call, 1, int32_t)[row], &moment.us);
+        bool exists = add_parts(part, ARG(call, 1, int32_t)[row], &moment.us);
         if (wraps) moment.us %= DAY_US;
         TRY(set_moment(call, row, exists, moment));
     }
     return true;
 }
 
+static bool add_kernel(Call *call){RETURN_BY_PART(add_rows, part_argument(call))}
+
 // How many whole parts lie between `us` and a Sunday before the calendar's start.
-static inline int64_t boundaries_before(Part part, int64_t us) {
+SPECIALIZED int64_t boundaries_before(Part part, int64_t us) {
     uint64_t since_us = (uint64_t)(us - (days_from_civil(1, 1, 1) - 8) * DAY_US);
-    if (part == PART_DAY) return (int64_t)(since_us / DAY_US);
     if (parts[part].months) {
         Civil civil = civil_from_timestamp(us);
         return (civil.year * 12 + civil.month - 1) / parts[part].months;
     }
-    return (int64_t)since_us / MAX(parts[part].ns / NS(1), 1);
+    return (int64_t)(since_us / (uint64_t)MAX(parts[part].ns / NS(1), 1));
 }
 
-static bool difference_kernel(Call *call) {
-    Part part = part_argument(call);
+SPECIALIZED bool difference_rows(Call *call, Part part) {
     Int128 least = type_min(call->result.type), most = type_max(call->result.type);
     int64_t counts[BATCH_ROWS] = {0};
     EACH_ROW (row, call) {
@@ -206,8 +217,16 @@ static bool difference_kernel(Call *call) {
     return true;
 }
 
+static bool difference_kernel(Call *call){RETURN_BY_PART(difference_rows, part_argument(call))}
+
 // Moves `*us` back to the start of its span, of `width` parts; one span starts at `origin_us`.
-static bool to_span_start(Part part, int64_t width, int64_t origin_us, int64_t *us) {
+SPECIALIZED bool to_span_start(Part part, int64_t width, int64_t origin_us, int64_t *us) {
+    int64_t span_us;
+    if (!parts[part].months && !__builtin_mul_overflow(width, parts[part].ns / NS(1), &span_us)) {
+        int64_t past_us = (*us - origin_us) % span_us;
+        *us -= past_us < 0 ? past_us + span_us : past_us;
+        return *us >= FIRST_TIMESTAMP_US;
+    }
     int64_t count = boundaries_before(part, *us) - boundaries_before(part, origin_us) + 1;
     for (count -= (count % width + width) % width;; count -= width) {
         int64_t start_us = origin_us;
@@ -219,19 +238,27 @@ static bool to_span_start(Part part, int64_t width, int64_t origin_us, int64_t *
     }
 }
 
-static bool truncate_kernel(Call *call) {
-    Part part = part_argument(call);
+SPECIALIZED bool truncate_rows(Call *call, Part part) {
     int first_weekday = part == PART_WEEK ? first_weekday_argument(call) : 1;
     // The base date is a Monday.
     int64_t origin_us = BASE_DATE_US + (first_weekday - 1) * DAY_US;
     EACH_ROW (row, call) {
         Moment moment = moment_argument(call, 1, row);
-        bool exists =
-            to_span_start(part == PART_ISO_WEEK ? PART_WEEK : part, 1, origin_us, &moment.us);
+        bool exists = true;
+        if (parts[part].months) {
+            Civil civil = civil_from_timestamp(moment.us);
+            int month = civil.month - (civil.month - 1) % parts[part].months;
+            moment.us = days_from_civil(civil.year, month, 1) * DAY_US;
+        } else {
+            exists =
+                to_span_start(part == PART_ISO_WEEK ? PART_WEEK : part, 1, origin_us, &moment.us);
+        }
         TRY(set_moment(call, row, exists, moment));
     }
     return true;
 }
+
+static bool truncate_kernel(Call *call) { RETURN_BY_PART(truncate_rows, part_argument(call)) }
 
 static bool bucket_kernel(Call *call) {
     EACH_ROW (row, call) {
@@ -279,9 +306,9 @@ static bool build_with_part(Typer *t, Invocation call, const Expr **out) {
 }
 
 const Builtin tsql_date_functions[] = {
-    {SAFE("YEAR", calendar_kernel, PART_YEAR), "d", GIVES(INT32)},
-    {SAFE("MONTH", calendar_kernel, PART_MONTH), "d", GIVES(INT32)},
-    {SAFE("DAY", calendar_kernel, PART_DAY), "d", GIVES(INT32)},
+    {SAFE("YEAR", part_kernel, PART_YEAR), "d", GIVES(INT32)},
+    {SAFE("MONTH", part_kernel, PART_MONTH), "d", GIVES(INT32)},
+    {SAFE("DAY", part_kernel, PART_DAY), "d", GIVES(INT32)},
     {SAFE("DATEPART", part_kernel, 0), "po", GIVES(INT32), .build = build_with_part},
     {SAFE("DATENAME", name_kernel, 0), "po", GIVES_TEXT(0, 30), .build = build_with_part},
     {{"DATEADD", .kernel = add_kernel}, "pit", .build = build_with_part},

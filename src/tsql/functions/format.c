@@ -58,6 +58,10 @@ static bool parse_as_dotnet(Cast cast, Str text, Value *out) {
         return parse_succeeded(parse_real(text, cast.to, NUMBER_THOUSANDS, &out->real)) &&
                isfinite(out->real);
     }
+    if (type_is_integer(cast.to) && !tsql_is_time(cast.to) &&
+        parse_integer(text, cast.to, &out->integer) == PARSE_OK) {
+        return true;
+    }
     if (tsql_is_exact(cast.to)) {
         ParseResult result = parse_decimal(text, tsql_as_decimal(cast.to),
                                            NUMBER_THOUSANDS | NUMBER_HALF_AWAY, &out->integer);
@@ -120,15 +124,28 @@ static bool is_numeric_kernel(Call *call) {
     return true;
 }
 
+static void add_padded(Builder *out, double real, int width, int places) {
+    Int128 units;
+    if (!(fabs(real) * (double)(int64_t)power_of_ten(places) < 0x1p48) ||
+        !tsql_real_to_exact(fabs(real), DECIMAL(MOST_PRECISION, places), ROUND_HALF_AWAY, &units)) {
+        builder_format(out, "%*.*f", width, places, real);
+        return;
+    }
+    char text[1 + FORMAT_BYTES] = {'-'};
+    const char *start = text + !signbit(real),
+               *end = format_decimal(text + 1, units, places, false);
+    size_t blanks = (size_t)MAX(width - (end - start), 0);
+    memset(builder_reserve(out, blanks), ' ', blanks);
+    out->len += blanks;
+    builder_add(out, (Str){start, (size_t)(end - start)});
+}
+
 // The places give way to the whole part, and asterisks stand for what does not fit even then.
 static void add_fixed_width(Builder *out, double real, int width, int places) {
     enum { MOST_PLACES = 16 };
     for (places = MIN(places, MOST_PLACES); places >= 0; places--) {
-        // printf would round an exact half to even.
-        bool is_half =
-            fabs(fmod(ldexp(real, places + 1), 2)) == 1 && fabs(real) * pow(10, places) < 0x1p48;
         out->len = 0;
-        builder_format(out, "%*.*f", width, places, is_half ? nextafter(real, 2 * real) : real);
+        add_padded(out, real, width, places);
         if (out->len == (size_t)width) return;
     }
     memset(out->ptr, '*', out->len = (size_t)width);

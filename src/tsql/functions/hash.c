@@ -80,13 +80,19 @@ static uint32_t checksum_of(const Call *call, const Value *value, Builder *buffe
 
 static bool checksum_kernel(Call *call) {
     Builder buffer = {.arena = call->arena};
-    EACH_ROW (row, call) {
-        uint32_t sum = 0;
-        for (size_t i = 0; i < call->arg_count; i++) {
-            Value value = vector_get(&call->args[i], row);
-            sum = mix(sum, checksum_of(call, &value, &buffer));
+    uint32_t *sums = memset(call->result.data, 0, call->rows * sizeof *sums);
+    for (const Vector *arg = call->args; arg < call->args + call->arg_count; arg++) {
+        bool is_integer = !type_has_cells(arg->type) && !type_is_real(arg->type);
+        Value value = {.type = arg->type};
+        for (size_t row = 0; row < call->rows; row++) {
+            if (is_integer) {
+                value.null = vector_is_null(arg, row);
+                value.integer = vector_integer(arg, row);
+            } else {
+                value = vector_get(arg, row);
+            }
+            sums[row] = mix(sums[row], checksum_of(call, &value, &buffer));
         }
-        RESULT(call, uint32_t)[row] = sum;
     }
     return true;
 }

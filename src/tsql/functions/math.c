@@ -1,7 +1,9 @@
 // Mathematical functions. Those that take any number keep its kind and its scale.
 #include <math.h>
+#include <stdlib.h>
 
 #include "expr/decimal.h"
+#include "expr/narrow.h"
 #include "tsql/builtin.h"
 #include "tsql/cast.h"
 
@@ -25,22 +27,24 @@ static Type angle_type(Exprs args) {
     return type;
 }
 
-static bool set_exact(Call *call, size_t row, Int128 n) {
-    if (n < tsql_least(call->result.type) || n > tsql_most(call->result.type))
-        return tsql_overflow(call);
+typedef struct {
+    Int128 least, most;
+} Limits;
+
+// Those of a real are not used.
+static Limits limits_of(Type type) { return (Limits){tsql_least(type), tsql_most(type)}; }
+
+static inline bool set_exact(Call *call, size_t row, Limits limits, Int128 n) {
+    if (n < limits.least || n > limits.most) return tsql_overflow(call);
     vector_set_integer(&call->result, row, n);
     return true;
 }
 
 // Converts to the result's type as CAST does.
-static bool set_real(Call *call, size_t row, double real) {
+static bool set_any_real(Call *call, size_t row, double real) {
     if (isnan(real)) {
         return FAIL(call->diag, E_DOMAIN, NOWHERE, "%s is not defined for this argument",
                     call->function->name);
-    }
-    if (call->result.type.kind == TYPE_DOUBLE) {
-        RESULT(call, double)[row] = real;
-        return isfinite(real) || tsql_overflow(call);
     }
     Value from = value_real(TYPE(DOUBLE), real), to;
     if (tsql_cast_value((Cast){.to = call->result.type}, &from, &to)) return tsql_overflow(call);
@@ -48,24 +52,54 @@ static bool set_real(Call *call, size_t row, double real) {
     return true;
 }
 
-static double real_argument(const Call *call, size_t index, size_t row) {
+SPECIALIZED bool set_real(Call *call, size_t row, double real) {
+    TypeKind kind = call->result.type.kind;
+    if (kind == TYPE_DOUBLE && isfinite(real)) {
+        RESULT(call, double)[row] = real;
+    } else if ((kind == TYPE_INT32 || kind == TYPE_INT64) && fabs(real) < 0x1p31) {
+        vector_set_integer(&call->result, row, (int32_t)real);
+    } else {
+        return set_any_real(call, row, real);
+    }
+    return true;
+}
+
+SPECIALIZED double real_argument(const Call *call, size_t index, size_t row) {
     const Vector *v = &call->args[index];
+    if (v->type.kind == TYPE_INT32) return ARG(call, index, int32_t)[row];
     return type_is_real(v->type) ? ARG(call, index, double)[row]
                                  : decimal_to_real(vector_decimal(v, row));
 }
 
 enum { ABSOLUTE, SIGN };
 
+// False, with no diagnostic, if a value needs more care.
+static bool narrow_signs(Call *call, bool absolute) {
+    Type type = call->result.type;
+    int64_t out[BATCH_ROWS];
+    const int64_t *n = narrow_load(&call->args[0], call->rows, out);
+    TRY(n && type.scale <= 18);
+    TRY(narrow_within(&call->result, call->rows, n, -MIN(tsql_most(type), INT64_MAX), INT64_MAX));
+    int64_t one = (int64_t)power_of_ten(type.scale);
+    for (size_t row = 0; row < call->rows; row++)
+        out[row] = (int64_t)(((n[row] > 0) - (n[row] < 0)) * (uint64_t)(absolute ? n[row] : one));
+    narrow_store(&call->result, call->rows, out);
+    return true;
+}
+
 static bool sign_kernel(Call *call) {
     Type type = call->result.type;
     bool absolute = call->function->variant == ABSOLUTE;
-    EACH_ROW (row, call) {
-        if (type_is_real(type)) {
+    if (type_is_real(type)) {
+        EACH_ROW (row, call) {
             double x = ARG(call, 0, double)[row];
             TRY(set_real(call, row, absolute ? fabs(x) : (x > 0) - (x < 0)));
-        } else {
+        }
+    } else if (!narrow_signs(call, absolute)) {
+        Limits limits = limits_of(type);
+        EACH_ROW (row, call) {
             Int128 n = vector_integer(&call->args[0], row);
-            TRY(set_exact(call, row,
+            TRY(set_exact(call, row, limits,
                           ((n > 0) - (n < 0)) * (absolute ? n : power_of_ten(type.scale))));
         }
     }
@@ -73,7 +107,10 @@ static bool sign_kernel(Call *call) {
 }
 
 static double round_real(double x, int places, Rounding rounding) {
-    double unit = pow(10, fabs((double)places)), scaled = places < 0 ? x / unit : x * unit;
+    bool is_near = places >= -18 && places <= 18;
+    double unit =
+        is_near ? (double)(int64_t)power_of_ten(abs(places)) : pow(10, fabs((double)places));
+    double scaled = places < 0 ? x / unit : x * unit;
     if (!(fabs(scaled) < 0x1p52)) return x;
     double whole = rounding == ROUND_FLOOR     ? floor(scaled)
                    : rounding == ROUND_CEILING ? ceil(scaled)
@@ -84,7 +121,8 @@ static double round_real(double x, int places, Rounding rounding) {
 
 // The variant is the rounding. ROUND's third argument, unless it is 0, makes it cut.
 static bool round_kernel(Call *call) {
-    Type type = call->result.type;
+    Type type = call->result.type, digits = type_is_real(type) ? type : tsql_as_decimal(type);
+    Limits limits = limits_of(type);
     EACH_ROW (row, call) {
         int places = call->arg_count > 1 ? ARG(call, 1, int32_t)[row] : 0;
         bool cuts = call->arg_count > 2 && ARG(call, 2, int32_t)[row];
@@ -95,11 +133,11 @@ static bool round_kernel(Call *call) {
         }
         Int128 n = 0;
         if (places >= -MOST_PRECISION &&
-            !decimal_round(vector_decimal(&call->args[0], row), MIN(places, type.scale),
-                           tsql_as_decimal(type), rounding, &n)) {
+            !decimal_round(vector_decimal(&call->args[0], row), MIN(places, type.scale), digits,
+                           rounding, &n)) {
             return tsql_overflow(call);
         }
-        TRY(set_exact(call, row, n));
+        TRY(set_exact(call, row, limits, n));
     }
     return true;
 }

@@ -1,26 +1,8 @@
 // NEWID and RAND.
 #include <stdlib.h>
 
-#include "convert/format.h"
-#include "convert/parse.h"
+#include "expr/new_guid.h"
 #include "tsql/builtin.h"
-
-enum { GUID_BYTES = 16, GUID_LENGTH = 36 };
-
-// Version 4, as RFC 9562 has it.
-static bool new_id_kernel(Call *call) {
-    char *random = arena_alloc(call->arena, call->rows * GUID_BYTES);
-    arc4random_buf(random, call->rows * GUID_BYTES);
-    EACH_ROW (row, call) {
-        char *bytes = random + row * GUID_BYTES, digits[2 * GUID_BYTES], guid[GUID_LENGTH];
-        bytes[6] = (char)((bytes[6] & 0x0F) | 0x40);
-        bytes[8] = (char)((bytes[8] & 0x3F) | 0x80);
-        format_hex(digits, (Str){bytes, GUID_BYTES});
-        parse_guid((Str){digits, sizeof digits}, guid);
-        call_set_text(call, row, (Str){guid, GUID_LENGTH});
-    }
-    return true;
-}
 
 // L'Ecuyer's pair of generators, from "Efficient and portable combined random number generators".
 typedef struct {
@@ -62,7 +44,7 @@ static bool build_rand(Typer *t, Invocation call, const Expr **out) {
 }
 
 const Builtin tsql_random_functions[] = {
-    {{"NEWID", .kernel = new_id_kernel, .safe = true, .varies = true}, "", GIVES(GUID)},
+    {{"NEWID", .kernel = new_guid_kernel, .safe = true, .varies = true}, "", GIVES(GUID)},
     {SAFE("RAND", seeded_kernel, 0), "|i", .build = build_rand},
     {.parameters = NULL},
 };

@@ -27,16 +27,19 @@ static bool charindex_kernel(Call *call) {
     return true;
 }
 
-// Takes `size` bytes off `folded`, and as many characters off `text`, which it gives.
-static Str take_in_step(Str *text, Str *folded, size_t size) {
-    Str whole = *text;
-    if (size <= text->len && text_is_ascii((Str){text->ptr, size})) {
-        *text = str_slice(*text, size, text->len);
-        *folded = str_slice(*folded, size, folded->len);
-        size = 0;
+// Takes `size` bytes off `folded`, and as many characters off `text`, which it gives. A character
+// and its folded form may differ in size.
+static inline Str take_in_step(Str *text, Str *folded, size_t size, bool is_ascii) {
+    Str taken = {text->ptr, size == folded->len ? text->len : size};
+    if (!is_ascii && size < folded->len) {
+        size_t count = 0;
+        for (size_t i = 0; i < size; i++) count += !utf8_continues(folded->ptr[i]);
+        // A character follows those that are taken.
+        for (taken.len = 0; count; count -= !utf8_continues(text->ptr[taken.len])) taken.len++;
     }
-    for (size_t end = folded->len - size; folded->len > end; utf8_take(folded)) utf8_take(text);
-    return str_slice(whole, 0, whole.len - text->len);
+    *text = str_slice(*text, taken.len, text->len);
+    *folded = str_slice(*folded, size, folded->len);
+    return taken;
 }
 
 static bool replace_kernel(Call *call) {
@@ -47,11 +50,12 @@ static bool replace_kernel(Call *call) {
             folded = collation_fold(&text_buffer, text, call->args[0].type.collation);
         Str wanted =
             collation_fold(&wanted_buffer, call_text(call, 1, row), call->args[0].type.collation);
+        bool is_ascii = text_is_ascii(text);
         for (result.len = 0; folded.len && result.len < room;) {
             size_t before = wanted.len ? text_find(folded, wanted) : folded.len;
-            builder_add(&result, take_in_step(&text, &folded, before));
+            builder_add(&result, take_in_step(&text, &folded, before, is_ascii));
             if (!folded.len) break;
-            take_in_step(&text, &folded, wanted.len);
+            take_in_step(&text, &folded, wanted.len, is_ascii);
             builder_add(&result, call_text(call, 2, row));
             TRY(tsql_check_size(call, result.len));
         }

@@ -29,7 +29,11 @@ static bool data_length_kernel(Call *call) {
     size_t size = (size_t)tsql_type_facts(type).max_length;
     EACH_ROW (row, call) {
         if (type.kind == TYPE_BINARY) size = call_text(call, 0, row).len;
-        if (tsql_is_text(type)) size = tsql_encode(&bytes, call_text(call, 0, row), type).len;
+        if (tsql_is_unicode(type)) {
+            size = 2 * utf16_length(call_text(call, 0, row));
+        } else if (tsql_is_text(type)) {
+            size = tsql_encode(&bytes, call_text(call, 0, row), type).len;
+        }
         vector_set_integer(&call->result, row, size);
     }
     return true;
@@ -153,8 +157,14 @@ static bool reverse_kernel(Call *call) {
     Builder result = {.arena = call->arena};
     EACH_ROW (row, call) {
         result.len = 0;
-        for (Str rest = call_text(call, 0, row); rest.len;)
-            builder_point(&result, utf8_take_last(&rest));
+        for (Str rest = call_text(call, 0, row); rest.len;) {
+            if (rest.len >= 8 && text_is_ascii((Str){rest.ptr + rest.len - 8, 8})) {
+                uint64_t word = __builtin_bswap64(load_64(rest.ptr + (rest.len -= 8)));
+                builder_add(&result, (Str){(const char *)&word, sizeof word});
+            } else {
+                builder_point(&result, utf8_take_last(&rest));
+            }
+        }
         call_set_text(call, row, builder_str(&result));
     }
     return true;

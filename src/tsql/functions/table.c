@@ -35,7 +35,6 @@ static bool split_kernel(Call *call) {
 static bool type_split(Typer *t, const Query *call, Exprs args, Generator *g) {
     static const Function split = {
         .name = "STRING_SPLIT", .kernel = split_kernel, .sees_null = true};
-    static const Function from_one = {.name = "STRING_SPLIT", .sql = "$1 + 1"};
     if (call->columns.count)
         return FAIL(t->diag, E_SYNTAX, call->pos, "STRING_SPLIT cannot take WITH and columns");
     const Expr *ordinal = args.count > 2 ? args.items[2] : tsql_int(t, 0, call->pos);
@@ -53,9 +52,7 @@ static bool type_split(Typer *t, const Query *call, Exprs args, Generator *g) {
     g->source = expr_call(t->arena, &split, string_list_type(), args, call->pos);
     tsql_add_column(t, g, STR("value"), generator_cell(t->arena, g, 0, type_nullable(type, true)));
     if (!ordinal->value.null && ordinal->value.integer) {
-        tsql_add_column(
-            t, g, STR("ordinal"),
-            expr_call(t->arena, &from_one, TYPE(INT64), EXPRS(t->arena, g->place), call->pos));
+        tsql_add_column(t, g, STR("ordinal"), generator_ordinal(t->arena, g));
     }
     return true;
 }

@@ -1,5 +1,6 @@
 // OPENJSON. Its kernels take the text and a path and then, for each column of WITH, a path and
 // whether the column is AS JSON.
+#include "convert/format.h"
 #include "tsql/functions/table.h"
 #include "tsql/json_path.h"
 
@@ -27,9 +28,8 @@ static void add_members(Opener *o, JsonValue container) {
         if (container.kind == JSON_KIND_OBJECT) {
             add_value(o, key);
         } else {
-            o->buffer.len = 0;
-            builder_format(&o->buffer, "%zu", index);
-            packer_add(&o->list, builder_str(&o->buffer));
+            char digits[FORMAT_BYTES];
+            packer_add(&o->list, (Str){digits, (size_t)(format_integer(digits, index) - digits)});
         }
         add_value(o, value);
         packer_add(&o->list, (Str){&"012345"[value.kind], 1});
@@ -69,11 +69,12 @@ static bool open_kernel(Call *call) {
         TRY(json_parse_path(call->arena, call_text(call, i, 0), PUSH(call->arena, &o.columns),
                             call->diag));
     }
+    JsonPath path = {0};
     EACH_ROW (row, call) {
-        JsonPath path = {0};
         JsonValue found;
-        TRY(json_parse_path(call->arena, call_text(call, 1, row), &path, call->diag) &&
-            json_locate(&o.buffer, call_text(call, 0, row), &path, &found, call->diag));
+        if (!path.text.len || !str_equal(path.text, call_text(call, 1, row)))
+            TRY(json_parse_path(call->arena, call_text(call, 1, row), &path, call->diag));
+        TRY(json_locate(&o.buffer, call_text(call, 0, row), &path, &found, call->diag));
         if (!found.text.len || !json_is_container(found)) {
             if (path.strict) return json_not_found(&path, "object or array", call->diag);
         } else if (o.columns.count) {

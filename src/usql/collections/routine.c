@@ -93,7 +93,13 @@ static bool call_kernel(Call *call) {
     Ints rows = counting(call->arena, call->rows);
     Vector values;
     TRY(stage_compute(call->arena, call, only_stage(call), call->args, rows, rows, &values));
-    EACH_ROW (row, call) call_set_item(call, row, vector_item(&values, row));
+    if (type_has_cells(call->result.type) || values.type.kind == TYPE_NULL) {
+        EACH_ROW (row, call) call_set_item(call, row, vector_item(&values, row));
+        return true;
+    }
+    memcpy(call->result.data, values.data, call->rows * type_width(values.type));
+    for (size_t word = 0; values.valid && word * 64 < call->rows; word++)
+        call->result.valid[word] &= values.valid[word];
     return true;
 }
 

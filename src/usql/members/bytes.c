@@ -1,4 +1,6 @@
 // Base64 (RFC 4648) and BitConverter.
+#include <openssl/evp.h>
+
 #include "convert/parse.h"
 #include "usql/members/member.h"
 
@@ -22,16 +24,8 @@ static bool to_base64(Call *call) {
     EACH_ROW (row, call) {
         Str bytes;
         TRY(call_bytes(call, 0, row, &bytes));
-        char *out = builder_reserve(&text, (bytes.len + 2) / 3 * 4);
-        text.len = (bytes.len + 2) / 3 * 4;
-        for (size_t start = 0; start < bytes.len; start += 3) {
-            uint8_t group[3] = {0};
-            size_t size = MIN(bytes.len - start, sizeof group);
-            memcpy(group, bytes.ptr + start, size);
-            int bits = group[0] << 16 | group[1] << 8 | group[2];
-            for (size_t i = 0; i < 4; i++)
-                *out++ = i <= size ? base64_digits[bits >> (18 - 6 * i) & 63] : '=';
-        }
+        uint8_t *out = (uint8_t *)builder_reserve(&text, (bytes.len + 2) / 3 * 4 + 1);
+        text.len = (size_t)EVP_EncodeBlock(out, (const uint8_t *)bytes.ptr, (int)bytes.len);
         call_take_text(call, row, &text);
     }
     return true;

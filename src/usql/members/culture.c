@@ -144,12 +144,18 @@ static bool is_letter(utf8proc_category_t category) {
     return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO;
 }
 
+static inline utf8proc_category_t category_of(int32_t point) {
+    if (point >= 'a' && point <= 'z') return UTF8PROC_CATEGORY_LL;
+    if (point >= '0' && point <= '9') return UTF8PROC_CATEGORY_ND;
+    return point == ' ' ? UTF8PROC_CATEGORY_ZS : utf8proc_category(point);
+}
+
 // Digits, marks and apostrophes go on with a word.
 static Str take_word(Str *text, bool *has_lower_case) {
     Str word = *text;
     for (Str rest = *text; rest.len; *text = rest) {
         int32_t point = utf8_take(&rest);
-        utf8proc_category_t category = utf8proc_category(point);
+        utf8proc_category_t category = category_of(point);
         bool parts = category >= UTF8PROC_CATEGORY_PC && category <= UTF8PROC_CATEGORY_CF;
         if (parts && point != '\'') break;
         *has_lower_case |= category == UTF8PROC_CATEGORY_LL;
@@ -163,7 +169,7 @@ static bool title_case(Call *call) {
     EACH_ROW (row, call) {
         for (Str rest = call_text(call, 1, row); rest.len;) {
             int32_t first = utf8_take(&rest);
-            utf8proc_category_t category = utf8proc_category(first);
+            utf8proc_category_t category = category_of(first);
             builder_point(&text, unicode_map_case(first, CASE_UPPER));
             if (!is_letter(category)) continue;
             bool has_lower_case = category == UTF8PROC_CATEGORY_LL;

@@ -84,8 +84,16 @@ void repair_utf8(Str from, Builder *out) {
 
 static void recode(const Recoder *r, Str from, Builder *out) {
     if (r->code_page == 65001) {
-        if (r->decodes) repair_utf8(from, out);
-        if (!r->decodes) builder_add(out, from);
+        repair_utf8(from, out);
+        return;
+    }
+    if (r->code_page == 1200 && !r->decodes) {
+        builder_utf16(out, from);
+        return;
+    }
+    bool extends_ascii = r->code_page == 20127 || r->code_page == 28591 || r->code_page / 10 == 125;
+    if (extends_ascii && text_is_ascii(from)) {
+        builder_add(out, from);
         return;
     }
     size_t room = 8 * from.len + 8;  // UTF-7 needs the most, for a character that stands alone.
@@ -108,11 +116,14 @@ static bool recode_rows(Call *call) {
         Str from;
         TRY(call_bytes(call, 1, row, &from));
         out.len = 0;
-        recode(&r, from, &out);
+        if (r.decodes || r.code_page != 65001) {
+            recode(&r, from, &out);
+            from = builder_str(&out);
+        }
         if (type_has_cells(call->result.type)) {
-            call_set_text(call, row, builder_str(&out));
+            call_set_text(call, row, from);
         } else {
-            RESULT(call, int32_t)[row] = (int32_t)out.len;
+            RESULT(call, int32_t)[row] = (int32_t)from.len;
         }
     }
     return true;

@@ -156,7 +156,7 @@ static bool add_formatted(Call *call, Builder *out, const Value *value, Str patt
 
 static void add_argument(Builder *out, const Vector *v, size_t row) {
     if (vector_is_null(v, row)) return;
-    if (v->type.kind == TYPE_STRING) {
+    if (v->type.kind == TYPE_STRING || v->type.kind == TYPE_GUID) {
         builder_add(out, vector_text(v, row));
     } else if (type_is_integer(v->type)) {
         add_integer(out, vector_integer(v, row));

@@ -105,11 +105,19 @@ static bool absolute(Call *call) {
 static bool is_nan(const Value *x) { return type_is_real(x->type) && isnan(x->real); }
 
 static bool sign(Call *call) {
-    Value zero = usql_default_value(call->args[0].type);
+    const Vector *v = &call->args[0];
+    if (!type_is_real(v->type)) {
+        EACH_ROW (row, call) {
+            Int128 n = vector_integer(v, row);
+            RESULT(call, int32_t)[row] = (n > 0) - (n < 0);
+        }
+        return true;
+    }
     EACH_ROW (row, call) {
-        Value x = vector_get(&call->args[0], row);
-        if (is_nan(&x)) return THROW(call, E_BAD_ARGUMENT, "NaN has no sign");
-        RESULT(call, int32_t)[row] = value_compare(&x, &zero);
+        double x =
+            v->type.kind == TYPE_FLOAT ? ARG(call, 0, float)[row] : ARG(call, 0, double)[row];
+        if (isnan(x)) return THROW(call, E_BAD_ARGUMENT, "NaN has no sign");
+        RESULT(call, int32_t)[row] = (x > 0) - (x < 0);
     }
     return true;
 }

@@ -1,6 +1,7 @@
 // What the files of members share among themselves.
 #pragma once
 
+#include "convert/ascii_set.h"
 #include "convert/calendar.h"
 #include "convert/culture.h"
 #include "convert/unicode.h"
@@ -78,7 +79,7 @@ void add_group(Builder *match, Group group);
 Group first_group(Str match);
 
 // web.c. Escapes the bytes that are not letters, digits or among `kept`.
-void add_escaped(Builder *out, Str text, const char *kept);
+void add_escaped(Builder *out, Str text, AsciiSet kept);
 #define URI_RESERVED ":/?#[]@!$&'()*+,;="
 // The byte that a %XX at `place` stands for, or -1.
 int escaped_byte(Str text, size_t place);

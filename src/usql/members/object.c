@@ -40,6 +40,11 @@ const Member type_members[] = {
 // That of the 64-bit .NET Framework, which stops at a NUL.
 static uint32_t hash_text(Str text) {
     uint32_t hashes[2] = {5381, 5381};
+    for (; text.len >= 2 && text.ptr[0] > 0 && text.ptr[1] > 0;
+         text = str_slice(text, 2, text.len)) {
+        hashes[0] = 33 * hashes[0] ^ (uint8_t)text.ptr[0];
+        hashes[1] = 33 * hashes[1] ^ (uint8_t)text.ptr[1];
+    }
     for (size_t place = 0; text.len && text.ptr[0];) {
         uint16_t units[2];
         size_t count = utf16_encode(utf8_take(&text), units);
@@ -60,7 +65,7 @@ static uint32_t hash_value(Value value) {
     case TYPE_FLOAT:
         return load_32(&(float){(float)value.real + 0.0F});  // Which drops a zero's sign.
     case TYPE_DOUBLE: return fold(load_64(&(double){value.real + 0.0}));
-    case TYPE_TIMESTAMP: return fold(10 * (uint64_t)(value.integer - type_min(value.type)));
+    case TYPE_TIMESTAMP: return fold(10 * (uint64_t)(value.integer - FIRST_TIMESTAMP_US));
     case TYPE_TIMESPAN: return fold(10 * bits);
     case TYPE_CHAR: return (uint32_t)(bits | bits << 16);
     default: return type_width(value.type) > sizeof(uint32_t) ? fold(bits) : (uint32_t)bits;

@@ -2,7 +2,7 @@
 #include "base/runtime.h"
 #include "usql/members/member.h"
 
-enum { STATE_SIZE = 55, SHORT_LAG = 21 };
+enum { STATE_SIZE = 55, SHORT_LAG = 21, LONG_LAG = 24 };
 
 static int32_t difference(int32_t a, int32_t b) {
     int32_t n = (int32_t)((uint32_t)a - (uint32_t)b);
@@ -13,6 +13,7 @@ static int32_t difference(int32_t a, int32_t b) {
 static void seed_state(int32_t seed, int32_t state[STATE_SIZE + 1]) {
     int32_t next = 1, last = 161803398 - (seed == INT32_MIN ? INT32_MAX : seed < 0 ? -seed : seed);
     state[STATE_SIZE] = last;
+#pragma GCC unroll 54
     for (int i = 1; i < STATE_SIZE; i++) {
         int32_t *place = &state[SHORT_LAG * i % STATE_SIZE];
         *place = next;
@@ -20,8 +21,11 @@ static void seed_state(int32_t seed, int32_t state[STATE_SIZE + 1]) {
         last = *place;
     }
     for (int round = 0; round < 4; round++) {
-        for (int i = 1; i <= STATE_SIZE; i++)
-            state[i] = difference(state[i], state[1 + (i + 30) % STATE_SIZE]);
+        // Two loops need no remainder, and can be vectorized.
+        for (int i = 1; i <= LONG_LAG; i++)
+            state[i] = difference(state[i], state[i + STATE_SIZE - LONG_LAG]);
+        for (int i = LONG_LAG + 1; i <= STATE_SIZE; i++)
+            state[i] = difference(state[i], state[i - LONG_LAG]);
     }
 }
 

@@ -188,15 +188,19 @@ static bool replace(Call *call) {
 }
 
 static bool escape(Call *call) {
-    static const char blanks[] = "\t\n\f\r", special[] = "\t\n\f\r #$()*+.?[\\^{|";
+    static const char blanks[] = "\t\n\f\r";
     Builder text = {.arena = call->arena};
     EACH_ROW (row, call) {
         Str s = call_text(call, 0, row);
+        char *end = builder_reserve(&text, 2 * s.len);
         for (size_t i = 0; i < s.len; i++) {
-            const char *blank = memchr(blanks, s.ptr[i], sizeof blanks - 1);
-            if (memchr(special, s.ptr[i], sizeof special - 1)) builder_char(&text, '\\');
-            builder_char(&text, blank ? "tnfr"[blank - blanks] : s.ptr[i]);
+            const char *blank =
+                (uint8_t)s.ptr[i] < ' ' ? memchr(blanks, s.ptr[i], sizeof blanks - 1) : NULL;
+            *end = '\\';
+            end += ascii_set_has(ascii_set("\t\n\f\r #$()*+.?[\\^{|"), s.ptr[i]);
+            *end++ = blank ? "tnfr"[blank - blanks] : s.ptr[i];
         }
+        text.len = (size_t)(end - text.ptr);
         call_take_text(call, row, &text);
     }
     return true;

@@ -70,9 +70,26 @@ static int32_t find_text(Str text, Str sought, bool last) {
     return found ? (int32_t)utf16_length(str_slice(text, 0, (size_t)(found - text.ptr))) : -1;
 }
 
+static bool chars_are_ascii(Str chars, AsciiSet *out) {
+    *out = 0;
+    for (size_t i = 0; i < chars.len; i += sizeof(uint16_t)) {
+        TRY(chars.ptr[i] >= 0 && !chars.ptr[i + 1]);
+        *out |= (AsciiSet)1 << chars.ptr[i];
+    }
+    return true;
+}
+
 static int32_t find_any(Str text, Str chars, bool last) {
     if (chars.len == sizeof(uint16_t) && chars.ptr[0] >= 0 && !chars.ptr[1])
         return find_text(text, str_slice(chars, 0, 1), last);
+    AsciiSet set;
+    if (chars_are_ascii(chars, &set)) {
+        size_t end = text.len;
+        while (last && end && !ascii_set_has(set, text.ptr[end - 1])) end--;
+        Str before = last ? (Str){text.ptr, end ? end - 1 : text.len}
+                          : take_until_in(&(Str){text.ptr, end}, set);
+        return before.len < text.len ? (int32_t)utf16_length(before) : -1;
+    }
     int32_t found = -1;
     for (int32_t index = 0; text.len;) {
         uint16_t units[2];

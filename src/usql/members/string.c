@@ -161,11 +161,7 @@ static bool to_char_array(Call *call) {
     EACH_ROW (row, call) {
         Str s = call_text(call, 0, row);
         if (call->arg_count > 1) TRY(call_slice(call, row, 1, &s));
-        while (s.len) {
-            uint16_t units[2];
-            size_t count = utf16_encode(utf8_take(&s), units);
-            builder_add(&array, (Str){(const char *)units, count * sizeof *units});
-        }
+        builder_utf16(&array, s);
         call_take_text(call, row, &array);
     }
     return true;
@@ -202,10 +198,12 @@ static bool normalize(Call *call) {
         Str s = call_text(call, 0, row);
         utf8proc_option_t options = UTF8PROC_STABLE | (form >= FORM_KC ? UTF8PROC_COMPAT : 0) |
                                     (form % 2 ? UTF8PROC_COMPOSE : UTF8PROC_DECOMPOSE);
-        uint8_t *bytes;
-        ssize_t size = utf8proc_map((const uint8_t *)s.ptr, (ssize_t)s.len, &bytes, options);
+        uint8_t *bytes = NULL;
+        ssize_t size = text_is_ascii(s)
+                           ? 0
+                           : utf8proc_map((const uint8_t *)s.ptr, (ssize_t)s.len, &bytes, options);
         if (size < 0) return THROW(call, E_MEMORY, "cannot normalize a string of %zu bytes", s.len);
-        Str normal = {(const char *)bytes, (size_t)size};
+        Str normal = bytes ? (Str){(const char *)bytes, (size_t)size} : s;
         if (call->result.type.kind == TYPE_BOOL) {
             RESULT(call, bool)[row] = str_equal(normal, s);
         } else {

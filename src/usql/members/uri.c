@@ -1,6 +1,7 @@
 // The class Uri. A value is its canonical text, which is empty for a relative one, a NUL, and the
 // text that it was made from.
 #include <ctype.h>
+#include <strings.h>
 
 #include "convert/parse.h"
 #include "usql/members/member.h"
@@ -14,21 +15,16 @@ typedef struct {
 } Parts;
 
 // Takes the bytes before any of `ends`.
-static Str take_until(Str *text, const char *ends) {
-    size_t size = 0;
-    while (size < text->len && !(text->ptr[size] && strchr(ends, text->ptr[size]))) size++;
-    Str taken = str_slice(*text, 0, size);
-    *text = str_slice(*text, size, text->len);
-    return taken;
+SPECIALIZED Str take_until(Str *text, const char *ends) {
+    return take_until_in(text, ascii_set(ends));
 }
 
 static Str after_mark(Str text) { return str_slice(text, text.len > 0, text.len); }
 
-static bool has_only(Str text, const char *marks, bool or_any_letter) {
-    for (size_t i = 0; i < text.len; i++) {
-        uint8_t c = (uint8_t)text.ptr[i];
-        TRY(isalnum(c) || (c && strchr(marks, c)) || (or_any_letter && c >= 0x80));
-    }
+static inline bool has_only(Str text, AsciiSet marks, bool or_any_letter) {
+    for (size_t i = 0; i < text.len; i++)
+        TRY(ascii_set_has(ASCII_LETTERS_AND_DIGITS | marks, text.ptr[i]) ||
+            (or_any_letter && text.ptr[i] < 0));
     return true;
 }
 
@@ -43,18 +39,20 @@ static bool split_authority(Str rest, Parts *p) {
     if (bracket) rest = str_slice(rest, p->host.len, rest.len);
     p->port = after_mark(rest);
     TRY(p->host.len || str_equal_fold(p->scheme, STR("file")));
-    TRY(has_only(p->host, bracket ? "[]:." : "-._", true));
+    TRY(has_only(p->host, bracket ? ascii_set("[]:.") : ascii_set("-._"), true));
     return !p->port.len || parse_bits(p->port, 10, TYPE(UINT16), &(Int128){0}) == PARSE_OK;
 }
 
 static int default_port(Str scheme) {
     static const struct {
-        const char *scheme;
+        Str scheme;
         int port;
-    } ports[] = {{"http", 80}, {"https", 443}, {"ftp", 21},
-                 {"ws", 80},   {"wss", 443},   {"ldap", 389}};
+    } ports[] = {{{"http", 4}, 80}, {{"https", 5}, 443}, {{"ftp", 3}, 21},
+                 {{"ws", 2}, 80},   {{"wss", 3}, 443},   {{"ldap", 4}, 389}};
     for (size_t i = 0; i < COUNT_OF(ports); i++) {
-        if (str_equal_fold(scheme, str_from(ports[i].scheme))) return ports[i].port;
+        Str known = ports[i].scheme;
+        if (scheme.len == known.len && !strncasecmp(scheme.ptr, known.ptr, known.len))
+            return ports[i].port;
     }
     return -1;
 }
@@ -62,7 +60,7 @@ static int default_port(Str scheme) {
 static bool split_uri(Str rest, Parts *p) {
     *p = (Parts){.scheme = take_until(&rest, ":")};
     TRY(rest.len && p->scheme.len > 1 && isalpha((uint8_t)p->scheme.ptr[0]));
-    TRY(has_only(p->scheme, "+-.", false));
+    TRY(has_only(p->scheme, ascii_set("+-."), false));
     rest = after_mark(rest);
     p->has_authority = str_starts_with(rest, STR("//"));
     if (p->has_authority) {
@@ -77,20 +75,23 @@ static bool split_uri(Str rest, Parts *p) {
 
 static int port_of(const Parts *p) {
     Int128 port;
-    bool given = parse_bits(p->port, 10, TYPE(UINT16), &port) == PARSE_OK;
+    bool given = p->port.len && parse_bits(p->port, 10, TYPE(UINT16), &port) == PARSE_OK;
     return given ? (int)port : default_port(p->scheme);
 }
 
 // Escapes what must be, and unescapes what never need be.
 static void add_canonical(Builder *out, Str text) {
+    builder_add(out,
+                take_while_in(&text, ASCII_LETTERS_AND_DIGITS | ascii_set("-._~" URI_RESERVED)));
     for (size_t i = 0; i < text.len; i++) {
         int byte = escaped_byte(text, i);
         if (byte < 0) {
-            add_escaped(out, str_slice(text, i, i + 1), "-._~" URI_RESERVED);
+            add_escaped(out, str_slice(text, i, i + 1), ascii_set("-._~" URI_RESERVED));
             continue;
         }
         Str plain = {&(char){(char)byte}, 1};
-        builder_add(out, has_only(plain, "-._~", false) ? plain : str_slice(text, i, i + 3));
+        builder_add(out,
+                    has_only(plain, ascii_set("-._~"), false) ? plain : str_slice(text, i, i + 3));
         i += 2;
     }
 }
@@ -114,7 +115,8 @@ static void add_uri(Builder *out, const Parts *p) {
     add_canonical(out, p->user);
     if (p->user.len) builder_char(out, '@');
     builder_map_case(out, p->host, CASE_LOWER);
-    if (port_of(p) != default_port(p->scheme)) builder_format(out, ":%d", port_of(p));
+    if (p->port.len && port_of(p) != default_port(p->scheme))
+        builder_format(out, ":%d", port_of(p));
     (p->has_authority ? add_path : add_canonical)(out, p->path);
     add_canonical(out, p->query);
     add_canonical(out, p->fragment);

@@ -46,10 +46,17 @@ const Expr *expand_equals(const Site *at, Type result, Exprs args) {
 bool compare_values(Call *call) {
     Type type = call->args[0].type;
     bool subtracts = is_arithmetic(type) && type_width(type) < sizeof(int32_t);
+    if (!type_has_cells(type) && !type_is_real(type)) {
+        EACH_ROW (row, call) {
+            Int128 a = vector_integer(&call->args[0], row), b = vector_integer(&call->args[1], row);
+            RESULT(call, int32_t)[row] = subtracts ? (int32_t)(a - b) : (a > b) - (a < b);
+        }
+        return true;
+    }
     EACH_ROW (row, call) {
         Value a = vector_get(&call->args[0], row), b = vector_get(&call->args[1], row);
-        int order = subtracts ? (int)(a.integer - b.integer) : value_compare(&a, &b);
-        if (!subtracts) order = (order > 0) - (order < 0);
+        int order = value_compare(&a, &b);
+        order = (order > 0) - (order < 0);
         bool has_nan = type_is_real(type) && isunordered(a.real, b.real);  // It is the least here.
         RESULT(call, int32_t)[row] = has_nan ? -order : order;
     }

@@ -1,23 +1,26 @@
 // The escapes of URLs and HTML: WebUtility, HttpUtility and Uri's static methods.
-#include <ctype.h>
-#include <stdlib.h>
-
 #include "convert/format.h"
 #include "convert/html.h"
 #include "convert/parse.h"
 #include "usql/members/member.h"
 
-void add_escaped(Builder *out, Str text, const char *kept) {
+void add_escaped(Builder *out, Str text, AsciiSet kept) {
+    kept |= ASCII_LETTERS_AND_DIGITS;
+    char *end = builder_reserve(out, 3 * text.len);
     for (size_t i = 0; i < text.len; i++) {
-        uint8_t byte = (uint8_t)text.ptr[i];
-        if (isalnum(byte) || (byte && strchr(kept, byte))) {
-            builder_char(out, (char)byte);
-        } else {
-            builder_char(out, '%');
-            format_hex(builder_reserve(out, 2), str_slice(text, i, i + 1));
-            out->len += 2;
-        }
+        bool is_kept = ascii_set_has(kept, text.ptr[i]);
+        *end++ = is_kept ? text.ptr[i] : '%';
+        if (!is_kept) end = format_hex(end, str_slice(text, i, i + 1));
     }
+    out->len = (size_t)(end - out->ptr);
+}
+
+// Adds the text from `place` up to the next `mark`, and gives the place of that.
+static size_t add_until(Builder *out, Str text, size_t place, char mark) {
+    const char *found = memchr(text.ptr + place, mark, text.len - place);
+    size_t end = found ? (size_t)(found - text.ptr) : text.len;
+    builder_add(out, str_slice(text, place, end));
+    return end;
 }
 
 int escaped_byte(Str text, size_t place) {
@@ -28,7 +31,7 @@ int escaped_byte(Str text, size_t place) {
 
 void add_unescaped(Builder *out, Str text, const char *kept) {
     Cpu cpu = {0};
-    for (size_t i = 0; i < text.len;) {
+    for (size_t i = 0; text.len && (i = add_until(out, text, i, '%')) < text.len;) {
         char bytes[4];
         size_t count = 0;
         for (int byte; count < sizeof bytes && (byte = escaped_byte(text, i + 3 * count)) >= 0;) {
@@ -42,12 +45,14 @@ void add_unescaped(Builder *out, Str text, const char *kept) {
     }
 }
 
-static void escape_data(Builder *out, Str text) { add_escaped(out, text, "-._~"); }
-static void escape_uri(Builder *out, Str text) { add_escaped(out, text, "-._~" URI_RESERVED); }
+static void escape_data(Builder *out, Str text) { add_escaped(out, text, ascii_set("-._~")); }
+static void escape_uri(Builder *out, Str text) {
+    add_escaped(out, text, ascii_set("-._~" URI_RESERVED));
+}
 static void unescape_data(Builder *out, Str text) { add_unescaped(out, text, ""); }
 
 static void encode_url(Builder *out, Str text) {
-    add_escaped(out, text, "-._!*() ");
+    add_escaped(out, text, ascii_set("-._!*() "));
     for (size_t i = 0; i < out->len; i++) {
         if (out->ptr[i] == ' ') out->ptr[i] = '+';
     }
@@ -63,11 +68,13 @@ static void encode_url_in_lower_case(Builder *out, Str text) {
 }
 
 static void decode_url(Builder *out, Str text) {
+    char *end = builder_reserve(out, text.len);
     for (size_t i = 0; i < text.len; i++) {
         int byte = escaped_byte(text, i);
-        builder_char(out, (char)(byte >= 0 ? byte : text.ptr[i] == '+' ? ' ' : text.ptr[i]));
+        *end++ = (char)(byte >= 0 ? byte : text.ptr[i] == '+' ? ' ' : text.ptr[i]);
         if (byte >= 0) i += 2;
     }
+    out->len = (size_t)(end - out->ptr);
     if (text_is_ascii(builder_str(out))) return;
     Str bytes = str_copy(out->arena, builder_str(out));
     out->len = 0;
@@ -76,6 +83,8 @@ static void decode_url(Builder *out, Str text) {
 
 static void encode_html(Builder *out, Str text) {
     while (text.len) {
+        builder_add(out, take_while_in(&text, ~ascii_set("<>&\"'")));
+        if (!text.len) break;
         int32_t point = utf8_take(&text);
         const char *name = point == '<'   ? "lt"
                            : point == '>' ? "gt"
@@ -84,7 +93,9 @@ static void encode_html(Builder *out, Str text) {
         if (point && point < 0x80 && strchr("<>&\"", point)) {
             builder_format(out, "&%s;", name);
         } else if (point == '\'' || (point >= 0xA0 && point <= 0xFF) || point > UINT16_MAX) {
-            builder_format(out, "&#%d;", point);
+            char entity[2 + FORMAT_BYTES] = "&#", *end = format_integer(entity + 2, point);
+            *end++ = ';';
+            builder_add(out, (Str){entity, (size_t)(end - entity)});
         } else {
             builder_point(out, point);
         }
@@ -103,9 +114,9 @@ static int32_t entity_point(Str name) {
 
 static void decode_html(Builder *out, Str text) {
     enum { MOST_ENTITY_BYTES = 16 };
-    for (size_t i = 0; i < text.len; i++) {
-        const char *start = text.ptr + i + 1, *end = NULL;
-        if (text.ptr[i] == '&') end = memchr(start, ';', MIN(text.len - i - 1, MOST_ENTITY_BYTES));
+    for (size_t i = 0; (i = add_until(out, text, i, '&')) < text.len; i++) {
+        const char *start = text.ptr + i + 1;
+        const char *end = memchr(start, ';', MIN(text.len - i - 1, MOST_ENTITY_BYTES));
         int32_t point = end ? entity_point((Str){start, (size_t)(end - start)}) : -1;
         if (point < 0) {
             builder_char(out, text.ptr[i]);

@@ -57,8 +57,13 @@ static bool take_escaped(Scanner *s, int32_t *out) {
 
 bool regex_unescape(Str text, Builder *out, Diag *diag) {
     for (Scanner s = {text, text, .diag = diag}; s.rest.len;) {
-        int32_t point = utf8_take(&s.rest), low = 0;
-        if (point == '\\') TRY(take_escaped(&s, &point));
+        const char *mark = memchr(s.rest.ptr, '\\', s.rest.len);
+        size_t plain = mark ? (size_t)(mark - s.rest.ptr) : s.rest.len;
+        builder_add(out, (Str){s.rest.ptr, plain});
+        if (!mark) break;
+        s.rest = str_slice(s.rest, plain + 1, s.rest.len);
+        int32_t point, low = 0;
+        TRY(take_escaped(&s, &point));
         Scanner ahead = s;
         if (utf16_is_surrogate(point) && scan(&ahead, "\\") && take_escaped(&ahead, &low) &&
             utf16_join(&point, low)) {
