@@ -11,7 +11,7 @@ from pathlib import Path
 import duckdb
 
 from bench.measure import BenchError
-from bench.survey import coverage, files, shapes, tables
+from bench.survey import coverage, files, scripts, shapes, tables
 from bench.survey.interfaces import INTERFACES
 from bench.survey.probe import Probe, Work
 from bench.survey.ranking import HEADER, Timing, print_ranking
@@ -114,7 +114,7 @@ def main() -> int:
     if missing := coverage.left_out():
         print("No probe calls", *missing)
         return 1
-    every = [*tables.probes(), *files.probes(), *shapes.probes()]
+    every = [*tables.probes(), *files.probes(), *shapes.probes(), *scripts.probes()]
     probes = [probe for probe in every if re.search(options.only, probe.name)]
     if options.list:
         print(*(probe.name for probe in probes), sep="\n")

@@ -1,4 +1,4 @@
-"""Probes of unusual data and scripts. The counts in their names are those at a million rows."""
+"""Probes of unusual data. The counts in their names are those at a million rows."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -100,6 +100,61 @@ AFTER_LOAD = {
 }
 
 
+def each_column(form: str, step: int = 1, first: int = 0) -> str:
+    return ", ".join(form.format(f"c{n}") for n in range(first, 500, step))
+
+
+WIDE = {
+    verb: (query, query)
+    for verb, query in {
+        "filter": "SELECT * FROM t WHERE c0 < 1000",
+        "count each": f"SELECT {each_column('COUNT({0}) AS {0}')} FROM t WHERE c0 > 9",
+        "compute each": f"SELECT {each_column('{0} + 1 AS {0}', 2)},"
+        f" {each_column('UPPER({0}) AS {0}', 4, 1)} FROM t",
+        "distinct": "SELECT DISTINCT * FROM t",
+        "except": "SELECT * FROM t EXCEPT SELECT * FROM t WHERE c0 > 1000",
+    }.items()
+}
+MERGE = (
+    f"MERGE t USING s ON t.id = s.id WHEN MATCHED THEN UPDATE SET {each_column('{0} = s.{0}')}"
+    f" WHEN NOT MATCHED THEN INSERT VALUES (s.id, {each_column('s.{0}')});"
+)
+LOAD = "LOAD INTO t FROM CHANGES (SELECT * FROM {}) KEY (id) {};"
+HASHED = "CREATE TABLE t WITH (DISTRIBUTION = HASH(id)) AS SELECT * FROM old;"
+# Each has a first load, and a change of it.
+WIDE_CHANGES = {
+    "MERGE": (HASHED, MERGE),
+    "LOAD INTO": (LOAD.format("old", ""), LOAD.format("s", "")),
+    "LOAD INTO, type 2": (LOAD.format("old", "SCD TYPE 2"), LOAD.format("s", "SCD TYPE 2")),
+}
+
+
+def wide_change(first: str, script: str, rows: int) -> Work:
+    """A tenth of the rows change in every column."""
+    loading = load(wide, rows)
+    numbered = "SELECT ROW_NUMBER() OVER (ORDER BY {}) AS id, * FROM t"
+    queries = {
+        "old": numbered.format("c0, c2"),
+        "s": f"SELECT * FROM ({numbered.format('c2, c0')}) AS q"
+        " WHERE id % 10 = 0",
+    }
+    own = "".join(f"CREATE TABLE {n} WITH (HEAP) AS {query};" for n, query in queries.items())
+    peer = "".join(
+        f"COPY ({query}) TO '{LAKE}/{n}.parquet'; CREATE VIEW {n} AS FROM '{LAKE}/{n}.parquet';"
+        for n, query in queries.items()
+    )
+    merged = "FROM s UNION ALL FROM old ANTI JOIN s USING (id)"
+    current = f"SELECT id, {each_column('{}')} FROM t" + " WHERE is_current = 1" * ("SCD" in script)
+    return Work(
+        script,
+        f"COPY ({merged}) TO '{LAKE}/changed.parquet'",
+        Check(RESULT, merged, keep_result(TSQL, current)),
+        loading.inputs,
+        f"{loading.script}{own} DROP TABLE t; {first}",
+        f"{loading.peer} CREATE VIEW t AS FROM {PEER}; {peer}",
+    )
+
+
 def partitioned(rows: int) -> Work:
     count = scaled(2000, rows)
     bounds = ", ".join(map(str, range(1, count + 1)))
@@ -195,62 +250,6 @@ def read_tables(rows: int) -> Work:
     return Work(own, peer, check, (), creating.script, limit + creating.peer)
 
 
-def inserts(begin: str, end: str, rows: int) -> Work:
-    values = [f"({n}, 'row {n}')" for n in range(scaled(1000, rows))]
-    return Work(
-        begin + "".join(f"INSERT t VALUES {row};\n" for row in values) + end,
-        "".join(f"COPY (VALUES {row}) TO '{LAKE}/{n}.parquet';" for n, row in enumerate(values)),
-        Check(RESULT, f"FROM '{LAKE}/*.parquet'", keep_result(TSQL, "SELECT * FROM t")),
-        setup="CREATE TABLE t (n int, s varchar(20));",
-    )
-
-
-def values_list(dialect: str, rows: int) -> Work:
-    values = ",\n".join(f"({n}, 'row {n}', {n}.5)" for n in range(scaled(10_000, rows)))
-    script = f"CREATE TABLE t (n int, s varchar(20), f float); INSERT t VALUES {values};"
-    if dialect == USQL:
-        script = (
-            "CREATE TABLE t (n int, s string, f double, INDEX x CLUSTERED (n) DISTRIBUTED BY HASH (n));"
-            f"INSERT INTO t VALUES {values.replace(chr(39), chr(34))};"
-        )
-    return Work(script, f"COPY (VALUES {values}) TO {PEER}", same_table())
-
-
-def long_script(dialect: str, rows: int) -> Work:
-    lines = range(1, scaled(10_000, rows) + 1)
-    script = "DECLARE @v0 int = 0;\n" + "".join(
-        f"DECLARE @v{n} int = @v{n - 1} + {n % 7};\n" for n in lines
-    )
-    peer = "SET VARIABLE v0 = 0;" + "".join(
-        f"SET VARIABLE v{n} = getvariable('v{n - 1}') + {n % 7};" for n in lines
-    )
-    result = keep_result(dialect, f"SELECT @v{len(lines)} AS v FROM (VALUES (1)) AS one (n)")
-    return Work(script + result, peer, Check(RESULT, f"SELECT getvariable('v{len(lines)}')"))
-
-
-def many_queries(rows: int) -> Work:
-    query = "SELECT MAX(n) + {} AS v FROM (VALUES (1), (2)) AS few (n);\n"
-    script = "".join(map(query.format, range(scaled(2000, rows))))
-    return Work(script, script.replace("SELECT", "SET VARIABLE v = (SELECT").replace(";", ");"))
-
-
-def many_rowsets(rows: int) -> Work:
-    steps = range(1, scaled(500, rows) + 1)
-    script = "@r0 = SELECT * FROM (VALUES (1), (2)) AS V(n);\n" + "".join(
-        f"@r{n} = SELECT n + {n} AS n FROM @r{n - 1} WHERE n > 0;\n" for n in steps
-    )
-    common = "".join(f", r{n} AS (SELECT n + {n} AS n FROM r{n - 1} WHERE n > 0)" for n in steps)
-    peer = f"WITH r0 (n) AS (VALUES (1), (2)){common} FROM r{len(steps)}"
-    script += keep_result(USQL, f"SELECT * FROM @r{len(steps)}")
-    return Work(script, peer, Check(RESULT, peer), peer_setup="SET max_expression_depth = 100000")
-
-
-def long_expression(form: str, item: str, count: int, rows: int) -> Work:
-    items = "".join(item.format(n * 7) for n in range(scaled(count, rows)))
-    query = f"SELECT MAX({form.format(items)}) AS v FROM T"
-    return on_sample(query, query, Check(RESULT, query, keep_result(TSQL, query)), 10_000)
-
-
 def rejects(dialect: str, options: str, rows: int) -> Work:
     """One row in ten has a field too many, and one a bad value."""
     line = "concat_ws(',', if(k < 10, 'bad', l::VARCHAR), s, if(k >= 90, 'more', NULL))"
@@ -285,16 +284,21 @@ def fetch(names: str, rows: int) -> Work:
     return on_sample(query, query, None, rows, fetches=True)
 
 
-def probes() -> Iterator[Probe]:
-    def probe(name: str, dialect: str, work: Callable[..., Work], *bound: object) -> Probe:
-        is_counted = name[0].isdigit() and not name.startswith("500 columns")
-        most_rows = MILLION * (1 if is_counted else 10)
-        return Probe(f"shape {name}", dialect, partial(work, *bound), most_rows)
+def probe(name: str, dialect: str, work: Callable[..., Work], *bound: object) -> Probe:
+    is_counted = name[0].isdigit() and not name.startswith("500 columns")
+    most_rows = MILLION * (1 if is_counted else 10)
+    return Probe(f"shape {name}", dialect, partial(work, *bound), most_rows)
 
+
+def probes() -> Iterator[Probe]:
     for name, data in DATA.items():
         yield probe(f"{name}: load", TSQL, load, data)
         for verb, (script, peer) in AFTER_LOAD.items():
             yield probe(f"{name}: {verb}", TSQL, after_load, data, script, peer)
+    for verb, (script, peer) in WIDE.items():
+        yield probe(f"500 columns: {verb}", TSQL, after_load, wide, script, peer)
+    for verb, (first, script) in WIDE_CHANGES.items():
+        yield probe(f"500 columns: {verb}", TSQL, wide_change, first, script)
     yield probe("2,000 partitions: CTAS", TSQL, partitioned)
     yield probe("2,000 partitions: U-SQL insert", USQL, add_partitions)
     yield probe("2,000 partitions: read all", TSQL, read_partitions, "l > 0")
@@ -304,18 +308,9 @@ def probes() -> Iterator[Probe]:
         for format in ("csv", "parquet"):
             yield probe(f"10,000 files: {dialect} {format}", dialect, read_files, dialect, format)
         yield probe(f"1,000 tables: {dialect} create", dialect, many_tables, dialect)
-        yield probe(f"10,000 lines: {dialect}", dialect, long_script, dialect)
-        yield probe(f"10,000 values: {dialect}", dialect, values_list, dialect)
         yield probe(f"rejected rows: {dialect}", dialect, rejects, dialect, "")
     yield probe("rejected rows: kept", TSQL, rejects, TSQL, ", ERRORFILE = '/rejects'")
     yield probe("1,000 tables: union", TSQL, read_tables)
-    yield probe("1,000 inserts", TSQL, inserts, "", "")
-    yield probe("1,000 inserts: one transaction", TSQL, inserts, "BEGIN TRAN;", "COMMIT;")
-    yield probe("2,000 queries", TSQL, many_queries)
-    yield probe("500 rowsets in a chain", USQL, many_rowsets)
-    in_list = "CASE WHEN i IN ({}0) THEN k END"
-    yield probe("10,000 items after IN", TSQL, long_expression, in_list, "{}, ", 10_000)
-    yield probe("1,000 WHENs", TSQL, long_expression, "CASE i {} END", "WHEN {} THEN k ", 1000)
     for name, query in TIGHT.items():
         yield probe(f"tight memory: {name}", TSQL, tight, query)
     for names in (MIXED, "i", "x", "w", "g", "s", "bin", "d, dt, tm"):
