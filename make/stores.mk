@@ -6,7 +6,7 @@ $(OUT)/objects-tool: $(OUT)/objects/tests/stores/objects_tool.o \
 	$(filter $(addprefix $(OUT)/objects/src/,base/% convert/% objects/%),$(OBJECTS))
 	@$(COMPILE) -o $@ $^ -Wl,--as-needed $(LIBRARIES)
 
-stores: $(OUT)/tarn $(OUT)/objects-tool | setup-stores
+stores: $(OUT)/tarn $(OUT)/libtarn.so.0 $(OUT)/objects-tool | setup-stores
 	TARN=$(OUT)/tarn $(PYTHON) -m pytest -q tests/stores
 
 # The crashes, pauses and rival writers of docs/safety.md, at their full sizes.

@@ -56,7 +56,9 @@ class Survey:
             return
         if (key := (probe.dialect, rows)) not in self.shared:
             folder = self.folder.with_suffix(f".{probe.dialect}-{rows}")
-            self.shared[key] = self.open.enter_context(closing(Session(folder, work, self.settings)))
+            self.shared[key] = self.open.enter_context(
+                closing(Session(folder, work, self.settings))
+            )
         yield self.shared[key]
 
     def time_once(self, probe: Probe, rows: int, checks: bool = False) -> tuple[float, float]:
@@ -76,7 +78,9 @@ class Survey:
         times = []
         for run in range(runs):
             tenth, peer_tenth = self.time_once(probe, self.rows // 10)
-            whole, peer_whole = self.time_once(probe, self.rows, bool(check and not check.script and not run))
+            whole, peer_whole = self.time_once(
+                probe, self.rows, bool(check and not check.script and not run)
+            )
             times.append((whole, tenth, peer_whole, peer_tenth))
             whole, tenth, peer_whole, peer_tenth = map(min, zip(*times, strict=True))
             timing = Timing(

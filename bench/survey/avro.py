@@ -27,7 +27,7 @@ def schema(types: dict[str, str]) -> str:
 
 
 def write(path: Path, types: dict[str, str], rows: list[Row], codec: str) -> None:
-    header = (2, "avro.schema", schema(types), "avro.codec", codec, 0)
+    header: list[int | str] = [2, "avro.schema", schema(types), "avro.codec", codec, 0]
     with path.open("wb") as file:
         file.write(b"Obj\x01" + b"".join(map(encode, header)) + MARKER)
         for start in range(0, len(rows), BLOCK_ROWS):

@@ -69,13 +69,19 @@ class Read:
         query = f"SELECT {self.values} FROM ({inputs.select(self.names, rows, self.dialect)})"
         is_text = ".csv" in self.path
         written = ", ".join(filter(None, (inputs.CSV * is_text, self.written)))
-        input = inputs.encoded(query, self.codec) if self.codec else inputs.file(query, self.path, written)
+        input = (
+            inputs.encoded(query, self.codec)
+            if self.codec
+            else inputs.file(query, self.path, written)
+        )
         source = self.peer.replace("$COLUMNS", peer_columns(self.names, self.dialect))
         if is_text:
             path = "plain.csv" if self.codec and not self.peer else self.path
             source = read_csv(path, self.names, self.peer, self.dialect)
         # Without a filter, Parquet's footers would hold the answer.
-        totals = f"SELECT {summary(self.names)} FROM {{}}" + " WHERE id + k > 0" * ("parquet" in self.path)
+        totals = f"SELECT {summary(self.names)} FROM {{}}" + " WHERE id + k > 0" * (
+            "parquet" in self.path
+        )
         peer = totals.format(source)
         columns = declare(self.names, self.dialect)
         if self.dialect == USQL:
@@ -120,10 +126,12 @@ READS = (
     Read(f"{CSV}()", path="in.csv.gz", label="gzip"),
     Read(f"{CSV}()", written="FORCE_QUOTE *", label="every field quoted"),
     Read(f"{CSV}()", values=QUOTES, label="quotes in values"),
-    Read(f"{CSV}()", values="* REPLACE (replace(s, ' m', chr(10)) AS s)", label="line ends in values"),
+    Read(
+        f"{CSV}()", values="* REPLACE (replace(s, ' m', chr(10)) AS s)", label="line ends in values"
+    ),
     Read(f"{CSV}()", US_TIMES.replace(" '", " = '"), US_TIMES, label="American times"),
     Read(f"{CSV}()", values="' ' || id || ' ', ' ' || f", names="id, f", label="padded numbers"),
-    *(Read(f"{CSV}()", names=n, label=f"only {n}") for n in "i l b x m t g s".split()),
+    *(Read(f"{CSV}()", names=n, label=f"only {n}") for n in "ilbxmtgs"),
     Read(f"{CSV}()", values="hex(bin)", names="bin", label="only bin"),
     Read(f"{CSV}(quoting: false)", "quote = ''"),
     Read(f"{CSV}(silent: true)", "ignore_errors = true"),
@@ -157,11 +165,16 @@ READS = (
     SynapseRead(f"{COPY} WITH (ENCODING = 'UTF16')", "encoding = 'utf-16'", codec="utf-16-le"),
     SynapseRead(f"{COPY} WITH (FILE_TYPE = 'PARQUET')", **PARQUET),
     SynapseRead(rowset("FORMAT = 'CSV'")),
-    SynapseRead(rowset("FORMAT = 'CSV', CODEPAGE = '1252'"), "encoding = 'latin-1'", values=LATIN, codec="cp1252"),
+    SynapseRead(
+        rowset("FORMAT = 'CSV', CODEPAGE = '1252'"),
+        "encoding = 'latin-1'",
+        values=LATIN,
+        codec="cp1252",
+    ),
     SynapseRead(rowset("FORMAT = 'PARQUET'"), **PARQUET),
     *(
         SynapseRead(rowset("FORMAT = 'CSV'"), names=n, label=f"only {n}")
-        for n in "b x w n_money d dt tm g".split()
+        for n in ["b", "x", "w", "n_money", "d", "dt", "tm", "g"]
     ),
     SynapseRead(delimited(COMMAS)),
     SynapseRead(delimited(f"{COMMAS}, STRING_DELIMITER = '\"'"), values=QUOTES),
@@ -194,11 +207,17 @@ class Write:
         setup, path = "", self.path
         if self.dialect == TSQL:
             setup = f"CREATE EXTERNAL FILE FORMAT f WITH (FORMAT_TYPE = {self.using});"
-            script = f"CREATE EXTERNAL TABLE e WITH (LOCATION = '/out/', FILE_FORMAT = f) AS {query}"
+            script = (
+                f"CREATE EXTERNAL TABLE e WITH (LOCATION = '/out/', FILE_FORMAT = f) AS {query}"
+            )
             path = "out/*"
         is_text = ".csv" in self.path
         options = ", ".join(filter(None, (inputs.CSV * is_text, self.peer)))
-        reread = read_csv(path, self.names, self.reread or "", self.dialect) if is_text else f"'{LAKE}/{path}'"
+        reread = (
+            read_csv(path, self.names, self.reread or "", self.dialect)
+            if is_text
+            else f"'{LAKE}/{path}'"
+        )
         if path.endswith(".json"):
             reread = f"read_json({reread}, {peer_columns(self.names)})"
         return Work(
@@ -219,7 +238,7 @@ WRITES = (
     Write(f"{OUT}()"),
     Write(f"{OUT}()", path="out.csv.gz", label="gzip"),
     *(Write(f"{OUT}()", order=f"ORDER BY {key}", label=f"ordered by {key}") for key in "fs"),
-    *(Write(f"{OUT}()", names=n, label=f"only {n}") for n in "i l b x n_float m t g s".split()),
+    *(Write(f"{OUT}()", names=n, label=f"only {n}") for n in [*"ilbxmtgs", "n_float"]),
     Write(f"{OUT}()", reread=None, names="bin", label="only bin"),
     Write(f"{OUT}(quoting: false)", "QUOTE ''"),
     Write(f"{OUT}(outputHeader: true)", reread="header = true"),
@@ -227,7 +246,9 @@ WRITES = (
     Write(f'{OUT}(nullEscape: "NULL")', "NULLSTR 'NULL'", "nullstr = 'NULL'", "id, z, zs"),
     Write(f"{OUT}(escapeCharacter: '^')"),
     Write(f'{OUT}(charFormat: "string")'),
-    Write(f'{OUT}(dateTimeFormat: "MM/dd/yyyy HH:mm:ss")', US_TIMES, US_TIMES.replace(" '", " = '")),
+    Write(
+        f'{OUT}(dateTimeFormat: "MM/dd/yyyy HH:mm:ss")', US_TIMES, US_TIMES.replace(" '", " = '")
+    ),
     Write(f"{OUT}(encoding: Encoding.[ASCII])"),
     *(
         Write(f"{OUT}(encoding: {name})", reread=f"encoding = '{peer}'" if peer else None)
@@ -237,7 +258,9 @@ WRITES = (
     Write("Outputters.Text(delimiter: '¦')", "DELIMITER '¦'", "delim = '¦'"),
     Write("Outputters.Parquet()", "FORMAT parquet", path="out.parquet"),
     Write("Outputters.Parquet(rowGroupRows: 10000)", "ROW_GROUP_SIZE 10000", path="out.parquet"),
-    Write('Outputters.Parquet(columnOptions: "0~gzip")', "CODEC gzip", names="s", path="out.parquet"),
+    Write(
+        'Outputters.Parquet(columnOptions: "0~gzip")', "CODEC gzip", names="s", path="out.parquet"
+    ),
     Write("new JsonOutputter()", "FORMAT json, ARRAY", path="out.json"),
     Write('new XmlOutputter("row")', "FORMAT json", None, "s, c, ns", "out.xml"),
     SynapseWrite(TEXT % ""),
@@ -252,12 +275,12 @@ XML_MAP = 'new SQL.MAP<string, string> { {"ns", "ns"}, {"s", "s"}, {"c", "c"} }'
 
 
 def write_avro(codec: str, folder: Path) -> None:
-    rows: list[avro.Row] = [*duckdb.sql(f"FROM '{folder}/in.json'").fetchall()]
+    rows: list[avro.Row] = [*duckdb.execute(f"FROM '{folder}/in.json'").fetchall()]
     avro.write(folder / "in", RECORD, rows, codec)
 
 
 def write_xml(folder: Path) -> None:
-    rows = duckdb.sql(f"SELECT ns, s, c FROM '{folder}/in.json'").fetchall()
+    rows = duckdb.execute(f"SELECT ns, s, c FROM '{folder}/in.json'").fetchall()
     lines = (f"<row><ns>{ns}</ns><s>{s}</s><c>{c}</c></row>\n" for ns, s, c in rows)
     (folder / "in").write_text(f"<rows>{''.join(lines)}</rows>", "utf-8")
 

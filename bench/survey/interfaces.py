@@ -18,7 +18,7 @@ from bench.survey.sample import TARN
 
 sys.path.append(str(Path(__file__).parents[2] / "tests"))
 import tds_client  # noqa: E402
-from lake import Lake  # noqa: E402
+from lake import Lake as Lake  # noqa: E402
 from server import Server  # noqa: E402
 
 

@@ -45,10 +45,13 @@ class Probe:
 def keep_result(dialect: str, query: str) -> str:
     """A script that puts a query's rows where RESULT reads them."""
     if dialect == USQL:
-        return f'@result = {query};\nOUTPUT @result TO "/result/0.parquet" USING Outputters.Parquet();'
+        return (
+            f'@result = {query};\nOUTPUT @result TO "/result/0.parquet" USING Outputters.Parquet();'
+        )
     return (
         "IF NOT EXISTS (SELECT * FROM sys.external_file_formats WHERE name = 'kept')\n"
         "    CREATE EXTERNAL FILE FORMAT kept WITH (FORMAT_TYPE = PARQUET);\n"
-        f"CREATE EXTERNAL TABLE result WITH (LOCATION = '/result/', FILE_FORMAT = kept) AS {query};\n"
+        "CREATE EXTERNAL TABLE result WITH (LOCATION = '/result/', FILE_FORMAT = kept)"
+        f" AS {query};\n"
         "DROP EXTERNAL TABLE result;"
     )

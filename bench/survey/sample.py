@@ -145,7 +145,8 @@ def load(dialect: str, table: str) -> str:
             f"COPY INTO {table} FROM '/{table}.parquet' WITH (FILE_TYPE = 'PARQUET');\n"
         )
     return (
-        f"CREATE TABLE {table} ({declared}, INDEX by_id CLUSTERED (id) DISTRIBUTED BY ROUND ROBIN);\n"
+        f"CREATE TABLE {table} ({declared},"
+        " INDEX by_id CLUSTERED (id) DISTRIBUTED BY ROUND ROBIN);\n"
         f'@{table} = EXTRACT {declared} FROM "/{table}.parquet" USING Extractors.Parquet();\n'
         f"INSERT INTO {table} SELECT * FROM @{table};\n"
     )

@@ -1,7 +1,7 @@
 """Probes of long scripts and statements. The counts in their names are those at a million rows."""
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
 
 from bench.survey import inputs
 from bench.survey.files import read_csv
@@ -27,7 +27,8 @@ def values_list(dialect: str, rows: int) -> Work:
     script = f"CREATE TABLE t (n int, s varchar(20), f float); INSERT t VALUES {values};"
     if dialect == USQL:
         script = (
-            "CREATE TABLE t (n int, s string, f double, INDEX x CLUSTERED (n) DISTRIBUTED BY HASH (n));"
+            "CREATE TABLE t (n int, s string, f double,"
+            " INDEX x CLUSTERED (n) DISTRIBUTED BY HASH (n));"
             f"INSERT INTO t VALUES {values.replace(chr(39), chr(34))};"
         )
     return Work(script, f"COPY (VALUES {values}) TO {PEER}", same_table())
@@ -84,7 +85,9 @@ def many_outputs(shared: bool, rows: int) -> Work:
 
 
 def long_query(count: int, form: str, item: str, rows: int) -> Work:
-    items = "".join(item.format(n=n, last=n - 1, v=n * 7) for n in range(1, scaled(count, rows) + 1))
+    items = "".join(
+        item.format(n=n, last=n - 1, v=n * 7) for n in range(1, scaled(count, rows) + 1)
+    )
     query = form.format(items)
     kept = f"CREATE TABLE kept WITH (HEAP) AS {query};" + keep_result(TSQL, "SELECT * FROM kept")
     work = on_sample(query, query, Check(RESULT, query, kept), TABLE_ROWS)

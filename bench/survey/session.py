@@ -108,7 +108,8 @@ def first_difference(peer: duckdb.DuckDBPyConnection, actual: str, expected: str
     )
     peer.execute("SET preserve_insertion_order = true")
     difference = peer.execute(
-        f"SELECT left(a::VARCHAR, 200), left(e::VARCHAR, 200) FROM {' POSITIONAL JOIN '.join(sides)}"
+        f"SELECT left(a::VARCHAR, 200), left(e::VARCHAR, 200)"
+        f" FROM {' POSITIONAL JOIN '.join(sides)}"
         f" WHERE a.there IS NULL OR e.there IS NULL OR {' OR '.join(tests)} LIMIT 1"
     ).fetchone()
     peer.execute("SET preserve_insertion_order = false")

@@ -135,8 +135,7 @@ def wide_change(first: str, script: str, rows: int) -> Work:
     numbered = "SELECT ROW_NUMBER() OVER (ORDER BY {}) AS id, * FROM t"
     queries = {
         "old": numbered.format("c0, c2"),
-        "s": f"SELECT * FROM ({numbered.format('c2, c0')}) AS q"
-        " WHERE id % 10 = 0",
+        "s": f"SELECT * FROM ({numbered.format('c2, c0')}) AS q WHERE id % 10 = 0",
     }
     own = "".join(f"CREATE TABLE {n} WITH (HEAP) AS {query};" for n, query in queries.items())
     peer = "".join(
@@ -205,8 +204,11 @@ def read_files(dialect: str, format: str, rows: int) -> Work:
     totals = "SELECT SUM(l) AS l, COUNT(s) AS s FROM"
     peer = f"{totals} {source}"
     if dialect == USQL:
-        extract = f'@in = EXTRACT l long, s string FROM "/in/{{*}}/{{*}}" USING Extractors.{format.title()}();'
-        return Work(extract + keep_result(USQL, f"{totals} @in"), peer, Check(RESULT, peer), (input,))
+        using = f"Extractors.{format.title()}()"
+        extract = f'@in = EXTRACT l long, s string FROM "/in/{{*}}/{{*}}" USING {using};'
+        return Work(
+            extract + keep_result(USQL, f"{totals} @in"), peer, Check(RESULT, peer), (input,)
+        )
     script = (
         f"{totals} OPENROWSET(BULK '/in/*/*', FORMAT = '{format}') WITH (l bigint, s varchar(50)) r"
     )
@@ -258,7 +260,9 @@ def rejects(dialect: str, options: str, rows: int) -> Work:
     peer = f"COPY (FROM {read_csv('in.csv', 'l, s', keeps)}) TO {PEER}"
     if dialect == TSQL:
         script = f"COPY INTO t FROM '/in.csv' WITH (MAXERRORS = {rows}{options})"
-        return Work(script, peer, same_table(), (input,), "CREATE TABLE t (l bigint, s varchar(50));")
+        return Work(
+            script, peer, same_table(), (input,), "CREATE TABLE t (l bigint, s varchar(50));"
+        )
     extract = '@in = EXTRACT l long?, s string FROM "/in.csv" USING Extractors.Csv(silent: true);'
     script = extract + keep_result(USQL, "SELECT * FROM @in WHERE l != null")
     return Work(script, peer, Check(RESULT, f"FROM {PEER}"), (input,))

@@ -59,7 +59,8 @@ def work(dialect: str, own: str, peer: str, is_equal: bool, rows: int) -> Work:
     summary, peer_summary = summaries(dialect, peer)
     script = f"SELECT {summary} AS v FROM ({own}) AS q"
     if dialect == USQL:
-        script = f'@q = {own};\nOUTPUT (SELECT {summary} AS v FROM @q) TO "/v.csv" USING Outputters.Csv();'
+        output = f'OUTPUT (SELECT {summary} AS v FROM @q) TO "/v.csv" USING Outputters.Csv();'
+        script = f"@q = {own};\n{output}"
     return Work(
         script,
         peer and f"SELECT {peer_summary} FROM ({peer})",
@@ -84,7 +85,10 @@ def probes_of_line(dialect: str, frame: str, line: str) -> Iterator[Probe]:
         queries = [table.sub(rf"\g<0>{variant}", query) for query in (own, peer)]
         name = f"{dialect} {text}" + (variant and f" [{variant[1:]}]")
         yield Probe(
-            name, dialect, partial(work, dialect, queries[0], queries[1], sign == "≡"), shares_lake=True
+            name,
+            dialect,
+            partial(work, dialect, queries[0], queries[1], sign == "≡"),
+            shares_lake=True,
         )
 
 

@@ -12,8 +12,7 @@ const Command *const commands[] = {
     &spark_command,   &vertex_command,  &help_command,     &completion_command, NULL,
 };
 
-const char tarn_summary[] =
-    "tarn runs U-SQL and Synapse T-SQL on a folder, and keeps tables as Delta Lake.";
+const char tarn_summary[] = "tarn runs U-SQL and Synapse T-SQL, and keeps tables as Delta Lake.";
 
 const CommandOption shared_options[] = {
     {"lake", "DIR|URL", "The lake. Default: $TARN_LAKE, then the current folder."},

@@ -15,6 +15,7 @@ static bool run_vertex(Program *p, Diag *diag) {
 const Command vertex_command = {
     .name = "vertex",
     .summary = "Run one task of a job. Spark calls it.",
+    .examples = "tarn vertex --libraries\n",
     .shared = "",
     .options =
         (const CommandOption[]){{"libraries", NULL, "List the files that are shipped to workers."},

@@ -26,7 +26,7 @@ from pyspark.accumulators import AddingAccumulatorParam
 from pyspark.serializers import NoOpSerializer
 
 from executor import Share, keyed, run_task, unpack
-from graph import PIECE_BYTES, GraphError
+from graph import GraphError
 from vertex import DRIVER, Letter, Receipt, Work
 
 SHIPPED = "spool.py", "vertex.py", "executor.py"
@@ -85,7 +85,7 @@ class Spark:
     def cores(self) -> int:
         if self.context.master.startswith("local") and "cluster" not in self.context.master:
             return int(self.context.defaultParallelism)
-        return int(self.context._jsc.sc().schedulerBackend().totalCoreCount().get())
+        return int(self.context._jsc.sc().schedulerBackend().totalCoreCount())
 
     def slots(self, still_wanted: Callable[[], bool]) -> int:
         if wanted := self.conf.get("spark.default.parallelism"):

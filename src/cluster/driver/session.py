@@ -76,7 +76,9 @@ class Session:
             label = LABEL.pack(n, self.number(), 0, sequence)
             parts.append(self.number())
             supplied.add([label + self.data()])
-        return Wave(name, program, assignments, inflows, supplied, parts, varies=bool(self.number()))
+        return Wave(
+            name, program, assignments, inflows, supplied, parts, varies=bool(self.number())
+        )
 
     def setting(self) -> Setting:
         bundle, files = self.driver.bundles.of(self.text())

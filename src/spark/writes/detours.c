@@ -32,7 +32,8 @@ static bool reads_lake(const Binder *b, Rel *rel, Rels *seen) {
     EACH (input, rel->inputs) {
         if (reads_lake(b, *input, seen)) return true;
     }
-    return rel->kind == REL_EXTRACT || (rel->kind == REL_TABLE && table_suits_vertices(b->environment, rel->table));
+    return rel->kind == REL_EXTRACT ||
+           (rel->kind == REL_TABLE && table_suits_vertices(b->environment, rel->table));
 }
 
 // Sorted rows are numbered in their order, which a spool would lose.

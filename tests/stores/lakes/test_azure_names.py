@@ -1,6 +1,7 @@
 """Where Azure's names differ from Azurite's."""
 
 import time
+import uuid
 
 import pyarrow as pa
 import pytest
@@ -49,7 +50,7 @@ def test_vacuum_keeps_a_file_whose_folder_has_lost_its_dot(lake):
     write_deltalake(lake.location("t"), rows, **options)
     (named,) = (name for name in lake.names() if name.endswith(".parquet"))
     lake.put(listed := named.replace("Inc./", "Inc/"), lake.get(named))
-    lake.put(orphan := listed.replace("part-", "part-0"), "")
+    lake.put(orphan := f"{listed.rpartition('/')[0]}/part-{uuid.uuid4()}.snappy.parquet", "")
     time.sleep(1.01)  # The service's times are in whole seconds.
     lake.run("vacuum", "--retain-hours", "0")
     assert lake.get(listed) and lake.get(orphan) is None

@@ -46,7 +46,9 @@ def test_members_of_gzip_and_an_amended_start(lake, proxy):
     outputter = "new Microsoft.Analytics.Samples.Formats.Json.JsonOutputter()"
     lake.usql(copying("/in.csv.gz", "/out.json", outputter))
     assert [row["id"] for row in json.loads(lake.get("/out.json"))] == list(range(10_000))
-    assert sum(read.bytes_down for read in proxy.seen("GET", "/in.csv.gz")) == len(packed)
+    # The start is read once more, for the file's form.
+    fetched = sum(read.bytes_down for read in proxy.seen("GET", "/in.csv.gz"))
+    assert len(packed) <= fetched <= len(packed) + (2 << 20)
 
 
 @on_one_store
@@ -70,14 +72,15 @@ def test_a_file_set_takes_listings_and_one_request_for_each_file(lake, proxy):
     names += [f"f{i}" for i in range(20)]
     for i, name in enumerate(names):
         lake.put(f"/in/{'ab'[i % 2]}/{name}.csv", f"{i}\n")
-    lake.put("/in/a", "")  # A folder's marker.
+    lake.put("/in/a" + "/" * (lake.bucket.server.kind == "s3"), "")  # A folder's marker.
     proxy.page_size = 10
     lake.usql("""@r = EXTRACT i int, name string, size = FILE.LENGTH()
             FROM "/in/{*}/{name}.csv" USING Extractors.Csv();
         OUTPUT @r TO "/é %25+/out.csv" ORDER BY i USING Outputters.Tsv(quoting: false);""")
     found = lake.get("/é %+/out.csv").decode().splitlines()
     assert found == [f"{i}\t{name}\t{len(str(i)) + 1}" for i, name in enumerate(names)]
-    assert len([r for r in proxy.seen(".*", "/in/") if not r.is_listing]) == len(names)
+    # One file is read once more, for its form.
+    assert len([r for r in proxy.seen(".*", "/in/") if not r.is_listing]) == len(names) + 1
 
 
 def test_a_load_sees_a_change_that_keeps_the_size_and_the_second(lake, proxy):

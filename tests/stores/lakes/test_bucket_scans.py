@@ -209,7 +209,7 @@ def test_a_table_of_another_engine(lake):
     lake.bucket.put("beside.parquet", file)
     beside = {"path": f"{lake.bucket.url}/beside.parquet", **add}
     lake.put(f"{log}/{2:020}.json", json.dumps({"add": beside}))
-    assert "beside.parquet" in lake.run("sql", "SELECT SUM(id) FROM t", status=1).stderr
+    assert "beside.parquet" in lake.run("sql", "SELECT SUM(id) FROM t", status=3).stderr
     mount = f"/all={lake.bucket.url}"
     assert lake.rows("SELECT COUNT(id) FROM t", "--mount", mount) == [(150,)]
 

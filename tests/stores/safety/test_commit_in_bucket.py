@@ -193,7 +193,8 @@ def test_a_long_commit_is_staged_and_a_damaged_table_can_be_dropped(direct):
     bounds = ", ".join(map(str, range(90)))
     direct.run(
         "sql",
-        f"""CREATE TABLE T (n int, day int) WITH (PARTITION (day RANGE RIGHT FOR VALUES ({bounds})));
+        f"""CREATE TABLE T (n int, day int)
+            WITH (PARTITION (day RANGE RIGHT FOR VALUES ({bounds})));
         INSERT T VALUES {partitions}""",
     )
     assert json.loads(direct.get(direct.names("/_tarn/log/0")[-1]))["steps"][0]["held"]

@@ -15,7 +15,8 @@ VACUUM = ["vacuum", "--retain-hours", "0"]
 
 
 def view_of(name, number):
-    return f"DROP VIEW IF EXISTS {name}; CREATE VIEW {name} AS SELECT * FROM (VALUES ({number})) AS T(n);"
+    query = f"SELECT * FROM (VALUES ({number})) AS T(n)"
+    return f"DROP VIEW IF EXISTS {name}; CREATE VIEW {name} AS {query};"
 
 
 def output(text):

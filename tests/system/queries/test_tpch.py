@@ -20,7 +20,7 @@ def expected(value):
 @pytest.fixture(scope="module")
 def loaded(tarn, tmp_path_factory):
     lake = Lake(tarn, tmp_path_factory.mktemp("tpch"))
-    lake.run("sql", generate(lake.folder, 0.02))
+    lake.run("sql", generate(lake.path, 0.02))
     model = duckdb.connect()
     for file in lake.file("tpch").iterdir():
         model.execute(f"CREATE VIEW {file.stem} AS FROM '{file}'")

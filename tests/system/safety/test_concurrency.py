@@ -202,7 +202,7 @@ def test_usql_jobs_run_again_by_themselves(lake):
 
     race(lake, [increment] * WRITERS, upkeep(lake, "A"))
     assert lake.rows("SELECT n FROM A") == [(WRITERS * rounds,)]
-    assert lake.get("/last.csv") == f"{WRITERS * rounds}\n".encode()
+    assert lake.get("/last.csv") == f"{WRITERS * rounds}\r\n".encode()
 
 
 def test_delta_rs_is_one_of_the_writers(lake):

@@ -115,7 +115,9 @@ def test_output_files_are_those_of_one_machine(spark, alone):
         USING Outputters.Csv(outputHeader : true, encoding : Encoding.Unicode);
         OUTPUT @in TO "/out/all.json.gz"
         USING new Microsoft.Analytics.Samples.Formats.Json.JsonOutputter();
-        OUTPUT @in TO "/out/all.parquet" USING Outputters.Parquet();
+        OUTPUT @in TO "/out/all.parquet" USING Outputters.Parquet();"""
+    # A job that sorts keeps no other output in the input's order.
+    sorting = f"""{EXTRACT}
         OUTPUT @in TO "/out/{{p}}.csv" ORDER BY k DESC USING Outputters.Csv(outputHeader : true);"""
 
     def outputs(lake):
@@ -126,8 +128,9 @@ def test_output_files_are_those_of_one_machine(spark, alone):
         }
         return {file.name: readers[file.suffix](file) for file in lake.file("out").iterdir()}
 
-    alone.usql(script)
-    assert spark.usql(script, *ON_SPARK)["files_written"] == 8
+    for job, files in (script, 3), (sorting, 5):
+        alone.usql(job)
+        assert spark.usql(job, *ON_SPARK)["files_written"] == files
     assert outputs(spark) == outputs(alone)
     assert pyarrow.parquet.ParquetFile(spark.file("out/all.parquet")).num_row_groups >= 3
     assert_sound(spark)

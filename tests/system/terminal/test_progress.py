@@ -22,7 +22,7 @@ def test_the_bar_gives_way_to_messages_and_the_summary(terminal):
 def test_a_long_job_shows_rows_rate_and_time_left(lake, terminal):
     lake.write("numbers.csv", "".join(f"{n}\n" for n in range(1000)) * 20_000)
     lake.script("""@n = EXTRACT n int FROM "/numbers.csv" USING Extractors.Csv();
-        @slow = SELECT Regex.Replace(new string('a', 300 + n % 2), "a", "b").Length AS size FROM @n;
+        @slow = SELECT Regex.Replace(new string('a', 300 + n), "a", "b").Length AS size FROM @n;
         OUTPUT @slow TO "/out.csv" USING Outputters.Csv();""")
     shown = terminal("tarn run script.usql")
     shown.wait(r"[━─]+ +\d+% +[\d.]+[kM]? rows +[\d.]+[kM]? rows/s +[\d:]+ left")
