@@ -112,36 +112,31 @@ static int first_weekday_argument(const Call *call) {
 }
 
 // Compiles `rows` apart for each usual part, which makes its divisions multiplications.
-#define PART_CASE(rows, part) \
-    case part:                \
-        return rows(call, part)
-#define RETURN_BY_PART(rows, part)         \
-    switch (part) {                        \
-        PART_CASE(rows, PART_YEAR);        \
-        PART_CASE(rows, PART_MONTH);       \
-        PART_CASE(rows, PART_DAY_OF_YEAR); \
-        PART_CASE(rows, PART_DAY);         \
-        PART_CASE(rows, PART_ISO_WEEK);    \
-        PART_CASE(rows, PART_WEEKDAY);     \
-        PART_CASE(rows, PART_HOUR);        \
-        PART_CASE(rows, PART_MINUTE);      \
-        PART_CASE(rows, PART_SECOND);      \
-    default: return rows(call, part);      \
-    }
+#define BY_PART(rows, part)                                      \
+    ((part) == PART_YEAR          ? rows(call, PART_YEAR)        \
+     : (part) == PART_MONTH       ? rows(call, PART_MONTH)       \
+     : (part) == PART_DAY_OF_YEAR ? rows(call, PART_DAY_OF_YEAR) \
+     : (part) == PART_DAY         ? rows(call, PART_DAY)         \
+     : (part) == PART_ISO_WEEK    ? rows(call, PART_ISO_WEEK)    \
+     : (part) == PART_WEEKDAY     ? rows(call, PART_WEEKDAY)     \
+     : (part) == PART_HOUR        ? rows(call, PART_HOUR)        \
+     : (part) == PART_MINUTE      ? rows(call, PART_MINUTE)      \
+     : (part) == PART_SECOND      ? rows(call, PART_SECOND)      \
+                                  : rows(call, part))
 
 // YEAR and its kin have only the one argument.
 SPECIALIZED bool part_rows(Call *call, Part part) {
     size_t index = call->arg_count > 1;
     int first_weekday = index ? first_weekday_argument(call) : 1;
-    EACH_ROW (row, call) RESULT(call, int32_t)
-    [row] = part_of(part, moment_argument(call, index, row), first_weekday);
+    int32_t *out = call->result.data;
+    EACH_ROW (row, call) out[row] = part_of(part, moment_argument(call, index, row), first_weekday);
     return true;
 }
 
 // Without an argument for the part, the variant is it.
 static bool part_kernel(Call *call) {
     Part part = call->arg_count > 1 ? part_argument(call) : (Part)call->function->variant;
-    RETURN_BY_PART(part_rows, part)
+    return BY_PART(part_rows, part);
 }
 
 // All names of months and days fit in a cell.
@@ -186,7 +181,7 @@ SPECIALIZED bool add_rows(Call *call, Part part) {
     return true;
 }
 
-static bool add_kernel(Call *call){RETURN_BY_PART(add_rows, part_argument(call))}
+static bool add_kernel(Call *call) { return BY_PART(add_rows, part_argument(call)); }
 
 // How many whole parts lie between `us` and a Sunday before the calendar's start.
 SPECIALIZED int64_t boundaries_before(Part part, int64_t us) {
@@ -217,15 +212,17 @@ SPECIALIZED bool difference_rows(Call *call, Part part) {
     return true;
 }
 
-static bool difference_kernel(Call *call){RETURN_BY_PART(difference_rows, part_argument(call))}
+static bool difference_kernel(Call *call) { return BY_PART(difference_rows, part_argument(call)); }
 
 // Moves `*us` back to the start of its span, of `width` parts; one span starts at `origin_us`.
 SPECIALIZED bool to_span_start(Part part, int64_t width, int64_t origin_us, int64_t *us) {
     int64_t span_us;
     if (!parts[part].months && !__builtin_mul_overflow(width, parts[part].ns / NS(1), &span_us)) {
         int64_t past_us = (*us - origin_us) % span_us;
-        *us -= past_us < 0 ? past_us + span_us : past_us;
-        return *us >= FIRST_TIMESTAMP_US;
+        if (past_us < 0) past_us += span_us;
+        TRY(past_us <= *us - FIRST_TIMESTAMP_US);
+        *us -= past_us;
+        return true;
     }
     int64_t count = boundaries_before(part, *us) - boundaries_before(part, origin_us) + 1;
     for (count -= (count % width + width) % width;; count -= width) {
@@ -258,7 +255,7 @@ SPECIALIZED bool truncate_rows(Call *call, Part part) {
     return true;
 }
 
-static bool truncate_kernel(Call *call) { RETURN_BY_PART(truncate_rows, part_argument(call)) }
+static bool truncate_kernel(Call *call) { return BY_PART(truncate_rows, part_argument(call)); }
 
 static bool bucket_kernel(Call *call) {
     EACH_ROW (row, call) {
