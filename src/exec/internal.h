@@ -111,6 +111,9 @@ Pos pos_copy(Arena *arena, Pos pos);
 MUST_USE bool run_plan(Work *work, const Job *job, const Plan *plan, Diag *diag);
 // Plans and runs a part of a job that has been cut for Spark, and adds nothing to the record.
 MUST_USE bool run_fragment(Work *work, Job *job, bool on_vertex, Measures **out, Diag *diag);
+
+// endpoints.c
+
 // These take the counts of a finished endpoint. `write` may be null.
 void count_source(Meter *meter, const Source *source);
 void count_sink(Work *work, Meter *meter, const Write *write, const Sink *sink);

@@ -1,6 +1,5 @@
-// A connection's variables, and the @@ names and functions that describe it.
+// The @@ names and the functions that describe a connection and its server.
 #include "bind/system/internal.h"
-#include "expr/compute.h"
 
 #define PRODUCT_VERSION "10.0.15225.0"  // Tools take a dedicated pool's abilities from it.
 
@@ -10,31 +9,6 @@ enum {
     // CONCAT_NULL_YIELDS_NULL.
     FIXED_OPTIONS = 8 | 16 | 32 | 1024 | 64 | 256 | 4096,
 };
-
-Local *local_find(Locals locals, Str name) {
-    EACH (local, locals) {
-        if (str_equal_fold(local->name, name)) return local;
-    }
-    return NULL;
-}
-
-typedef struct {
-    Function function;  // First, so that its kernel can find the rest.
-    const Local *local;
-} LocalReader;
-
-static bool read_local(Call *call) {
-    EACH_ROW (row, call)
-        call_set_value(call, row, ((const LocalReader *)call->function)->local->value);
-    return true;
-}
-
-bool reads_changing_local(const Expr *e) {
-    EACH (arg, e->args) {
-        if (reads_changing_local(*arg)) return true;
-    }
-    return e->kind == EXPR_CALL && e->function->kernel == read_local;
-}
 
 static Value number(int64_t n) { return value_integer(NULLABLE(INT32), n); }
 static Value word(const char *text) { return value_text(SYSNAME, str_from(text)); }
@@ -47,47 +21,29 @@ static Value identity(LastIdentity last) {
     return last.known ? value_integer(type, last.value) : value_null(type);
 }
 
-// The @@ names, the functions of no argument, and SERVERPROPERTY's names after a colon.
-static bool find_fact(const Binder *b, Str name, Value *out) {
-    const Session *s = b->environment->session;
-    const Caught *caught = s->caught ? s->caught : &(Caught){0};
-    const Login *login = &s->self->login;
-    Value none = value_null(TYPE(INT32));
-    const struct {
-        const char *names;
-        Value value;
-    } facts[] = {
-        {"@@ROWCOUNT", number(MIN(s->row_count, INT32_MAX))},
-        {"ROWCOUNT_BIG", value_integer(TYPE(INT64), s->row_count)},
-        {"@@IDENTITY", identity(s->identity)},
-        {"SCOPE_IDENTITY", identity(s->scope_identity)},
-        {"@@ERROR", number(s->error_number)},
-        {"@@TRANCOUNT", number(s->transaction_depth)},
-        {"XACT_STATE", value_integer(TYPE(INT16), s->doomed ? -2 : s->transaction_depth > 0)},
-        {"ERROR_NUMBER", s->caught ? number(caught->number) : none},
-        {"ERROR_SEVERITY", s->caught ? number(caught->severity) : none},
-        {"ERROR_STATE", s->caught ? number(caught->state) : none},
-        {"ERROR_LINE", s->caught ? number(caught->line) : none},
-        {"ERROR_MESSAGE", s->caught ? value_text(tsql_string_type(true, 4000), caught->message)
-                                    : value_null(tsql_string_type(true, 4000))},
-        {"ERROR_PROCEDURE", unless_empty(SYSNAME, caught->procedure)},
-        {"@@NESTLEVEL", number(s->nest_level)},
-        {"@@PROCID", number(s->procedure_id)},
-        {"@@SPID", value_integer(TYPE(INT16), s->self->id)},
-        {"@@DATEFIRST", value_integer(TYPE(UINT8), s->dates.first_weekday)},
+typedef struct {
+    const char *names;
+    Value value;
+} NamedValue;
+
+static bool find_named(const NamedValue *values, size_t count, Str name, Value *out) {
+    for (size_t i = 0; i < count; i++) {
+        *out = values[i].value;
+        if (words_contain(values[i].names, name, true)) return true;
+    }
+    return false;
+}
+
+// What is the same for every connection.
+static bool find_server_fact(Str name, Value *out) {
+    const NamedValue facts[] = {
         {"@@MAX_PRECISION", value_integer(TYPE(UINT8), MOST_PRECISION)},
         {"@@LANGUAGE", word("us_english")},
         {"@@VERSION", word("Microsoft Azure SQL Data Warehouse - " PRODUCT_VERSION " (tarn)")},
         {"@@MICROSOFTVERSION", number(PRODUCT_NUMBER)},
         {"@@LANGID", value_integer(TYPE(INT16), 0)},
         {"@@MAX_CONNECTIONS", number(INT16_MAX)},
-        {"@@OPTIONS", number(FIXED_OPTIONS | (s->options.switches & UINT16_MAX))},
-        {"@@TEXTSIZE", number(s->options.text_size ?: INT32_MAX)},
-        {"@@LOCK_TIMEOUT", number(s->options.lock_timeout_ms)},
         {"@@SERVERNAME @@SERVICENAME :ServerName :MachineName", word("tarn")},
-        {"SUSER_SNAME SUSER_NAME SYSTEM_USER ORIGINAL_LOGIN", value_text(SYSNAME, login->name)},
-        {"HOST_NAME", value_text(SYSNAME, login->host)},
-        {"APP_NAME", value_text(SYSNAME, login->program)},
         {"USER CURRENT_USER SESSION_USER", word("dbo")},
         {"CURRENT_TIMEZONE", word("(UTC) Coordinated Universal Time")},
         {"CURRENT_TIMEZONE_ID", word("UTC")},
@@ -116,40 +72,43 @@ static bool find_fact(const Binder *b, Str name, Value *out) {
          ":FilestreamConfiguredLevel :FilestreamEffectiveLevel",
          number(0)},
     };
-    for (size_t i = 0; i < COUNT_OF(facts); i++) {
-        *out = facts[i].value;
-        if (words_contain(facts[i].names, name, true)) return true;
-    }
+    return find_named(facts, COUNT_OF(facts), name, out);
+}
+
+bool find_connection_fact(const Binder *b, Str name, Value *out) {
+    const Session *s = b->environment->session;
+    const Caught *caught = s->caught ? s->caught : &(Caught){0};
+    const Login *login = &s->self->login;
+    Value none = value_null(TYPE(INT32));
+    const NamedValue facts[] = {
+        {"@@ROWCOUNT", number(MIN(s->row_count, INT32_MAX))},
+        {"ROWCOUNT_BIG", value_integer(TYPE(INT64), s->row_count)},
+        {"@@IDENTITY", identity(s->identity)},
+        {"SCOPE_IDENTITY", identity(s->scope_identity)},
+        {"@@ERROR", number(s->error_number)},
+        {"@@TRANCOUNT", number(s->transaction_depth)},
+        {"XACT_STATE", value_integer(TYPE(INT16), s->doomed ? -2 : s->transaction_depth > 0)},
+        {"ERROR_NUMBER", s->caught ? number(caught->number) : none},
+        {"ERROR_SEVERITY", s->caught ? number(caught->severity) : none},
+        {"ERROR_STATE", s->caught ? number(caught->state) : none},
+        {"ERROR_LINE", s->caught ? number(caught->line) : none},
+        {"ERROR_MESSAGE", s->caught ? value_text(tsql_string_type(true, 4000), caught->message)
+                                    : value_null(tsql_string_type(true, 4000))},
+        {"ERROR_PROCEDURE", unless_empty(SYSNAME, caught->procedure)},
+        {"@@NESTLEVEL", number(s->nest_level)},
+        {"@@PROCID", number(s->procedure_id)},
+        {"@@SPID", value_integer(TYPE(INT16), s->self->id)},
+        {"@@DATEFIRST", value_integer(TYPE(UINT8), s->dates.first_weekday)},
+        {"@@OPTIONS", number(FIXED_OPTIONS | (s->options.switches & UINT16_MAX))},
+        {"@@TEXTSIZE", number(s->options.text_size ?: INT32_MAX)},
+        {"@@LOCK_TIMEOUT", number(s->options.lock_timeout_ms)},
+        {"SUSER_SNAME SUSER_NAME SYSTEM_USER ORIGINAL_LOGIN", value_text(SYSNAME, login->name)},
+        {"HOST_NAME", value_text(SYSNAME, login->host)},
+        {"APP_NAME", value_text(SYSNAME, login->program)},
+    };
+    if (find_named(facts, COUNT_OF(facts), name, out) || find_server_fact(name, out)) return true;
     TRY(str_equal_fold(name, STR("SESSION_ID")));
     *out = value_text(SYSNAME, str_format(b->arena, "SID%d", s->self->id));
-    return true;
-}
-
-void expect_of_parameter(Typer *t, const Expr *null, Type type) {
-    const Session *session = ((Binder *)t)->environment->session;
-    EACH (local, session ? session->locals : (Locals){0}) {
-        if (local->use.script && local->use.script == null->pos.script &&
-            local->use.offset == null->pos.offset && !local->expected.kind)
-            local->expected = type;
-    }
-}
-
-bool bind_session_variable(Binder *b, Name name, const Expr **out) {
-    const Local *local = local_find(b->environment->session->locals, name.text);
-    Value value = local ? local->value : (Value){0};
-    *out = NULL;
-    if (!local && !str_starts_with(name.text, STR("@@"))) return true;
-    if (!local && !find_fact(b, name.text, &value))
-        return fail_unsupported(b->diag, name.pos, str_to_c(b->arena, name.text));
-    if (!local || !local->changing) {
-        *out = expr_constant(b->arena, value, name.pos);
-        return true;
-    }
-    LocalReader *reader = CLONE(
-        b->arena, (LocalReader){{.name = "a variable", .kernel = read_local, .safe = true}, local});
-    Expr read = *expr_call(b->arena, &reader->function, value.type, (Exprs){0}, name.pos);
-    read.has_column = true;  // So it is neither folded nor computed early.
-    *out = CLONE(b->arena, read);
     return true;
 }
 
@@ -179,7 +138,8 @@ static bool look_up_setting(Binder *b, Name function, Exprs arguments, Value *ou
         *out = session_property(property);
         return true;
     }
-    return out->null || find_fact(b, str_format(b->arena, ":%.*s", STR_ARG(property)), out) ||
+    return out->null ||
+           find_connection_fact(b, str_format(b->arena, ":%.*s", STR_ARG(property)), out) ||
            fail_unsupported(b->diag, pos,
                             str_format(b->arena, "the property %s", diag_show(property).text).ptr);
 }
@@ -195,7 +155,7 @@ bool bind_connection_function(Binder *b, const Node *call, const Expr **out) {
         TRY(bind_call_arguments(b, call, &arguments));
         if (formats) return bind_format_message(b, arguments, name.pos, out);
         TRY(look_up_setting(b, name, arguments, &value));
-    } else if (call->operands.count > 1 || !find_fact(b, name.text, &value)) {
+    } else if (call->operands.count > 1 || !find_connection_fact(b, name.text, &value)) {
         return true;
     }
     *out = expr_constant(b->arena, value, name.pos);

@@ -35,6 +35,9 @@ typedef LIST(Constraint) Constraints;
 Constraints list_constraints(Arena *arena, const Table *table);
 int32_t default_id(int32_t table_id, int column_id);
 
+// connection.c: an @@ name, a function of no argument, or a colon and a name of SERVERPROPERTY's.
+bool find_connection_fact(const Binder *b, Str name, Value *out);
+
 // load_views.c. `*out` is null if there is no such view.
 MUST_USE bool bind_load_view(Binder *b, Str database, Name name, Rel **out);
 
