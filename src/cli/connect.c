@@ -19,7 +19,7 @@ static bool stop(void *context, int signal) {
 
 bool attend_connection(Arena *arena, Connection *connection, Diag *diag) {
     TRY(signals_listen(arena, stop, CLONE(arena, (Run){.connection = connection}), diag));
-    progress_show_connection(arena, connection);
+    progress_show(arena, connection);
     return true;
 }
 

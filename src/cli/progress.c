@@ -11,8 +11,7 @@
 enum { DELAY_MS = 1000, FRAME_MS = 100, WIDEST_BAR = 32, NARROWEST_BAR = 8 };
 
 typedef struct {
-    ProgressReader *read;
-    const void *context;
+    const Connection *connection;
     pthread_t thread;
     sem_t ended;
     double start, plan_start;
@@ -64,7 +63,7 @@ static void add_bar(Builder *out, int width, double fraction, double seconds) {
 }
 
 static void draw(Bar *bar) {
-    Progress p = bar->read(bar->context);
+    Progress p = connection_progress(bar->connection);
     double now = clock_seconds();
     if (p.plan_number != bar->plan_number) bar->plan_start = now - FRAME_MS / 2000.0;
     bar->plan_number = p.plan_number;
@@ -96,18 +95,12 @@ static void end_bar(void *argument) {
     pthread_join(bar->thread, NULL);
 }
 
-void progress_show(Arena *arena, ProgressReader *read, const void *context) {
+void progress_show(Arena *arena, const Connection *connection) {
     if (!terminal_is_lively()) return;
     double now = clock_seconds();
-    Bar *bar = CLONE(arena, (Bar){read, context, .start = now, .plan_start = now});
+    Bar *bar = CLONE(arena, (Bar){connection, .start = now, .plan_start = now});
     sem_init(&bar->ended, 0, 0);
     if (!pthread_create(&bar->thread, NULL, draw_frames, bar)) arena_defer(arena, end_bar, bar);
-}
-
-static Progress read_connection(const void *connection) { return connection_progress(connection); }
-
-void progress_show_connection(Arena *arena, const Connection *connection) {
-    progress_show(arena, read_connection, connection);
 }
 
 static void add_rows(Builder *out, const char *verb, uint64_t rows, uint64_t files) {

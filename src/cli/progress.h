@@ -3,12 +3,8 @@
 
 #include "exec/progress.h"
 
-// Called on another thread.
-typedef Progress ProgressReader(const void *context);
-
 // Shows the bar until `arena` closes, if the terminal is lively.
-void progress_show(Arena *arena, ProgressReader *read, const void *context);
-void progress_show_connection(Arena *arena, const Connection *connection);
+void progress_show(Arena *arena, const Connection *connection);
 
 // As "1.2 s: read 3,000,000 rows in 2 files, wrote ...".
 Str progress_summary(Arena *arena, const Progress *progress, double seconds);

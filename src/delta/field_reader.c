@@ -1,3 +1,4 @@
+// Makes a column of a field in a `schemaString`.
 #include "base/flavor.h"
 #include "base/shape.h"
 #include "convert/parse.h"

@@ -1,3 +1,4 @@
+// Makes a field of a `schemaString` from a column.
 #include "base/shape.h"
 #include "delta/fields.h"
 #include "delta/types.h"

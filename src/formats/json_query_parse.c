@@ -1,3 +1,4 @@
+// Parses a JSONPath.
 #include "convert/parse.h"
 #include "formats/json_query.h"
 

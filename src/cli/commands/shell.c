@@ -52,7 +52,7 @@ static bool run_entry(Prompt *p, Str text) {
     p->cancelled = false;
     connection_resume(shell->connection);
     p->running = true;
-    progress_show_connection(running, shell->connection);
+    progress_show(running, shell->connection);
     bool ok = is_command ? shell_run_dot_command(shell, text, &diag)
                          : shell_run(shell, shell->dialect, text, &diag);
     p->running = false;
