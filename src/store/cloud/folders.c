@@ -37,6 +37,15 @@ static Entry entry_of(ObjectPlace place, const Blob *object) {
     return entry;
 }
 
+// Rights are often given for "PREFIX/*" alone, which has neither PREFIX nor the names above it.
+static bool is_at_or_above_root(const Store *s, ObjectPlace place, Arena *arena) {
+    Str url = path_join(arena, container_url(place.container), place.key);
+    EACH (mount, s->mounts) {
+        if (path_within(mount->root, url)) return true;
+    }
+    return !place.key.len || path_within(s->root, url);
+}
+
 // Some programs mark a folder with an empty object of its name.
 static bool look(Store *s, Str path, bool for_folder, Arena *arena, Entry *out, Diag *diag) {
     ObjectPlace place;
@@ -44,7 +53,8 @@ static bool look(Store *s, Str path, bool for_folder, Arena *arena, Entry *out, 
     bool is_folder = false;
     *out = (Entry){0};
     TRY(locate_object(s, path, arena, &place, diag));
-    TRY(!place.key.len || object_stat(place.container, place.key, arena, &object, diag));
+    TRY(is_at_or_above_root(s, place, arena) ||
+        object_stat(place.container, place.key, arena, &object, diag));
     if (for_folder && !(object.exists && object.size))
         TRY(objects_any(place.container, folder_prefix(arena, place.key), &is_folder, diag));
     if (is_folder || object.exists) *out = entry_of(place, is_folder ? NULL : &object);
