@@ -115,6 +115,7 @@ struct Insert {
 typedef struct {
     Str path;  // As the script's user knows it.
     JournalStep step;
+    bool is_tried;  // Its object store has been found to take it.
 } Output;
 
 struct Transaction {

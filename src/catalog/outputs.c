@@ -29,7 +29,7 @@ static MUST_USE bool check_destination(Transaction *t, Output *output, Arena *ar
 }
 
 static bool stage_output(Transaction *t, Str path, Str *staged, Diag *diag) {
-    Output output = {str_copy(t->arena, path), {.kind = STEP_DELIVER}};
+    Output output = {str_copy(t->arena, path), .step.kind = STEP_DELIVER};
     JournalStep *step = &output.step;
     TRY(store_address(t->lake.store, path, t->arena, &step->target, diag));
     if (json_find(t->output_addresses, step->target)) {
@@ -65,6 +65,15 @@ StagedOutputs catalog_staged_outputs(const Transaction *t, Arena *arena) {
     return staged;
 }
 
+// One that is refused after the commit point holds up every later commit.
+static MUST_USE bool try_delivery(Transaction *t, Output *output, uint64_t size, Arena *arena,
+                                  Diag *diag) {
+    if (output->is_tried || !is_remote(t, output, arena)) return true;
+    output->is_tried = true;
+    return store_check_copy(t->lake.store, store_path_at(arena, output->step.held), size,
+                            store_path_at(arena, output->step.target), arena, diag);
+}
+
 static bool check_output(void *context, size_t index, Arena *arena, Diag *diag) {
     Transaction *t = context;
     Output *output = &t->outputs.items[index];
@@ -73,8 +82,8 @@ static bool check_output(void *context, size_t index, Arena *arena, Diag *diag) 
     TRY(store_check_output(store, store_path_at(arena, output->step.target), output->path, diag) &&
         check_destination(t, output, arena, diag) &&
         store_stat_file(store, store_path_at(arena, output->step.held), &entry, diag));
-    return entry.kind == ENTRY_FILE ||
-           FAIL(diag, E_STORAGE, NOWHERE, "the file staged for %s has gone",
+    if (entry.kind == ENTRY_FILE) return try_delivery(t, output, entry.size, arena, diag);
+    return FAIL(diag, E_STORAGE, NOWHERE, "the file staged for %s has gone",
                 diag_show(output->path).text);
 }
 

@@ -3,6 +3,8 @@
 #include "catalog/head.h"
 #include "catalog/staging.h"
 #include "catalog/steps.h"
+#include "store/beacon.h"
+#include "store/leases.h"
 #include "store/path.h"
 
 // A job that died may have made a move without syncing it.
@@ -182,12 +184,32 @@ bool publish_recover(const Lake *lake, const JournalRecord *last, Arena *arena, 
     return recover(lake, last, arena, &(bool){0}, diag);
 }
 
+static bool has_outputs(const JournalRecord *record) {
+    return record->steps.count && record->steps.items[record->steps.count - 1].kind == STEP_DELIVER;
+}
+
+// A job may have a right to its outputs' places that this process lacks. Gives whether it, or
+// another, has finished the record within a lease's time; `diag` stays unless the wait fails.
+static bool outwait(const Lake *lake, const JournalRecord *record, Arena *arena, Diag *diag) {
+    TRY(lake_in_bucket(lake) && has_outputs(record));
+    int64_t until_us = record->time_us + (int64_t)beacon_seconds() * 1000000;
+    for (int attempt = 0; store_lake_time_us(lake->store) <= until_us;
+         attempt++, arena_reset(arena)) {
+        Head head;
+        TRY(store_back_off(lake->runtime, attempt, diag) && head_read(lake, arena, &head, diag));
+        if (head.record.number >= record->number) return true;
+    }
+    return false;
+}
+
 // If the lake has moved on further meanwhile, appending to it fails.
 bool publish_catch_up(const Lake *lake, Arena *arena, Records *records, Diag *diag) {
-    for (bool undone = true; undone;) {
+    for (bool has_moved_on = true; has_moved_on;) {
         TRY(journal_catch_up(lake, arena, records, diag));
+        const JournalRecord *last = &records->items[records->count - 1];
         Arena *scratch = arena_open(arena);
-        bool ok = recover(lake, &records->items[records->count - 1], scratch, &undone, diag);
+        bool ok = recover(lake, last, scratch, &has_moved_on, diag) ||
+                  (has_moved_on = outwait(lake, last, scratch, diag));
         arena_close(scratch);
         TRY(ok);
     }

@@ -179,13 +179,23 @@ static MUST_USE bool deliver_object(Publisher *p, const JournalStep *step) {
     return store_remove_if(store, held, (Str){0}, p->diag);
 }
 
+// No later job can commit until this one is finished, so the way out is told.
+static bool fail_delivery(Publisher *p, const JournalStep *step) {
+    TRY(p->diag->code != E_CANCELLED);
+    diag_hint(p->diag,
+              "An earlier job has committed this output. Run any command that may write it, or "
+              "give it up by removing %s.",
+              diag_show(step->held).text);
+    return false;
+}
+
 bool step_publish(Publisher *p, const JournalStep *step, bool fresh, Outcome *out) {
     *out = OUTCOME_DONE;
     if (step->kind == STEP_COMMIT || step->kind == STEP_END)
         return publish_commit(p, step, fresh, out);
     if (step->kind == STEP_DELIVER) {
         return store_is_remote(p->lake->store, store_path_at(p->arena, step->target))
-                   ? deliver_object(p, step)
+                   ? deliver_object(p, step) || fail_delivery(p, step)
                    : deliver_file(p, step, out);
     }
     if (p->record->in_bucket && step->kind != STEP_DROP) return overwrite_definition(p, step);

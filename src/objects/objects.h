@@ -81,6 +81,8 @@ MUST_USE bool object_put(Container *c, Str key, Str bytes, Precondition conditio
 // seen empty until the call returns.
 MUST_USE bool object_copy(Container *c, Str from, Str to, Precondition condition, Arena *arena,
                           Written *out, Diag *diag);
+// Fails if a conditional copy of `size` bytes would be refused, as far as that shows without one.
+MUST_USE bool object_check_copy(Container *c, Str from, uint64_t size, Str to, Diag *diag);
 // Removes it if it is there and, with an `etag`, unchanged. Some S3 servers ignore that
 // condition, and there it is only checked beforehand: to exclude a rival, use `object_put`.
 MUST_USE bool object_delete(Container *c, Str key, Str etag, Diag *diag);

@@ -139,6 +139,7 @@ static Response interpret(const Request *request, const HttpRequest *sent, HttpR
 static bool is_passing(const Request *request, const Response *response) {
     int status = response->status;
     if (!status || status == 408 || status == 429) return true;
+    if (str_is(response->code, "CannotVerifyCopySource")) return false;  // There is another way.
     if (status >= 500) return status != 501 && status != 505;
     // After this conflict, an upload in parts must be begun anew.
     if (str_is(response->code, "ConditionalRequestConflict"))

@@ -69,6 +69,8 @@ typedef struct {
     MUST_USE bool (*list)(Container *c, Request *request, bool deep, int most, Str *marker,
                           Arena *arena, Blobs *out, Diag *diag);
     MUST_USE bool (*remove)(Container *c, Strs keys, Arena *arena, Diag *diag);
+    // Fails if a write of the key would be refused. It changes nothing.
+    MUST_USE bool (*try_key)(Container *c, Str key, Arena *arena, Diag *diag);
     // These three complete a PUT of the object's key.
     void (*shape_put)(Request *request);
     void (*shape_part)(Request *request, const Upload *upload, UploadPart part);
@@ -76,7 +78,7 @@ typedef struct {
     // These two may be null.
     MUST_USE bool (*begin)(Upload *upload, Arena *arena, Diag *diag);
     void (*abandon)(Upload *upload, Arena *arena);
-    // Copies in one piece, with no condition, or leaves `out` unapplied for a copy in parts.
+    // Copies in one piece, with no condition, or leaves `out` unapplied for another way.
     MUST_USE bool (*copy)(Container *c, const Blob *from, Str to, Arena *arena, Written *out,
                           Diag *diag);
 } Service;
@@ -156,6 +158,7 @@ MUST_USE bool objects_delete_singly(Container *c, Strs keys, Diag *diag);
 
 // upload.c
 
+bool response_refuses_copy(const Response *response);
 MUST_USE bool upload_commit(Upload *upload, size_t parts, Precondition condition, Arena *arena,
                             Written *out, Response *last, Diag *diag);
 

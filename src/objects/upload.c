@@ -4,6 +4,7 @@
 enum {
     // Up to here, a read and a write are quicker than the requests of a copy in parts.
     RELAYED_COPY_BYTES = 1 << 20,
+    MOST_RELAYED_COPY_BYTES = 256 << 20,  // Where there is no other way.
     COPIED_PART_BYTES = 32 << 20,
     RELAYED_PART_BYTES = 8 << 20,
     RELAYS_AT_ONCE = 4,
@@ -34,17 +35,19 @@ static void keep_etag(Upload *upload, size_t number, const Response *response, A
     pthread_mutex_unlock(&upload->lock);
 }
 
-// Azurite can't copy a range, nor can Azure from behind some firewalls.
-static bool cannot_copy_range(const Response *response) {
-    return response->status == 501 || str_is(response->code, "UnsupportedHeader") ||
-           (str_is(response->code, "CannotVerifyCopySource") && response->status != 404 &&
-            response->status != 412);
+// Azurite can't copy a range, nor can Azure copy from behind some firewalls. If the refusal has
+// another reason, bytes that pass through this machine meet it again.
+bool response_refuses_copy(const Response *response) {
+    int status = response->status;
+    if (status == 404 || status == 408 || status == 412 || status == 429) return false;
+    return status / 100 == 4 || status == 501 || str_is(response->code, "CannotVerifyCopySource");
 }
 
-// Azure adds no block to a file that was written through its Data Lake API, or to one with another
-// program's blocks, whose ids have another length.
+// Azure adds no block to a file that was written through its Data Lake API, to an archived one, or
+// to one with another program's blocks, whose ids have another length.
 static bool takes_no_parts(const Response *response) {
-    return words_contain("BlobOperationNotSupported InvalidBlobOrBlock", response->code, false);
+    return words_contain("BlobOperationNotSupported BlobArchived InvalidBlobOrBlock",
+                         response->code, false);
 }
 
 static bool send_part(Upload *upload, UploadPart part, Diag *diag) {
@@ -64,7 +67,7 @@ static bool send_part(Upload *upload, UploadPart part, Diag *diag) {
     if (ok && response_ok(&response)) {
         keep_etag(upload, part.number, &response, request.arena);
     } else if (ok && part.source) {
-        if (cannot_copy_range(&response)) c->relays_parts = true;
+        if (response_refuses_copy(&response) && !takes_no_parts(&response)) c->relays_parts = true;
         ok = pinned_refused(c, &request, part.source->key, &response, diag);
     } else if (ok) {
         ok = request_refused(c, &request, &response, diag);
@@ -141,6 +144,13 @@ static bool copy_parts(Upload *upload, const Blob *from, size_t *parts, Diag *di
            (c->relays_parts && copy_parts(upload, from, parts, diag));
 }
 
+static bool relay_whole(Container *c, const Blob *from, Str to, Precondition condition,
+                        Arena *arena, Written *out, Diag *diag) {
+    Str bytes;
+    return download(c, from, 0, from->size, arena, &bytes, diag) &&
+           object_put(c, to, bytes, condition, arena, out, diag);
+}
+
 // Put Blob From URL, which replaces a blob at one stroke.
 static bool copy_over(Container *c, const Blob *from, Str to, Precondition condition, Arena *arena,
                       Written *out, Diag *diag) {
@@ -149,7 +159,10 @@ static bool copy_over(Container *c, const Blob *from, Str to, Precondition condi
     request.source = from;
     pairs_add(arena, &request.headers, c->service->write_id_header, write_id);
     c->service->shape_put(&request);
-    return write_settled(c, &request, write_id, condition, out, &(Response){0}, diag);
+    Response last;
+    return write_settled(c, &request, write_id, condition, out, &last, diag) ||
+           (response_refuses_copy(&last) && from->size <= MOST_RELAYED_COPY_BYTES &&
+            relay_whole(c, from, to, condition, arena, out, diag));
 }
 
 // A rival's write to the key may void the parts, on either service.
@@ -185,11 +198,8 @@ static bool copy(Container *c, Str from, Str to, Precondition condition, Arena *
     }
     if (!is_conditional(condition)) TRY(c->service->copy(c, &source, to, arena, out, diag));
     if (out->applied) return true;
-    if (source.size <= RELAYED_COPY_BYTES) {
-        Str bytes;
-        return download(c, &source, 0, source.size, arena, &bytes, diag) &&
-               object_put(c, to, bytes, condition, arena, out, diag);
-    }
+    if (source.size <= RELAYED_COPY_BYTES)
+        return relay_whole(c, &source, to, condition, arena, out, diag);
     if (is_conditional(condition)) TRY(conditions_check(c, to, WRITE_IN_PARTS, diag));
     return copy_in_parts(c, &source, to, condition, arena, out, diag);
 }
@@ -201,5 +211,14 @@ bool object_copy(Container *c, Str from, Str to, Precondition condition, Arena *
     bool ok = copy(c, from, to, condition, scratch, out, diag);
     out->etag = str_copy(arena, out->etag);
     arena_close(scratch);
+    return ok;
+}
+
+bool object_check_copy(Container *c, Str from, uint64_t size, Str to, Diag *diag) {
+    Arena *arena = arena_open(NULL);
+    bool ok = conditions_check(c, from, WRITE_WHOLE, diag) &&
+              (size <= RELAYED_COPY_BYTES || conditions_check(c, from, WRITE_IN_PARTS, diag)) &&
+              c->service->try_key(c, to, arena, diag);
+    arena_close(arena);
     return ok;
 }

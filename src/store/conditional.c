@@ -54,14 +54,25 @@ bool store_put_if(Store *s, Str path, Str bytes, Precondition condition, Arena *
            object_put(place.container, place.key, bytes, condition, arena, out, diag);
 }
 
+static bool locate_copy(Store *s, Str from, Str to, Arena *arena, ObjectPlace *source,
+                        ObjectPlace *target, Diag *diag) {
+    TRY(locate_file(s, from, arena, source, diag) && locate_file(s, to, arena, target, diag));
+    return source->container == target->container ||
+           FAIL(diag, E_INTERNAL, NOWHERE, "%s and %s are in different containers",
+                show_path(from).text, show_path(to).text);
+}
+
 bool store_copy_if(Store *s, Str from, Str to, Precondition condition, Arena *arena, Written *out,
                    Diag *diag) {
     ObjectPlace source, target;
-    TRY(locate_file(s, from, arena, &source, diag) && locate_file(s, to, arena, &target, diag));
-    if (source.container != target.container)
-        return FAIL(diag, E_INTERNAL, NOWHERE, "%s and %s are in different containers",
-                    show_path(from).text, show_path(to).text);
-    return object_copy(target.container, source.key, target.key, condition, arena, out, diag);
+    return locate_copy(s, from, to, arena, &source, &target, diag) &&
+           object_copy(target.container, source.key, target.key, condition, arena, out, diag);
+}
+
+bool store_check_copy(Store *s, Str from, uint64_t size, Str to, Arena *arena, Diag *diag) {
+    ObjectPlace source, target;
+    return locate_copy(s, from, to, arena, &source, &target, diag) &&
+           object_check_copy(target.container, source.key, size, target.key, diag);
 }
 
 bool store_remove_if(Store *s, Str path, Str etag, Diag *diag) {

@@ -19,5 +19,7 @@ MUST_USE bool store_put_if(Store *s, Str path, Str bytes, Precondition condition
 // Within one container, and so with no download.
 MUST_USE bool store_copy_if(Store *s, Str from, Str to, Precondition condition, Arena *arena,
                             Written *out, Diag *diag);
+// Fails if such a copy of `size` bytes would be refused, as far as that shows without one.
+MUST_USE bool store_check_copy(Store *s, Str from, uint64_t size, Str to, Arena *arena, Diag *diag);
 // Removes one object, if it is there and, with an `etag`, unchanged.
 MUST_USE bool store_remove_if(Store *s, Str path, Str etag, Diag *diag);

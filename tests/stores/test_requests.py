@@ -209,6 +209,25 @@ def test_a_file_of_the_data_lake_api_is_replaced_whole(tool, bucket, proxy):
     assert proxy.seen("PUT", "/to$")[0].headers["if-match"] == etag
 
 
+@pytest.mark.parametrize(
+    ("kind", "status", "code"),
+    [("azure", 500, "CannotVerifyCopySource"), ("s3", 400, "InvalidRequest")],
+)
+def test_a_copy_that_the_service_refuses_passes_through_this_machine(
+    tool, bucket, proxy, status, code
+):
+    def refuse(request):
+        if "/whole?" in request.target and bucket.server.kind == "azure":
+            return error_reply(409, "BlobArchived")
+        copies = any(name.endswith("-copy-source") for name in request.headers)
+        return error_reply(status, code) if copies else None
+
+    bucket.put("from", content := BIG[: MIB + 1])
+    proxy.on("PUT", "", refuse, math.inf)
+    for key, condition in [("plain", "-"), ("parts", "absent"), ("whole", "absent")]:
+        assert tool("copy", "from", key, condition) and bucket.get(key) == content
+
+
 @s3
 def test_late_errors_and_conflicts(tool, bucket, proxy):
     bucket.put("from", BIG[: 2 * MIB])

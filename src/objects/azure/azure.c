@@ -161,6 +161,31 @@ static bool remove_keys(Container *c, Strs keys, Arena *arena, Diag *diag) {
     return true;
 }
 
+// Null if nothing in a blob's properties keeps it from being replaced.
+static const char *obstacle_to_writing(Pairs headers) {
+    Str type = pairs_get(headers, "x-ms-blob-type");
+    if (type.len && !str_is(type, "BlockBlob")) return "it is not a block blob";
+    if (str_is(pairs_get(headers, "x-ms-lease-status"), "locked")) return "it is leased";
+    return str_is(pairs_get(headers, "x-ms-legal-hold"), "true") ? "it is under a legal hold"
+                                                                 : NULL;
+}
+
+// Rights are looked at before conditions, and no blob has this ETag.
+static bool try_key(Container *c, Str key, Arena *arena, Diag *diag) {
+    Response found;
+    Written written;
+    TRY(object_head(c, key, arena, &found, diag));
+    const char *obstacle = obstacle_to_writing(found.headers);
+    if (obstacle) {
+        Str url = str_format(arena, "%.*s/%.*s", STR_ARG(c->url), STR_ARG(key));
+        return FAIL(diag, E_STORAGE, NOWHERE, "cannot write %s: %s", diag_show(url).text, obstacle);
+    }
+    Precondition never = {.etag = STR("\"0x8000000000000000\"")};
+    TRY(object_put(c, key, STR(""), never, arena, &written, diag));
+    // The probe does not find out a server that ignores If-Match only where there is no blob.
+    return !written.applied || object_delete(c, key, written.etag, diag);
+}
+
 static void shape_put(Request *request) {
     pairs_add(request->arena, &request->headers, "x-ms-blob-type", STR("BlockBlob"));
 }
@@ -214,7 +239,8 @@ static bool copy(Container *c, const Blob *from, Str to, Arena *arena, Written *
     if (!write_settled(c, &request, write_id, (Precondition){.absent = true}, out, &response,
                        diag)) {
         bool blames_source = response.status == 404 || response.status == 412;
-        return blames_source && pinned_refused(c, &request, from->key, &response, diag);
+        return blames_source ? pinned_refused(c, &request, from->key, &response, diag)
+                             : response_refuses_copy(&response);
     }
     if (!out->applied) return true;
     if (!await_copy(c, &request, &response, diag)) {
@@ -236,6 +262,7 @@ static const Service azure = {
     .variables = variables,
     .list = list,
     .remove = remove_keys,
+    .try_key = try_key,
     .shape_put = shape_put,
     .shape_part = shape_part,
     .shape_finish = shape_finish,

@@ -180,6 +180,11 @@ static bool remove_keys(Container *c, Strs keys, Arena *arena, Diag *diag) {
     return objects_delete_singly(c, left, diag);
 }
 
+// An upload takes the same right as a write, and is abandoned with the arena.
+static bool try_key(Container *c, Str key, Arena *arena, Diag *diag) {
+    return upload_begin(c, key, arena, &(Upload *){NULL}, diag);
+}
+
 static void shape_put(Request *request) {
     pairs_add(request->arena, &request->headers, "content-type", STR("application/octet-stream"));
 }
@@ -241,6 +246,7 @@ static bool copy(Container *c, const Blob *from, Str to, Arena *arena, Written *
     pairs_add(arena, &request.headers, "x-amz-metadata-directive", STR("REPLACE"));
     shape_put(&request);
     TRY(request_send(c, &request, &response, diag));
+    if (response_refuses_copy(&response)) return true;
     if (!response_ok(&response)) return pinned_refused(c, &request, from->key, &response, diag);
     *out = (Written){true, .etag = response_etag(&response, arena)};
     return true;
@@ -256,6 +262,7 @@ static const Service s3 = {
     .variables = variables,
     .list = list,
     .remove = remove_keys,
+    .try_key = try_key,
     .shape_put = shape_put,
     .shape_part = shape_part,
     .shape_finish = shape_finish,

@@ -163,7 +163,8 @@ def test_a_lake_in_a_folder_commits_its_output_to_a_bucket(lake, direct, proxy):
         direct.start(*job, endpoint=proxy.endpoint),
     )
     assert (lake.rows("SELECT name FROM sys.tables"), direct.get("/a.csv")) == ([], None)
-    kill_at(proxy.hold("PUT", "/a.csv"), direct.start(*job, endpoint=proxy.endpoint))
+    # The first write of that name only tries whether it is allowed.
+    kill_at(proxy.hold("PUT", "/a.csv", skip=1), direct.start(*job, endpoint=proxy.endpoint))
     assert lake.rows("SELECT n FROM T") == [(1,)]
     assert direct.image() == {"/a.csv": b"7\r\n"}
 
