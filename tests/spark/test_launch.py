@@ -1,5 +1,6 @@
 """Starting and ending the driver."""
 
+import os
 import re
 import signal
 import stat
@@ -55,6 +56,20 @@ def test_a_standing_driver_is_private_and_has_its_socket_to_itself(lake, graphs,
         commands = [graphs.start({**standing, "SPARK_HOME": "/absent"}, "tell") for _ in range(3)]
         assert {each.communicate()[0] for each in commands} == {"0.0 0 a\n0.0 1 b\n0.0 2 c\n"}
     assert not path.exists()
+
+
+def test_old_programs_are_kept_while_a_driver_has_shipped_them(lake, graphs, stand_in):
+    cache = lake.folder / "cache"
+    variables = {**stand_in, "XDG_CACHE_HOME": str(cache)}
+    with standing_driver(lake.tarn, lake.folder / "socket", variables) as standing:
+        graphs.run(standing, "tell")
+        shipped = set(cache.glob("tarn/spark/*"))
+        (unused := cache / "tarn/spark/tarn-0").touch()
+        for path in (*shipped, unused):
+            os.utime(path, (0, 0))
+        lake.environment |= variables
+        lake.run("sql", "SELECT 1 AS n INTO t; SELECT n FROM t", "--on", "spark")
+        assert shipped < set(cache.glob("tarn/spark/*")) and not unused.exists()
 
 
 def test_every_library_that_a_vertex_may_open_is_shipped(lake):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fcntl
 import hashlib
 import os
 import shutil
@@ -34,10 +35,20 @@ def keep(source: str, copy: Path) -> None:
     os.utime(copy)
 
 
+def try_lock(descriptor: int, mode: int) -> bool:
+    """False only if another holds it. A file system may have no locks."""
+    try:
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+    except OSError as error:
+        return not isinstance(error, BlockingIOError)
+    return True
+
+
 def prune(folder: Path) -> None:
     for path in folder.iterdir():
-        with suppress(FileNotFoundError):  # Another driver is doing the same.
-            if path.stat().st_mtime < time.time() - KEPT_SECONDS:
+        with suppress(FileNotFoundError), path.open("rb") as file:  # Another driver does the same.
+            is_old = path.stat().st_mtime < time.time() - KEPT_SECONDS
+            if is_old and try_lock(file.fileno(), fcntl.LOCK_EX):
                 path.unlink()
 
 
@@ -66,6 +77,8 @@ class Bundles:
             files[name] = shipped = f"tarn-{digest}"
             keep(program if name == "tarn" else path, folder / shipped)
             if shipped not in self.shipped:
+                # Until the driver ends, however long it stands.
+                try_lock(os.open(folder / shipped, os.O_RDONLY), fcntl.LOCK_SH)
                 self.ship(str(folder / shipped))
                 self.shipped.add(shipped)
         prune(folder)
