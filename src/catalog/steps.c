@@ -171,9 +171,10 @@ static MUST_USE bool deliver_object(Publisher *p, const JournalStep *step) {
         TRY(store_head(store, target, p->arena, &found, p->diag) &&
             store_head(store, held, p->arena, &staged, p->diag));
         if (!staged.exists) return true;
-        if (!found.exists) continue;
+        // What takes up a name and is no object is a directory.
+        if (!found.exists && !condition.absent) continue;
         // One of the same size is most likely another publisher's copy.
-        if (found.size != staged.size) warn_of_change(p, step);
+        if (!found.exists || found.size != staged.size) warn_of_change(p, step);
         break;
     }
     return store_remove_if(store, held, (Str){0}, p->diag);

@@ -162,7 +162,9 @@ static bool remove_keys(Container *c, Strs keys, Arena *arena, Diag *diag) {
 }
 
 // Null if nothing in a blob's properties keeps it from being replaced.
-static const char *obstacle_to_writing(Pairs headers) {
+static const char *obstacle_to_writing(const Response *found) {
+    Pairs headers = found->headers;
+    if (response_is_folder(found)) return "it is a folder";
     Str type = pairs_get(headers, "x-ms-blob-type");
     if (type.len && !str_is(type, "BlockBlob")) return "it is not a block blob";
     if (str_is(pairs_get(headers, "x-ms-lease-status"), "locked")) return "it is leased";
@@ -175,7 +177,7 @@ static bool try_key(Container *c, Str key, Arena *arena, Diag *diag) {
     Response found;
     Written written;
     TRY(object_head(c, key, arena, &found, diag));
-    const char *obstacle = obstacle_to_writing(found.headers);
+    const char *obstacle = obstacle_to_writing(&found);
     if (obstacle) {
         Str url = str_format(arena, "%.*s/%.*s", STR_ARG(c->url), STR_ARG(key));
         return FAIL(diag, E_STORAGE, NOWHERE, "cannot write %s: %s", diag_show(url).text, obstacle);

@@ -67,6 +67,18 @@ def test_so_does_one_over_a_leased_blob_or_an_append_blob(lake, bucket):
     assert "not a block blob" in lake.usql_error(JOB, "--mount", f"/out={bucket.url}/logs")
 
 
+@on_azure
+def test_an_empty_directory_is_in_an_outputs_way(lake, bucket, proxy):
+    key, directory = f"{lake.prefix}/out/in/a.csv", {"x-ms-meta-hdi_isfolder": "true"}
+    bucket.put(key, "", directory)
+    assert_refused_and_not_held_up(lake, "it is a folder")
+    # One that is made after the commit point stays, as a file would.
+    bucket.delete(key)
+    proxy.on("PUT", "/T/_delta_log/", lambda _: bucket.put(key, "", directory))
+    assert "is left as it is" in lake.run("run", lake.script(JOB)).stderr
+    assert sorted(lake.rows("SELECT n FROM T")) == [(1,), (2,)]
+
+
 @on_s3
 def test_so_does_one_in_a_store_that_ignores_conditions(lake, bucket, proxy):
     lake.environment["TARN_LAKE"] = str(lake.path)
