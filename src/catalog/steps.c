@@ -156,6 +156,14 @@ static MUST_USE bool deliver_file(Publisher *p, const JournalStep *step, Outcome
     return step->machine.len && address_exists(&quiet, step->held, &held) && !held;
 }
 
+// A process with another endpoint may lack the whole bucket, which S3 tells only to a GET.
+static bool has_gone(Publisher *p, Str staged) {
+    Blob found;
+    Diag ignored;
+    return store_head(p->lake->store, staged, p->arena, &found, &ignored) && !found.exists &&
+           store_get(p->lake->store, staged, p->arena, &found, &(Str){0}, &ignored);
+}
+
 // The staged object goes at once, which also stops the copy of any process that comes later.
 static MUST_USE bool deliver_object(Publisher *p, const JournalStep *step) {
     Store *store = p->lake->store;
@@ -163,10 +171,8 @@ static MUST_USE bool deliver_object(Publisher *p, const JournalStep *step) {
     Precondition condition = {!step->replaced_tag.len, step->replaced_tag};
     for (Written written = {0}; !written.applied; condition = (Precondition){.absent = true}) {
         Blob staged, found;
-        if (!store_copy_if(store, held, target, condition, p->arena, &written, p->diag)) {
-            return p->diag->code == E_NOT_FOUND ||
-                   (store_head(store, held, p->arena, &staged, &(Diag){0}) && !staged.exists);
-        }
+        if (!store_copy_if(store, held, target, condition, p->arena, &written, p->diag))
+            return has_gone(p, held);
         if (written.applied) break;
         TRY(store_head(store, target, p->arena, &found, p->diag) &&
             store_head(store, held, p->arena, &staged, p->diag));

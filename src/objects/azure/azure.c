@@ -182,7 +182,7 @@ static bool try_key(Container *c, Str key, Arena *arena, Diag *diag) {
         Str url = str_format(arena, "%.*s/%.*s", STR_ARG(c->url), STR_ARG(key));
         return FAIL(diag, E_STORAGE, NOWHERE, "cannot write %s: %s", diag_show(url).text, obstacle);
     }
-    Precondition never = {.etag = STR("\"0x8000000000000000\"")};
+    Precondition never = {.etag = STR("\"0x8D0000000000000\"")};
     TRY(object_put(c, key, STR(""), never, arena, &written, diag));
     // The probe does not find out a server that ignores If-Match only where there is no blob.
     return !written.applied || object_delete(c, key, written.etag, diag);

@@ -98,6 +98,18 @@ def test_an_output_that_is_refused_too_late_can_be_given_up(lake, proxy):
 
 
 @on_s3
+def test_an_output_is_not_taken_for_delivered_where_its_bucket_is_missing(lake, bucket, proxy):
+    lake.environment["TARN_LAKE"] = str(lake.path)
+    lake.usql(usql_table("T"))
+    proxy.on("PUT", "/in/a.csv", deny)
+    assert "may have committed" in lake.usql_error(JOB, "--mount", f"/out={bucket.url}")
+    proxy.on(".*", "", lambda _: error_reply(404, "NoSuchBucket"), math.inf)
+    assert lake.rows("SELECT n FROM T") == []
+    proxy.rules.clear()
+    assert (lake.rows("SELECT n FROM T"), bucket.get("in/a.csv")) == ([(1,)], b"7\r\n")
+
+
+@on_s3
 def test_a_writer_waits_for_a_job_whose_output_it_may_not_write(lake, proxy):
     gate, refusals = proxy.hold("PUT", "/out/in/a.csv"), threading.Semaphore(0)
     job = lake.start("run", lake.script(JOB), endpoint=proxy.endpoint)
