@@ -216,10 +216,10 @@ class Write:
         reread = (
             read_csv(path, self.names, self.reread or "", self.dialect)
             if is_text
-            else f"'{LAKE}/{path}'"
+            else f"read_parquet('{LAKE}/{path}')"
         )
         if path.endswith(".json"):
-            reread = f"read_json({reread}, {peer_columns(self.names)})"
+            reread = f"read_json('{LAKE}/{path}', {peer_columns(self.names)})"
         return Work(
             script,
             f"COPY ({query} {self.order}) TO '{LAKE}/peer-{self.path}' ({options})",

@@ -21,6 +21,9 @@ static bool has_one_field(const Extractor *e, const Cursor *cursor) {
     return e->input->width == 1;
 }
 
+// Wording a fault takes longer than reading its row, and only a read's first one is ever shown.
+static bool may_be_first(const Extractor *e) { return !e->tally.rejects.len; }
+
 static void add_fault(Extractor *e, Faults *faults, size_t i, Str column, const Diag *diag) {
     faults->rows |= (uint64_t)1 << i;
     faults->of[i] =
@@ -31,6 +34,11 @@ static void add_fault(Extractor *e, Faults *faults, size_t i, Str column, const 
 
 static void fault_shape(Extractor *e, const ScannedTile *tile, size_t i, size_t width,
                         Faults *faults) {
+    if (!may_be_first(e) && !e->input->rejects.keep) {
+        static const Diag unworded;
+        add_fault(e, faults, i, STR(""), &unworded);
+        return;
+    }
     Diag diag;
     Str text =
         describe_bad_row(e->grammar, width, tile->chunk, tile->rows[i], tile->lines[i], &diag);
@@ -114,7 +122,7 @@ static bool convert_field(Extractor *e, ColumnNotes *notes, const BadField *fiel
     const FieldRules *rules = e->grammar->dialect.rules;
     Value value;
     if (!rules_convert(rules, e->values, field->text, out->type, &value, diag)) {
-        hint_at_reject(e->grammar, field, diag);
+        if (may_be_first(e)) hint_at_reject(e->grammar, field, diag);
         return false;
     }
     bool is_temporal = tsql_is_temporal(out->type);
