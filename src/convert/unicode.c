@@ -147,6 +147,37 @@ void builder_utf16(Builder *b, Str s) {
     b->len = (size_t)(out - b->ptr);
 }
 
+static inline int32_t take_unit(Str *units) {
+    int32_t unit = units->len ? (uint8_t)units->ptr[0] : 0;
+    if (units->len > 1) unit |= (uint8_t)units->ptr[1] << 8;
+    *units = str_slice(*units, MIN(units->len, 2), units->len);
+    return unit;
+}
+
+void builder_from_utf16(Builder *b, Str units) {
+    char *out = builder_reserve(b, 2 * units.len + PAIR_BYTES);
+    while (units.len) {
+        uint64_t word = units.len >= 8 ? load_64(units.ptr) : UINT64_MAX;
+        if (!(word & 0xFF80FF80FF80FF80)) {
+            word = (word | word >> 8) & 0x0000FFFF0000FFFF;
+            out = mempcpy(out, &(uint32_t){(uint32_t)(word | word >> 16)}, 4);
+            units = str_slice(units, 8, units.len);
+            continue;
+        }
+        int32_t point = take_unit(&units);
+        if (utf16_is_surrogate(point)) {
+            Str rest = units;
+            if (utf16_join(&point, take_unit(&rest))) {
+                units = rest;
+            } else {
+                point = REPLACEMENT_CHARACTER;
+            }
+        }
+        out = put_point(out, point);
+    }
+    b->len = (size_t)(out - b->ptr);
+}
+
 bool utf16_unit(Str s, size_t index, uint16_t *out) {
     Utf16Place place;
     TRY(utf16_find(s, index, &place) && place.offset < s.len);

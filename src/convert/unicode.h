@@ -69,6 +69,8 @@ MUST_USE bool utf16_unit(Str s, size_t index, uint16_t *out);
 size_t utf16_encode(int32_t point, uint16_t units[2]);
 // Appends `s` in UTF-16LE.
 void builder_utf16(Builder *b, Str s);
+// The way back. Half a pair becomes U+FFFD, and an odd last byte counts as a unit.
+void builder_from_utf16(Builder *b, Str units);
 // `count` units from `start`, or with SIZE_MAX all that follow; false if they are not all there.
 // The result borrows from `s`, unless half a pair at an end has to become U+FFFD.
 MUST_USE bool utf16_slice(Arena *arena, Str s, size_t start, size_t count, Str *out);

@@ -170,6 +170,7 @@ bool engine_start(Engine *engine, Diag *diag) {
     register_source_function(engine);
     register_sink_function(engine);
     register_packing_function(engine);
+    register_places_function(engine);
     return true;
 }
 

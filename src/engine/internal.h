@@ -90,12 +90,18 @@ void sql_string(Builder *sql, Str text);
 // A file name, which DuckDB would otherwise read as a pattern.
 void sql_path(Builder *sql, Str path);
 
-// nested.c
+// nested.c, places.c
 void register_packing_function(Engine *engine);
+void register_places_function(Engine *engine);
 
 // kernels.c, source.c, sink.c
 // Writes the call of a kernel, registering a function for it if need be.
 void sql_kernel(Request *r, const Expr *e);
+// Starts such a call, for one argument that the caller writes, with the closing bracket.
+void sql_open_kernel(Request *r, const Function *function, Type from, Type to);
+// Destroys `returned`.
+void register_with(Engine *engine, void *context, const char *name, duckdb_logical_type returned,
+                   bool is_volatile, duckdb_scalar_function_t run);
 void register_function(Engine *engine, const char *name, Type result, bool is_volatile,
                        duckdb_scalar_function_t run);
 // A callback's first argument is its site, and the rest have the types of `args`.

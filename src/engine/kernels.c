@@ -92,11 +92,10 @@ Vector *site_arguments(Arena *arena, duckdb_data_chunk input, Exprs args) {
     return vectors;
 }
 
-static void register_with(Engine *engine, void *context, const char *name, Type result,
-                          bool is_volatile, duckdb_scalar_function_t run) {
+void register_with(Engine *engine, void *context, const char *name, duckdb_logical_type returned,
+                   bool is_volatile, duckdb_scalar_function_t run) {
     duckdb_scalar_function function = duckdb_create_scalar_function();
-    duckdb_logical_type any = duckdb_create_logical_type(DUCKDB_TYPE_ANY),
-                        returned = logical_type(result);
+    duckdb_logical_type any = duckdb_create_logical_type(DUCKDB_TYPE_ANY);
     duckdb_scalar_function_set_name(function, name);
     duckdb_scalar_function_set_varargs(function, any);
     duckdb_scalar_function_set_return_type(function, returned);
@@ -112,7 +111,7 @@ static void register_with(Engine *engine, void *context, const char *name, Type 
 
 void register_function(Engine *engine, const char *name, Type result, bool is_volatile,
                        duckdb_scalar_function_t run) {
-    register_with(engine, engine, name, result, is_volatile, run);
+    register_with(engine, engine, name, logical_type(result), is_volatile, run);
 }
 
 // A function's result type is fixed when it is registered, so there is one for each.
@@ -126,7 +125,7 @@ static Str kernel_function(Request *r, const Expr *e, size_t site) {
     }
     APPEND(engine->arena, &engine->kernel_functions, str_copy(engine->arena, name));
     register_with(engine, CLONE(engine->arena, (Registration){engine, site}),
-                  str_to_c(r->arena, name), e->type, is_volatile, run_kernel);
+                  str_to_c(r->arena, name), logical_type(e->type), is_volatile, run_kernel);
     return name;
 }
 
@@ -153,13 +152,25 @@ static size_t find_site(Request *r, const Expr *e) {
     return number;
 }
 
-void sql_kernel(Request *r, const Expr *e) {
-    size_t number = find_site(r, e);
-    const Vector *constants = r->kernels.items[number].constants;
+// Writes all before the arguments, and tells whether a comma must follow.
+static bool open_call(Request *r, const Expr *e, size_t number) {
     bool separate = number >= NAMED_SITES || !e->args.count;
     Str name = kernel_function(r, e, separate ? NAMED_SITES : number);
     SQL(r, "%.*s(", STR_ARG(name));
     if (separate) SQL(r, "%zu", number);
+    return separate;
+}
+
+void sql_open_kernel(Request *r, const Function *function, Type from, Type to) {
+    Exprs args = EXPRS(r->arena, expr_column(r->arena, 0, from, NOWHERE));
+    const Expr *e = expr_call(r->arena, function, to, args, NOWHERE);
+    if (open_call(r, e, find_site(r, e))) SQL(r, ", ");
+}
+
+void sql_kernel(Request *r, const Expr *e) {
+    size_t number = find_site(r, e);
+    const Vector *constants = r->kernels.items[number].constants;
+    bool separate = open_call(r, e, number);
     for (size_t i = 0; i < e->args.count; i++) {
         if (constants[i].data) continue;
         if (separate) SQL(r, ", ");

@@ -214,9 +214,9 @@ static bool sql_expand(const Writer *w, const Rel *rel) {
     Request *r = w->request;
     int place = rel->fields.items[rel->fields.count - 1].id;
     if (rel->copies->kind != EXPR_CONSTANT) {
-        SQL(r, "SELECT *, unnest(range(");
+        SQL(r, "SELECT *, unnest(places_%d((", r->engine->number);
         sql_expr(r, rel->copies);
-        SQL(r, ")) AS c%d", place);
+        SQL(r, ")::BIGINT)) AS c%d", place);
         return sql_from(w, rel);
     }
     SQL(r, "SELECT *");

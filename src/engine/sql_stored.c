@@ -2,6 +2,7 @@
 #include "base/shape.h"
 #include "convert/enclose.h"
 #include "engine/files.h"
+#include "expr/letter_case.h"
 
 // A writer may have left a variant as a struct of its two encoded parts. $ is the value.
 #define VARIANT_AS_JSON                                                        \
@@ -81,6 +82,22 @@ typedef struct {
     bool checks_times;
 } Reading;
 
+static bool to_ulong(Call *call) {
+    EACH_ROW (row, call) {
+        Int128 n = ARG(call, 0, Wide)[row];
+        if (n >> 64)
+            return FAIL(call->diag, E_OVERFLOW, NOWHERE, "a stored number does not fit a ulong");
+        RESULT(call, uint64_t)[row] = (uint64_t)n;
+    }
+    return true;
+}
+
+// DuckDB's own lower() and cast take several times as long as the scan. They count as safe since
+// what they refuse is a damaged file, whichever rows are wanted.
+static const Function stored_guid = {"guid", .kernel = letter_case_kernel, .variant = CASE_LOWER,
+                                     .safe = true};
+static const Function stored_ulong = {"ulong", .kernel = to_ulong, .safe = true};
+
 static void sql_leaf(const Reading *reading, Str value, Type type, StoredForm form) {
     Request *r = reading->request;
     Str name = sql_type(r->arena, type);
@@ -89,7 +106,11 @@ static void sql_leaf(const Reading *reading, Str value, Type type, StoredForm fo
     } else if (type.kind == TYPE_TIMESTAMP || type.kind == TYPE_DATE) {
         sql_time(r, value, type, reading->checks_times);
     } else if (type.kind == TYPE_GUID) {
-        sql_pattern(r, "lower($::VARCHAR)", value);
+        sql_open_kernel(r, &stored_guid, NULLABLE(STRING), NULLABLE(STRING));
+        sql_pattern(r, "$::VARCHAR)", value);
+    } else if (type.kind == TYPE_UINT64 && form != FORM_VOID) {
+        sql_open_kernel(r, &stored_ulong, type_nullable(DECIMAL(20, 0), true), NULLABLE(UINT64));
+        sql_pattern(r, "$::DECIMAL(20, 0))", value);
     } else {
         sql_pattern(r, form == FORM_VOID ? "NULL" : "$", value);
         SQL(r, "::%.*s", STR_ARG(name));

@@ -58,15 +58,37 @@ SPECIALIZED void copy_data(char *to, Selection into, const char *from, Selection
         memcpy(to + selected(into, i) * width, from + selected(out_of, i) * width, width);
 }
 
+// Whether the rows are the first `count`, in order.
+static bool is_in_order(Selection s, size_t count) {
+    if (!s.listed) return s.step == 1;
+    TRY(!count || s.listed[count - 1] == (int)count - 1);
+    int differences = 0;
+    for (int i = 0; i < (int)count; i++) differences |= s.listed[i] ^ i;
+    return !differences;
+}
+
+// Also true for a null between the rows, or if the last of them is not the furthest.
+static bool may_have_null(const Vector *v, Selection s, size_t count) {
+    if (!v->valid || !count) return false;
+    int last = (int)selected(s, count - 1), signs = 0;
+    for (size_t i = 0; s.listed && i < count; i++) signs |= last - s.listed[i];
+    return signs < 0 || vector_has_null(v, (size_t)last + 1);
+}
+
 // The rows that are copied into must be valid.
 SPECIALIZED void copy_rows(const Vector *to, Selection into, const Vector *from, Selection out_of,
                            size_t count) {
     size_t width = type_width(to->type);
-    for (size_t i = 0; from->valid && i < count; i++) {
+    bool has_null = may_have_null(from, out_of, count);
+    for (size_t i = 0; has_null && i < count; i++) {
         if (vector_is_null(from, selected(out_of, i)))
             vector_set_null((Vector *)to, selected(into, i));
     }
-    if (from->type.kind == TYPE_NULL) return;
+    if (from->type.kind == TYPE_NULL || !count) return;
+    if (is_in_order(into, count) && is_in_order(out_of, count)) {
+        memcpy(to->data, from->data, count * width);
+        return;
+    }
     switch (width) {
     case 1: copy_data(to->data, into, from->data, out_of, count, 1); break;
     case 2: copy_data(to->data, into, from->data, out_of, count, 2); break;
@@ -86,9 +108,10 @@ Vector vector_pick(Arena *arena, const Vector *v, Ints rows) {
 void rows_assign(PickedRows rows, int column, const Vector *values) {
     assert(rows.columns);
     const Vector *target = &rows.columns[ints_find(rows.ids, column)];
-    EACH (row, rows.picked) target->valid[*row / 64] |= (uint64_t)1 << *row % 64;
-    copy_rows(target, (Selection){.listed = rows.picked.items}, values, in_order,
-              rows.picked.count);
+    Selection picked = {.listed = rows.picked.items};
+    if (may_have_null(target, picked, rows.picked.count))
+        EACH (row, rows.picked) target->valid[*row / 64] |= (uint64_t)1 << *row % 64;
+    copy_rows(target, picked, values, in_order, rows.picked.count);
 }
 
 void call_keep_in_arena(Call *call, size_t row, Str text) {
@@ -164,7 +187,7 @@ static bool compare_narrow(Operator op, const Vector *args, size_t count, bool *
 static bool compute_eager(Arena *arena, const Expr *e, PickedRows rows, Vector *out, Diag *diag) {
     size_t count = rows.picked.count;
     Vector *args = NEW_ARRAY(arena, Vector, e->args.count);
-    for (size_t i = 0; i < e->args.count; i++) {
+    for (size_t i = e->function == &set_column; i < e->args.count; i++) {
         TRY(expr_compute(arena, e->args.items[i], rows, &args[i], diag));
         if (!vector_has_null(&args[i], count)) args[i].valid = NULL;
     }
@@ -183,10 +206,11 @@ static bool compute_eager(Arena *arena, const Expr *e, PickedRows rows, Vector *
     return true;
 }
 
-// Computes `e` for the picked rows at `places`.
+// Computes `e` for the picked rows at `places`, which ascend.
 static bool compute_some(Arena *arena, const Expr *e, PickedRows rows, Ints places, Vector *out,
                          Diag *diag) {
     Ints all = rows.picked;
+    if (places.count == all.count) return expr_compute(arena, e, rows, out, diag);
     rows.picked = (Ints){NEW_ARRAY(arena, int, places.count), places.count, places.count};
     for (size_t i = 0; i < places.count; i++) rows.picked.items[i] = all.items[places.items[i]];
     return expr_compute(arena, e, rows, out, diag);
@@ -196,6 +220,12 @@ static bool compute_some(Arena *arena, const Expr *e, PickedRows rows, Ints plac
 static bool settles(ExprKind kind, const Vector *operand, size_t row) {
     if (kind == EXPR_COALESCE) return !vector_is_null(operand, row);
     return truth_of(operand, row) == (kind == EXPR_AND ? IS_FALSE : IS_TRUE);
+}
+
+// Most statements of a block let all their rows go on.
+static bool settles_none(ExprKind kind, const Vector *operand, size_t count) {
+    return operand->type.kind == TYPE_BOOL && !vector_has_null(operand, count) &&
+           !memchr(operand->data, kind == EXPR_OR, count);
 }
 
 // Each operand sees only the rows that those before it left open.
@@ -211,6 +241,7 @@ static bool compute_lazy(Arena *arena, const Expr *e, PickedRows rows, Vector *o
         Vector operand;
         size_t left = taken.count = 0;
         TRY(compute_some(arena, e->args.items[i], rows, open, &operand, diag));
+        if (is_logic && settles_none(e->kind, &operand, open.count)) continue;
         for (size_t row = 0; row < open.count; row++) {
             int place = open.items[row];
             unknown[place] |= vector_is_null(&operand, row);

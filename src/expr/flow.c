@@ -28,15 +28,15 @@ static PickedRows one_row(PickedRows rows, size_t place) {
 typedef struct {
     Arena *arena;
     const Expr *round;
-    Ints assigned;
+    LIST(const Vector *) texts;  // The variables that it assigns and that hold text.
     Diag *diag;
 } Loop;
 
 // Moves the text of the row's variables out of the arenas that are about to be emptied.
-static void keep_row(const Loop *loop, PickedRows rows, int row, Arena *to) {
-    EACH (id, loop->assigned) {
-        const Vector *column = column_of(rows, *id);
-        if (type_has_cells(column->type) && !vector_is_null(column, (size_t)row))
+static void keep_row(const Loop *loop, int row, Arena *to) {
+    EACH (text, loop->texts) {
+        const Vector *column = *text;
+        if (!vector_is_null(column, (size_t)row))
             ((Cell *)column->data)[row] = cell_make(str_copy(to, vector_text(column, (size_t)row)));
     }
 }
@@ -49,7 +49,7 @@ static bool run_round(const Loop *loop, Arena *now, Arena *next, PickedRows *row
     for (size_t i = 0; i < rows->picked.count; i++) {
         int row = rows->picked.items[i];
         bool stays = ((const bool *)goes_on.data)[i];
-        keep_row(loop, *rows, row, stays ? next : loop->arena);
+        keep_row(loop, row, stays ? next : loop->arena);
         if (stays) rows->picked.items[left++] = row;
     }
     rows->picked.count = left;
@@ -79,7 +79,12 @@ static bool run_loop(const Loop *loop, PickedRows rows, int round) {
 static bool compute_repeat(Arena *arena, const Expr *round, PickedRows rows, Vector *out,
                            Diag *diag) {
     Loop loop = {arena, round, .diag = diag};
-    find_assigned(arena, round, &loop.assigned);
+    Ints assigned = {0};
+    find_assigned(arena, round, &assigned);
+    EACH (id, assigned) {
+        const Vector *column = column_of(rows, *id);
+        if (type_has_cells(column->type)) APPEND(arena, &loop.texts, column);
+    }
     size_t count = rows.picked.count;
     memset(out->data, true, count);
     rows.picked.items = arena_copy(arena, rows.picked.items, count * sizeof *rows.picked.items);

@@ -32,6 +32,7 @@ typedef struct {
     Buffer gathered;        // A JsonValue for each column of each row.
     size_t first_row, row_count;
     JsonMemo keys;
+    Buffer members;   // A JsonPlace for each of the row's, so that its columns share one scan.
     PathMemo *paths;  // For each level above a row, one for each column.
     JsonConverter converter;
 
@@ -93,13 +94,33 @@ static bool keep_value(JsonVisitor *visitor, const JsonPlace *place) {
     return ++finder->count == 1;
 }
 
+static void list_members(Portion *p, const JsonPlace *row) {
+    JsonMembers members = json_members(row->value.text);
+    p->members.len = 0;
+    for (JsonPlace member = {.parent = row}; json_next(&members, &member.key, &member.value);)
+        *(JsonPlace *)buffer_extend(&p->members, sizeof member) = member;
+}
+
+// As `json_query_run`, from the row whose members are listed.
+static bool search_row(Portion *p, const JsonQuery *path, const JsonPlace *row, JsonVisitor *v) {
+    const JsonSelector *step = path->steps.items;
+    if (!path->steps.count || step->recursive) return json_query_run(path, 0, row, v);
+    const JsonPlace *members = (const JsonPlace *)p->members.ptr;
+    for (size_t i = 0; i < p->members.len / sizeof *members; i++) {
+        if (json_selects(step, &members[i], 0, v->scratch))
+            TRY(json_query_run(path, 1, &members[i], v));
+    }
+    return true;
+}
+
 static bool find_upwards(Portion *p, size_t column, const JsonPlace *row, JsonValue *out) {
     const JsonQuery *path = &p->options->column_paths.items[column];
     PathMemo *memo = &p->paths[column];
     for (const JsonPlace *place = row; place && !out->text.len; place = place->parent) {
         if (memo->ancestor != place->value.text.ptr) {
             Finder finder = {.visitor = {keep_value, p->visitor.scratch}};
-            if (!json_query_run(path, 0, place, &finder.visitor)) {
+            if (!(place == row ? search_row(p, path, row, &finder.visitor)
+                               : json_query_run(path, 0, place, &finder.visitor))) {
                 return FAIL(p->diag, E_BAD_JSON_PATH, NOWHERE,
                             "the JSON path %s selects more than one value",
                             diag_show(path->text).text);
@@ -121,6 +142,7 @@ static bool gather_row(JsonVisitor *visitor, const JsonPlace *place) {
     if (place->value.kind != JSON_KIND_OBJECT) return true;
     if (!p->options->column_paths.count) return gather_by_name(p, place->value.text.ptr);
     JsonValue *row = add_row(p);
+    list_members(p, place);
     for (size_t i = 0; i < p->options->column_paths.count; i++) {
         if (!find_upwards(p, i, place, &row[i]))
             return blame(p, place->value.text.ptr, p->options->columns.items[i].name);
@@ -258,6 +280,7 @@ static void *new_portion(const Extraction *e, Arena *arena, Runtime *runtime) {
     p->converter = json_converter(arena, NULL);
     buffer_open(&p->cut.bytes, arena, &runtime->budget);
     buffer_open(&p->cut.units, arena, &runtime->budget);
+    buffer_open(&p->members, arena, &runtime->budget);
     buffer_open(&p->gathered, arena, &runtime->budget);
     return p;
 }

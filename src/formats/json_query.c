@@ -1,5 +1,6 @@
 #include "formats/json_query.h"
 
+#include "convert/format.h"
 #include "convert/parse.h"
 
 static int order_of(int comparison) {
@@ -81,7 +82,9 @@ bool json_selects(const JsonSelector *step, const JsonPlace *member, size_t leng
         return (!is_property || step->recursive) && passes_filter(step, member, scratch);
     case SELECT_NAMES:
         EACH (name, step->names) {
-            if (is_property && str_equal(json_unquote(scratch, member->key), *name)) return true;
+            JsonValue key = member->key;
+            Str spelled = key.escaped ? json_unquote(scratch, key) : json_bare(key);
+            if (is_property && str_equal(spelled, *name)) return true;
         }
         return false;
     default:
@@ -134,7 +137,9 @@ void json_add_path(Builder *out, const JsonPlace *place, Builder *scratch) {
     if (!place->parent) return;
     json_add_path(out, place->parent, scratch);
     if (!place->key.text.len) {
-        builder_format(out, "[%zu]", place->index);
+        char text[FORMAT_BYTES + 2] = "[", *end = format_integer(text + 1, place->index);
+        *end++ = ']';
+        builder_add(out, (Str){text, (size_t)(end - text)});
         return;
     }
     Str name = json_unquote(scratch, place->key);

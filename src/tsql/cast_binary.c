@@ -42,21 +42,14 @@ Str tsql_encode(Builder *buffer, Str text, Type type) {
     return builder_str(buffer);
 }
 
-static int32_t unit_at(Str bytes, size_t offset) {
-    int32_t low = offset < bytes.len ? (uint8_t)bytes.ptr[offset] : 0;
-    return offset + 1 < bytes.len ? low | (uint8_t)bytes.ptr[offset + 1] << 8 : low;
-}
-
 static void decode(Builder *out, Str bytes, Type type) {
-    bool unicode = tsql_is_unicode(type);
-    if (!unicode && text_is_ascii(bytes)) {
+    if (tsql_is_unicode(type)) {
+        builder_from_utf16(out, bytes);
+    } else if (text_is_ascii(bytes)) {
         builder_add(out, bytes);
-        return;
-    }
-    for (size_t i = 0; i < bytes.len; i += 1 + unicode) {
-        int32_t point = unicode ? unit_at(bytes, i) : tsql_code_page_point((uint8_t)bytes.ptr[i]);
-        if (utf16_join(&point, unit_at(bytes, i + 2))) i += 2;
-        builder_point(out, point);
+    } else {
+        for (size_t i = 0; i < bytes.len; i++)
+            builder_point(out, tsql_code_page_point((uint8_t)bytes.ptr[i]));
     }
 }
 

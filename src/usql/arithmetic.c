@@ -1,4 +1,5 @@
-// The kernels of arithmetic. Both operands have the result's type, but for a shift's count.
+// The kernels of arithmetic. Both operands have the result's type, but for a shift's count and an
+// integer that multiplies a decimal.
 #include <math.h>
 
 #include "expr/decimal.h"

@@ -57,8 +57,10 @@ static const Expr *on_numbers(const Site *at, Operator op, Exprs operands) {
     if (!promote(shifts ? EXPRS(at->arena, a) : operands, &type)) return NULL;
     if (op > OP_MODULO && !type_is_integer(type)) return NULL;
     if (shifts && !type_converts(b->type, TYPE(INT32))) return NULL;
-    a = convert(at, a, type);
-    b = convert(at, b, shifts ? TYPE(INT32) : type);
+    // A product with an integer that is left as it is needs no division.
+    bool scales = op == OP_MULTIPLY && type.kind == TYPE_DECIMAL;
+    if (!scales || !type_is_integer(a->type)) a = convert(at, a, type);
+    if (!scales || !type_is_integer(b->type)) b = convert(at, b, shifts ? TYPE(INT32) : type);
     return lifted_call(at, arithmetic_function(op, type, at->checked, b), type,
                        EXPRS(at->arena, a, b));
 }

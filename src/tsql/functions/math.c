@@ -119,8 +119,34 @@ static double round_real(double x, int places, Rounding rounding) {
     return whole == 0 ? 0 : places < 0 ? whole * unit : whole / unit;
 }
 
+// For exact numbers of 64 bits, to the same place in each row. False, with no diagnostic, if not.
+static bool narrow_rounding(Call *call) {
+    Type from = call->args[0].type, to = call->result.type;
+    size_t rows = call->rows;
+    TRY(!type_is_real(to) && call->arg_count < 3 && rows);
+    int64_t places = call->arg_count > 1 ? ARG(call, 1, int32_t)[0] : 0, out[BATCH_ROWS];
+    for (size_t row = 0; call->arg_count > 1 && row < rows; row++)
+        TRY(ARG(call, 1, int32_t)[row] == places);
+    TRY(places <= to.scale && from.scale - places <= 18);
+    const int64_t *n = narrow_load(&call->args[0], rows, out);
+    TRY(n && narrow_within(&call->result, rows, n, INT64_MIN / 2, INT64_MAX / 2));
+    int64_t unit = (int64_t)power_of_ten((int)(from.scale - places));
+    uint64_t kept_unit = (uint64_t)power_of_ten((int)(to.scale - places));
+    Rounding rounding = (Rounding)call->function->variant;
+    for (size_t row = 0; row < rows; row++) {
+        int64_t whole = rounding == ROUND_FLOOR     ? n[row] / unit - (n[row] % unit < 0)
+                        : rounding == ROUND_CEILING ? n[row] / unit + (n[row] % unit > 0)
+                                                    : narrow_round(n[row], unit);
+        out[row] = (int64_t)((uint64_t)whole * kept_unit);
+    }
+    TRY(narrow_within(&call->result, rows, out, tsql_least(to), tsql_most(to)));
+    narrow_store(&call->result, rows, out);
+    return true;
+}
+
 // The variant is the rounding. ROUND's third argument, unless it is 0, makes it cut.
 static bool round_kernel(Call *call) {
+    if (narrow_rounding(call)) return true;
     Type type = call->result.type, digits = type_is_real(type) ? type : tsql_as_decimal(type);
     Limits limits = limits_of(type);
     EACH_ROW (row, call) {

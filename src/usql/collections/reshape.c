@@ -5,18 +5,25 @@
 #include "usql/kernels.h"
 
 static void add_all(Packer *packer, Pack pack) {
+    if (packer->width && !pack.ends) {
+        packer_add(packer, (Str){pack.items, pack.count * pack.width});
+        return;
+    }
     for (size_t i = 0; i < pack.count; i++) packer_add(packer, pack_item(&pack, i));
 }
 
 bool concatenate_kernel(Call *call) {
     Packer packer = packer_new(call->arena, call->result.type);
     bool copies = call->arg_count == 1 && shape_kind(call->result.type) != SHAPE_SQL_MAP;
+    size_t *widths = NEW_ARRAY(call->arena, size_t, call->arg_count);
+    for (size_t i = 0; i < call->arg_count; i++) widths[i] = pack_width(call->args[i].type);
     EACH_ROW (row, call) {
         if (copies) {
             call_set_text(call, row, call_text(call, 0, row));
             continue;
         }
-        for (size_t i = 0; i < call->arg_count; i++) add_all(&packer, call_pack(call, i, row));
+        for (size_t i = 0; i < call->arg_count; i++)
+            add_all(&packer, pack_open(call_text(call, i, row), widths[i]));
         TRY(call_take_pack(call, row, &packer));
     }
     return true;
@@ -36,8 +43,21 @@ bool flatten_kernel(Call *call) {
     return true;
 }
 
+static bool reverse_chars(Call *call) {
+    Builder reversed = {.arena = call->arena};
+    EACH_ROW (row, call) {
+        Str chars = call_text(call, 0, row);
+        char *restrict out = builder_reserve(&reversed, chars.len);
+        for (size_t i = 0; i < chars.len / 2; i++)
+            memcpy(out + 2 * i, chars.ptr + chars.len - 2 * (i + 1), 2);
+        call_set_text(call, row, (Str){out, chars.len});
+    }
+    return true;
+}
+
 bool reverse_kernel(Call *call) {
     Packer packer = packer_new(call->arena, call->result.type);
+    if (packer.width == sizeof(uint16_t)) return reverse_chars(call);
     EACH_ROW (row, call) {
         Pack pack = call_pack(call, 0, row);
         for (size_t i = pack.count; i--;) packer_add(&packer, pack_item(&pack, i));

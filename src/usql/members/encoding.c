@@ -4,7 +4,7 @@
 
 #include "usql/members/member.h"
 
-enum { DEFAULT_PAGE = 1252 };
+enum { DEFAULT_PAGE = 1252, KNOWN_SPELLINGS = 512 };
 
 // iconv knows each code page by its first name here.
 static const struct {
@@ -23,7 +23,7 @@ static bool get_encoding(Call *call) {
     bool by_name = call_has(call, 0, TYPE_STRING);
     EACH_ROW (row, call) {
         int32_t found = 0;
-        for (size_t i = 0; i < COUNT_OF(encodings); i++) {
+        for (size_t i = 0; !found && i < COUNT_OF(encodings); i++) {
             if (by_name ? str_equal_fold(call_text(call, 0, row), str_from(encodings[i].name))
                         : (call_int(call, 0, row) ? call_int(call, 0, row) : DEFAULT_PAGE) ==
                               encodings[i].code_page) {
@@ -38,10 +38,18 @@ static bool get_encoding(Call *call) {
     return true;
 }
 
+// A character, and its bytes in a code page.
+typedef struct {
+    int32_t point;
+    uint8_t size;
+    char bytes[3];
+} Spelling;
+
 typedef struct {
     iconv_t converter;
     int32_t code_page;
     bool decodes;
+    Spelling *known;  // Some that it has encoded, by their points' low bits.
 } Recoder;
 
 static void close_converter(void *converter) { iconv_close(converter); }
@@ -57,6 +65,8 @@ static bool recoder_select(Call *call, Recoder *r, int32_t code_page) {
     if ((intptr_t)r->converter == -1)
         return THROW(call, E_UNSUPPORTED, "this machine lacks the encoding %s", name);
     arena_defer(call->arena, close_converter, r->converter);
+    if (!r->known) r->known = NEW_ARRAY(call->arena, Spelling, KNOWN_SPELLINGS);
+    memset(r->known, 0, KNOWN_SPELLINGS * sizeof *r->known);
     return true;
 }
 
@@ -82,20 +92,7 @@ void repair_utf8(Str from, Builder *out) {
     }
 }
 
-static void recode(const Recoder *r, Str from, Builder *out) {
-    if (r->code_page == 65001) {
-        repair_utf8(from, out);
-        return;
-    }
-    if (r->code_page == 1200 && !r->decodes) {
-        builder_utf16(out, from);
-        return;
-    }
-    bool extends_ascii = r->code_page == 20127 || r->code_page == 28591 || r->code_page / 10 == 125;
-    if (extends_ascii && text_is_ascii(from)) {
-        builder_add(out, from);
-        return;
-    }
+static void recode_by_iconv(const Recoder *r, Str from, Builder *out) {
     size_t room = 8 * from.len + 8;  // UTF-7 needs the most, for a character that stands alone.
     char *to = builder_reserve(out, room);
     while (iconv(r->converter, (char **)&from.ptr, &from.len, &to, &room) == (size_t)-1) {
@@ -105,6 +102,39 @@ static void recode(const Recoder *r, Str from, Builder *out) {
     }
     iconv(r->converter, NULL, NULL, &to, &room);
     out->len = (size_t)(to - out->ptr);
+}
+
+// iconv is slow to refuse a character, so it is asked about each only once.
+static void encode_characters(const Recoder *r, Str from, Builder *out) {
+    for (Str rest = from; rest.len; from = rest) {
+        int32_t point = utf8_take(&rest);
+        Spelling *known = &r->known[point % KNOWN_SPELLINGS];
+        if (point < 0x80) {
+            builder_char(out, (char)point);
+        } else if (known->point == point) {
+            memcpy(builder_reserve(out, sizeof known->bytes), known->bytes, sizeof known->bytes);
+            out->len += known->size;
+        } else {
+            size_t start = out->len;
+            recode_by_iconv(r, str_slice(from, 0, from.len - rest.len), out);
+            if (out->len - start > sizeof known->bytes) continue;
+            *known = (Spelling){point, .size = (uint8_t)(out->len - start)};
+            memcpy(known->bytes, out->ptr + start, known->size);
+        }
+    }
+}
+
+static void recode(const Recoder *r, Str from, Builder *out) {
+    bool extends_ascii = r->code_page == 20127 || r->code_page == 28591 || r->code_page / 10 == 125;
+    if (r->code_page == 65001) {
+        repair_utf8(from, out);
+    } else if (r->code_page == 1200 && !r->decodes) {
+        builder_utf16(out, from);
+    } else if (extends_ascii && text_is_ascii(from)) {
+        builder_add(out, from);
+    } else {
+        (extends_ascii && !r->decodes ? encode_characters : recode_by_iconv)(r, from, out);
+    }
 }
 
 // GetString, GetBytes or GetByteCount, by the result's type.

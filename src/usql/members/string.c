@@ -171,20 +171,14 @@ static bool to_char_array(Call *call) {
 static bool from_chars(Call *call) {
     Builder text = {.arena = call->arena};
     EACH_ROW (row, call) {
-        Pack chars = pack_open(call_text_or_empty(call, 0, row), sizeof(uint16_t));
+        Str bytes = call_text_or_empty(call, 0, row);
+        Pack chars = pack_open(bytes, sizeof(uint16_t));
         int64_t i = call_int_or(call, 1, row, 0),
                 end = i + call_int_or(call, 2, row, (int32_t)chars.count);
         if (i < 0 || end < i || end > (int64_t)chars.count)
             return THROW(call, E_BAD_ARGUMENT, "a start or length is out of range for %zu chars",
                          chars.count);
-        for (; i < end; i++) {
-            uint16_t units[2] = {0};
-            memcpy(units, pack_item(&chars, (size_t)i).ptr,
-                   (size_t)MIN(end - i, 2) * sizeof *units);
-            int32_t point = units[0];
-            i += utf16_join(&point, units[1]);
-            builder_point(&text, point);
-        }
+        builder_from_utf16(&text, str_slice(bytes, 2 * (size_t)i, 2 * (size_t)end));
         call_take_text(call, row, &text);
     }
     return true;
