@@ -28,7 +28,7 @@ from spark.standalone import Standalone, standing_driver  # noqa: E402
 
 GOAL = 2
 CORES = 2
-WARM_RUNS = 3  # The best counts.
+WARM_RUNS = 2  # The best counts.
 PEER = "Spark SQL"
 APPLICATION = Path(__file__).parent / "peers/spark_application.py"
 SETTINGS = {
@@ -98,7 +98,7 @@ class Peer:
 def measure_tarn(trial: Trial, record: Path) -> Times:
     driver = standing_driver(trial.binary, record.with_name("socket"), {})
     with driver as standing, patch.dict(os.environ, standing):
-        warm = trial.best_of(1 + WARM_RUNS, "--on", "spark", "--stats", str(record))
+        warm = trial.best_of(2 * WARM_RUNS, "--on", "spark", "--stats", str(record))
     whole = trial.run("--on", "spark")
     result = read_result(trial.job, trial.table, trial.lake / TEXT)
     return Times(whole.seconds, warm.seconds, result)
