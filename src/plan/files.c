@@ -143,9 +143,10 @@ static bool list_scan(Pruner *p, ListedFiles *list, Diag *diag) {
     TRY(find_files(p->arena, search, set->patterns, &found, diag) &&
         describe_files(&(Facts){p->arena, search.store, set->virtuals, diag}, found, &list->files));
     bool dropped_any = p->scan->notes->skipped_files || p->scan->notes->skipped_folders;
-    if (!list->files.count && !dropped_any && set->patterns.items[0].is_set) {
+    const FilePattern *first = set->patterns.items;
+    if (!list->files.count && !dropped_any && (first->is_set || first->wildcards)) {
         runtime_warn(set->runtime, "no file matches %s",
-                     diag_show(pattern_text(p->arena, set->patterns.items)).text);
+                     diag_show(pattern_text(p->arena, first)).text);
     }
     return p->scan->files.format != FORMAT_PARQUET ||
            group_parquet_files(p->arena, p->scan, p->scan->notes->live, list, diag);
