@@ -15,6 +15,7 @@ from bench.survey.probe import LAKE, TSQL, Check, Work
 from bench.survey.sample import TARN
 
 WARM_UP = "SELECT COUNT(*) FROM (VALUES (1), (2)) AS a (n) JOIN (VALUES (1)) AS b (n) ON a.n = b.n"
+FIXED_MB = 150  # What tarn may use beyond --memory.
 TOLERANCES = {"DOUBLE": 1e-9, "FLOAT": 1e-6}
 
 
@@ -42,7 +43,7 @@ class Session:
         peer.execute(
             "SET enable_progress_bar = false; SET TimeZone = 'UTC';"
             f"SET preserve_insertion_order = false; SET temp_directory = '{self.folder}/spill';"
-            + (f"SET memory_limit = '{work.memory_mb}MiB'" if work.memory_mb else "")
+            + (f"SET memory_limit = '{work.memory_mb + FIXED_MB}MiB'" if work.memory_mb else "")
         )
         return peer
 

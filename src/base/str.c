@@ -13,15 +13,28 @@ int str_compare(Str a, Str b) {
 }
 
 // A byte that is not UTF-8 equals only itself.
-static int32_t take_lower(Str *s) {
-    int32_t point;
+static inline int32_t take_lower(Str *s) {
+    int32_t point = (uint8_t)s->ptr[0];
+    if (point < 0x80) {
+        *s = str_slice(*s, 1, s->len);
+        return point >= 'A' && point <= 'Z' ? point | ' ' : point;
+    }
     ssize_t size = utf8proc_iterate((const uint8_t *)s->ptr, (ssize_t)s->len, &point);
     point = size > 0 ? utf8proc_tolower(point) : -(uint8_t)s->ptr[0];
     *s = str_slice(*s, size > 0 ? (size_t)size : 1, s->len);
     return point;
 }
 
+static inline bool differ_in_ascii(char a, char b) {
+    return a >= 0 && b >= 0 && (a | ' ') != (b | ' ');
+}
+
+// Most names that differ do so in their first or last byte.
 bool str_equal_fold(Str a, Str b) {
+    if (a.len && b.len &&
+        (differ_in_ascii(a.ptr[0], b.ptr[0]) ||
+         differ_in_ascii(a.ptr[a.len - 1], b.ptr[b.len - 1])))
+        return false;
     while (a.len && b.len) {
         if (take_lower(&a) != take_lower(&b)) return false;
     }

@@ -95,8 +95,9 @@ static void end_bar(void *argument) {
     pthread_join(bar->thread, NULL);
 }
 
-void progress_show(Arena *arena, const Connection *connection) {
+void progress_show(Arena *arena, Connection *connection) {
     if (!terminal_is_lively()) return;
+    connection_watch(connection);
     double now = clock_seconds();
     Bar *bar = CLONE(arena, (Bar){connection, .start = now, .plan_start = now});
     sem_init(&bar->ended, 0, 0);

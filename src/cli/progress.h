@@ -4,7 +4,7 @@
 #include "exec/progress.h"
 
 // Shows the bar until `arena` closes, if the terminal is lively.
-void progress_show(Arena *arena, const Connection *connection);
+void progress_show(Arena *arena, Connection *connection);
 
 // As "1.2 s: read 3,000,000 rows in 2 files, wrote ...".
 Str progress_summary(Arena *arena, const Progress *progress, double seconds);

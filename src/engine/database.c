@@ -131,7 +131,7 @@ bool database_open(Arena *arena, Runtime *runtime, Store *store, size_t memory_b
         {"memory_limit", str_format(arena, "%zuB", memory_bytes).ptr},
         {"autoinstall_known_extensions", "false"},
         {"autoload_known_extensions", "false"},
-        {"disable_database_invalidation", "true"},  // It has no tables for a failure to spoil.
+        {"disable_database_invalidation", "true"},  // No table of its own outlives a job.
         {"disabled_optimizers", UNSAFE_OPTIMIZERS},
         {"enable_external_file_cache", "false"},
         {"max_expression_depth", "100000"},     // The parsers and the binder bound it.

@@ -5,6 +5,7 @@
 
 #include "base/lanes.h"
 #include "engine/engine.h"
+#include "engine/profile.h"
 
 typedef struct {
     Lanes *lanes;
@@ -52,6 +53,7 @@ struct Engine {
     Store *store;
     Database *database;  // Null until a DuckDB of its own has started.
     bool shares;
+    Measuring measuring;
     Builder settings;  // Those of `engine_prepare` that are in force.
     // A DuckDB for one pipeline, which needs settings that the shared one cannot take.
     Engine *aside;
@@ -112,6 +114,9 @@ void register_sink_function(Engine *engine);
 // The place of the batch that this thread last took from a source.
 Order current_source_order(void);
 
+// choices.c. The same CASE by a hash table; null if it is not worth one.
+const Expr *choices_of_case(Arena *arena, const Expr *e);
+
 // sql_expr.c, sql_scan.c, sql_rel.c
 void sql_expr(Request *r, const Expr *e);
 // For a place that asks only whether `e` is true.
@@ -123,5 +128,11 @@ void sql_window(Request *r, const Window *window);
 MUST_USE bool sql_scan(Request *r, const Rel *scan, Diag *diag);
 MUST_USE bool sql_file_scan(Request *r, const Rel *scan, Diag *diag);
 MUST_USE bool sql_pipeline(Request *r, const Pipeline *pipeline, Endpoints endpoints, Diag *diag);
+// The same in steps: each shared node goes to a table, which later steps read. The tap's sinks are
+// the first of `endpoints`.
+MUST_USE bool sql_keep(Request *r, const Pipeline *pipeline, Endpoints endpoints, const Rel *shared,
+                       Diag *diag);
+MUST_USE bool sql_lone_tap(Request *r, const Pipeline *pipeline, Endpoints endpoints,
+                           const Tap *tap, Diag *diag);
 
 #define SQL(r, ...) builder_format(&(r)->sql, __VA_ARGS__)

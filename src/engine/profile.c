@@ -43,26 +43,19 @@ typedef struct {
     Ints shared;      // Pairs: DuckDB's index for a shared node, and the node's number.
 } Matcher;
 
-static bool apply(Engine *engine, const char *settings) {
-    Request *r = request_open(engine);
-    duckdb_result *result;
-    SQL(r, "%s", settings);
-    bool ok = request_run(r, &result, &(Diag){0});
-    arena_close(r->arena);
-    return ok;
-}
-
 // An engine that stands aside for one query is gone before its profile could be read.
-bool engine_start_measuring(Engine *engine) {
-    return !engine->aside &&
-           apply(engine,
-                 "SET enable_progress_bar_print = false; SET enable_progress_bar = true; "
-                 "SET enable_profiling = 'no_output'");
-}
-
-// After Ctrl-C this fails, which costs later queries only a little time.
-void engine_stop_measuring(Engine *engine) {
-    apply(engine, "RESET enable_profiling; SET enable_progress_bar = false");
+bool engine_measure(Engine *engine, Measuring wanted) {
+    if (engine->aside) return false;
+    if (engine->measuring != wanted) {
+        Request *r = request_open(engine);
+        duckdb_result *result;
+        SQL(r, "SET enable_progress_bar_print = false; SET enable_progress_bar = %s; %s",
+            wanted == MEASURE_PROGRESS ? "true" : "false",
+            wanted ? "SET enable_profiling = 'no_output'" : "RESET enable_profiling");
+        if (request_run(r, &result, &(Diag){0})) engine->measuring = wanted;
+        arena_close(r->arena);
+    }
+    return wanted && engine->measuring == wanted;
 }
 
 double engine_fraction_done(Engine *engine) {

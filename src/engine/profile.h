@@ -11,10 +11,10 @@ typedef struct {
     double seconds;
 } NodeProfile;
 
-// Between these the queries are measured. The first follows `engine_prepare`, and is false if
-// the query cannot be.
-MUST_USE bool engine_start_measuring(Engine *engine);
-void engine_stop_measuring(Engine *engine);
+// Each adds to the one before. Progress costs DuckDB much where a query has many parts.
+typedef enum { MEASURE_NOTHING, MEASURE_OPERATORS, MEASURE_PROGRESS } Measuring;
+// It follows `engine_prepare`. False if the query will not be measured.
+MUST_USE bool engine_measure(Engine *engine, Measuring wanted);
 // From any thread: how much of the running query is done, from 0 to 1; negative if not known.
 double engine_fraction_done(Engine *engine);
 // Comes right after `engine_run`. Fills `nodes`, by number, and gives the most bytes that the query

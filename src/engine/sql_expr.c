@@ -151,6 +151,11 @@ static void sql_logic(Request *r, const Expr *e, bool only_truth) {
 // `kind` is EXPR_CASE, or EXPR_COALESCE where later operands can fail.
 static void sql_case(Request *r, const Expr *e) {
     bool coalesces = e->kind == EXPR_COALESCE;
+    const Expr *quicker = coalesces ? NULL : choices_of_case(r->arena, e);
+    if (quicker) {
+        sql_expr(r, quicker);
+        return;
+    }
     SQL(r, "CASE");
     for (size_t i = 0; i + 1 < e->args.count; i++) {
         SQL(r, " WHEN ");

@@ -30,24 +30,48 @@ static bool sql_input(const Writer *w, const Rel *rel) {
     return true;
 }
 
+static bool is_inline(const Rel *rel) {
+    return rel->notes->consumers == 1 && !rel->notes->source_fields.count;
+}
+
+// A filter that needs no query of its own.
+static bool is_plain_filter(const Rel *rel) {
+    return rel->kind == REL_FILTER && is_inline(rel) && !rel->condition->can_fail &&
+           !rel->condition->varies;
+}
+
+// " FROM ...", and perhaps " WHERE ...". Each level of a query costs DuckDB a tenth of a
+// millisecond.
+static bool sql_rows(const Writer *w, const Rel *rel) {
+    SQL(w->request, " FROM ");
+    if (!is_plain_filter(rel)) return sql_input(w, rel);
+    TRY(sql_input(w, rel->inputs.items[0]));
+    SQL(w->request, " WHERE ");
+    sql_condition(w->request, rel->condition);
+    return true;
+}
+
 static bool sql_from(const Writer *w, const Rel *rel) {
     SQL(w->request, " FROM ");
     return sql_input(w, rel->inputs.items[0]);
 }
 
-static void sql_select(Request *r, Exprs exprs, Fields fields) {
-    assert(exprs.count == fields.count);
+// Unused fields are left out, as DuckDB takes long over each. The columns are named as `rel`'s.
+static void sql_select(Request *r, Exprs exprs, const Rel *rel) {
+    assert(exprs.count == rel->fields.count);
+    size_t written = 0;
     for (size_t i = 0; i < exprs.count; i++) {
-        SQL(r, i ? ", " : "SELECT ");
+        if (!is_computed(rel, i)) continue;
+        SQL(r, written++ ? ", " : "SELECT ");
         sql_expr(r, exprs.items[i]);
-        SQL(r, " AS c%d", fields.items[i].id);
+        SQL(r, " AS c%d", rel->fields.items[i].id);
     }
-    if (!fields.count) SQL(r, "SELECT 1");
+    if (!written) SQL(r, "SELECT 1");
 }
 
 static void sql_values(Request *r, const Rel *rel) {
     if (rel->rows.count == 1) {
-        sql_select(r, rel->rows.items[0], rel->fields);
+        sql_select(r, rel->rows.items[0], rel);
         return;
     }
     EACH (row, rel->rows) {
@@ -69,7 +93,7 @@ static void sql_source(const Writer *w, const Rel *rel) {
         APPEND(r->arena, &values,
                is_given ? field_expr(r->arena, *field) : expr_null(r->arena, field->type));
     }
-    sql_select(r, values, rel->fields);
+    sql_select(r, values, rel);
     SQL(r, " FROM source_%d(%zu)", r->engine->number, r->sources.count);
     size_t place = 0;
     while (w->pipeline->nodes.items[place] != rel) place++;
@@ -124,9 +148,20 @@ static bool sql_join(const Writer *w, const Rel *rel) {
     return true;
 }
 
+// Looks through the projections that only rename columns.
+static bool sql_computed(const Writer *w, const Rel *rel) {
+    Arena *arena = w->request->arena;
+    Exprs exprs = exprs_from(arena, rel->exprs.items, rel->exprs.count);
+    const Rel *input = rel->inputs.items[0];
+    for (; is_inline(input) && rel_is_renaming(input); input = input->inputs.items[0]) {
+        EACH (e, exprs) *e = expr_substitute(arena, *e, input->fields, input->exprs);
+    }
+    sql_select(w->request, exprs, rel);
+    return sql_rows(w, input);
+}
+
 static bool sql_group(const Writer *w, const Rel *rel) {
-    sql_select(w->request, rel->exprs, rel->fields);
-    TRY(sql_from(w, rel));
+    TRY(sql_computed(w, rel));
     for (size_t i = 0; i < rel->key_count; i++)
         SQL(w->request, "%s%zu", i ? ", " : " GROUP BY ", i + 1);
     if (!rel->key_count) SQL(w->request, " GROUP BY ()");
@@ -145,25 +180,18 @@ static bool sql_sort(const Writer *w, const Rel *rel) {
 }
 
 // Halving keeps a union of thousands of inputs shallow.
-static bool sql_set_inputs(const Writer *w, const char *keyword, Rel *const *inputs, size_t count) {
-    SQL(w->request, count == 1 ? "(SELECT * FROM " : "(");
-    if (count == 1) {
-        TRY(sql_input(w, *inputs));
-    } else {
-        TRY(sql_set_inputs(w, keyword, inputs, count / 2));
-        SQL(w->request, " %s ALL ", keyword);
-        TRY(sql_set_inputs(w, keyword, inputs + count / 2, count - count / 2));
+static bool sql_set(const Writer *w, const Rel *rel, const char *keyword, Rels inputs) {
+    Request *r = w->request;
+    if (inputs.count == 1) {
+        sql_select(r, fields_exprs(r->arena, inputs.items[0]->fields), rel);
+        return sql_rows(w, inputs.items[0]);
     }
-    SQL(w->request, ")");
-    return true;
-}
-
-static bool sql_set(const Writer *w, const Rel *rel, const char *keyword) {
-    SQL(w->request, "SELECT * FROM ");
-    TRY(sql_set_inputs(w, keyword, rel->inputs.items, rel->inputs.count));
-    SQL(w->request, " AS s(");
-    sql_names(w->request, rel->fields);
-    SQL(w->request, ")");
+    size_t half = inputs.count / 2;
+    SQL(r, "(");
+    TRY(sql_set(w, rel, keyword, (Rels){inputs.items, half, 0}));
+    SQL(r, ") %s ALL (", keyword);
+    TRY(sql_set(w, rel, keyword, (Rels){inputs.items + half, inputs.count - half, 0}));
+    SQL(r, ")");
     return true;
 }
 
@@ -184,8 +212,7 @@ static bool sql_windows(const Writer *w, const Rel *rel) {
     Request *r = w->request;
     Fields given = rel->inputs.items[0]->fields;
     EarlyKeys early = {.arena = r->arena};
-    SQL(r, "SELECT ");
-    sql_names(r, given);
+    sql_select(r, fields_exprs(r->arena, given), rel->inputs.items[0]);
     for (size_t i = 0; i < rel->windows.count; i++) {
         Window window = rel->windows.items[i], plain = window;
         plain.partition = (Exprs){0};
@@ -195,7 +222,7 @@ static bool sql_windows(const Writer *w, const Rel *rel) {
             APPEND(r->arena, &plain.order,
                    (SortKey){early_key(&early, key->value), key->descending, key->nulls_first});
         }
-        if (given.count + i) SQL(r, ", ");
+        SQL(r, ", ");
         sql_window(r, &plain);
         SQL(r, " AS c%d", rel->fields.items[given.count + i].id);
     }
@@ -274,7 +301,7 @@ static bool sql_rel(const Writer *w, const Rel *rel) {
     case REL_TABLE: return diag_at(w->diag, rel->pos, sql_scan(w->request, rel, w->diag));
 
     case REL_EXTRACT: return diag_at(w->diag, rel->pos, sql_file_scan(w->request, rel, w->diag));
-    case REL_PROJECT: sql_select(w->request, rel->exprs, rel->fields); return sql_from(w, rel);
+    case REL_PROJECT: return sql_computed(w, rel);
     case REL_FILTER: return sql_filter(w, rel);
     case REL_JOIN: return sql_join(w, rel);
     case REL_GROUP: return sql_group(w, rel);
@@ -283,38 +310,65 @@ static bool sql_rel(const Writer *w, const Rel *rel) {
     case REL_EXPAND: return sql_expand(w, rel);
     case REL_PREVIOUS: sql_loop_rows(w->request, rel); return true;
     case REL_RECURSION: return sql_recursion(w, rel);
-    case REL_UNION: return sql_set(w, rel, "UNION");
-    case REL_INTERSECT: return sql_set(w, rel, "INTERSECT");
-    default: return sql_set(w, rel, "EXCEPT");
+    case REL_UNION: return sql_set(w, rel, "UNION", rel->inputs);
+    case REL_INTERSECT: return sql_set(w, rel, "INTERSECT", rel->inputs);
+    default: return sql_set(w, rel, "EXCEPT", rel->inputs);
     }
 }
 
-// Gives the number of rows that the tap's sinks took. Each stands in a count of its own.
-static bool sql_tap(const Writer *w, const Tap *tap) {
+static void sql_outlet(const Writer *w, const Tap *tap, const Outlet *outlet) {
     Request *r = w->request;
-    EACH (outlet, tap->outlets) {
-        size_t place = r->sinks.count;
-        APPEND(r->arena, &r->sinks,
-               CLONE(r->arena, (SinkSite){.sink = w->endpoints.sinks[place],
-                                          .values = outlet->values,
-                                          .pos = outlet->pos,
-                                          .order = tap->order}));
-        SQL(r, "%scount(CASE WHEN ", outlet == tap->outlets.items ? "SELECT list_sum([" : ", ");
-        sql_condition(r, outlet->condition ? outlet->condition : expr_bool(r->arena, true));
-        SQL(r, " THEN sink_%d(%zu, ", r->engine->number, place);
-        sql_exprs(r, outlet->values);
-        SQL(r, ") END)");
+    size_t place = r->sinks.count;
+    APPEND(r->arena, &r->sinks,
+           CLONE(r->arena, (SinkSite){.sink = w->endpoints.sinks[place],
+                                      .values = outlet->values,
+                                      .pos = outlet->pos,
+                                      .order = tap->order}));
+    if (outlet->condition) {
+        SQL(r, "CASE WHEN ");
+        sql_condition(r, outlet->condition);
+        SQL(r, " THEN ");
     }
-    SQL(r, "])::BIGINT FROM ");
-    return sql_input(w, tap->rows);
+    SQL(r, "sink_%d(%zu, ", r->engine->number, place);
+    sql_exprs(r, outlet->values);
+    SQL(r, outlet->condition ? ") END" : ")");
+}
+
+// Gives a row for each tap, with the number of rows that its sinks took. Each sink stands in a
+// count of its own.
+static bool sql_taps(const Writer *w, const Tap *taps, size_t count) {
+    Request *r = w->request;
+    if (count > 1) {
+        SQL(r, "(");
+        TRY(sql_taps(w, taps, count / 2));
+        SQL(r, ") UNION ALL (");
+        TRY(sql_taps(w, taps + count / 2, count - count / 2));
+        SQL(r, ")");
+        return true;
+    }
+    bool adds_up = taps->outlets.count > 1;
+    SQL(r, adds_up ? "SELECT list_sum([" : "SELECT ");
+    EACH (outlet, taps->outlets) {
+        SQL(r, outlet == taps->outlets.items ? "count(" : ", count(");
+        sql_outlet(w, taps, outlet);
+        SQL(r, ")");
+    }
+    if (adds_up) SQL(r, "])::BIGINT");
+    return sql_rows(w, taps->rows);
 }
 
 bool sql_pipeline(Request *r, const Pipeline *pipeline, Endpoints endpoints, Diag *diag) {
     Writer w = {r, pipeline, endpoints, diag};
-    TRY(sql_shared(&w, 0));
-    EACH (tap, pipeline->taps) {
-        if (tap > pipeline->taps.items) SQL(r, " UNION ALL ");
-        TRY(sql_tap(&w, tap));
-    }
-    return true;
+    return sql_shared(&w, 0) && sql_taps(&w, pipeline->taps.items, pipeline->taps.count);
+}
+
+bool sql_keep(Request *r, const Pipeline *pipeline, Endpoints endpoints, const Rel *shared,
+              Diag *diag) {
+    SQL(r, "CREATE OR REPLACE TEMPORARY TABLE r%d AS ", shared->notes->number);
+    return sql_rel(&(Writer){r, pipeline, endpoints, diag}, shared);
+}
+
+bool sql_lone_tap(Request *r, const Pipeline *pipeline, Endpoints endpoints, const Tap *tap,
+                  Diag *diag) {
+    return sql_taps(&(Writer){r, pipeline, endpoints, diag}, tap, 1);
 }

@@ -139,7 +139,7 @@ static void sql_file_schema(Request *r, const Rel *scan, FileGroup files) {
 static void sql_stored_column(Request *r, const Rel *scan, FileGroup files, Matching matching,
                               size_t place) {
     const Column *column = &scan->table->columns.items[place];
-    if (!scan->notes->live[place] || !is_in_files(scan, place)) {
+    if (!is_in_files(scan, place)) {
         Str type = sql_type(r->arena, column->type);
         SQL(r, "NULL::%.*s", STR_ARG(type));
         return;
@@ -150,9 +150,11 @@ static void sql_stored_column(Request *r, const Rel *scan, FileGroup files, Matc
 }
 
 static void sql_fields(Request *r, const Rel *scan, Reading reading, Matching matching) {
+    size_t written = 0;
     for (size_t i = 0; i < scan->fields.count; i++) {
+        if (!scan->notes->live[i]) continue;
         int place = ints_find(scan->table->layout.partition_columns, (int)i);
-        SQL(r, i ? ", " : "SELECT ");
+        SQL(r, written++ ? ", " : "SELECT ");
         if (i == scan->table->columns.count) {
             sql_row_id(r, scan, reading.portions);
         } else if (place >= 0) {
@@ -162,6 +164,7 @@ static void sql_fields(Request *r, const Rel *scan, Reading reading, Matching ma
         }
         SQL(r, " AS c%d", scan->fields.items[i].id);
     }
+    if (!written) SQL(r, "SELECT 1");
 }
 
 static bool find_file(Request *r, const Table *table, const DataFile *file, Str *out, Diag *diag) {

@@ -2,7 +2,12 @@
 #include "engine/internal.h"
 
 // Past these, one of DuckDB's optimizers takes seconds, and soon hours.
-enum { MOST_FILTERED_SHARES = 8, MOST_REORDERED_JOINS = 24, LARGEST_PUSHED_COLUMN = 2000 };
+enum {
+    MOST_FILTERED_SHARES = 8,
+    MOST_FILTERED_READERS = 50,
+    MOST_REORDERED_JOINS = 24,
+    LARGEST_PUSHED_COLUMN = 2000,
+};
 
 // DuckDB's share of the memory in eighths: it needs little while rows only pass through.
 static size_t engine_eighths(const Pipeline *pipeline) {
@@ -72,8 +77,13 @@ static bool has_growing_column(Arena *arena, Rels nodes) {
 
 static Str costly_optimizers(Arena *arena, Rels nodes) {
     size_t shares = 0;
-    EACH (node, nodes) shares += (*node)->notes->consumers > 1;
-    return str_format(arena, "%s%s%s", shares > MOST_FILTERED_SHARES ? "cte_filter_pusher," : "",
+    bool is_widely_shared = false;
+    EACH (node, nodes) {
+        shares += (*node)->notes->consumers > 1;
+        is_widely_shared |= (*node)->notes->consumers > MOST_FILTERED_READERS;
+    }
+    bool filters_shares = shares <= MOST_FILTERED_SHARES && !is_widely_shared;
+    return str_format(arena, "%s%s%s", filters_shares ? "" : "cte_filter_pusher,",
                       has_many_joins(arena, nodes) ? "join_order," : "",
                       has_growing_column(arena, nodes) ? "filter_pushdown," : "");
 }

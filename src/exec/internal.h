@@ -53,7 +53,8 @@ struct Connection {
     Pos outermost;             // The running statement of the user's own script.
     struct Description *description;  // While a batch is described.
 
-    bool goes_on;  // After an error, as for a client; otherwise the first ends the script.
+    bool is_watched;  // Someone asks for its progress while jobs run.
+    bool goes_on;     // After an error, as for a client; otherwise the first ends the script.
     bool failed, wants_reset;  // Of the running request.
     int try_depth;
     int block_depth;  // Through all the calls in progress.

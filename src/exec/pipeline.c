@@ -7,13 +7,14 @@
 static bool run_query(Run *run, uint64_t *spilled_bytes, Diag *diag) {
     Engine *engine = run->connection->engine;
     Endpoints endpoints = metered_endpoints(run);
-    if (!run->measures->in_detail || !engine_start_measuring(engine))
-        return engine_run(engine, run->pipeline, endpoints, diag);
-    progress_watch_engine(run->work, true);
+    Measuring wanted = !run->measures->in_detail     ? MEASURE_NOTHING
+                       : run->connection->is_watched ? MEASURE_PROGRESS
+                                                     : MEASURE_OPERATORS;
+    if (!engine_measure(engine, wanted)) return engine_run(engine, run->pipeline, endpoints, diag);
+    progress_watch_engine(run->work, wanted == MEASURE_PROGRESS);
     bool ok = engine_run(engine, run->pipeline, endpoints, diag);
     progress_watch_engine(run->work, false);
     if (ok) *spilled_bytes = engine_profile(engine, run->pipeline, run->measures->profiles);
-    engine_stop_measuring(engine);
     return ok;
 }
 

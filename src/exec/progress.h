@@ -20,5 +20,7 @@ typedef struct {
 // For work that runs no plan: `rows` more are read, and that ends `done` of its `parts`.
 void progress_advance(Connection *c, uint64_t rows, size_t done, size_t parts);
 
+// Makes `fraction` follow the engine's own scans too, at some cost.
+void connection_watch(Connection *c);
 // Any thread may call it, for as long as the connection is open.
 Progress connection_progress(const Connection *c);

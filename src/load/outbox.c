@@ -90,14 +90,17 @@ static bool send(KeyWork *k, Part part, const Row *row, const Row *old) {
 bool put_row(KeyWork *k, Part part, const Row *row, Row *old) {
     const Shape *shape = &k->load->parts[part];
     bool changes = !old, shows = !old, moves = false;
-    for (size_t i = 0; old && i < shape->slots.count; i++) {
+    Ints patched = shape->patched;
+    for (size_t i = 0, next = 0; old && i < shape->slots.count; i++) {
         int slot = shape->slots.items[i];
+        bool is_patched = next < patched.count && patched.items[next] == (int)i;
+        next += is_patched;
         if (slot == NO_SLOT || !cells_differ(row, old, slot)) continue;
         Value now = row->cells[slot], before = old->cells[slot];
         Type type = shape->table->columns.items[i].type;
         if (fit(&now, type) && fit(&before, type) && !value_compare(&now, &before)) continue;
         changes = shape->differing[i] = true;
-        moves |= shape->patched.count && !ints_contain(shape->patched, (int)i);
+        moves |= patched.count && !is_patched;
         shows |= !k->outbox->orders[slot];
     }
     if (old) old->kept = true;

@@ -2,13 +2,20 @@
 // a condition out is always right.
 #include "plan/passes.h"
 
-// Substitution can double a condition at every step.
-enum { LARGEST_DEMAND = 4000 };
+// Substitution can double a condition at every step, and deepens it along a chain of rowsets.
+enum { LARGEST_DEMAND = 4000, DEEPEST_DEMAND = 24 };
+
+static bool is_within_depth(const Expr *e, int depth) {
+    if (e->size <= (uint32_t)depth) return true;
+    EACH (arg, e->args) TRY(depth && is_within_depth(*arg, depth - 1));
+    return true;
+}
 
 const Expr *implied_demand(Arena *arena, const Expr *e, Fields fields) {
     if (!e) return NULL;
     if (e->kind != EXPR_AND && e->kind != EXPR_OR) {
-        return !e->varies && e->size <= LARGEST_DEMAND && expr_is_over(e, fields) ? e : NULL;
+        bool is_small = e->size <= LARGEST_DEMAND && is_within_depth(e, DEEPEST_DEMAND);
+        return !e->varies && is_small && expr_is_over(e, fields) ? e : NULL;
     }
     Exprs parts = {0};
     size_t size = 0;

@@ -16,7 +16,7 @@ void pass_live(const Rel *rel) {
         Rel *input = *each;
         if (!rel->exprs.count) rel_visit_exprs(rel, keep_live, input);
         for (size_t i = 0; i < rel->fields.count; i++) {
-            if (!rel->notes->live[i] && i >= rel->key_count && rel->kind < REL_INTERSECT) continue;
+            if (!is_computed(rel, i)) continue;
             if (rel->exprs.count) {
                 keep_live(input, rel->exprs.items[i]);
                 continue;

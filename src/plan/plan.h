@@ -62,6 +62,11 @@ typedef struct Notes {
     struct Memo *memo;  // Of `spark`.
 } Notes;
 
+// Whether the field at `place` is used: by a consumer, or to tell the node's own rows apart.
+static inline bool is_computed(const Rel *rel, size_t place) {
+    return rel->notes->live[place] || place < rel->key_count || rel->kind >= REL_INTERSECT;
+}
+
 static inline bool is_replicated(const Notes *notes) {
     return notes->placements.count && notes->placements.items->scheme == SCHEME_EVERYWHERE;
 }

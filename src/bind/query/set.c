@@ -2,6 +2,8 @@
 #include "bind/query/internal.h"
 #include "usql/usql.h"
 
+enum { LARGEST_REPEATED = 100 };  // Of an expression that is written out at each use.
+
 static int place_of(Binder *b, Fields fields, Str name) {
     for (size_t i = 0; i < fields.count; i++) {
         if (names_match(b, fields.items[i].name, name)) return (int)i;
@@ -114,6 +116,32 @@ static Rel *filter_by(Binder *b, JoinKind kind, Rel *left, Rel *right) {
     return join_on(b, kind, left, right, expr_logic(b->arena, EXPR_AND, equal));
 }
 
+// The one row of `rel`, if it is computed from nothing.
+static bool is_constant_row(Binder *b, const Rel *rel, Exprs *out) {
+    *out = (Exprs){0};
+    if (rel_is_one_row(rel)) return true;
+    Exprs below;
+    TRY(rel->kind == REL_PROJECT && is_constant_row(b, rel->inputs.items[0], &below));
+    EACH (value, below) TRY((*value)->size <= LARGEST_REPEATED);
+    EACH (value, rel->exprs) {
+        APPEND(b->arena, out,
+               expr_substitute(b->arena, *value, rel->inputs.items[0]->fields, below));
+        const Expr *e = out->items[out->count - 1];
+        TRY(expr_is_foldable(e) && !e->can_fail);
+    }
+    return true;
+}
+
+// Synapse has no VALUES of several rows, so scripts write long unions of single ones.
+static Rel *unite_rows(Binder *b, Rels inputs) {
+    Rel *all = rel_set(b->maker, REL_UNION, inputs);
+    Rel values = {.kind = REL_VALUES, .fields = all->fields};
+    EACH (input, inputs) {
+        if (!is_constant_row(b, *input, PUSH(b->arena, &values.rows))) return all;
+    }
+    return rel_new(b->maker, values, NULL, NULL);
+}
+
 static bool combine(Binder *b, const SetTerm *terms, Rels inputs, Rel **out) {
     if (terms->by_name || terms->kind == SET_OUTER_UNION) TRY(align_by_name(b, terms, inputs));
     Columns columns = {0};
@@ -124,7 +152,7 @@ static bool combine(Binder *b, const SetTerm *terms, Rels inputs, Rel **out) {
     EACH (field, inputs.items[0]->fields)
         TRY(unites || check_key(b, field_expr(b->arena, *field), terms->pos));
     if (unites) {
-        *out = rel_set(b->maker, REL_UNION, inputs);
+        *out = unite_rows(b, inputs);
     } else if (terms->all) {
         *out = rel_set(b->maker, intersects ? REL_INTERSECT : REL_EXCEPT, inputs);
     } else {

@@ -104,6 +104,8 @@ static Reading advance(Gauge *gauge) {
     return reading;
 }
 
+void connection_watch(Connection *c) { c->is_watched = true; }
+
 Progress connection_progress(const Connection *c) {
     Gauge *gauge = lock_gauge(c);
     Reading reading = advance(gauge);

@@ -1,0 +1,99 @@
+// DuckDB tries a CASE's arms one by one, and plans each at some length. Where many of them
+// compare one subject with constants, a hash table does their work.
+#include <xxhash.h>
+
+#include "base/pack.h"
+#include "engine/internal.h"
+
+enum { LEAST_ARMS = 16 };
+
+typedef struct {
+    Str key, result;  // As items of base/pack.h.
+} Arm;
+
+// A function of the subject.
+typedef struct {
+    Function function;
+    Arm *arms;
+    size_t mask;
+    Str if_null, otherwise;
+} Choices;
+
+static inline Arm *arm_for(const Choices *c, Str key) {
+    size_t slot = XXH3_64bits(key.ptr, key.len) & c->mask;
+    while (c->arms[slot].key.ptr && !str_equal(c->arms[slot].key, key)) slot = (slot + 1) & c->mask;
+    return &c->arms[slot];
+}
+
+static bool choose(Call *call) {
+    const Choices *c = (const Choices *)call->function;
+    for (size_t row = 0; row < call->rows; row++) {
+        Str key = vector_item(call->args, row);
+        const Arm *arm = key.ptr ? arm_for(c, key) : NULL;
+        vector_set_item(&call->result, row,
+                        !arm           ? c->if_null
+                        : arm->key.ptr ? arm->result
+                                       : c->otherwise);
+    }
+    return true;
+}
+
+static Str item_of(Arena *arena, const Expr *constant) {
+    return value_item(&constant->value, NEW(arena, Int128));
+}
+
+static Choices *choices_new(Arena *arena, size_t keys, const Expr *otherwise) {
+    size_t slots = 1;
+    while (slots < 4 * keys) slots *= 2;
+    return CLONE(arena, (Choices){{"CASE", .kernel = choose, .sees_null = true, .safe = true},
+                                  NEW_ARRAY(arena, Arm, slots),
+                                  slots - 1,
+                                  item_of(arena, otherwise),
+                                  item_of(arena, otherwise)});
+}
+
+// The first test that has a key counts.
+static void choices_add(Arena *arena, Choices *c, const Expr *test, const Expr *result) {
+    for (size_t i = 1; i < test->args.count; i++) {
+        Str key = item_of(arena, test->args.items[i]);
+        Arm *arm = arm_for(c, key);
+        if (!arm->key.ptr) *arm = (Arm){key, item_of(arena, result)};
+    }
+}
+
+// Equal reals can differ in their bytes.
+static bool tests_keys(const Expr *test, const Expr *subject) {
+    TRY(test->kind == EXPR_IN || (test->kind == EXPR_COMPARE && test->op == OP_EQUAL));
+    Type type = subject->type;
+    TRY(subject->has_column && !subject->varies && !type_is_real(type) && type.kind != TYPE_PACKED);
+    for (size_t i = 1; i < test->args.count; i++)
+        TRY(test->args.items[i]->kind == EXPR_CONSTANT && !test->args.items[i]->value.null);
+    return expr_equal(test->args.items[0], subject);
+}
+
+const Expr *choices_of_case(Arena *arena, const Expr *e) {
+    const Expr **args = e->args.items;
+    if (e->args.count < 2 * LEAST_ARMS || !args[0]->args.count) return NULL;
+    const Expr *subject = args[0]->args.items[0];
+    size_t arms = 0, keys = 0;
+    bool all_constant = true;
+    for (; 2 * arms + 1 < e->args.count && tests_keys(args[2 * arms], subject); arms++) {
+        keys += args[2 * arms]->args.count - 1;
+        all_constant &= args[2 * arms + 1]->kind == EXPR_CONSTANT;
+    }
+    if (arms < LEAST_ARMS) return NULL;
+    Exprs later = {args + 2 * arms, e->args.count - 2 * arms, 0};
+    const Expr *rest = later.count == 1 ? later.items[0] : expr_case(arena, e->type, later, e->pos);
+    all_constant &= rest->kind == EXPR_CONSTANT;
+    Choices *c = choices_new(arena, keys, all_constant ? rest : expr_count(arena, (int64_t)arms));
+    Exprs results = {0};
+    for (size_t i = 0; i < arms; i++) {
+        APPEND(arena, &results, args[2 * i + 1]);
+        choices_add(arena, c, args[2 * i],
+                    all_constant ? args[2 * i + 1] : expr_count(arena, (int64_t)i));
+    }
+    APPEND(arena, &results, rest);
+    const Expr *call = expr_call(arena, &c->function, all_constant ? e->type : TYPE(INT64),
+                                 EXPRS(arena, subject), e->pos);
+    return all_constant ? call : expr_choose(arena, e->type, call, results);
+}
