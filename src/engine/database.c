@@ -70,6 +70,34 @@ bool request_run(Request *r, duckdb_result **out, Diag *diag) {
     return state == DuckDBSuccess || translate(r, *out, diag);
 }
 
+// A stream that is left early goes on calling kernels until its connection's next query.
+static void end_stream(void *argument) {
+    Engine *engine = argument;
+    duckdb_query(engine->connection, "SELECT 1", NULL);
+    engine->running = NULL;
+}
+
+bool request_stream(Request *r, duckdb_result **out, Diag *diag) {
+    *out = NEW(r->arena, duckdb_result);
+    Arena *stream = arena_open(r->arena);  // It closes before all that the query uses.
+    arena_defer(stream, end_stream, r->engine);
+    arena_defer(stream, destroy_result, *out);
+    r->engine->running = r;
+    const char *sql = str_to_c(r->arena, builder_str(&r->sql));
+    duckdb_prepared_statement statement;
+    bool is_prepared = duckdb_prepare(r->engine->connection, sql, &statement) == DuckDBSuccess;
+    // Only a result tells the kind of a failure.
+    duckdb_state state = is_prepared ? duckdb_execute_prepared_streaming(statement, *out)
+                                     : duckdb_query(r->engine->connection, sql, *out);
+    duckdb_destroy_prepare(&statement);
+    return state == DuckDBSuccess || translate(r, *out, diag);
+}
+
+bool request_next(Request *r, duckdb_result *result, duckdb_data_chunk *chunk, Diag *diag) {
+    *chunk = result_next(result, *chunk);
+    return *chunk || !duckdb_result_error(result) || translate(r, result, diag);
+}
+
 const char *request_fail(Request *r, const Diag *diag, Pos pos) {
     if (!atomic_exchange(&r->failed, true)) {
         r->failure = *diag;
@@ -168,6 +196,7 @@ bool engine_start(Engine *engine, Diag *diag) {
     arena_defer(engine->arena, disconnect, engine);
     engine->number = atomic_fetch_add(&engine->database->engines, 1);
     register_source_function(engine);
+    register_pieces_function(engine);
     register_sink_function(engine);
     register_packing_function(engine);
     register_places_function(engine);

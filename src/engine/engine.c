@@ -61,7 +61,8 @@ Engine *engine_open(Arena *arena, Runtime *runtime, Store *store) {
                                  .runtime = runtime,
                                  .store = store,
                                  .settings.arena = arena,
-                                 .interrupt_lock = PTHREAD_MUTEX_INITIALIZER});
+                                 .interrupt_lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .spares_lock = PTHREAD_MUTEX_INITIALIZER});
 }
 
 Engine *engine_join(Arena *arena, Database *database) {

@@ -6,8 +6,10 @@
 #include "plan/passes.h"
 
 typedef struct {
-    Request *request;
+    Engine *engine;
     const FileReads *reads;
+    Cache *cache;
+    bool must_fit;
 } Fetching;
 
 // A scan that was not planned has no demands.
@@ -83,26 +85,56 @@ static Choice choose(Arena *arena, const FileReads *reads, RowRanges ranges, con
     return choice;
 }
 
+static void note_needs(Arena *arena, const Footer *footer, Choice choice, ReadFile *read) {
+    for (size_t i = 0; i < footer->groups.count; i++) {
+        const GroupPlace *group = &footer->groups.items[i];
+        if (!choice.groups[i] || !group->rows) continue;
+        APPEND(arena, &read->needs, (Need){i, excerpt_bytes(footer, group, choice.columns)});
+        read->needed_rows += group->rows;
+    }
+}
+
+static bool keep_to_needs(const ReadFile *read, const InFile *file, const Footer *footer,
+                          Choice choice, Diag *diag) {
+    if (in_file_version(file) != read->version ||
+        read->needs.items[read->needs.count - 1].number >= footer->groups.count)
+        return FAIL(diag, E_STORAGE, NOWHERE, "%.*s was replaced while it was being read",
+                    STR_ARG(read->file.path));
+    memset(choice.groups, false, footer->groups.count);
+    EACH (need, read->needs) choice.groups[need->number] = true;
+    return true;
+}
+
 static bool fetch_remote(const Fetching *f, ReadFile *read, Arena *scratch, Arena *arena,
                          Diag *diag) {
-    Engine *engine = f->request->engine;
+    Engine *engine = f->engine;
     InFile *file;
     Footer footer;
     TRY(runtime_check(engine->runtime, diag) &&
         store_open_known(engine->store, read->file, READ_FOOTER_FIRST, scratch, &file, diag) &&
         footer_read(scratch, file, &footer, diag));
-    return make_excerpts(engine->runtime, engine->store, f->request->cache, file, &footer,
-                         choose(scratch, f->reads, read->ranges, &footer), arena, &read->excerpts,
-                         diag);
+    Choice choice = choose(scratch, f->reads, read->ranges, &footer);
+    choice.must_fit = f->must_fit;
+    if (read->needs.count) {
+        TRY(keep_to_needs(read, file, &footer, choice, diag));
+    } else {
+        read->version = in_file_version(file);
+        note_needs(arena, &footer, choice, read);
+    }
+    return make_excerpts(engine->runtime, engine->store, f->cache, file, &footer, choice, arena,
+                         &read->excerpts, diag);
 }
 
 static bool fetch_file(void *context, size_t index, Arena *arena, Diag *diag) {
     const Fetching *f = context;
-    Store *store = f->request->engine->store;
+    Store *store = f->engine->store;
     ReadFile *read = &f->reads->files.items[index];
-    if (!store_is_remote(store, read->file.path))
+    read->excerpts = (Excerpts){0};
+    if (!store_is_remote(store, read->file.path)) {
+        if (!read->needs.count) APPEND(arena, &read->needs, (Need){0});
         return store_local_path(store, read->file.path, arena, &PUSH(arena, &read->excerpts)->name,
                                 diag);
+    }
     Arena *scratch = arena_open(NULL);
     bool ok = fetch_remote(f, read, scratch, arena, diag);
     arena_close(scratch);
@@ -113,16 +145,32 @@ static bool open_cache(Request *r, Diag *diag) {
     return r->cache || cache_open(r->engine->store, r->arena, &r->cache, diag);
 }
 
-bool fetch_files(Request *r, FileReads *reads, Diag *diag) {
+// The excerpts last until `holder` closes.
+static bool fetch_files(Request *r, FileReads *reads, bool must_fit, Arena *holder, Diag *diag) {
     Store *store = r->engine->store;
     if (!reads->files.count) return true;
     Str farthest = reads->files.items[0].file.path;
     EACH (read, reads->files) {
         if (store_is_remote(store, read->file.path)) farthest = read->file.path;
     }
-    TRY(!store_is_remote(store, farthest) || open_cache(r, diag));
-    return store_run_errands(store, farthest, reads->files.count, fetch_file, &(Fetching){r, reads},
-                             r->arena, diag);
+    Fetching f = {r->engine, reads, .must_fit = must_fit};
+    TRY(!store_is_remote(store, farthest) ||
+        (open_cache(r, diag) && cache_open_inner(r->cache, holder, &f.cache, diag)));
+    return store_run_errands(store, farthest, reads->files.count, fetch_file, &f, r->arena, diag);
+}
+
+// What was fetched before the room ran out stays kept, and so serves the first pieces.
+bool fetch_if_room(Request *r, FileReads *reads, bool *fits, Diag *diag) {
+    Arena *holder = arena_open(r->arena);
+    TRY(fetch_files(r, reads, true, holder, diag));
+    *fits = true;
+    EACH (read, reads->files) *fits &= read->excerpts.count > 0;
+    if (!*fits) arena_close(holder);
+    return true;
+}
+
+bool fetch_piece(Request *r, FileReads *piece, Diag *diag) {
+    return fetch_files(r, piece, false, r->arena, diag);
 }
 
 void add_portions(Arena *arena, const FileReads *reads, size_t file, Portions *out) {
@@ -174,7 +222,7 @@ void sql_row_number(Request *r, Portions portions) {
 bool fetch_schema(Request *r, KnownFile file, Str *name, Diag *diag) {
     FileReads reads = {0};
     APPEND(r->arena, &reads.files, (ReadFile){file, .ranges = {&(RowRange){0}, 1, 1}});
-    TRY(fetch_files(r, &reads, diag));
+    TRY(fetch_files(r, &reads, false, r->arena, diag));
     *name = reads.files.items[0].excerpts.items[0].name;
     return true;
 }

@@ -16,10 +16,21 @@ typedef struct {
     Type type;
 } ReadColumn;
 
+// A row group that is needed, or all of a file on this machine.
+typedef struct {
+    size_t number;
+    uint64_t bytes;  // In the cache.
+} Need;
+typedef LIST(Need) Needs;
+
 typedef struct {
     KnownFile file;
+    size_t place;      // Among the scan's files.
     RowRanges ranges;  // None for the whole file.
-    // What `fetch_files` gives. A file on this machine is its own only one.
+    // The first fetch finds these. A later one gets just the needs that it is given.
+    Needs needs;
+    uint64_t version, needed_rows;
+    // What a fetch gives. A file on this machine is its own only one.
     Excerpts excerpts;
 } ReadFile;
 
@@ -31,8 +42,10 @@ typedef struct {
 
 // For `demand`.
 const Expr *scan_demand(Arena *arena, const Rel *scan);
-// The excerpts last until the request closes.
-MUST_USE bool fetch_files(Request *r, FileReads *reads, Diag *diag);
+// The excerpts last until the request closes. If the cache has no room for all, none is good.
+MUST_USE bool fetch_if_room(Request *r, FileReads *reads, bool *fits, Diag *diag);
+// Fetches some of the needs that did not fit, whatever the room.
+MUST_USE bool fetch_piece(Request *r, FileReads *piece, Diag *diag);
 
 // What read_parquet is given: a file or an excerpt.
 typedef struct {

@@ -25,6 +25,7 @@ typedef struct {
 } SinkSite;
 
 typedef struct KernelSite KernelSite;
+typedef struct PieceSite PieceSite;
 
 // One statement for DuckDB. Its text names callbacks by their place in these lists.
 typedef struct {
@@ -34,10 +35,12 @@ typedef struct {
     LIST(KernelSite) kernels;
     LIST(SourceSite) sources;
     LIST(SinkSite *) sinks;
+    LIST(PieceSite *) pieces;
     struct Cache *cache;  // Null until a scan fetches from an object store.
     atomic_bool *busy_workers;
     atomic_bool has_slot, failed;
-    Diag failure;  // The first that a callback reported.
+    atomic_bool piece_is_damaged;  // As DuckDB found, and not a callback.
+    Diag failure;                  // The first that a callback reported.
 } Request;
 
 struct Database {
@@ -62,6 +65,9 @@ struct Engine {
     int number;             // Ends the names of its functions, which all engines of one DuckDB see.
     Strs kernel_functions;  // Those registered so far.
     Request *running;
+    // Engines of the same DuckDB that are free to read a piece of a scan.
+    LIST(Engine *) spares;
+    pthread_mutex_t spares_lock;  // Also guards `arena` while a query runs.
 };
 
 // database.c
@@ -72,6 +78,11 @@ void engine_set_aside(Engine *engine, Engine *aside);
 Request *request_open(Engine *engine);
 // The result lives until the request's arena closes.
 MUST_USE bool request_run(Request *request, duckdb_result **out, Diag *diag);
+// The same, but rows are computed as they are taken. Until the arena closes, the engine is busy.
+MUST_USE bool request_stream(Request *request, duckdb_result **out, Diag *diag);
+// Replaces `*chunk` with the stream's next, or with null at its end.
+MUST_USE bool request_next(Request *request, duckdb_result *result, duckdb_data_chunk *chunk,
+                           Diag *diag);
 // Keeps a callback's failure, if it is the first. Gives the text to hand to DuckDB.
 const char *request_fail(Request *request, const Diag *diag, Pos pos);
 // The result's next chunk, which lives until the next call; null at the end.
@@ -96,7 +107,7 @@ void sql_path(Builder *sql, Str path);
 void register_packing_function(Engine *engine);
 void register_places_function(Engine *engine);
 
-// kernels.c, source.c, sink.c
+// kernels.c, source.c, sink.c, pieces.c
 // Writes the call of a kernel, registering a function for it if need be.
 void sql_kernel(Request *r, const Expr *e);
 // Starts such a call, for one argument that the caller writes, with the closing bracket.
@@ -109,7 +120,10 @@ void register_function(Engine *engine, const char *name, Type result, bool is_vo
 // A callback's first argument is its site, and the rest have the types of `args`.
 size_t site_of(duckdb_data_chunk input);
 Vector *site_arguments(Arena *arena, duckdb_data_chunk input, Exprs args);
+// Declares what a table function gives.
+void bind_fields(duckdb_bind_info info, Fields fields);
 void register_source_function(Engine *engine);
+void register_pieces_function(Engine *engine);
 void register_sink_function(Engine *engine);
 // The place of the batch that this thread last took from a source.
 Order current_source_order(void);

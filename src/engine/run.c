@@ -31,7 +31,7 @@ static void name_tables(Request *r, const Pipeline *pipeline, Diag *diag) {
 
 // A scan's conversions fail at its own position, and DuckDB's reading at none.
 static void name_input(Request *r, const Pipeline *pipeline, Diag *diag) {
-    bool is_damage = diag->code == E_CORRUPT && !r->failed;
+    bool is_damage = diag->code == E_CORRUPT && (!r->failed || r->piece_is_damaged);
     EACH (node, pipeline->nodes) {
         Pos pos = (*node)->pos;
         bool fails_here = pos.script == diag->pos.script && pos.offset == diag->pos.offset;

@@ -14,18 +14,22 @@ static _Thread_local Order latest_order;
 
 Order current_source_order(void) { return latest_order; }
 
+void bind_fields(duckdb_bind_info info, Fields fields) {
+    EACH (field, fields) {
+        char name[16];
+        snprintf(name, sizeof name, "c%d", field->id);
+        duckdb_logical_type type = logical_type(field->type);
+        duckdb_bind_add_result_column(info, name, type);
+        duckdb_destroy_logical_type(&type);
+    }
+}
+
 static void bind_source(duckdb_bind_info info) {
     Request *r = ((Engine *)duckdb_bind_get_extra_info(info))->running;
     duckdb_value place = duckdb_bind_get_parameter(info, 0);
     SourceSite *site = &r->sources.items[duckdb_get_int32(place)];
     duckdb_destroy_value(&place);
-    for (size_t i = 0; i < site->fields.count; i++) {
-        char name[16];
-        snprintf(name, sizeof name, "c%d", site->fields.items[i].id);
-        duckdb_logical_type type = logical_type(site->fields.items[i].type);
-        duckdb_bind_add_result_column(info, name, type);
-        duckdb_destroy_logical_type(&type);
-    }
+    bind_fields(info, site->fields);
     duckdb_bind_set_cardinality(info, site->lanes->source->estimated_rows, false);
     duckdb_bind_set_bind_data(info, site, NULL);
 }

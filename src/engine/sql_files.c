@@ -4,8 +4,8 @@
 #include "base/shape.h"
 #include "bind/files/screen.h"
 #include "bind/files/stored.h"
-#include "engine/fetch.h"
 #include "engine/files.h"
+#include "engine/pieces.h"
 
 // DuckDB 2.0 has this type, which its stable header lacks.
 #define TYPE_ID_TIMESTAMP_TZ_NS ((duckdb_type)42)
@@ -134,11 +134,11 @@ static bool is_read(const ParquetGroup *group, size_t place) {
 }
 
 // A screen must see every row, since it counts those that it rejects.
-static bool fetch_group(Request *r, const Rel *scan, const ParquetGroup *group, FileReads *reads,
-                        Diag *diag) {
+static void list_reads(Request *r, const Rel *scan, const ParquetGroup *group, FileReads *reads) {
     *reads = (FileReads){.demand = group->screen ? NULL : scan_demand(r->arena, scan)};
     EACH (file, group->files)
-        APPEND(r->arena, &reads->files, (ReadFile){.file = {file->path, file->size}});
+        APPEND(r->arena, &reads->files,
+               (ReadFile){{file->path, file->size}, .place = reads->files.count});
     for (size_t place = 0; place < group->columns.count; place++) {
         ReadColumn read = {(int)place, .type = group->columns.items[place].type};
         if (read.type.kind == TYPE_NULL || !is_read(group, place)) continue;
@@ -149,18 +149,20 @@ static bool fetch_group(Request *r, const Rel *scan, const ParquetGroup *group, 
         }
         APPEND(r->arena, &reads->columns, read);
     }
-    return fetch_files(r, reads, diag);
 }
 
 // The files' columns are renamed by position, so that none hides `file_index`.
-static void sql_stored_rows(Request *r, ParquetColumns columns, const FileReads *reads) {
+static bool sql_stored_rows(Request *r, const void *group, const FileReads *reads, Diag *diag) {
+    (void)diag;
+    ParquetColumns columns = ((const ParquetGroup *)group)->columns;
     Portions portions = {0};
     Values files = {0};
     for (size_t i = 0; i < reads->files.count; i++) add_portions(r->arena, reads, i, &portions);
     bool is_moved = false;
     EACH (portion, portions) {
-        is_moved |= portion->file != files.count;
-        APPEND(r->arena, &files, value_integer(TYPE(INT64), portion->file));
+        size_t place = reads->files.items[portion->file].place;
+        is_moved |= place != files.count;
+        APPEND(r->arena, &files, value_integer(TYPE(INT64), place));
     }
     SQL(r, "SELECT ");
     is_moved ? sql_by_portion(r, files) : SQL(r, "file_index::BIGINT");
@@ -181,6 +183,18 @@ static void sql_stored_rows(Request *r, ParquetColumns columns, const FileReads 
     SQL(r, ") AS f(");
     for (size_t i = 0; i < columns.count; i++) SQL(r, "%sf%zu", i ? ", " : "", i);
     SQL(r, ")");
+    return true;
+}
+
+static bool sql_stored_scan(Request *r, const Rel *scan, const ParquetGroup *group, Diag *diag) {
+    ParquetScan stored = {.write = sql_stored_rows, .context = group, .pos = scan->pos};
+    list_reads(r, scan, group, &stored.reads);
+    APPEND(r->arena, &stored.fields, (Field){.id = FILE_PLACE_ID, .type = TYPE(INT64)});
+    APPEND(r->arena, &stored.fields, (Field){.id = ROW_PLACE_ID, .type = TYPE(INT64)});
+    EACH (read, stored.reads.columns)
+        APPEND(r->arena, &stored.fields,
+               (Field){.id = FIRST_STORED_ID + read->place, .type = read->type});
+    return sql_parquet_scan(r, &stored, diag);
 }
 
 static void sql_fact(Request *r, TextFiles files, int fact) {
@@ -204,9 +218,7 @@ static bool sql_group(Request *r, const Rel *scan, const ParquetGroup *group, Di
         SQL(r, " AS c%d", scan->fields.items[i].id);
     }
     SQL(r, " FROM (");
-    FileReads reads;
-    TRY(fetch_group(r, scan, group, &reads, diag));
-    sql_stored_rows(r, group->columns, &reads);
+    TRY(sql_stored_scan(r, scan, group, diag));
     SQL(r, ")%s", group->screen ? " WHERE " : "");
     if (group->screen) sql_expr(r, group->screen);
     return true;

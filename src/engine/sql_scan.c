@@ -1,7 +1,7 @@
 // Writes the scan of a table's kept files as DuckDB's SQL.
 #include "delta/paths.h"
-#include "engine/fetch.h"
 #include "engine/files.h"
+#include "engine/pieces.h"
 #include "parquet/outline.h"
 #include "table/change/row_id.h"
 #include "table/writer.h"
@@ -173,10 +173,12 @@ static bool find_file(Request *r, const Table *table, const DataFile *file, Str 
            delta_file_path(r->engine->store, table->folder, file->add, r->arena, out, diag);
 }
 
-static bool fetch_scan(Request *r, const Rel *scan, FileReads *reads, Diag *diag) {
+static bool list_reads(Request *r, const Rel *scan, FileReads *reads, Diag *diag) {
     *reads = (FileReads){.demand = scan_demand(r->arena, scan)};
     EACH (kept, scan->notes->scan.files) {
-        ReadFile read = {.file.size = (uint64_t)MAX(kept->file->size, 0), .ranges = kept->ranges};
+        ReadFile read = {.file.size = (uint64_t)MAX(kept->file->size, 0),
+                         .place = reads->files.count,
+                         .ranges = kept->ranges};
         TRY(find_file(r, scan->table, kept->file, &read.file.path, diag));
         APPEND(r->arena, &reads->files, read);
     }
@@ -187,7 +189,7 @@ static bool fetch_scan(Request *r, const Rel *scan, FileReads *reads, Diag *diag
         APPEND(r->arena, &reads->columns,
                (ReadColumn){.column = column, .fields = fields, .type = column->type});
     }
-    return fetch_files(r, reads, diag);
+    return true;
 }
 
 // With masks, the row's id follows as column 0, which no field has.
@@ -287,9 +289,18 @@ static FileGroups group_files(Arena *arena, const Scan *scan) {
     return groups;
 }
 
-bool sql_scan(Request *r, const Rel *scan, Diag *diag) {
-    FileReads reads;
-    TRY(fetch_scan(r, scan, &reads, diag));
+// The same scan, of only the files that are read.
+static const Rel *narrow_scan(Arena *arena, const Rel *whole, const FileReads *reads) {
+    Rel *scan = arena_copy(arena, whole, sizeof *whole);
+    scan->notes = CLONE(arena, *whole->notes);
+    scan->notes->scan = (Scan){0};
+    EACH (read, reads->files)
+        APPEND(arena, &scan->notes->scan.files, whole->notes->scan.files.items[read->place]);
+    return scan;
+}
+
+static bool sql_table_rows(Request *r, const void *whole, const FileReads *reads, Diag *diag) {
+    const Rel *scan = narrow_scan(r->arena, whole, reads);
     FileGroups groups = group_files(r->arena, &scan->notes->scan);
     Unmasked *unmasked = CLONE(
         r->arena, (Unmasked){{.name = "unmasked", .kernel = test_unmasked, .safe = true},
@@ -297,9 +308,9 @@ bool sql_scan(Request *r, const Rel *scan, Diag *diag) {
     EACH (files, groups) {
         if (files > groups.items) SQL(r, " UNION ALL ");
         if (files->items[0]->file->deleted_rows) {
-            TRY(sql_masked_files(r, scan, &reads, *files, unmasked, diag));
+            TRY(sql_masked_files(r, scan, reads, *files, unmasked, diag));
         } else {
-            sql_files(r, scan, &reads, *files);
+            sql_files(r, scan, reads, *files);
         }
     }
     if (groups.count) return true;
@@ -310,4 +321,25 @@ bool sql_scan(Request *r, const Rel *scan, Diag *diag) {
     }
     SQL(r, " WHERE false");
     return true;
+}
+
+// The demand's tests that DuckDB would move into a scan of its own.
+static const Expr *safe_demand(Arena *arena, const Rel *scan, const Expr *demand) {
+    Fields live = {0};
+    for (size_t i = 0; i < scan->fields.count; i++) {
+        if (scan->notes->live[i]) APPEND(arena, &live, scan->fields.items[i]);
+    }
+    Exprs tests = demand ? expr_conjuncts(arena, demand) : (Exprs){0}, safe = {0};
+    EACH (test, tests) {
+        if (!(*test)->can_fail && expr_is_over(*test, live)) APPEND(arena, &safe, *test);
+    }
+    return safe.count ? expr_logic(arena, EXPR_AND, safe) : NULL;
+}
+
+bool sql_scan(Request *r, const Rel *scan, Diag *diag) {
+    ParquetScan rows = {
+        .fields = scan->fields, .write = sql_table_rows, .context = scan, .pos = scan->pos};
+    TRY(list_reads(r, scan, &rows.reads, diag));
+    rows.filter = safe_demand(r->arena, scan, rows.reads.demand);
+    return sql_parquet_scan(r, &rows, diag);
 }

@@ -32,7 +32,7 @@ typedef struct {
 
 Choice choice_for(Arena *arena, const Footer *footer) {
     return (Choice){NEW_ARRAY(arena, bool, footer->columns.count),
-                    NEW_ARRAY(arena, bool, footer->groups.count)};
+                    .groups = NEW_ARRAY(arena, bool, footer->groups.count)};
 }
 
 // Early versions of parquet-mr left the dictionary's header out of a chunk's size.
@@ -54,6 +54,31 @@ static uint64_t room_for(const Maker *m, const GroupPlace *group, const char *ha
 }
 
 static uint64_t header_bytes(const Maker *m) { return PARQUET_MAGIC.len + m->footer->leaves.count; }
+
+// All but the chunks. A leaf's places may take more bytes in an excerpt than in its source.
+static uint64_t frame_bytes(const Footer *footer, const GroupPlace *group) {
+    enum { LEAF_BYTES = 32, OTHER_BYTES = 64 };
+    uint64_t bytes = OTHER_BYTES + LEAF_BYTES * footer->leaves.count;
+    EACH (other, footer->other_fields) bytes += other->value.len;
+    return bytes + (group ? group->encoded.len : 0);
+}
+
+uint64_t excerpt_bytes(const Footer *footer, const GroupPlace *group, const bool *columns) {
+    uint64_t bytes = frame_bytes(footer, group);
+    for (size_t leaf = 0; leaf < footer->leaves.count; leaf++) {
+        if (columns[footer->leaves.items[leaf].column])
+            bytes += chunk_range(footer, group, leaf).size;
+    }
+    return cache_disk_bytes(bytes);
+}
+
+static uint64_t draft_bytes(const Maker *m, const Draft *draft) {
+    uint64_t bytes = frame_bytes(m->footer, draft->group);
+    for (size_t leaf = 0; leaf < m->footer->leaves.count; leaf++) {
+        if (draft->has[leaf]) bytes += chunk_range(m->footer, draft->group, leaf).size;
+    }
+    return cache_disk_bytes(bytes);
+}
 
 static void copy_field(ThriftReader *from, Thrift *to, int field) {
     int kind = from->kind;
@@ -178,13 +203,16 @@ static bool append_chunks(const Maker *m, const Draft *draft, Arena *arena, Appe
 static bool write_draft(const Maker *m, const Draft *draft, Arena *arena) {
     Appender to = {0};
     Builder footer = {.arena = arena};
+    Arena *room = arena_open(arena);
     TRY(encode_footer(m, draft, &footer) &&
+        cache_make_room(m->cache, draft_bytes(m, draft), room, m->diag) &&
         store_new_file(m->store, draft->path, arena, &to.file, m->diag));
     TRY(append(m, &to, PARQUET_MAGIC) &&
         append(m, &to, (Str){draft->has, m->footer->leaves.count}));
     TRY(!draft->group || append_chunks(m, draft, arena, &to));
     TRY(append(m, &to, builder_str(&footer)) && out_file_finish(to.file, m->diag));
     TRY(!draft->had || store_remove(m->store, draft->earlier, m->diag));
+    arena_close(room);
     return !draft->group || cache_keep(m->cache, m->file, draft->part, draft->path, m->diag);
 }
 
@@ -200,6 +228,7 @@ static bool read_header(const Maker *m, Str path, char *has) {
 typedef struct {
     LIST(Draft) drafts;
     ByteRanges missing;
+    uint64_t held_bytes;
 } Work;
 
 // Gives the path of the row group's excerpt, and adds to `work` unless the cache's will do.
@@ -218,6 +247,7 @@ static bool plan_group(const Maker *m, size_t index, Choice choice, Arena *arena
         draft.has[leaf] = true;
         APPEND(arena, &work->missing, chunk_range(footer, draft.group, leaf));
     }
+    work->held_bytes += draft_bytes(m, &draft);
     if (draft.had && work->missing.count == missing_before) return true;
     draft.path = *path = cache_new_path(m->cache, m->file, arena);
     APPEND(arena, &work->drafts, draft);
@@ -244,7 +274,12 @@ static bool make_all(const Maker *m, Choice choice, Arena *scratch, Arena *arena
         path = cache_new_path(m->cache, m->file, scratch);
         APPEND(scratch, &work.drafts,
                (Draft){.path = path, .has = arena_alloc(scratch, m->footer->leaves.count)});
+        work.held_bytes = draft_bytes(m, work.drafts.items);
         TRY(add_excerpt(m, path, NULL, arena, out));
+    }
+    if (choice.must_fit && !cache_reserve(m->cache, work.held_bytes)) {
+        out->count = 0;
+        return true;
     }
     in_file_expect(m->file, work.missing, READ_ONCE);
     Arena *writing = arena_open(scratch);

@@ -17,12 +17,15 @@ typedef LIST(Excerpt) Excerpts;
 
 typedef struct {
     bool *columns, *groups;  // One for each of the footer's.
+    bool must_fit;           // Room for the excerpts is reserved in the cache.
 } Choice;
 // Of nothing.
 Choice choice_for(Arena *arena, const Footer *footer);
+// About what the excerpt of a row group takes on disk, with these columns.
+uint64_t excerpt_bytes(const Footer *footer, const GroupPlace *group, const bool *columns);
 
 // Gives one for each chosen row group, or else one with no rows. `cache` holds them. Only the
-// chunks that it does not have yet are fetched.
+// chunks that it does not have yet are fetched. Gives none if they must fit, and do not.
 MUST_USE bool make_excerpts(Runtime *runtime, Store *store, Cache *cache, InFile *file,
                             const Footer *footer, Choice choice, Arena *arena, Excerpts *out,
                             Diag *diag);

@@ -1,5 +1,5 @@
-// The folder has `kept/HASH`, `held/CLAIM/N-NAME`, and `size`. That file holds no less than the
-// bytes in `kept`, and its lock guards every change there.
+// The folder has `kept/HASH`, `held/CLAIM/[N/]N-NAME`, and `size`. That file holds no less than
+// the bytes in `kept`, and its lock guards every change there.
 #include "store/cache.h"
 
 #include <errno.h>
@@ -22,7 +22,12 @@ struct Cache {
     Str boot_id;
     uint64_t limit_bytes;
     atomic_size_t paths;
+    atomic_uint_fast64_t reserved_bytes;
+    atomic_bool is_refused;
 };
+
+// Of the whole process, since a server's connections share the folder.
+static atomic_uint_fast64_t all_reserved_bytes, all_writing_bytes;
 
 static const char *name_of(Arena *arena, Str path) {
     return str_to_c(arena, str_slice(path, STR(OUTSIDE_FOLDER).len, path.len));
@@ -72,7 +77,7 @@ static bool read_boot_id(Store *s, Arena *arena, Str *out, Diag *diag) {
     return ok;
 }
 
-static uint64_t disk_bytes(uint64_t size) {
+uint64_t cache_disk_bytes(uint64_t size) {
     return (size + DISK_BLOCK_BYTES - 1) / DISK_BLOCK_BYTES * DISK_BLOCK_BYTES;
 }
 
@@ -80,28 +85,39 @@ typedef struct {
     Str path;
     uint64_t bytes;
     int64_t used_ns;
+    bool is_held;
 } Kept;
 
 static int compare_use(const void *a, const void *b) {
-    int64_t left = ((const Kept *)a)->used_ns, right = ((const Kept *)b)->used_ns;
-    return (left < right) - (left > right);
+    const Kept *left = a, *right = b;
+    if (left->is_held != right->is_held) return right->is_held - left->is_held;
+    return (left->used_ns < right->used_ns) - (left->used_ns > right->used_ns);
 }
 
-// Leaves the most recently used files that fit in `room`.
-static bool evict(Cache *c, uint64_t room, Arena *arena, uint64_t *left_bytes, Diag *diag) {
-    Strs paths;
-    TRY(store_list(c->store, c->kept, arena, &paths, diag));
-    EACH (path, paths) *path = path_join(arena, c->kept, *path);
-    Entry *entries = NEW_ARRAY(arena, Entry, paths.count);
-    Kept *files = NEW_ARRAY(arena, Kept, paths.count);
-    TRY(store_stat_files(c->store, paths, entries, diag));
-    for (size_t i = 0; i < paths.count; i++)
-        files[i] = (Kept){paths.items[i], disk_bytes(entries[i].size), entries[i].modified_ns};
-    qsort(files, paths.count, sizeof *files, compare_use);
-    size_t i = 0;
-    for (*left_bytes = 0; i < paths.count && *left_bytes + files[i].bytes <= room; i++)
+static bool look_at_kept(Arena *arena, Str path, Kept *out, Diag *diag) {
+    struct stat status;
+    TRY(succeeded(lstat(name_of(arena, path), &status) ? errno : 0, "look at", path, diag));
+    *out = (Kept){path, cache_disk_bytes((uint64_t)status.st_size),
+                  status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec, status.st_nlink > 1};
+    return true;
+}
+
+// Leaves the most recently used files that fit in `room`. Evicting a held one frees nothing yet, so
+// those stay up to `most`.
+static bool evict(Cache *c, uint64_t room, uint64_t most, Arena *arena, uint64_t *left_bytes,
+                  Diag *diag) {
+    Strs names;
+    TRY(store_list(c->store, c->kept, arena, &names, diag));
+    Kept *files = NEW_ARRAY(arena, Kept, names.count);
+    size_t i;
+    for (i = 0; i < names.count; i++)
+        TRY(look_at_kept(arena, path_join(arena, c->kept, names.items[i]), &files[i], diag));
+    qsort(files, names.count, sizeof *files, compare_use);
+    *left_bytes = 0;
+    for (i = 0; i < names.count && *left_bytes + files[i].bytes <= (files[i].is_held ? most : room);
+         i++)
         *left_bytes += files[i].bytes;
-    for (; i < paths.count; i++) TRY(store_remove(c->store, files[i].path, diag));
+    for (; i < names.count; i++) TRY(store_remove(c->store, files[i].path, diag));
     return true;
 }
 
@@ -119,20 +135,48 @@ static bool make_room(Cache *c, uint64_t bytes, Arena *arena, Diag *diag) {
         uint64_t bytes, boot;
     } counted, now = {.boot = XXH3_64bits(c->boot_id.ptr, c->boot_id.len)};
     bool is_known = pread(file, &counted, sizeof counted, 0) == sizeof counted;
-    if (is_known && counted.boot == now.boot && counted.bytes + bytes <= c->limit_bytes) {
+    uint64_t coming = bytes + all_writing_bytes;
+    uint64_t most = c->limit_bytes - MIN(coming, c->limit_bytes);
+    if (is_known && counted.boot != now.boot) {
+        TRY(evict(c, 0, 0, arena, &now.bytes, diag));
+    } else if (is_known && counted.bytes <= most) {
         now.bytes = counted.bytes;
     } else {
-        uint64_t room = MIN(c->limit_bytes / 4 * 3, c->limit_bytes - bytes);
-        TRY(evict(c, is_known && counted.boot != now.boot ? 0 : room, arena, &now.bytes, diag));
+        TRY(evict(c, most / 4 * 3, most, arena, &now.bytes, diag));
     }
     now.bytes += bytes;
     return succeeded(pwrite(file, &now, sizeof now, 0) < 0 ? errno : 0, "write", c->size_file,
                      diag);
 }
 
+static void end_writing(void *bytes) { all_writing_bytes -= *(uint64_t *)bytes; }
+
+bool cache_make_room(Cache *c, uint64_t bytes, Arena *arena, Diag *diag) {
+    all_writing_bytes += bytes;
+    arena_defer(arena, end_writing, CLONE(arena, bytes));
+    Arena *locks = arena_open(arena);
+    bool ok = make_room(c, 0, locks, diag);
+    arena_close(locks);
+    return ok;
+}
+
+uint64_t cache_spare_bytes(const Cache *c) { return c->limit_bytes / 4; }
+
+bool cache_reserve(Cache *c, uint64_t bytes) {
+    if (c->is_refused) return false;
+    if ((all_reserved_bytes += bytes) > c->limit_bytes - cache_spare_bytes(c)) {
+        all_reserved_bytes -= bytes;
+        c->is_refused = true;
+        return false;
+    }
+    c->reserved_bytes += bytes;
+    return true;
+}
+
 static void let_go(void *argument) {
     const Cache *c = argument;
     (void)!store_remove(c->store, c->held, &(Diag){0});
+    all_reserved_bytes -= c->reserved_bytes;
 }
 
 // After holders that died, or that had a higher limit.
@@ -156,6 +200,15 @@ bool cache_open(Store *s, Arena *arena, Cache **out, Diag *diag) {
     TRY(ok && store_claim_folder(s, holders, arena, &c->held, diag));
     arena_defer(arena, let_go, c);
     *out = c;
+    return true;
+}
+
+bool cache_open_inner(Cache *outer, Arena *arena, Cache **out, Diag *diag) {
+    Str held = str_format(arena, "%.*s/%zu", STR_ARG(outer->held), outer->paths++);
+    TRY(succeeded(mkdir(name_of(arena, held), 0700) ? errno : 0, "make", held, diag));
+    *out = CLONE(arena, (Cache){outer->store, outer->kept, held, outer->size_file, outer->boot_id,
+                                .limit_bytes = outer->limit_bytes});
+    arena_defer(arena, let_go, *out);
     return true;
 }
 
@@ -196,8 +249,8 @@ static bool keep(Cache *c, const InFile *object, Str part, Str path, Arena *aren
     Entry entry;
     TRY(find_kept_name(c, object, part, arena, &kept, diag) &&
         store_stat(c->store, path, &entry, diag));
-    if (!object->etag.len || disk_bytes(entry.size) > c->limit_bytes) return true;
-    TRY(make_room(c, disk_bytes(entry.size), arena, diag));
+    if (!object->etag.len || cache_disk_bytes(entry.size) > c->limit_bytes) return true;
+    TRY(make_room(c, cache_disk_bytes(entry.size), arena, diag));
     b->remove(b, kept);
     return succeeded(b->link(b, name_of(arena, path), kept), "link", path, diag);
 }
