@@ -27,7 +27,7 @@ const CommandOption shared_options[] = {
     {"threads", "N", "Default: the machine's cores."},
     {"memory", "SIZE", "As in 512MB or 4GB. Default: three quarters of the machine's."},
     {"cache-size", "SIZE",
-     "What is kept of an object store's files. Default: a tenth of the disk."},
+     "Room for copies of an object store's files. Default: a tenth of the disk."},
     {"on", "local|spark", "Where jobs' vertices run. Default: local."},
     {0},
 };

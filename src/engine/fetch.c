@@ -221,7 +221,8 @@ void sql_row_number(Request *r, Portions portions) {
 
 bool fetch_schema(Request *r, KnownFile file, Str *name, Diag *diag) {
     FileReads reads = {0};
-    APPEND(r->arena, &reads.files, (ReadFile){file, .ranges = {&(RowRange){0}, 1, 1}});
+    RowRange no_rows = {0};
+    APPEND(r->arena, &reads.files, (ReadFile){file, .ranges = {&no_rows, 1, 1}});
     TRY(fetch_files(r, &reads, false, r->arena, diag));
     *name = reads.files.items[0].excerpts.items[0].name;
     return true;

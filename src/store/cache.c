@@ -39,7 +39,7 @@ Str cache_held_folder(Store *s, Arena *arena) {
 
 static bool make_private_folder(Arena *arena, Str folder, Diag *diag) {
     const char *name = name_of(arena, folder);
-    struct stat status;
+    struct stat status = {0};
     int error = (mkdir(name, 0700) && errno != EEXIST) || lstat(name, &status) ? errno : 0;
     if (succeeded(error, "make the cache", folder, diag)) {
         if (S_ISDIR(status.st_mode) && status.st_uid == geteuid() && !(status.st_mode & 077))
@@ -95,7 +95,7 @@ static int compare_use(const void *a, const void *b) {
 }
 
 static bool look_at_kept(Arena *arena, Str path, Kept *out, Diag *diag) {
-    struct stat status;
+    struct stat status = {0};
     TRY(succeeded(lstat(name_of(arena, path), &status) ? errno : 0, "look at", path, diag));
     *out = (Kept){path, cache_disk_bytes((uint64_t)status.st_size),
                   status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec, status.st_nlink > 1};
@@ -164,7 +164,8 @@ uint64_t cache_spare_bytes(const Cache *c) { return c->limit_bytes / 4; }
 
 bool cache_reserve(Cache *c, uint64_t bytes) {
     if (c->is_refused) return false;
-    if ((all_reserved_bytes += bytes) > c->limit_bytes - cache_spare_bytes(c)) {
+    if (atomic_fetch_add(&all_reserved_bytes, bytes) + bytes >
+        c->limit_bytes - cache_spare_bytes(c)) {
         all_reserved_bytes -= bytes;
         c->is_refused = true;
         return false;

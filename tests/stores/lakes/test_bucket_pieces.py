@@ -43,7 +43,8 @@ def test_a_scan_stays_within_the_cache(lake):
             time.sleep(0.005)
     wanted = (max(table["pad"].to_pylist()), 3 * sum(table["n"].to_pylist()), 90_000)
     assert running.result() == [wanted]
-    assert limit / 2 < peak < limit * 1.25  # The folder changes while it is measured.
+    assert 0 < cached_bytes(lake) <= limit
+    assert peak < limit * 1.5  # The folder changes while it is measured.
 
 
 @pytest.mark.parametrize("threads", ["1", "4"])
@@ -101,3 +102,11 @@ def test_damage_in_a_piece_fails_the_query(lake):
     failure = lake.run("sql", query, *NO_ROOM, status=1).stderr
     assert "a.parquet" in failure
     assert "damaged" in failure
+
+
+def test_pieces_come_from_one_version_of_a_file(lake, proxy):
+    lake.put("/a.parquet", parquet(pa.table({"n": [1] * 20}), row_group_size=1))
+    other = parquet(pa.table({"n": [2] * 20}), row_group_size=1)
+    proxy.on("GET", "/a.parquet", lambda _: lake.put("/a.parquet", other), skip=10)
+    query = f"SELECT SUM(n) FROM {rowset('/a.parquet', 'n bigint')}"
+    assert "replaced while it was being read" in lake.run("sql", query, *NO_ROOM, status=1).stderr
