@@ -93,6 +93,7 @@ static bool write_piece(Lane *lane, FileReads piece, Diag *diag) {
     piece.files.items =
         arena_copy(r->arena, piece.files.items, piece.files.count * sizeof(ReadFile));
     TRY(engine_start(r->engine, diag) && fetch_piece(r, &piece, diag));
+    if (!scan->fields.count) SQL(r, "SELECT 1");
     EACH (field, lane->wanted) {
         Str type = sql_type(r->arena, field->type);
         SQL(r, "%sc%d::%.*s", field == lane->wanted.items ? "SELECT " : ", ", field->id,
@@ -134,7 +135,8 @@ static void bind_pieces(duckdb_bind_info info) {
     duckdb_value place = duckdb_bind_get_parameter(info, 0);
     PieceSite *site = r->pieces.items[duckdb_get_int32(place)];
     duckdb_destroy_value(&place);
-    bind_fields(info, site->scan.fields);
+    Field filler = {.type = TYPE(INT32)};  // DuckDB wants a column.
+    bind_fields(info, site->scan.fields.count ? site->scan.fields : (Fields){&filler, 1, 1});
     duckdb_bind_set_cardinality(info, site->rows, false);
     duckdb_bind_set_bind_data(info, site, NULL);
 }
@@ -158,7 +160,7 @@ static void open_lane(duckdb_init_info info) {
     PieceSite *site = duckdb_init_get_bind_data(info);
     pthread_mutex_lock(&site->lock);
     Lane *lane = CLONE(site->lanes, (Lane){.site = site});
-    for (size_t i = 0; i < duckdb_init_get_column_count(info); i++)
+    for (size_t i = 0; site->scan.fields.count && i < duckdb_init_get_column_count(info); i++)
         APPEND(site->lanes, &lane->wanted,
                site->scan.fields.items[duckdb_init_get_column_index(info, i)]);
     arena_defer(site->lanes, close_piece, lane);
@@ -175,7 +177,7 @@ static void read_pieces(duckdb_function_info info, duckdb_data_chunk output) {
                                   request_fail(lane->site->request, &diag, lane->site->scan.pos));
         return;
     }
-    for (size_t i = 0; lane->chunk && i < lane->wanted.count; i++)
+    for (size_t i = 0; lane->chunk && i < duckdb_data_chunk_get_column_count(output); i++)
         duckdb_vector_reference_vector(duckdb_data_chunk_get_vector(output, i),
                                        duckdb_data_chunk_get_vector(lane->chunk, i));
     duckdb_data_chunk_set_size(output, lane->chunk ? duckdb_data_chunk_get_size(lane->chunk) : 0);

@@ -324,12 +324,8 @@ static bool sql_table_rows(Request *r, const void *whole, const FileReads *reads
 }
 
 // The demand's tests that DuckDB would move into a scan of its own.
-static const Expr *safe_demand(Arena *arena, const Rel *scan, const Expr *demand) {
-    Fields live = {0};
-    for (size_t i = 0; i < scan->fields.count; i++) {
-        if (scan->notes->live[i]) APPEND(arena, &live, scan->fields.items[i]);
-    }
-    Exprs tests = demand ? expr_conjuncts(arena, demand) : (Exprs){0}, safe = {0};
+static const Expr *safe_demand(Arena *arena, const Expr *demand, Fields live) {
+    Exprs tests = expr_conjuncts(arena, demand), safe = {0};
     EACH (test, tests) {
         if (!(*test)->can_fail && expr_is_over(*test, live)) APPEND(arena, &safe, *test);
     }
@@ -337,9 +333,11 @@ static const Expr *safe_demand(Arena *arena, const Rel *scan, const Expr *demand
 }
 
 bool sql_scan(Request *r, const Rel *scan, Diag *diag) {
-    ParquetScan rows = {
-        .fields = scan->fields, .write = sql_table_rows, .context = scan, .pos = scan->pos};
+    ParquetScan rows = {.write = sql_table_rows, .context = scan, .pos = scan->pos};
+    for (size_t i = 0; i < scan->fields.count; i++) {
+        if (scan->notes->live[i]) APPEND(r->arena, &rows.fields, scan->fields.items[i]);
+    }
     TRY(list_reads(r, scan, &rows.reads, diag));
-    rows.filter = safe_demand(r->arena, scan, rows.reads.demand);
+    rows.filter = safe_demand(r->arena, rows.reads.demand, rows.fields);
     return sql_parquet_scan(r, &rows, diag);
 }

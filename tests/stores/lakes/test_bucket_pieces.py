@@ -89,6 +89,7 @@ def test_changes_find_their_rows(lake):
     wanted |= {250: (250, 5, 30), 298: (298, 0, 20)}
     assert any("deletion_vector" in name for name in lake.names())
     assert lake.rows("SELECT id, p, v FROM t ORDER BY id", *NO_ROOM) == list(wanted.values())
+    assert lake.rows("SELECT COUNT(*) FROM t, t AS u", *NO_ROOM) == [(299 * 299,)]
 
 
 def test_damage_in_a_piece_fails_the_query(lake):
