@@ -46,8 +46,8 @@ static ErrorCode text_to_number(Cast cast, const Value *from, Value *out) {
 }
 
 static ErrorCode time_to_number(Cast cast, const Value *from, Value *out) {
-    double days = (double)(from->integer - BASE_DATE_US) / DAY_US;
-    Value number = value_real(TYPE(DOUBLE), tsql_is_whole(cast.to) ? floor(days + 0.5) : days);
+    double days = tsql_days_of((int64_t)from->integer, tsql_is_whole(cast.to));
+    Value number = value_real(TYPE(DOUBLE), days);
     return number_to_number(cast, &number, out);
 }
 
@@ -72,7 +72,6 @@ static ErrorCode text_to_time(Cast cast, const Value *from, Value *out) {
 }
 
 static ErrorCode number_to_time(Cast cast, const Value *from, Value *out) {
-    enum { MOST_DAYS = 4000000 };
     double days = real_of(from);
     if (!(fabs(days) < MOST_DAYS)) return E_OVERFLOW;
     int64_t us = BASE_DATE_US + (int64_t)days * DAY_US + llround((days - trunc(days)) * DAY_US);

@@ -58,3 +58,11 @@ Str tsql_encode(Builder *buffer, Str text, Type type);
 // cast_packed.c: the bytes of numbers, dates and times.
 void tsql_pack(Cast cast, const Value *from);
 ErrorCode tsql_unpack(Cast cast, Str bytes, Value *out);
+
+enum { MOST_DAYS = 4000000 };  // Beyond every date, and far from overflowing.
+
+// A datetime as a number.
+static inline double tsql_days_of(int64_t us, bool is_whole) {
+    double days = (double)(us - BASE_DATE_US) / DAY_US;
+    return is_whole ? floor(days + 0.5) : days;
+}

@@ -120,8 +120,31 @@ static bool between_times(Call *call) {
     return tsql_fit_times(us, call->rows, &call->result);
 }
 
+static bool cast_quickly(Call *call);
+
+// By way of the days, as reals.
+static bool times_to_numbers(Call *call) {
+    double days[BATCH_ROWS] = {0};
+    bool is_whole = tsql_is_whole(call->result.type);
+    EACH_ROW (row, call) days[row] = tsql_days_of(ARG(call, 0, int64_t)[row], is_whole);
+    Call of_days = *call;
+    of_days.args = &(Vector){TYPE(DOUBLE), days, call->result.valid};
+    return cast_quickly(&of_days);
+}
+
+static bool days_to_times(Call *call) {
+    int64_t us[BATCH_ROWS];
+    const int64_t *days = narrow_load(&call->args[0], call->rows, us);
+    TRY(days && narrow_within(&call->result, call->rows, days, -MOST_DAYS, MOST_DAYS));
+    EACH_ROW (row, call) us[row] = BASE_DATE_US + days[row] * DAY_US;
+    return tsql_fit_times(us, call->rows, &call->result);
+}
+
 static bool cast_quickly(Call *call) {
     Type from = call->args[0].type, to = call->result.type;
+    if (tsql_is_datetime(from) && tsql_is_numeric(to)) return times_to_numbers(call);
+    if (type_is_integer(from) && !tsql_is_temporal(from) && tsql_is_datetime(to))
+        return days_to_times(call);
     if (tsql_is_temporal(from) && tsql_is_temporal(to)) return between_times(call);
     TRY(tsql_is_numeric(from) && tsql_is_numeric(to));
     return (type_is_real(to) ? to_reals : type_is_real(from) ? reals_to_exact : rescale)(call);

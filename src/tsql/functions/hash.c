@@ -1,5 +1,6 @@
 // Digests, checksums and compression, over the bytes that Synapse would store.
 #include <isa-l/igzip_lib.h>
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "convert/digest.h"

@@ -67,10 +67,35 @@ static bool add_entry(JsonVisitor *visitor, const JsonPlace *place) {
 
 typedef LIST(JsonQuery) JsonQueries;
 
+typedef struct {
+    JsonVisitor visitor;
+    Tupler *tupler;
+    const JsonQuery *query;
+} Follower;
+
+static bool follow_member(JsonVisitor *visitor, const JsonPlace *member) {
+    const Follower *f = (Follower *)visitor;
+    return !json_selects(f->query->steps.items, member, 0, visitor->scratch) ||
+           json_query_run(f->query, 1, member, &f->tupler->visitor);
+}
+
+// One path that starts with a name is followed while the text is checked. A mistake in the text
+// still counts before a value that does not convert.
+static bool follow_name(Tupler *t, Str text, const JsonQuery *query) {
+    Follower follower = {{follow_member, &t->scratch}, t, query};
+    JsonPlace root = {0};
+    if (scan_document(t->call, text, &root, &follower.visitor)) return true;
+    scan_document(t->call, text, &root, NULL);
+    return false;
+}
+
 // No path, or an empty one, stands for the members.
 static bool add_entries(Tupler *t, Str text, JsonQueries queries) {
     JsonPlace root = {0};
     if (!queries.count) return scan_document(t->call, text, &root, &t->visitor);
+    const JsonSelector *first = queries.items->steps.items;
+    if (queries.count == 1 && first && first->kind == SELECT_NAMES && !first->recursive)
+        return follow_name(t, text, queries.items);
     TRY(scan_document(t->call, text, &root, NULL));
     EACH (query, queries) {
         TRY(query->text.len ? json_query_run(query, 0, &root, &t->visitor)

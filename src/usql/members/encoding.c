@@ -22,13 +22,13 @@ static const struct {
 static bool get_encoding(Call *call) {
     bool by_name = call_has(call, 0, TYPE_STRING);
     EACH_ROW (row, call) {
-        int32_t found = 0;
-        for (size_t i = 0; !found && i < COUNT_OF(encodings); i++) {
-            if (by_name ? str_equal_fold(call_text(call, 0, row), str_from(encodings[i].name))
-                        : (call_int(call, 0, row) ? call_int(call, 0, row) : DEFAULT_PAGE) ==
-                              encodings[i].code_page) {
+        int32_t found = 0, page = by_name ? 0 : call_int(call, 0, row) ?: DEFAULT_PAGE;
+#pragma GCC unroll 32
+        for (size_t i = 0; i < COUNT_OF(encodings); i++)
+            found |= page == encodings[i].code_page ? page : 0;
+        for (size_t i = 0; by_name && !found && i < COUNT_OF(encodings); i++) {
+            if (str_equal_fold(call_text(call, 0, row), str_from(encodings[i].name)))
                 found = encodings[i].code_page;
-            }
         }
         if (!found)
             return THROW(call, E_UNSUPPORTED, "the encoding %s is not supported",

@@ -46,6 +46,13 @@ const Expr *expand_equals(const Site *at, Type result, Exprs args) {
 bool compare_values(Call *call) {
     Type type = call->args[0].type;
     bool subtracts = is_arithmetic(type) && type_width(type) < sizeof(int32_t);
+    if (type.kind == TYPE_TIMESTAMP || type.kind == TYPE_TIMESPAN || type.kind == TYPE_INT64) {
+        const int64_t *a = ARG(call, 0, int64_t), *b = ARG(call, 1, int64_t);
+        int32_t *orders = RESULT(call, int32_t);
+        for (size_t row = 0; row < call->rows; row++)
+            orders[row] = (a[row] > b[row]) - (a[row] < b[row]);
+        return true;
+    }
     if (!type_has_cells(type) && !type_is_real(type)) {
         EACH_ROW (row, call) {
             Int128 a = vector_integer(&call->args[0], row), b = vector_integer(&call->args[1], row);
