@@ -1,5 +1,6 @@
 #include "tsql/date_text.h"
 
+#include "convert/digits.h"
 #include "convert/format.h"
 
 // In the patterns, Y is the year, M the month, N its name, D the day, H, I and S the time, F the
@@ -67,8 +68,8 @@ typedef struct {
     Civil civil;
 } Writing;
 
-static char *write_pair(char *out, int n, char padding) {
-    out[0] = n < 10 ? padding : (char)('0' + n / 10);
+static inline char *write_pair(char *out, unsigned n, char padding) {
+    out[0] = n < 10 && padding != '0' ? padding : (char)('0' + n / 10);
     out[1] = (char)('0' + n % 10);
     return out + 2;
 }
@@ -78,12 +79,11 @@ static char *write_fraction(char *out, const Writing *w) {
     int digits = legacy ? 3 : tsql_fraction_digits(w->type), rest = w->civil.microsecond;
     if (!digits || (w->style >= STYLE_ISO && !rest)) return out;
     *out++ = legacy && w->style % 100 < 20 ? ':' : '.';
-    for (int i = 0; i < digits; i++, rest = rest % 100000 * 10)
-        *out++ = (char)('0' + rest / 100000);
-    return out;
+    digits_padded(out, 100 * (uint32_t)rest);
+    return out + digits;
 }
 
-static char *write_field(char *out, char field, const Writing *w) {
+SPECIALIZED char *write_field(char *out, char field, const Writing *w) {
     const Civil *c = &w->civil;
     switch (field) {
     case 'Y':

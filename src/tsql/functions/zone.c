@@ -1,6 +1,7 @@
 // AT TIME ZONE, and the functions that set a time's offset.
 #include <stdlib.h>
 
+#include "base/pack.h"
 #include "convert/parse.h"
 #include "convert/time_zone.h"
 #include "tsql/functions/date.h"
@@ -33,9 +34,13 @@ static bool offset_argument(Call *call, size_t row, int *minutes) {
 enum { KEEPS_INSTANT, KEEPS_CLOCK };
 
 static bool offset_kernel(Call *call) {
+    Str known = {0};
+    int minutes = 0;
     EACH_ROW (row, call) {
-        Moment from = moment_argument(call, 0, row), to = from;
-        TRY(offset_argument(call, row, &to.offset_minutes));
+        Str offset = vector_item(&call->args[1], row);
+        if (!known.len || !str_equal(offset, known)) TRY(offset_argument(call, row, &minutes));
+        known = offset;
+        Moment from = moment_argument(call, 0, row), to = {from.us, minutes};
         if (call->function->variant == KEEPS_INSTANT)
             to.us = moment_utc(from) + to.offset_minutes * MINUTE_US;
         TRY(set_moment(call, row, true, to));
