@@ -15,7 +15,6 @@ from bench.survey.probe import LAKE, TSQL, Check, Work
 from bench.survey.sample import TARN
 
 WARM_UP = "SELECT COUNT(*) FROM (VALUES (1), (2)) AS a (n) JOIN (VALUES (1)) AS b (n) ON a.n = b.n"
-FIXED_MB = 150  # What tarn may use beyond --memory.
 TOLERANCES = {"DOUBLE": 1e-9, "FLOAT": 1e-6}
 
 
@@ -34,16 +33,15 @@ class Session:
         for input in work.inputs:
             shutil.copytree(input(), self.lake.path, copy_function=os.link, dirs_exist_ok=True)
         self.tarn = settings.interface(self.lake, settings.threads, work.memory_mb)
-        self.peer = self.connect(work)
+        self.peer = self.connect()
         self.peer.execute(self.placed(work.peer_setup))
         self.tarn.run(TSQL, f"{work.setup}\n{WARM_UP}")
 
-    def connect(self, work: Work) -> duckdb.DuckDBPyConnection:
+    def connect(self) -> duckdb.DuckDBPyConnection:
         peer = duckdb.connect(config={"threads": self.settings.threads})
         peer.execute(
             "SET enable_progress_bar = false; SET TimeZone = 'UTC';"
             f"SET preserve_insertion_order = false; SET temp_directory = '{self.folder}/spill';"
-            + (f"SET memory_limit = '{work.memory_mb + FIXED_MB}MiB'" if work.memory_mb else "")
         )
         return peer
 
@@ -70,7 +68,7 @@ class Session:
         def run() -> None:
             statements = self.placed(work.peer)
             if self.tarn.starts_engine:
-                self.connect(work).close()
+                self.connect().close()
                 if work.fetches:
                     statements = f"COPY ({statements}) TO '/dev/null' (USE_TMP_FILE false)"
             rows = self.peer.sql(statements)

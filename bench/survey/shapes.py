@@ -8,7 +8,7 @@ from bench.survey.files import MIXED, read_csv
 from bench.survey.probe import LAKE, RESULT, TSQL, USQL, Check, Probe, Work, keep_result
 
 MILLION = 1_000_000
-TIGHT_MB = 128
+TIGHT_MB = 256
 PEER = f"'{LAKE}/peer.parquet'"
 
 

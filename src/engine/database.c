@@ -154,8 +154,9 @@ static bool confine(Arena *arena, Database *database, Store *store, Diag *diag) 
 
 bool database_open(Arena *arena, Runtime *runtime, Store *store, size_t memory_bytes,
                    Database **out, Diag *diag) {
+    int threads = count_threads(memory_bytes, runtime->threads);
     const char *const options[][2] = {
-        {"threads", str_format(arena, "%d", runtime->threads).ptr},
+        {"threads", str_format(arena, "%d", threads).ptr},
         {"memory_limit", str_format(arena, "%zuB", memory_bytes).ptr},
         {"autoinstall_known_extensions", "false"},
         {"autoload_known_extensions", "false"},
@@ -166,7 +167,7 @@ bool database_open(Arena *arena, Runtime *runtime, Store *store, size_t memory_b
         {"preserve_insertion_order", "false"},  // Or a source feeds a query on one thread.
     };
     Database *database = NEW(arena, Database);
-    database->free_slots = count_slots(memory_bytes, runtime->threads);
+    database->free_slots = count_slots(memory_bytes, threads);
     duckdb_config config;
     bool ok = duckdb_create_config(&config) == DuckDBSuccess;
     for (size_t i = 0; ok && i < COUNT_OF(options); i++)

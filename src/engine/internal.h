@@ -89,6 +89,7 @@ const char *request_fail(Request *request, const Diag *diag, Pos pos);
 duckdb_data_chunk result_next(duckdb_result *result, duckdb_data_chunk previous);
 
 // slots.c
+int count_threads(size_t memory_bytes, int threads);
 int count_slots(size_t memory_bytes, int threads);
 MUST_USE bool request_take_slot(Request *r, const Pipeline *pipeline, Diag *diag);
 // At the latest when the first rows come out, since a client may take them as slowly as it likes.

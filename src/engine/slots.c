@@ -1,10 +1,14 @@
-// Large joins, groupings and sorts take turns in a shared DuckDB. Each can spill, but needs some
-// memory that cannot, so too many at once would all fail.
+// Joins, groupings and sorts can spill, but each thread needs some memory that cannot. So little
+// memory means few threads, and large ones take turns in a shared DuckDB.
 #include <unistd.h>
 
 #include "engine/internal.h"
 
 enum { SLOT_BYTES_FOR_A_THREAD = 64 << 20, LARGE_ROWS = 250000, PAUSE_US = 2000 };
+
+int count_threads(size_t memory_bytes, int threads) {
+    return (int)MIN(MAX(memory_bytes / SLOT_BYTES_FOR_A_THREAD, 2), (size_t)threads);
+}
 
 int count_slots(size_t memory_bytes, int threads) {
     return (int)MAX(memory_bytes / SLOT_BYTES_FOR_A_THREAD / (size_t)threads, 1);

@@ -19,6 +19,15 @@ static size_t engine_eighths(const Pipeline *pipeline) {
     return pipeline->holds_rows ? (fills_table ? 5 : 6) : 2;
 }
 
+// Each thread that reads Parquet holds a row group.
+static bool needs_memory(const Pipeline *pipeline) {
+    EACH (node, pipeline->nodes) {
+        bool is_scan = (*node)->kind == REL_TABLE || (*node)->kind == REL_EXTRACT;
+        if (is_scan && !(*node)->notes->source_fields.count) return true;
+    }
+    return pipeline->holds_rows;
+}
+
 static size_t number_limit(Rels nodes) {
     return (size_t)nodes.items[nodes.count - 1]->notes->number + 1;
 }
@@ -94,7 +103,10 @@ static void write_settings(Request *r, const Pipeline *pipeline, Str disabled) {
     size_t own_bytes = r->engine->shares ? 0 : runtime->memory_bytes / 8 * engine_eighths(pipeline);
     runtime->budget.limit = runtime->memory_bytes - own_bytes;
     if (!r->engine->shares) {
+        int threads = runtime->threads;
+        if (needs_memory(pipeline)) threads = count_threads(own_bytes, threads);
         SQL(r, "SET memory_limit = '%zuB'; ", own_bytes);
+        SQL(r, "SET threads = %d; ", threads);
         SQL(r, "SET disabled_optimizers = '%.*s" UNSAFE_OPTIMIZERS "'; ", STR_ARG(disabled));
     }
     // A filter that gathers small batches would mix the splits of a file.

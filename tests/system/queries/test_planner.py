@@ -207,3 +207,14 @@ def test_a_union_of_joins_of_two_inputs(lake, key_type):
     for i, rows in enumerate(wanted):
         assert read_rows(lake, f"/{i}.csv") == spelled(rows), i
     assert totals["exchanges"] <= 2 * len(wanted)
+
+
+def test_many_threads_share_little_memory(lake):
+    lake.write("/n.csv", "".join(f"{n}\n" for n in range(1_500_000)))
+    query = """SELECT COUNT(*) FROM t AS a JOIN t AS b ON a.s = b.s"""
+    lake.run(
+        "sql",
+        """CREATE TABLE t WITH (DISTRIBUTION = HASH(s)) AS SELECT CONCAT(REPLICATE('x', 20), n) AS s
+        FROM OPENROWSET(BULK '/n.csv', FORMAT = 'CSV') WITH (n int) AS r""",
+    )
+    assert lake.rows(query, "--memory", "150MB", "--threads", "64") == [(1_500_000,)]
