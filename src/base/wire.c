@@ -125,7 +125,7 @@ void wire_sum(Wire *w, uint64_t *count) {
 void wire_str(Wire *w, Str *text) {
     size_t size = pass_count(w, !w->reads && text->ptr ? text->len + 1 : 0);
     if (!w->reads) {
-        builder_add(&w->written, *text);
+        if (text->ptr) builder_add(&w->written, *text);
         return;
     }
     *text = (Str){0};

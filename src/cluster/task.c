@@ -121,7 +121,7 @@ static bool write_frame(TaskPipe *task, Frame frame, Str head, Str body) {
         TRY(result >= 0 || errno == EINTR);
         size_t written = (size_t)MAX(result, 0);
         left -= written;
-        for (struct iovec *piece = pieces; written; piece++) {
+        for (struct iovec *piece = pieces; piece < pieces + COUNT_OF(pieces); piece++) {
             size_t step = MIN(written, piece->iov_len);
             if (step)
                 *piece = (struct iovec){(char *)piece->iov_base + step, piece->iov_len - step};

@@ -86,7 +86,8 @@ SPECIALIZED UInt128 divide(Exact *x, UInt128 divisor) {
         remainder = divide_long(&spilled, divisor);
         *x = spilled;
     } else {
-        x->low = (x->low | divisor) >> 64 ? x->low / divisor : (uint64_t)x->low / (uint64_t)divisor;
+        uint64_t narrow = (x->low | divisor) >> 64 ? 0 : (uint64_t)divisor;
+        x->low = narrow ? (uint64_t)x->low / narrow : x->low / divisor;
         remainder -= x->low * divisor;
     }
     if (2 * remainder == divisor) {

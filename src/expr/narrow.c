@@ -1,7 +1,8 @@
 #include "expr/narrow.h"
 
-#define LOAD(type) \
-    for (size_t row = 0; row < rows; row++) room[row] = ((const type *)v->data)[row]
+#define LOAD(type)                          \
+    for (size_t row = 0; row < rows; row++) \
+    room[row] = (__typeof__(*room))((const type *)v->data)[row]
 
 static bool load_wide(const Vector *v, size_t rows, int64_t *restrict room) {
     const int64_t *halves = v->data;

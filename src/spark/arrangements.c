@@ -127,6 +127,7 @@ Arrangement by_keys(Arena *arena, Exprs keys, bool spelled) {
     Arrangement a = {0};
     EACH (key, keys) {
         const Expr *deepest = *key;
+        assert(deepest);
         for (const Expr *e = *key; spelled && e; e = peeled(e)) {
             if (relation(&a, *key, e) != APART) deepest = e;
         }

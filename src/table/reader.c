@@ -117,6 +117,7 @@ static bool join_file(const Reader *r, Lane *lane, Diag *diag) {
 // All lanes want the same columns.
 static void expect_chunks(const Reader *r, const Lane *lane) {
     const OpenFile *open = lane->open;
+    assert(open);
     ByteRanges chunks = {0};
     EACH (group, open->footer.groups) {
         if (r->ranges && !group_meets_ranges(group, r->ranges[r->next.file])) continue;

@@ -110,6 +110,7 @@ static void close_outcome(Trial *t, bool ok, const Source *totals, Outcome *out)
 }
 
 static bool drain(Trial *t, Source *source, Builder *rows) {
+    assert(source);
     size_t count = source->columns.count;
     Batch batch = {NEW_ARRAY(t->arena, Vector, count), count, 0};
     for (size_t i = 0; i < count; i++)
@@ -131,7 +132,7 @@ static bool drain(Trial *t, Source *source, Builder *rows) {
 static Outcome *read_whole(Trial *t) {
     Outcome *out = open_outcome(t);
     Arena *arena = arena_open(t->arena);
-    Source *source;
+    Source *source = NULL;
     assert_succeeds(t, open_file_source(arena, &t->runtime, &t->scan, &source, &t->diag));
     bool ok = drain(t, source, &out->rows);
     Source totals = *source;
@@ -167,7 +168,7 @@ static Outcome *read_in_shares(Trial *t, int vertices) {
     EACH (share, shares) {
         Arena *arena = arena_open(t->arena);
         Rel *scan = sent_scan(t);
-        Source *source;
+        Source *source = NULL;
         assert_succeeds(t, scan_take_share(arena, &t->environment, scan, *share, &t->diag) &&
                                open_file_source(arena, &t->runtime, scan, &source, &t->diag));
         ok = ok && drain(t, source, &out->rows);
@@ -236,8 +237,8 @@ static void expect_same(Trial *t, unsigned round, const Builder *whole, const Bu
 
 static void test_any_division_reads_as_the_whole(void **state) {
     (void)state;
-    unsigned rounds =
-        getenv("ROUNDS") ? (unsigned)strtoul(getenv("ROUNDS"), NULL, 10) : USUAL_ROUNDS;
+    const char *asked = getenv("ROUNDS");
+    unsigned rounds = asked ? (unsigned)strtoul(asked, NULL, 10) : USUAL_ROUNDS;
     size_t cuts = 0, failures = 0;
     for (unsigned round = 0; round < rounds; round++) {
         pick_from_seed(round);
@@ -296,7 +297,7 @@ static void test_changed_file_is_refused(void **state) {
     add_file(t, STR("old\n"));
     Str share = shares_for(t, 1).items[0];
     Rel *early = sent_scan(t);
-    Source *source;
+    Source *source = NULL;
     assert_succeeds(t, scan_take_share(t->arena, &t->environment, early, share, &t->diag) &&
                            open_file_source(t->arena, &t->runtime, early, &source, &t->diag));
     write_file(t, t->list.files.items[0].path, STR("newer\n"));

@@ -22,6 +22,7 @@ typedef struct {
 
 static Port port_of(const Graph *g, const Transfer *t) {
     Port port = {0, REPORT_PORT + 1};
+    assert(g->launched.items);
     while (g->launched.items[port.wave].fragment != t->from) port.wave++;
     for (Transfer **other = t->from->outflows.items; *other != t; other++) port.port++;
     return port;

@@ -69,9 +69,10 @@ bool disk_read(InFile *file, uint64_t offset, void *out, size_t size, Diag *diag
 
 bool disk_read_whole(Store *s, Str path, Arena *arena, Str *out, Diag *diag) {
     Arena *opened = arena_open(NULL);
-    InFile *file;
+    InFile *file = NULL;
     bool ok = disk_open_file(s, path, (FirstRead){0}, opened, &file, diag);
     if (ok) {
+        assert(file);
         char *bytes = arena_alloc(arena, file->size + 1);
         *out = (Str){bytes, file->size};
         ok = disk_read(file, 0, bytes, file->size, diag);

@@ -62,7 +62,7 @@ bool regex_unescape(Str text, Builder *out, Diag *diag) {
         builder_add(out, (Str){s.rest.ptr, plain});
         if (!mark) break;
         s.rest = str_slice(s.rest, plain + 1, s.rest.len);
-        int32_t point, low = 0;
+        int32_t point = 0, low = 0;
         TRY(take_escaped(&s, &point));
         Scanner ahead = s;
         if (utf16_is_surrogate(point) && scan(&ahead, "\\") && take_escaped(&ahead, &low) &&
