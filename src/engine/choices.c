@@ -16,7 +16,7 @@ typedef struct {
     Function function;
     Arm *arms;
     size_t mask;
-    Str if_null, otherwise;
+    Str otherwise;
 } Choices;
 
 static inline Arm *arm_for(const Choices *c, Str key) {
@@ -30,10 +30,7 @@ static bool choose(Call *call) {
     for (size_t row = 0; row < call->rows; row++) {
         Str key = vector_item(call->args, row);
         const Arm *arm = key.ptr ? arm_for(c, key) : NULL;
-        vector_set_item(&call->result, row,
-                        !arm           ? c->if_null
-                        : arm->key.ptr ? arm->result
-                                       : c->otherwise);
+        vector_set_item(&call->result, row, arm && arm->key.ptr ? arm->result : c->otherwise);
     }
     return true;
 }
@@ -48,7 +45,6 @@ static Choices *choices_new(Arena *arena, size_t keys, const Expr *otherwise) {
     return CLONE(arena, (Choices){{"CASE", .kernel = choose, .sees_null = true, .safe = true},
                                   NEW_ARRAY(arena, Arm, slots),
                                   slots - 1,
-                                  item_of(arena, otherwise),
                                   item_of(arena, otherwise)});
 }
 

@@ -123,6 +123,13 @@ size_t site_of(duckdb_data_chunk input);
 Vector *site_arguments(Arena *arena, duckdb_data_chunk input, Exprs args);
 // Declares what a table function gives.
 void bind_fields(duckdb_bind_info info, Fields fields);
+typedef struct {
+    duckdb_table_function_bind_t bind;
+    duckdb_table_function_init_t start, open_lane;
+    duckdb_table_function_t read;
+} TableCallbacks;
+// As NAME_N(site), for the engine N.
+void register_table_function(Engine *engine, const char *name, TableCallbacks callbacks);
 void register_source_function(Engine *engine);
 void register_pieces_function(Engine *engine);
 void register_sink_function(Engine *engine);

@@ -184,18 +184,6 @@ static void read_pieces(duckdb_function_info info, duckdb_data_chunk output) {
 }
 
 void register_pieces_function(Engine *engine) {
-    duckdb_table_function function = duckdb_create_table_function();
-    duckdb_logical_type place = logical_type(TYPE(INT32));
-    duckdb_table_function_set_name(function,
-                                   str_format(engine->arena, "pieces_%d", engine->number).ptr);
-    duckdb_table_function_add_parameter(function, place);
-    duckdb_table_function_set_extra_info(function, engine, NULL);
-    duckdb_table_function_supports_projection_pushdown(function, true);
-    duckdb_table_function_set_bind(function, bind_pieces);
-    duckdb_table_function_set_init(function, start_pass);
-    duckdb_table_function_set_local_init(function, open_lane);
-    duckdb_table_function_set_function(function, read_pieces);
-    duckdb_register_table_function(engine->connection, function);
-    duckdb_destroy_logical_type(&place);
-    duckdb_destroy_table_function(&function);
+    register_table_function(engine, "pieces",
+                            (TableCallbacks){bind_pieces, start_pass, open_lane, read_pieces});
 }

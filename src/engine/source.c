@@ -76,19 +76,24 @@ static void read_source(duckdb_function_info info, duckdb_data_chunk output) {
     duckdb_data_chunk_set_size(output, lane->batch.rows);
 }
 
-void register_source_function(Engine *engine) {
+void register_table_function(Engine *engine, const char *name, TableCallbacks callbacks) {
     duckdb_table_function function = duckdb_create_table_function();
     duckdb_logical_type place = logical_type(TYPE(INT32));
     duckdb_table_function_set_name(function,
-                                   str_format(engine->arena, "source_%d", engine->number).ptr);
+                                   str_format(engine->arena, "%s_%d", name, engine->number).ptr);
     duckdb_table_function_add_parameter(function, place);
     duckdb_table_function_set_extra_info(function, engine, NULL);
     duckdb_table_function_supports_projection_pushdown(function, true);
-    duckdb_table_function_set_bind(function, bind_source);
-    duckdb_table_function_set_init(function, start_source);
-    duckdb_table_function_set_local_init(function, open_lane);
-    duckdb_table_function_set_function(function, read_source);
+    duckdb_table_function_set_bind(function, callbacks.bind);
+    duckdb_table_function_set_init(function, callbacks.start);
+    duckdb_table_function_set_local_init(function, callbacks.open_lane);
+    duckdb_table_function_set_function(function, callbacks.read);
     duckdb_register_table_function(engine->connection, function);
     duckdb_destroy_logical_type(&place);
     duckdb_destroy_table_function(&function);
+}
+
+void register_source_function(Engine *engine) {
+    register_table_function(engine, "source",
+                            (TableCallbacks){bind_source, start_source, open_lane, read_source});
 }

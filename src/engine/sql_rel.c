@@ -40,8 +40,7 @@ static bool is_plain_filter(const Rel *rel) {
            !rel->condition->varies;
 }
 
-// " FROM ...", and perhaps " WHERE ...". Each level of a query costs DuckDB a tenth of a
-// millisecond.
+// " FROM ...", and perhaps " WHERE ...". Each level of a query adds to DuckDB's planning.
 static bool sql_rows(const Writer *w, const Rel *rel) {
     SQL(w->request, " FROM ");
     if (!is_plain_filter(rel)) return sql_input(w, rel);
