@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 HOST = "127.0.0.1"
@@ -58,11 +58,10 @@ def wait_until(condition: Callable[[], object], what: str, seconds: float = 180)
 
 def descendants(process: int) -> list[int]:
     found: list[int] = []
-    for listing in Path(f"/proc/{process}/task").glob("*/children"):
-        try:
-            found += map(int, listing.read_text().split())
-        except OSError:  # The thread has ended.
-            continue
+    with suppress(OSError):  # The process, or one of its threads, may end at any time.
+        for thread in Path(f"/proc/{process}/task").iterdir():
+            with suppress(OSError):
+                found += map(int, (thread / "children").read_text().split())
     return found + [each for child in found for each in descendants(child)]
 
 

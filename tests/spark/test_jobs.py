@@ -65,10 +65,12 @@ def logs(cluster):
     return "".join(path.read_text() for each in patterns for path in cluster.folder.glob(each))
 
 
-def signal_a_vertex(worker, number):
+def signal_a_writer(worker, number):
+    """Spares the vertex that looks into the file: Spark never speculates on a stage's only task."""
     for process in descendants(worker.pid):
         with suppress(OSError):
-            if Path(f"/proc/{process}/cmdline").read_bytes().endswith(b"/tarn\0vertex\0"):
+            is_vertex = Path(f"/proc/{process}/cmdline").read_bytes().endswith(b"/tarn\0vertex\0")
+            if is_vertex and b"dbo/Sales" in Path(f"/proc/{process}/fd/0").read_bytes():
                 os.kill(process, number)
                 return True
     return False
@@ -105,7 +107,7 @@ def test_a_writer_that_runs_again_adds_nothing_twice(sales, cluster, real, numbe
     before = logs(cluster).count(evidence)
     for _ in range(10):  # A vertex may end before it is caught.
         job = start(sales, COPY)
-        while job.poll() is None and not signal_a_vertex(cluster.workers[-1], number):
+        while job.poll() is None and not signal_a_writer(cluster.workers[-1], number):
             pass
         assert job.wait() == 0
         assert sales.rows("SELECT COUNT(*), COUNT(DISTINCT id) FROM Sales") == [(ROWS, ROWS)]
