@@ -2,6 +2,7 @@
 // query, which is most of the time of a lookup or of a client's single INSERT.
 #include "exec/internal.h"
 #include "expr/compute.h"
+#include "plan/lookup.h"
 
 static bool all_computable(Exprs exprs) {
     EACH (e, exprs) TRY(expr_is_computable(*e));
@@ -10,7 +11,7 @@ static bool all_computable(Exprs exprs) {
 
 static bool gives_few_rows(const Connection *c, const Rel *source) {
     if (source->kind == REL_TABLE)
-        return source->notes->source_fields.count && !source->notes->all_demanded;
+        return source->notes->source_fields.count && find_lookup(source, &(KeyLookup){0});
     return source->kind == REL_VALUES && c->options.pool && source->rows.count <= BATCH_ROWS &&
            source->notes->source_fields.count == source->fields.count;
 }

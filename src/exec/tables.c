@@ -11,13 +11,7 @@ bool open_table_source(Arena *arena, Runtime *runtime, Store *store, const Rel *
         *out = lookup_source_open(arena, runtime, store, scan, lookup);
         return true;
     }
-    DataFiles files = {0};
-    RowRanges *ranges = NEW_ARRAY(arena, RowRanges, scan->notes->scan.files.count);
-    EACH (kept, scan->notes->scan.files) {
-        ranges[files.count] = kept->ranges;
-        APPEND(arena, &files, *kept->file);
-    }
-    *out = table_reader_open(arena, runtime, store, scan->table, files, ranges);
+    *out = table_reader_open(arena, runtime, store, scan->table, scan->notes->scan.files);
     return true;
 }
 

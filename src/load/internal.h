@@ -46,7 +46,7 @@ typedef struct {
     const Table *table;  // Null if the load has no such part.
     Ints slots;          // For each of its columns.
     Ints patched;        // The columns that the reducer's updates change in place,
-    bool *differing;     // and for each column whether one has.
+    bool *differing;     // and for each column whether one may have.
 } Shape;
 
 typedef struct {
@@ -92,6 +92,7 @@ typedef struct {
     TableTarget spool;        // Holds the staged rows on a cluster.
     Arrivals arrivals;        // Of NEW FILES,
     const bool *live_fields;  // and the fields of its scan that the query uses.
+    Ints unread;              // The target's columns that the reducer sees as null: see doubts.c.
     bool *streamed_files;     // Which of the target's hold rows of this batch; null if none can.
     Type watermark_type;      // The target's; TYPE_NULL if it has no such column yet.
     Gauge *gauge;

@@ -185,6 +185,7 @@ static bool load_key(KeyWork *k, Member *m) {
     Timeline t;
     TRY(replay(k, incoming, m->versions, &t));
     timeline_finish(k, &t);
+    k->stands = t.newest && cell_of(t.newest, SLOT_ORIGIN) == TARGET;
     TRY((l->design.scd == 4 ? put_with_history(m, &t) : put_versions(m, &t)) && sweep(k, TARGET) &&
         sweep(k, HISTORY) && keep_waiting_numbers(m, any_row(k)));
     bool lives = t.versions.count && is_null(t.versions.items[t.versions.count - 1].row, SLOT_TO);

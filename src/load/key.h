@@ -22,6 +22,7 @@ typedef struct {
     RowList rows[PARTS + 1];  // By origin.
     const Row *streamed;      // A row of the batch that went straight to the target.
     bool differs;             // Its visible rows change in more than their sequence.
+    bool stands;              // Its stored row is its newest change.
 } KeyWork;
 
 static inline int64_t cell_of(const Row *row, int slot) {
@@ -59,6 +60,18 @@ MUST_USE bool remove_row(KeyWork *k, Part part, const Row *old);
 // Deletes the part's rows that are not kept.
 MUST_USE bool sweep(KeyWork *k, Part part);
 MUST_USE bool outbox_finish(Outbox *outbox, Sink *totals, Diag *diag);
+
+// doubts.c
+// Takes out of the stored rows the columns that are only compared, if there is a way to do that
+// later.
+void leave_unread(Load *l, Stream *target);
+// Updates that are counted as unchanged, but may differ in an unread column.
+typedef struct Doubts Doubts;
+Doubts *doubts_open(Arena *arena, Load *l, Sink *changer);
+// Copies a batch for the target's changer. `sent` tells the rows that it has had already.
+MUST_USE bool doubts_add(Doubts *d, int worker, const Batch *batch, const bool *sent, Diag *diag);
+// Sends those that differ, and corrects the counts.
+MUST_USE bool doubts_settle(Doubts *d, int worker, Diag *diag);
 
 // timeline.c
 

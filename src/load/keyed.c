@@ -146,6 +146,7 @@ static bool gather(Load *l, Stream incoming, Stream *out, Unchanged **unchanged)
     if (is_snapshot && can_drop_unchanged(l))
         TRY(drop_unchanged(l, &incoming, &all[TARGET], unchanged));
     bool takes_all = !incoming.rel || l->lacks_numbers || (is_snapshot && !*unchanged);
+    if (!takes_all && !is_snapshot) leave_unread(l, &all[TARGET]);
     for (Part part = TARGET; part < PARTS; part++) {
         if (!all[part].rel) continue;
         if (!takes_all) TRY(stream_semi_join(l, &all[part], incoming, l->key));

@@ -74,11 +74,19 @@ static void add_row(KeySink *s, const Batch *batch, size_t at) {
     KeyWork *k = &s->work;
     Row *row = row_copy(k, &s->recipe->blank);
     for (size_t i = 0; i < batch->column_count; i++) {
+        const Vector *column = &batch->columns[i];
+        if (vector_is_null(column, at)) continue;
+        // Filled in place: copying a whole value would have to wait for its parts to be stored.
         Value *cell = &row->cells[s->recipe->slots.items[i]];
-        *cell = vector_get(&batch->columns[i], at);
-        if (cell->null || !type_has_cells(cell->type)) continue;
-        cell->text = str_copy(k->arena, cell->text);
-        s->bytes += cell->text.len;
+        cell->null = false;
+        if (type_has_cells(column->type)) {
+            cell->text = str_copy(k->arena, vector_text(column, at));
+            s->bytes += cell->text.len;
+        } else if (type_is_real(column->type)) {
+            cell->real = vector_get(column, at).real;
+        } else {
+            cell->integer = vector_integer(column, at);
+        }
     }
     s->bytes += k->load->slot_types.count * sizeof(Value);
     Part origin = (Part)cell_of(row, SLOT_ORIGIN);

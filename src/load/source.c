@@ -76,8 +76,7 @@ bool source_survey(Load *l) {
     enum { ROWS_FOR_EACH_NEW_ONE = 32 };  // The planner does not see how much a watermark filters.
     const LoadDef *def = l->def;
     bool is_of_files = def->source == FROM_NEW_FILES;
-    if (!is_of_files && !def->lookups.count && (!def->key.count || def->surrogate.text.len))
-        return true;
+    if (!is_of_files && !def->lookups.count && !def->key.count) return true;
     Rel *query;
     TRY(bind_whole_query(l, &query));
     if (is_of_files) return new_files_choose(l, query);

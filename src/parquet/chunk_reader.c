@@ -100,16 +100,20 @@ static bool decode_text(Str *plain, size_t count, TypeKind kind, Cell *out) {
     return is_binary || is_utf8(unchecked, next);
 }
 
-// A stored integer is at least as wide as the vector's, and holds a value that fits it.
-static bool decode_plain(const ChunkReader *r, Str *plain, size_t count, char *out) {
+static size_t stored_width(const ChunkReader *r) {
     static const size_t widths[] = {[PHYSICAL_INT32] = 4,
                                     [PHYSICAL_INT64] = 8,
                                     [PHYSICAL_FLOAT] = 4,
                                     [PHYSICAL_DOUBLE] = 8,
                                     [PHYSICAL_FIXED_BYTES] = 16};
+    return widths[r->leaf.physical];
+}
+
+// A stored integer is at least as wide as the vector's, and holds a value that fits it.
+static bool decode_plain(const ChunkReader *r, Str *plain, size_t count, char *out) {
     if (r->leaf.physical == PHYSICAL_BYTES)
         return decode_text(plain, count, r->type.kind, (Cell *)out);
-    size_t stored = widths[r->leaf.physical], width = type_width(r->type);
+    size_t stored = stored_width(r), width = type_width(r->type);
     TRY(stored && count * stored <= plain->len);
     if (r->leaf.physical == PHYSICAL_FIXED_BYTES) {
         for (size_t i = 0; i < count; i++) {
@@ -133,11 +137,12 @@ static bool load_dictionary(ChunkReader *r, const PageHeader *header) {
                         buffer_reuse(&r->dictionary, header->count * type_width(r->type)));
 }
 
-// Gives the number of values that are not null.
+// Lowers `*values` to the number that are not null.
 static bool load_definitions(ChunkReader *r, size_t *values) {
     TRY(r->plain.len >= LENGTH_BYTES && load_32(r->plain.ptr) <= r->plain.len - LENGTH_BYTES);
     Str levels = {r->plain.ptr + LENGTH_BYTES, load_32(r->plain.ptr)};
     r->plain = str_slice(r->plain, LENGTH_BYTES + levels.len, r->plain.len);
+    if (hybrid_is_all(levels, r->rows, 1)) return true;
     TRY(hybrid_decode(&r->definitions, levels, r->rows, 1));
     const uint16_t *definitions = (const uint16_t *)r->definitions.ptr;
     uint32_t present = 0;
@@ -224,4 +229,18 @@ bool chunk_reader_take(ChunkReader *r, size_t rows, Vector *out) {
     case 16: return take_as(r, rows, out, 16);
     default: return take_as(r, rows, out, type_width(r->type));
     }
+}
+
+bool chunk_reader_skip(ChunkReader *r, size_t rows) {
+    size_t values = chunk_reader_values(r, rows), bytes = values * stored_width(r);
+    r->row += rows;
+    r->value += values;
+    if (r->is_coded) return true;
+    for (size_t i = 0; r->leaf.physical == PHYSICAL_BYTES && i < values; i++) {
+        TRY(bytes < r->plain.len);
+        bytes += (size_t)LENGTH_BYTES + load_32(r->plain.ptr + bytes);
+    }
+    TRY(bytes <= r->plain.len);
+    r->plain = str_slice(r->plain, bytes, r->plain.len);
+    return true;
 }

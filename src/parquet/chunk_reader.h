@@ -34,6 +34,8 @@ static inline size_t chunk_reader_values(const ChunkReader *r, size_t rows) {
 }
 // Takes at most the rows that are ready.
 MUST_USE bool chunk_reader_take(ChunkReader *r, size_t rows, Vector *out);
+// Passes them without decoding.
+MUST_USE bool chunk_reader_skip(ChunkReader *r, size_t rows);
 
 // The size, with its header, of the data page whose first bytes are given.
 MUST_USE bool chunk_page_measure(Str start, size_t *bytes, size_t *rows);

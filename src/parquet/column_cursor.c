@@ -2,7 +2,6 @@
 
 void column_cursor_open(ColumnCursor *c, Arena *arena, Budget *budget, Type type) {
     chunk_reader_open(&c->reader, arena, budget, type);
-    c->passed = vector_new(arena, type, BATCH_ROWS);
 }
 
 void column_cursor_start(ColumnCursor *c, InFile *file, Leaf leaf, ChunkPlace chunk) {
@@ -47,8 +46,8 @@ bool column_cursor_seek(ColumnCursor *c, uint64_t row, size_t *ready, Diag *diag
     size_t bytes = 0;
     while (row >= c->page_end) TRY(measure_page(c, &bytes, diag));
     TRY(!bytes || load_page(c, bytes, diag));
-    while (c->row < row)
-        TRY(column_cursor_take(c, MIN(row - c->row, BATCH_ROWS), &c->passed, diag));
+    if (!chunk_reader_skip(&c->reader, row - c->row)) return fail_damaged(c->file, diag);
+    c->row = row;
     *ready = c->page_end - row;
     return true;
 }
@@ -56,4 +55,11 @@ bool column_cursor_seek(ColumnCursor *c, uint64_t row, size_t *ready, Diag *diag
 bool column_cursor_take(ColumnCursor *c, size_t rows, Vector *out, Diag *diag) {
     c->row += rows;
     return chunk_reader_take(&c->reader, rows, out) || fail_damaged(c->file, diag);
+}
+
+bool column_cursor_get(ColumnCursor *c, uint64_t row, Wide *room, Value *out, Diag *diag) {
+    Vector one = {c->reader.type, room, &(uint64_t){UINT64_MAX}};
+    TRY(column_cursor_seek(c, row, &(size_t){0}, diag) && column_cursor_take(c, 1, &one, diag));
+    *out = vector_get(&one, 0);
+    return true;
 }

@@ -5,7 +5,6 @@
 
 typedef struct {
     ChunkReader reader;
-    Vector passed;  // Takes the rows on the way to a stop.
     InFile *file;
     ChunkPlace chunk;
     uint64_t next_page;      // In the file.
@@ -19,3 +18,5 @@ void column_cursor_start(ColumnCursor *c, InFile *file, Leaf leaf, ChunkPlace ch
 MUST_USE bool column_cursor_seek(ColumnCursor *c, uint64_t row, size_t *ready, Diag *diag);
 // At most BATCH_ROWS. Their text lasts until a seek to another page.
 MUST_USE bool column_cursor_take(ColumnCursor *c, size_t rows, Vector *out, Diag *diag);
+// Seeks the row and takes it. Its text may lie in `room`.
+MUST_USE bool column_cursor_get(ColumnCursor *c, uint64_t row, Wide *room, Value *out, Diag *diag);

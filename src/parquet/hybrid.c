@@ -90,3 +90,9 @@ bool hybrid_decode(Buffer *out, Str bytes, size_t count, int bits) {
     }
     return true;
 }
+
+bool hybrid_is_all(Str bytes, size_t count, uint8_t number) {
+    uint64_t header;
+    return varint_read(&bytes, &header) && header == count << 1 && bytes.len &&
+           (uint8_t)*bytes.ptr == number;
+}

@@ -13,3 +13,5 @@ void hybrid_repeat(Buffer *out, uint16_t number, size_t count, int bits);
 // Replaces `out` with `count` numbers of uint16_t. `bytes` has a Buffer's slack. False if it is
 // damaged.
 MUST_USE bool hybrid_decode(Buffer *out, Str bytes, size_t count, int bits);
+// Whether `bytes` starts with one run of `count` copies of a number of up to 8 bits.
+bool hybrid_is_all(Str bytes, size_t count, uint8_t number);

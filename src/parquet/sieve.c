@@ -22,14 +22,12 @@ static bool measure_text(Str plain, size_t count, PlainList *list, size_t *bytes
 }
 
 // Takes `count` values from the start of `plain`.
-static bool move_plain(Str *plain, size_t count, bool kept, PlainList *list) {
+static bool move_plain(Str *plain, size_t count, PlainList *list) {
     size_t bytes = count * list->width;
     TRY(list->width ? bytes <= plain->len : measure_text(*plain, count, list, &bytes));
-    if (kept) {
-        buffer_add(&list->bytes, str_slice(*plain, 0, bytes));
-        list->offsets.len += list->width ? 0 : count * sizeof(uint32_t);
-        list->count += count;
-    }
+    buffer_add(&list->bytes, str_slice(*plain, 0, bytes));
+    list->offsets.len += list->width ? 0 : count * sizeof(uint32_t);
+    list->count += count;
     *plain = str_slice(*plain, bytes, plain->len);
     return true;
 }
@@ -56,22 +54,22 @@ static void add_definitions(Sieve *sieve, size_t rows, uint16_t definition) {
 static bool has_dictionary(const Sieve *sieve) { return sieve->reader.dictionary.len; }
 
 // The rows are in the current page.
-static bool pass_page_rows(Sieve *sieve, size_t rows, bool kept) {
+static bool keep_page_rows(Sieve *sieve, size_t rows) {
     ChunkReader *r = &sieve->reader;
     size_t values = chunk_reader_values(r, rows);
-    if (kept && r->has_nulls) {
+    if (r->has_nulls) {
         buffer_add(&sieve->definitions,
                    (Str){r->definitions.ptr + r->row * sizeof(uint16_t), rows * sizeof(uint16_t)});
-    } else if (kept && r->type.nullable) {
+    } else if (r->type.nullable) {
         add_definitions(sieve, rows, 1);
     }
     TRY(r->is_coded == has_dictionary(sieve));
     if (r->is_coded) {
-        if (kept) keep_codes(sieve, values);
+        keep_codes(sieve, values);
     } else if (r->leaf.physical == PHYSICAL_BOOLEAN) {
-        if (kept) keep_booleans(sieve, values);
+        keep_booleans(sieve, values);
     } else {
-        TRY(move_plain(&r->plain, values, kept, &sieve->plain));
+        TRY(move_plain(&r->plain, values, &sieve->plain));
     }
     r->row += rows;
     r->value += values;
@@ -87,7 +85,7 @@ static bool pass_rows(Sieve *sieve, size_t rows, bool kept) {
     for (size_t ready; rows; rows -= ready) {
         TRY(chunk_reader_ready(&sieve->reader, &ready));
         ready = MIN(ready, rows);
-        TRY(pass_page_rows(sieve, ready, kept));
+        TRY(kept ? keep_page_rows(sieve, ready) : chunk_reader_skip(&sieve->reader, ready));
     }
     return true;
 }
@@ -97,7 +95,7 @@ static bool list_dictionary(Sieve *sieve) {
     if (sieve->known.count || !has_dictionary(sieve)) return true;
     Str dictionary = buffer_str(&r->dictionary_page);
     size_t entries = r->dictionary.len / type_width(r->type);
-    return entries < UINT16_MAX && move_plain(&dictionary, entries, true, &sieve->known);
+    return entries < UINT16_MAX && move_plain(&dictionary, entries, &sieve->known);
 }
 
 // Takes back the last row that was kept, which is an old one. Gives its value, or nothing for null.
@@ -152,15 +150,31 @@ static bool apply_edits(Sieve *sieve, Edits edits) {
     }
 }
 
-bool sieve_run(Sieve *sieve, Type stored, const Leaf *leaf, Edits edits, ColumnValues *out) {
+static void start(Sieve *sieve, Type stored, const Leaf *leaf, Str chunk) {
     sieve->reader.type = stored;
     chunk_reader_start(&sieve->reader, leaf ? *leaf : (Leaf){0});
+    sieve->reader.rest = chunk;
     plain_clear(&sieve->plain, physical_width(stored));
     plain_clear(&sieve->known, physical_width(stored));
     sieve->is_missing = !leaf;
     sieve->changes_values = false;
     sieve->definitions.len = sieve->references.len = sieve->rows_out = 0;
     sieve->replacement_level = sieve->replacement_value = sieve->replacement_literal = 0;
+}
+
+bool sieve_try(Sieve *sieve, Type stored, const Leaf *leaf, Str chunk, Edits edits, bool *changes) {
+    start(sieve, stored, leaf, chunk);
+    for (uint32_t row = 0; *edits.replaced < edits.end && !sieve->changes_values;
+         row = *edits.replaced++ + 1)
+        TRY(pass_rows(sieve, *edits.replaced - row, false) &&
+            replace_row(sieve, edits.replacements));
+    *changes = sieve->changes_values;
+    return true;
+}
+
+bool sieve_run(Sieve *sieve, Type stored, const Leaf *leaf, Str chunk, Edits edits,
+               ColumnValues *out) {
+    start(sieve, stored, leaf, chunk);
     TRY(apply_edits(sieve, edits));
     *out = (ColumnValues){
         .level_count = sieve->rows_out, .count = sieve->plain.count, .plain = &sieve->plain};

@@ -26,7 +26,10 @@ typedef struct {
 } Sieve;
 
 void sieve_open(Sieve *sieve, Arena *arena, Budget *budget);
-// Works on the bytes that the caller has put in `reader.chunk`, or with a null `leaf` on a column
-// of nulls. The result is good until the next call. False if the bytes are damaged.
-MUST_USE bool sieve_run(Sieve *sieve, Type stored, const Leaf *leaf, Edits edits,
+// `chunk` has a Buffer's slack. A null `leaf` stands for a column of nulls. The result is good
+// until the next call. False if the bytes are damaged.
+MUST_USE bool sieve_run(Sieve *sieve, Type stored, const Leaf *leaf, Str chunk, Edits edits,
                         ColumnValues *out);
+// Only finds out whether a replacement changes a value. The edits keep every row.
+MUST_USE bool sieve_try(Sieve *sieve, Type stored, const Leaf *leaf, Str chunk, Edits edits,
+                        bool *changes);

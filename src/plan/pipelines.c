@@ -31,13 +31,23 @@ void group_nodes(Rels nodes) {
     EACH (node, nodes) (*node)->notes->group = root_of(nodes, (*node)->notes->number);
 }
 
+// A test of a flag, such as `is_current`, seldom rules out a row group.
+static bool fills_join_by_flags(Arena *arena, const Rel *rel, const Pipeline *pipeline) {
+    Fields flags = {0};
+    EACH (field, rel->fields) {
+        if (field->type.kind == TYPE_BOOL) APPEND(arena, &flags, *field);
+    }
+    EACH (demand, rel->notes->demands) TRY(expr_is_over(*demand, flags));
+    return pipeline->taps.items->outlets.items->join;
+}
+
 // tarn's reader is the quicker where every row is wanted. DuckDB's can skip row groups, by a
 // filter or by the keys of a join, and reads other engines' files.
-static bool suits_own_scan(const Rel *rel, const Pipeline *pipeline) {
-    TRY(rel->kind == REL_TABLE && rel->notes->all_demanded && rel->notes->scan.files.count);
+static bool suits_own_scan(Arena *arena, const Rel *rel, const Pipeline *pipeline) {
+    TRY(rel->kind == REL_TABLE && rel->notes->scan.files.count && !pipeline->holds_rows);
     TRY(is_flat(rel->table));
     EACH (kept, rel->notes->scan.files) TRY(is_own_file(kept->file));
-    return !pipeline->holds_rows && !rel->numbers_rows;
+    return rel->notes->all_demanded || fills_join_by_flags(arena, rel, pipeline);
 }
 
 static bool suits_own_values(const Rel *rel) {
@@ -48,7 +58,7 @@ static bool suits_own_values(const Rel *rel) {
     return true;
 }
 
-static void choose_sources(Pipeline *pipeline) {
+static void choose_sources(Arena *arena, Pipeline *pipeline) {
     EACH (node, pipeline->nodes) {
         RelKind kind = (*node)->kind;
         pipeline->holds_rows |=
@@ -58,7 +68,7 @@ static void choose_sources(Pipeline *pipeline) {
     EACH (node, pipeline->nodes) {
         if (((*node)->kind == REL_EXTRACT && (*node)->files.format == FORMAT_TEXT) ||
             (*node)->kind == REL_REMOTE || (*node)->kind == REL_RECEIVED ||
-            suits_own_scan(*node, pipeline) || suits_own_values(*node) ||
+            suits_own_scan(arena, *node, pipeline) || suits_own_values(*node) ||
             (!pipeline->holds_rows && find_lookup(*node, &(KeyLookup){0})))
             (*node)->notes->source_fields = (*node)->fields;
     }
@@ -76,7 +86,7 @@ static void list_pipeline(Cutter *c, int group) {
     if (c->listed[group]) return;
     c->listed[group] = true;
     EACH (feeder, c->feeders[group]) list_pipeline(c, *feeder);
-    choose_sources(&c->pipelines[group]);
+    choose_sources(c->arena, &c->pipelines[group]);
     APPEND(c->arena, &c->plan.pipelines, c->pipelines[group]);
 }
 

@@ -5,14 +5,9 @@
 #include "bind/bind.h"
 #include "table/reader.h"
 
-typedef struct {
-    const DataFile *file;
-    RowRanges ranges;  // None for the whole file.
-} ScanFile;
-
 // What is left of a table after partition, bucket and file elimination.
 typedef struct {
-    LIST(ScanFile) files;
+    ScanFiles files;
     uint64_t rows, partitions, buckets;
     const bool *kept_partitions, *kept_buckets;  // In the layout's order; null for all.
     bool is_share;  // Of a vertex: rows outside its ranges may be wanted, but are another's.

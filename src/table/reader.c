@@ -30,8 +30,7 @@ typedef struct {
     Runtime *runtime;
     Store *store;
     const Table *table;
-    DataFiles files;
-    const RowRanges *ranges;
+    ScanFiles files;
     pthread_mutex_t lock;  // Guards the rest.
     Arena *arena;
     FileQueue *queue;
@@ -44,6 +43,7 @@ typedef struct {
     ChunkReader chunks;
     int leaf;        // Or -1 if it has one value throughout:
     Value constant;  // its partition's, or null because it was added later.
+    bool is_row_id;
 } Feed;
 
 typedef struct {
@@ -61,6 +61,9 @@ static void *open_lane(Source *source, Ints wanted) {
     pthread_mutex_lock(&r->lock);
     Lane *lane = CLONE(r->arena, (Lane){wanted, .feeds = NEW_ARRAY(r->arena, Feed, wanted.count)});
     for (size_t i = 0; i < wanted.count; i++) {
+        lane->feeds[i].leaf = -1;
+        lane->feeds[i].is_row_id = wanted.items[i] == (int)source->columns.count;
+        if (lane->feeds[i].is_row_id) continue;
         chunk_reader_open(&lane->feeds[i].chunks, r->arena, &r->runtime->budget,
                           source->columns.items[wanted.items[i]].type);
     }
@@ -105,7 +108,8 @@ static bool join_file(const Reader *r, Lane *lane, Diag *diag) {
     leave_file(&lane->open);
     const OpenFile *open = r->open;
     for (size_t i = 0; i < lane->wanted.count; i++) {
-        if (!find_file_column(r->table, open->data, &open->footer, lane->wanted.items[i],
+        if (!lane->feeds[i].is_row_id &&
+            !find_file_column(r->table, open->data, &open->footer, lane->wanted.items[i],
                               &lane->feeds[i].leaf, &lane->feeds[i].constant))
             return fail_damaged(open->file, diag);
     }
@@ -120,7 +124,7 @@ static void expect_chunks(const Reader *r, const Lane *lane) {
     assert(open);
     ByteRanges chunks = {0};
     EACH (group, open->footer.groups) {
-        if (r->ranges && !group_meets_ranges(group, r->ranges[r->next.file])) continue;
+        if (!group_meets_ranges(group, r->files.items[r->next.file].ranges)) continue;
         for (const Feed *feed = lane->feeds; feed < lane->feeds + lane->wanted.count; feed++) {
             if (feed->leaf < 0) continue;
             const ChunkPlace *chunk = &group->chunks.items[feed->leaf];
@@ -144,7 +148,7 @@ static bool read_outline(const Reader *r, OpenFile *open, Diag *diag) {
 static bool open_next_file(Reader *r, Lane *lane, Diag *diag) {
     leave_file(&lane->open);
     Arena *arena = arena_open(r->arena);
-    r->open = CLONE(arena, (OpenFile){arena, 1, .data = &r->files.items[r->next.file]});
+    r->open = CLONE(arena, (OpenFile){arena, 1, .data = r->files.items[r->next.file].file});
     bool ok = read_outline(r, r->open, diag) && join_file(r, lane, diag);
     ok ? expect_chunks(r, lane) : leave_file(&r->open);
     return ok;
@@ -192,8 +196,12 @@ static void fill_constant(Vector *out, size_t rows, const Value *value) {
         memcpy((char *)out->data + done * width, out->data, MIN(done, rows - done) * width);
 }
 
+static void fill_ids(Vector *out, size_t rows, int64_t first) {
+    for (size_t row = 0; row < rows; row++) ((int64_t *)out->data)[row] = first + (int64_t)row;
+}
+
 // A batch ends where any column's page does, so that its text stays in place.
-static bool take_batch(Lane *lane, Batch *batch) {
+static bool take_batch(const Reader *r, Lane *lane, Batch *batch) {
     batch->rows = MIN(lane->rows_left, BATCH_ROWS);
     for (size_t i = 0; i < lane->wanted.count; i++) {
         size_t ready = BATCH_ROWS;
@@ -202,9 +210,16 @@ static bool take_batch(Lane *lane, Batch *batch) {
     }
     for (size_t i = 0; i < lane->wanted.count; i++) {
         Feed *feed = &lane->feeds[i];
-        if (feed->leaf < 0) fill_constant(&batch->columns[i], batch->rows, &feed->constant);
-        TRY(feed->leaf < 0 || chunk_reader_take(&feed->chunks, batch->rows, &batch->columns[i]));
+        if (feed->is_row_id) {
+            fill_ids(&batch->columns[i], batch->rows,
+                     first_row_id(r->table, lane->open->data) + lane->next_row);
+        } else if (feed->leaf < 0) {
+            fill_constant(&batch->columns[i], batch->rows, &feed->constant);
+        } else {
+            TRY(chunk_reader_take(&feed->chunks, batch->rows, &batch->columns[i]));
+        }
     }
+    lane->next_row += (int64_t)batch->rows;
     lane->rows_left -= batch->rows;
     return true;
 }
@@ -216,7 +231,7 @@ static void drop_unwanted(Lane *lane, Batch *batch) {
     size_t count = 0;
     for (size_t row = 0; row < batch->rows; row++) {
         kept[count] = (uint16_t)row;
-        int64_t place = lane->next_row++;
+        int64_t place = lane->next_row - (int64_t)(batch->rows - row);
         count += !row_cursor_holds(&deleted, place) &&
                  (!lane->ranges.count || rows_within(lane->ranges, (RowRange){place, place + 1}));
     }
@@ -237,11 +252,11 @@ static bool read_batch(Source *source, void *state, Batch *batch, int64_t *split
             TRY(claim_group(r, lane, &claim, diag));
             if (claim.file == r->files.count) return true;
             lane->split = claim.split;
-            RowRanges ranges = r->ranges ? r->ranges[claim.file] : (RowRanges){0};
+            RowRanges ranges = r->files.items[claim.file].ranges;
             TRY(load_group(lane, &lane->open->footer.groups.items[claim.group], ranges, diag));
         }
         *split = lane->split;
-        if (!take_batch(lane, batch)) return fail_damaged(lane->open->file, diag);
+        if (!take_batch(r, lane, batch)) return fail_damaged(lane->open->file, diag);
         if (lane->open->deleted || lane->ranges.count) drop_unwanted(lane, batch);
     }
     return true;
@@ -262,25 +277,26 @@ size_t affordable_threads(const Runtime *runtime, DataFiles files, size_t copies
 }
 
 Source *table_reader_open(Arena *arena, Runtime *runtime, Store *store, const Table *table,
-                          DataFiles files, const RowRanges *ranges) {
-    Reader *r =
-        CLONE(arena, (Reader){{.columns = table->columns,
-                               .most_lanes = affordable_threads(runtime, files, GROUP_AND_PAGES),
-                               .open_lane = open_lane,
-                               .read = read_batch,
-                               .finish = release_lanes},
-                              runtime,
-                              store,
-                              table,
-                              files,
-                              ranges,
-                              PTHREAD_MUTEX_INITIALIZER,
-                              .arena = arena_open(arena)});
+                          ScanFiles files) {
+    Reader *r = CLONE(arena, (Reader){{.columns = table->columns,
+                                       .open_lane = open_lane,
+                                       .read = read_batch,
+                                       .finish = release_lanes},
+                                      runtime,
+                                      store,
+                                      table,
+                                      files,
+                                      PTHREAD_MUTEX_INITIALIZER,
+                                      .arena = arena_open(arena)});
     KnownFiles known = {0};
-    EACH (file, files) {
+    DataFiles data = {0};
+    EACH (kept, files) {
+        const DataFile *file = kept->file;
         r->source.estimated_rows += (uint64_t)MAX(file->rows - file->deleted_rows, 0);
         APPEND(r->arena, &known, known_data_file(r->arena, table, file));
+        APPEND(r->arena, &data, *file);
     }
+    r->source.most_lanes = affordable_threads(runtime, data, GROUP_AND_PAGES);
     r->queue = file_queue_open(r->arena, store, known, READ_FOOTER_FIRST);
     return &r->source;
 }

@@ -13,10 +13,16 @@ typedef LIST(RowRange) RowRanges;  // Ascending.
 // No ranges stand for all rows.
 bool group_meets_ranges(const GroupPlace *group, RowRanges ranges);
 
-// Every file has a bucket tag, which shows that it is tarn's. Masked rows are left out. `ranges`
-// may be null, or has for each file the rows to read, or none to read them all.
+typedef struct {
+    const DataFile *file;
+    RowRanges ranges;  // None for the whole file.
+} ScanFile;
+typedef LIST(ScanFile) ScanFiles;
+
+// Every file has a bucket tag, which shows that it is tarn's. Masked rows are left out. After the
+// table's columns comes the row's id, for files that lie in `table->files`.
 Source *table_reader_open(Arena *arena, Runtime *runtime, Store *store, const Table *table,
-                          DataFiles files, const RowRanges *ranges);
+                          ScanFiles files);
 
 // Gives the column's leaf in the file, or -1 and the value that it has throughout. False if the
 // file does not fit the table.

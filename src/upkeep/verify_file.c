@@ -217,7 +217,7 @@ static MUST_USE bool check_own_reading(FileCheck *c) {
     DataFile file = *c->file;
     if (!is_own_file(&file) || !is_flat(table)) return true;
     Source *source = table_reader_open(c->arena, c->in->lake.runtime, c->in->lake.store, table,
-                                       (DataFiles){&file, 1, 1}, NULL);
+                                       (ScanFiles){&(ScanFile){.file = &file}, 1, 1});
     Ints wanted = {0};
     Batch batch = {NEW_ARRAY(c->arena, Vector, table->columns.count), table->columns.count, 0};
     EACH (column, table->columns) {

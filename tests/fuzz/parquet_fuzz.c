@@ -41,7 +41,8 @@ static bool sift_chunk(Arena *arena, Budget *budget, Str bytes, Leaf leaf, Type 
     load_chunk(&sieve->reader, bytes);
     uint32_t end = (uint32_t)rows, dropped[] = {end / 2, end};
     Edits edits = {.end = end, .dropped = dropped, .replaced = &end, &(ColumnValues){0}};
-    return sieve_run(sieve, type, &leaf, edits, &(ColumnValues){0});
+    return sieve_run(sieve, type, &leaf, buffer_str(&sieve->reader.chunk), edits,
+                     &(ColumnValues){0});
 }
 
 void fuzz(Arena *arena, Str input) {

@@ -25,7 +25,7 @@ typedef struct {
     Transaction *transaction;  // Null if the target has a draft.
     // If there are any, an update has values for only these columns, which `table_takes_patches`.
     Ints patched_columns;
-    // May be null. By the end it tells, for each column, whether any patch gives it another value.
+    // May be null. By the end it tells, for each column, whether a patch may give it another value.
     const bool *differing;
     bool repeats_fail;  // Otherwise the first change of a row counts, and the rest are left out.
     FileScanner *scanner;

@@ -63,15 +63,6 @@ static bool read_chunk(const GroupEdit *edit, int leaf, Buffer *out, Diag *diag)
                         chunk->size, diag);
 }
 
-static bool sieve_chunk(Editor *e, const GroupEdit *edit, int leaf, Type type, Edits edits,
-                        ColumnValues *out, Diag *diag) {
-    e->sieve.reader.chunk.len = 0;
-    TRY(leaf < 0 || read_chunk(edit, leaf, &e->sieve.reader.chunk, diag));
-    return sieve_run(&e->sieve, type, leaf < 0 ? NULL : &edit->old->footer.leaves.items[leaf],
-                     edits, out) ||
-           fail_damaged(edit->old->file, diag);
-}
-
 // A chunk is not decoded if none of its values are set, and not even read if all are. Nor is it
 // encoded again if they are set to what they were, as most columns of an upsert are.
 static bool edit_column(Editor *e, const Piece *piece, size_t column, Edits edits, Buffer *out,
@@ -90,11 +81,17 @@ static bool edit_column(Editor *e, const Piece *piece, size_t column, Edits edit
     if (edits.replacements && edit->patches.count == rows) {
         values = *edits.replacements;
     } else {
-        TRY(sieve_chunk(e, edit, leaf, node->type, edits, &values, diag));
-        if (may_copy && !e->sieve.changes_values) {
-            buffer_add(out, buffer_str(&e->sieve.reader.chunk));
-            return true;
-        }
+        const Leaf *old = leaf < 0 ? NULL : &edit->old->footer.leaves.items[leaf];
+        size_t start = out->len;
+        TRY(!old || read_chunk(edit, leaf, out, diag));
+        Str chunk = old ? str_slice(buffer_str(out), start, out->len) : STR("");
+        bool changes = true;
+        if (may_copy && !sieve_try(&e->sieve, node->type, old, chunk, edits, &changes))
+            return fail_damaged(edit->old->file, diag);
+        if (!changes) return true;
+        if (!sieve_run(&e->sieve, node->type, old, chunk, edits, &values))
+            return fail_damaged(edit->old->file, diag);
+        out->len = start;
     }
     *summary = chunk_encode(e->encoder, node, &values, piece->arena, out);
     return true;

@@ -134,6 +134,35 @@ def test_large_batches_of_new_and_repeated_keys(lake, options):
     assert "key (-5)" in lake.run("sql", load, status=1).stderr
 
 
+@pytest.mark.parametrize("vectors", ["ON", "OFF"])
+def test_a_small_batch_is_compared_with_every_page_and_column(lake, vectors):
+    columns = [
+        "CAST(NULLIF(id % 3, 2) AS bit)",
+        "NULLIF(id % 7, 0)",
+        "CAST(id AS decimal(30, 2))",
+        "CASE WHEN id % 5 > 0 THEN CONCAT('the text of row ', id) END",
+    ]
+
+    def rows(change):
+        # Row n takes another value in column n % 9, if there is one.
+        listed = (
+            f"CASE WHEN {change} AND id % 9 = {n} THEN IIF({c} IS NULL, {other}, NULL)"
+            f" ELSE {c} END AS c{n}"
+            for n, (c, other) in enumerate(zip(columns, ["1", "1", "1", "''"], strict=True))
+        )
+        return f"SELECT id, {', '.join(listed)} FROM ({SALES}) s"
+
+    lake.write("/in/a.csv", lines((n, 0, 0) for n in range(140000)))
+    layout = f"DISTRIBUTION = HASH(id), DELETION_VECTORS = {vectors}"
+    lake.run("sql", f"CREATE TABLE t WITH ({layout}) AS {rows('1 = 0')}")
+    ids = range(0, 140000, 61)
+    lake.write("/in/a.csv", lines((n, 0, 0) for n in ids))
+    updated = sum(n % 9 < len(columns) for n in ids)
+    load = f"LOAD INTO t FROM CHANGES ({rows('1 = 1')}) KEY (id)"
+    assert lake.rows(load) == [(0, updated, 0, len(ids) - updated, 0, 0)]
+    assert lake.rows(f"{rows('1 = 1')} EXCEPT SELECT * FROM t") == []
+
+
 def test_a_key_with_more_rows_than_memory_holds_is_named(lake):
     lake.write("/in/a.csv", lines((7, n, n) for n in range(90000)))
     load = f"LOAD INTO t FROM CHANGES ({SALES}) KEY (id) SEQUENCE BY shop"
