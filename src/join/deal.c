@@ -6,7 +6,6 @@ enum {
     LARGEST_CHUNK_BYTES = 16 << 10,
     SMALLEST_CHUNK_BYTES = 1 << 10,
     LARGEST_SPILLED_BYTES = 256 << 10,
-    TILE_ROWS = 256,  // Packed together, while their places are in the cache.
 };
 
 // Where a partition's next row goes.
@@ -28,6 +27,7 @@ struct Dealer {
     Cursor *cursors;
     Partition *partitions;
     size_t chunk_bytes;
+    Buffer tile;  // Of rows that are being sifted.
 };
 
 // The rest of the budget is for the writers that the joined rows go to.
@@ -39,12 +39,14 @@ static Dealer *dealer_open(Join *join) {
     pthread_mutex_unlock(&join->lock);
     size_t chunk_bytes =
         join_share(join->runtime) / 8 / (size_t)join->runtime->threads / join->partition_count;
-    return CLONE(arena, (Dealer){.arena = arena,
-
-                                 .cursors = NEW_ARRAY(arena, Cursor, join->partition_count),
-                                 .partitions = NEW_ARRAY(arena, Partition, join->partition_count),
-                                 .chunk_bytes = MAX(MIN(chunk_bytes, LARGEST_CHUNK_BYTES),
-                                                    SMALLEST_CHUNK_BYTES)});
+    Dealer *d = CLONE(
+        arena,
+        (Dealer){.arena = arena,
+                 .cursors = NEW_ARRAY(arena, Cursor, join->partition_count),
+                 .partitions = NEW_ARRAY(arena, Partition, join->partition_count),
+                 .chunk_bytes = MAX(MIN(chunk_bytes, LARGEST_CHUNK_BYTES), SMALLEST_CHUNK_BYTES)});
+    buffer_open(&d->tile, arena, &join->runtime->budget);
+    return d;
 }
 
 static void close_chunk(Dealer *d, size_t partition) {
@@ -139,6 +141,32 @@ static bool spill_if_short(Join *join, Dealer *d, size_t kept_bytes, Diag *diag)
     return ok;
 }
 
+static inline char *place_row(Join *join, Dealer *d, uint64_t hash, size_t size) {
+    size_t partition = partition_of(join, hash);
+    Cursor *cursor = &d->cursors[partition];
+    if (UNLIKELY((size_t)(cursor->end - cursor->next) < size)) open_chunk(join, d, partition, size);
+    cursor->next += size;
+    d->partitions[partition].rows++;
+    __builtin_prefetch(cursor->next, 1);
+    __builtin_prefetch(cursor->next + 64, 1);
+    return cursor->next - size;
+}
+
+static void place_in_tile(Dealer *d, const RowHeader *headers, size_t count, char **places) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++) bytes += headers[i].size;
+    char *next = buffer_reuse(&d->tile, bytes);
+    for (size_t i = 0; i < count; next += headers[i++].size) places[i] = next;
+}
+
+static void deal_sifted(Join *join, Dealer *d, const uint64_t *hashes, char **rows, size_t count) {
+    sifter_drop_twins(join->sifter, hashes, rows, count);
+    for (size_t i = 0; i < count; i++) {
+        size_t size = rows[i] ? row_header(rows[i]).size : 0;
+        if (size) memcpy(place_row(join, d, hashes[i], size), rows[i], size);
+    }
+}
+
 static bool deal_batch(Sink *sink, int worker, const Batch *batch, Order order, Diag *diag) {
     (void)order;
     Side *side = (Side *)sink;
@@ -152,22 +180,24 @@ static bool deal_batch(Sink *sink, int worker, const Batch *batch, Order order, 
         return FAIL(diag, E_LIMIT, NOWHERE, "a row of a join is over the limit of 2 GB");
     for (size_t first = 0; first < batch->rows; first += TILE_ROWS) {
         size_t end = MIN(first + TILE_ROWS, batch->rows);
-        for (size_t row = first; row < end; row++) {
-            size_t partition = (hashes[row] >> 32) & (join->partition_count - 1),
-                   size = headers[row].size;
-            Cursor *cursor = &d->cursors[partition];
-            if (UNLIKELY((size_t)(cursor->end - cursor->next) < size))
-                open_chunk(join, d, partition, size);
-            places[row] = cursor->next;
-            cursor->next += size;
-            d->partitions[partition].rows++;
-            __builtin_prefetch(cursor->next, 1);
-            __builtin_prefetch(cursor->next + 64, 1);
-        }
+        if (join->sifter) place_in_tile(d, headers + first, end - first, places + first);
+        for (size_t row = first; !join->sifter && row < end; row++)
+            places[row] = place_row(join, d, hashes[row], headers[row].size);
         pack_rows(&side->layout, batch, first, end, headers, places);
+        if (join->sifter) deal_sifted(join, d, hashes + first, places + first, end - first);
     }
     size_t worth_spilling = join_share(join->runtime) / 4 / (size_t)join->runtime->threads;
     return spill_if_short(join, d, worth_spilling, diag);
+}
+
+static bool offer_sifter(Join *join, Diag *diag) {
+    const Side *right = &join->sides[1];
+    bool has_begun = right->partitions;
+    for (int worker = 0; worker < join->runtime->threads; worker++)
+        has_begun |= right->dealers[worker] != NULL;
+    size_t used = budget_used(&join->runtime->budget), share = join_share(join->runtime);
+    return !join->twins || has_begun || join->spill || used > share ||
+           sifter_open(join, share - used, diag);
 }
 
 static bool gather_partitions(Sink *sink, Diag *diag) {
@@ -187,7 +217,7 @@ static bool gather_partitions(Sink *sink, Diag *diag) {
             whole->rows += d->partitions[i].rows;
         }
     }
-    return true;
+    return offer_sifter(join, diag);
 }
 
 void side_connect(Side *side) {

@@ -8,6 +8,7 @@
 
 // Memory is given back in this many steps, each when its run of partitions has been joined.
 enum { PARTITION_RUNS = 8 };
+enum { TILE_ROWS = 256 };  // Packed together, while their places are in the cache.
 
 // A packed row is this header, a slot for each column of fixed width, and then its strings. A slot
 // ends in a null flag if the column is nullable. A string starts with a byte: 0 for null, its
@@ -47,6 +48,7 @@ typedef struct {
 } Partition;
 
 typedef struct Dealer Dealer;
+typedef struct Sifter Sifter;
 
 typedef struct {
     Sink sink;
@@ -64,6 +66,7 @@ struct Join {
     JoinShape shape;
     Side sides[2];
     const TwinLayout *twins;  // Null if all pairs are kept.
+    Sifter *sifter;           // Null if twins are held like other rows.
     size_t partition_count;   // A power of two.
     atomic_size_t next_partition, joined_partitions[PARTITION_RUNS];
     pthread_mutex_t lock;  // For `arena` and `spill`.
@@ -87,6 +90,10 @@ static inline size_t hash_range(RowHeader header, size_t count) {
     return (uint64_t)header.hash * count >> 32;
 }
 
+static inline size_t partition_of(const Join *join, uint64_t hash) {
+    return (hash >> 32) & (join->partition_count - 1);
+}
+
 static inline size_t run_of(const Join *join, size_t partition) {
     return partition * PARTITION_RUNS / join->partition_count;
 }
@@ -100,6 +107,18 @@ static inline bool slot_is_null(const Slot *slot, const char *row) {
 const TwinLayout *twin_layout(Arena *arena, const Join *join);
 // Twins have equal keys too.
 bool are_twins(const TwinLayout *layout, const char *left, const char *right);
+static inline int64_t twin_tag(const TwinLayout *layout, const char *right) {
+    return (int64_t)load_64(right + layout->tag_offset);
+}
+
+// sifter.c
+// Gives the join a sifter, if that fits. All the left rows are in memory, and no right one has
+// come.
+MUST_USE bool sifter_open(Join *join, size_t most_bytes, Diag *diag);
+// Takes up to TILE_ROWS right rows. Notes the twins that it can drop, and puts null in their place.
+void sifter_drop_twins(const Sifter *s, const uint64_t *hashes, char **rows, size_t count);
+// The left rows that are still to be joined. Their list lies in `chunks`.
+Partition sifter_rest(const Sifter *s, size_t partition, Buffer *chunks);
 
 // rows.c
 RowLayout row_layout(Arena *arena, Columns columns);

@@ -17,7 +17,8 @@ typedef struct {
     Ints wanted;
     Arena *arena, *parts_arena;  // Emptied when the lane ends, since the query may go on for long.
     Vector **outputs;            // For each column of both sides.
-    Buffer loaded, streamed, entry_bytes, head_bytes;
+    Buffer loaded, streamed, entry_bytes, head_bytes, sifted_chunks;
+    Partition sifted;
 
     size_t partition, pass, passes, passes_for_each_part;
     const Partition *parts[2], *current[2];  // For each side. A whole partition is one part.
@@ -92,6 +93,10 @@ static bool plan_passes(Lane *lane, Diag *diag) {
     Join *join = lane->join;
     for (int side = 0; side < 2; side++)
         lane->parts[side] = &join->sides[side].partitions[lane->partition];
+    if (join->sifter) {
+        lane->sifted = sifter_rest(join->sifter, lane->partition, &lane->sifted_chunks);
+        lane->parts[0] = &lane->sifted;
+    }
     lane->indexed = lane->parts[1]->size <= lane->parts[0]->size;
     const Partition *p = lane->parts[lane->indexed];
     size_t needed = p->size + p->rows * (sizeof(Indexed) + 8 * sizeof(uint32_t));
@@ -153,7 +158,7 @@ static bool pair_with(Lane *lane, const char *indexed) {
     const char *right = lane->indexed ? indexed : lane->row;
     if (twins && are_twins(twins, left, right)) {
         if (lane->twin_count == BATCH_ROWS) note_twins(lane);
-        lane->twin_tags[lane->twin_count++] = (int64_t)load_64(right + twins->tag_offset);
+        lane->twin_tags[lane->twin_count++] = twin_tag(twins, right);
         return true;
     }
     TRY(keys_equal(lane->join, left, right));
@@ -238,7 +243,8 @@ static void *open_lane(Source *source, Ints wanted) {
         NEW_ARRAY(join->arena, Vector *, join->shape.sides[0].count + join->shape.sides[1].count);
     pthread_mutex_unlock(&join->lock);
     lane->parts_arena = arena_open(lane->arena);
-    Buffer *buffers[] = {&lane->loaded, &lane->streamed, &lane->entry_bytes, &lane->head_bytes};
+    Buffer *buffers[] = {&lane->loaded, &lane->streamed, &lane->entry_bytes, &lane->head_bytes,
+                         &lane->sifted_chunks};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_open(buffers[i], lane->arena, &join->runtime->budget);
     return lane;

@@ -25,24 +25,55 @@ static inline uint64_t mix(uint64_t hash, uint64_t value) {
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-static void hash_key(const Vector *key, size_t rows, uint64_t *hashes) {
-    size_t width = type_width(key->type);
-    bool is_text = type_has_cells(key->type);
+// Without `valid` unless it has a null, so that a loop can be specialized for that.
+static Vector trimmed(const Vector *column, size_t rows) {
+    return (Vector){column->type, column->data,
+                    vector_has_null(column, rows) ? column->valid : NULL};
+}
+
+SPECIALIZED void hash_as(Vector key, size_t rows, uint64_t *hashes, size_t width) {
+    bool is_text = type_has_cells(key.type);
     for (size_t row = 0; row < rows; row++) {
-        const char *place = (const char *)key->data + row * width;
+        const char *place = (const char *)key.data + row * width;
         uint64_t value = 0;
-        if (vector_is_null(key, row)) {
+        if (vector_is_null(&key, row)) {
             value = UINT64_MAX;
         } else if (width == sizeof(uint32_t)) {
             value = load_32(place);
         } else if (width == sizeof value) {
             memcpy(&value, place, sizeof value);
         } else {
-            Str bytes = is_text ? vector_text(key, row) : (Str){place, width};
+            Str bytes = is_text ? vector_text(&key, row) : (Str){place, width};
             value = XXH3_64bits(bytes.ptr, bytes.len);
         }
         hashes[row] = mix(hashes[row], value);
     }
+}
+
+static void hash_key(Vector key, size_t rows, uint64_t *hashes) {
+    switch (type_width(key.type)) {
+    case 4: hash_as(key, rows, hashes, 4); break;
+    case 8: hash_as(key, rows, hashes, 8); break;
+    default: hash_as(key, rows, hashes, type_width(key.type));
+    }
+}
+
+static inline uint64_t text_bytes(uint64_t size) {
+    return 1 + size + (size + 1 >= LONG_TEXT ? sizeof(uint32_t) : 0);
+}
+
+static void measure_texts(Vector column, size_t rows, uint64_t *sizes) {
+    const Cell *cells = column.data;
+    for (size_t row = 0; column.valid && row < rows; row++)
+        sizes[row] += text_bytes(vector_is_null(&column, row) ? 0 : cells[row].len);
+    if (column.valid) return;
+    uint32_t all = 0;
+    for (size_t row = 0; row < rows; row++) {
+        sizes[row] += 1 + (uint64_t)cells[row].len;
+        all |= cells[row].len;
+    }
+    for (size_t row = 0; all >= LONG_TEXT - 1 && row < rows; row++)
+        sizes[row] += text_bytes(cells[row].len) - 1 - cells[row].len;
 }
 
 bool measure_rows(const Join *join, const RowLayout *layout, const Batch *batch, uint64_t *hashes,
@@ -51,22 +82,19 @@ bool measure_rows(const Join *join, const RowLayout *layout, const Batch *batch,
     uint64_t sizes[BATCH_ROWS], all_sizes = 0;
     for (size_t row = 0; row < rows; row++) sizes[row] = layout->fixed_bytes;
     for (size_t i = 0; i < batch->column_count; i++) {
-        const Vector *column = &batch->columns[i];
-        if (layout->slots.items[i].width) continue;
-        for (size_t row = 0; row < rows; row++) {
-            uint64_t size = vector_is_null(column, row) ? 0 : ((const Cell *)column->data)[row].len;
-            sizes[row] += 1 + size + (size + 1 >= LONG_TEXT ? sizeof(uint32_t) : 0);
-        }
+        if (!layout->slots.items[i].width)
+            measure_texts(trimmed(&batch->columns[i], rows), rows, sizes);
     }
     memset(hashes, 0, rows * sizeof *hashes);
-    for (size_t i = 0; i < join->shape.key_count; i++) hash_key(&batch->columns[i], rows, hashes);
+    for (size_t i = 0; i < join->shape.key_count; i++)
+        hash_key(trimmed(&batch->columns[i], rows), rows, hashes);
     for (size_t row = 0; row < rows; row++) {
         headers[row] = (RowHeader){.hash = (uint32_t)hashes[row], .size = (uint32_t)sizes[row]};
         all_sizes |= sizes[row];
     }
     for (size_t i = 0; i < join->shape.key_count; i++) {
-        for (size_t row = 0; batch->columns[i].valid && !join->shape.nulls_match[i] && row < rows;
-             row++) {
+        if (join->shape.nulls_match[i] || !vector_has_null(&batch->columns[i], rows)) continue;
+        for (size_t row = 0; row < rows; row++) {
             if (!vector_is_null(&batch->columns[i], row)) continue;
             // Any partition will do, so these make none large.
             hashes[row] = mix(row, sizes[row]);
@@ -77,16 +105,25 @@ bool measure_rows(const Join *join, const RowLayout *layout, const Batch *batch,
 }
 
 static inline char *pack_text(const Cell *cell, char *to) {
-    uint32_t size = cell->len;
-    *to++ = (char)MIN(size + 1, LONG_TEXT);
+    size_t size = cell->len;
+    *to++ = (char)(size + 1);
     if (size <= CELL_INLINE_BYTES) {
         memcpy(to, cell->bytes, CELL_INLINE_BYTES);
-    } else if (size >= 16 && size <= 32) {
-        memcpy(to, cell->ptr, 16);
-        memcpy(to + size - 16, cell->ptr + size - 16, 16);
+        return to + size;
+    }
+    const char *text = cell->ptr;
+    if (size < 16) {
+        memcpy(to, text, 8);
+        memcpy(to + size - 8, text + size - 8, 8);
+    } else if (size <= 32) {
+        memcpy(to, text, 16);
+        memcpy(to + size - 16, text + size - 16, 16);
     } else {
-        if (size + 1 >= LONG_TEXT) to = mempcpy(to, &size, sizeof size);
-        memcpy(to, cell->ptr, size);
+        if (size + 1 >= LONG_TEXT) {
+            to[-1] = (char)LONG_TEXT;
+            to = mempcpy(to, &cell->len, sizeof cell->len);
+        }
+        memcpy(to, text, size);
     }
     return to + size;
 }
@@ -105,18 +142,28 @@ static inline Str take_text(const char **next) {
     return text;
 }
 
-SPECIALIZED void pack_fixed(const Vector *column, size_t first, size_t end, char *const *places,
-                            size_t offset, size_t width) {
-    for (size_t row = first; row < end; row++)
-        memcpy(places[row] + offset, (const char *)column->data + row * width, width);
+SPECIALIZED void pack_fixed(Vector column, size_t first, size_t end, char *const *places, Slot slot,
+                            size_t width) {
+    // The flag of a slot that has none falls on its own value.
+    size_t flag_offset = slot.type.nullable ? width : 0;
+    for (size_t row = first; row < end; row++) {
+        char *place = places[row] + slot.offset;
+        place[flag_offset] = false;
+        memcpy(place, (const char *)column.data + row * width, width);
+    }
+    for (size_t row = first; column.valid && slot.type.nullable && row < end; row++)
+        places[row][slot.offset + width] = vector_is_null(&column, row);
 }
 
 static void pack_texts(Vector column, size_t first, size_t end, char **next) {
-    for (size_t row = first; row < end; row++) {
+    const Cell *cells = column.data;
+    for (size_t row = first; !column.valid && row < end; row++)
+        next[row] = pack_text(&cells[row], next[row]);
+    for (size_t row = first; column.valid && row < end; row++) {
         if (vector_is_null(&column, row)) {
             *next[row]++ = 0;
         } else {
-            next[row] = pack_text((const Cell *)column.data + row, next[row]);
+            next[row] = pack_text(&cells[row], next[row]);
         }
     }
 }
@@ -127,21 +174,21 @@ void pack_rows(const RowLayout *layout, const Batch *batch, size_t first, size_t
     char *next[BATCH_ROWS];
     for (size_t row = first; row < end; row++) next[row] = places[row] + layout->fixed_bytes;
     for (size_t i = 0; i < batch->column_count; i++) {
-        if (!layout->slots.items[i].width) pack_texts(batch->columns[i], first, end, next);
+        if (!layout->slots.items[i].width)
+            pack_texts(trimmed(&batch->columns[i], end), first, end, next);
     }
     for (size_t row = first; row < end; row++) memcpy(places[row], &headers[row], sizeof *headers);
     for (size_t i = 0; i < batch->column_count; i++) {
-        const Vector *column = &batch->columns[i];
         Slot slot = layout->slots.items[i];
+        if (!slot.width) continue;
+        Vector column = trimmed(&batch->columns[i], end);
         switch (slot.width) {
-        case 0: continue;
-        case 4: pack_fixed(column, first, end, places, slot.offset, 4); break;
-        case 8: pack_fixed(column, first, end, places, slot.offset, 8); break;
-        case 16: pack_fixed(column, first, end, places, slot.offset, 16); break;
-        default: pack_fixed(column, first, end, places, slot.offset, slot.width);
+        case 1: pack_fixed(column, first, end, places, slot, 1); break;
+        case 4: pack_fixed(column, first, end, places, slot, 4); break;
+        case 8: pack_fixed(column, first, end, places, slot, 8); break;
+        case 16: pack_fixed(column, first, end, places, slot, 16); break;
+        default: pack_fixed(column, first, end, places, slot, slot.width);
         }
-        for (size_t row = first; slot.type.nullable && row < end; row++)
-            places[row][slot.offset + slot.width] = vector_is_null(column, row);
     }
 }
 
@@ -199,6 +246,7 @@ void unpack_joined(const RowLayout *layout, const char *const *rows, size_t coun
         if (!out) continue;
         switch (slot->width) {
         case 0: unpack_texts(next, count, *out); break;
+        case 1: unpack_fixed(*slot, 1, rows, count, *out); break;
         case 4: unpack_fixed(*slot, 4, rows, count, *out); break;
         case 8: unpack_fixed(*slot, 8, rows, count, *out); break;
         case 16: unpack_fixed(*slot, 16, rows, count, *out); break;

@@ -16,9 +16,12 @@ static uint64_t bit_for(int64_t id) { return (uint64_t)1 << row_id_place(id) % 6
 static void note_rows(void *unchanged, const int64_t *ids, size_t count) {
     Unchanged *set = unchanged;
     int64_t fresh = 0;
-    for (const int64_t *id = ids; id < ids + count; id++) {
-        uint64_t bit = bit_for(*id);
-        fresh += !(atomic_fetch_or_explicit(word_for(set, *id), bit, memory_order_relaxed) & bit);
+    for (const int64_t *id = ids, *end = ids + count; id < end;) {
+        int64_t first = *id;
+        uint64_t bits = 0;
+        for (; id < end && *id / 64 == first / 64; id++) bits |= bit_for(*id);
+        fresh += __builtin_popcountll(
+            bits & ~atomic_fetch_or_explicit(word_for(set, first), bits, memory_order_relaxed));
     }
     set->count += fresh;
 }
