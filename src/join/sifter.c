@@ -119,7 +119,7 @@ static IndexEntry *home_of(const Sifter *s, uint64_t hash, RowHeader header) {
 void sifter_drop_twins(const Sifter *s, const uint64_t *hashes, char **rows, size_t count) {
     enum { LAG = 12 };
     const Join *join = s->join;
-    IndexEntry *places[TILE_ROWS];
+    IndexEntry *places[TILE_ROWS] = {0};
     int64_t tags[TILE_ROWS];
     size_t twins = 0;
     for (size_t next = 0; next < count + 2 * LAG; next++) {
