@@ -67,6 +67,7 @@ struct Join {
     Side sides[2];
     const TwinLayout *twins;  // Null if all pairs are kept.
     Sifter *sifter;           // Null if twins are held like other rows.
+    uint64_t key_mask;        // If not 0, keys are equal when these bits after the headers are.
     size_t partition_count;   // A power of two.
     atomic_size_t next_partition, joined_partitions[PARTITION_RUNS];
     pthread_mutex_t lock;  // For `arena` and `spill`.
@@ -128,7 +129,14 @@ MUST_USE bool measure_rows(const Join *join, const RowLayout *layout, const Batc
 // Each place is followed by BUFFER_SLACK bytes that only later rows use.
 void pack_rows(const RowLayout *layout, const Batch *batch, size_t first, size_t end,
                const RowHeader *headers, char *const *places);
-bool keys_equal(const Join *join, const char *left, const char *right);
+uint64_t key_mask_for(const Join *join);
+bool values_of_keys_equal(const Join *join, const char *left, const char *right);
+// Neither row is unmatchable.
+static inline bool keys_equal(const Join *join, const char *left, const char *right) {
+    if (!join->key_mask) return values_of_keys_equal(join, left, right);
+    return !((load_64(left + sizeof(RowHeader)) ^ load_64(right + sizeof(RowHeader))) &
+             join->key_mask);
+}
 // `outputs` has a vector for each wanted slot, and null for the rest. A null row gives nulls.
 void unpack_joined(const RowLayout *layout, const char *const *rows, size_t count,
                    Vector *const *outputs);

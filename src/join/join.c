@@ -20,6 +20,7 @@ Join *join_open(Arena *arena, Runtime *runtime, Store *store, const JoinShape *s
         join->sides[i] = (Side){.join = join, .layout = row_layout(arena, shape->sides[i])};
         side_connect(&join->sides[i]);
     }
+    join->key_mask = key_mask_for(join);
     if (shape->twins.note) join->twins = twin_layout(arena, join);
     source_connect(join);
     return join;

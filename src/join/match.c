@@ -180,8 +180,44 @@ static void follow_chain(Lane *lane) {
     lane->row = NULL;
 }
 
+// Takes rows for as long as each has at most one match, as most have.
+static void match_simple_rows(Lane *lane) {
+    const Join *join = lane->join;
+    Indexed *entries = lane->entries;
+    const uint32_t *heads = lane->heads, head_mask = lane->head_mask;
+    const char **indexed = lane->pairs[lane->indexed], **streamed = lane->pairs[!lane->indexed];
+    size_t count = lane->count;
+    const char *row = lane->rest.ptr, *end = row + lane->rest.len;
+    for (; row < end && count < BATCH_ROWS; row += row_header(row).size) {
+        RowHeader header = row_header(row);
+        if (header.unmatchable) break;
+        __builtin_prefetch(row + 512);
+        Indexed *found = NULL;
+        size_t candidates = 0;
+        for (uint32_t link = heads[header.hash & head_mask]; link; link = entries[link - 1].next) {
+            bool is_candidate = entries[link - 1].hash == header.hash;
+            candidates += is_candidate;
+            found = is_candidate ? &entries[link - 1] : found;
+        }
+        indexed[count] = found ? found->row : NULL;
+        streamed[count] = row;
+        if (candidates > 1 ||
+            (found && !keys_equal(join, lane->pairs[0][count], lane->pairs[1][count])))
+            break;
+        if (found) found->matched = true;
+        count++;
+    }
+    lane->count = count;
+    lane->rest = (Str){row, (size_t)(end - row)};
+}
+
 static void match_rows(Lane *lane) {
+    bool may_be_simple = lane->passes == 1 && !lane->join->twins;
     while (lane->count < BATCH_ROWS && (lane->row || lane->rest.len)) {
+        if (!lane->row && may_be_simple) {
+            match_simple_rows(lane);
+            if (lane->count == BATCH_ROWS || !lane->rest.len) break;
+        }
         if (!lane->row) {
             __builtin_prefetch(lane->rest.ptr + 512);
             const char *row = take_row(&lane->rest);

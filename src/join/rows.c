@@ -198,7 +198,22 @@ static inline Str take_value(const Slot *slot, const char *row, const char **nex
     return slot_is_null(slot, row) ? (Str){0} : (Str){row + slot->offset, slot->width};
 }
 
-bool keys_equal(const Join *join, const char *left, const char *right) {
+// A null's slot holds any bytes, so a key must have none that can match.
+uint64_t key_mask_for(const Join *join) {
+    uint8_t mask[sizeof(uint64_t)] = {0};
+    for (size_t i = 0; i < join->shape.key_count; i++) {
+        Slot a = join->sides[0].layout.slots.items[i], b = join->sides[1].layout.slots.items[i];
+        size_t start = a.offset - sizeof(RowHeader);
+        if (!a.width || a.offset != b.offset || a.width != b.width ||
+            start + a.width > sizeof mask ||
+            (join->shape.nulls_match[i] && (a.type.nullable || b.type.nullable)))
+            return 0;
+        memset(mask + start, 0xFF, a.width);
+    }
+    return load_64(mask);
+}
+
+bool values_of_keys_equal(const Join *join, const char *left, const char *right) {
     const RowLayout *layouts[2] = {&join->sides[0].layout, &join->sides[1].layout};
     const char *texts[2] = {left + layouts[0]->fixed_bytes, right + layouts[1]->fixed_bytes};
     for (size_t i = 0; i < join->shape.key_count; i++) {
