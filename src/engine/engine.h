@@ -35,6 +35,8 @@ typedef struct {
     Sink **sinks;      // One for each outlet, tap by tap.
 } Endpoints;
 
+// Starts DuckDB, unless it runs. Whatever needs it does this first.
+MUST_USE bool engine_start(Engine *engine, Diag *diag);
 // Shares the memory limit between DuckDB and the runtime's budget, before endpoints are opened.
 MUST_USE bool engine_prepare(Engine *engine, const Pipeline *pipeline, Diag *diag);
 // Passes every row to its sinks. The caller finishes the endpoints.

@@ -71,7 +71,6 @@ struct Engine {
 };
 
 // database.c
-MUST_USE bool engine_start(Engine *engine, Diag *diag);
 // Null closes the one that there is.
 void engine_set_aside(Engine *engine, Engine *aside);
 // The caller closes its arena.

@@ -28,6 +28,21 @@ static bool changes_rows(const Pipeline *pipeline) {
     return false;
 }
 
+static bool copy_or_start(void *run, size_t index, int worker, Diag *diag) {
+    (void)worker;
+    Run *r = run;
+    if (index) return engine_start(r->connection->engine, diag);
+    return run_copy(r->arena, r->connection->runtime, r->pipeline, metered_endpoints(r), diag);
+}
+
+// DuckDB starts on one thread, so it does that while rows are copied to a join that it will read.
+static bool copy_rows(Run *run, Diag *diag) {
+    const Plan *plan = run->measures->plan;
+    bool starts = run->pipeline->taps.items->outlets.items->join && !changes_rows(run->pipeline) &&
+                  !only_copies(&plan->pipelines.items[plan->pipelines.count - 1]);
+    return runtime_parallel(run->connection->runtime, 1 + starts, copy_or_start, run, diag);
+}
+
 static bool run_pipeline(Run *run, Diag *diag) {
     Connection *c = run->connection;
     uint64_t *spilled_bytes = &run->measures->spilled_bytes[run->measures->pipelines_done];
@@ -39,7 +54,7 @@ static bool run_pipeline(Run *run, Diag *diag) {
     bool needs_engine = !(copies || direct) || changes_rows(run->pipeline);
     TRY((!needs_engine || engine_prepare(c->engine, run->pipeline, diag)) &&
         open_endpoints(run, diag));
-    TRY(copies   ? run_copy(run->arena, c->runtime, run->pipeline, metered_endpoints(run), diag)
+    TRY(copies   ? copy_rows(run, diag)
         : direct ? run_direct(run->arena, run->pipeline, metered_endpoints(run), diag)
                  : run_query(run, spilled_bytes, diag));
     TRY(finish_endpoints(run, diag));
