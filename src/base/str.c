@@ -41,6 +41,12 @@ bool str_equal_fold(Str a, Str b) {
     return !a.len && !b.len;
 }
 
+uint32_t str_hash_fold(Str s) {
+    uint64_t hash = 0;
+    while (s.len) hash = (hash + (uint32_t)take_lower(&s)) * 0x9E3779B97F4A7C15;
+    return (uint32_t)(hash >> 32);
+}
+
 bool str_starts_with(Str s, Str prefix) {
     return s.len >= prefix.len && str_equal((Str){s.ptr, prefix.len}, prefix);
 }

@@ -25,6 +25,7 @@ static inline bool str_is(Str a, const char *b) { return str_equal(a, str_from(b
 
 int str_compare(Str a, Str b);      // Byte order.
 bool str_equal_fold(Str a, Str b);  // Ignoring case, by Unicode's one-to-one mapping.
+uint32_t str_hash_fold(Str s);      // The same for strings that are equal in that way.
 bool str_starts_with(Str s, Str prefix);
 bool str_ends_with(Str s, Str suffix);
 bool str_ends_with_fold(Str s, Str suffix);

@@ -112,7 +112,6 @@ void wire_number(Wire *w, void *place, size_t size, bool is_bool) {
 }
 
 void wire_int(Wire *w, int *n) { WIRE_NUMBER(w, *n); }
-void wire_int64(Wire *w, int64_t *n) { WIRE_NUMBER(w, *n); }
 void wire_size(Wire *w, size_t *n) { WIRE_NUMBER(w, *n); }
 void wire_bool(Wire *w, bool *truth) { WIRE_NUMBER(w, *truth); }
 

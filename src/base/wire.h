@@ -84,7 +84,6 @@ bool wire_check(Wire *w, bool holds);
                 describe(w, (void *)&items_[at_]))
 
 void wire_int(Wire *w, int *n);
-void wire_int64(Wire *w, int64_t *n);
 void wire_size(Wire *w, size_t *n);
 void wire_bool(Wire *w, bool *truth);
 void wire_str(Wire *w, Str *text);             // Null stays apart from empty.

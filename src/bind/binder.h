@@ -27,7 +27,7 @@ struct Binder {
     RelMaker *maker;
     const Statement *statement;  // That is being bound.
     const Scope *scope;
-    LIST(Variable) variables;
+    NAMED_LIST(Variable) variables;
     LIST(TableState) tables;
     Rels scans;
     struct QueryState *query;       // Of the query that is being bound.

@@ -114,10 +114,7 @@ static bool column(Typer *t, Names name, const Expr **out) {
 }
 
 const Variable *variable_find(const Binder *b, Str name) {
-    for (size_t i = b->variables.count; i--;) {
-        if (names_match(b, b->variables.items[i].name, name)) return &b->variables.items[i];
-    }
-    return NULL;
+    return FIND_NAMED(b->variables, name, b->language->names_ignore_case);
 }
 
 bool variable_missing(Binder *b, Name name) {

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "base/named.h"
 #include "expr/language.h"
 
 // A T-SQL variable or parameter.
@@ -16,7 +17,7 @@ typedef struct {
     Pos use;
     Type expected;
 } Local;
-typedef LIST(Local) Locals;
+typedef NAMED_LIST(Local) Locals;
 
 #define CONTEXT_TYPE ((Type){.kind = TYPE_STRING, .nullable = true, .length = 4000})
 

@@ -3,56 +3,71 @@
 #include "store/cache.h"
 #include "store/path.h"
 
+static bool fail_for_memory(Str cause, Diag *diag) {
+    if (strstr(cause.ptr, "max_temp_directory_size"))
+        return FAIL(diag, E_STORAGE, NOWHERE,
+                    "no space left on the disk for a join, grouping or sort to spill to");
+    budget_exhausted("a join, grouping or sort", diag);
+    return false;
+}
+
+static bool fail_for_storage(Str cause, Diag *diag) {
+    Str no_file = STR("No files found that match the pattern ");
+    if (str_starts_with(cause, no_file)) {
+        return FAIL(diag, E_CORRUPT, NOWHERE, "a table's log names a file that is missing: %.*s",
+                    STR_ARG(str_slice(cause, no_file.len, cause.len)));
+    }
+    return FAIL(diag, E_STORAGE, NOWHERE, "cannot read a table's file or write a spill file: %.*s",
+                STR_ARG(cause));
+}
+
+static bool fail_for_damage(Str cause, Diag *diag) {
+    return FAIL(diag, E_CORRUPT, NOWHERE,
+                "a table's file is damaged, or does not fit the table: %.*s", STR_ARG(cause));
+}
+
+static bool fail_for_query(Str cause, Diag *diag) {
+    if (strstr(cause.ptr, "at least one matching member"))
+        return FAIL(
+            diag, E_UNSUPPORTED, NOWHERE,
+            "cannot read an array or map of structs from a file that has none of their fields");
+    if (strstr(cause.ptr, "depth") || strstr(cause.ptr, "stack"))
+        return FAIL(diag, E_LIMIT, NOWHERE, "the query is nested too deeply");
+    diag_set(diag, E_INTERNAL, NOWHERE, "tarn generated a query that its engine refused: %.*s",
+             STR_ARG(cause));
+    diag_hint(diag, "This is a fault in tarn. Please report it with the script.");
+    return false;
+}
+
+// The first line of the message, less its kind. The other lines follow it, up to a terminator.
+static Str cause_of(duckdb_result *result) {
+    const char *text = duckdb_result_error(result), *kind_end = strstr(text, "Error: ");
+    if (kind_end) text = kind_end + strlen("Error: ");
+    return (Str){text, strcspn(text, "\n")};
+}
+
 static bool translate(Request *r, duckdb_result *result, Diag *diag) {
     TRY(runtime_check(r->engine->runtime, diag));
     if (atomic_load(&r->failed)) {
         *diag = r->failure;
         return false;
     }
-    const char *text = duckdb_result_error(result), *colon = strstr(text, "Error: ");
-    const char *cause = colon ? colon + strlen("Error: ") : text;
-    int length = (int)strcspn(cause, "\n");
-    Str no_file = STR("No files found that match the pattern ");
+    Str cause = cause_of(result);
     switch (duckdb_result_error_type(result)) {
-    case DUCKDB_ERROR_OUT_OF_MEMORY:
-        if (strstr(cause, "max_temp_directory_size"))
-            return FAIL(diag, E_STORAGE, NOWHERE,
-                        "no space left on the disk for a join, grouping or sort to spill to");
-        budget_exhausted("a join, grouping or sort", diag);
-        return false;
+    case DUCKDB_ERROR_OUT_OF_MEMORY: return fail_for_memory(cause, diag);
     case DUCKDB_ERROR_OUT_OF_RANGE:
     case DUCKDB_ERROR_DECIMAL:
         return FAIL(diag, E_OVERFLOW, NOWHERE, "an aggregate overflows its type");
-    case DUCKDB_ERROR_IO:
-        if (str_starts_with(str_from(cause), no_file)) {
-            return FAIL(diag, E_CORRUPT, NOWHERE,
-                        "a table's log names a file that is missing: %.*s",
-                        length - (int)no_file.len, cause + no_file.len);
-        }
-        return FAIL(diag, E_STORAGE, NOWHERE,
-                    "cannot read a table's file or write a spill file: %.*s", length, cause);
+    case DUCKDB_ERROR_IO: return fail_for_storage(cause, diag);
     case DUCKDB_ERROR_PERMISSION:
         return FAIL(diag, E_BAD_PATH, NOWHERE, "a table's file lies outside the lake");
     case DUCKDB_ERROR_CONVERSION:
-        if (!strstr(cause, "arquet"))
-            return FAIL(diag, E_OVERFLOW, NOWHERE, "a value does not fit its type: %.*s", length,
-                        cause);
-        // Falls through.
+        if (strstr(cause.ptr, "arquet")) return fail_for_damage(cause, diag);
+        return FAIL(diag, E_OVERFLOW, NOWHERE, "a value does not fit its type: %.*s",
+                    STR_ARG(cause));
     case DUCKDB_ERROR_INVALID:
-    case DUCKDB_ERROR_INVALID_INPUT:
-        return FAIL(diag, E_CORRUPT, NOWHERE,
-                    "a table's file is damaged, or does not fit the table: %.*s", length, cause);
-    default:
-        if (strstr(cause, "at least one matching member"))
-            return FAIL(
-                diag, E_UNSUPPORTED, NOWHERE,
-                "cannot read an array or map of structs from a file that has none of their fields");
-        if (strstr(cause, "depth") || strstr(cause, "stack"))
-            return FAIL(diag, E_LIMIT, NOWHERE, "the query is nested too deeply");
-        diag_set(diag, E_INTERNAL, NOWHERE, "tarn generated a query that its engine refused: %.*s",
-                 length, cause);
-        diag_hint(diag, "This is a fault in tarn. Please report it with the script.");
-        return false;
+    case DUCKDB_ERROR_INVALID_INPUT: return fail_for_damage(cause, diag);
+    default: return fail_for_query(cause, diag);
     }
 }
 

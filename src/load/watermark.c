@@ -21,10 +21,10 @@ static bool compute(Load *l, const char *text, Value first, Value second, Value 
     Binder *b = l->binder;
     size_t outer = b->variables.count;
     const Expr *e;
-    APPEND(l->arena, &b->variables,
-           (Variable){.name = STR("@a"), .value = expr_constant(l->arena, first, l->pos)});
-    APPEND(l->arena, &b->variables,
-           (Variable){.name = STR("@b"), .value = expr_constant(l->arena, second, l->pos)});
+    APPEND_NAMED(l->arena, &b->variables,
+                 (Variable){.name = STR("@a"), .value = expr_constant(l->arena, first, l->pos)});
+    APPEND_NAMED(l->arena, &b->variables,
+                 (Variable){.name = STR("@b"), .value = expr_constant(l->arena, second, l->pos)});
     bool ok = bind_formula(l, text, &e) && evaluate(b, e, out);
     b->variables.count = outer;
     if (!ok) l->diag->pos = l->def->watermark.pos;

@@ -18,8 +18,8 @@ static void add_variable(Compiler *c, Name name, Type type) {
     Field field = rel_field(b->maker, name.text, type_nullable(type, true));
     APPEND(b->arena, &c->program->ids, field.id);
     APPEND(b->arena, &c->program->types, field.type);
-    APPEND(b->arena, &b->variables,
-           (Variable){.name = name.text, .value = field_expr(b->arena, field)});
+    APPEND_NAMED(b->arena, &b->variables,
+                 (Variable){.name = name.text, .value = field_expr(b->arena, field)});
 }
 
 bool query_is_only_a_list(const Query *query) {

@@ -10,8 +10,9 @@ bool bind_module_query(Binder *b, const Module *module, Exprs arguments, Pos pos
     Surroundings outer;
     TRY(body_enter(b, &tsql_language, module->name, pos, &outer));
     for (size_t i = 0; i < arguments.count; i++)
-        APPEND(b->arena, &b->variables,
-               (Variable){.name = s->parameters.items[i].name.text, .value = arguments.items[i]});
+        APPEND_NAMED(
+            b->arena, &b->variables,
+            (Variable){.name = s->parameters.items[i].name.text, .value = arguments.items[i]});
     return body_leave(
         b, &outer,
         bind_query(b, s->query, out) && bind_aliases(b, s->column_names, s->query->pos, out));

@@ -122,8 +122,8 @@ static bool bind_recursion(Binder *b, const CommonTable *table, Rel **out) {
                  .fields = fields_renew(b->maker, anchor->fields),
                  .loop = ++b->maker->last_id};
     r.previous = rel_new(b->maker, shape, NULL, NULL);
-    APPEND(b->arena, &b->variables,
-           (Variable){.name = table->name.text, .rows = without_round(b, r.previous)});
+    APPEND_NAMED(b->arena, &b->variables,
+                 (Variable){.name = table->name.text, .rows = without_round(b, r.previous)});
     Rels steps = {0};
     EACH (term, table->query->terms) {
         if (query_reads(b, term->query, table->name.text))
@@ -154,7 +154,7 @@ bool bind_common_tables(Binder *b, CommonTables with) {
         }
         Rel *rows;
         TRY(bind_common_table(b, table, &rows));
-        APPEND(b->arena, &b->variables, (Variable){.name = table->name.text, .rows = rows});
+        APPEND_NAMED(b->arena, &b->variables, (Variable){.name = table->name.text, .rows = rows});
     }
     return true;
 }

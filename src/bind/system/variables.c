@@ -2,12 +2,7 @@
 #include "bind/system/internal.h"
 #include "expr/compute.h"
 
-Local *local_find(Locals locals, Str name) {
-    EACH (local, locals) {
-        if (str_equal_fold(local->name, name)) return local;
-    }
-    return NULL;
-}
+Local *local_find(Locals locals, Str name) { return FIND_NAMED(locals, name, true); }
 
 typedef struct {
     Function function;  // First, so that its kernel can find the rest.

@@ -101,7 +101,7 @@ static bool pass_arguments(Binder *b, Invocation *call) {
         const Node *given = i < call->arguments.count ? call->arguments.items[i] : NULL;
         Variable variable = {.name = parameters.items[i].name.text};
         TRY(pass_argument(b, call, &parameters.items[i], given, &variable));
-        APPEND(b->arena, &b->variables, variable);
+        APPEND_NAMED(b->arena, &b->variables, variable);
     }
     return true;
 }
@@ -170,7 +170,7 @@ bool bind_import(Binder *b, const Statement *s) {
         exported->name =
             str_format(b->arena, "%.*s.%.*s", STR_ARG(s->alias.text), STR_ARG(exported->name));
         TRY(check_name_is_free(b, (Name){exported->name, s->alias.pos}));
-        APPEND(b->arena, &b->variables, *exported);
+        APPEND_NAMED(b->arena, &b->variables, *exported);
     }
     return true;
 }

@@ -105,7 +105,7 @@ bool bind_declare(Binder *b, const Statement *s) {
         }
         Variable variable = {.name = name.text};
         TRY(bind_initial_value(b, s, &variable.value));
-        APPEND(b->arena, &b->variables, variable);
+        APPEND_NAMED(b->arena, &b->variables, variable);
     }
     if (s->exported) APPEND(b->arena, &b->exports, name.text);
     return true;
@@ -117,7 +117,7 @@ bool assign_rowset(Binder *b, Name name, Rel *rows) {
         return FAIL(b->diag, E_NAME_TAKEN, name.pos, "%.*s is a value, and cannot become a rowset",
                     STR_ARG(name.text));
     TRY(earlier || check_name_is_free(b, name));
-    APPEND(b->arena, &b->variables, (Variable){.name = name.text, .rows = rows});
+    APPEND_NAMED(b->arena, &b->variables, (Variable){.name = name.text, .rows = rows});
     return true;
 }
 

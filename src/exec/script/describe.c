@@ -99,7 +99,8 @@ static bool describe_batch(Frame *f, struct Description *d, const Str texts[2],
     bool ok = run_scope(&inner, (ObjectName){0}, 0, body);
     c->session.options.switches = switches;
     c->description = outer;
-    if (undeclared) *undeclared = (Locals){inner.locals.items, unknown.count, 0};
+    if (undeclared)
+        *undeclared = (Locals){inner.locals.items, unknown.count, 0, inner.locals.index};
     return ok;
 }
 

@@ -77,6 +77,7 @@ RunStatement run_publish;
 
 // variables.c
 RunStatement run_declare, run_declarations, run_set_variable, run_select_variables;
+Local *locals_add(Arena *arena, Locals *locals, Str name, Type type);
 Local *add_local(Frame *f, Str name, Type type);
 void local_set(Local *local, Value value);
 // Converts the value to the variable's type.

@@ -51,10 +51,8 @@ static bool set_context(Frame *f, Arena *arena, const Statement *call) {
         return fail_unsupported(f->diag, call->pos, "a read-only session context");
     Local *entry = local_find(c->session.context, key);
     if (!entry) {
-        entry = PUSH(c->session_arena, &c->session.context);
-        *entry = (Local){.name = str_copy(c->session_arena, key),
-                         .value.type = CONTEXT_TYPE,
-                         .storage.arena = c->session_arena};
+        entry = locals_add(c->session_arena, &c->session.context, str_copy(c->session_arena, key),
+                           CONTEXT_TYPE);
     }
     local_set(entry, value);
     return true;

@@ -4,10 +4,14 @@
 #include "exec/values.h"
 #include "expr/compute.h"
 
+Local *locals_add(Arena *arena, Locals *locals, Str name, Type type) {
+    APPEND_NAMED(arena, locals,
+                 (Local){.name = name, .value = value_null(type), .storage.arena = arena});
+    return &locals->items[locals->count - 1];
+}
+
 Local *add_local(Frame *f, Str name, Type type) {
-    Local *local = PUSH(f->arena, &f->locals);
-    *local = (Local){.name = name, .value = value_null(type), .storage.arena = f->arena};
-    return local;
+    return locals_add(f->arena, &f->locals, name, type);
 }
 
 void local_set(Local *local, Value value) {

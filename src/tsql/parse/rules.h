@@ -2,6 +2,7 @@
 // `refuse` only notes it on the statement, and the rule goes on.
 #pragma once
 
+#include "base/named.h"
 #include "syntax/parser.h"
 
 // The reserved words that start a statement.
@@ -12,16 +13,11 @@
     "USE WAITFOR WHILE"
 
 // A hash set of names, which ignores case.
-typedef struct {
-    Str *slots;
-    size_t count, capacity;
-} NameSet;
-
 // What the rules know of the batch so far.
 typedef struct {
     Statements statements;
     Str public_text;  // The batch without its secrets.
-    NameSet variables;
+    NAMED_LIST(Str) variables;
     Names *undeclared;        // If not null, an unknown variable is added here, and is no error.
     const Statement *module;  // The procedure or function whose body this is.
     Statement *statement;     // The innermost.

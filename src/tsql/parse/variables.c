@@ -1,47 +1,19 @@
 // Variables and parameters, which a batch knows from their declaration on; DECLARE and SET.
 #include "tsql/parse/rules.h"
 
-// The slot that holds `name`, or else an empty one.
-static Str *find_slot(const NameSet *set, Str name) {
-    size_t hash = 0;
-    for (size_t i = 0; i < name.len; i++) {
-        // Bytes outside ASCII differ by case in other ways, so they are left out.
-        if (!(name.ptr[i] & 0x80)) hash = (hash + (size_t)(name.ptr[i] | ' ')) * 0x9E3779B97F4A7C15;
-    }
-    for (hash >>= 32;; hash++) {
-        Str *slot = &set->slots[hash % set->capacity];
-        if (!slot->len || str_equal_fold(*slot, name)) return slot;
-    }
-}
-
-static void make_room(Arena *arena, NameSet *set) {
-    if (2 * set->count < set->capacity) return;
-    NameSet old = *set;
-    set->capacity = MAX(16, 2 * old.capacity);
-    set->slots = NEW_ARRAY(arena, Str, set->capacity);
-    for (size_t i = 0; i < old.capacity; i++) {
-        if (old.slots[i].len) *find_slot(set, old.slots[i]) = old.slots[i];
-    }
-}
-
 bool tsql_declare_variable(Parser *p, Name variable) {
-    NameSet *set = &batch_of(p)->variables;
-    make_room(p->arena, set);
-    Str *slot = find_slot(set, variable.text);
-    if (slot->len) {
+    if (FIND_NAMED(batch_of(p)->variables, variable.text, true)) {
         diag_set(p->diag, E_VARIABLE_TWICE, variable.pos, "the variable %.*s is already declared",
                  STR_ARG(variable.text));
         diag_hint(p->diag, "A variable lives to the end of its batch, whatever the blocks.");
         return false;
     }
-    *slot = variable.text;
-    set->count++;
+    APPEND_NAMED(p->arena, &batch_of(p)->variables, variable.text);
     return true;
 }
 
 bool tsql_check_variable(Parser *p, Name variable) {
-    const NameSet *set = &batch_of(p)->variables;
-    if (set->count && find_slot(set, variable.text)->len) return true;
+    if (FIND_NAMED(batch_of(p)->variables, variable.text, true)) return true;
     if (batch_of(p)->undeclared) {
         APPEND(p->arena, batch_of(p)->undeclared, variable);
         return tsql_declare_variable(p, variable);
@@ -51,9 +23,7 @@ bool tsql_check_variable(Parser *p, Name variable) {
     diag_hint(p->diag,
               "DECLARE it first. It does not outlive GO, and dynamic SQL does not see it.");
     Nearest nearest = {.wanted = variable.text};
-    for (size_t i = 0; i < set->capacity; i++) {
-        if (set->slots[i].len) nearest_offer(&nearest, set->slots[i]);
-    }
+    EACH (name, batch_of(p)->variables) nearest_offer(&nearest, *name);
     diag_suggest(p->diag, &nearest);
     return false;
 }
