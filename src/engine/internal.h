@@ -33,6 +33,7 @@ typedef struct {
     Arena *arena;
     Builder sql;
     LIST(KernelSite) kernels;
+    atomic_int memos_allowed;
     LIST(SourceSite) sources;
     LIST(SinkSite *) sinks;
     LIST(PieceSite *) pieces;

@@ -5,12 +5,13 @@
 #include "expr/compute.h"
 #include "expr/repeats.h"
 
-enum { NAMED_SITES = 64 };
+enum { NAMED_SITES = 64, MEMOS_A_THREAD = 4 };
 
 struct KernelSite {
     const Expr *call;
     Vector *constants;  // One for each argument, with no data if DuckDB passes it.
     size_t passed;      // How many it passes.
+    Memos *memos;  // If that is one.
 };
 
 // A registered function. `site` is NAMED_SITES if the first argument gives it.
@@ -75,7 +76,7 @@ static void run_kernel(duckdb_function_info info, duckdb_data_chunk input, duckd
                              arena, &diag, keep_text},
                     .result = output};
     memset(k.call.result.valid, 0xFF, (rows + 63) / 64 * sizeof(uint64_t));
-    if (!(site->passed == 1 ? call_run_without_repeats(&k.call, varying) : call_run(&k.call)))
+    if (!(site->passed == 1 ? call_run_without_repeats(&k.call, varying, site->memos) : call_run(&k.call)))
         duckdb_scalar_function_set_error(info, request_fail(r, &diag, e->pos));
     arena_close(arena);
 }
@@ -142,12 +143,15 @@ static size_t find_site(Request *r, const Expr *e) {
     for (size_t i = 0; !e->can_fail && i < MIN(number, NAMED_SITES); i++) {
         if (expr_equal(r->kernels.items[i].call, e)) return i;
     }
-    KernelSite site = {e, NEW_ARRAY(r->arena, Vector, e->args.count), e->args.count};
+    KernelSite site = {e, NEW_ARRAY(r->arena, Vector, e->args.count), .passed = e->args.count};
     for (size_t i = 0; number < NAMED_SITES && e->has_column && i < e->args.count; i++) {
         if (e->args.items[i]->kind != EXPR_CONSTANT) continue;
         site.constants[i] = constant_vector(r->arena, e->args.items[i]);
         site.passed--;
     }
+    int threads = r->engine->runtime->threads;
+    if (!number) r->memos_allowed = MEMOS_A_THREAD * threads;
+    if (site.passed == 1) site.memos = memos_open(r->arena, threads, &r->memos_allowed);
     APPEND(r->arena, &r->kernels, site);
     return number;
 }
