@@ -72,6 +72,7 @@ struct XmlPaths {
     xmlXPathContext *context;
     xmlXPathCompExpr **compiled;
     xmlXPathObject **results;
+    bool *is_downward;
 };
 
 static void free_paths(void *paths) {
@@ -101,15 +102,16 @@ static const xmlChar *to_xml(Arena *arena, Str text) {
 bool xml_paths_open(Arena *arena, Strs paths, Strs namespaces, XmlPaths **out, Diag *diag) {
     TRY(xml_begin(diag));
     XmlPaths *p = *out = NEW(arena, XmlPaths);
-    *p = (XmlPaths){paths, libxml.xmlXPathNewContext(NULL),
-                    NEW_ARRAY(arena, xmlXPathCompExpr *, paths.count),
-                    NEW_ARRAY(arena, xmlXPathObject *, paths.count)};
+    *p = (XmlPaths){
+        paths, libxml.xmlXPathNewContext(NULL), NEW_ARRAY(arena, xmlXPathCompExpr *, paths.count),
+        NEW_ARRAY(arena, xmlXPathObject *, paths.count), NEW_ARRAY(arena, bool, paths.count)};
     arena_defer(arena, free_paths, p);
     for (size_t i = 0; i < namespaces.count; i += 2) {
         libxml.xmlXPathRegisterNs(p->context, to_xml(arena, namespaces.items[i]),
                                   to_xml(arena, namespaces.items[i + 1]));
     }
     for (size_t i = 0; i < paths.count; i++) {
+        p->is_downward[i] = xml_is_downward(paths.items[i]);
         p->compiled[i] = libxml.xmlXPathCtxtCompile(p->context, to_xml(arena, paths.items[i]));
         if (!p->compiled[i]) return refuse_path(p, i, first_error.message, diag);
     }
@@ -139,8 +141,13 @@ bool xml_select(XmlPaths *p, size_t index, xmlNode *from, XmlNodes *out, Diag *d
 
 bool xml_select_inner(XmlPaths *p, size_t index, xmlNode *from, Builder *buffer, Str *out,
                       Diag *diag) {
-    XmlNodes nodes;
-    TRY(xml_select(p, index, from, &nodes, diag));
+    XmlNodes nodes = {&(xmlNode *){NULL}, 0, 0};
+    if (p->is_downward[index]) {
+        nodes.items[0] = xml_first_below(from, p->texts.items[index]);
+        nodes.count = nodes.items[0] != NULL;
+    } else {
+        TRY(xml_select(p, index, from, &nodes, diag));
+    }
     buffer->len = 0;
     if (nodes.count) xml_add_inner(buffer, nodes.items[0], false);
     *out = nodes.count ? builder_str(buffer) : (Str){0};

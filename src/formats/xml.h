@@ -36,6 +36,10 @@ MUST_USE bool xml_refuse_entities(const xmlDoc *document, Str path, Diag *diag);
 MUST_USE bool xml_adopt(Arena *arena, xmlDoc *document, Str path, Diag *diag);
 MUST_USE bool xml_parse(Arena *arena, Str text, xmlDoc **out, Diag *diag);
 
+static inline bool xml_name_is(const xmlChar *name, Str wanted) {
+    for (size_t i = 0; i < wanted.len; i++) TRY(name[i] && name[i] == (xmlChar)wanted.ptr[i]);
+    return !name[wanted.len];
+}
 // With its prefix.
 bool xml_is_named(const xmlNode *node, Str name);
 // As XmlNode.InnerXml. Text that is all white space is left out, unless it is wanted.
@@ -43,6 +47,12 @@ void xml_add_inner(Builder *out, const xmlNode *node, bool with_space);
 // Of an attribute or a text node.
 void xml_add_text(Builder *out, const xmlNode *node);
 void xml_escape(Builder *out, Str text, bool in_attribute);
+
+// Whether an XPath is as `a`, `a/b` or `a/@c`. The next two take only such a one.
+bool xml_is_downward(Str path);
+xmlNode *xml_first_below(xmlNode *from, Str path);  // Null if it selects nothing.
+// Whether `node` is an element that it selects from the root element.
+bool xml_lies_below_root(const xmlNode *node, Str path);
 
 // Compiled XPath expressions, for one thread at a time.
 typedef struct XmlPaths XmlPaths;

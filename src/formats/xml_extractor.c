@@ -27,7 +27,7 @@ typedef struct {
     int status;  // Of its last move: 1 on a node, 0 at the end and -1 after an error.
     xmlNode **found;
 
-    XmlPaths *paths;
+    XmlPaths *paths;  // Null for XmlExtractor.
     XmlNodes rows;
     size_t next_row;
 } XmlReader;
@@ -42,7 +42,8 @@ static bool read_on(XmlReader *r) {
     r->size += piece.size;
     if (r->size <= r->most_size) return true;
     budget_exhausted(str_to_c(r->file.arena, in_file_path(r->file.file)), r->diag);
-    diag_hint(r->diag, "XmlDomExtractor holds a whole file. XmlExtractor does not.");
+    diag_hint(r->diag,
+              "XmlDomExtractor holds a whole file, unless all its paths are as a, a/b or @c.");
     return false;
 }
 
@@ -99,7 +100,7 @@ static void find_columns(XmlReader *r, xmlNode *parent) {
     }
 }
 
-static void add_streamed_row(XmlReader *r, xmlNode *row, ExtractedRows *rows) {
+static bool add_named_row(XmlReader *r, xmlNode *row, ExtractedRows *rows) {
     find_columns(r, row);
     for (size_t i = 0; i < rows->columns.count; r->found[i++] = NULL) {
         if (!rows->vectors[i].data) continue;
@@ -108,6 +109,24 @@ static void add_streamed_row(XmlReader *r, xmlNode *row, ExtractedRows *rows) {
         set_text(r, rows, i, r->found[i] ? builder_str(&r->text) : NULL_ITEM);
     }
     rows->count++;
+    return true;
+}
+
+static bool add_selected_row(XmlReader *r, xmlNode *row, ExtractedRows *rows) {
+    for (size_t i = 0; i < rows->columns.count; i++) {
+        Str text;
+        if (!rows->vectors[i].data) continue;
+        TRY(xml_select_inner(r->paths, i + 1, row, &r->text, &text, r->diag));
+        set_text(r, rows, i, text);
+    }
+    rows->count++;
+    return true;
+}
+
+static bool starts_row(const XmlReader *r, const xmlNode *node) {
+    Str path = r->options->paths.items[0];
+    TRY(node && libxml.xmlTextReaderNodeType(r->stream) == XML_READER_TYPE_ELEMENT);
+    return r->paths ? xml_lies_below_root(node, path) : xml_is_named(node, path);
 }
 
 static bool fill_from_stream(void *reader, void *portion, ExtractedRows *rows, Diag *diag) {
@@ -120,13 +139,12 @@ static bool fill_from_stream(void *reader, void *portion, ExtractedRows *rows, D
     while (r->status > 0 && has_room(r, rows)) {
         xmlNode *node = libxml.xmlTextReaderCurrentNode(r->stream);
         if (node) TRY(xml_refuse_entities(node->doc, path, diag));
-        if (!node || libxml.xmlTextReaderNodeType(r->stream) != XML_READER_TYPE_ELEMENT ||
-            !xml_is_named(node, r->options->paths.items[0])) {
+        if (!starts_row(r, node)) {
             r->status = libxml.xmlTextReaderRead(r->stream);
             continue;
         }
         node = libxml.xmlTextReaderExpand(r->stream);
-        if (node) add_streamed_row(r, node, rows);
+        if (node) TRY((r->paths ? add_selected_row : add_named_row)(r, node, rows));
         r->status = node ? libxml.xmlTextReaderNext(r->stream) : -1;
     }
     return !r->failed && ((r->status >= 0 && !xml_has_failed()) || xml_fail(path, diag));
@@ -134,29 +152,36 @@ static bool fill_from_stream(void *reader, void *portion, ExtractedRows *rows, D
 
 static void free_stream(void *stream) { libxml.xmlFreeTextReader(stream); }
 
-static bool open_stream(const Extraction *e, OpenFile file, void **reader, Diag *diag) {
-    TRY(open_reader(e, file, (XmlReader **)reader, diag));
-    XmlReader *r = *reader;
+static bool start_stream(XmlReader *r, int options) {
     if (!r->size) return true;
-    r->stream = libxml.xmlReaderForIO(give_bytes, NULL, r, NULL, NULL, reading_options(r));
-    arena_defer(file.arena, free_stream, r->stream);
+    r->stream =
+        libxml.xmlReaderForIO(give_bytes, NULL, r, NULL, NULL, reading_options(r) | options);
+    arena_defer(r->file.arena, free_stream, r->stream);
     r->status = r->stream ? 1 : -1;
     return !r->failed;
+}
+
+static bool open_stream(const Extraction *e, OpenFile file, void **reader, Diag *diag) {
+    return open_reader(e, file, (XmlReader **)reader, diag) && start_stream(*reader, 0);
+}
+
+static bool open_paths(XmlReader *r) {
+    return xml_paths_open(r->file.arena, r->options->paths, r->options->namespaces, &r->paths,
+                          r->diag);
+}
+
+static bool open_stream_for_paths(const Extraction *e, OpenFile file, void **reader, Diag *diag) {
+    return open_reader(e, file, (XmlReader **)reader, diag) && open_paths(*reader) &&
+           start_stream(*reader, XML_PARSE_NOBLANKS);
 }
 
 static bool fill_from_document(void *reader, void *portion, ExtractedRows *rows, Diag *diag) {
     (void)portion;
     XmlReader *r = reader;
     TRY(xml_begin(diag));
-    for (; r->next_row < r->rows.count && has_room(r, rows); r->next_row++, rows->count++) {
-        for (size_t i = 0; i < rows->columns.count; i++) {
-            Str text;
-            if (!rows->vectors[i].data) continue;
-            TRY(xml_select_inner(r->paths, i + 1, r->rows.items[r->next_row], &r->text, &text,
-                                 diag));
-            set_text(r, rows, i, text);
-        }
-    }
+    r->diag = diag;
+    while (r->next_row < r->rows.count && has_room(r, rows))
+        TRY(add_selected_row(r, r->rows.items[r->next_row++], rows));
     return true;
 }
 
@@ -169,7 +194,7 @@ static bool open_document(const Extraction *e, OpenFile file, void **reader, Dia
         libxml.xmlReadIO(give_bytes, NULL, r, NULL, NULL, reading_options(r) | XML_PARSE_NOBLANKS);
     if (r->failed) libxml.xmlFreeDoc(document);
     return !r->failed && xml_adopt(file.arena, document, in_file_path(file.file), diag) &&
-           xml_paths_open(file.arena, r->options->paths, r->options->namespaces, &r->paths, diag) &&
+           open_paths(r) &&
            xml_select(r->paths, 0, libxml.xmlDocGetRootElement(document), &r->rows, diag);
 }
 
@@ -197,9 +222,15 @@ const Extraction *xml_stream_extraction(Arena *arena, XmlOptions options) {
                 ->extraction;
 }
 
+// Paths that look only inside a row need no more than that row.
+static bool can_stream(Strs paths) {
+    EACH (path, paths) TRY(xml_is_downward(*path));
+    return !memchr(paths.items[0].ptr, '@', paths.items[0].len);
+}
+
 const Extraction *xml_document_extraction(Arena *arena, XmlOptions options) {
-    return &CLONE(arena,
-                  (XmlExtraction){
-                      {open_document, .fill = fill_from_document, .portable = &portable}, options})
+    Extraction whole = {open_document, .fill = fill_from_document, .portable = &portable},
+               by_rows = {open_stream_for_paths, .fill = fill_from_stream, .portable = &portable};
+    return &CLONE(arena, (XmlExtraction){can_stream(options.paths) ? by_rows : whole, options})
                 ->extraction;
 }

@@ -1,4 +1,5 @@
-// XmlExtractor, which streams, and XmlDomExtractor, which holds each file whole.
+// XmlExtractor, which streams, and XmlDomExtractor, which holds each file whole if its paths need
+// that.
 #pragma once
 
 #include "formats/source.h"

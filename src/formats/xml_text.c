@@ -7,16 +7,17 @@ static Str from_xml(const xmlChar *text) { return text ? str_from((const char *)
 void xml_escape(Builder *out, Str text, bool in_attribute) {
     size_t plain = 0;
     for (size_t i = 0; i < text.len; i++) {
+        static const bool may_need_escape[256] = {
+            ['&'] = true, ['<'] = true, ['>'] = true, ['"'] = true};
+        if (!may_need_escape[(uint8_t)text.ptr[i]]) continue;
         Str escape;
         switch (text.ptr[i]) {
         case '&': escape = STR("&amp;"); break;
         case '<': escape = STR("&lt;"); break;
         case '>': escape = STR("&gt;"); break;
-        case '"':
+        default:
             if (!in_attribute) continue;
             escape = STR("&quot;");
-            break;
-        default: continue;
         }
         builder_add(out, str_slice(text, plain, i));
         builder_add(out, escape);
@@ -31,7 +32,7 @@ bool xml_is_named(const xmlNode *node, Str name) {
         TRY(name.len > prefix.len && str_starts_with(name, prefix) && name.ptr[prefix.len] == ':');
         name = str_slice(name, prefix.len + 1, name.len);
     }
-    return str_equal(name, from_xml(node->name));
+    return xml_name_is(node->name, name);
 }
 
 void xml_add_text(Builder *out, const xmlNode *node) {
