@@ -1,5 +1,7 @@
 #include "bind/rel.h"
 
+#include "expr/aggregate.h"
+
 Field rel_field(RelMaker *m, Str name, Type type) {
     return (Field){.id = ++m->last_id, .name = name, .type = type};
 }
@@ -240,6 +242,22 @@ const Expr *field_for(RelMaker *m, const Expr *e, Exprs *exprs, Fields *fields) 
     APPEND(m->arena, exprs, e);
     APPEND(m->arena, fields, rel_field(m, STR(""), e->type));
     return field_expr(m->arena, fields->items[fields->count - 1]);
+}
+
+// A sum's type is as wide in the first step as in the second, and its limits are checked above
+// both. So it overflows only where it would in one step.
+const Expr *aggregate_in_two(RelMaker *m, Rel *first, const Expr *e) {
+    static const Function add_counts =
+        MERGING_AGGREGATE("COUNT", "CAST(coalesce(sum($1), 0) AS $T)", AGAIN);
+    Merging merges = e->function->merges;
+    Exprs args = EXPRS(m->arena, field_for(m, e, &first->exprs, &first->fields));
+    if (merges == MERGES_LEAST || merges == MERGES_GREATEST) {
+        const Function *best = merges == MERGES_LEAST ? &least_value : &greatest_value;
+        const Expr *key = expr_pick_value(m->arena, best, e->args.items[1]);
+        APPEND(m->arena, &args, field_for(m, key, &first->exprs, &first->fields));
+    }
+    return expr_call(m->arena, merges == MERGES_COUNTS ? &add_counts : e->function, e->type, args,
+                     e->pos);
 }
 
 Fields fields_renew(RelMaker *m, Fields fields) {

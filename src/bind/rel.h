@@ -152,6 +152,9 @@ Fields fields_concat(Arena *arena, Fields first, Fields second);
 Fields fields_for(RelMaker *m, Exprs exprs);
 // `fields` has one for each of `exprs`. Gives that of `e`, which is added to both if it is new.
 const Expr *field_for(RelMaker *m, const Expr *e, Exprs *exprs, Fields *fields);
+// Adds what `e`, an aggregate that merges, needs to the grouping `first`. Gives the aggregate of
+// those fields that has the value of `e`.
+const Expr *aggregate_in_two(RelMaker *m, Rel *first, const Expr *e);
 // Like fields under new ids.
 Fields fields_renew(RelMaker *m, Fields fields);
 const Expr *field_expr(Arena *arena, Field field);

@@ -19,21 +19,6 @@ static const Expr *add_key(Cutter *c, Halves *h, const Expr *key) {
     return field;
 }
 
-// A sum's type is as wide in the first step as in the second, and its limits are checked above
-// both. So it overflows only where it would on one machine.
-static const Expr *merged(Cutter *c, Halves *h, const Expr *e) {
-    static const Function add_counts =
-        MERGING_AGGREGATE("COUNT", "CAST(coalesce(sum($1), 0) AS $T)", AGAIN);
-    Merging merges = e->function->merges;
-    Exprs args = EXPRS(c->arena, add_first(c, h, e));
-    if (merges == MERGES_LEAST || merges == MERGES_GREATEST) {
-        const Function *best = merges == MERGES_LEAST ? &least_value : &greatest_value;
-        APPEND(c->arena, &args, add_first(c, h, expr_pick_value(c->arena, best, e->args.items[1])));
-    }
-    return expr_call(c->arena, merges == MERGES_COUNTS ? &add_counts : e->function, e->type, args,
-                     e->pos);
-}
-
 // False if an aggregate needs whole rows. `*distinct` gets the one value, if there is any, that
 // aggregates take with DISTINCT.
 static bool can_halve(const Rel *group, const Expr **distinct) {
@@ -62,7 +47,7 @@ static Halves halve(Cutter *c, const Rel *group, const Expr *distinct) {
         APPEND(c->arena, &h.second.exprs,
                e->distinct
                    ? expr_call(c->arena, e->function, e->type, EXPRS(c->arena, value), e->pos)
-                   : merged(c, &h, e));
+                   : aggregate_in_two(c->maker, &h.first, e));
     }
     return h;
 }

@@ -1,5 +1,6 @@
 // Binds grouping, of which DISTINCT is a case. For grouping sets each row is copied once for each
-// set, with nulls for the keys that the set leaves out, and the set's number is one more key.
+// set, with nulls for the keys that the set leaves out, and the set's number is one more key. If
+// the aggregates allow, the rows are first grouped by all the keys, so that fewer are copied.
 #include "bind/query/internal.h"
 
 typedef struct {
@@ -7,6 +8,7 @@ typedef struct {
     GroupBy by;
     Fields input;
     Rel group;
+    Rel *first;             // The grouping by all keys, if there is one.
     Exprs key_values;       // What stands for each key above the grouping.
     const Expr *set;        // The number of a group's set, if there are sets.
     const Expr *stray;      // A column that is neither grouped nor aggregated.
@@ -17,6 +19,11 @@ typedef struct {
 
 static const Expr *output_for(Grouping *g, const Expr *e) {
     return field_for(g->binder->maker, e, &g->group.exprs, &g->group.fields);
+}
+
+// `e` is over the input. Gives what stands for it in `group`.
+static const Expr *through_first(Grouping *g, const Expr *e) {
+    return g->first ? field_for(g->binder->maker, e, &g->first->exprs, &g->first->fields) : e;
 }
 
 static bool set_has(const Grouping *g, size_t set, const Expr *key) {
@@ -55,7 +62,7 @@ static const Expr *lift(void *context, const Expr *e) {
     EACH (arg, e->args) {
         if ((*arg)->has_aggregate || (*arg)->has_window) g->nested = *arg;
     }
-    return output_for(g, e);
+    return output_for(g, g->first ? aggregate_in_two(g->binder->maker, g->first, e) : e);
 }
 
 // `value` in the copies for the sets that have `key`, and null in the others.
@@ -82,12 +89,16 @@ static void add_keys(Grouping *g, const Expr *copy) {
     for (size_t i = 0; i < keys.count; i++) {
         const Expr *key = keys.items[i], *compared = b->language->key(&b->typer, key, false);
         collated[i] = compared != key;
-        APPEND(b->arena, &g->key_values, output_for(g, only_in_sets(g, copy, key, compared)));
+        APPEND(b->arena, &g->key_values,
+               output_for(g, only_in_sets(g, copy, key, through_first(g, compared))));
     }
     g->group.key_count = g->group.exprs.count;
+    if (g->first) g->first->key_count = g->first->exprs.count;
     for (size_t i = 0; i < keys.count; i++) {
         if (!collated[i]) continue;
-        const Expr *shown = only_in_sets(g, copy, keys.items[i], keys.items[i]);
+        const Expr *shown = keys.items[i];
+        if (g->first) shown = through_first(g, expr_pick_value(b->arena, &any_value, shown));
+        shown = only_in_sets(g, copy, keys.items[i], shown);
         g->key_values.items[i] = output_for(g, expr_pick_value(b->arena, &any_value, shown));
     }
 }
@@ -123,11 +134,39 @@ static bool not_grouped(Binder *b, const Scope *scope, const Expr *stray, Pos po
     return false;
 }
 
+static bool aggregates_merge(Exprs exprs) {
+    EACH (item, exprs) {
+        const Expr *e = *item;
+        if (expr_is_aggregate(e) && e->function != &grouping_bits)
+            TRY(e->function->merges && !e->distinct && !e->framing);
+        TRY(!e->has_aggregate || aggregates_merge(e->args));
+    }
+    return true;
+}
+
+// Puts the steps that come before `group` over the input.
+static Rel *rows_to_group(Grouping *g, Rel *rows, Field copy) {
+    Binder *b = g->binder;
+    if (g->first) {
+        attach_subqueries(b, g->first->exprs, &rows);
+        rows = rel_new(b->maker, *g->first, rows, NULL);
+    }
+    if (g->by.set_count) {
+        Rel copies = {REL_EXPAND, .copies = expr_count(b->arena, (int64_t)g->by.set_count),
+                      .fields = fields_concat(b->arena, rows->fields, (Fields){&copy, 1, 1})};
+        rows = rel_new(b->maker, copies, rows, NULL);
+    }
+    attach_subqueries(b, g->group.exprs, &rows);
+    return rows;
+}
+
 bool group_rows(Binder *b, const Scope *scope, GroupBy by, Exprs uses, Rel **rel) {
     EACH (key, by.keys) TRY(check_key(b, *key, (*key)->pos));
     Grouping g = {.binder = b, .by = by, .input = (*rel)->fields, .group.kind = REL_GROUP};
-    const Expr *copies = expr_count(b->arena, (int64_t)by.set_count);
-    add_keys(&g, by.set_count ? rel_expand(b->maker, rel, copies) : NULL);
+    if (by.set_count > 1 && by.keys.count && aggregates_merge(uses))
+        g.first = CLONE(b->arena, (Rel){.kind = REL_GROUP});
+    Field copy = by.set_count ? rel_field(b->maker, STR(""), TYPE(INT64)) : (Field){0};
+    add_keys(&g, by.set_count ? field_expr(b->arena, copy) : NULL);
     EACH (use, uses) *use = expr_rewrite(b->arena, *use, lift, &g);
     if (g.nested) {
         return refuse_aggregate(b, g.nested, "another aggregate") ||
@@ -139,8 +178,7 @@ bool group_rows(Binder *b, const Scope *scope, GroupBy by, Exprs uses, Rel **rel
                        "GROUPING takes only what GROUP BY has");
     // With no aggregate and no key, as in HAVING 1 = 1, there is still one group.
     if (!g.group.exprs.count) output_for(&g, expr_count_rows(b->arena));
-    attach_subqueries(b, g.group.exprs, rel);
-    *rel = with_grand_totals(&g, rel_new(b->maker, g.group, *rel, NULL));
+    *rel = with_grand_totals(&g, rel_new(b->maker, g.group, rows_to_group(&g, *rel, copy), NULL));
     return true;
 }
 
