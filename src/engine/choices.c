@@ -1,11 +1,11 @@
 // DuckDB tries a CASE's arms one by one, and plans each at some length. Where many of them
-// compare one subject with constants, a hash table does their work.
+// compare one subject with constants, a hash table does their work, as it does for IN.
 #include <xxhash.h>
 
 #include "base/pack.h"
 #include "engine/internal.h"
 
-enum { LEAST_ARMS = 16 };
+enum { LEAST_ARMS = 16, LEAST_TEXT_KEYS = 2, LEAST_FUSED_ARMS = 64 };
 
 typedef struct {
     Str key, result;  // As items of base/pack.h.
@@ -67,9 +67,32 @@ static bool tests_keys(const Expr *test, const Expr *subject) {
     return expr_equal(test->args.items[0], subject);
 }
 
+// DuckDB compares strings slowly, and no scan can skip rows by a kernel's value.
+static bool is_computed_text(const Expr *e) {
+    return e->kind == EXPR_CALL && !e->function->sql && type_has_cells(e->type);
+}
+
+// A collation's key of a column is then computed only once for each value.
+static const Expr *choices_call(Arena *arena, Choices *c, Type type, const Expr *subject, Pos pos) {
+    const Expr *call = expr_call(arena, &c->function, type, EXPRS(arena, subject), pos);
+    bool is_key = subject->kind == EXPR_CALL && subject->function->match_key;
+    return is_key && subject->args.items[0]->kind == EXPR_COLUMN ? fuse_kernels(arena, call) : call;
+}
+
+const Expr *choices_of_in(Arena *arena, const Expr *e) {
+    const Expr *subject = e->args.items[0];
+    size_t keys = e->args.count - 1;
+    if (keys < LEAST_TEXT_KEYS || !is_computed_text(subject) || !tests_keys(e, subject))
+        return NULL;
+    Choices *c = choices_new(arena, keys, expr_bool(arena, false));
+    c->function.sees_null = e->two_valued;
+    choices_add(arena, c, e, expr_bool(arena, true));
+    return choices_call(arena, c, e->type, subject, e->pos);
+}
+
 const Expr *choices_of_case(Arena *arena, const Expr *e) {
     const Expr **args = e->args.items;
-    if (e->args.count < 2 * LEAST_ARMS || !args[0]->args.count) return NULL;
+    if (!args[0]->args.count) return NULL;
     const Expr *subject = args[0]->args.items[0];
     size_t arms = 0, keys = 0;
     bool all_constant = true;
@@ -77,10 +100,12 @@ const Expr *choices_of_case(Arena *arena, const Expr *e) {
         keys += args[2 * arms]->args.count - 1;
         all_constant &= args[2 * arms + 1]->kind == EXPR_CONSTANT;
     }
-    if (arms < LEAST_ARMS) return NULL;
     Exprs later = {args + 2 * arms, e->args.count - 2 * arms, 0};
+    all_constant &= later.items[0]->kind == EXPR_CONSTANT && later.count == 1;
+    if (arms < LEAST_ARMS &&
+        !(all_constant && keys >= LEAST_TEXT_KEYS && is_computed_text(subject)))
+        return NULL;
     const Expr *rest = later.count == 1 ? later.items[0] : expr_case(arena, e->type, later, e->pos);
-    all_constant &= rest->kind == EXPR_CONSTANT;
     Choices *c = choices_new(arena, keys, all_constant ? rest : expr_count(arena, (int64_t)arms));
     Exprs results = {0};
     for (size_t i = 0; i < arms; i++) {
@@ -89,7 +114,8 @@ const Expr *choices_of_case(Arena *arena, const Expr *e) {
                     all_constant ? args[2 * i + 1] : expr_count(arena, (int64_t)i));
     }
     APPEND(arena, &results, rest);
-    const Expr *call = expr_call(arena, &c->function, all_constant ? e->type : TYPE(INT64),
-                                 EXPRS(arena, subject), e->pos);
-    return all_constant ? call : expr_choose(arena, e->type, call, results);
+    if (all_constant) return choices_call(arena, c, e->type, subject, e->pos);
+    const Expr *chosen =
+        expr_choose(arena, e->type, choices_call(arena, c, TYPE(INT64), subject, e->pos), results);
+    return arms < LEAST_FUSED_ARMS ? chosen : fuse_kernels(arena, chosen);
 }

@@ -136,11 +136,17 @@ void register_sink_function(Engine *engine);
 // The place of the batch that this thread last took from a source.
 Order current_source_order(void);
 
-// choices.c. The same CASE by a hash table; null if it is not worth one.
+// choices.c. The same CASE or IN by a hash table; null if it is not worth one.
 const Expr *choices_of_case(Arena *arena, const Expr *e);
+const Expr *choices_of_in(Arena *arena, const Expr *e);
+
+// fused.c. Gives `e` itself if a part of it has no kernel.
+const Expr *fuse_kernels(Arena *arena, const Expr *e);
 
 // sql_expr.c, sql_scan.c, sql_rel.c
 void sql_expr(Request *r, const Expr *e);
+// For a place in a list, where it needs no parentheses.
+void sql_item(Request *r, const Expr *e);
 // For a place that asks only whether `e` is true.
 void sql_condition(Request *r, const Expr *e);
 void sql_exprs(Request *r, Exprs exprs);

@@ -11,7 +11,7 @@ struct KernelSite {
     const Expr *call;
     Vector *constants;  // One for each argument, with no data if DuckDB passes it.
     size_t passed;      // How many it passes.
-    Memos *memos;  // If that is one.
+    Memos *memos;       // If that is one.
 };
 
 // A registered function. `site` is NAMED_SITES if the first argument gives it.
@@ -76,7 +76,8 @@ static void run_kernel(duckdb_function_info info, duckdb_data_chunk input, duckd
                              arena, &diag, keep_text},
                     .result = output};
     memset(k.call.result.valid, 0xFF, (rows + 63) / 64 * sizeof(uint64_t));
-    if (!(site->passed == 1 ? call_run_without_repeats(&k.call, varying, site->memos) : call_run(&k.call)))
+    if (!(site->passed == 1 ? call_run_without_repeats(&k.call, varying, site->memos)
+                            : call_run(&k.call)))
         duckdb_scalar_function_set_error(info, request_fail(r, &diag, e->pos));
     arena_close(arena);
 }
@@ -178,7 +179,7 @@ void sql_kernel(Request *r, const Expr *e) {
     for (size_t i = 0; i < e->args.count; i++) {
         if (constants[i].data) continue;
         if (separate) SQL(r, ", ");
-        sql_expr(r, e->args.items[i]);
+        sql_item(r, e->args.items[i]);
         separate = true;
     }
     SQL(r, ")");

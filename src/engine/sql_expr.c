@@ -2,14 +2,28 @@
 // neither moves nor shares, and is guarded by CASE, the only operator that is surely lazy.
 #include "engine/internal.h"
 
-static void sql_list(Request *r, Exprs exprs, size_t from, const char *separator) {
-    for (size_t i = from; i < exprs.count; i++) {
-        if (i > from) SQL(r, "%s", separator);
-        sql_expr(r, exprs.items[i]);
+static void sql_bare(Request *r, const Expr *e, bool only_truth);
+
+// For a place whose type another operand settles, which is `type`. DuckDB takes over twice as long
+// to plan a constant with a cast.
+static void sql_like_typed(Request *r, const Expr *e, Type type) {
+    bool is_plain = e->kind == EXPR_CONSTANT && !e->value.null && e->type.kind == type.kind;
+    if (is_plain && type.kind == TYPE_STRING) {
+        sql_string(&r->sql, e->value.text);
+    } else if (is_plain && (type.kind == TYPE_INT32 || type.kind == TYPE_INT64) &&
+               e->value.integer >= 0 && e->value.integer <= INT32_MAX) {
+        SQL(r, "%d", (int)e->value.integer);
+    } else {
+        sql_expr(r, e);
     }
 }
 
-void sql_exprs(Request *r, Exprs exprs) { sql_list(r, exprs, 0, ", "); }
+void sql_exprs(Request *r, Exprs exprs) {
+    EACH (e, exprs) {
+        if (e > exprs.items) SQL(r, ", ");
+        sql_item(r, *e);
+    }
+}
 
 void sql_order(Request *r, SortKeys keys) {
     EACH (key, keys) {
@@ -64,34 +78,32 @@ void sql_window(Request *r, const Window *window) {
     sql_template(r, over, window->call);
 }
 
-static void sql_call(Request *r, const Expr *e) {
-    if (e->function->sql) {
-        sql_template(r, e->function->sql, e);
-        return;
-    }
-    sql_kernel(r, e);
-}
-
 static void sql_compare(Request *r, const Expr *e, bool only_truth) {
-    static const char *const templates[] = {
-        [OP_EQUAL] = "$1 = $2",       [OP_NOT_EQUAL] = "$1 <> $2", [OP_LESS] = "$1 < $2",
-        [OP_LESS_EQUAL] = "$1 <= $2", [OP_GREATER] = "$1 > $2",    [OP_GREATER_EQUAL] = "$1 >= $2",
+    static const char *const signs[] = {
+        [OP_EQUAL] = "=",       [OP_NOT_EQUAL] = "<>", [OP_LESS] = "<",
+        [OP_LESS_EQUAL] = "<=", [OP_GREATER] = ">",    [OP_GREATER_EQUAL] = ">=",
     };
-    int nullable = e->args.items[0]->type.nullable + e->args.items[1]->type.nullable;
+    const Expr *a = e->args.items[0], *b = e->args.items[1];
+    int nullable = a->type.nullable + b->type.nullable;
     bool null_can_be_true = e->op == OP_NOT_EQUAL || (e->op == OP_EQUAL && nullable == 2);
     if (!e->two_valued || !nullable || (only_truth && !null_can_be_true)) {
-        sql_template(r, templates[e->op], e);
+        sql_expr(r, a);
+        SQL(r, " %s ", signs[e->op]);
+        sql_like_typed(r, b, a->type);
     } else if (e->op == OP_EQUAL || e->op == OP_NOT_EQUAL) {
         sql_template(r, e->op == OP_EQUAL ? "$1 IS NOT DISTINCT FROM $2" : "$1 IS DISTINCT FROM $2",
                      e);
     } else {
-        SQL(r, "(");
-        sql_template(r, templates[e->op], e);
-        SQL(r, ") IS TRUE");
+        sql_template(r, str_format(r->arena, "($1 %s $2) IS TRUE", signs[e->op]).ptr, e);
     }
 }
 
 static void sql_in(Request *r, const Expr *e, bool only_truth) {
+    const Expr *quicker = choices_of_in(r->arena, e);
+    if (quicker) {
+        sql_expr(r, quicker);
+        return;
+    }
     bool has_null = false;
     for (size_t i = 1; i < e->args.count; i++) {
         has_null |= e->args.items[i]->type.nullable &&
@@ -108,7 +120,10 @@ static void sql_in(Request *r, const Expr *e, bool only_truth) {
         sql_template(r, "], [$1])", e);
     } else {
         sql_template(r, "($1 IN (", e);
-        sql_list(r, e->args, 1, ", ");
+        for (size_t i = 1; i < e->args.count; i++) {
+            if (i > 1) SQL(r, ", ");
+            sql_like_typed(r, e->args.items[i], e->args.items[0]->type);
+        }
         SQL(r, e->two_valued && !only_truth && (has_null || e->args.items[0]->type.nullable)
                    ? ")) IS TRUE"
                    : "))");
@@ -159,28 +174,23 @@ static void sql_case(Request *r, const Expr *e) {
     SQL(r, "CASE");
     for (size_t i = 0; i + 1 < e->args.count; i++) {
         SQL(r, " WHEN ");
-        coalesces ? sql_expr(r, e->args.items[i]) : sql_condition(r, e->args.items[i++]);
+        coalesces ? sql_expr(r, e->args.items[i]) : sql_bare(r, e->args.items[i++], true);
         SQL(r, coalesces ? " IS NOT NULL THEN " : " THEN ");
         sql_expr(r, e->args.items[i]);
     }
     SQL(r, " ELSE ");
-    sql_expr(r, e->args.items[e->args.count - 1]);
+    sql_like_typed(r, e->args.items[e->args.count - 1], e->args.items[e->args.count - 2]->type);
     SQL(r, " END");
 }
 
 // With `only_truth`, false and null may stand for each other, which lets scans use the test.
-static void sql_any(Request *r, const Expr *e, bool only_truth) {
-    if (e->kind == EXPR_COLUMN) {
-        SQL(r, "c%d", e->column);
-        return;
-    }
-    if (e->kind == EXPR_CONSTANT) {
-        sql_value(&r->sql, &e->value);
-        return;
-    }
-    SQL(r, "(");
+static void sql_bare(Request *r, const Expr *e, bool only_truth) {
     switch (e->kind) {
-    case EXPR_CALL: sql_call(r, e); break;
+    case EXPR_COLUMN: SQL(r, "c%d", e->column); break;
+    case EXPR_CONSTANT: sql_value(&r->sql, &e->value); break;
+    case EXPR_CALL:
+        e->function->sql ? sql_template(r, e->function->sql, e) : sql_kernel(r, e);
+        break;
     case EXPR_COMPARE: sql_compare(r, e, only_truth); break;
     case EXPR_IN: sql_in(r, e, only_truth); break;
     case EXPR_IS_NULL: sql_template(r, "$1 IS NULL", e); break;
@@ -192,8 +202,17 @@ static void sql_any(Request *r, const Expr *e, bool only_truth) {
         break;
     default: sql_case(r, e);
     }
-    SQL(r, ")");
 }
 
-void sql_expr(Request *r, const Expr *e) { sql_any(r, e, false); }
-void sql_condition(Request *r, const Expr *e) { sql_any(r, e, true); }
+// DuckDB parses each pair of parentheses as slowly as a call, so none are written in vain.
+static void sql_enclosed(Request *r, const Expr *e, bool only_truth) {
+    bool is_whole = e->kind == EXPR_COLUMN || e->kind == EXPR_CONSTANT || e->kind == EXPR_CASE ||
+                    (e->kind == EXPR_CALL && !e->function->sql);
+    if (!is_whole) SQL(r, "(");
+    sql_bare(r, e, only_truth);
+    if (!is_whole) SQL(r, ")");
+}
+
+void sql_expr(Request *r, const Expr *e) { sql_enclosed(r, e, false); }
+void sql_condition(Request *r, const Expr *e) { sql_enclosed(r, e, true); }
+void sql_item(Request *r, const Expr *e) { sql_bare(r, e, false); }

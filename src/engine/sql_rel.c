@@ -40,13 +40,38 @@ static bool is_plain_filter(const Rel *rel) {
            !rel->condition->varies;
 }
 
-// " FROM ...", and perhaps " WHERE ...". Each level of a query adds to DuckDB's planning.
-static bool sql_rows(const Writer *w, const Rel *rel) {
+// What a query reads. Each level of a query adds to DuckDB's planning, so one looks through a plain
+// filter, and through the projections that only rename columns.
+typedef struct {
+    const Rel *input;
+    const Expr *condition;  // May be null.
+    Exprs exprs;
+} Reading;
+
+static Reading read_through(Arena *arena, const Rel *input, Exprs exprs) {
+    Reading reading = {input, .exprs = exprs_from(arena, exprs.items, exprs.count)};
+    for (;; reading.input = reading.input->inputs.items[0]) {
+        const Rel *rel = reading.input;
+        if (is_inline(rel) && rel_is_renaming(rel)) {
+            EACH (e, reading.exprs) *e = expr_substitute(arena, *e, rel->fields, rel->exprs);
+            if (reading.condition)
+                reading.condition =
+                    expr_substitute(arena, reading.condition, rel->fields, rel->exprs);
+        } else if (!reading.condition && is_plain_filter(rel)) {
+            reading.condition = rel->condition;
+        } else {
+            return reading;
+        }
+    }
+}
+
+// " FROM ...", and perhaps " WHERE ...".
+static bool sql_rows(const Writer *w, Reading reading) {
     SQL(w->request, " FROM ");
-    if (!is_plain_filter(rel)) return sql_input(w, rel);
-    TRY(sql_input(w, rel->inputs.items[0]));
+    TRY(sql_input(w, reading.input));
+    if (!reading.condition) return true;
     SQL(w->request, " WHERE ");
-    sql_condition(w->request, rel->condition);
+    sql_condition(w->request, reading.condition);
     return true;
 }
 
@@ -62,7 +87,7 @@ static void sql_select(Request *r, Exprs exprs, const Rel *rel) {
     for (size_t i = 0; i < exprs.count; i++) {
         if (!is_computed(rel, i)) continue;
         SQL(r, written++ ? ", " : "SELECT ");
-        sql_expr(r, exprs.items[i]);
+        sql_item(r, exprs.items[i]);
         SQL(r, " AS c%d", rel->fields.items[i].id);
     }
     if (!written) SQL(r, "SELECT 1");
@@ -131,7 +156,6 @@ static bool sql_join(const Writer *w, const Rel *rel) {
                                         [JOIN_LEFT_SEMI] = "SEMI",
                                         [JOIN_LEFT_ANTI] = "ANTI"};
     Request *r = w->request;
-
     SQL(r, "SELECT *");
     TRY(sql_from(w, rel));
     SQL(r, " %s JOIN ", kinds[rel->join]);
@@ -147,16 +171,15 @@ static bool sql_join(const Writer *w, const Rel *rel) {
     return true;
 }
 
-// Looks through the projections that only rename columns.
+// Gives `exprs`, which are over `input`, as the fields of `rel`.
+static bool sql_query(const Writer *w, const Rel *rel, Exprs exprs, const Rel *input) {
+    Reading reading = read_through(w->request->arena, input, exprs);
+    sql_select(w->request, reading.exprs, rel);
+    return sql_rows(w, reading);
+}
+
 static bool sql_computed(const Writer *w, const Rel *rel) {
-    Arena *arena = w->request->arena;
-    Exprs exprs = exprs_from(arena, rel->exprs.items, rel->exprs.count);
-    const Rel *input = rel->inputs.items[0];
-    for (; is_inline(input) && rel_is_renaming(input); input = input->inputs.items[0]) {
-        EACH (e, exprs) *e = expr_substitute(arena, *e, input->fields, input->exprs);
-    }
-    sql_select(w->request, exprs, rel);
-    return sql_rows(w, input);
+    return sql_query(w, rel, rel->exprs, rel->inputs.items[0]);
 }
 
 static bool sql_group(const Writer *w, const Rel *rel) {
@@ -181,10 +204,8 @@ static bool sql_sort(const Writer *w, const Rel *rel) {
 // Halving keeps a union of thousands of inputs shallow.
 static bool sql_set(const Writer *w, const Rel *rel, const char *keyword, Rels inputs) {
     Request *r = w->request;
-    if (inputs.count == 1) {
-        sql_select(r, fields_exprs(r->arena, inputs.items[0]->fields), rel);
-        return sql_rows(w, inputs.items[0]);
-    }
+    if (inputs.count == 1)
+        return sql_query(w, rel, fields_exprs(r->arena, inputs.items[0]->fields), inputs.items[0]);
     size_t half = inputs.count / 2;
     SQL(r, "(");
     TRY(sql_set(w, rel, keyword, (Rels){inputs.items, half, 0}));
@@ -325,11 +346,12 @@ static void sql_outlet(const Writer *w, const Tap *tap, const Outlet *outlet) {
                                       .order = tap->order}));
     if (outlet->condition) {
         SQL(r, "CASE WHEN ");
-        sql_condition(r, outlet->condition);
+        Exprs condition = EXPRS(r->arena, outlet->condition);
+        sql_condition(r, read_through(r->arena, tap->rows, condition).exprs.items[0]);
         SQL(r, " THEN ");
     }
     SQL(r, "sink_%d(%zu, ", r->engine->number, place);
-    sql_exprs(r, outlet->values);
+    sql_exprs(r, read_through(r->arena, tap->rows, outlet->values).exprs);
     SQL(r, outlet->condition ? ") END" : ")");
 }
 
@@ -353,7 +375,7 @@ static bool sql_taps(const Writer *w, const Tap *taps, size_t count) {
         SQL(r, ")");
     }
     if (adds_up) SQL(r, "])::BIGINT");
-    return sql_rows(w, taps->rows);
+    return sql_rows(w, read_through(r->arena, taps->rows, (Exprs){0}));
 }
 
 bool sql_pipeline(Request *r, const Pipeline *pipeline, Endpoints endpoints, Diag *diag) {

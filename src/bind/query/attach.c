@@ -61,6 +61,13 @@ static Rel *matching_domain(Binder *b, Rel *domain, Rel *subquery, bool is_guard
                      domain->fields, NULL);
 }
 
+// Of a rowset with one field and at most one row.
+static Rel *row_or_null(Binder *b, Rel *rows) {
+    const Expr *value = field_expr(b->arena, rows->fields.items[0]);
+    return rel_group(b->maker, rows, EXPRS(b->arena, expr_pick_value(b->arena, &any_value, value)),
+                     0);
+}
+
 static Fields join_subquery(Attacher *a, const Subquery *subquery, const Guard *guard) {
     Binder *b = a->binder;
     Rel *right = subquery->rows;
@@ -71,7 +78,7 @@ static Fields join_subquery(Attacher *a, const Subquery *subquery, const Guard *
         right = exists ? matching_domain(b, domain, right, !correlated)
                        : decorrelate_group(b, domain, right, !correlated);
         if (correlated) shared = domain->fields;
-    } else if (exists) {
+    } else if (exists && right->outer.count) {  // Any other has its limit.
         right = rel_limit(b->maker, right, 1);
     }
     Exprs values = exists ? EXPRS(b->arena, expr_bool(b->arena, true))
@@ -79,6 +86,10 @@ static Fields join_subquery(Attacher *a, const Subquery *subquery, const Guard *
     Fields results = fields_for(b->maker, values);
     EACH (field, shared) APPEND(b->arena, &values, field_expr(b->arena, *field));
     right = rel_project(b->maker, right, values, fields_concat(b->arena, results, shared));
+    if (!correlated && !guard && rel_is_one_row(a->rows)) {
+        a->rows = exists ? row_or_null(b, right) : right;
+        return a->rows->fields;
+    }
     JoinKind kind = correlated || guard || exists ? JOIN_LEFT : JOIN_INNER;
     a->rows = join_back(b, kind, a->rows, right, shared, NULL);
     return results;

@@ -214,3 +214,32 @@ def test_a_file_that_is_split_in_two_keeps_its_order(big):
     assert first_column(big, "/bad.csv") == list(range(0, ROWS, 10))
     assert first_column(big, "/good.csv") == [i for i in range(ROWS) if i % 10]
     assert first_column(big, "/copy.csv") == list(range(ROWS))
+
+
+def test_a_slow_kernel_remembers_its_results(lake):
+    """More values than a batch's search takes, which drift until a memo is full."""
+    numbers = [i // 8 + i * 7919 % 900 for i in range(160_000)]
+    lake.write(
+        "/in.csv", "".join(f'{n},"{"x" * (n % 20)}{n}"\n' if n % 7 else f"{n},\n" for n in numbers)
+    )
+    lake.usql(
+        """@in = EXTRACT n int, s string FROM "/in.csv" USING Extractors.Csv();
+        OUTPUT (SELECT s == null ? "" : Regex.Replace(s, "x", "yz") AS s,
+                       ((Func<string, string>) (e => e?.Length > 9 ? e.ToUpper() : null))(s) AS t,
+                       n.ToString("N2") AS n FROM @in)
+        TO "/out.csv" USING Outputters.Tsv(quoting: false);""",
+        "--threads",
+        "1",
+    )
+    texts = ["x" * (n % 20) + str(n) if n % 7 else "" for n in numbers]
+    assert lake.file("/out.csv").read_text().splitlines() == [
+        f"{s.replace('x', 'yz')}\t{s.upper() * (len(s) > 9)}\t{n:,.2f}"
+        for n, s in zip(numbers, texts, strict=True)
+    ]
+
+
+def test_a_long_case_computes_only_the_chosen_arm(lake):
+    arms = "".join(f"WHEN {n} THEN CONCAT(s, {n} / (n - {n + 1})) " for n in range(70))
+    values = "(1, 'a long first text '), (69, NULL), (70, 'b'), (NULL, 'c')"
+    query = f"SELECT CASE n {arms} ELSE s END FROM (VALUES {values}) AS v (n, s) ORDER BY n"
+    assert lake.rows(query) == [("c",), ("a long first text -1",), ("-69",), ("b",)]
