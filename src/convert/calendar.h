@@ -43,8 +43,10 @@ static inline int32_t days_from_civil(int year, int month, int day) {
     return (int32_t)days + day - 1 - DAYS_FROM_MARCH_0_TO_1970;
 }
 
+// It counts from long ago, since a division without a sign is quicker.
 static inline int32_t days_from_timestamp(int64_t us) {
-    return (int32_t)(us / DAY_US - (us % DAY_US < 0));
+    const int64_t earlier_days = INT64_MAX / DAY_US;
+    return (int32_t)(((uint64_t)us + earlier_days * DAY_US) / DAY_US - earlier_days);
 }
 
 // Sunday is 0. 1970 began on a Thursday.

@@ -137,7 +137,7 @@ static Str guid_key(Builder *key, Str guid) {
     if (guid.len != strlen("xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx")) return guid;
     char *out = builder_reserve(key, 2 * sizeof offsets);
 #pragma GCC unroll 16
-    for (size_t i = 0; i < sizeof offsets; i++) out = mempcpy(out, guid.ptr + offsets[i], 2);
+    for (size_t i = 0; i < sizeof offsets; i++) memcpy(out + 2 * i, guid.ptr + offsets[i], 2);
     key->len = 2 * sizeof offsets;
     return builder_str(key);
 }

@@ -123,6 +123,15 @@ static bool match_step(const Like *like, const Step *step, Str *text) {
     return true;
 }
 
+static size_t find_among_few(Str text, Str wanted, size_t places) {
+    size_t last = wanted.len - 1;
+    for (size_t i = 0; i < places; i++) {
+        int differs = (text.ptr[i] ^ wanted.ptr[0]) | (text.ptr[i + last] ^ wanted.ptr[last]);
+        if (!differs && !memcmp(text.ptr + i, wanted.ptr, last)) return i;
+    }
+    return text.len;
+}
+
 // On short texts memmem spends its time preparing. This tries eight places at once, by the first
 // and the last byte.
 size_t text_find(Str text, Str wanted) {
@@ -130,10 +139,11 @@ size_t text_find(Str text, Str wanted) {
     const uint64_t each = 0x0101010101010101;
     if (text.len < wanted.len) return text.len;
     size_t places = text.len - wanted.len + 1;
-    if (places < 8 || text.len > SHORT_BYTES) {
+    if (text.len > SHORT_BYTES) {
         const char *found = memmem(text.ptr, text.len, wanted.ptr, wanted.len);
         return found ? (size_t)(found - text.ptr) : text.len;
     }
+    if (places < 8) return find_among_few(text, wanted, places);
     uint64_t first = (uint8_t)wanted.ptr[0] * each,
              last = (uint8_t)wanted.ptr[wanted.len - 1] * each;
     for (size_t i = 0; i < places; i += 8) {

@@ -59,20 +59,16 @@ enum { BY_COLLATION, BY_BYTES };
 static uint32_t mix(uint32_t sum, uint32_t next) { return (sum << 4 | sum >> 28) ^ next; }
 
 // Equal values have equal checksums. An int is its own.
-static uint32_t checksum_of(const Call *call, const Value *value, Builder *buffer) {
-    if (value->null) return INT32_MAX;
-    if (tsql_is_whole(value->type)) {
-        uint64_t bits = (uint64_t)value->integer;
-        return (uint32_t)(value->type.kind == TYPE_INT64 ? bits ^ bits >> 32 : bits);
-    }
-    if (type_is_real(value->type))
-        return (uint32_t)XXH3_64bits(&(double){value->real + 0.0}, sizeof(double));
-    if (!type_has_cells(value->type))
-        return (uint32_t)XXH3_64bits(&value->integer, sizeof value->integer);
-    bool by_bytes = call->function->variant == BY_BYTES && tsql_has_length(value->type);
-    Type type = value->type;
+static inline uint32_t checksum_of_exact(Type type, Int128 n) {
+    if (!tsql_is_whole(type)) return (uint32_t)XXH3_64bits(&n, sizeof n);
+    uint64_t bits = (uint64_t)n;
+    return (uint32_t)(type.kind == TYPE_INT64 ? bits ^ bits >> 32 : bits);
+}
+
+static uint32_t checksum_of_text(const Call *call, Type type, Str text, Builder *buffer) {
+    bool by_bytes = call->function->variant == BY_BYTES && tsql_has_length(type);
     if (by_bytes) type.collation = COLLATION_KEEPS_CASE;
-    Str key = collation_match_key(buffer, type, value->text);
+    Str key = collation_match_key(buffer, type, text);
     if (!by_bytes) return key.len ? (uint32_t)XXH3_64bits(key.ptr, key.len) : 0;
     uint32_t sum = 0;
     for (size_t i = 0; i < key.len; i++) sum = mix(sum, (uint8_t)key.ptr[i]);
@@ -82,17 +78,21 @@ static uint32_t checksum_of(const Call *call, const Value *value, Builder *buffe
 static bool checksum_kernel(Call *call) {
     Builder buffer = {.arena = call->arena};
     uint32_t *sums = memset(call->result.data, 0, call->rows * sizeof *sums);
-    for (const Vector *arg = call->args; arg < call->args + call->arg_count; arg++) {
-        bool is_integer = !type_has_cells(arg->type) && !type_is_real(arg->type);
-        Value value = {.type = arg->type};
+    for (size_t i = 0; i < call->arg_count; i++) {
+        Vector v = call->args[i];
         for (size_t row = 0; row < call->rows; row++) {
-            if (is_integer) {
-                value.null = vector_is_null(arg, row);
-                value.integer = vector_integer(arg, row);
+            uint32_t next;
+            if (vector_is_null(&v, row)) {
+                next = INT32_MAX;
+            } else if (type_has_cells(v.type)) {
+                next = checksum_of_text(call, v.type, vector_text(&v, row), &buffer);
+            } else if (type_is_real(v.type)) {
+                next = (uint32_t)XXH3_64bits(&(double){vector_get(&call->args[i], row).real + 0.0},
+                                             sizeof(double));
             } else {
-                value = vector_get(arg, row);
+                next = checksum_of_exact(v.type, vector_integer(&v, row));
             }
-            sums[row] = mix(sums[row], checksum_of(call, &value, &buffer));
+            sums[row] = mix(sums[row], next);
         }
     }
     return true;
