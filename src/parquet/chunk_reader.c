@@ -1,9 +1,8 @@
 #include "parquet/chunk_reader.h"
 
-#include <snappy-c.h>
-
 #include "base/utf8.h"
 #include "parquet/chunk.h"
+#include "parquet/decompress.h"
 #include "parquet/hybrid.h"
 #include "parquet/thrift_reader.h"
 
@@ -69,11 +68,9 @@ bool chunk_page_measure(Str start, size_t *bytes, size_t *rows) {
 }
 
 static bool inflate_page(Str *rest, const PageHeader *header, Buffer *out) {
-    size_t size = header->bytes;
-    TRY(snappy_uncompress(rest->ptr, header->compressed_bytes, buffer_reuse(out, size), &size) ==
-        SNAPPY_OK);
-    *rest = str_slice(*rest, header->compressed_bytes, rest->len);
-    return size == header->bytes;
+    Str packed = str_slice(*rest, 0, header->compressed_bytes);
+    *rest = str_slice(*rest, packed.len, rest->len);
+    return decompress_page(packed, header->bytes, out);
 }
 
 static bool is_utf8(const char *start, const char *end) {

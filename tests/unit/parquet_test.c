@@ -7,6 +7,7 @@
 
 #include "parquet/bounds.h"
 #include "parquet/compress.h"
+#include "parquet/decompress.h"
 #include "parquet/hybrid.h"
 #include "parquet/schema.h"
 #include "parquet/values.h"
@@ -84,6 +85,16 @@ static void test_hybrid_runs_decode(void **state) {
 }
 
 // Gives the compressed size.
+static void assert_own_reader_agrees(const Buffer *packed, size_t size) {
+    Buffer *own = new_buffer();
+    size_t length = size;
+    char *read = arena_alloc(arena, size);
+    bool is_sound =
+        snappy_uncompress(packed->ptr, packed->len, read, &length) == SNAPPY_OK && length == size;
+    assert_int_equal(decompress_page(buffer_str(packed), size, own), is_sound);
+    assert_true(!is_sound || str_equal(buffer_str(own), (Str){read, size}));
+}
+
 static size_t assert_snappy_reads(Str head, Str body, Physical content) {
     Buffer *out = new_buffer();
     compress_page(&(Compressor){.content = content}, out, head, body);
@@ -92,6 +103,9 @@ static size_t assert_snappy_reads(Str head, Str body, Physical content) {
     assert_int_equal(snappy_uncompress(out->ptr, out->len, read, &length), SNAPPY_OK);
     assert_true(str_equal((Str){read, head.len}, head));
     assert_true(str_equal((Str){read + head.len, length - head.len}, body));
+    assert_own_reader_agrees(out, length);
+    out->ptr[(size_t)random() % MIN(out->len, 200)] = (char)random();
+    assert_own_reader_agrees(out, length);
     return out->len;
 }
 
