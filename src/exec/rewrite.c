@@ -2,7 +2,7 @@
 
 bool rewrite_files(Work *work, const Table *table, Ints chosen, DataFiles *written, Diag *diag) {
     Transaction *t = work->environment.transaction;
-    TableTarget target = {work->environment.store, .table = table};
+    TableTarget target = {work->environment.store, .table = table, .compacts = true};
     Table *part = table_without_files(work->arena, table);
     EACH (index, chosen) {
         TRY(catalog_remove_file(t, table, &table->files.items[*index], diag));

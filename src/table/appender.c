@@ -21,19 +21,21 @@ static bool begin_file(void *appender, Arena *arena, StreamedFile *file, Diag *d
 Appender *appender_open(Arena *arena, Runtime *runtime, const TableTarget *target,
                         const RowFormat *format) {
     const Layout *layout = &target->table->layout;
-    bool any_bucket = layout->distribution == DISTRIBUTION_ROUND_ROBIN ||
-                      layout->distribution == DISTRIBUTION_REPLICATE;
-    if (!any_bucket || !layout->buckets || layout->clustered.count ||
-        layout->partition_columns.count || layout->ranges.partitioned)
+    bool keeps_order = layout->clustered.count;
+    if (layout->distribution_key.count || layout->partition_columns.count ||
+        layout->ranges.partitioned || (keeps_order && target->compacts))
         return NULL;
+    // Only sorted rows settle the number of buckets.
+    if (!keeps_order && !layout->buckets && layout->distribution != DISTRIBUTION_NONE) return NULL;
     Appender *a = CLONE(arena, (Appender){target, .format = format});
     a->streamer = streamer_open(arena_open(arena),
                                 (Streaming){runtime, target->table->columns, &format->schema, false,
-                                            begin_file, .context = a});
+                                            begin_file, .context = a, .keeps_order = keeps_order});
     return a;
 }
 
 bool appender_write(Appender *a, int worker, const Batch *batch, Diag *diag) {
+    if (a->target->rows_encoded) *a->target->rows_encoded += batch->rows;
     return streamer_write(a->streamer, worker, batch, diag);
 }
 
@@ -41,8 +43,9 @@ bool appender_write(Appender *a, int worker, const Batch *batch, Diag *diag) {
 // left off.
 static BucketRuns share_out(Arena *arena, int buckets, int64_t rows_before, int64_t rows) {
     BucketRuns runs = {0};
-    int64_t first = 0, next_in_turn = rows_before % buckets;
+    int64_t first = 0;
     for (int bucket = 0; bucket < buckets; bucket++) {
+        int64_t next_in_turn = rows_before % buckets;
         int64_t count =
             rows / buckets + ((bucket + buckets - next_in_turn) % buckets < rows % buckets);
         if (count) APPEND(arena, &runs, (BucketRun){bucket, first, count});
@@ -51,17 +54,19 @@ static BucketRuns share_out(Arena *arena, int buckets, int64_t rows_before, int6
     return runs;
 }
 
-bool appender_finish(Appender *a, Arena *results, DataFiles *files, Diag *diag) {
+bool appender_finish(Appender *a, const Layout *settled, Arena *results, DataFiles *files,
+                     Diag *diag) {
     const Table *table = a->target->table;
     StreamedFiles streamed;
     TRY(streamer_finish(a->streamer, &streamed, diag));
     int64_t rows_before = target_rows_before(a->target);
+    EACH (file, *files) rows_before += file->rows;
     EACH (file, streamed) {
         DataFile data = {.path = file->name,
                          .size = (int64_t)file->size,
                          .rows = (int64_t)file->rows,
-                         .layout_id = layout_id(&table->layout, table->columns)};
-        data.buckets = share_out(results, table->layout.buckets, rows_before, data.rows);
+                         .layout_id = settled->buckets ? layout_id(settled, table->columns) : 0};
+        data.buckets = share_out(results, settled->buckets, rows_before, data.rows);
         data.stats = file_stats(results, &data, file->groups, a->format, (Ints){0});
         APPEND(results, files, data);
         rows_before += data.rows;

@@ -1,5 +1,5 @@
-// Writes the rows of a table that gives them no order: one with no clustered key and no partitions,
-// in which any row may lie in any bucket.
+// Writes rows as they arrive, in a table that has no partitions and lets any row lie in any bucket.
+// With a clustered key, each worker's rows must come in its order, and go to files of their own.
 #pragma once
 
 #include "table/sort/row_format.h"
@@ -11,5 +11,6 @@ typedef struct Appender Appender;
 Appender *appender_open(Arena *arena, Runtime *runtime, const TableTarget *target,
                         const RowFormat *format);
 MUST_USE bool appender_write(Appender *a, int worker, const Batch *batch, Diag *diag);
-// Makes the files durable, and describes them in `results`.
-MUST_USE bool appender_finish(Appender *a, Arena *results, DataFiles *files, Diag *diag);
+// Makes the files durable, and adds them in `results` to those that the insert has in `files`.
+MUST_USE bool appender_finish(Appender *a, const Layout *settled, Arena *results, DataFiles *files,
+                              Diag *diag);

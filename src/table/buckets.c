@@ -120,12 +120,12 @@ Regroup *buckets_regroup(const Buckets *b) {
     return layout_is_hashed(&b->layout) ? regroup_by_remainder : regroup_by_range;
 }
 
-static int choose_count(const Buckets *b) {
+static int choose_count(const Buckets *b, double share) {
     if (b->layout.declared_buckets) return b->layout.declared_buckets;
     uint64_t largest = 0;
     for (size_t i = 0; i < b->partitions.count; i++)
         largest = MAX(largest, partition_tally(b, i).bytes);
-    return settle_bucket_count(largest);
+    return settle_bucket_count((uint64_t)((double)largest / share));
 }
 
 static bool choose_boundaries(Buckets *b, Sorter *sorter, Arena *results, Diag *diag) {
@@ -143,12 +143,12 @@ static bool choose_boundaries(Buckets *b, Sorter *sorter, Arena *results, Diag *
     return ok;
 }
 
-bool buckets_settle(Buckets *b, const Layout *latest, Sorter *sorter, Tuples partitions,
-                    Arena *results, const Layout **out, Diag *diag) {
+bool buckets_settle(Buckets *b, const Layout *latest, Sorter *sorter, double share,
+                    Tuples partitions, Arena *results, const Layout **out, Diag *diag) {
     b->partitions = partitions;
     if (b->settles) b->layout = *latest;
     if (!is_settled(&b->layout)) {
-        b->layout.buckets = choose_count(b);
+        b->layout.buckets = choose_count(b, share);
         if (b->layout.distribution == DISTRIBUTION_RANGE)
             TRY(choose_boundaries(b, sorter, results, diag));
     }

@@ -18,8 +18,8 @@ void buckets_assign(const Buckets *b, Routed *routed, Arena *arena);
 void buckets_tally(Buckets *b, int worker, RowRefs rows);
 
 // After the last row: settles what `latest`, the insert's layout as it now is, leaves open. The
-// result lives in `results`.
-MUST_USE bool buckets_settle(Buckets *b, const Layout *latest, Sorter *sorter, Tuples partitions,
-                             Arena *results, const Layout **out, Diag *diag);
+// sorter has `share` of the insert's rows. The result lives in `results`.
+MUST_USE bool buckets_settle(Buckets *b, const Layout *latest, Sorter *sorter, double share,
+                             Tuples partitions, Arena *results, const Layout **out, Diag *diag);
 // Takes all rows in order. Under ROUND ROBIN, gives each bucket an equal run of their partition.
 void buckets_share_out(Buckets *b, RowRefs sorted);

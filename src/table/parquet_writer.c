@@ -75,9 +75,10 @@ bool parquet_writer_open(Arena *arena, Runtime *runtime, const ParquetTarget *ta
                                                     *target,
                                                     .arena = arena_open(arena)});
     EACH (column, target->columns) TRY(add_column(w, column, diag));
-    w->streamer = streamer_open(
-        w->arena, (Streaming){runtime, target->columns, &w->schema, true, begin_file, w,
-                              target->group_rows, target->group_bytes, !target->as_stored});
+    w->streamer =
+        streamer_open(w->arena, (Streaming){runtime, target->columns, &w->schema, true, begin_file,
+                                            w, target->group_rows, target->group_bytes,
+                                            .for_show = !target->as_stored});
     *out = &w->sink;
     return true;
 }

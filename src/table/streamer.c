@@ -21,6 +21,7 @@ typedef struct {
     size_t rows;
     ChunkEncoder *encoder;
     Buffer encoded;
+    size_t file;  // Its latest, counted from 1.
 } Worker;
 
 struct Streamer {
@@ -148,13 +149,16 @@ static bool begin_file(Streamer *s, Diag *diag) {
     return true;
 }
 
-static bool place_group(Streamer *s, RowGroup *group, size_t bytes, OutFile **out, Diag *diag) {
-    bool has_room = s->files.count &&
-                    (s->work.one_file || s->files.items[s->files.count - 1].size < FILE_BYTES);
-    TRY(has_room || begin_file(s, diag));
-    StreamedFile *file = &s->files.items[s->files.count - 1];
+static bool place_group(Streamer *s, Worker *worker, RowGroup *group, OutFile **out, Diag *diag) {
+    if (!s->work.keeps_order) worker->file = s->files.count;
+    if (!worker->file ||
+        (!s->work.one_file && s->files.items[worker->file - 1].size >= FILE_BYTES)) {
+        TRY(begin_file(s, diag));
+        worker->file = s->files.count;
+    }
+    StreamedFile *file = &s->files.items[worker->file - 1];
     group->offset = file->size;
-    file->size += bytes;
+    file->size += worker->encoded.len;
     file->rows += group->rows;
     APPEND(s->arena, &file->groups, *group);
     *out = file->out;
@@ -179,7 +183,7 @@ static bool write_group(Streamer *s, Worker *worker, Diag *diag) {
     }
     OutFile *out;
     pthread_mutex_lock(&s->lock);
-    bool ok = place_group(s, &group, worker->encoded.len, &out, diag);
+    bool ok = place_group(s, worker, &group, &out, diag);
     pthread_mutex_unlock(&s->lock);
     return ok && out_file_write(out, group.offset, buffer_str(&worker->encoded), diag);
 }
@@ -245,7 +249,9 @@ static bool write_rest(void *streamer, size_t index, int worker, Diag *diag) {
 }
 
 bool streamer_finish(Streamer *s, StreamedFiles *files, Diag *diag) {
-    TRY(runtime_parallel(s->work.runtime, (size_t)s->work.runtime->threads, write_rest, s, diag));
+    size_t workers = (size_t)s->work.runtime->threads;
+    while (workers && !s->workers[workers - 1].rows) workers--;
+    TRY(runtime_parallel(s->work.runtime, workers, write_rest, s, diag));
     if (s->work.one_file && !s->files.count) TRY(begin_file(s, diag));
     EACH (file, s->files) {
         Builder footer = {.arena = s->arena};

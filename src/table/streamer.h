@@ -24,6 +24,7 @@ typedef struct {
     void *context;
     size_t group_rows, group_bytes;  // Lower limits for a row group than the usual, if not 0.
     bool for_show;                   // Offsets become the text that T-SQL shows.
+    bool keeps_order;  // Workers share no file, so that each one's rows stay in order.
 } Streaming;
 
 typedef struct Streamer Streamer;

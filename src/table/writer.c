@@ -6,13 +6,16 @@
 #include "table/buckets.h"
 #include "table/draft.h"
 #include "table/output.h"
+#include "table/sort/ascent.h"
 #include "table/sort/intake.h"
 
-enum { HUDDLES = 1024 };
+// Rows that come in order are still sorted up to this much, so that a small insert is one file.
+enum { HUDDLES = 1024, LEAST_ASCENT_BYTES = 16 << 20 };
 
 typedef struct {
     Arena *arena, *batch_arena;
-    uint64_t rows_kept;
+    uint64_t rows_sorted, bytes_sorted, rows_appended;
+    Ascent ascent;
 } Worker;
 
 typedef struct {
@@ -23,7 +26,7 @@ typedef struct {
     RowFormat format;
     Worker *workers;
     RowPacker **packers;
-    Appender *appender;  // If there is one, nothing is packed or sorted.
+    Appender *appender;  // If there is one, it takes the rows that need no sorting.
     // The first rows set up the rest, since only then are the layout and the budget known.
     pthread_mutex_t lock;
     Router *router;
@@ -49,6 +52,7 @@ static bool start_worker(TableWriter *w, int index, Diag *diag) {
     pthread_mutex_unlock(&w->lock);
     TRY(ok);
     worker->batch_arena = arena_open(worker->arena);
+    ascent_open(&worker->ascent, worker->arena, &w->runtime->budget, &w->format.key);
     w->packers[index] = packer_open(worker->arena, w->runtime, &w->format, index);
     return true;
 }
@@ -90,12 +94,37 @@ static void huddle_groups(Routed *routed, Arena *arena) {
 typedef struct {
     Buckets *buckets;
     const uint32_t *groups;
+    uint64_t *bytes;
 } Grouping;
 
 static void place_in_groups(const void *context, int worker, RowRefs refs, size_t first) {
     const Grouping *grouping = context;
-    for (size_t i = 0; i < refs.count; i++) refs.items[i].group = grouping->groups[first + i];
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < refs.count; i++) {
+        refs.items[i].group = grouping->groups[first + i];
+        bytes += refs.items[i].size;
+    }
+    *grouping->bytes += bytes;
     buckets_tally(grouping->buckets, worker, refs);
+}
+
+static bool sort_batch(TableWriter *w, int index, const Batch *batch, Diag *diag) {
+    Worker *worker = &w->workers[index];
+    arena_reset(worker->batch_arena);
+    Routed routed;
+    TRY(router_route(w->router, batch, worker->batch_arena, &routed, diag));
+
+    worker->rows_sorted += routed.selection.count;
+    buckets_assign(w->buckets, &routed, worker->batch_arena);
+    huddle_groups(&routed, worker->batch_arena);
+    Intake intake = {w->runtime,
+                     w->target.table,
+                     w->sorter,
+                     w->packers[index],
+                     index,
+                     place_in_groups,
+                     &(Grouping){w->buckets, routed.groups, &worker->bytes_sorted}};
+    return take_rows_in(intake, routed.selection, diag);
 }
 
 static bool write_batch(Sink *sink, int index, const Batch *batch, Order order, Diag *diag) {
@@ -105,26 +134,14 @@ static bool write_batch(Sink *sink, int index, const Batch *batch, Order order, 
     assert(batch->rows <= BATCH_ROWS && batch->column_count == w->target.table->columns.count);
     if (!batch->rows) return true;
     TRY(runtime_check(w->runtime, diag) && check_nulls(w->target.table, batch, diag));
-    if (w->appender) {
-        worker->rows_kept += batch->rows;
-        return appender_write(w->appender, index, batch, diag);
+    if (!w->appender || w->format.key.parts.count) {
+        if (!w->packers[index]) TRY(start_worker(w, index, diag));
+        bool ascends = w->appender && ascent_holds(&worker->ascent, batch);
+        if (!ascends || worker->bytes_sorted < LEAST_ASCENT_BYTES)
+            return sort_batch(w, index, batch, diag);
     }
-    if (!w->packers[index]) TRY(start_worker(w, index, diag));
-    arena_reset(worker->batch_arena);
-    Routed routed;
-    TRY(router_route(w->router, batch, worker->batch_arena, &routed, diag));
-
-    worker->rows_kept += routed.selection.count;
-    buckets_assign(w->buckets, &routed, worker->batch_arena);
-    huddle_groups(&routed, worker->batch_arena);
-    Intake intake = {w->runtime,
-                     w->target.table,
-                     w->sorter,
-                     w->packers[index],
-                     index,
-                     place_in_groups,
-                     &(Grouping){w->buckets, routed.groups}};
-    return take_rows_in(intake, routed.selection, diag);
+    worker->rows_appended += batch->rows;
+    return appender_write(w->appender, index, batch, diag);
 }
 
 static bool write_sorted(void *writer, RowRefs rows, Diag *diag) {
@@ -133,15 +150,16 @@ static bool write_sorted(void *writer, RowRefs rows, Diag *diag) {
     return output_write(w->output, rows, diag);
 }
 
-static bool write_files(TableWriter *w, const Layout **layout, DataFiles *files, Diag *diag) {
-    if (w->appender) return appender_finish(w->appender, w->results, files, diag);
+static bool write_held_rows(TableWriter *w, double share, const Layout **layout, DataFiles *files,
+                            Diag *diag) {
     packers_publish(w->packers, w->arena, w->runtime, &w->format);
     for (int i = 0; i < w->runtime->threads; i++) {
         if (w->workers[i].arena) arena_close(w->workers[i].arena);
     }
     Tuples partitions = router_partitions(w->router);
     TRY(sorter_seal(w->sorter, diag));
-    TRY(buckets_settle(w->buckets, *layout, w->sorter, partitions, w->results, layout, diag));
+    TRY(buckets_settle(w->buckets, *layout, w->sorter, share, partitions, w->results, layout,
+                       diag));
     w->output =
         output_open(w->arena, w->results, w->runtime, &w->target, *layout, &w->format, partitions);
     return sorter_drain(w->sorter, write_sorted, w, diag) && output_finish(w->output, files, diag);
@@ -149,10 +167,17 @@ static bool write_files(TableWriter *w, const Layout **layout, DataFiles *files,
 
 static bool finish(Sink *sink, Diag *diag) {
     TableWriter *w = (TableWriter *)sink;
-    for (int i = 0; i < w->runtime->threads; i++) sink->rows_written += w->workers[i].rows_kept;
+    uint64_t sorted = 0, appended = 0;
+    for (int i = 0; i < w->runtime->threads; i++) {
+        sorted += w->workers[i].rows_sorted;
+        appended += w->workers[i].rows_appended;
+    }
+    sink->rows_written += sorted + appended;
     const Layout *layout = target_layout(&w->target);
     DataFiles files = {0};
-    bool ok = !sink->rows_written || write_files(w, &layout, &files, diag);
+    bool ok = !sorted || write_held_rows(w, (double)sorted / (double)(sorted + appended), &layout,
+                                         &files, diag);
+    ok = ok && (!appended || appender_finish(w->appender, layout, w->results, &files, diag));
     arena_close(w->arena);
     TRY(ok);
     sink->files_written = files.count;

@@ -19,6 +19,7 @@ typedef struct {
     Values stray_partition;
     atomic_uint_fast64_t *rows_encoded;  // If not null, counts the rows that have reached a file.
     Draft *draft;                        // In place of `insert`, where there is no transaction.
+    bool compacts;                       // Few files matter more than a quick write.
 } TableTarget;
 
 // Only tarn tags a file, so its own code can read one that has a tag.

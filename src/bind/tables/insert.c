@@ -41,7 +41,7 @@ bool add_insert(Binder *b, TableTarget target, Rel *rows, Pos pos) {
 }
 
 bool add_rewrite(Binder *b, const Table *table, Rel *rows, Pos pos) {
-    TRY(add_insert(b, (TableTarget){.table = table}, rows, pos));
+    TRY(add_insert(b, (TableTarget){.table = table, .compacts = true}, rows, pos));
     b->job->writes.items[table_state(b, table)->insert - 1].uncounted = true;
     return true;
 }

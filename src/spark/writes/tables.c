@@ -34,7 +34,7 @@ void wire_table_target(Wire *w, TableTarget *t) {
     WIRE_STRUCT(TableTarget, WIRE_LOCAL(w, t->store, wire_end(w)->store),
                 WIRE_AS(w, t->table, wire_table), WIRE_OMIT(t->insert), WIRE_NUMBER(w, t->stray),
                 WIRE_AS(w, t->stray_partition, wire_values), WIRE_OMIT(t->rows_encoded),
-                WIRE_OMIT(t->draft));
+                WIRE_OMIT(t->draft), WIRE_NUMBER(w, t->compacts));
 }
 
 static void wire_insert(Wire *w, Write *write) { wire_table_target(w, &write->table); }

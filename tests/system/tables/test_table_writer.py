@@ -259,6 +259,20 @@ def test_rows_of_megabytes_spill_on_many_threads(lake):
     assert [*zip(*file.rows.to_pydict().values(), strict=True)] == sorted(rows)
 
 
+def test_rows_in_order_skip_the_sort_until_the_order_breaks(lake):
+    keys = [*range(3000), *range(10), *range(3000, 3300)]
+    rows = [(k, f"{k:010000}") for k in keys]
+    insert(lake, "k int, s string", "(k) DISTRIBUTED BY ROUND ROBIN", rows, "--threads", "1")
+    held, appended = sorted(
+        (file.rows["k"].to_pylist() for file in files(lake)), key=lambda run: run[0]
+    )
+    assert held == sorted(held) and sorted(held + appended) == sorted(keys)
+    assert len(appended) > 1000 and appended == [*range(appended[0], appended[-1] + 1)]
+    assert bucket_sizes(lake) == [len(keys) // 2] * 2
+    lake.usql("ALTER TABLE T REBUILD;", "--threads", "1")
+    assert files(lake)[-1].rows["k"].to_pylist() == sorted(keys)
+
+
 SPILLED_ROWS = 300_000
 SPILLED_KEYS = {
     "shuffled": lambda n: n * 7919 % SPILLED_ROWS,
