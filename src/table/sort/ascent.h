@@ -5,7 +5,8 @@
 
 typedef struct {
     const SortKeyFormat *key;
-    Buffer latest, next;  // Normalized keys.
+    Buffer latest, next;  // Long keys.
+    uint64_t latest_word;
     bool broken;
 } Ascent;
 
