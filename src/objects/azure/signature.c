@@ -1,3 +1,4 @@
+// Shared Key signatures, and the SAS that lets the service read the source of a copy.
 #include "objects/azure/account.h"
 
 Str azure_signed_text(const HttpRequest *request, Pairs query, Str account, Arena *arena) {

@@ -1,3 +1,4 @@
+// AWS's Signature Version 4.
 #include "objects/s3/aws.h"
 
 enum { MOST_HASHED_BYTES = 1 << 20 };
