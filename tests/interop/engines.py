@@ -55,8 +55,11 @@ class Spark:
             "spark.driver.host": "127.0.0.1",
             "spark.driver.bindAddress": "127.0.0.1",
             "spark.driver.extraClassPath": f"{SPARK_JARS}/*",
-            # Short queries finish before the optimizing compiler pays for itself.
-            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
+            # Short queries finish before compiling or replanning them pays for itself.
+            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms1g",
+            "spark.sql.codegen.wholeStage": "false",
+            "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+            "spark.sql.adaptive.enabled": "false",
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
             "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
