@@ -21,7 +21,10 @@ CFLAGS ?= -O2 -ftree-vectorize -g
 endif
 
 LANGUAGE = -std=c17 -fsigned-char -D_GNU_SOURCE -Isrc -Iinclude -isystem $(DUCKDB_ROOT)/include
-XML_HEADERS = -isystem /usr/include/libxml2
+# These two are opened at run time, by names that change with Debian's releases.
+SONAME = $(shell objdump -p $$($(CC) -print-file-name=$1) | awk '/SONAME/ { print $$2 }')
+FORMATS = -isystem /usr/include/libxml2 \
+	-DXML_LIBRARY='"$(call SONAME,libxml2.so)"' -DAVRO_LIBRARY='"$(call SONAME,libavro.so)"'
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(CI),-Werror)
 # The program and the shared library are linked from the same objects.
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -pthread -fPIC -fvisibility=hidden
@@ -51,7 +54,7 @@ $(OUT)/unit/%: $(OUT)/objects/tests/unit/%.o $(UNIT_SUPPORT) $(OUT)/libtarn.a
 	@mkdir -p $(@D)
 	@$(COMPILE) -o $@ $^ $(LIBRARIES) -lcmocka
 
-$(OUT)/objects/src/formats/%.o $(OUT)/objects/src/usql/documents/%.o: LANGUAGE += $(XML_HEADERS)
+$(addprefix $(OUT)/objects/src/,formats/%.o usql/documents/%.o cluster/%.o): LANGUAGE += $(FORMATS)
 
 $(OUT)/objects/%.o: %.c Makefile | $(DUCKDB_ROOT)/include/duckdb.h
 	@echo "cc $<" && mkdir -p $(@D)
@@ -101,7 +104,7 @@ lint: | setup-lint $(DUCKDB_ROOT)/include/duckdb.h
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
-		xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(XML_HEADERS) -fno-caret-diagnostics
+		xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(FORMATS) -fno-caret-diagnostics
 
 bench: build/tarn | setup-bench
 	$(PYTHON) -m bench $(ARGS)

@@ -11,7 +11,7 @@
 #include "cluster/cluster.h"
 
 // Those that a vertex may open when it first needs them. One that is missing here is missed there.
-static const char *const opened_later[] = {"libcurl.so.4", "libxml2.so.2", "libavro.so.23"};
+static const char *const opened_later[] = {"libcurl.so.4", XML_LIBRARY, AVRO_LIBRARY};
 // The C library's parts belong with the worker's own loader.
 static const char c_library[] =
     "libc.so.6 libm.so.6 libmvec.so.1 libdl.so.2 libpthread.so.0 librt.so.1 libresolv.so.2 "

@@ -260,7 +260,7 @@ static bool read_defaults(Arena *arena, AvroExtraction *e, Str schema, Diag *dia
 
 static bool load_avro(Diag *diag) {
     static const Symbol symbols[] = {AVRO_FUNCTIONS(SYMBOL){0}};
-    return library_load("libavro.so.23", "libavro23", symbols, diag);
+    return library_load(AVRO_LIBRARY, "libavro-dev", symbols, diag);
 }
 
 // The extraction may have come from another process.

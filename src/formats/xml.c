@@ -29,7 +29,7 @@ bool xml_begin(Diag *diag) {
     static _Thread_local bool ready;
     first_error.message[0] = 0;
     if (ready) return true;
-    TRY(library_load("libxml2.so.2", "libxml2", symbols, diag));
+    TRY(library_load(XML_LIBRARY, "libxml2", symbols, diag));
     pthread_once(&once, libxml.xmlInitParser);
     libxml.xmlSetStructuredErrorFunc(NULL, (xmlStructuredErrorFunc)note_error);
     libxml.xmlSetGenericErrorFunc(NULL, ignore_message);

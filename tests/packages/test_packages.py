@@ -91,6 +91,14 @@ def test_the_main_job(prefix, user):
         assert "Permission is hereby" in (prefix / "share/doc/tarn/licences" / name).read_text()
 
 
+def test_the_demo_prints_one_line_for_each_job():
+    printed = subprocess.check_output(["make", "demo"], cwd=ROOT, text=True)
+    jobs = re.findall(r"^  (\w+) +([\d,]+) rows read +([\d,]+) written  [\d.]+ s$", printed, re.M)
+    assert [job[0] for job in jobs] == ["Monday", "Tuesday", "Wednesday", "2025", "Summer"]
+    assert jobs[3][1:] == ("3,000,000", "3,000,000")
+    assert "\n  It opened 3 of the 13 partitions" in printed
+
+
 def test_the_library_example(user):
     printed = user(r"""
         printf 'meter,litres\n2,5\n1,20\n2,6\n3,1\n' >readings.csv

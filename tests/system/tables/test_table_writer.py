@@ -273,7 +273,7 @@ def test_rows_in_order_skip_the_sort_until_the_order_breaks(lake):
     assert files(lake)[-1].rows["k"].to_pylist() == sorted(keys)
 
 
-SPILLED_ROWS = 300_000
+SPILLED_ROWS = 75_000
 SPILLED_KEYS = {
     "shuffled": lambda n: n * 7919 % SPILLED_ROWS,
     "sorted": lambda n: n,
@@ -294,7 +294,7 @@ SPILLED_KEYS = {
 )
 def test_more_rows_than_memory_holds_keep_their_order(lake, keys, kind, scheme):
     form = int if kind == "int" else "customer {:09}".format
-    rows = [(form(SPILLED_KEYS[keys](n)), n, f"{n:0350}") for n in range(SPILLED_ROWS)]
+    rows = [(form(SPILLED_KEYS[keys](n)), n, f"{n:01400}") for n in range(SPILLED_ROWS)]
     layout = f"(k) DISTRIBUTED BY {scheme}"
     insert(lake, f"k {kind}, n int, filler string", layout, rows, "--memory", "100MB")
 
