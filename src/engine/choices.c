@@ -5,7 +5,7 @@
 #include "base/pack.h"
 #include "engine/internal.h"
 
-enum { LEAST_ARMS = 16, LEAST_TEXT_KEYS = 2, LEAST_FUSED_ARMS = 64 };
+enum { LEAST_ARMS = 16, LEAST_TEXT_KEYS = 2 };
 
 typedef struct {
     Str key, result;  // As items of base/pack.h.
@@ -76,7 +76,9 @@ static bool is_computed_text(const Expr *e) {
 static const Expr *choices_call(Arena *arena, Choices *c, Type type, const Expr *subject, Pos pos) {
     const Expr *call = expr_call(arena, &c->function, type, EXPRS(arena, subject), pos);
     bool is_key = subject->kind == EXPR_CALL && subject->function->match_key;
-    return is_key && subject->args.items[0]->kind == EXPR_COLUMN ? fuse_kernels(arena, call) : call;
+    return is_key && subject->args.items[0]->kind == EXPR_COLUMN
+               ? fuse_arms(arena, type, NULL, EXPRS(arena, call))
+               : call;
 }
 
 const Expr *choices_of_in(Arena *arena, const Expr *e) {
@@ -115,7 +117,6 @@ const Expr *choices_of_case(Arena *arena, const Expr *e) {
     }
     APPEND(arena, &results, rest);
     if (all_constant) return choices_call(arena, c, e->type, subject, e->pos);
-    const Expr *chosen =
-        expr_choose(arena, e->type, choices_call(arena, c, TYPE(INT64), subject, e->pos), results);
-    return arms < LEAST_FUSED_ARMS ? chosen : fuse_kernels(arena, chosen);
+    const Expr *place = choices_call(arena, c, TYPE(INT64), subject, e->pos);
+    return fuse_arms(arena, e->type, place, results) ?: expr_choose(arena, e->type, place, results);
 }

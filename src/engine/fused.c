@@ -1,27 +1,39 @@
-// Makes one kernel of a whole expression. DuckDB then has nothing in it to plan, and if it reads
-// one column, all of it is computed once for each value.
+// Makes one kernel of whole expressions. DuckDB then has nothing in them to plan, and if they read
+// one column, all is computed once for each of its values.
 #include "engine/internal.h"
 #include "expr/compute.h"
+#include "expr/packed.h"
 
 typedef struct {
     Function function;  // First, so that its kernel can find the rest.
-    const Expr *body;
+    const Expr *place;  // Of each row's arm. Null if there is only one.
+    Exprs arms;
     Ints ids;  // Of the columns that are its arguments.
 } Fused;
 
-static bool compute_body(Call *call) {
-    const Fused *f = (const Fused *)call->function;
-    Ints rows = ints_reserve(call->arena, call->rows);
-    for (; rows.count < call->rows; rows.count++) rows.items[rows.count] = (int)rows.count;
+static bool compute_arm(Call *call, const Expr *arm, Ints rows) {
+    PickedRows picked = {((const Fused *)call->function)->ids, call->args, rows};
     Vector values;
-    TRY(expr_compute(call->arena, f->body, (PickedRows){f->ids, call->args, rows}, &values,
+    TRY(!rows.count || expr_compute(call->arena, arm, picked, &values, call->diag));
+    for (size_t i = 0; i < rows.count; i++)
+        call_set_item(call, (size_t)rows.items[i], vector_item(&values, i));
+    return true;
+}
+
+static bool compute_arms(Call *call) {
+    const Fused *f = (const Fused *)call->function;
+    Ints all = ints_reserve(call->arena, call->rows);
+    for (; all.count < call->rows; all.count++) all.items[all.count] = (int)all.count;
+    if (!f->place) return compute_arm(call, f->arms.items[0], all);
+    Vector places;
+    TRY(expr_compute(call->arena, f->place, (PickedRows){f->ids, call->args, all}, &places,
                      call->diag));
-    memcpy(call->result.valid, values.valid, (call->rows + 63) / 64 * sizeof *values.valid);
-    if (type_has_cells(values.type)) {
-        EACH_ROW (row, call) call_set_text(call, row, vector_text(&values, row));
-    } else {
-        memcpy(call->result.data, values.data, call->rows * type_width(values.type));
+    Ints *rows = NEW_ARRAY(call->arena, Ints, f->arms.count);
+    EACH (row, all) {
+        Ints *own = &rows[((int64_t *)places.data)[*row]];
+        APPEND(call->arena, own, *row);
     }
+    for (size_t i = 0; i < f->arms.count; i++) TRY(compute_arm(call, f->arms.items[i], rows[i]));
     return true;
 }
 
@@ -32,12 +44,18 @@ static void add_columns(Arena *arena, const Expr *e, Ints *ids, Exprs *columns) 
     APPEND(arena, columns, e);
 }
 
-const Expr *fuse_kernels(Arena *arena, const Expr *e) {
-    if (!expr_is_computable(e)) return e;
-    Fused *f = CLONE(arena, (Fused){{"an expression", .kernel = compute_body, .sees_null = true,
-                                     .safe = !e->can_fail, .varies = e->varies},
-                                    .body = e});
-    Exprs columns = {0};
-    add_columns(arena, e, &f->ids, &columns);
-    return expr_call(arena, &f->function, e->type, columns, e->pos);
+const Expr *fuse_arms(Arena *arena, Type type, const Expr *place, Exprs arms) {
+    Fused *f =
+        CLONE(arena, (Fused){{"CASE", .kernel = compute_arms, .sees_null = true, .safe = true},
+                             place,
+                             .arms = arms});
+    Exprs parts = exprs_from(arena, arms.items, arms.count), columns = {0};
+    if (place) APPEND(arena, &parts, place);
+    EACH (part, parts) {
+        if (!expr_is_computable(*part)) return NULL;
+        f->function.safe &= !(*part)->can_fail;
+        f->function.varies |= (*part)->varies;
+        add_columns(arena, *part, &f->ids, &columns);
+    }
+    return expr_call(arena, &f->function, type, columns, arms.items[0]->pos);
 }
