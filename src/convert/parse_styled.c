@@ -60,6 +60,17 @@ static bool take_group(Reading *r) {
            (!strcmp(r->culture->group, "\u00A0") && take(r, STYLE_THOUSANDS, " "));
 }
 
+// Digits alone, or with a point after some of them, need no respelling.
+static bool is_plain(const Reading *r) {
+    bool takes_point = r->styles & STYLE_POINT && r->culture->point == '.';
+    for (size_t i = 0; i < r->rest.len; i++) {
+        if (is_digit_byte(r->rest.ptr[i])) continue;
+        TRY(takes_point && i && r->rest.ptr[i] == '.');
+        takes_point = false;
+    }
+    return r->rest.len;
+}
+
 static bool respell(Reading *r, Builder *out) {
     out->len = 0;
     builder_char(out, '+');
@@ -114,11 +125,12 @@ ParseResult parse_styled(Builder *scratch, Str text, NumberStyles styles, const 
         }
         return parse_bits(r.rest, 16, type, &out->integer);
     }
-    if (!respell(&r, scratch)) {
+    bool is_respelled = !is_plain(&r);
+    if (is_respelled && !respell(&r, scratch)) {
         bool is_word = type_is_real(type) && read_word(trim_blanks(text), culture, &out->real);
         return is_word ? PARSE_OK : PARSE_INVALID;
     }
-    text = builder_str(scratch);
+    if (is_respelled) text = builder_str(scratch);
     if (type_is_real(type)) return parse_real(text, type, 0, &out->real);
     if (type.kind == TYPE_DECIMAL) return parse_decimal(text, type, NUMBER_EXPONENT, &out->integer);
     ParseResult result = parse_decimal(text, DECIMAL(38, 0), NUMBER_EXPONENT, &out->integer);

@@ -56,27 +56,29 @@ static uint32_t hash_text(Str text) {
 
 static uint32_t fold(uint64_t bits) { return (uint32_t)(bits ^ bits >> 32); }
 
-static uint32_t hash_value(Value value) {
-    uint64_t bits = (uint64_t)value.integer;
-    switch (value.type.kind) {
+static inline uint32_t hash_row(const Vector *v, size_t row) {
+    switch (v->type.kind) {
     case TYPE_STRING:
-    case TYPE_GUID: return hash_text(value.text);
-    case TYPE_PACKED: return fold((uint64_t)moment_utc(moment_from_bytes(value.text)));
-    case TYPE_FLOAT:
-        return load_32(&(float){(float)value.real + 0.0F});  // Which drops a zero's sign.
-    case TYPE_DOUBLE: return fold(load_64(&(double){value.real + 0.0}));
-    case TYPE_TIMESTAMP: return fold(10 * (uint64_t)(value.integer - FIRST_TIMESTAMP_US));
+    case TYPE_GUID: return hash_text(vector_text(v, row));
+    case TYPE_PACKED: return fold((uint64_t)moment_utc(moment_from_bytes(vector_text(v, row))));
+    // Adding 0 drops a zero's sign.
+    case TYPE_FLOAT: return load_32(&(float){((const float *)v->data)[row] + 0.0F});
+    case TYPE_DOUBLE: return fold(load_64(&(double){((const double *)v->data)[row] + 0.0}));
+    default: break;
+    }
+    uint64_t bits = (uint64_t)vector_integer(v, row);
+    switch (v->type.kind) {
+    case TYPE_TIMESTAMP: return fold(10 * (bits - (uint64_t)FIRST_TIMESTAMP_US));
     case TYPE_TIMESPAN: return fold(10 * bits);
     case TYPE_CHAR: return (uint32_t)(bits | bits << 16);
-    default: return type_width(value.type) > sizeof(uint32_t) ? fold(bits) : (uint32_t)bits;
+    default: return type_width(v->type) > sizeof(uint32_t) ? fold(bits) : (uint32_t)bits;
     }
 }
 
 static bool hash_code(Call *call) {
-    EACH_ROW (row, call) {
-        Value value = vector_get(&call->args[0], row);
-        RESULT(call, uint32_t)[row] = value.null ? 0 : hash_value(value);
-    }
+    Vector v = call->args[0];
+    EACH_ROW (row, call)
+        RESULT(call, uint32_t)[row] = vector_is_null(&v, row) ? 0 : hash_row(&v, row);
     return true;
 }
 

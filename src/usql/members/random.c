@@ -15,9 +15,10 @@ static inline Numbers difference(Numbers a, Numbers b) {
     return n + (n >> 31 & INT32_MAX);
 }
 
-// Knuth's subtractive generator, seeded as .NET does.
-static void seed_state(const int32_t *seeds, size_t count, Numbers state[STATE_SIZE + 1]) {
-    Numbers next = (Numbers){0} + 1, last = {0};
+// The first two numbers of Knuth's subtractive generator, seeded as .NET does. Unrolled, it drops
+// the steps that neither depends on.
+static void draw(const int32_t *seeds, size_t count, Numbers drawn[2]) {
+    Numbers state[STATE_SIZE + 1], next = (Numbers){0} + 1, last = {0};
     for (size_t i = 0; i < count; i++)
         last[i] = 161803398 - (seeds[i] == INT32_MIN ? INT32_MAX : abs(seeds[i]));
     state[STATE_SIZE] = last;
@@ -28,45 +29,44 @@ static void seed_state(const int32_t *seeds, size_t count, Numbers state[STATE_S
         next = difference(last, next);
         last = *place;
     }
-    for (int round = 0; round < 4; round++) {
-#pragma GCC unroll 55
-        for (int i = 1; i <= STATE_SIZE; i++)
-            state[i] =
-                difference(state[i], state[(i + STATE_SIZE - LONG_LAG - 1) % STATE_SIZE + 1]);
+#pragma GCC unroll 220
+    for (int step = 0; step < 4 * STATE_SIZE; step++) {
+        Numbers *place = &state[step % STATE_SIZE + 1];
+        *place = difference(*place, state[(step + STATE_SIZE - LONG_LAG) % STATE_SIZE + 1]);
+    }
+#pragma GCC unroll 2
+    for (int i = 0; i < 2; i++) {
+        Numbers n = difference(state[i + 1], state[i + 1 + SHORT_LAG]);
+        drawn[i] = n + (n == INT32_MAX);  // True is -1.
     }
 }
 
-static int32_t draw(const Numbers *state, size_t lane, int number) {
-    int32_t n = difference(state[number], state[number + SHORT_LAG])[lane];
-    return n - (n == INT32_MAX);
-}
-
 // A range wider than an int takes its sign from a second draw.
-static double sample(const Numbers *state, size_t lane, int64_t range) {
-    int32_t first = draw(state, lane, 1);
+static double sample(const Numbers drawn[2], size_t lane, int64_t range) {
+    int32_t first = drawn[0][lane];
     if (range <= INT32_MAX) return first * (1.0 / INT32_MAX);
-    double n = draw(state, lane, 2) % 2 ? first : -first;
+    double n = drawn[1][lane] % 2 ? first : -first;
     return (n + (INT32_MAX - 1)) / (2.0 * INT32_MAX - 1);
 }
 
 // NextDouble(), Next(), Next(limit) or Next(least, limit).
 static bool next(Call *call) {
-    Numbers state[STATE_SIZE + 1] = {0};
+    Numbers drawn[2] = {0};
     for (size_t row = 0; row < call->rows; row++) {
         size_t lane = row % LANES;
-        if (!lane) seed_state(ARG(call, 0, int32_t) + row, MIN(call->rows - row, LANES), state);
+        if (!lane) draw(ARG(call, 0, int32_t) + row, MIN(call->rows - row, LANES), drawn);
         if (vector_is_null(&call->result, row)) continue;
         if (type_is_real(call->result.type)) {
-            RESULT(call, double)[row] = sample(state, lane, 0);
+            RESULT(call, double)[row] = sample(drawn, lane, 0);
         } else if (call->arg_count == 1) {
-            RESULT(call, int32_t)[row] = draw(state, lane, 1);
+            RESULT(call, int32_t)[row] = drawn[0][lane];
         } else {
             int64_t least = call->arg_count == 3 ? call_int(call, 1, row) : 0;
             int64_t range = call_int(call, call->arg_count - 1, row) - least;
             if (range < 0)
                 return THROW(call, E_BAD_ARGUMENT, "Next got a limit below its least value");
             RESULT(call, int32_t)
-            [row] = (int32_t)(least + (int64_t)(sample(state, lane, range) * (double)range));
+            [row] = (int32_t)(least + (int64_t)(sample(drawn, lane, range) * (double)range));
         }
     }
     return true;
