@@ -45,8 +45,7 @@ static bool run_on_keys(Call *call, Vector *varying, const Key *keys, size_t cou
     *varying = vector_new(call->arena, varying->type, count);
     for (size_t i = 0; i < count; i++) {
         if (keys[i].cell.len == NULL_LEN) vector_set_null(varying, i);
-        memcpy((char *)varying->data + i * width,
-               &keys[i].words[width < sizeof(Cell)], width);
+        memcpy((char *)varying->data + i * width, &keys[i].words[width < sizeof(Cell)], width);
     }
     if (!has_nulls) varying->valid = NULL;
     call->rows = count;
@@ -133,11 +132,12 @@ struct Memos {
     LIST(Memo) each;
 };
 
-static inline bool is_long(Cell cell) { return cell.len > CELL_INLINE_BYTES && cell.len != NULL_LEN; }
+static inline bool is_long(Cell cell) {
+    return cell.len > CELL_INLINE_BYTES && cell.len != NULL_LEN;
+}
 
 // New keys are added, but still borrow their text.
-SPECIALIZED void find_in_memo(Memo *m, Vector vector, size_t rows, uint16_t *places,
-                              size_t width) {
+SPECIALIZED void find_in_memo(Memo *m, Vector vector, size_t rows, uint16_t *places, size_t width) {
     for (size_t row = 0; row < rows; row++) {
         Key key = key_at(&vector, row, width);
         bool by_text = is_long(key.cell);
@@ -146,8 +146,9 @@ SPECIALIZED void find_in_memo(Memo *m, Vector vector, size_t rows, uint16_t *pla
                         (64 - MEMO_SLOT_BITS);
         for (; m->slots[slot]; slot++) {
             Key known = m->keys[m->slots[slot] - 1];
-            if (by_text ? known.words[0] == key.words[0] && !memcmp(known.cell.ptr, text.ptr, text.len)
-                        : same_in_place(known, key))
+            if (by_text
+                    ? known.words[0] == key.words[0] && !memcmp(known.cell.ptr, text.ptr, text.len)
+                    : same_in_place(known, key))
                 break;
         }
         if (UNLIKELY(!m->slots[slot])) {
