@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "catalog/bucket.h"
 
-enum { FIRST_BITS = 16, SHARE_OF_MEMORY = 8, PREFETCHED = 16 };
+enum { FIRST_BITS = 16, CACHED_BITS = 20, SHARE_OF_MEMORY = 8, PREFETCHED = 16 };
 // An entry is the high bits of a hash, and a bit for each of the keys that share them. Whole
 // numbers share with their neighbours, so that keys which were counted out take little room.
 enum { NEIGHBOURS = 16 };
@@ -42,10 +42,12 @@ static void resize(Sightings *s, int bits) {
 }
 
 static bool make_room(Sightings *s, size_t more) {
-    if (s->count + more <= (size_t)3 << (s->bits - 2)) return true;
-    TRY(sizeof(uint64_t) << (s->bits + 1) <= s->most_bytes);
-    resize(s, s->bits + 1);
-    return true;
+    bool can_grow = sizeof(uint64_t) << (s->bits + 1) <= s->most_bytes;
+    // Searches are shorter in an emptier set, which pays while it fits the cache.
+    size_t eighths = can_grow && s->bits < CACHED_BITS ? 3 : 6;
+    if (s->count + more <= eighths << (s->bits - 3)) return true;
+    if (can_grow) resize(s, s->bits + 1);
+    return can_grow;
 }
 
 static uint64_t entry_for(uint64_t hash, uint64_t number) {
