@@ -1,6 +1,5 @@
 """pyarrow reads the table writer's files: their values, order, bucket tags and statistics."""
 
-import csv
 import json
 import math
 import random
@@ -70,6 +69,11 @@ def spell(value):
     return value.hex() if isinstance(value, bytes) else value
 
 
+def field(value):
+    spelled = str(spell(value))
+    return f'"{spelled}"' if "," in spelled or not spelled else spelled
+
+
 def rank(value):
     """Sorts as tarn does: NaN above the numbers, and null last."""
     return (2, 0) if value is None else (1, 0) if value != value else (0, value)
@@ -77,7 +81,7 @@ def rank(value):
 
 def insert(lake, columns, layout, rows, *options, before="", clause=""):
     with lake.write("/in.csv", "").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(map(spell, row) for row in rows)
+        file.writelines(",".join(map(field, row)) + "\r\n" for row in rows)
     lake.usql(
         f"""CREATE TABLE IF NOT EXISTS T ({columns}, INDEX i CLUSTERED {layout}); {before}
         @rows = EXTRACT {columns} FROM "/in.csv" USING Extractors.Csv(nullEscape : "\\\\N");
