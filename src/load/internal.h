@@ -96,7 +96,7 @@ typedef struct {
     bool *streamed_files;     // Which of the target's hold rows of this batch; null if none can.
     Type watermark_type;      // The target's; TYPE_NULL if it has no such column yet.
     Gauge *gauge;
-    bool lacks_fixed_row[2], lacks_numbers, repeats_keys;
+    bool lacks_fixed_row[2], lacks_numbers, may_repeat_keys;
 
     LoadCounts counts;
     int64_t unseen_rows;  // With a watermark and no key.

@@ -23,14 +23,23 @@ static const Expr *is_given(Load *l, Stream s, int slot) {
     return expr_not(l->arena, expr_is_null(l->arena, stream_slot(l, s, slot)));
 }
 
-// Others may write to a plain table: its numbers, and its fixed rows, are whatever it has now.
+static bool is_snapshot(const Load *l) {
+    return l->task == TASK_LOAD && l->def->source == FROM_SNAPSHOT && !l->streamed_files;
+}
+
+// Others may write to a plain table.
+static bool is_surveyed(const Load *l) {
+    const Table *table = l->parts[TARGET].table;
+    return !table->files.count || !l->is_plain || l->design.surveyed == files_fingerprint(table);
+}
+
+// Its numbers, and its fixed rows, are whatever it has now.
 static bool survey_numbers(Load *l) {
     Binder *b = l->binder;
     const Table *table = l->parts[TARGET].table;
     if (!l->design.surrogate.len || l->task == TASK_FREE) return true;
     l->lacks_fixed_row[0] = l->lacks_fixed_row[1] = !table->files.count;
-    if (!table->files.count || !l->is_plain || l->design.surveyed == files_fingerprint(table))
-        return true;
+    if (is_surveyed(l)) return true;
     Rel *rows = table_scan(b, table, l->pos);
     const Expr *number, *key = column_in(l, rows, l->design.key.items[0]);
     TRY(bind_assign(b, column_in(l, rows, l->design.surrogate), NULLABLE(INT64), l->pos, &number));
@@ -53,9 +62,17 @@ static bool survey_numbers(Load *l) {
     l->lacks_fixed_row[0] = !cell_of(&found, 1);
     l->lacks_fixed_row[1] = !cell_of(&found, 2);
     l->lacks_numbers = cell_of(&found, 3);
+    return true;
+}
+
+// Only a lookup and a snapshot's shortcut need to know. The reducer sees the rows of its own keys.
+static bool survey_keys(Load *l) {
+    l->may_repeat_keys = !is_surveyed(l);
+    if (!l->may_repeat_keys || l->task != TASK_LOAD || !(l->design.surrogate.len || is_snapshot(l)))
+        return true;
     Values repeated;
-    TRY(find_repeated_key(l, table, l->design.key, &repeated));
-    l->repeats_keys = repeated.count;
+    TRY(find_repeated_key(l, l->parts[TARGET].table, l->design.key, &repeated));
+    l->may_repeat_keys = repeated.count;
     return true;
 }
 
@@ -133,7 +150,7 @@ static bool drop_unchanged(Load *l, Stream *incoming, Stream *target, Unchanged 
 static bool can_drop_unchanged(const Load *l) {
     const Table *target = l->parts[TARGET].table;
     EACH (file, target->files) TRY(file->rows >= 0);
-    return target->files.count && !is_on_cluster(l) && !l->lacks_numbers &&
+    return target->files.count && !is_on_cluster(l) && !l->lacks_numbers && !l->may_repeat_keys &&
            !part_rows(l, PARKED_ROWS) && !(l->lookups.count && design_has_versions(&l->design));
 }
 
@@ -141,12 +158,10 @@ static bool gather(Load *l, Stream incoming, Stream *out, Unchanged **unchanged)
     Stream all[PARTS + 1] = {0};
     TRY(stream_of_part(l, TARGET, &all[TARGET]) && stream_of_part(l, HISTORY, &all[HISTORY]) &&
         stream_of_part(l, STATE, &all[STATE]));
-    bool is_snapshot =
-        l->task == TASK_LOAD && l->def->source == FROM_SNAPSHOT && !l->streamed_files;
-    if (is_snapshot && can_drop_unchanged(l))
+    if (is_snapshot(l) && can_drop_unchanged(l))
         TRY(drop_unchanged(l, &incoming, &all[TARGET], unchanged));
-    bool takes_all = !incoming.rel || l->lacks_numbers || (is_snapshot && !*unchanged);
-    if (!takes_all && !is_snapshot) leave_unread(l, &all[TARGET]);
+    bool takes_all = !incoming.rel || l->lacks_numbers || (is_snapshot(l) && !*unchanged);
+    if (!takes_all && !is_snapshot(l)) leave_unread(l, &all[TARGET]);
     for (Part part = TARGET; part < PARTS; part++) {
         if (!all[part].rel) continue;
         if (!takes_all) TRY(stream_semi_join(l, &all[part], incoming, l->key));
@@ -171,7 +186,7 @@ bool run_keyed(Load *l, Stream incoming) {
     Binder *b = l->binder;
     Stream rows;
     Unchanged *unchanged = NULL;
-    TRY(survey_numbers(l) && gather(l, incoming, &rows, &unchanged));
+    TRY(survey_numbers(l) && survey_keys(l) && gather(l, incoming, &rows, &unchanged));
     if (!rows.rel) return true;
     TRY(lookups_join(l, &rows));
     Rel sort = {.kind = REL_SORT, .fields = rows.rel->fields, .fetch = FETCH_ALL};
@@ -183,7 +198,7 @@ bool run_keyed(Load *l, Stream incoming) {
     const Reducer *reducer;
     TRY(add_reducer(l, rows, unchanged, &reducer) && load_flush(l, NULL) &&
         (!reducer->spools.count || apply_spools(l, reducer, first_number)));
-    if (l->design.surrogate.len && l->task == TASK_LOAD && !l->repeats_keys)
+    if (l->task == TASK_LOAD && !l->may_repeat_keys)
         l->design.surveyed = files_fingerprint(l->parts[TARGET].table);
     return l->design.next_number == first_number || advance_identity(l);
 }
