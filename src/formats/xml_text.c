@@ -1,4 +1,5 @@
 // Nodes as text, spelled as .NET spells them.
+#include "convert/ascii_set.h"
 #include "convert/parse.h"
 #include "formats/xml.h"
 
@@ -69,6 +70,17 @@ static const Declared *declare(Builder *out, Arena *scratch, const xmlNs *space,
     return CLONE(scratch, (Declared){space, outer});
 }
 
+// XML reads every line end as a line feed, but libxml2's streaming parser omits that in CDATA.
+static void add_cdata(Builder *out, Str content) {
+    builder_add(out, STR("<![CDATA["));
+    for (;;) {
+        builder_add(out, take_until_in(&content, ascii_set("\r")));
+        if (!str_take_byte(&content, '\r')) break;
+        if (!str_starts_with(content, STR("\n"))) builder_char(out, '\n');
+    }
+    builder_add(out, STR("]]>"));
+}
+
 static void add_children(Builder *out, const xmlNode *parent, bool with_space,
                          const Declared *declared);
 
@@ -103,9 +115,7 @@ static void add_children(Builder *out, const xmlNode *parent, bool with_space,
         Str content = from_xml(node->type == XML_ELEMENT_NODE ? NULL : node->content);
         switch (node->type) {
         case XML_ELEMENT_NODE: add_element(out, node, with_space, declared); break;
-        case XML_CDATA_SECTION_NODE:
-            builder_format(out, "<![CDATA[%.*s]]>", STR_ARG(content));
-            break;
+        case XML_CDATA_SECTION_NODE: add_cdata(out, content); break;
         case XML_COMMENT_NODE: builder_format(out, "<!--%.*s-->", STR_ARG(content)); break;
         case XML_PI_NODE: builder_format(out, "<?%s %.*s?>", node->name, STR_ARG(content)); break;
         default:
