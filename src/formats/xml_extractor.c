@@ -42,9 +42,15 @@ static bool read_on(XmlReader *r) {
     r->size += piece.size;
     if (r->size <= r->most_size) return true;
     budget_exhausted(str_to_c(r->file.arena, in_file_path(r->file.file)), r->diag);
-    diag_hint(r->diag,
-              "XmlDomExtractor holds a whole file, unless all its paths are as a, a/b or @c.");
+    diag_hint(r->diag, r->stream ? "Each row's element is held whole. Raise --memory."
+                                 : "XmlDomExtractor holds a whole file, unless all its paths are "
+                                   "as a, a/b or @c.");
     return false;
+}
+
+// The bytes from `start` on become one tree.
+static void limit_tree(XmlReader *r, uint64_t start) {
+    r->most_size = start + r->file.runtime->memory_bytes / TREE_BYTES_PER_BYTE;
 }
 
 static int give_bytes(void *reader, char *out, int room) {
@@ -139,6 +145,7 @@ static bool fill_from_stream(void *reader, void *portion, ExtractedRows *rows, D
     while (r->status > 0 && has_room(r, rows)) {
         xmlNode *node = libxml.xmlTextReaderCurrentNode(r->stream);
         if (node) TRY(xml_refuse_entities(node->doc, path, diag));
+        limit_tree(r, r->size);
         if (!starts_row(r, node)) {
             r->status = libxml.xmlTextReaderRead(r->stream);
             continue;
@@ -189,7 +196,7 @@ static bool open_document(const Extraction *e, OpenFile file, void **reader, Dia
     TRY(open_reader(e, file, (XmlReader **)reader, diag));
     XmlReader *r = *reader;
     if (!r->size) return true;
-    r->most_size = file.runtime->memory_bytes / TREE_BYTES_PER_BYTE;
+    limit_tree(r, 0);
     xmlDoc *document =
         libxml.xmlReadIO(give_bytes, NULL, r, NULL, NULL, reading_options(r) | XML_PARSE_NOBLANKS);
     if (r->failed) libxml.xmlFreeDoc(document);

@@ -70,6 +70,14 @@ def test_a_row_must_fit_in_memory(lake):
     assert "line 1" in message and "so long a row" in message
 
 
+@pytest.mark.parametrize("extractor", ["XmlExtractor", "XmlDomExtractor"])
+def test_a_streamed_xml_row_must_fit_in_memory(lake, extractor):
+    lake.write("/in", "<r><p>" + f"<a>{'x' * 10000}</a>" * 1400 + "</p></r>")
+    message = lake.usql_error(EXTRACT.format(f'new {extractor}("p", null)'), "--memory", "100MB")
+    assert "element is held whole" in message
+    lake.usql(EXTRACT.format(f'new {extractor}("none", null)'), "--memory", "100MB")
+
+
 def test_gzip_inflation(lake):
     lake.write("/in", gzipped(b"x" * (8 << 20), 1000))
     assert "more than 1000 times" in lake.usql_error(EXTRACT.format("Extractors.Csv()"))
