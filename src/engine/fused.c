@@ -4,6 +4,9 @@
 #include "expr/compute.h"
 #include "expr/packed.h"
 
+// Each node takes a pass and a vector, where DuckDB has quicker ways with long lists.
+enum { MOST_NODES_IN_A_PART = 100 };
+
 typedef struct {
     Function function;  // First, so that its kernel can find the rest.
     const Expr *place;  // Of each row's arm. Null if there is only one.
@@ -44,6 +47,12 @@ static void add_columns(Arena *arena, const Expr *e, Ints *ids, Exprs *columns) 
     APPEND(arena, columns, e);
 }
 
+static bool fits_in(const Expr *e, int *nodes_left) {
+    TRY(--*nodes_left >= 0);
+    EACH (arg, e->args) TRY(fits_in(*arg, nodes_left));
+    return true;
+}
+
 const Expr *fuse_arms(Arena *arena, Type type, const Expr *place, Exprs arms) {
     Fused *f =
         CLONE(arena, (Fused){{"CASE", .kernel = compute_arms, .sees_null = true, .safe = true},
@@ -52,7 +61,8 @@ const Expr *fuse_arms(Arena *arena, Type type, const Expr *place, Exprs arms) {
     Exprs parts = exprs_from(arena, arms.items, arms.count), columns = {0};
     if (place) APPEND(arena, &parts, place);
     EACH (part, parts) {
-        if (!expr_is_computable(*part)) return NULL;
+        if (!fits_in(*part, &(int){MOST_NODES_IN_A_PART}) || !expr_is_computable(*part))
+            return NULL;
         f->function.safe &= !(*part)->can_fail;
         f->function.varies |= (*part)->varies;
         add_columns(arena, *part, &f->ids, &columns);

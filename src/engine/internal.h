@@ -140,7 +140,8 @@ Order current_source_order(void);
 const Expr *choices_of_case(Arena *arena, const Expr *e);
 const Expr *choices_of_in(Arena *arena, const Expr *e);
 
-// fused.c. As `expr_choose`, but `place` is null for one arm. Null if a part has no kernel.
+// fused.c. As `expr_choose`, but `place` is null for one arm. Null if a part is large, or
+// has no kernel.
 const Expr *fuse_arms(Arena *arena, Type type, const Expr *place, Exprs arms);
 
 // sql_expr.c, sql_scan.c, sql_rel.c
