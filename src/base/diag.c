@@ -11,6 +11,17 @@ static const struct { int exit_status, tsql_number; } errors[] = {ERROR_CODES(ER
 
 int error_exit_status(ErrorCode code) { return errors[code].exit_status; }
 
+static inline bool ends_line(char c, char next) {
+    return (c == '\n') | ((c == '\r') & (next != '\n'));
+}
+
+// A script may ask for each of its statements, so the loop is one that the compiler vectorizes.
+static int count_line_ends(Str text) {
+    int count = 0;
+    for (size_t i = 1; i < text.len; i++) count += ends_line(text.ptr[i - 1], text.ptr[i]);
+    return count + (text.len && ends_line(text.ptr[text.len - 1], 0));
+}
+
 Location pos_locate(Pos pos) {
     if (!pos.script) return (Location){0};
     Str text = pos.script->text;
@@ -19,16 +30,13 @@ Location pos_locate(Pos pos) {
     EACH (later, pos.script->origins) {
         if (later->offset <= pos.offset) origin = *later;
     }
-    Location at = {.file = origin.name, .line = origin.line, .column = 1};
-    size_t start = origin.offset, end = pos.offset;
-    for (size_t i = start; i < pos.offset; i++) {
-        char c = text.ptr[i];
-        at.column += !utf8_continues(c);
-        if (c != '\n' && (c != '\r' || (i + 1 < text.len && text.ptr[i + 1] == '\n'))) continue;
-        at.line++;
-        at.column = 1;
-        start = i + 1;
+    Location at = {.file = origin.name, .column = 1};
+    size_t start = pos.offset, end = pos.offset;
+    for (; start > origin.offset; start--) {
+        if (ends_line(text.ptr[start - 1], start < text.len ? text.ptr[start] : 0)) break;
+        at.column += !utf8_continues(text.ptr[start - 1]);
     }
+    at.line = origin.line + count_line_ends(str_slice(text, origin.offset, start));
     while (end < text.len && text.ptr[end] != '\n' && text.ptr[end] != '\r') end++;
     at.text = str_slice(text, start, end);
     at.offset = pos.offset - start;
