@@ -1,5 +1,5 @@
 // Tells the store what is about to be read, so that requests to an object store are joined and
-// overlap, and a disk works ahead. None of it changes what a read gives.
+// overlap. None of it changes what a read gives, and on this machine it costs nothing.
 #pragma once
 
 #include "store/store.h"
@@ -30,6 +30,3 @@ FileQueue *file_queue_open(Arena *arena, Store *s, KnownFiles files, ReadOrder o
 // Like `store_open_known`.
 MUST_USE bool file_queue_take(FileQueue *queue, size_t index, Arena *arena, InFile **out,
                               Diag *diag);
-
-// Has the system read these from the disk, in the background until `arena` closes.
-void spill_expect(SpillFile *file, ByteRanges ranges, Arena *arena);

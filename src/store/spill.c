@@ -1,9 +1,7 @@
 // Nameless files, always on this machine.
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/mman.h>
 
-#include "store/ahead.h"
 #include "store/internal.h"
 
 struct SpillFile {
@@ -45,28 +43,6 @@ bool spill_append(SpillFile *file, Str bytes, uint64_t *offset, Diag *diag) {
 bool spill_read(SpillFile *file, uint64_t offset, void *out, size_t size, Diag *diag) {
     Backend *b = file->store->backend;
     return succeeded(b->read(b, file->handle, offset, out, size), "read", file->description, diag);
-}
-
-typedef struct {
-    int handle;
-    ByteRanges ranges;
-    pthread_t thread;
-} Expectation;
-
-// The call waits whenever the disk's queue is full.
-static void *advise(void *argument) {
-    const Expectation *e = argument;
-    EACH (range, e->ranges)
-        posix_fadvise(e->handle, (off_t)range->offset, (off_t)range->size, POSIX_FADV_WILLNEED);
-    return NULL;
-}
-
-static void await_advice(void *e) { pthread_join(((Expectation *)e)->thread, NULL); }
-
-void spill_expect(SpillFile *file, ByteRanges ranges, Arena *arena) {
-    Expectation *e = CLONE(arena, (Expectation){file->handle, .ranges = ranges});
-    if (ranges.count && !pthread_create(&e->thread, NULL, advise, e))
-        arena_defer(arena, await_advice, e);
 }
 
 static void unmap(void *argument) {

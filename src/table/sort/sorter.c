@@ -203,16 +203,12 @@ static bool load_pile(Sorter *s, const Pile *pile, bool may_spill, Diag *diag) {
     return runtime_parallel(s->runtime, pile->parcels.count, load_parcel, &loading, diag);
 }
 
-// Sorts and hands over the parcels of `load`, and leaves it empty. Meanwhile the disk reads on.
-static bool drain_load(Sorter *s, Pile *load, const Spill *spill, size_t next_bin, Diag *diag) {
+// Sorts and hands over the parcels of `load`, and leaves it empty.
+static bool drain_load(Sorter *s, Pile *load, Diag *diag) {
     if (!load->rows) return true;
     TRY(load_pile(s, load, false, diag));
     load->parcels.count = load->rows = load->bytes = 0;
-    Arena *arena = arena_open(s->arena);
-    spill_read_ahead(spill, next_bin, s->load_bytes, arena);
-    bool ok = hand_over_holdings(s, diag);
-    arena_close(arena);
-    return ok;
+    return hand_over_holdings(s, diag);
 }
 
 static bool drain_spill(Sorter *s, const Spill *spill, Diag *diag);
@@ -238,19 +234,18 @@ static bool drain_spill(Sorter *s, const Spill *spill, Diag *diag) {
     Pile load = {.file = spill->file};
     for (size_t bin = 0; bin < bin_count(&spill->splitters); bin++) {
         const Pile *pile = &spill->piles[bin];
-        if (!load_has_room(s, &load, pile->rows, pile->bytes))
-            TRY(drain_load(s, &load, spill, bin, diag));
+        if (!load_has_room(s, &load, pile->rows, pile->bytes)) TRY(drain_load(s, &load, diag));
         if (!load_has_room(s, &load, pile->rows, pile->bytes) && !bin_is_uniform(bin)) {
             TRY(drain_large_pile(s, pile, diag));
             continue;
         }
         EACH (parcel, pile->parcels) {
             if (!load_has_room(s, &load, parcel->refs.count, parcel->bytes))
-                TRY(drain_load(s, &load, spill, bin, diag));
+                TRY(drain_load(s, &load, diag));
             pile_add(spill->arena, &load, *parcel);
         }
     }
-    return drain_load(s, &load, spill, bin_count(&spill->splitters), diag);
+    return drain_load(s, &load, diag);
 }
 
 bool sorter_drain(Sorter *s, SortedRows *take, void *context, Diag *diag) {

@@ -1,7 +1,5 @@
 #include "table/sort/spill.h"
 
-#include "store/ahead.h"
-
 enum { PREFETCHED_ROWS = 16 };
 
 bool spill_open(Arena *arena, Runtime *runtime, Store *store, Splitters splitters, Spill **out,
@@ -58,15 +56,4 @@ bool spill_add(Spill *spill, const Pile *pile, Diag *diag) {
         ok = write_bin(spill, bin, bin_rows(bins, bin), &space, diag);
     arena_close(arena);
     return ok;
-}
-
-void spill_read_ahead(const Spill *spill, size_t first_bin, size_t most_bytes, Arena *arena) {
-    ByteRanges ranges = {0};
-    for (size_t bin = first_bin, bytes = 0; bin < bin_count(&spill->splitters); bin++) {
-        bytes += spill->piles[bin].bytes;
-        if (bytes > most_bytes) break;
-        EACH (parcel, spill->piles[bin].parcels)
-            APPEND(arena, &ranges, (ByteRange){parcel->offset, parcel->bytes});
-    }
-    spill_expect(spill->file, ranges, arena);
 }

@@ -19,5 +19,3 @@ MUST_USE bool spill_open(Arena *arena, Runtime *runtime, Store *store, Splitters
                          Spill **out, Diag *diag);
 // Writes out a pile that is in memory. Thread-safe.
 MUST_USE bool spill_add(Spill *spill, const Pile *pile, Diag *diag);
-// Starts the disk on as many bins as `most_bytes` holds, while `arena` is open.
-void spill_read_ahead(const Spill *spill, size_t first_bin, size_t most_bytes, Arena *arena);
