@@ -135,22 +135,13 @@ static ColumnValues values_of(const StoredColumn *column, const ColumnSpace *spa
     return values;
 }
 
-// Growing a tile at a time would copy and remap every buffer again and again.
-static void clear_space(ColumnSpace *space, const StoredColumn *column, size_t rows) {
-    plain_clear(&space->plain, column->width);
-    space->definitions.len = space->references.len = 0;
-    if (column->declared.nullable) buffer_reserve(&space->definitions, rows * sizeof(uint16_t));
-    if (column->mostly_known) {
-        buffer_reserve(&space->references, rows * sizeof(uint16_t));
-    } else {
-        buffer_reserve(&space->plain.bytes, rows * (column->width ?: LENGTH_BYTES));
-    }
-}
-
 const ColumnValues *unpack_rows(Unpacker *unpacker, RowRefs rows) {
     const RowFormat *format = unpacker->format;
-    for (size_t c = 0; c < format->columns.count; c++)
-        clear_space(&unpacker->spaces[c], &format->columns.items[c], rows.count);
+    for (size_t c = 0; c < format->columns.count; c++) {
+        ColumnSpace *space = &unpacker->spaces[c];
+        plain_clear(&space->plain, format->columns.items[c].width);
+        space->definitions.len = space->references.len = 0;
+    }
     for (size_t first = 0; first < rows.count; first += TILE_ROWS)
         unpack_tile(unpacker, rows, first);
     for (size_t c = 0; c < format->columns.count; c++)
