@@ -11,10 +11,6 @@ static const struct { int exit_status, tsql_number; } errors[] = {ERROR_CODES(ER
 
 int error_exit_status(ErrorCode code) { return errors[code].exit_status; }
 
-static inline bool ends_line(char c, char next) {
-    return (c == '\n') | ((c == '\r') & (next != '\n'));
-}
-
 // A script may ask for each of its statements, so the loop is one that the compiler vectorizes.
 static int count_line_ends(Str text) {
     int count = 0;

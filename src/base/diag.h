@@ -30,6 +30,10 @@ typedef struct {
     size_t offset;     // In `text`.
 } Location;
 Location pos_locate(Pos pos);
+// `next` is 0 at the end of the text.
+static inline bool ends_line(char c, char next) {
+    return (c == '\n') | ((c == '\r') & (next != '\n'));
+}
 
 typedef struct {
     ErrorCode code;

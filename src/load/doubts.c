@@ -37,7 +37,7 @@ static bool takes_all_from_changes(const Load *l) {
 static bool can_compare_later(const Load *l) {
     const Table *table = l->parts[TARGET].table;
     TRY(table->files.count && is_flat(table) && !is_on_cluster(l));
-    EACH (file, table->files) TRY(is_own_file(file) && file->rows >= 0);
+    EACH (file, table->files) TRY(is_own_file(file));
     return l->expected_rows * (double)table->columns.count * GUESSED_CELL_BYTES <=
            (double)most_bytes(l);
 }

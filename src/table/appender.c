@@ -43,9 +43,8 @@ bool appender_write(Appender *a, int worker, const Batch *batch, Diag *diag) {
 // left off.
 static BucketRuns share_out(Arena *arena, int buckets, int64_t rows_before, int64_t rows) {
     BucketRuns runs = {0};
-    int64_t first = 0;
+    int64_t first = 0, next_in_turn = rows_before % buckets;
     for (int bucket = 0; bucket < buckets; bucket++) {
-        int64_t next_in_turn = rows_before % buckets;
         int64_t count =
             rows / buckets + ((bucket + buckets - next_in_turn) % buckets < rows % buckets);
         if (count) APPEND(arena, &runs, (BucketRun){bucket, first, count});
@@ -62,11 +61,12 @@ bool appender_finish(Appender *a, const Layout *settled, Arena *results, DataFil
     int64_t rows_before = target_rows_before(a->target);
     EACH (file, *files) rows_before += file->rows;
     EACH (file, streamed) {
-        DataFile data = {.path = file->name,
-                         .size = (int64_t)file->size,
-                         .rows = (int64_t)file->rows,
-                         .layout_id = settled->buckets ? layout_id(settled, table->columns) : 0};
-        data.buckets = share_out(results, settled->buckets, rows_before, data.rows);
+        DataFile data = {
+            .path = file->name, .size = (int64_t)file->size, .rows = (int64_t)file->rows};
+        if (settled->buckets) {
+            data.layout_id = layout_id(settled, table->columns);
+            data.buckets = share_out(results, settled->buckets, rows_before, data.rows);
+        }
         data.stats = file_stats(results, &data, file->groups, a->format, (Ints){0});
         APPEND(results, files, data);
         rows_before += data.rows;

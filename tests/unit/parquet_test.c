@@ -84,7 +84,6 @@ static void test_hybrid_runs_decode(void **state) {
     }
 }
 
-// Gives the compressed size.
 static void assert_own_reader_agrees(const Buffer *packed, size_t size) {
     Buffer *own = new_buffer();
     size_t length = size;
@@ -95,6 +94,7 @@ static void assert_own_reader_agrees(const Buffer *packed, size_t size) {
     assert_true(!is_sound || str_equal(buffer_str(own), (Str){read, size}));
 }
 
+// Gives the compressed size.
 static size_t assert_snappy_reads(Str head, Str body, Physical content) {
     Buffer *out = new_buffer();
     compress_page(&(Compressor){.content = content}, out, head, body);

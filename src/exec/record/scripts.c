@@ -51,8 +51,7 @@ static void index_lines(LineIndex *index, const Script *script) {
     *index = (LineIndex){.arena = index->arena, .script = script};
     Str text = script->text;
     for (size_t i = 0; i < text.len; i++) {
-        bool is_pair = text.ptr[i] == '\r' && i + 1 < text.len && text.ptr[i + 1] == '\n';
-        if (text.ptr[i] == '\n' || (text.ptr[i] == '\r' && !is_pair))
+        if (ends_line(text.ptr[i], i + 1 < text.len ? text.ptr[i + 1] : 0))
             APPEND(index->arena, &index->starts, (int)i + 1);
     }
 }

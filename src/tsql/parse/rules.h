@@ -12,7 +12,6 @@
     "RAISERROR RECONFIGURE RESTORE RETURN REVERT REVOKE ROLLBACK SAVE SELECT SET TRUNCATE UPDATE " \
     "USE WAITFOR WHILE"
 
-// A hash set of names, which ignores case.
 // What the rules know of the batch so far.
 typedef struct {
     Statements statements;
