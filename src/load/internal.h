@@ -88,7 +88,7 @@ typedef struct {
 
     Rel *read;  // The source's rows, in this job; null until they are needed.
     double expected_rows;
-    bool is_staged;
+    bool is_staged, infers_columns;
     TableTarget spool;        // Holds the staged rows on a cluster.
     Arrivals arrivals;        // Of NEW FILES,
     const bool *live_fields;  // and the fields of its scan that the query uses.
@@ -160,6 +160,9 @@ MUST_USE bool source_stage(Load *l);
 MUST_USE bool source_finish(Load *l);
 // An explained run needs them until its one job has been planned.
 MUST_USE bool source_drop_stages(Load *l);
+
+// lossless.c: makes `*stored` fail where it lacks digits, or a time of day, that `given` has.
+MUST_USE bool refuse_loss(Load *l, const Expr *given, Pos pos, const Expr **stored);
 
 // new_files.c
 MUST_USE bool new_files_choose(Load *l, Rel *query);

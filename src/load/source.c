@@ -66,6 +66,7 @@ static bool bind_whole_query(Load *l, Rel **out) {
     Rels scans = file_scans_of(l, *out);
     EACH (scan, scans) {
         FileSet set = *(*scan)->files.set;
+        l->infers_columns |= set.input.purpose == READ_INFERRED;
         set.input.purpose = READ_LOADED;
         (*scan)->files.set = CLONE(l->binder->arena, set);
     }
@@ -120,11 +121,12 @@ static bool store_column(Load *l, Stream *batch, const LoadColumn *column, const
     Column stored = {.name = column->name, .type = type_nullable(column->type, !orders)};
     const Expr **value = &batch->slots[column->slot];
     Pos place = {&l->slot_places, (uint32_t)column->slot};
-    *value = column_in(l, batch->rel, column->name);
+    const Expr *given = *value = column_in(l, batch->rel, column->name);
     // T-SQL would store an asterisk for an integer with too many digits.
     if (type_is_integer((*value)->type) && tsql_is_text(column->type))
         TRY(bind_assign(b, *value, NULLABLE(STRING), place, value));
-    TRY(b->language->store(&b->typer, *value, &stored, place, value));
+    TRY(b->language->store(&b->typer, *value, &stored, place, value) &&
+        refuse_loss(l, given, place, value));
     const Table *target = l->parts[TARGET].table;
     const Column *own = &target->columns.items[columns_find_fold(target->columns, column->name)];
     if (own->identity.step) *value = identity_given(b, target, own, *value);

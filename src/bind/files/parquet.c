@@ -91,15 +91,24 @@ static bool match_group(Arena *arena, const Rel *scan, const bool *live, Parquet
     return blame_file(diag, group->files.items[0].path, match_stored(&m, &group->values));
 }
 
-static void warn_of_missing(const Rel *scan, const bool *live, const ListedFiles *list) {
+// A load would blank the column that it has stored.
+static bool doubt_missing(const Rel *scan, const bool *live, const ListedFiles *list, Diag *diag) {
     for (size_t i = 0; list->groups.count && i < scan->fields.count; i++) {
         Str name = scan->fields.items[i].name;
         bool found = !live[i] || scan->files.set->input.origins[i].kind != FROM_HEADER;
         EACH (group, list->groups) found |= find_stored(group->columns, name) >= 0;
         if (found) continue;
-        runtime_warn(scan->files.set->runtime, "no file that is read has a column named %s",
-                     diag_show(name).text);
+        Diag note;
+        diag_set(&note, E_UNKNOWN_COLUMN, scan->pos, "no file that is read has a column named %s",
+                 diag_show(name).text);
+        if (scan->files.set->input.purpose == READ_LOADED) {
+            *diag = note;
+            diag_hint(diag, "Name the columns as the files do. To load nulls, select NULL.");
+            return false;
+        }
+        runtime_warn(scan->files.set->runtime, "%s", note.message);
     }
+    return true;
 }
 
 bool group_parquet_files(Arena *arena, const Rel *scan, const bool *live, ListedFiles *list,
@@ -108,8 +117,7 @@ bool group_parquet_files(Arena *arena, const Rel *scan, const bool *live, Listed
     TRY(survey_files(&(Survey){arena, set->search.store, set->reader, list, .diag = diag}));
     EACH (group, list->groups) TRY(match_group(arena, scan, live, group, diag));
     screen_groups(arena, scan, list);
-    warn_of_missing(scan, live, list);
-    return true;
+    return doubt_missing(scan, live, list, diag);
 }
 
 static bool is_dated(Type type) { return type.kind == TYPE_DATE || type.kind == TYPE_TIMESTAMP; }

@@ -129,14 +129,24 @@ static MUST_USE bool doubt_values(const Review *r, const Column *column, const C
     return doubt(r, all_files(r), column->name, &note);
 }
 
-static void warn_of_missing_field(const Review *r, size_t column) {
+// Older files may lack a column that came later. If all do, a load would blank what it has stored.
+static MUST_USE bool doubt_missing_field(const Review *r, size_t column) {
     Culprits lacking = {0};
-    for (const Cursor *c = r->cursors; c < r->cursors + r->input->files.count; c++)
+    size_t with_header = 0;
+    for (const Cursor *c = r->cursors; c < r->cursors + r->input->files.count; c++) {
+        with_header += c->header != NULL;
         accuse(&lacking, c, c->header && c->header->fields[column] == NO_FIELD);
-    if (!lacking.count) return;
-    runtime_warn(r->runtime, "%.*s%s: the header has no field %s, so that column is empty",
-                 STR_ARG(lacking.first->path), and_others(lacking.count),
-                 diag_show(r->input->columns.items[column].name).text);
+    }
+    if (!lacking.count) return true;
+    Diag note;
+    diag_set(&note, E_BAD_ROW, NOWHERE, "the header has no field %s, so that column is empty",
+             diag_show(r->input->columns.items[column].name).text);
+    if (r->input->purpose == READ_LOADED && lacking.count == with_header) {
+        diag_hint(&note, "Name the columns as the header does.");
+        return doubt(r, lacking, STR(""), &note);
+    }
+    warn_of_culprits(r->runtime, lacking, note.message);
+    return true;
 }
 
 static MUST_USE bool review_columns(const Review *r) {
@@ -146,8 +156,7 @@ static MUST_USE bool review_columns(const Review *r) {
         const ColumnNotes *notes = &r->notes->columns[i];
         warn_of_lost_digits(r->runtime, input->files, column, notes->rounded);
         if (!notes->is_wanted) continue;
-        warn_of_missing_field(r, i);
-        TRY(doubt_values(r, column, notes));
+        TRY(doubt_missing_field(r, i) && doubt_values(r, column, notes));
     }
     return true;
 }
