@@ -38,6 +38,8 @@ StoredListing *cache_listing(CatalogCache *cache, Str folder) {
     return cache->listings.items[place];
 }
 
+int64_t cache_record(const CatalogCache *cache) { return cache->record; }
+
 json_t *cache_known_tables(CatalogCache *cache, int64_t record) {
     if (cache->record != record) json_object_clear(cache->known_tables);
     cache->record = record;

@@ -46,6 +46,8 @@ typedef struct {
 } StoredListing;
 StoredListing *cache_listing(CatalogCache *cache, Str folder);
 
+// The record of the journal that the cache last served, or 0.
+int64_t cache_record(const CatalogCache *cache);
 // The set of folders that were found to hold tables as of a record of the journal.
 json_t *cache_known_tables(CatalogCache *cache, int64_t record);
 // Keeps what a commit of the connection's own has left true.

@@ -236,12 +236,12 @@ static MUST_USE bool read_last_in_bucket(const Lake *lake, Arena *arena, Journal
 }
 
 // A lake that has been in an object store may have strays, at which a search would end.
-bool journal_read_last(const Lake *lake, Arena *arena, JournalRecord *out, Diag *diag) {
+bool journal_read_last(const Lake *lake, int64_t guess, Arena *arena, JournalRecord *out,
+                       Diag *diag) {
     if (lake_in_bucket(lake)) return read_last_in_bucket(lake, arena, out, diag);
-    int64_t last, first = 1;
-    TRY(search_for_last(lake, 0, arena, &last, diag));
-    if (!last) TRY(journal_read_first(lake, arena, &first, diag));
-    if (first > 1) TRY(search_for_last(lake, first - 1, arena, &last, diag));
+    int64_t last, first;
+    TRY(journal_read_first(lake, arena, &first, diag) &&
+        search_for_last(lake, MAX(first, guess) - 1, arena, &last, diag));
     if (last) TRY(journal_read(lake, last, arena, out, diag));
     return (last && !out->in_bucket) || read_last_listed(lake, arena, out, diag);
 }

@@ -129,7 +129,9 @@ MUST_USE bool journal_read(const Lake *lake, int64_t number, Arena *arena, Journ
 // The same for one of a run. `out->job` is empty if it is missing.
 MUST_USE bool journal_read_next(NumberedFiles *files, int64_t number, Arena *arena,
                                 JournalRecord *out, Diag *diag);
-MUST_USE bool journal_read_last(const Lake *lake, Arena *arena, JournalRecord *out, Diag *diag);
+// `guess` is one that was the last not long ago, or 0.
+MUST_USE bool journal_read_last(const Lake *lake, int64_t guess, Arena *arena, JournalRecord *out,
+                                Diag *diag);
 // The numbers of the records that are there, ascending.
 typedef LIST(int64_t) RecordNumbers;
 MUST_USE bool journal_list(const Lake *lake, Arena *arena, RecordNumbers *out, Diag *diag);

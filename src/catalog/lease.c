@@ -107,7 +107,7 @@ static MUST_USE bool announce(const Lake *lake, Horizon horizon, int64_t first_k
                               int64_t *number, Diag *diag) {
     Records records = {0};
     JournalRecord record;
-    TRY(journal_read_last(lake, arena, PUSH(arena, &records), diag));
+    TRY(journal_read_last(lake, 0, arena, PUSH(arena, &records), diag));
     for (Landing landing = OVERTAKEN; landing == OVERTAKEN;) {
         TRY(runtime_check(lake->runtime, diag) && publish_catch_up(lake, arena, &records, diag));
         record = journal_successor(lake, &records.items[records.count - 1]);

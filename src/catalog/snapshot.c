@@ -171,6 +171,10 @@ bool snapshot_load(Transaction *t, Object *object, Diag *diag) {
            (object->stored || conflict(t, object, "removed", diag));
 }
 
+static MUST_USE bool read_last_record(Transaction *t, JournalRecord *out, Diag *diag) {
+    return journal_read_last(&t->lake, cache_record(t->cache), t->arena, out, diag);
+}
+
 // One that can't finish the last commit, as in a read-only lake, reads the lake from before it. In
 // an object store a young one most likely belongs to a job that is about to finish it.
 static MUST_USE bool step_back(Transaction *t, const Diag *failure, JournalRecord *snapshot,
@@ -189,7 +193,7 @@ static MUST_USE bool step_back(Transaction *t, const Diag *failure, JournalRecor
 static MUST_USE bool recover(Transaction *t, Arena *arena, JournalRecord *snapshot, Diag *diag) {
     Diag failure;
     bool recovered = publish_recover(&t->lake, snapshot, arena, &failure), pending;
-    TRY(journal_read_last(&t->lake, t->arena, snapshot, diag));
+    TRY(read_last_record(t, snapshot, diag));
     if (recovered) return true;
     TRY(publish_is_pending(&t->lake, snapshot, arena, &pending, diag));
     return !pending || step_back(t, &failure, snapshot, diag);
@@ -200,8 +204,7 @@ static MUST_USE bool choose_unlocked(Transaction *t, Arena *arena, JournalRecord
     Diag failure;
     Head head;
     bool pending;
-    TRY(journal_read_last(&t->lake, t->arena, out, diag) &&
-        publish_is_pending(&t->lake, out, arena, &pending, diag));
+    TRY(read_last_record(t, out, diag) && publish_is_pending(&t->lake, out, arena, &pending, diag));
     if (out->owes && !publish_owed(&t->lake, arena, &failure))
         runtime_warn(t->lake.runtime, "an earlier job's output is not in place: %s",
                      failure.message);
@@ -219,7 +222,7 @@ static MUST_USE bool choose_snapshot(Transaction *t, LockMode mode, Arena *arena
     *settled = true;
     TRY(journal_lock(&t->lake, mode, arena, &locked, diag));
     if (!locked) return journal_read(&t->lake, 0, t->arena, out, diag);
-    TRY(journal_read_last(&t->lake, t->arena, out, diag));
+    TRY(read_last_record(t, out, diag));
     if (mode == LOCK_EXCLUSIVE) return recover(t, arena, out, diag);
     TRY(publish_is_pending(&t->lake, out, arena, &pending, diag));
     *settled = !pending;

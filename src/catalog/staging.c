@@ -123,7 +123,7 @@ static MUST_USE bool sweep(Staging *s, Arena *arena, Diag *diag) {
     Strs abandoned;
     JournalRecord last;
     TRY(store_abandoned_folders(s->lake->store, STR(STAGING_FOLDER), arena, &abandoned, diag));
-    if (abandoned.count) TRY(journal_read_last(s->lake, arena, &last, diag));
+    if (abandoned.count) TRY(journal_read_last(s->lake, 0, arena, &last, diag));
     EACH (folder, abandoned) {
         if (!str_equal(path_name(*folder), last.job)) staging_remove(s->lake, *folder);
     }

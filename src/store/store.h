@@ -99,8 +99,8 @@ typedef struct {
     EntryKind kind;
     uint64_t size;
     int64_t modified_ns;
-    uint64_t volume;  // A move can't leave its volume.
-    bool writable;
+    uint64_t volume;    // A move can't leave its volume.
+    bool writable;      // Of a folder.
     uint64_t identity;  // The same under each of its names.
     uint64_t version;   // The same in every process, until the file changes.
 } Entry;

@@ -35,7 +35,7 @@ static MUST_USE bool find_horizon(Sweep *s, TableFolder *none, Arena *scratch) {
     (void)none;
     JournalRecord last;
     int64_t time_us = MIN(s->options->now_us - s->options->retain_us, clock_now_us());
-    TRY(lake_in_bucket(s->lake) ? journal_read_last(s->lake, scratch, &last, s->diag)
+    TRY(lake_in_bucket(s->lake) ? journal_read_last(s->lake, 0, scratch, &last, s->diag)
                                 : journal_read(s->lake, last_record(s), scratch, &last, s->diag));
     TRY(publish_recover(s->lake, &last, scratch, s->diag) &&
         records_catch_up(s->lake, s->arena, &s->records, s->diag));

@@ -9,6 +9,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -46,40 +47,38 @@ static int local_real_name(UNUSED Backend *b, const char *name, Arena *arena, St
     return 0;
 }
 
-static Entry entry_from(const struct stat *status) {
-    EntryKind kind = S_ISDIR(status->st_mode) ? ENTRY_FOLDER : ENTRY_OTHER;
-    int64_t modified_ns = status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec;
-    return (Entry){
-        .kind = S_ISREG(status->st_mode) ? ENTRY_FILE : kind,
-        .size = status->st_size,
+// `name` lies in `folder`, or is empty for the descriptor itself. A link is not followed.
+static int describe(int folder, const char *name, Entry *out) {
+    struct statx status;
+    if (statx(folder, name, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH | AT_NO_AUTOMOUNT,
+              STATX_BASIC_STATS | STATX_MNT_ID, &status))
+        return errno;
+    EntryKind kind = S_ISDIR(status.stx_mode) ? ENTRY_FOLDER : ENTRY_OTHER;
+    int64_t modified_ns = status.stx_mtime.tv_sec * 1000000000 + status.stx_mtime.tv_nsec;
+    uint64_t device = makedev(status.stx_dev_major, status.stx_dev_minor);
+    uint64_t mount = status.stx_mask & STATX_MNT_ID ? status.stx_mnt_id : 0;
+    *out = (Entry){
+        .kind = S_ISREG(status.stx_mode) ? ENTRY_FILE : kind,
+        .size = status.stx_size,
         .modified_ns = modified_ns,
-        .version = XXH3_64bits_withSeed(&modified_ns, sizeof modified_ns, status->st_size),
-        .volume = status->st_dev,
-        .identity = status->st_ino ^ (uint64_t)status->st_dev << 44};
+        .version = XXH3_64bits_withSeed(&modified_ns, sizeof modified_ns, status.stx_size),
+        .volume = device ^ mount << 32,  // Two mounts of one device are two volumes to rename(2).
+        .identity = status.stx_ino ^ device << 44};
+    return 0;
 }
 
 static int local_stat(UNUSED Backend *b, const char *name, Entry *out) {
-    struct statx mount;
-    struct stat status;
-    if (lstat(name, &status)) return errno;
-    *out = entry_from(&status);
-    out->writable = !access(name, W_OK);
-    // Two mounts of one device are two volumes to rename(2).
-    if (!statx(AT_FDCWD, name, 0, STATX_MNT_ID, &mount) && (mount.stx_mask & STATX_MNT_ID)) {
-        out->volume ^= (uint64_t)mount.stx_mnt_id << 32;
-    }
-    return 0;
+    int error = describe(AT_FDCWD, name, out);
+    if (!error) out->writable = out->kind == ENTRY_FOLDER && !access(name, W_OK);
+    return error;
 }
 
 static int local_stat_names(UNUSED Backend *b, const char *folder, Strs names, Arena *arena,
                             Entry *out) {
     int descriptor = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (descriptor < 0) return errno;
-    for (size_t i = 0; i < names.count; i++) {
-        struct stat status;
-        if (!fstatat(descriptor, str_to_c(arena, names.items[i]), &status, AT_SYMLINK_NOFOLLOW))
-            out[i] = entry_from(&status);
-    }
+    for (size_t i = 0; i < names.count; i++)
+        describe(descriptor, str_to_c(arena, names.items[i]), &out[i]);
     close(descriptor);
     return 0;
 }
@@ -120,13 +119,11 @@ static int local_open(UNUSED Backend *b, const char *name, OpenMode mode, int *h
     int descriptor = open(name, flags[mode] | O_CLOEXEC, 0666);
     if (descriptor < 0 && mode == OPEN_NAMELESS) descriptor = open_and_unlink(name);
     if (descriptor < 0) return errno;
-    struct stat status;
-    int error = entry ? outcome(fstat(descriptor, &status)) : 0;
+    int error = entry ? describe(descriptor, "", entry) : 0;
     if (error) {
         close(descriptor);
         return error;
     }
-    if (entry) *entry = entry_from(&status);
     *handle = descriptor;
     return 0;
 }
