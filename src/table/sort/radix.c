@@ -84,6 +84,39 @@ static void sort_by_digit(RowRefs rows, Spread spread, Pass pass) {
     }
 }
 
+// Short keys that lie close together take two stable passes, the low digit first. Unlike the many
+// small sorts after a high digit, those have no branch to mispredict.
+static void sort_by_two_digits(RowRefs rows, Spread spread, int digit_bits, RowRef *spare) {
+    uint32_t low[1 << MOST_DIGIT_BITS], high[1 << MOST_DIGIT_BITS];
+    size_t digits = (size_t)1 << digit_bits, mask = digits - 1;
+    memset(low, 0, digits * sizeof *low);
+    memset(high, 0, digits * sizeof *high);
+    EACH (ref, rows) {
+        low[(ref->key - spread.least) & mask]++;
+        high[(ref->key - spread.least) >> digit_bits]++;
+    }
+    for (uint32_t digit = 0, lows = 0, highs = 0; digit < digits; digit++) {
+        lows += low[digit];
+        highs += high[digit];
+        low[digit] = lows - low[digit];
+        high[digit] = highs - high[digit];
+    }
+    EACH (ref, rows) spare[low[(ref->key - spread.least) & mask]++] = *ref;
+    for (const RowRef *ref = spare; ref < spare + rows.count; ref++)
+        rows.items[high[(ref->key - spread.least) >> digit_bits]++] = *ref;
+}
+
+static void sort_spread(RowRefs rows, Spread spread, Pass pass) {
+    int bits = 64 - __builtin_clzll(spread.span), digit_bits = (bits + 1) / 2;
+    bool two_suffice = !spread.by_group && !pass.long_keys && bits > MOST_DIGIT_BITS &&
+                       digit_bits <= MOST_DIGIT_BITS;
+    if (two_suffice && rows.count >> digit_bits && rows.count <= UINT32_MAX) {
+        sort_by_two_digits(rows, spread, digit_bits, pass.spare);
+    } else {
+        sort_by_digit(rows, spread, pass);
+    }
+}
+
 static void sort_rows(RowRefs rows, Pass pass) {
     if (rows.count <= MOST_INSERTED_ROWS) {
         insertion_sort(rows, pass.long_keys);
@@ -92,7 +125,7 @@ static void sort_rows(RowRefs rows, Pass pass) {
     } else {
         Spread spread = spread_of(rows);
         while (!spread.span && load_next_words(rows, &pass)) spread = spread_of(rows);
-        if (spread.span && (pass.long_keys || !spread.ascending)) sort_by_digit(rows, spread, pass);
+        if (spread.span && (pass.long_keys || !spread.ascending)) sort_spread(rows, spread, pass);
     }
 }
 
