@@ -54,6 +54,7 @@ typedef struct {
     // Reaches no other database but `allowed_sources`, each a data source's whole LOCATION.
     bool confined;
     Strs allowed_sources;
+    Strs served_logins;  // Those that the server lets in, whatever a statement says of them.
 } Login;
 
 // A connection, as the others see it.

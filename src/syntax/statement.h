@@ -207,8 +207,10 @@ typedef enum {
     STATEMENT_CREATE_PRINCIPAL,  // object, name
     STATEMENT_DROP_OBJECT,       // object, name, lenient
 
-    STATEMENT_DBCC,     // name, values (a word or quoted name is a string literal)
-    STATEMENT_IGNORED,  // It cannot change a result. If it has a name, that object must exist.
+    STATEMENT_DBCC,  // name, values (a word or quoted name is a string literal)
+    // It cannot change a result. If it has a name, that object must exist. `target` lists those
+    // whose access it would change or take away.
+    STATEMENT_IGNORED,
     STATEMENT_REFUSED,  // refusal
     STATEMENT_KINDS
 } StatementKind;

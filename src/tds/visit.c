@@ -80,6 +80,8 @@ static bool open_connection(Visit *v, const LoginRequest *login, const Account *
                              .read_only = account->read_only,
                              .confined = true,
                              .allowed_sources = v->service->options.allowed_sources};
+    EACH (served, v->service->options.accounts)
+        APPEND(v->arena, &options->login.served_logins, served->name);
     Diag diag;
     if (connection_open(v->arena, v->service->runtime, options, &v->connection, &diag)) return true;
     if (diag.code == E_UNKNOWN_OBJECT) diag.number = CANNOT_OPEN_DATABASE;

@@ -10,7 +10,7 @@ typedef struct {
     Diag *diag;
     Str object;  // What is being checked.
     Listing faults;
-    int64_t fault_count, tables, files, rows;
+    int64_t fault_count, tables, files, rows, unchecked_tables;
     json_t *last_versions;  // As `records_last_versions` gives them.
 } Inspection;
 

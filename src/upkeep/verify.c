@@ -77,6 +77,7 @@ static MUST_USE bool check_all_in(Inspection *in, Binder *b, ObjectName name, Ob
         if (check_table(in, b, name)) return true;
         TRY(in->diag->code == E_UNSUPPORTED);
         runtime_warn(in->lake.runtime, "a table was not checked: %s", in->diag->message);
+        in->unchecked_tables++;
         return true;
     }
     Strs children;
@@ -142,6 +143,10 @@ static MUST_USE bool conclude(Inspection *in, ShowNote *note, Arena *arena) {
         str_format(arena, "%s, %s and %s", amount_text(arena, in->tables, "table"),
                    amount_text(arena, in->files, "file"), amount_text(arena, in->rows, "row"));
     TRY(listing_show(in->connection, &in->faults, in->diag));
+    if (!in->fault_count && in->unchecked_tables) {
+        return FAIL(in->diag, E_UNSUPPORTED, NOWHERE, "no fault in %.*s, but tarn cannot check %s",
+                    STR_ARG(checked), amount_text(arena, in->unchecked_tables, "table"));
+    }
     if (!in->fault_count) {
         note(str_format(arena, "No fault in %.*s.", STR_ARG(checked)));
         return true;

@@ -30,7 +30,7 @@ static void wire_origin(Wire *w, ColumnOrigin *origin) {
 static void wire_reject_limit(Wire *w, RejectLimit *limit) {
     WIRE_STRUCT(RejectLimit, WIRE_NUMBER(w, limit->most), WIRE_NUMBER(w, limit->sample_rows),
                 WIRE_AS(w, limit->option, wire_c_text), WIRE_OMIT(limit->keep),
-                WIRE_OMIT(limit->context));
+                WIRE_OMIT(limit->finish), WIRE_OMIT(limit->context));
 }
 
 static void wire_text_range(Wire *w, TextRange *range) {

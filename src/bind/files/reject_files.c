@@ -43,23 +43,29 @@ static bool keep_reject(void *context, const Reject *reject, Diag *diag) {
     return append_line(&r->reasons, &r->line, diag);
 }
 
+// A job that cannot keep its rejects must not commit without them.
+static bool finish_reject_files(void *context, Diag *diag) {
+    RejectFiles *r = context;
+    if (!r->reasons.size) return true;
+    r->reasons.size = 0;
+    TRY(out_file_finish(r->rows.file, diag) && out_file_finish(r->reasons.file, diag));
+    runtime_warn(r->runtime, "rejected rows are kept in %.*s", STR_ARG(r->set->rejects_folder));
+    return true;
+}
+
+// Only a read that has failed leaves them unfinished.
 static void close_reject_files(void *context) {
     RejectFiles *r = context;
     Diag diag;
-    if (r->reasons.size) {
-        if (out_file_finish(r->rows.file, &diag) && out_file_finish(r->reasons.file, &diag)) {
-            runtime_warn(r->runtime, "rejected rows are kept in %.*s",
-                         STR_ARG(r->set->rejects_folder));
-        } else {
-            runtime_warn(r->runtime, "rejected rows were not kept: %s", diag.message);
-        }
-    }
+    if (!finish_reject_files(r, &diag))
+        runtime_warn(r->runtime, "rejected rows were not kept: %s", diag.message);
     arena_close(r->arena);
 }
 
 void reject_files_open(Arena *arena, Runtime *runtime, const FileSet *set, TextInput *input) {
     Arena *own = arena_open(NULL);  // The reader's threads use it.
     input->rejects.keep = keep_reject;
+    input->rejects.finish = finish_reject_files;
     input->rejects.context = CLONE(own, (RejectFiles){own, runtime, set, .line.arena = own});
     arena_defer(arena, close_reject_files, input->rejects.context);
 }

@@ -120,7 +120,7 @@ static bool finish_judging(Source *source, Diag *diag) {
     Judge *judge = (Judge *)source;
     source->rows_rejected += judge->rejects;
     return ledger_post(judge->ledger, 0, &(Tally){0}, true, diag) &&
-           ledger_end(judge->ledger, 1, diag);
+           ledger_end(judge->ledger, 1, diag) && ledger_finish(judge->ledger, diag);
 }
 
 static bool findings(Source *source, Wire *w, Ints places, Diag *diag) {

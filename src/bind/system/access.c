@@ -32,7 +32,24 @@ static bool may_only_read(const Statement *s) {
     }
 }
 
+// Accepting these would leave open what the client believes to be closed.
+static bool check_served_logins(const Login *login, Names restricted, Diag *diag) {
+    EACH (name, restricted) {
+        EACH (served, login->served_logins) {
+            if (!str_equal_fold(*served, name->text)) continue;
+            diag_set(diag, E_UNSUPPORTED, name->pos,
+                     "tarn does not support changing the server's login '%.*s' by a statement",
+                     STR_ARG(*served));
+            diag_hint(diag, "Its password and rights are set when tarn serve starts.");
+            return false;
+        }
+    }
+    return true;
+}
+
 bool check_statement_access(const Session *session, const Statement *s, Diag *diag) {
+    if (s->kind == STATEMENT_IGNORED)
+        TRY(check_served_logins(&session->self->login, s->target, diag));
     return !session->self->login.read_only || may_only_read(s) || refuse_change(s->pos, diag);
 }
 

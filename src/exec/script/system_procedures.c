@@ -33,6 +33,15 @@ static bool rename_object(Frame *f, Arena *arena, const Statement *call) {
     return admit_statement(f, &rename) && run_job(f, &rename);
 }
 
+static bool add_role_member(Frame *f, Arena *arena, const Statement *call) {
+    Parameter parameters[] = {{.name.text = STR("@rolename")}, {.name.text = STR("@membername")}};
+    const Argument **given;
+    Str role = STR("");
+    TRY(match_arguments(f, arena, call, (Parameters){parameters, 2, 2}, &given) &&
+        (!given[0] || compute_text(f, arena, given[0]->value, &role)));
+    return !tsql_role_denies(role) || fail_unsupported(f->diag, call->pos, DENYING_ROLES);
+}
+
 static bool set_context(Frame *f, Arena *arena, const Statement *call) {
     Connection *c = f->connection;
     Parameter parameters[] = {
@@ -78,6 +87,7 @@ static const SystemProcedure procedures[] = {
     {.names = "sp_reset_connection", .run = ask_for_reset},
     {.names = "sp_rename", .run = rename_object},
     {.names = "sp_set_session_context", .run = set_context},
+    {.names = "sp_addrolemember", .run = add_role_member},
     {"sp_helptext", NULL, "@objname nvarchar(776)",
      "IF OBJECT_DEFINITION(OBJECT_ID(@objname)) IS NULL THROW 50000, 'no such view, procedure or "
      "function', 1;"
@@ -110,9 +120,8 @@ static const SystemProcedure procedures[] = {
      " CONCAT(SUM(bytes) / 1024, ' KB') AS data, '0 KB' AS index_size, '0 KB' AS unused"
      " FROM sys.tarn_buckets WHERE object_id = OBJECT_ID(@objname) GROUP BY object_id"},
     // These cannot change a result: no user logs in, and a view is bound each time it is used.
-    {.names =
-         "sp_addrolemember sp_droprolemember sp_refreshview sp_refreshsqlmodule sp_updatestats "
-         "sp_create_openrowset_statistics sp_drop_openrowset_statistics sp_recompile"},
+    {.names = "sp_droprolemember sp_refreshview sp_refreshsqlmodule sp_updatestats "
+              "sp_create_openrowset_statistics sp_drop_openrowset_statistics sp_recompile"},
     {0},
 };
 

@@ -56,6 +56,8 @@ typedef struct {
     const char *option;  // The name that the script knows `most` by, for messages.
     // Optional. Is given each reject in the input's order, one call at a time, from any thread.
     bool (*keep)(void *context, const Reject *reject, Diag *diag);
+    // With `keep`: makes them durable, once the read has succeeded.
+    bool (*finish)(void *context, Diag *diag);
     void *context;
 } RejectLimit;
 

@@ -266,3 +266,7 @@ bool ledger_end(Ledger *l, int64_t splits, Diag *diag) {
     bool is_due = l->turn == (size_t)splits && l->next_sample;
     return unlock_with(l, !l->failed && (!is_due || judge_share(l, l->rows, diag)), diag);
 }
+
+bool ledger_finish(Ledger *l, Diag *diag) {
+    return !l->limit.finish || l->limit.finish(l->limit.context, diag);
+}

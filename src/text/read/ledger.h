@@ -36,3 +36,5 @@ const Diag *ledger_first_reject(const Ledger *ledger);
 MUST_USE bool ledger_findings(Ledger *ledger, Wire *w, Diag *diag);
 // Tells how many splits there are.
 MUST_USE bool ledger_end(Ledger *ledger, int64_t splits, Diag *diag);
+// Called once, after the last reject of all the files.
+MUST_USE bool ledger_finish(Ledger *ledger, Diag *diag);

@@ -190,6 +190,7 @@ static bool finish(Source *source, Diag *diag) {
     for (size_t i = 0; i < r->file_count; i++) source->files_read += r->cursors[i].claimed > 0;
     if (r->input.is_share) return true;
     if (r->gathers && r->ledger) TRY(ledger_end(r->ledger, 0, diag));
+    if (r->ledger) TRY(ledger_finish(r->ledger, diag));
     return review_read(&(Review){r->chunker.runtime, &r->input, r->cursors, &r->notes,
                                  r->ledger ? ledger_first_reject(r->ledger) : NULL, diag});
 }

@@ -1,11 +1,27 @@
 // Finds a built-in table function, and types STRING_SPLIT.
 #include "tsql/functions/table.h"
 
+#include <ctype.h>
+
+#include "convert/collation.h"
 #include "convert/unicode.h"
 
 void tsql_add_column(Typer *t, Generator *g, Str name, const Expr *value) {
     APPEND(t->arena, &g->names, name);
     APPEND(t->arena, &g->values, value);
+}
+
+// The first character that the collation takes for the separator; `ptr` is null if there is none.
+static Str find_separator(Str text, Str separator, uint8_t collation) {
+    bool is_sign = separator.len == 1 && !isalpha((uint8_t)separator.ptr[0]);
+    if (is_sign) return (Str){memchr(text.ptr, separator.ptr[0], text.len), 1};
+    int32_t wanted = collation_fold_point(utf8_take(&separator), collation);
+    while (text.len) {
+        const char *start = text.ptr;
+        if (collation_fold_point(utf8_take(&text), collation) == wanted)
+            return (Str){start, (size_t)(text.ptr - start)};
+    }
+    return (Str){0};
 }
 
 static bool split_kernel(Call *call) {
@@ -21,10 +37,11 @@ static bool split_kernel(Call *call) {
             continue;
         }
         Str rest = call_text(call, 0, row);
-        for (const char *end; (end = memmem(rest.ptr, rest.len, separator.ptr, separator.len));) {
-            size_t length = (size_t)(end - rest.ptr);
+        uint8_t collation = call->args[0].type.collation;
+        for (Str at; (at = find_separator(rest, separator, collation)).ptr;) {
+            size_t length = (size_t)(at.ptr - rest.ptr);
             packer_add(&list, str_slice(rest, 0, length));
-            rest = str_slice(rest, length + separator.len, rest.len);
+            rest = str_slice(rest, length + at.len, rest.len);
         }
         packer_add(&list, rest);
         TRY(call_take_pack(call, row, &list));

@@ -17,3 +17,7 @@ MUST_USE bool tsql_parse_with_parameters(Arena *arena, const Script *script,
 MUST_USE bool tsql_parse_openly(Arena *arena, const Script *script, const Script *declarations,
                                 Parameters *parameters, Names *undeclared, Statements *out,
                                 Diag *diag);
+
+// Whether joining this role amounts to a DENY.
+bool tsql_role_denies(Str role);
+#define DENYING_ROLES "roles that deny access"

@@ -1,8 +1,13 @@
 // Users, permissions, keys and workloads. Most have no effect, but each is parsed in full, so that
 // none can swallow the statement after it.
+#include "tsql/parse/parser.h"
 #include "tsql/parse/rules.h"
 
 static bool skip_name(Parser *p) { return parse_name(p, &(Name){0}); }
+
+bool tsql_role_denies(Str role) {
+    return words_contain("db_denydatareader db_denydatawriter", role, true);
+}
 
 // origin = "EXTERNAL" "PROVIDER" | "WINDOWS" | ( "LOGIN" | "CERTIFICATE" | "ASYMMETRIC" "KEY" )
 // name
@@ -16,7 +21,11 @@ static bool skip_origin(Parser *p) {
 //                  | ( "ADD" | "DROP" ) "MEMBER" name | "ENABLE" | "DISABLE" ] [ "WITH" options ]
 bool tsql_parse_principal(Parser *p, Statement *out) {
     if (out->mode == CREATE_ALTER) out->kind = STATEMENT_IGNORED;
+    bool changes_login = at_ahead(p, -2, "ALTER LOGIN") || at_ahead(p, -2, "DROP LOGIN");
     TRY(parse_name(p, out->kind == STATEMENT_IGNORED ? &out->alias : PUSH(p->arena, &out->name)));
+    if (changes_login) APPEND(p->arena, &out->target, out->alias);
+    if (at(p, "ADD MEMBER") && tsql_role_denies(out->alias.text))
+        refuse_at(p, out->pos, DENYING_ROLES);
     if (take_any(p, "FOR FROM")) {
         TRY(skip_origin(p));
     } else if (take(p, "AUTHORIZATION") || take(p, "ADD MEMBER") || take(p, "DROP MEMBER")) {
@@ -54,6 +63,7 @@ static bool parse_securable(Parser *p, Names *out) {
 // permission = words { "," words } [ "ON" securable ] ( "TO" | "FROM" ) names
 //              [ "WITH" "GRANT" "OPTION" | "CASCADE" ] [ "AS" name ]
 bool tsql_parse_permission(Parser *p, Statement *out) {
+    bool revokes = at_ahead(p, -1, "REVOKE");
     if (out->kind == STATEMENT_REFUSED) refuse_at(p, out->pos, "DENY");
     do {
         if (p->token->kind != TOKEN_WORD || at_any(p, "ON TO FROM"))
@@ -62,7 +72,8 @@ bool tsql_parse_permission(Parser *p, Statement *out) {
         if (at(p, "(")) TRY(skip_parentheses(p));
     } while (take(p, ","));
     if (take(p, "ON")) TRY(parse_securable(p, &out->name));
-    TRY((take(p, "FROM") || expect(p, "TO")) && parse_names(p, &(Names){0}));
+    TRY((take(p, "FROM") || expect(p, "TO")) &&
+        parse_names(p, revokes ? &out->target : &(Names){0}));
     if (!take(p, "CASCADE")) take(p, "WITH GRANT OPTION");
     return !take(p, "AS") || skip_name(p);
 }

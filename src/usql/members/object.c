@@ -1,4 +1,5 @@
 // What every object has: GetType and GetHashCode. A Type's value is its ClassId.
+#include "convert/parse.h"
 #include "usql/members/member.h"
 
 static int32_t type_code(ClassId id) {
@@ -56,10 +57,30 @@ static uint32_t hash_text(Str text) {
 
 static uint32_t fold(uint64_t bits) { return (uint32_t)(bits ^ bits >> 32); }
 
+static uint32_t hex_at(Str text, size_t start, size_t digits) {
+    uint32_t value = 0;
+    for (size_t i = start; i < start + digits; i++)
+        value = value << 4 | (uint32_t)hex_digit(text.ptr[i]);
+    return value;
+}
+
+// Of the first three groups, and of the last group's first and last bytes.
+static uint32_t hash_guid(Str text) {
+    return hex_at(text, 0, 8) ^ (hex_at(text, 9, 4) << 16 | hex_at(text, 14, 4)) ^
+           (hex_at(text, 24, 2) << 24 | hex_at(text, 34, 2));
+}
+
+// That of the nearest double, less its last four bits.
+static uint32_t hash_decimal(Int128 unscaled, int scale) {
+    double nearest = (double)((long double)unscaled / (long double)power_of_ten(scale));
+    return fold(load_64(&nearest) & ~UINT64_C(15));
+}
+
 static inline uint32_t hash_row(const Vector *v, size_t row) {
     switch (v->type.kind) {
-    case TYPE_STRING:
-    case TYPE_GUID: return hash_text(vector_text(v, row));
+    case TYPE_STRING: return hash_text(vector_text(v, row));
+    case TYPE_GUID: return hash_guid(vector_text(v, row));
+    case TYPE_DECIMAL: return hash_decimal(vector_integer(v, row), v->type.scale);
     case TYPE_PACKED: return fold((uint64_t)moment_utc(moment_from_bytes(vector_text(v, row))));
     // Adding 0 drops a zero's sign.
     case TYPE_FLOAT: return load_32(&(float){((const float *)v->data)[row] + 0.0F});
@@ -70,7 +91,9 @@ static inline uint32_t hash_row(const Vector *v, size_t row) {
     switch (v->type.kind) {
     case TYPE_TIMESTAMP: return fold(10 * (bits - (uint64_t)FIRST_TIMESTAMP_US));
     case TYPE_TIMESPAN: return fold(10 * bits);
-    case TYPE_CHAR: return (uint32_t)(bits | bits << 16);
+    case TYPE_INT8: return (uint32_t)(bits ^ bits << 8);
+    case TYPE_INT16:
+    case TYPE_CHAR: return (uint32_t)((uint16_t)bits | bits << 16);
     default: return type_width(v->type) > sizeof(uint32_t) ? fold(bits) : (uint32_t)bits;
     }
 }

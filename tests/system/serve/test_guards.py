@@ -84,6 +84,9 @@ def test_the_read_only_login(server, client):
         reader.log_in(user=READER.upper(), password=READER_PASSWORD)
         assert reader.batch("DELETE guarded").errors
         assert reader.rows("SELECT k FROM guarded") == [(1,)]
+    for form in ("ALTER LOGIN {} DISABLE", "DROP LOGIN {}", "REVOKE SELECT ON guarded FROM {}"):
+        assert client.batch(form.format(READER)).errors
+        assert not client.batch(form.format("other")).errors
 
 
 def test_other_databases_need_the_operator(lake, database, connect):

@@ -153,3 +153,11 @@ def test_one_table_is_checked_alone_and_optimize_mends_its_statistics(lake, soun
     lake.run("verify", "T", status=1)
     lake.run("optimize", "T", "--full")
     lake.run("verify")
+
+
+def test_a_table_that_cannot_be_checked_is_no_success(lake):
+    lake.run("sql", "CREATE TABLE T (n int); CREATE TABLE U (n int)")
+    versions = {"minReaderVersion": 99, "minWriterVersion": 99}
+    commit(lake, "T", 1).write_text(json.dumps({"protocol": versions}))
+    assert "cannot check 1 table" in lake.run("verify", status=3).stderr
+    lake.run("verify", "U")
