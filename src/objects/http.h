@@ -4,6 +4,7 @@
 //   2. libcurl resends a request when a reused connection dies, so even one call may land twice.
 #pragma once
 
+#include "objects/pairs.h"
 #include "objects/wording.h"
 
 // Where a service is.

@@ -162,17 +162,34 @@ bool object_read(Container *c, const Blob *object, const Span *spans, size_t cou
     return ok;
 }
 
-// Pages may be empty, so even one name may take several. `most` is 0 for all.
-static bool list_pages(Container *c, Str prefix, bool deep, int most, Arena *arena, Blobs *out,
-                       Diag *diag) {
+static bool list_page(Container *c, Request *request, Str *marker, Arena *arena, Blobs *out,
+                      Diag *diag) {
+    Response response;
+    request->to_container = true;
+    request->is_bulk = marker->len;
+    pairs_add(request->arena, &request->query, "prefix", request->key);
+    pairs_add(request->arena, &request->query, c->service->marker_parameter, *marker);
+    c->service->shape_list(request);
+    TRY(request_succeed(c, request, &response, diag));
+    if (c->service->read_page(response.body, request->arena, arena, out, marker)) return true;
+    response.message = STR("it cut the listing short, and did not say how to go on");
+    return request_refused(c, request, &response, diag);
+}
+
+// Pages may be empty, so even one name may take several.
+bool list_pages(Container *c, Str prefix, bool deep, int most, Arena *arena, Blobs *out,
+                Diag *diag) {
     Str marker = {0};
     bool ok;
     do {
-        Request request = request_for(arena_open(NULL), "GET", "list", prefix);
-        request.to_container = true;
-        request.is_bulk = marker.len;
-        ok = c->service->list(c, &request, deep, most, &marker, arena, out, diag);
-        arena_close(request.arena);
+        Arena *scratch = arena_open(NULL);
+        Request request = request_for(scratch, "GET", "list", prefix);
+        if (!deep) pairs_add(scratch, &request.query, "delimiter", STR("/"));
+        if (most)
+            pairs_add(scratch, &request.query, c->service->most_parameter,
+                      str_format(scratch, "%d", most));
+        ok = list_page(c, &request, &marker, arena, out, diag);
+        arena_close(scratch);
     } while (ok && marker.len && !(most && out->count));
     return ok;
 }

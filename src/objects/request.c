@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "objects/markup.h"
 #include "objects/service.h"
 
 enum {

@@ -65,9 +65,11 @@ typedef struct {
     // Whether a refusal has taught it what makes another attempt worthwhile.
     bool (*learn)(Container *c, const Response *refusal, Arena *arena);
     MUST_USE bool (*variables)(Container *c, Arena *arena, Pairs *plain, Pairs *secret, Diag *diag);
-    // Adds a page to `out`. `*marker` is empty before the first, and after the last.
-    MUST_USE bool (*list)(Container *c, Request *request, bool deep, int most, Str *marker,
-                          Arena *arena, Blobs *out, Diag *diag);
+    const char *marker_parameter, *most_parameter;  // Of a listing.
+    void (*shape_list)(Request *request);
+    // Adds a page's objects to `out`, and gives the next page's marker: empty after the last.
+    // False if the reply has neither that nor an end.
+    MUST_USE bool (*read_page)(Str reply, Arena *scratch, Arena *arena, Blobs *out, Str *marker);
     MUST_USE bool (*remove)(Container *c, Strs keys, Arena *arena, Diag *diag);
     // Fails if a write of the key would be refused. It changes nothing.
     MUST_USE bool (*try_key)(Container *c, Str key, Arena *arena, Diag *diag);
@@ -136,6 +138,9 @@ Str response_etag(const Response *response, Arena *arena);
 // With no body. `out->status` is 404 for a missing object.
 MUST_USE bool object_head(Container *c, Str key, Arena *arena, Response *out, Diag *diag);
 bool response_is_folder(const Response *response);
+// Adds to `out` in the service's order. With `most` other than 0, it ends once there are any.
+MUST_USE bool list_pages(Container *c, Str prefix, bool deep, int most, Arena *arena, Blobs *out,
+                         Diag *diag);
 // Reports that an object which was pinned has changed or gone, or any other refusal.
 bool pinned_refused(Container *c, const Request *request, Str key, const Response *response,
                     Diag *diag);

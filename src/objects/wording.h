@@ -23,31 +23,3 @@ int64_t text_iso_seconds(Str text);  // Since 1970; 0 if it is no time.
 static inline int64_t seconds_as_ns(int64_t seconds) {
     return MAX(0, MIN(seconds, INT64_MAX / 1000000000)) * 1000000000;
 }
-
-// Headers, a query's parameters, or settings.
-typedef struct {
-    Str name, value;
-} Pair;
-typedef LIST(Pair) Pairs;
-// Adds nothing if the value is empty.
-void pairs_add(Arena *arena, Pairs *pairs, const char *name, Str value);
-// The last of this name, whatever its case. Empty if there is none.
-Str pairs_get(Pairs pairs, const char *name);
-Pairs pairs_sorted(Arena *arena, Pairs pairs);
-// "a=1&b=2", encoded and in order of name.
-Str pairs_query(Arena *arena, Pairs pairs);
-
-// Takes the next element of this name off `rest`, and gives its content, still escaped. The
-// services' replies have no prefixes, CDATA or elements inside others of the same name.
-bool markup_next(Str *rest, const char *name, Str *content);
-// The text of the first such element. Empty if there is none.
-Str markup_text(Arena *arena, Str document, const char *name);
-void markup_add(Builder *out, const char *name, Str text);
-// A string or number at the top of a JSON object. Empty if there is none.
-Str member_text(Arena *arena, Str json, const char *name);
-
-Str bytes_digest(Arena *arena, const char *algorithm, Str bytes);
-Str bytes_hmac(Arena *arena, Str key, Str bytes);  // With SHA-256.
-Str bytes_hex(Arena *arena, Str bytes);
-Str bytes_base64(Arena *arena, Str bytes);
-MUST_USE bool bytes_from_base64(Arena *arena, Str text, Str *out);

@@ -2,6 +2,7 @@
 #include "objects/azure/account.h"
 
 #include "convert/parse.h"
+#include "objects/digests.h"
 
 #define PUBLIC_SUFFIX "core.windows.net"
 #define CLOUD_SUFFIXES PUBLIC_SUFFIX " core.chinacloudapi.cn core.usgovcloudapi.net"

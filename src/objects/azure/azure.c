@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "objects/azure/account.h"
+#include "objects/digests.h"
+#include "objects/markup.h"
 
 enum { SOURCE_SAS_SECONDS = 3600 };
 
@@ -99,22 +101,16 @@ static Blob listed_blob(Str item, Arena *arena, Arena *scratch) {
                   .etag = etag_quoted(arena, markup_text(scratch, properties, "Etag"))};
 }
 
-static bool list(Container *c, Request *request, bool deep, int most, Str *marker, Arena *arena,
-                 Blobs *out, Diag *diag) {
-    Arena *scratch = request->arena;
-    Response response;
+static void shape_list(Request *request) {
     request->root = STR("EnumerationResults");
-    pairs_add(scratch, &request->query, "restype", STR("container"));
-    pairs_add(scratch, &request->query, "comp", STR("list"));
-    pairs_add(scratch, &request->query, "include", STR("metadata"));
-    pairs_add(scratch, &request->query, "prefix", request->key);
-    pairs_add(scratch, &request->query, "marker", *marker);
-    if (!deep) pairs_add(scratch, &request->query, "delimiter", STR("/"));
-    if (most) pairs_add(scratch, &request->query, "maxresults", str_format(scratch, "%d", most));
-    TRY(request_succeed(c, request, &response, diag));
+    pairs_add(request->arena, &request->query, "restype", STR("container"));
+    pairs_add(request->arena, &request->query, "comp", STR("list"));
+    pairs_add(request->arena, &request->query, "include", STR("metadata"));
+}
 
+static bool read_page(Str reply, Arena *scratch, Arena *arena, Blobs *out, Str *marker) {
     // Users' metadata are elements too, of any name, so the marker is sought past all of them.
-    Str tail = response.body, metadata;
+    Str tail = reply, metadata;
     Builder plain = {.arena = scratch};
     for (Str rest = tail; markup_next(&rest, "Metadata", &metadata); tail = rest) {
         builder_add(&plain, (Str){tail.ptr, (size_t)(metadata.ptr - tail.ptr)});
@@ -137,10 +133,8 @@ static bool remove_folder(Container *c, Str key, Arena *arena, Diag *diag) {
     if (response_is_folder(&response)) return object_delete(c, bare, STR(""), diag);
     // A hierarchical namespace has no name that ends in '/', and may refuse one, or take it for
     // the name without. A listing tells whether this container has it.
-    Request request = request_for(arena, "GET", "list", key);
     Blobs first = {0};
-    request.to_container = true;
-    TRY(list(c, &request, true, 1, &(Str){0}, arena, &first, diag));
+    TRY(list_pages(c, key, true, 1, arena, &first, diag));
     return !first.items || !str_equal(first.items[0].key, key) ||
            object_delete(c, key, STR(""), diag);
 }
@@ -262,7 +256,10 @@ static const Service azure = {
     .sign = sign,
     .learn = learn,
     .variables = variables,
-    .list = list,
+    .marker_parameter = "marker",
+    .most_parameter = "maxresults",
+    .shape_list = shape_list,
+    .read_page = read_page,
     .remove = remove_keys,
     .try_key = try_key,
     .shape_put = shape_put,

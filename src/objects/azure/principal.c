@@ -1,5 +1,6 @@
 // A service principal's tokens, from Microsoft Entra ID.
 #include "objects/azure/account.h"
+#include "objects/markup.h"
 
 struct Principal {
     Endpoint authority;

@@ -1,5 +1,6 @@
 // Shared Key signatures, and the SAS that lets the service read the source of a copy.
 #include "objects/azure/account.h"
+#include "objects/digests.h"
 
 Str azure_signed_text(const HttpRequest *request, Pairs query, Str account, Arena *arena) {
     static const char *const standard[] = {"content-encoding",

@@ -1,4 +1,5 @@
 // Where AWS's keys come from, in the order of AWS's own tools.
+#include "objects/markup.h"
 #include "objects/s3/aws.h"
 
 enum { MOST_CHAINED_ROLES = 8 };

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "objects/markup.h"
 #include "objects/s3/aws.h"
 
 enum { STEP_BYTES = 4096, MOST_BYTES = 1 << 20, POLL_MS = 50 };

@@ -1,6 +1,8 @@
 // S3's requests.
 #include <stdio.h>
 
+#include "objects/digests.h"
+#include "objects/markup.h"
 #include "objects/s3/aws.h"
 
 enum { MOST_DELETED_AT_ONCE = 1000, REGION_BYTES = 64 };
@@ -103,21 +105,15 @@ static Str listed_key(Arena *arena, Str element, const char *name, bool encoded,
     return percent_decode(arena, key);
 }
 
-static bool list(Container *c, Request *request, bool deep, int most, Str *marker, Arena *arena,
-                 Blobs *out, Diag *diag) {
-    Arena *scratch = request->arena;
-    Response response;
+static void shape_list(Request *request) {
     request->root = STR("ListBucketResult");
-    pairs_add(scratch, &request->query, "list-type", STR("2"));
-    pairs_add(scratch, &request->query, "encoding-type", STR("url"));
-    pairs_add(scratch, &request->query, "prefix", request->key);
-    pairs_add(scratch, &request->query, "continuation-token", *marker);
-    if (!deep) pairs_add(scratch, &request->query, "delimiter", STR("/"));
-    if (most) pairs_add(scratch, &request->query, "max-keys", str_format(scratch, "%d", most));
-    TRY(request_succeed(c, request, &response, diag));
+    pairs_add(request->arena, &request->query, "list-type", STR("2"));
+    pairs_add(request->arena, &request->query, "encoding-type", STR("url"));
+}
 
-    bool encoded = str_is(markup_text(scratch, response.body, "EncodingType"), "url");
-    for (Str rest = response.body, item; markup_next(&rest, "Contents", &item);) {
+static bool read_page(Str reply, Arena *scratch, Arena *arena, Blobs *out, Str *marker) {
+    bool encoded = str_is(markup_text(scratch, reply, "EncodingType"), "url");
+    for (Str rest = reply, item; markup_next(&rest, "Contents", &item);) {
         int64_t seconds = text_iso_seconds(markup_text(scratch, item, "LastModified"));
         APPEND(arena, out,
                (Blob){.key = listed_key(arena, item, "Key", encoded, scratch),
@@ -126,14 +122,12 @@ static bool list(Container *c, Request *request, bool deep, int most, Str *marke
                       .modified_ns = seconds_as_ns(seconds),
                       .etag = etag_quoted(arena, markup_text(scratch, item, "ETag"))});
     }
-    for (Str rest = response.body, item; markup_next(&rest, "CommonPrefixes", &item);)
+    for (Str rest = reply, item; markup_next(&rest, "CommonPrefixes", &item);)
         APPEND(arena, out,
                (Blob){listed_key(arena, item, "Prefix", encoded, scratch), .exists = true});
-    bool has_more = str_is(markup_text(scratch, response.body, "IsTruncated"), "true");
-    *marker = has_more ? markup_text(arena, response.body, "NextContinuationToken") : STR("");
-    if (!has_more || marker->len) return true;
-    response.message = STR("it cut the listing short, and did not say how to go on");
-    return request_refused(c, request, &response, diag);
+    bool has_more = str_is(markup_text(scratch, reply, "IsTruncated"), "true");
+    *marker = has_more ? markup_text(arena, reply, "NextContinuationToken") : STR("");
+    return !has_more || marker->len;
 }
 
 static bool fits_markup(Str key) {
@@ -260,7 +254,10 @@ static const Service s3 = {
     .sign = sign,
     .learn = learn,
     .variables = variables,
-    .list = list,
+    .marker_parameter = "continuation-token",
+    .most_parameter = "max-keys",
+    .shape_list = shape_list,
+    .read_page = read_page,
     .remove = remove_keys,
     .try_key = try_key,
     .shape_put = shape_put,

@@ -1,4 +1,5 @@
 // AWS's Signature Version 4.
+#include "objects/digests.h"
 #include "objects/s3/aws.h"
 
 enum { MOST_HASHED_BYTES = 1 << 20 };
