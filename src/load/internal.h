@@ -256,6 +256,14 @@ MUST_USE bool lookups_infer(Load *l);
 // incoming.c: the batch, and the parked rows to try again.
 MUST_USE bool incoming_rows(Load *l, Stream batch, Stream *out);
 
+// Whether the batch has every live key.
+static inline bool is_snapshot(const Load *l) {
+    return l->task == TASK_LOAD && l->def->source == FROM_SNAPSHOT && !l->streamed_files;
+}
+
+// survey.c: sets `may_repeat_keys`, and what is known of the target's surrogate numbers.
+MUST_USE bool survey_target(Load *l);
+
 // keyed.c, keyless.c. Both run the job.
 MUST_USE bool run_keyed(Load *l, Stream incoming);
 // Fails if a snapshot deletes more than it may.
