@@ -44,6 +44,10 @@ typedef struct {
     Wastes *removed;
 } Sweep;
 
+static inline int64_t last_record(const Sweep *s) {
+    return s->records.count ? s->records.items[s->records.count - 1].number : 0;
+}
+
 // survey.c
 // Fills `folders`, `half_made` and `dropped`. Links are passed over.
 MUST_USE bool survey_lake(Sweep *s);
@@ -54,3 +58,16 @@ MUST_USE bool survey_waste(Sweep *s, Waste *waste);
 
 // needs.c: notes what the folder's logs name and need. The caller holds the journal's lock.
 MUST_USE bool needs_collect(Sweep *s, TableFolder *folder, Arena *scratch);
+
+// waste.c
+// The records below `first` may go. A vacuum's own record is no reason for the next to remove one.
+typedef struct {
+    int64_t first;
+    Wastes files;
+} OldRecords;
+
+MUST_USE bool choose_records(Sweep *s, OldRecords *out);
+Wastes choose_files(Sweep *s, const TableFolder *folder, bool with_orphans);
+// Paths in DROPPED_FOLDER. Orphans may go only if all that is there is accounted for.
+Strs choose_dropped(Sweep *s, bool *all_accounted_for);
+MUST_USE bool measure_files(Sweep *s, WasteKind kind, Strs paths, Wastes *out);

@@ -2,8 +2,7 @@
 // Invariants:
 //   1. It removes only what was there before it looked for leases, and so nothing of a later job.
 //   2. Any subset of its removals leaves the lake sound, so it may be interrupted anywhere.
-//   3. A file in a table's folder goes only if a log names it, or it is named as writers name
-//   theirs.
+//   3. A file in a table's folder goes only if a log names it, or it is named as writers do.
 //   4. In an object store it may stand still before any removal, for any time. So there it removes
 //      only names that are never used again, and announces those that a job could miss.
 #pragma once
