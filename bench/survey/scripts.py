@@ -96,6 +96,8 @@ def long_query(count: int, form: str, item: str, rows: int) -> Work:
 
 MAX = "SELECT MAX(%s) AS v FROM T"
 COUNT = "SELECT COUNT(*) AS n FROM T WHERE %s"
+OUTER_ARMS = "".join(f"WHEN -{n} THEN k " for n in range(1, 20))
+NESTED_CASE = "CASE i " + OUTER_ARMS + "ELSE CASE i + 1 {} END END"
 # Each has a count, a query, and what is repeated in it.
 LONG_QUERIES = {
     "items after IN": (10_000, MAX % "CASE WHEN i IN ({}0) THEN k END", "{v}, "),
@@ -105,6 +107,7 @@ LONG_QUERIES = {
     "WHENs": (1000, MAX % "CASE i {} END", "WHEN {v} THEN k "),
     "WHENs of text": (1000, MAX % "CASE ns {} END", "WHEN '{v}' THEN 'code {n}' "),
     "WHENs that compute": (1000, MAX % "CASE i + 1 {} END", "WHEN {v} THEN k + {n} "),
+    "WHENs within a CASE": (1000, MAX % NESTED_CASE, "WHEN {v} THEN k "),
     "LIKEs": (200, COUNT % "{}i = 0", "ns LIKE '%{v}1%' OR "),
     "UNION ALLs": (
         200,

@@ -1,7 +1,6 @@
 """What DuckDB does on its own to order, guards, sinks, paths and decimals, on millions of rows."""
 
 import shutil
-import time
 from decimal import Decimal
 
 import pyarrow as pa
@@ -244,13 +243,3 @@ def test_a_long_case_computes_only_the_chosen_arm(lake):
     values = "(1, 'a long first text '), (69, NULL), (70, 'b'), (NULL, 'c')"
     query = f"SELECT CASE n {arms} ELSE s END FROM (VALUES {values}) AS v (n, s) ORDER BY n"
     assert lake.rows(query) == [("c",), ("a long first text -1",), ("-69",), ("b",)]
-
-
-def test_a_long_case_within_another_is_not_tried_arm_by_arm(lake):
-    outer = "".join(f"WHEN {-n} THEN n " for n in range(1, 20))
-    inner = "".join(f"WHEN {n} THEN 1 " for n in range(3000))
-    thousand = "(VALUES " + ", ".join(f"({n})" for n in range(1000)) + ")"
-    rows = f"SELECT a * 1000 + b AS n FROM {thousand} AS x (a), {thousand} AS y (b)"
-    query = f"SELECT SUM(CASE n {outer} ELSE CASE n + 1 {inner} END END) FROM ({rows}) AS t"
-    start = time.monotonic()
-    assert lake.rows(query) == [(2999,)] and time.monotonic() - start < 15
