@@ -1,15 +1,13 @@
 #include "exec/endpoints.h"
 
 #include "bind/files/file_set.h"
-#include "bind/files/file_sink.h"
-#include "bind/files/open.h"
-#include "bind/remote/remote.h"
 #include "exec/tables.h"
 #include "exec/values.h"
 #include "expr/twins.h"
 #include "plan/passes.h"
 #include "plan/stages.h"
 #include "spark/writes/writes.h"
+#include "streams/streams.h"
 #include "wire/shares.h"
 
 // Asks for none if a value is not among what its side passes to the join.
@@ -60,7 +58,7 @@ static bool open_source(Run *run, const Rel *node, Source **out, Diag *diag) {
     if (node->kind == REL_REMOTE) {
         return diag_at(
             diag, node->pos,
-            remote_source_open(run->arena, run->connection->runtime, node, node->notes->live,
+            open_remote_source(run->arena, run->connection->runtime, node, node->notes->live,
                                demand_of(run->arena, node), out, diag));
     }
     return node->kind != REL_EXTRACT ||

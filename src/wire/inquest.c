@@ -1,7 +1,7 @@
 // Finds the failure that one reader of all files would have met. A vertex fails at the first bad
 // row of its own share, but an earlier share may have one too, or rejects that pass the limit.
 #include "bind/files/file_set.h"
-#include "bind/files/open.h"
+#include "streams/streams.h"
 #include "wire/internal.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 // Brings what vertices found in their files to the coordinator, which judges it as one reader
 // would.
 #include "bind/files/file_set.h"
-#include "bind/files/open.h"
+#include "streams/streams.h"
 #include "wire/internal.h"
 
 bool check_versions(Arena *arena, Store *store, TextFiles files, Diag *diag) {

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 
 #include "bind/files/file_set.h"
-#include "bind/files/open.h"
 #include "plan/passes.h"
 #include "random_text.h"
 #include "sandbox.h"
 #include "store/path.h"
+#include "streams/streams.h"
 
 enum { USUAL_ROUNDS = 600, MOST_WIDTH = 4 };
 

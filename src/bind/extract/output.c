@@ -3,7 +3,7 @@
 #include "bind/extract/output_path.h"
 #include "bind/extract/samples.h"
 #include "bind/extract/using.h"
-#include "bind/files/file_sink.h"
+#include "bind/files/stager.h"
 #include "bind/tables/tables.h"
 
 // The original numbered a file for each vertex, and tarn writes one.

@@ -46,16 +46,8 @@ MUST_USE bool bind_remote_table(Binder *b, const Definition *table, const DataSo
                                 Pos pos, Rel **out);
 Str remote_scan_name(Arena *arena, const Rel *scan);
 
-// scan.c. Only the `live` fields are read, and at least the rows for which `demand` is true.
-MUST_USE bool remote_source_open(Arena *arena, Runtime *runtime, const Rel *scan, const bool *live,
-                                 const Expr *demand, Source **out, Diag *diag);
-
 // bulk.c. INSERT BULK; with null `rows` it only checks the table and the columns.
 MUST_USE bool bind_bulk_load(Binder *b, const Statement *s, Source *rows);
-
-// filter.c. What the server can test of `demand`, in its SQL; empty for nothing.
-Str remote_filter(Arena *arena, const Remote *r, const RemoteTable *table, Fields fields,
-                  const Expr *demand);
 
 // publish.c. The rows to delete, update and insert by `key`, as `publication_take_changes` wants.
 Rel *bind_row_changes(Binder *b, FileChanges files, Ints key, Pos pos);

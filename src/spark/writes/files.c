@@ -1,8 +1,9 @@
 // Text and Parquet files. Vertices write in the write's folder: whole files where they can, which
 // the coordinator links to their staged places, and otherwise parts, which it joins.
-#include "bind/files/file_sink.h"
+#include "bind/files/stager.h"
 #include "spark/writes/internal.h"
 #include "store/path.h"
+#include "streams/streams.h"
 
 static Route route_files(Spread *spread, double rows) {
     (void)rows;

@@ -1,9 +1,8 @@
-// Writes the files of a WRITE_TEXT or WRITE_PARQUET.
+// Gives an output file the place where it is written before the commit.
 #pragma once
 
 #include "bind/bind.h"
 
-// Says where each file of a file set is written.
 typedef struct FileStager FileStager;
 struct FileStager {
     // `written` is the path as a script would spell it, and `path` what that resolves to.
@@ -13,6 +12,3 @@ struct FileStager {
 // Resolves the path that a script spelled, and makes it that of the write's text or Parquet target.
 MUST_USE bool stage_file(FileStager *stager, Str written, Arena *arena, Write *write, Diag *diag);
 FileStager *transaction_stager(Arena *arena, Transaction *transaction);
-
-MUST_USE bool open_file_sink(Arena *arena, Runtime *runtime, const Write *write, Sink **out,
-                             Diag *diag);

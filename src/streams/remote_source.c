@@ -1,8 +1,9 @@
 // The source of a REL_REMOTE: the server's values, stored into the declared columns by name.
 #include "bind/files/stored.h"
-#include "bind/remote/remote.h"
 #include "convert/parse.h"
 #include "expr/compute.h"
+#include "streams/remote_filter.h"
+#include "streams/streams.h"
 #include "tsql/typing.h"
 
 typedef struct {
@@ -134,7 +135,7 @@ static bool finish(Source *source, Diag *diag) {
     return true;
 }
 
-bool remote_source_open(Arena *arena, Runtime *runtime, const Rel *scan, const bool *live,
+bool open_remote_source(Arena *arena, Runtime *runtime, const Rel *scan, const bool *live,
                         const Expr *demand, Source **out, Diag *diag) {
     const RemoteScan *remote = scan->remote;
     *out = remote->client_rows;

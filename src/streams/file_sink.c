@@ -1,30 +1,7 @@
-// The rows for a file set arrive sorted by their paths, so one file is open at a time, however many
-// there are.
-#include "bind/files/file_sink.h"
-
-typedef struct {
-    FileStager stager;
-    Transaction *transaction;
-} TransactionStager;
-
-static bool stage_in_transaction(FileStager *stager, Str written, Str path, Str *staged,
-                                 Diag *diag) {
-    (void)written;
-    return catalog_stage_output(((TransactionStager *)stager)->transaction, path, staged, diag);
-}
-
-FileStager *transaction_stager(Arena *arena, Transaction *transaction) {
-    return &CLONE(arena, (TransactionStager){{stage_in_transaction}, transaction})->stager;
-}
-
-bool stage_file(FileStager *stager, Str written, Arena *arena, Write *write, Diag *diag) {
-    Str path;
-    TRY(store_resolve(write->text.store, written, PATH_OUTPUT, arena, &path, diag) &&
-        stager->stage(stager, written, path, &write->text.path, diag));
-    write->text.gzip = str_ends_with_fold(path, STR(".gz"));
-    write->parquet.path = write->text.path;
-    return true;
-}
+// Writes an output file, or a file set. A set's rows arrive sorted by their paths, so one file is
+// open at a time, however many there are.
+#include "bind/files/stager.h"
+#include "streams/streams.h"
 
 static bool open_one_file(Arena *arena, Runtime *runtime, const Write *write, Sink **out,
                           Diag *diag) {

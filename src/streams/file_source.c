@@ -1,9 +1,9 @@
-#include "bind/files/open.h"
-
+// Picks the reader for a scan of files.
 #include "bind/files/file_set.h"
-#include "bind/files/reject_files.h"
 #include "bind/files/screen.h"
 #include "formats/source.h"
+#include "streams/reject_files.h"
+#include "streams/streams.h"
 #include "text/read/reader.h"
 
 bool open_file_source(Arena *arena, Runtime *runtime, const Rel *scan, Source **out, Diag *diag) {

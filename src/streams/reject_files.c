@@ -1,4 +1,4 @@
-#include "bind/files/reject_files.h"
+#include "streams/reject_files.h"
 
 #include "store/path.h"
 

@@ -1,6 +1,7 @@
 // Turns what a query demands of a scan's declared columns into tests of the server's own values.
 // A value may be rounded or cut on its way in, so a bound moves out by as much as that can move it.
-#include "bind/remote/remote.h"
+#include "streams/remote_filter.h"
+
 #include "convert/tsql_time.h"
 
 enum { MOST_TESTS = 500 };
