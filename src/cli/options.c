@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/script.h"
 #include "convert/parse.h"
 #include "convert/size.h"
 #include "exec/script_file.h"
@@ -116,6 +117,16 @@ static bool parse_setting(Parser *p) {
            wrong_value("set", "NAME=VALUE", optarg, p->diag);
 }
 
+// Whoever takes the option for a switch has put a script after it.
+static bool parse_record_path(Parser *p, Str name, const char **out) {
+    *out = optarg;
+    if (!script_name_dialect(str_from(optarg), &(Dialect){0})) return true;
+    diag_set(p->diag, E_USAGE, NOWHERE, "--%.*s would overwrite the script %s", STR_ARG(name),
+             diag_show(str_from(optarg)).text);
+    diag_hint(p->diag, "Follow it with the name of the file to write.");
+    return false;
+}
+
 static bool parse_shared(Parser *p, Str name) {
     Options *o = p->options;
     ConnectionOptions *c = &o->connection;
@@ -127,10 +138,13 @@ static bool parse_shared(Parser *p, Str name) {
     if (str_is(name, "on")) return parse_on(p);
     if (str_is(name, "set")) return parse_setting(p);
     if (str_is(name, "now")) return c->has_now = read_time("now", optarg, &c->now_us, p->diag);
-    if (str_is(name, "lake")) c->lake = str_from(optarg);
+    if (str_is(name, "stats")) return parse_record_path(p, name, &o->stats_path);
+    if (str_is(name, "report")) return parse_record_path(p, name, &o->report_path);
+    if (str_is(name, "lake")) {
+        c->lake = str_from(optarg);
+        return c->lake.len || wrong_value("lake", "a folder or a URL", optarg, p->diag);
+    }
     if (str_is(name, "mount")) APPEND(p->arena, &c->mounts, str_from(optarg));
-    if (str_is(name, "stats")) o->stats_path = optarg;
-    if (str_is(name, "report")) o->report_path = optarg;
     if (str_is(name, "database")) c->database = str_from(optarg);
     return c->database.len || wrong_value("database", "a name", optarg, p->diag);
 }

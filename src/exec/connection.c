@@ -172,9 +172,17 @@ bool connection_begin(Connection *c, Arena *arena, Dialect dialect, Transaction 
     return true;
 }
 
+// A U-SQL job commits by itself, so a ROLLBACK would not undo it.
+bool connection_may_run_usql(const Connection *c, Diag *diag) {
+    return !c->session.transaction_depth ||
+           FAIL(diag, E_USAGE, NOWHERE,
+                "cannot run U-SQL while a transaction is open: COMMIT or ROLLBACK it first");
+}
+
 static bool run_usql_job(Connection *c, const Script *script, Statements statements, Diag *diag) {
     Work work;
-    return work_attempt(c, DIALECT_USQL, (Pos){script, 0}, attempt_statements, &statements, &work,
+    return connection_may_run_usql(c, diag) &&
+           work_attempt(c, DIALECT_USQL, (Pos){script, 0}, attempt_statements, &statements, &work,
                         diag);
 }
 

@@ -198,9 +198,6 @@ tarn_status tarn_run(tarn_connection *t, tarn_dialect dialect, const char *scrip
     if (!prepare_request(t, script, &diag)) return fail(t, &diag);
     if (dialect != TARN_USQL && dialect != TARN_TSQL)
         return refuse(t, "the dialect is neither TARN_USQL nor TARN_TSQL");
-    if (dialect == TARN_USQL && client_state(t->connection).transaction_depth)
-        return refuse(t,
-                      "cannot run U-SQL while a transaction is open: COMMIT or ROLLBACK it first");
     t->request.dialect = dialect == TARN_USQL ? DIALECT_USQL : DIALECT_TSQL;
     relay_drop_all(t->relay);
     return start_request(t, &diag) ? await_request(t) : fail(t, &diag);

@@ -1,6 +1,7 @@
 // Refuses a value that its column would store as another. The first run gives a target its types,
 // often by inference, so nobody has chosen them for the values of later runs.
 #include "load/key.h"
+#include "text/rules.h"
 
 // The arguments are a value, and what would be stored for it.
 static bool refuse_row(Call *call, size_t row) {
@@ -25,10 +26,7 @@ static bool check_round_trip(Call *call) {
 }
 
 static bool check_leading_zero(Call *call) {
-    EACH_ROW (row, call) {
-        Str text = call_text(call, 0, row);
-        if (text.len > 1 && text.ptr[0] == '0' && text.ptr[1] != '.') return refuse_row(call, row);
-    }
+    EACH_ROW (row, call) TRY(!has_leading_zero(call_text(call, 0, row)) || refuse_row(call, row));
     pass_stored(call);
     return true;
 }

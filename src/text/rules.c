@@ -1,5 +1,6 @@
 #include "text/rules.h"
 
+#include "convert/parse.h"
 #include "convert/tsql_time.h"
 #include "convert/unicode.h"
 #include "text/advice/numbers.h"
@@ -112,6 +113,18 @@ static bool fail_field(const FieldRules *rules, Str text, Type type, ErrorCode c
     return false;
 }
 
+static bool loses_digits(const FieldRules *rules, Arena *arena, Str text, Type type) {
+    if (type.kind == TYPE_DATE) {
+        Value time;
+        return memchr(text.ptr, ':', text.len) &&
+               !tsql_read_field(arena, text, TYPE(TIMESTAMP), &rules->dates, &time) &&
+               time.integer % DAY_US;
+    }
+    return (type_is_number(type) && has_leading_zero(text)) ||
+           (type.kind == TYPE_DECIMAL &&
+            parse_decimal(text, type, NUMBER_HALF_AWAY, &(Int128){0}) == PARSE_ROUNDED);
+}
+
 bool rules_convert(const FieldRules *rules, Arena *arena, Str text, Type type, Value *out,
                    Diag *diag) {
     ErrorCode cause = tsql_read_field(arena, text, type, &rules->dates, out);
@@ -122,5 +135,10 @@ bool rules_convert(const FieldRules *rules, Arena *arena, Str text, Type type, V
         text.len >= sizeof "yyyy-MM-dd" - 1 && text.ptr[4] == '-' && text.ptr[7] == '-';
     if (cause == E_BAD_DATE && may_be_iso && agrees_with_iso(rules->dates.pattern))
         cause = tsql_read_field(arena, text, type, &(DateFormat){0}, out);
-    return !cause || fail_field(rules, text, type, cause, diag);
+    if (cause) return fail_field(rules, text, type, cause, diag);
+    if (!rules->keeps_digits || !loses_digits(rules, arena, text, type)) return true;
+    diag_set(diag, E_BAD_ROW, NOWHERE, "%s does not fit the type that was inferred for the column",
+             diag_show(text).text);
+    diag_hint(diag, "Create the table again, or declare its columns.");
+    return false;
 }

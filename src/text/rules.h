@@ -8,11 +8,18 @@
 
 typedef struct {
     DateFormat dates;
+    // The types were inferred from other files, so a value that they would change is a bad one.
+    bool keeps_digits;
 } FieldRules;
 
 // `date_format` is a file format's DATE_FORMAT, which is borrowed, and `date_order` is "mdy", "dmy"
 // and so on. Either may be empty.
 const FieldRules *tsql_field_rules(Arena *arena, Str date_format, Str date_order);
+
+// As in 007, which is a code and no number.
+static inline bool has_leading_zero(Str text) {
+    return text.len > 1 && text.ptr[0] == '0' && text.ptr[1] != '.';
+}
 
 // Whether the type's plain spellings, those of quick.h, mean what they mean there.
 bool rules_take_plain(const FieldRules *rules, Type type);

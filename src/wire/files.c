@@ -9,7 +9,8 @@ static void wire_date_format(Wire *w, DateFormat *f) {
 }
 
 static void wire_field_rules(Wire *w, FieldRules *rules) {
-    WIRE_STRUCT(FieldRules, WIRE_AS(w, rules->dates, wire_date_format));
+    WIRE_STRUCT(FieldRules, WIRE_AS(w, rules->dates, wire_date_format),
+                WIRE_NUMBER(w, rules->keeps_digits));
 }
 
 void wire_dialect(Wire *w, TextDialect *d) {

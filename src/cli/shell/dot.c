@@ -3,16 +3,9 @@
 #include "cli/script.h"
 #include "cli/shell/shell.h"
 
-// A U-SQL job commits by itself, so a ROLLBACK would not undo it.
-static bool may_run_usql(const Shell *shell, Diag *diag) {
-    return !client_state(shell->connection).transaction_depth ||
-           FAIL(diag, E_USAGE, NOWHERE,
-                "cannot run U-SQL while a transaction is open: COMMIT or ROLLBACK it first");
-}
-
 static bool use_usql(Shell *shell, Arena *arena, Str argument, Diag *diag) {
     (void)arena, (void)argument;
-    TRY(may_run_usql(shell, diag));
+    TRY(connection_may_run_usql(shell->connection, diag));
     shell->dialect = DIALECT_USQL;
     return true;
 }
@@ -30,7 +23,6 @@ static bool read_script(Shell *shell, Arena *arena, Str name, Diag *diag) {
     options.dialect = shell->dialect;
     LoadedScript *loaded = NEW(arena, LoadedScript);
     return script_load(arena, &options, str_copy(arena, name), loaded, diag) &&
-           (loaded->dialect == DIALECT_TSQL || may_run_usql(shell, diag)) &&
            connection_run(shell->connection, &loaded->script, loaded->dialect, diag);
 }
 

@@ -89,6 +89,14 @@ static void fill_tile(Extractor *e, ScannedTile *tile, Faults *faults) {
     tile->least_width = least;
 }
 
+static uint64_t with_leading_zero(const ScannedFields *fields) {
+    uint64_t found = 0;
+    for (size_t i = 0; i < fields->count; i++)
+        found |= (uint64_t)has_leading_zero((Str){fields->text + fields->start[i], fields->size[i]})
+                 << i;
+    return found;
+}
+
 // Gives the fields that are left to `convert_field`.
 static uint64_t convert_quickly(Extractor *e, const ScannedTile *tile, const ScannedFields *fields,
                                 Marks marks, Vector *out) {
@@ -96,7 +104,11 @@ static uint64_t convert_quickly(Extractor *e, const ScannedTile *tile, const Sca
     uint64_t all = bits_below(fields->count);
     if (!rules_take_plain(rules, out->type)) return all;
     uint64_t left = quick_convert(fields, out->type, e->grammar->cpu, out->data);
-    if (left) left = quick_convert_sql(fields, left, out->type, out->data);
+    if (rules->keeps_digits && type_is_number(out->type)) {
+        left |= with_leading_zero(fields);
+    } else if (left) {
+        left = quick_convert_sql(fields, left, out->type, out->data);
+    }
     left |= marks.null | marks.escaped | (out->type.kind == TYPE_STRING ? 0 : marks.doubled);
     for (uint64_t rest = marks.doubled & ~left; rest; rest &= rest - 1) {
         size_t i = __builtin_ctzll(rest);

@@ -22,6 +22,7 @@ static bool parse_module_option(Parser *p, OptionList *out) {
         return true;
     }
     if (take(p, "CALLED")) return expect(p, "ON NULL INPUT");
+    if (at(p, "ENCRYPTION")) refuse(p, "WITH ENCRYPTION");
     if (!at_any(p, "EXEC EXECUTE")) return tsql_parse_option(p, PUSH(p->arena, out));
     if (!at_ahead(p, 2, "CALLER")) refuse(p, "EXECUTE AS");
     return advance(p) && expect(p, "AS") && tsql_parse_constant(p, &(Node *){0});
