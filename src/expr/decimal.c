@@ -158,10 +158,31 @@ bool decimal_multiply(Decimal a, Decimal b, Type to, Rounding rounding, Int128 *
     return multiply(a, b, to, rounding, out);
 }
 
+// n / 10^9, if that is whole and fits. Such a quotient is the product with 5^9's inverse modulo
+// 2^64.
+static inline bool drop_nine_zeros(Int128 n, int64_t *out) {
+    *out = (int64_t)((uint64_t)(n >> 9) * UINT64_C(0x8E47CE423A2E9C6D));
+    return (Int128)*out * 1000000000 == n;
+}
+
+// U-SQL's decimals have 18 places, and most use no more than nine. Their product needs no division.
+// Gives the first row for which that does not hold.
+static size_t multiply_short(const Wide *a, const Wide *b, size_t row, size_t rows, Wide *out) {
+    for (int64_t x, y; row < rows && drop_nine_zeros(a[row], &x) && drop_nine_zeros(b[row], &y);
+         row++)
+        out[row] = (Int128)x * y;
+    return row;
+}
+
 bool decimal_multiply_all(const Vector *a, const Vector *b, size_t rows, Rounding rounding,
                           Vector *out) {
     Type to = out->type;
+    bool may_be_short = to.precision == MOST_DIGITS &&
+                        a->type.scale + b->type.scale - to.scale == 18 &&
+                        MIN(a->type.precision, b->type.precision) > 18;
     for (size_t row = 0; row < rows; row++) {
+        if (may_be_short && (row = multiply_short(a->data, b->data, row, rows, out->data)) == rows)
+            break;
         if (vector_is_null(out, row)) continue;
         Int128 n;
         TRY(multiply(vector_decimal(a, row), vector_decimal(b, row), to, rounding, &n));
