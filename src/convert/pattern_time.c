@@ -14,14 +14,22 @@ static void add_any_padded(Builder *out, uint64_t n, int width) {
     builder_add(out, digits);
 }
 
+// A number below 100. Like the next, it scribbles on eight bytes.
+static inline char *put_pair(char *out, uint64_t n, bool is_padded) {
+    bool has_tens = n >= 10 || is_padded;
+    digits_store(out, digits_from_pairs(n) >> 8 * !has_tens);
+    return out + 1 + has_tens;
+}
+
+static inline char *put_year(char *out, uint64_t year) {
+    digits_store(out, digits_from_pairs(year / 100 | year % 100 << 16));
+    return out + 4;
+}
+
 SPECIALIZED void add_padded(Builder *out, uint64_t n, int width) {
     if (n < 100 && width <= 2) {
-        bool has_tens = n >= 10 || width == 2;
-        digits_store(builder_reserve(out, 8), digits_from_pairs(n) >> 8 * !has_tens);
-        out->len += 1 + has_tens;
-    } else if (n >= 1000 && n < 10000 && width <= 4) {
-        digits_store(builder_reserve(out, 8), digits_from_pairs(n / 100 | n % 100 << 16));
-        out->len += 4;
+        char *end = put_pair(builder_reserve(out, 8), n, width == 2);
+        out->len = (size_t)(end - out->ptr);
     } else {
         add_any_padded(out, n, width);
     }
@@ -44,32 +52,144 @@ static void add_offset(Builder *out, int minutes, int count) {
     if (count > 2) builder_format(out, ":%02d", abs(minutes) % 60);
 }
 
-SPECIALIZED void add_timestamp_field(Builder *out, int64_t us, const Civil *civil, TimeToken field,
-                                     const Culture *culture) {
-    int count = field.count, width = MIN(count, 2);
-    if (field.byte == 'd' && count > 2) {
-        const char *const *names = count == 3 ? culture->short_weekdays : culture->weekdays;
-        builder_add(out, str_from(names[weekday_from_days(days_from_timestamp(us))]));
-        return;
+// A pattern is read once into steps, of which most write a number or a byte.
+typedef enum {
+    STEP_SHORT_YEAR,
+    STEP_MONTH,
+    STEP_DAY,
+    STEP_HOUR,
+    STEP_HOUR_OF_12,
+    STEP_MINUTE,
+    STEP_SECOND,
+    STEP_YEAR,
+    STEP_BYTE,
+    STEP_OTHER,
+} StepKind;
+
+enum { MOST_STEPS = 40, STEPS_ROOM_BYTES = 4 * MOST_STEPS + 8 };
+
+typedef struct {
+    const Culture *culture;
+    size_t count;
+    struct {
+        uint8_t kind;
+        char byte;
+        int count;
+    } each[MOST_STEPS];
+} Steps;
+
+static StepKind kind_of_step(TimeToken token) {
+    if (token.kind != TIME_FIELD) return STEP_BYTE;
+    switch (token.byte) {
+    case 'y': return token.count <= 2 ? STEP_SHORT_YEAR : token.count == 4 ? STEP_YEAR : STEP_OTHER;
+    case 'M': return token.count <= 2 ? STEP_MONTH : STEP_OTHER;
+    case 'd': return token.count <= 2 ? STEP_DAY : STEP_OTHER;
+    case 'H': return STEP_HOUR;
+    case 'h': return STEP_HOUR_OF_12;
+    case 'm': return STEP_MINUTE;
+    case 's': return STEP_SECOND;
+    default: return STEP_OTHER;
     }
-    if (field.byte == 'M' && count > 2) {
-        const char *const *names = count == 3 ? culture->short_months : culture->months;
-        builder_add(out, str_from(names[civil->month - 1]));
-        return;
+}
+
+// False if more may follow.
+static bool read_steps(TimeTokens *tokens, Steps *steps) {
+    TimeToken token;
+    for (steps->count = 0; steps->count < MOST_STEPS; steps->count++) {
+        if (!time_tokens_next(tokens, &token)) return true;
+        bool separates = token.kind == TIME_OTHER && token.byte == '/';
+        __auto_type step = &steps->each[steps->count];
+        step->kind = (uint8_t)kind_of_step(token);
+        step->byte = separates ? steps->culture->date_separator : token.byte;
+        step->count = token.count;
     }
+    return false;
+}
+
+typedef struct {
+    Builder *out;
+    size_t start;  // Of this time's text.
+    int64_t us;
+    int offset_minutes;
+    bool zoned;
+} Writing;
+
+static bool add_other_field(const Writing *w, const Civil *civil, TimeToken field,
+                            const Culture *culture) {
+    Builder *out = w->out;
+    size_t before = out->len;
     const char *half = civil->hour < 12 ? culture->am : culture->pm;
+    const char *const *weekdays = field.count == 3 ? culture->short_weekdays : culture->weekdays;
+    const char *const *months = field.count == 3 ? culture->short_months : culture->months;
     switch (field.byte) {
-    case 'y': add_padded(out, count > 2 ? civil->year : civil->year % 100, count); break;
-    case 'M': add_padded(out, civil->month, width); break;
-    case 'd': add_padded(out, civil->day, width); break;
-    case 'H': add_padded(out, civil->hour, width); break;
-    case 'h': add_padded(out, (civil->hour + 11) % 12 + 1, width); break;
-    case 'm': add_padded(out, civil->minute, width); break;
-    case 's': add_padded(out, civil->second, width); break;
-    case 't': builder_add(out, (Str){half, *half ? width : 0}); break;
+    case 'y': add_any_padded(out, civil->year, field.count); break;
+    case 'M': builder_add(out, str_from(months[civil->month - 1])); break;
+    case 'd':
+        builder_add(out, str_from(weekdays[weekday_from_days(days_from_timestamp(w->us))]));
+        break;
+    case 't':
+        for (int i = 0; *half && i < MIN(field.count, 2); i++) builder_char(out, half[i]);
+        break;
     case 'g': builder_add(out, STR("A.D.")); break;
-    default: break;  // 'K' is empty, since a DateTime here has no Kind.
+    case 'z': add_offset(out, w->offset_minutes, field.count); break;
+    case 'K':  // A DateTime here has no Kind.
+        if (w->zoned) add_offset(out, w->offset_minutes, 3);
+        break;
+    default:
+        TRY(add_fraction(out, civil->microsecond, field));
+        // A fraction with no digits takes its point with it.
+        if (out->len == before && before > w->start && out->ptr[before - 1] == '.') out->len--;
     }
+    return true;
+}
+
+static bool run_steps(const Writing *w, const Steps *steps) {
+    Builder *out = w->out;
+    Civil civil = civil_from_timestamp(w->us);
+    const int pairs[STEP_YEAR] = {civil.year % 100,           civil.month,  civil.day,   civil.hour,
+                                  (civil.hour + 11) % 12 + 1, civil.minute, civil.second};
+    char *at = builder_reserve(out, STEPS_ROOM_BYTES);
+    for (size_t i = 0, count = steps->count; i < count; i++) {
+        __auto_type step = steps->each[i];
+        if (step.kind == STEP_BYTE) {
+            *at++ = step.byte;
+        } else if (step.kind < STEP_YEAR) {
+            at = put_pair(at, pairs[step.kind], step.count > 1);
+        } else if (step.kind == STEP_YEAR) {
+            at = put_year(at, civil.year);
+        } else {
+            out->len = (size_t)(at - out->ptr);
+            TRY(add_other_field(w, &civil, (TimeToken){TIME_FIELD, step.byte, step.count},
+                                steps->culture));
+            at = builder_reserve(out, STEPS_ROOM_BYTES);
+        }
+    }
+    out->len = (size_t)(at - out->ptr);
+    return true;
+}
+
+// A valid pattern that this thread has used, since the next row's is mostly the same.
+typedef struct {
+    char pattern[MOST_STEPS];
+    size_t len;
+    const Culture *culture;  // Null if there is none.
+    Steps steps;
+} KnownPattern;
+
+static bool run_new_pattern(const Writing *w, Str pattern, const Culture *culture,
+                            KnownPattern *known) {
+    known->culture = NULL;
+    known->steps.culture = culture;
+    TimeTokens tokens = timestamp_tokens(pattern, &known->steps.culture);
+    bool fits = pattern.len <= sizeof known->pattern;
+    for (; !read_steps(&tokens, &known->steps); fits = false) TRY(run_steps(w, &known->steps));
+    TRY(!tokens.invalid);
+    if (fits) {
+        if (pattern.len) memcpy(known->pattern, pattern.ptr, pattern.len);
+        known->len = pattern.len;
+        known->culture = culture;
+    }
+    return run_steps(w, &known->steps);
 }
 
 bool pattern_format_timestamp(Builder *out, int64_t us, Str pattern) {
@@ -78,6 +198,7 @@ bool pattern_format_timestamp(Builder *out, int64_t us, Str pattern) {
 
 bool pattern_format_moment(Builder *out, Moment moment, bool zoned, Str pattern,
                            const Culture *culture) {
+    static _Thread_local KnownPattern by_length[7];
     char letter = pattern.len == 1 ? pattern.ptr[0] : 0;
     if (letter == 's' || ((letter | ' ') == 'o' && !zoned)) {
         char *end = format_timestamp(builder_reserve(out, FORMAT_BYTES), moment.us, 'T',
@@ -86,26 +207,12 @@ bool pattern_format_moment(Builder *out, Moment moment, bool zoned, Str pattern,
         return true;
     }
     bool universal = (letter | ' ') == 'u' || (letter | ' ') == 'r';
-    int64_t us = universal ? moment_utc(moment) : moment.us;
-    Civil civil = civil_from_timestamp(us);
-    TimeTokens tokens = timestamp_tokens(pattern, &culture);
-    size_t start = out->len;
-    for (TimeToken token; time_tokens_next(&tokens, &token);) {
-        size_t before = out->len;
-        if (token.kind != TIME_FIELD) {
-            bool separates = token.kind == TIME_OTHER && token.byte == '/';
-            builder_char(out, separates ? culture->date_separator : token.byte);
-        } else if (token.byte == 'z' || (token.byte == 'K' && zoned)) {
-            add_offset(out, moment.offset_minutes, token.byte == 'K' ? 3 : token.count);
-        } else if (token.byte == 'f' || token.byte == 'F') {
-            TRY(add_fraction(out, civil.microsecond, token));
-            // A fraction with no digits takes its point with it.
-            if (out->len == before && before > start && out->ptr[before - 1] == '.') out->len--;
-        } else {
-            add_timestamp_field(out, us, &civil, token, culture);
-        }
-    }
-    return !tokens.invalid;
+    Writing w = {out, out->len, universal ? moment_utc(moment) : moment.us, moment.offset_minutes,
+                 zoned};
+    KnownPattern *known = &by_length[pattern.len % COUNT_OF(by_length)];
+    bool is_known =
+        known->culture == culture && str_equal(pattern, (Str){known->pattern, known->len});
+    return is_known ? run_steps(&w, &known->steps) : run_new_pattern(&w, pattern, culture, known);
 }
 
 static bool add_timespan_field(Builder *out, uint64_t us, TimeToken field) {
