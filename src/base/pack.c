@@ -67,20 +67,33 @@ Packer packer_new(Arena *arena, Type type) {
     return packer;
 }
 
-static inline void add_bytes(Builder *to, const void *bytes, size_t size) {
-    if (!size) return;
-    memcpy(size <= to->capacity - to->len ? to->ptr + to->len : builder_reserve(to, size), bytes,
-           size);
+// Most items are a few bytes, for which a call of memcpy costs more than the copy.
+SPECIALIZED void add_bytes(Builder *to, const char *bytes, size_t size) {
+    char *out = builder_reserve(to, size);
     to->len += size;
+    if (size > 16) {
+        memcpy(out, bytes, size);
+    } else if (size >= 4) {
+        size_t step = size >= 8 ? 4 : 0;  // Four words, which may overlap, cover it.
+        memcpy(out, bytes, 4);
+        memcpy(out + step, bytes + step, 4);
+        memcpy(out + size - 4 - step, bytes + size - 4 - step, 4);
+        memcpy(out + size - 4, bytes + size - 4, 4);
+    } else if (size) {
+        out[0] = bytes[0];
+        out[size / 2] = bytes[size / 2];
+        out[size - 1] = bytes[size - 1];
+    }
 }
 
 static inline void add_end(Builder *to, size_t end, Str item) {
     uint32_t marked = (uint32_t)end | (item.ptr ? 0 : PACK_NULL_BIT);
-    add_bytes(to, &marked, sizeof marked);
+    add_bytes(to, (const char *)&marked, sizeof marked);
 }
 
 static inline bool has_room(Packer *packer, size_t size) {
-    packer->too_large |= packer->items.len + packer->ends.len + size > (size_t)MOST_PACKED_MB << 20;
+    if (UNLIKELY(packer->items.len + packer->ends.len + size > (size_t)MOST_PACKED_MB << 20))
+        packer->too_large = true;
     return !packer->too_large;
 }
 
@@ -162,4 +175,8 @@ bool packer_finish(Packer *packer, Str *out, Diag *diag) {
     }
     *out = take_value(packer);
     return !packer->sorter || sort_map(packer->sorter, out, diag);
+}
+
+Builder *packer_output(Packer *packer) {
+    return packer->sorter ? &packer->sorter->sorted.items : &packer->items;
 }

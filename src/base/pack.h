@@ -23,7 +23,9 @@ typedef struct {
 size_t pack_width(Type type);
 
 static inline Pack pack_open(Str bytes, size_t width) {
-    if (width || !bytes.len) return (Pack){bytes.ptr, NULL, width ? bytes.len / width : 0, width};
+    // A width is a power of two.
+    if (width) return (Pack){bytes.ptr, NULL, bytes.len >> __builtin_ctzll(width), width};
+    if (!bytes.len) return (Pack){.items = bytes.ptr};
     size_t size = load_32(bytes.ptr + bytes.len - sizeof(uint32_t)) & ~PACK_NULL_BIT;
     return (Pack){bytes.ptr, bytes.ptr + size, (bytes.len - size) / sizeof(uint32_t), 0};
 }
@@ -90,3 +92,5 @@ void packer_add_pair(Packer *packer, Str key, Str value);
 // Gives the value, which lasts until the next item is added, and starts another. Fails if it is
 // larger than MOST_PACKED_MB, or is a SQL.MAP with a null key.
 MUST_USE bool packer_finish(Packer *packer, Str *out, Diag *diag);
+// The builder that the finished value lies in.
+Builder *packer_output(Packer *packer);

@@ -52,11 +52,8 @@ static inline int32_t days_from_timestamp(int64_t us) {
 // Sunday is 0. 1970 began on a Thursday.
 static inline int weekday_from_days(int32_t days) { return (days % 7 + 11) % 7; }
 
-// Inlined, it computes only the parts that its caller uses.
-SPECIALIZED Civil civil_from_timestamp(int64_t us) {
-    int32_t days = days_from_timestamp(us);
-    uint64_t time_us = (uint64_t)(us - days * DAY_US);
-    uint32_t seconds = (uint32_t)(time_us / SECOND_US);
+// Inlined, these two compute only the parts that their caller uses.
+SPECIALIZED Civil civil_from_days(int32_t days) {
     // Counting in quarter days makes centuries, and then years, equally long.
     uint32_t quarters = 4 * (uint32_t)(days + DAYS_FROM_MARCH_0_TO_1970) + 3;
     uint32_t in_century = quarters % DAYS_IN_400_YEARS | 3;
@@ -65,7 +62,17 @@ SPECIALIZED Civil civil_from_timestamp(int64_t us) {
     uint32_t month = (5 * since_march + 2) / 153;  // Five months from March have 153 days.
     return (Civil){.year = (int)(year + (month >= 10)),
                    .month = (int)(month >= 10 ? month - 9 : month + 3),
-                   .day = (int)(since_march - (153 * month + 2) / 5 + 1),
+                   .day = (int)(since_march - (153 * month + 2) / 5 + 1)};
+}
+
+SPECIALIZED Civil civil_from_timestamp(int64_t us) {
+    int32_t days = days_from_timestamp(us);
+    uint64_t time_us = (uint64_t)(us - days * DAY_US);
+    uint32_t seconds = (uint32_t)(time_us / SECOND_US);
+    Civil date = civil_from_days(days);
+    return (Civil){date.year,
+                   date.month,
+                   date.day,
                    .hour = (int)(seconds / 3600),
                    .minute = (int)(seconds / 60 % 60),
                    .second = (int)(seconds % 60),

@@ -6,21 +6,27 @@
 
 static const char stored_shape[] = "yyyy-MM-ddTHH:mm:ss.ffffffZ+HH:mm";
 
-static inline int digits_at(Str text, size_t from, size_t count) {
-    int n = 0;
-#pragma GCC unroll 6
-    for (size_t i = from; i < from + count; i++) n = n * 10 + (text.ptr[i] & 0xF);
-    return n;
+// The number that two digits make. The pairs of one word are found together.
+static inline int pair_at(Str text, size_t word, int place) {
+    uint64_t digits = load_64(text.ptr + word) & 0x0F0F0F0F0F0F0F0F;
+    return (uint8_t)((digits * 10 + (digits >> 8)) >> 8 * place);
 }
 
 // Another engine may have written any text, which is then read as a cast would, or else as 0.
 Moment tsql_stored_moment(Str s) {
     Moment moment = {0};
     if (s.len == strlen(stored_shape) && s.ptr[26] == 'Z') {
-        Civil utc = {digits_at(s, 0, 4),  digits_at(s, 5, 2),  digits_at(s, 8, 2),
-                     digits_at(s, 11, 2), digits_at(s, 14, 2), digits_at(s, 17, 2),
-                     digits_at(s, 20, 6)};
-        int minutes = MIN(digits_at(s, 28, 2) * 60 + digits_at(s, 31, 2), MOST_OFFSET_MINUTES);
+        enum { DATE = 0, CLOCK = 8, SECONDS = 17, OFFSET = 25 };
+        int fraction = pair_at(s, SECONDS, 3) * 10000 + pair_at(s, SECONDS, 5) * 100 +
+                       pair_at(s, OFFSET - 1, 0);
+        Civil utc = {pair_at(s, DATE, 0) * 100 + pair_at(s, DATE, 2),
+                     pair_at(s, DATE, 5),
+                     pair_at(s, CLOCK, 0),
+                     pair_at(s, CLOCK, 3),
+                     pair_at(s, CLOCK, 6),
+                     pair_at(s, SECONDS, 0),
+                     fraction};
+        int minutes = MIN(pair_at(s, OFFSET, 3) * 60 + pair_at(s, OFFSET, 6), MOST_OFFSET_MINUTES);
         moment.offset_minutes = s.ptr[27] == '-' ? -minutes : minutes;
         if (timestamp_from_civil(utc, &moment.us)) {
             moment.us += moment.offset_minutes * MINUTE_US;

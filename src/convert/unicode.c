@@ -17,14 +17,13 @@ static inline char *put_point(char *out, int32_t point) {
     return out + utf8proc_encode_char(point, (uint8_t *)out);
 }
 
-void builder_point(Builder *b, int32_t point) {
+void builder_any_point(Builder *b, int32_t point) {
     char *start = builder_reserve(b, PAIR_BYTES);
     if (utf16_is_surrogate(point)) point = REPLACEMENT_CHARACTER;
     b->len += (size_t)(put_point(start, point) - start);
 }
 
-int32_t unicode_map_case(int32_t point, LetterCase to) {
-    if (point < 0x80) return ascii_map_case((char)point, to);
+int32_t unicode_map_any_case(int32_t point, LetterCase to) {
     if (point == SHARP_S) return point;  // utf8proc gives it a capital; Unicode's table does not.
     return to == CASE_UPPER ? utf8proc_toupper(point) : utf8proc_tolower(point);
 }
@@ -63,19 +62,43 @@ static void map_any_case(Builder *b, Str s, LetterCase to) {
     b->len = (size_t)(out - b->ptr);
 }
 
-void builder_map_case(Builder *b, Str s, LetterCase to) {
-    if (text_is_ascii(s)) {
-        char *restrict out = builder_reserve(b, s.len);
-        // The last word may overlap the one before.
-        for (size_t i = 0; s.len >= 8 && i < s.len; i += 8) {
-            size_t at = MIN(i, s.len - 8);
-            memcpy(out + at, &(uint64_t){ascii_map_word(load_64(s.ptr + at), to)}, 8);
-        }
-        for (size_t i = 0; s.len < 8 && i < s.len; i++) out[i] = ascii_map_case(s.ptr[i], to);
-        b->len += s.len;
-        return;
+typedef int8_t Block __attribute__((vector_size(16)));
+
+// False if the text, of at least a block, is not ASCII. The last block may overlap the one before.
+static inline bool map_blocks(char *restrict out, Str s, LetterCase to) {
+    Block all = {0}, first = all + (int8_t)(to == CASE_UPPER ? 'a' : 'A'), past = first + 26;
+    for (size_t i = 0; i < s.len; i += sizeof all) {
+        size_t at = MIN(i, s.len - sizeof all);
+        Block bytes;
+        memcpy(&bytes, s.ptr + at, sizeof bytes);
+        all |= bytes;
+        bytes ^= (bytes >= first) & (bytes < past) & 0x20;
+        memcpy(out + at, &bytes, sizeof bytes);
     }
-    map_any_case(b, s, to);
+    return !((load_64(&all) | load_64((char *)&all + 8)) & HIGH_BITS);
+}
+
+// The same for a shorter text, as two pieces of `size` bytes that cover it.
+SPECIALIZED bool map_ends(char *restrict out, Str s, size_t size, LetterCase to) {
+    uint64_t head = 0, tail = 0;
+    memcpy(&head, s.ptr, size);
+    memcpy(&tail, s.ptr + s.len - size, size);
+    memcpy(out, &(uint64_t){ascii_map_word(head, to)}, size);
+    memcpy(out + s.len - size, &(uint64_t){ascii_map_word(tail, to)}, size);
+    return !((head | tail) & HIGH_BITS);
+}
+
+void builder_map_case(Builder *b, Str s, LetterCase to) {
+    char *out = builder_reserve(b, s.len);
+    if (s.len >= sizeof(Block) ? map_blocks(out, s, to)
+        : s.len >= 8           ? map_ends(out, s, 8, to)
+        : s.len >= 4           ? map_ends(out, s, 4, to)
+        : s.len >= 2           ? map_ends(out, s, 2, to)
+                               : !s.len || map_ends(out, s, 1, to)) {
+        b->len += s.len;
+    } else {
+        map_any_case(b, s, to);
+    }
 }
 
 bool unicode_is_space(int32_t point) {

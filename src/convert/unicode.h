@@ -10,9 +10,16 @@ static inline bool utf16_is_surrogate(int32_t point) { return (point & ~0x7FF) =
 // Takes the first character off `s`, which is not empty.
 static inline int32_t utf8_take(Str *s) {
     uint8_t lead = (uint8_t)s->ptr[0];
-    size_t size = lead < 0x80 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-    int32_t point = size == 1 ? lead : lead & (0x7F >> size);
-    for (size_t i = 1; i < size; i++) point = point << 6 | (s->ptr[i] & 0x3F);
+    size_t size = 1;
+    int32_t point = lead;
+    if (lead >= 0xE0) {
+        size = lead < 0xF0 ? 3 : 4;
+        point = (lead & 0x7F >> size) << 12 | (s->ptr[1] & 0x3F) << 6 | (s->ptr[2] & 0x3F);
+        if (size == 4) point = point << 6 | (s->ptr[3] & 0x3F);
+    } else if (lead >= 0x80) {
+        size = 2;
+        point = (lead & 0x1F) << 6 | (s->ptr[1] & 0x3F);
+    }
     *s = str_slice(*s, size, s->len);
     return point;
 }
@@ -35,8 +42,12 @@ static inline bool text_is_ascii(Str s) {
     return !(bits & 0x8080808080808080);
 }
 
+// The rare half of `builder_point`.
+void builder_any_point(Builder *b, int32_t point);
 // Half a surrogate pair is added as U+FFFD.
-void builder_point(Builder *b, int32_t point);
+static inline void builder_point(Builder *b, int32_t point) {
+    point < 0x80 ? builder_char(b, (char)point) : builder_any_point(b, point);
+}
 
 typedef enum { CASE_LOWER, CASE_UPPER } LetterCase;
 static inline char ascii_map_case(char c, LetterCase to) {
@@ -48,7 +59,11 @@ static inline uint64_t ascii_map_word(uint64_t word, LetterCase to) {
     uint64_t from_a = word + (0x80 - first) * each, past_z = from_a - 26 * each;
     return word ^ (from_a & ~past_z & 0x80 * each) >> 2;
 }
-int32_t unicode_map_case(int32_t point, LetterCase to);
+// The rare half of `unicode_map_case`.
+int32_t unicode_map_any_case(int32_t point, LetterCase to);
+static inline int32_t unicode_map_case(int32_t point, LetterCase to) {
+    return point < 0x80 ? ascii_map_case((char)point, to) : unicode_map_any_case(point, to);
+}
 // Appends `s` with each character mapped. The UTF-16 length stays; the number of bytes may not.
 void builder_map_case(Builder *b, Str s, LetterCase to);
 

@@ -10,8 +10,13 @@
 void sql_pattern(Request *r, const char *pattern, Str value);
 // One column in the `schema` of read_parquet. Whatever a file lacks of it is null.
 void sql_schema_entry(Request *r, const Column *column, Str alias);
+typedef enum {
+    TIMES_UNCHECKED,  // They may lie outside tarn's years.
+    TIMES_IN_RANGE,
+    TIMES_OWN,  // tarn wrote them. They are read by a kernel, so DuckDB skips no row group by them.
+} TimeSource;
 void sql_stored_value(Request *r, Str value, Type type, const ColumnStorage *storage,
-                      bool checks_times);
+                      TimeSource times);
 
 // sql_files.c
 MUST_USE bool read_parquet_json(Request *r, Str local_path, Strs columns, JsonRowVisitor *visit,

@@ -73,7 +73,7 @@ static void run_kernel(duckdb_function_info info, duckdb_data_chunk input, duckd
     Diag diag;
     duckdb_vector_ensure_validity_writable(output);
     KernelCall k = {.call = {e->function, args, e->args.count, rows, vector_of(output, e->type),
-                             arena, &diag, keep_text},
+                             arena, &diag, .keep_text = keep_text},
                     .result = output};
     memset(k.call.result.valid, 0xFF, (rows + 63) / 64 * sizeof(uint64_t));
     if (!(site->passed == 1 ? call_run_without_repeats(&k.call, varying, site->memos)

@@ -174,7 +174,7 @@ static bool sql_stored_rows(Request *r, const void *group, const FileReads *read
         ParquetColumn column = columns.items[i];
         SQL(r, ", (");
         Str value = str_format(r->arena, "f%zu", i);
-        type_is_complex(column.type) ? sql_stored_value(r, value, column.type, NULL, false)
+        type_is_complex(column.type) ? sql_stored_value(r, value, column.type, NULL, TIMES_IN_RANGE)
                                      : sql_pattern(r, column.reading ?: "$", value);
         Str name = sql_type(r->arena, column.type);
         SQL(r, ")::%.*s AS c%zu", STR_ARG(name), FIRST_STORED_ID + i);

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     FileGroup files;
     Portions portions;
+    const Expr *demand;  // Null if all rows are wanted.
 } Reading;
 
 static const DataFile *file_of(const Rel *scan, const Portion *portion) {
@@ -105,14 +106,26 @@ static bool names_live_columns(Request *r, const Rel *scan, KnownFile known) {
     return ok;
 }
 
+// Whether DuckDB sees the column in `test`, and might skip row groups by it.
+static bool exposes(const Expr *test, int column) {
+    if (test->kind == EXPR_COLUMN) return test->column == column;
+    TRY(test->kind != EXPR_CALL || test->function->sql);
+    EACH (arg, test->args) {
+        if (exposes(*arg, column)) return true;
+    }
+    return false;
+}
+
 // A bound that could be read lies within the years that tarn has.
-static bool may_hold_far_times(FileGroup files, size_t place) {
+static TimeSource time_source(FileGroup files, size_t place, bool is_tested) {
+    bool are_own = true;
     EACH (kept, files) {
         const DataFile *file = (*kept)->file;
         const ColumnStats *stats = file->stats ? &file->stats[place] : &(ColumnStats){0};
-        if (!is_own_file(file) && !(stats->has_min && stats->has_max)) return true;
+        if (!is_own_file(file) && !(stats->has_min && stats->has_max)) return TIMES_UNCHECKED;
+        are_own &= is_own_file(file);
     }
-    return false;
+    return are_own && !is_tested ? TIMES_OWN : TIMES_IN_RANGE;
 }
 
 // Left alone, DuckDB would take the scan for one row, and so build joins on the wrong side.
@@ -136,7 +149,7 @@ static void sql_file_schema(Request *r, const Rel *scan, FileGroup files) {
     SQL(r, "}, explicit_cardinality = %.0f", MIN(rows, 1e15));
 }
 
-static void sql_stored_column(Request *r, const Rel *scan, FileGroup files, Matching matching,
+static void sql_stored_column(Request *r, const Rel *scan, Reading reading, Matching matching,
                               size_t place) {
     const Column *column = &scan->table->columns.items[place];
     if (!is_in_files(scan, place)) {
@@ -145,8 +158,9 @@ static void sql_stored_column(Request *r, const Rel *scan, FileGroup files, Matc
         return;
     }
     Str name = matching == BY_SCHEMA ? str_format(r->arena, "f%zu", place) : name_in_files(column);
+    bool is_tested = reading.demand && exposes(reading.demand, scan->fields.items[place].id);
     sql_stored_value(r, str_format(r->arena, "f.\"%.*s\"", STR_ARG(name)), column->type,
-                     column->storage, may_hold_far_times(files, place));
+                     column->storage, time_source(reading.files, place, is_tested));
 }
 
 static void sql_fields(Request *r, const Rel *scan, Reading reading, Matching matching) {
@@ -160,7 +174,7 @@ static void sql_fields(Request *r, const Rel *scan, Reading reading, Matching ma
         } else if (place >= 0) {
             sql_partition_value(r, scan, reading.portions, place);
         } else {
-            sql_stored_column(r, scan, reading.files, matching, i);
+            sql_stored_column(r, scan, reading, matching, i);
         }
         SQL(r, " AS c%d", scan->fields.items[i].id);
     }
@@ -194,7 +208,7 @@ static bool list_reads(Request *r, const Rel *scan, FileReads *reads, Diag *diag
 
 // With masks, the row's id follows as column 0, which no field has.
 static void sql_files(Request *r, const Rel *scan, const FileReads *reads, FileGroup files) {
-    Reading reading = {.files = files};
+    Reading reading = {.files = files, .demand = reads->demand};
     EACH (kept, files)
         add_portions(r->arena, reads, (size_t)(*kept - scan->notes->scan.files.items),
                      &reading.portions);

@@ -64,22 +64,36 @@ void sql_schema_entry(Request *r, const Column *column, Str alias) {
     SQL(r, fields.count ? "}}" : "}");
 }
 
+static bool copy_times(Call *call) {
+    memcpy(call->result.data, call->args[0].data, call->rows * sizeof(int64_t));
+    return true;
+}
+
+// A time with a zone has the bits of its time in UTC. DuckDB's ways to drop the zone take longer
+// than the scan.
+static const Function stored_time = {"time", .kernel = copy_times, .safe = true};
+
 // Other engines have dates before the year 1 and after 9999, which no kernel expects.
-static void sql_time(Request *r, Str value, Type type, bool checks_range) {
-    bool is_date = type.kind == TYPE_DATE;
+static void sql_time(Request *r, Str value, Type type, StoredForm form, TimeSource times) {
+    bool is_date = type.kind == TYPE_DATE, checks_range = times == TIMES_UNCHECKED;
     if (checks_range) {
         sql_pattern(r, "CASE WHEN NOT isfinite($) OR ", value);
         sql_pattern(r, is_date ? "$::DATE - DATE '1970-01-01'" : "epoch_us($)", value);
         SQL(r, " NOT BETWEEN %lld AND %lld", (long long)type_min(type), (long long)type_max(type));
         SQL(r, " THEN error('it holds a date outside the years 1 to 9999') ELSE ");
     }
-    sql_pattern(r, is_date ? "$::DATE" : "make_timestamp(epoch_us($))", value);
+    if (is_date || form != FORM_PLAIN || times != TIMES_OWN) {
+        sql_pattern(r, is_date ? "$::DATE" : "make_timestamp(epoch_us($))", value);
+    } else {
+        sql_open_kernel(r, &stored_time, NULLABLE(TIMESTAMP), NULLABLE(TIMESTAMP));
+        sql_pattern(r, "$::TIMESTAMPTZ)", value);
+    }
     if (checks_range) SQL(r, " END");
 }
 
 typedef struct {
     Request *request;
-    bool checks_times;
+    TimeSource times;
 } Reading;
 
 static bool to_ulong(Call *call) {
@@ -104,7 +118,7 @@ static void sql_leaf(const Reading *reading, Str value, Type type, StoredForm fo
     if (form == FORM_VARIANT) {
         sql_pattern(r, VARIANT_AS_JSON, value);
     } else if (type.kind == TYPE_TIMESTAMP || type.kind == TYPE_DATE) {
-        sql_time(r, value, type, reading->checks_times);
+        sql_time(r, value, type, form, reading->times);
     } else if (type.kind == TYPE_GUID) {
         sql_open_kernel(r, &stored_guid, NULLABLE(STRING), NULLABLE(STRING));
         sql_pattern(r, "$::VARCHAR)", value);
@@ -156,8 +170,8 @@ static void sql_plain(const Reading *reading, Str value, Type type, const Column
 }
 
 void sql_stored_value(Request *r, Str value, Type type, const ColumnStorage *storage,
-                      bool checks_times) {
+                      TimeSource times) {
     if (type_is_complex(type)) SQL(r, "pack_nested_%d(%d, ", r->engine->number, type.shape);
-    sql_plain(&(Reading){r, checks_times}, value, type, storage, 0);
+    sql_plain(&(Reading){r, times}, value, type, storage, 0);
     if (type_is_complex(type)) SQL(r, ")");
 }

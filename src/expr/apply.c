@@ -15,8 +15,14 @@ static bool run_kernel(Arena *arena, const Function *function, Type type, Exprs 
     }
     if (has_null && !function->sees_null) return true;
     Diag ignored;
-    Call call = {function, vectors,  args.count,        1, vector_new(arena, type, 1),
-                 arena,    &ignored, call_keep_in_arena};
+    Call call = {function,
+                 vectors,
+                 args.count,
+                 1,
+                 vector_new(arena, type, 1),
+                 arena,
+                 &ignored,
+                 .keep_text = call_keep_in_arena};
     TRY(function->kernel(&call));
     *out = vector_get(&call.result, 0);
     return true;

@@ -3,6 +3,7 @@
 #include "expr/cast.h"
 #include "expr/flow.h"
 #include "expr/narrow.h"
+#include "expr/shelf.h"
 
 static bool give_true(Call *call) {
     memset(call->result.data, true, call->rows);
@@ -30,7 +31,9 @@ bool call_run(Call *call) {
         for (size_t word = 0; valid && !function->sees_null && word * 64 < call->rows; word++)
             call->result.valid[word] &= valid[word];
     }
-    return function->kernel(call);
+    TRY(function->kernel(call));
+    shelf_clear(call);
+    return true;
 }
 
 void call_set_value(Call *call, size_t row, Value value) {
@@ -194,7 +197,7 @@ static bool compute_eager(Arena *arena, const Expr *e, PickedRows rows, Vector *
     if (e->kind == EXPR_CALL) {
         if (e->function == &set_column) rows_assign(rows, e->args.items[0]->column, &args[1]);
         Call call = {e->function, args,  e->args.count, count,
-                     *out,        arena, diag,          call_keep_in_arena};
+                     *out,        arena, diag,          .keep_text = call_keep_in_arena};
         return diag_at(diag, e->pos, compute_call(&call));
     }
     if (e->kind == EXPR_COMPARE && compare_narrow(e->op, args, count, out->data)) return true;

@@ -6,6 +6,17 @@
 
 typedef struct Function Function;
 
+// The texts that a kernel has built, and that are not yet in its result (expr/shelf.h).
+typedef struct {
+    uint16_t row, len;
+} Shelved;
+typedef struct {
+    const Builder *user;  // The one builder that may lie here.
+    char *start, *end;
+    Shelved *texts;
+    size_t count;
+} Shelf;
+
 // One call of a kernel, on up to BATCH_ROWS rows. Calls run on many threads at once.
 typedef struct Call Call;
 struct Call {
@@ -16,6 +27,7 @@ struct Call {
     Arena *arena;   // Reset after the call.
     Diag *diag;     // The engine places a failure in the script.
     void (*keep_text)(Call *call, size_t row, Str text);
+    Shelf shelf;
 };
 
 typedef bool Kernel(Call *call);
@@ -33,7 +45,8 @@ struct Function {
     const char *name;  // For messages.
     // Use `sql` only where DuckDB gives exactly the language's answer and cannot fail. It names
     // each of $1 to $9 at most once; $* is all arguments, $T the result's type and $D an
-    // aggregate's DISTINCT. Its value must have the result's type.
+    // aggregate's DISTINCT. `$P list)` packs one of DuckDB's lists. Its value must have the
+    // result's type.
     const char *sql;
     Kernel *kernel;
     int variant;        // Tells a kernel that serves several functions which one this is.
@@ -41,6 +54,7 @@ struct Function {
     bool sees_null;     // The kernel gets rows with null arguments too, and sets its own nulls.
     bool safe;          // The kernel never fails, so it may run on rows that a filter drops.
     bool varies;        // Equal arguments may give different results.
+    bool quick;         // The kernel takes no longer than a search for repeated arguments.
     bool aggregate;     // Needs `sql`.
     Merging merges;     // Of an aggregate without DISTINCT.
     bool widens;        // A cast that keeps every value and its order.

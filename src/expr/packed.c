@@ -1,23 +1,34 @@
 #include "expr/packed.h"
 
 #include "expr/apply.h"
-
-void call_set_item(Call *call, size_t row, Str item) {
-    if (item.ptr && type_has_cells(call->result.type)) {
-        call_set_text(call, row, item);
-    } else {
-        vector_set_item(&call->result, row, item);
-    }
-}
+#include "expr/shelf.h"
 
 bool call_take_pack(Call *call, size_t row, Packer *packer) {
     Str value;
     TRY(packer_finish(packer, &value, call->diag));
-    call_set_text(call, row, value);
+    call_take_or_copy(call, row, value, packer_output(packer));
     return true;
 }
 
+// A short list of numbers lies in its cell, and is filled in argument by argument.
+SPECIALIZED void pack_in_cells(Call *call, size_t width) {
+    size_t rows = call->rows;
+    Cell *cells = RESULT(call, Cell), empty = {.len = (uint32_t)(width * call->arg_count)};
+    for (size_t row = 0; row < rows; row++) cells[row] = empty;
+    for (size_t i = 0; i < call->arg_count; i++) {
+        const char *items = call->args[i].data;
+        for (size_t row = 0; row < rows; row++)
+            memcpy(cells[row].bytes + i * width, items + row * width, width);
+    }
+}
+
 static bool pack_kernel(Call *call) {
+    size_t width = pack_width(call->result.type);
+    if (width && width * call->arg_count <= CELL_INLINE_BYTES) {
+        width == sizeof(int32_t) ? pack_in_cells(call, sizeof(int32_t))
+                                 : pack_in_cells(call, width);
+        return true;
+    }
     Packer packer = packer_new(call->arena, call->result.type);
     EACH_ROW (row, call) {
         for (size_t i = 0; i < call->arg_count; i++)
@@ -27,7 +38,7 @@ static bool pack_kernel(Call *call) {
     return true;
 }
 
-const Function pack_arguments = {"new", .kernel = pack_kernel, .sees_null = true};
+const Function pack_arguments = {"new", .kernel = pack_kernel, .sees_null = true, .quick = true};
 
 static bool count_kernel(Call *call) {
     size_t width = pack_width(call->args[0].type);

@@ -9,7 +9,13 @@ static inline Pack call_pack(const Call *call, size_t index, size_t row) {
     return pack_open(call_text(call, index, row), pack_width(call->args[index].type));
 }
 // Copies the item into the result.
-void call_set_item(Call *call, size_t row, Str item);
+static inline void call_set_item(Call *call, size_t row, Str item) {
+    if (item.ptr && type_has_cells(call->result.type)) {
+        call_set_text(call, row, item);
+    } else {
+        vector_set_item(&call->result, row, item);
+    }
+}
 // Finishes the packer's value, and copies it into the result.
 MUST_USE bool call_take_pack(Call *call, size_t row, Packer *packer);
 

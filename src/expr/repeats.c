@@ -267,7 +267,7 @@ Memos *memos_open(Arena *arena, int threads, atomic_int *allowed) {
 
 // The searches pay only where strings are read or made.
 static bool may_gain(const Call *call, Type varying) {
-    TRY(!call->function->varies && call->rows >= MOST_DISTINCT);
+    TRY(!call->function->varies && !call->function->quick && call->rows >= MOST_DISTINCT);
     return type_has_cells(varying) ||
            (type_has_cells(call->result.type) && type_width(varying) <= sizeof(int64_t));
 }

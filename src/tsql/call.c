@@ -3,6 +3,7 @@
 #include "convert/tsql_field.h"
 #include "convert/tsql_time.h"
 #include "expr/compute.h"
+#include "expr/shelf.h"
 #include "tsql/typing.h"
 
 const Expr *tsql_call(Typer *t, const Function *function, Type type, Exprs args, Pos pos) {
@@ -28,10 +29,11 @@ const Expr *tsql_int(Typer *t, int n, Pos pos) {
     return expr_constant(t->arena, value_integer(TYPE(INT32), n), pos);
 }
 
-void tsql_set_text(Call *call, size_t row, Str text) {
+void tsql_take_text(Call *call, size_t row, Builder *built) {
     size_t length = (size_t)call->result.type.length;
+    Str text = builder_str(built);
     if (length && text.len > length) tsql_fit_length(call->arena, call->result.type, &text);
-    call_set_text(call, row, text);
+    call_take_or_copy(call, row, text, built);
 }
 
 void tsql_set_value(Call *call, size_t row, const Value *value) {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "expr/narrow.h"
+#include "expr/shelf.h"
 #include "tsql/cast.h"
 #include "tsql/date_text.h"
 #include "tsql/functions/date.h"
@@ -56,7 +57,11 @@ static bool cast_each_value(Call *call) {
         ErrorCode failure = convert(cast, &from, &to);
         if (failure && call->function->variant == STRICT) return cast_failed(call, failure, &from);
         to.null = failure;
-        tsql_set_value(call, row, &to);
+        if (!failure && type_has_cells(cast.to)) {
+            call_take_or_copy(call, row, to.text, &text);
+        } else {
+            tsql_set_value(call, row, &to);
+        }
     }
     return true;
 }

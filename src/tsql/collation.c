@@ -1,5 +1,6 @@
 // Which collation an expression has, and the keys by which values match and sort.
 #include "convert/unicode.h"
+#include "expr/shelf.h"
 #include "tsql/typing.h"
 
 // A short ASCII string that ends in no blank is folded where it lies, in its cell.
@@ -25,7 +26,8 @@ static bool match_key_kernel(Call *call) {
     Cell *keys = RESULT(call, Cell);
     EACH_ROW (row, call) {
         if (is_text && fold_in_cell(&cells[row], keeps_case, &keys[row])) continue;
-        call_set_text(call, row, collation_match_key(&buffer, type, cell_str(&cells[row])));
+        Str key = collation_match_key(&buffer, type, cell_str(&cells[row]));
+        call_take_or_copy(call, row, key, &buffer);
     }
     return true;
 }
@@ -34,7 +36,7 @@ static bool order_key_kernel(Call *call) {
     Builder buffer = {.arena = call->arena};
     EACH_ROW (row, call) {
         Str key = collation_order_key(&buffer, call->args[0].type, call_text(call, 0, row));
-        call_set_text(call, row, key);
+        call_take_or_copy(call, row, key, &buffer);
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "convert/format.h"
+#include "expr/shelf.h"
 #include "tsql/json_path.h"
 #include "tsql/typing.h"
 
@@ -69,9 +70,8 @@ void nested_add_json(Builder *out, Str packed, Type type) { add_item(out, packed
 static bool to_json(Call *call) {
     Builder text = {.arena = call->arena};
     EACH_ROW (row, call) {
-        text.len = 0;
         nested_add_json(&text, call_text(call, 0, row), call->args[0].type);
-        call_set_text(call, row, builder_str(&text));
+        call_take_text(call, row, &text);
     }
     return true;
 }

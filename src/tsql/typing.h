@@ -27,8 +27,8 @@ MUST_USE bool tsql_wrong_argument(Typer *t, const char *function, const Expr *ar
 // with constant arguments runs at once; if it fails, that is left for the rows that reach it.
 const Expr *tsql_call(Typer *t, const Function *function, Type type, Exprs args, Pos pos);
 const Expr *tsql_int(Typer *t, int n, Pos pos);
-// Cuts a string to the result's length.
-void tsql_set_text(Call *call, size_t row, Str text);
+// As `call_take_text`, and cuts the string to the result's length.
+void tsql_take_text(Call *call, size_t row, Builder *built);
 void tsql_set_value(Call *call, size_t row, const Value *value);
 // A value that is not null, for a message.
 Shown tsql_show(Arena *arena, const Value *value);

@@ -1,6 +1,7 @@
-// ARRAY_AGG and MAP_AGG. DuckDB can join only text, so each row's items are spelled as text, and
-// the joined text is then packed.
+// ARRAY_AGG and MAP_AGG. Plain numbers go into one of DuckDB's lists. Other items are spelled as
+// text, which is joined and then packed.
 #include "expr/aggregate.h"
+#include "expr/shelf.h"
 #include "usql/collections/collections.h"
 #include "usql/rows.h"
 
@@ -8,8 +9,21 @@
 // bytes: as they are in a string, and in two halves each in any other type.
 enum { NUMBER_BITS = 6, MORE_FOLLOWS = 1 << NUMBER_BITS };
 
-static void spell_item(Builder *out, Str item, Type type) {
-    size_t number = item.ptr ? item.len + 1 : 0;
+// Four bytes as their halves, the high one first; and back.
+static inline uint64_t to_halves(uint32_t bytes) {
+    uint64_t n = (bytes | (uint64_t)bytes << 16) & 0x0000FFFF0000FFFF;
+    n = (n | n << 8) & 0x00FF00FF00FF00FF;
+    return (n >> 4 | n << 8) & 0x0F0F0F0F0F0F0F0F;
+}
+
+static inline uint32_t from_halves(uint64_t n) {
+    n = (n << 4 | n >> 8) & 0x00FF00FF00FF00FF;
+    n = (n | n >> 8) & 0x0000FFFF0000FFFF;
+    return (uint32_t)(n | n >> 16);
+}
+
+static inline void spell_item(Builder *out, Str item, Type type) {
+    size_t number = item.ptr ? item.len + 1 : 0, i = 0;
     for (; number >= MORE_FOLLOWS; number >>= NUMBER_BITS)
         builder_char(out, (char)(number % MORE_FOLLOWS + MORE_FOLLOWS));
     builder_char(out, (char)number);
@@ -19,14 +33,14 @@ static void spell_item(Builder *out, Str item, Type type) {
         return;
     }
     char *halves = builder_reserve(out, 2 * item.len);
-    for (size_t i = 0; i < item.len; i++) {
-        halves[2 * i] = (char)((uint8_t)item.ptr[i] >> 4);
-        halves[2 * i + 1] = (char)(item.ptr[i] & 0xF);
-    }
     out->len += 2 * item.len;
+    for (; i + 4 <= item.len; i += 4)
+        memcpy(halves + 2 * i, &(uint64_t){to_halves(load_32(item.ptr + i))}, 8);
+    for (; i < item.len; i++)
+        memcpy(halves + 2 * i, &(uint64_t){to_halves((uint8_t)item.ptr[i])}, 2);
 }
 
-static Str read_item(const char **next, Type type, Builder *scratch) {
+SPECIALIZED Str read_item(const char **next, Type type, Builder *scratch) {
     size_t number = 0;
     int shift = 0;
     for (bool more = true; more; shift += NUMBER_BITS) {
@@ -40,18 +54,20 @@ static Str read_item(const char **next, Type type, Builder *scratch) {
         return item;
     }
     char *bytes = builder_reserve(scratch, number);
-    for (size_t i = 0; i < item.len; i++, *next += 2)
-        bytes[i] = (char)((*next)[0] << 4 | (*next)[1]);
+    size_t i = 0;
+    for (; i + 4 <= item.len; i += 4)
+        memcpy(bytes + i, &(uint32_t){from_halves(load_64(item.ptr + 2 * i))}, 4);
+    for (; i < item.len; i++) bytes[i] = (char)(item.ptr[2 * i] << 4 | item.ptr[2 * i + 1]);
+    *next += 2 * item.len;
     return (Str){bytes, item.len};
 }
 
 static bool spell_kernel(Call *call) {
     Builder text = {.arena = call->arena};
     for (size_t row = 0; row < call->rows; row++) {
-        text.len = 0;
         for (const Vector *arg = call->args; arg < call->args + call->arg_count; arg++)
             spell_item(&text, vector_item(arg, row), arg->type);
-        call_set_text(call, row, builder_str(&text));
+        call_take_text(call, row, &text);
     }
     return true;
 }
@@ -93,6 +109,7 @@ static bool apply_type_arguments(const Site *at, WrittenTypes written, Exprs ite
 bool type_gathering(const Site *at, const Node *call, bool is_map, const Expr **out) {
     static const Function spell = {"item", .kernel = spell_kernel, .sees_null = true, .safe = true};
     static const Function join = AGGREGATE("ARRAY_AGG", "string_agg($D $1, '')");
+    static const Function list = AGGREGATE("ARRAY_AGG", "$P list($1))");
     static const Function pack = {"ARRAY_AGG or MAP_AGG", .kernel = pack_kernel};
     Exprs items;
     TRY(type_operands(at, call, 1, &items));
@@ -105,6 +122,10 @@ bool type_gathering(const Site *at, const Node *call, bool is_map, const Expr **
     Type type = is_map ? map_type(first, type_nullable(items.items[1]->type, true))
                        : sequence_type(SHAPE_SQL_ARRAY, first);
     TRY(check_complex(at, type));
+    if (!is_map && !call->distinct && !type_has_cells(first)) {
+        *out = expr_call(at->arena, &list, type, items, at->pos);
+        return true;
+    }
     const Expr *spelled = expr_call(at->arena, &spell, TYPE(STRING), items, at->pos);
     const Expr *joined = expr_new(at->arena, (Expr){.kind = EXPR_CALL,
                                                     .type = NULLABLE(STRING),

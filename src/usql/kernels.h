@@ -3,6 +3,7 @@
 
 #include "expr/compute.h"
 #include "expr/packed.h"
+#include "expr/shelf.h"
 #include "usql/typing.h"
 
 // `return THROW(call, code, format, ...);`
@@ -17,11 +18,6 @@ static inline bool call_has(const Call *call, size_t index, TypeKind kind) {
 // A null string or array is empty.
 static inline Str call_text_or_empty(const Call *call, size_t index, size_t row) {
     return vector_is_null(&call->args[index], row) ? STR("") : call_text(call, index, row);
-}
-// Moves what was built into the result, and empties the builder for the next row.
-static inline void call_take_text(Call *call, size_t row, Builder *text) {
-    call_set_text(call, row, builder_str(text));
-    text->len = 0;
 }
 
 // arithmetic.c: `op` on two operands of the promoted `type`, of which `right` is the second.

@@ -49,7 +49,7 @@ static void check_cast(Arena *arena, Value from, Type to) {
     vector_set(&argument, 1, &from);
     Diag diag;
     Call call = {&tsql_strict_cast,        &argument, 1,     2,
-                 vector_new(arena, to, 2), arena,     &diag, call_keep_in_arena};
+                 vector_new(arena, to, 2), arena,     &diag, .keep_text = call_keep_in_arena};
     Value expected;
     ErrorCode failure = tsql_cast_value((Cast){to, NO_STYLE, NULL}, &from, &expected);
     assert_int_equal(call_run(&call), !failure);

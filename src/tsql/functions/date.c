@@ -193,12 +193,26 @@ SPECIALIZED int64_t boundaries_before(Part part, int64_t us) {
     return (int64_t)(since_us / (uint64_t)MAX(parts[part].ns / NS(1), 1));
 }
 
+// A datetimeoffset that is the last row's, as a constant is, is not read again.
+static const int64_t *utc_times(const Call *call, size_t index, int64_t room[BATCH_ROWS]) {
+    Type type = call->args[index].type;
+    if (type.kind == TYPE_TIMESTAMP) return ARG(call, index, int64_t);
+    const Cell *cells = tsql_is_offset(type) ? ARG(call, index, Cell) : NULL;
+    size_t last = SIZE_MAX;
+    EACH_ROW (row, call) {
+        bool repeats = cells && last < row && load_128(&cells[row]) == load_128(&cells[last]);
+        room[row] = repeats ? room[last] : moment_utc(moment_argument(call, index, row));
+        last = row;
+    }
+    return room;
+}
+
 SPECIALIZED bool difference_rows(Call *call, Part part) {
     Int128 least = type_min(call->result.type), most = type_max(call->result.type);
-    int64_t counts[BATCH_ROWS] = {0};
+    int64_t counts[BATCH_ROWS] = {0}, room[2][BATCH_ROWS];
+    const int64_t *from = utc_times(call, 1, room[0]), *to = utc_times(call, 2, room[1]);
     EACH_ROW (row, call) {
-        Int128 count = boundaries_before(part, moment_utc(moment_argument(call, 2, row))) -
-                       boundaries_before(part, moment_utc(moment_argument(call, 1, row)));
+        Int128 count = boundaries_before(part, to[row]) - boundaries_before(part, from[row]);
         if (part == PART_NANOSECOND) count = NS(count);
         if (count < least || count > most) {
             diag_set(call->diag, E_SPAN_OVERFLOW, NOWHERE, "the result of %s overflows %s",

@@ -31,7 +31,7 @@ static bool format_kernel(Call *call) {
         TRY(check_culture(call, 2, row));
         text.len = 0;
         if (format_by_pattern(&text, &value, call_text(call, 1, row))) {
-            tsql_set_text(call, row, builder_str(&text));
+            tsql_take_text(call, row, &text);
         } else {
             vector_set_null(&call->result, row);
         }

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "convert/digest.h"
+#include "expr/narrow.h"
 #include "tsql/builtin.h"
 #include "tsql/cast.h"
 
@@ -58,43 +59,59 @@ enum { BY_COLLATION, BY_BYTES };
 
 static uint32_t mix(uint32_t sum, uint32_t next) { return (sum << 4 | sum >> 28) ^ next; }
 
-// Equal values have equal checksums. An int is its own.
-static inline uint32_t checksum_of_exact(Type type, Int128 n) {
-    if (!tsql_is_whole(type)) return (uint32_t)XXH3_64bits(&n, sizeof n);
-    uint64_t bits = (uint64_t)n;
-    return (uint32_t)(type.kind == TYPE_INT64 ? bits ^ bits >> 32 : bits);
-}
+enum { OF_NULL = INT32_MAX };
 
-static uint32_t checksum_of_text(const Call *call, Type type, Str text, Builder *buffer) {
-    bool by_bytes = call->function->variant == BY_BYTES && tsql_has_length(type);
-    if (by_bytes) type.collation = COLLATION_KEEPS_CASE;
-    Str key = collation_match_key(buffer, type, text);
+static uint32_t checksum_of_key(Str key, bool by_bytes) {
     if (!by_bytes) return key.len ? (uint32_t)XXH3_64bits(key.ptr, key.len) : 0;
     uint32_t sum = 0;
     for (size_t i = 0; i < key.len; i++) sum = mix(sum, (uint8_t)key.ptr[i]);
     return sum;
 }
 
-static bool checksum_kernel(Call *call) {
-    Builder buffer = {.arena = call->arena};
-    uint32_t *sums = memset(call->result.data, 0, call->rows * sizeof *sums);
-    for (size_t i = 0; i < call->arg_count; i++) {
-        Vector v = call->args[i];
-        for (size_t row = 0; row < call->rows; row++) {
-            uint32_t next;
-            if (vector_is_null(&v, row)) {
-                next = INT32_MAX;
-            } else if (type_has_cells(v.type)) {
-                next = checksum_of_text(call, v.type, vector_text(&v, row), &buffer);
-            } else if (type_is_real(v.type)) {
-                next = (uint32_t)XXH3_64bits(&(double){vector_get(&call->args[i], row).real + 0.0},
-                                             sizeof(double));
-            } else {
-                next = checksum_of_exact(v.type, vector_integer(&v, row));
-            }
-            sums[row] = mix(sums[row], next);
-        }
+// Several keys are made before any is read, since to read what was just stored stalls.
+static void mix_texts(const Call *call, Vector v, uint32_t *sums) {
+    enum { GROUP = 16 };
+    bool by_bytes = call->function->variant == BY_BYTES && tsql_has_length(v.type);
+    if (by_bytes) v.type.collation = COLLATION_KEEPS_CASE;
+    Builder buffers[GROUP];
+    for (size_t i = 0; i < GROUP; i++) buffers[i] = (Builder){.arena = call->arena};
+    for (size_t first = 0; first < call->rows; first += GROUP) {
+        size_t count = MIN(call->rows - first, GROUP);
+        Str keys[GROUP];
+        for (size_t i = 0; i < count; i++)
+            keys[i] = vector_is_null(&v, first + i)
+                          ? (Str){0}
+                          : collation_match_key(&buffers[i], v.type, vector_text(&v, first + i));
+        for (size_t i = 0; i < count; i++)
+            sums[first + i] =
+                mix(sums[first + i], keys[i].ptr ? checksum_of_key(keys[i], by_bytes) : OF_NULL);
     }
+}
+
+#define MIX_ROWS(next)                      \
+    for (size_t row = 0; row < rows; row++) \
+    sums[row] = mix(sums[row], vector_is_null(v, row) ? OF_NULL : (next))
+
+// Equal values have equal checksums. An int is its own.
+static void mix_numbers(const Vector *v, size_t rows, uint32_t *restrict sums) {
+    int64_t room[BATCH_ROWS];
+    const int64_t *n = type_is_real(v->type) ? NULL : narrow_load(v, rows, room);
+    if (type_is_real(v->type)) {
+        MIX_ROWS((uint32_t)XXH3_64bits(&(double){vector_get(v, row).real + 0.0}, sizeof(double)));
+    } else if (!n) {
+        MIX_ROWS((uint32_t)XXH3_64bits(&(Int128){vector_integer(v, row)}, sizeof(Int128)));
+    } else if (!tsql_is_whole(v->type)) {
+        MIX_ROWS((uint32_t)XXH3_64bits(&(Int128){n[row]}, sizeof(Int128)));
+    } else {
+        uint64_t high = v->type.kind == TYPE_INT64 ? UINT64_MAX : 0;
+        MIX_ROWS((uint32_t)((uint64_t)n[row] ^ ((uint64_t)n[row] & high) >> 32));
+    }
+}
+
+static bool checksum_kernel(Call *call) {
+    uint32_t *sums = memset(call->result.data, 0, call->rows * sizeof *sums);
+    for (const Vector *v = call->args; v < call->args + call->arg_count; v++)
+        type_has_cells(v->type) ? mix_texts(call, *v, sums) : mix_numbers(v, call->rows, sums);
     return true;
 }
 

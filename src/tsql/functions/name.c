@@ -3,6 +3,7 @@
 
 #include "convert/enclose.h"
 #include "convert/unicode.h"
+#include "expr/shelf.h"
 #include "tsql/builtin.h"
 
 static bool quote_kernel(Call *call) {
@@ -18,9 +19,8 @@ static bool quote_kernel(Call *call) {
             vector_set_null(&call->result, row);
             continue;
         }
-        result.len = 0;
         add_enclosed(&result, openers[pair], name, closers[pair]);
-        call_set_text(call, row, builder_str(&result));
+        call_take_text(call, row, &result);
     }
     return true;
 }

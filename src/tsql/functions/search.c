@@ -51,7 +51,7 @@ static bool replace_kernel(Call *call) {
         Str wanted =
             collation_fold(&wanted_buffer, call_text(call, 1, row), call->args[0].type.collation);
         bool is_ascii = text_is_ascii(text);
-        for (result.len = 0; folded.len && result.len < room;) {
+        while (folded.len && result.len < room) {
             size_t before = wanted.len ? text_find(folded, wanted) : folded.len;
             builder_add(&result, take_in_step(&text, &folded, before, is_ascii));
             if (!folded.len) break;
@@ -59,7 +59,7 @@ static bool replace_kernel(Call *call) {
             builder_add(&result, call_text(call, 2, row));
             TRY(tsql_check_size(call, result.len));
         }
-        tsql_set_text(call, row, builder_str(&result));
+        tsql_take_text(call, row, &result);
     }
     return true;
 }
@@ -85,11 +85,10 @@ static bool translate_kernel(Call *call) {
                 call->diag, E_UNEVEN_TRANSLATION, NOWHERE,
                 "TRANSLATE needs as many characters in its third argument as in its second");
         }
-        result.len = 0;
         for (Str rest = call_text(call, 0, row); rest.len;) {
             builder_point(&result, translate(utf8_take(&rest), from, to, collation));
         }
-        tsql_set_text(call, row, builder_str(&result));
+        tsql_take_text(call, row, &result);
     }
     return true;
 }

@@ -1,6 +1,7 @@
 // Functions that measure, cut and change strings. Lengths and places count UTF-16 units, from 1.
 #include "convert/unicode.h"
 #include "expr/letter_case.h"
+#include "expr/shelf.h"
 #include "tsql/builtin.h"
 #include "tsql/cast.h"
 
@@ -133,11 +134,10 @@ static bool stuff_kernel(Call *call) {
             vector_set_null(&call->result, row);
             continue;
         }
-        result.len = 0;
         builder_add(&result, units_between(call, text, 0, start));
         builder_add(&result, call_text(call, 3, row));
         builder_add(&result, units_between(call, text, start + length, (Int128)text.len));
-        tsql_set_text(call, row, builder_str(&result));
+        tsql_take_text(call, row, &result);
     }
     return true;
 }
@@ -156,7 +156,6 @@ static bool build_stuff(Typer *t, Invocation call, const Expr **out) {
 static bool reverse_kernel(Call *call) {
     Builder result = {.arena = call->arena};
     EACH_ROW (row, call) {
-        result.len = 0;
         for (Str rest = call_text(call, 0, row); rest.len;) {
             if (rest.len >= 8 && text_is_ascii((Str){rest.ptr + rest.len - 8, 8})) {
                 uint64_t word = __builtin_bswap64(load_64(rest.ptr + (rest.len -= 8)));
@@ -165,7 +164,7 @@ static bool reverse_kernel(Call *call) {
                 builder_point(&result, utf8_take_last(&rest));
             }
         }
-        call_set_text(call, row, builder_str(&result));
+        call_take_text(call, row, &result);
     }
     return true;
 }

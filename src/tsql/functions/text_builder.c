@@ -79,14 +79,13 @@ static bool join_kernel(Call *call) {
     EACH_ROW (row, call) {
         Str separator =
             first && !vector_is_null(&call->args[0], row) ? call_text(call, 0, row) : STR("");
-        result.len = 0;
         for (size_t i = first, joined = 0; i < call->arg_count; i++) {
             if (vector_is_null(&call->args[i], row)) continue;
             if (joined++) builder_add(&result, separator);
             builder_add(&result, call_text(call, i, row));
         }
         TRY(tsql_check_size(call, result.len));
-        tsql_set_text(call, row, builder_str(&result));
+        tsql_take_text(call, row, &result);
     }
     return true;
 }

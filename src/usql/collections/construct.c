@@ -37,9 +37,18 @@ bool new_packed(const Site *at, Type type, Exprs items, const Expr **out) {
     return true;
 }
 
+// Such a call is never null, and can make a list of any shape itself.
+static bool is_new_list(const Expr *e) {
+    TRY(e->kind == EXPR_CALL && shape_kind(e->type) != SHAPE_SQL_MAP);
+    return e->function == &pack_arguments || e->function->kernel == reverse_kernel;
+}
+
 const Expr *concatenated(const Site *at, Type type, Exprs sequences) {
     static const Function function = {"a new collection", .kernel = concatenate_kernel,
                                       .required = UINT32_MAX};
+    if (sequences.count == 1 && is_new_list(sequences.items[0]) &&
+        shape_kind(type) != SHAPE_SQL_MAP)
+        return site_call(at, sequences.items[0]->function, type, sequences.items[0]->args);
     return site_call(at, &function, type, sequences);
 }
 

@@ -4,7 +4,7 @@
 #include "usql/collections/kernels.h"
 #include "usql/kernels.h"
 
-static void add_all(Packer *packer, Pack pack) {
+SPECIALIZED void add_all(Packer *packer, Pack pack) {
     if (packer->width && !pack.ends) {
         packer_add(packer, (Str){pack.items, pack.count * pack.width});
         return;
@@ -22,8 +22,11 @@ bool concatenate_kernel(Call *call) {
             call_set_text(call, row, call_text(call, 0, row));
             continue;
         }
-        for (size_t i = 0; i < call->arg_count; i++)
-            add_all(&packer, pack_open(call_text(call, i, row), widths[i]));
+        for (size_t i = 0; i < call->arg_count; i++) {
+            Str list = call_text(call, i, row);
+            packer.width &&widths[i] ? packer_add(&packer, list)
+                                     : add_all(&packer, pack_open(list, widths[i]));
+        }
         TRY(call_take_pack(call, row, &packer));
     }
     return true;
@@ -50,7 +53,8 @@ static bool reverse_chars(Call *call) {
         char *restrict out = builder_reserve(&reversed, chars.len);
         for (size_t i = 0; i < chars.len / 2; i++)
             memcpy(out + 2 * i, chars.ptr + chars.len - 2 * (i + 1), 2);
-        call_set_text(call, row, (Str){out, chars.len});
+        reversed.len = chars.len;
+        call_take_text(call, row, &reversed);
     }
     return true;
 }

@@ -117,10 +117,8 @@ static bool tuple_kernel(Call *call) {
             EACH (path, paths)
                 TRY(json_query_parse(call->arena, *path, PUSH(call->arena, &queries), call->diag));
         }
-        Str map;
         TRY(add_entries(&t, call_text_or_empty(call, 0, row), queries) &&
-            packer_finish(&t.map, &map, call->diag));
-        call_set_text(call, row, map);
+            call_take_pack(call, row, &t.map));
     }
     return true;
 }

@@ -146,12 +146,28 @@ static bool is_letter(utf8proc_category_t category) {
 
 static inline utf8proc_category_t category_of(int32_t point) {
     if (point >= 'a' && point <= 'z') return UTF8PROC_CATEGORY_LL;
+    if (point >= 'A' && point <= 'Z') return UTF8PROC_CATEGORY_LU;
     if (point >= '0' && point <= '9') return UTF8PROC_CATEGORY_ND;
     return point == ' ' ? UTF8PROC_CATEGORY_ZS : utf8proc_category(point);
 }
 
+// Adds the small ASCII letters that `*text` starts with, and tells whether there were any.
+static inline bool copy_small_letters(Builder *out, Str *text) {
+    size_t before = text->len;
+    for (size_t count = 8; count == 8 && text->len >= 8;) {
+        uint64_t word = load_64(text->ptr), low = word & 0x7F7F7F7F7F7F7F7F;
+        uint64_t others =
+            ~((low ^ ascii_map_word(low, CASE_UPPER)) << 2 & ~word) & 0x8080808080808080;
+        count = others ? (size_t)__builtin_ctzll(others) / 8 : 8;
+        memcpy(builder_reserve(out, sizeof word), &word, sizeof word);
+        out->len += count;
+        *text = str_slice(*text, count, text->len);
+    }
+    return text->len < before;
+}
+
 // Digits, marks and apostrophes go on with a word.
-static Str take_word(Str *text, bool *has_lower_case) {
+static inline Str take_word(Str *text, bool *has_lower_case) {
     Str word = *text;
     for (Str rest = *text; rest.len; *text = rest) {
         int32_t point = utf8_take(&rest);
@@ -172,9 +188,10 @@ static bool title_case(Call *call) {
             utf8proc_category_t category = category_of(first);
             builder_point(&text, unicode_map_case(first, CASE_UPPER));
             if (!is_letter(category)) continue;
-            bool has_lower_case = category == UTF8PROC_CATEGORY_LL;
+            bool has_lower_case =
+                copy_small_letters(&text, &rest) | (category == UTF8PROC_CATEGORY_LL);
             Str word = take_word(&rest, &has_lower_case);
-            if (has_lower_case) {
+            if (has_lower_case && word.len) {
                 builder_map_case(&text, word, CASE_LOWER);
             } else {
                 builder_add(&text, word);

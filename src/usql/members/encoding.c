@@ -19,21 +19,30 @@ static const struct {
     {"windows-1257", 1257}, {"windows-1258", 1258},
 };
 
+static const char *name_of_page(int32_t page) {
+    for (size_t i = 0; i < COUNT_OF(encodings); i++) {
+        if (encodings[i].code_page == page) return encodings[i].name;
+    }
+    return NULL;
+}
+
+static int32_t page_named(Str name) {
+    for (size_t i = 0; i < COUNT_OF(encodings); i++) {
+        if (str_equal_fold(name, str_from(encodings[i].name))) return encodings[i].code_page;
+    }
+    return 0;
+}
+
 static bool get_encoding(Call *call) {
     bool by_name = call_has(call, 0, TYPE_STRING);
+    uint16_t known[64] = {0};  // Some pages that were found, by their low bits.
     EACH_ROW (row, call) {
-        int32_t found = 0, page = by_name ? 0 : call_int(call, 0, row) ?: DEFAULT_PAGE;
-#pragma GCC unroll 32
-        for (size_t i = 0; i < COUNT_OF(encodings); i++)
-            found |= page == encodings[i].code_page ? page : 0;
-        for (size_t i = 0; by_name && !found && i < COUNT_OF(encodings); i++) {
-            if (str_equal_fold(call_text(call, 0, row), str_from(encodings[i].name)))
-                found = encodings[i].code_page;
-        }
-        if (!found)
+        int32_t page = by_name ? page_named(call_text(call, 0, row)) : call_int(call, 0, row) ?: DEFAULT_PAGE;
+        uint16_t *slot = &known[(uint32_t)page % COUNT_OF(known)];
+        if (!page || (*slot != page && !name_of_page(page)))
             return THROW(call, E_UNSUPPORTED, "the encoding %s is not supported",
                          call_show(call, 0, row));
-        RESULT(call, int32_t)[row] = found;
+        RESULT(call, int32_t)[row] = *slot = (uint16_t)page;
     }
     return true;
 }
@@ -56,9 +65,7 @@ static void close_converter(void *converter) { iconv_close(converter); }
 
 static bool recoder_select(Call *call, Recoder *r, int32_t code_page) {
     if (r->code_page == code_page) return true;
-    size_t i = 0;
-    while (encodings[i].code_page != code_page) i++;
-    const char *name = encodings[i].name;
+    const char *name = name_of_page(code_page);
     r->code_page = code_page;
     if (code_page == 65001) return true;
     r->converter = r->decodes ? iconv_open("utf-8", name) : iconv_open(name, "utf-8");
@@ -151,7 +158,7 @@ static bool recode_rows(Call *call) {
             from = builder_str(&out);
         }
         if (type_has_cells(call->result.type)) {
-            call_set_text(call, row, from);
+            call_take_or_copy(call, row, from, &out);
         } else {
             RESULT(call, int32_t)[row] = (int32_t)from.len;
         }

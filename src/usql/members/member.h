@@ -1,6 +1,8 @@
 // What the files of members share among themselves.
 #pragma once
 
+#include <endian.h>
+
 #include "convert/ascii_set.h"
 #include "convert/calendar.h"
 #include "convert/culture.h"
@@ -47,9 +49,18 @@ static inline const char *find_bytes(Str text, Str sought) {
 // value.c
 Expansion expand_equals;
 
-// offset.c. A DateTime is a moment with no offset.
-Moment moment_from_bytes(Str bytes);
-Moment call_moment(const Call *call, size_t index, size_t row);
+// offset.c. The default value has no bytes.
+static inline Moment moment_from_bytes(Str bytes) {
+    if (!bytes.len) return (Moment){.us = FIRST_TIMESTAMP_US};
+    int minutes = (int32_t)load_32(bytes.ptr + sizeof(int64_t));
+    return (Moment){(int64_t)be64toh(load_64(bytes.ptr)) + FIRST_TIMESTAMP_US + minutes * MINUTE_US,
+                    minutes};
+}
+// A DateTime is a moment with no offset.
+static inline Moment call_moment(const Call *call, size_t index, size_t row) {
+    if (call_has(call, index, TYPE_PACKED)) return moment_from_bytes(call_text(call, index, row));
+    return (Moment){.us = ARG(call, index, int64_t)[row]};
+}
 // The result is a DateTimeOffset, or a DateTime that takes the local time. False if out of range.
 MUST_USE bool call_set_moment(Call *call, size_t row, Moment moment);
 

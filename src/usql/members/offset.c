@@ -6,22 +6,9 @@
 
 enum { MOST_OFFSET_MINUTES = 14 * 60 };
 
-// The default value has no bytes.
-Moment moment_from_bytes(Str bytes) {
-    if (!bytes.len) return (Moment){.us = FIRST_TIMESTAMP_US};
-    int minutes = (int32_t)load_32(bytes.ptr + sizeof(int64_t));
-    return (Moment){(int64_t)be64toh(load_64(bytes.ptr)) + FIRST_TIMESTAMP_US + minutes * MINUTE_US,
-                    minutes};
-}
-
-Moment call_moment(const Call *call, size_t index, size_t row) {
-    if (call_has(call, index, TYPE_PACKED)) return moment_from_bytes(call_text(call, index, row));
-    return (Moment){.us = ARG(call, index, int64_t)[row]};
-}
-
 static bool is_in_range(int64_t us) { return us >= FIRST_TIMESTAMP_US && us <= LAST_TIMESTAMP_US; }
 
-bool call_set_moment(Call *call, size_t row, Moment moment) {
+MUST_USE SPECIALIZED bool call_put_moment(Call *call, size_t row, Moment moment) {
     TRY(is_in_range(moment.us));
     if (call->result.type.kind == TYPE_TIMESTAMP) {
         RESULT(call, int64_t)[row] = moment.us;
@@ -36,6 +23,10 @@ bool call_set_moment(Call *call, size_t row, Moment moment) {
     return true;
 }
 
+bool call_set_moment(Call *call, size_t row, Moment moment) {
+    return call_put_moment(call, row, moment);
+}
+
 // The constructor keeps the local time, and ToOffset, whose variant is 1, the instant.
 static bool offset_from_time(Call *call) {
     EACH_ROW (row, call) {
@@ -47,7 +38,7 @@ static bool offset_from_time(Call *call) {
         Moment moment = call_moment(call, 0, row);
         if (call->function->variant) moment.us = moment_utc(moment) + offset_us;
         moment.offset_minutes = (int)(offset_us / MINUTE_US);
-        if (!call_set_moment(call, row, moment)) return refuse_time(call, row);
+        if (!call_put_moment(call, row, moment)) return refuse_time(call, row);
     }
     return true;
 }

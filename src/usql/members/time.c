@@ -20,6 +20,14 @@ static inline int64_t time_at(const Call *call, size_t index, size_t row) {
     return ARG(call, index, int64_t)[row];
 }
 
+// The first argument of every row. That of a null row is arbitrary.
+static const int64_t *all_times(const Call *call, int64_t room[BATCH_ROWS]) {
+    if (call->args[0].type.kind != TYPE_PACKED) return ARG(call, 0, int64_t);
+    for (size_t row = 0; row < call->rows; row++)
+        room[row] = vector_is_null(&call->result, row) ? 0 : call_moment(call, 0, row).us;
+    return room;
+}
+
 // Where ticks are counted from.
 static int64_t origin_us(Type type) { return type.kind == TYPE_TIMESPAN ? 0 : FIRST_TIMESTAMP_US; }
 
@@ -94,23 +102,23 @@ static bool add_months(Call *call) {
     return true;
 }
 
-static bool ticks(Call *call) {
-    int64_t origin = origin_us(call->args[0].type);
-    EACH_ROW (row, call)
-        RESULT(call, int64_t)[row] = (time_at(call, 0, row) - origin) * TICKS_PER_US;
-    return true;
-}
+#define DATE_PART(name, T, expression)                               \
+    static bool name(Call *call) {                                   \
+        int64_t room[BATCH_ROWS];                                    \
+        const int64_t *times = all_times(call, room);                \
+        const Vector result = call->result;                          \
+        for (size_t row = 0, rows = call->rows; row < rows; row++) { \
+            if (vector_is_null(&result, row)) continue;              \
+            int64_t us = times[row];                                 \
+            ((T *)result.data)[row] = (T)(expression);               \
+        }                                                            \
+        return true;                                                 \
+    }
+DATE_PART(ticks, int64_t, (us - origin_us(call->args[0].type)) * TICKS_PER_US)
 
 // Whole units, less what makes up a larger one.
-#define CLOCK_KERNEL(name, unit_us, cycle)                                    \
-    static bool name(Call *call) {                                            \
-        int64_t origin = origin_us(call->args[0].type);                       \
-        EACH_ROW (row, call) {                                                \
-            int64_t us = time_at(call, 0, row) - origin;                      \
-            RESULT(call, int32_t)[row] = (int32_t)(us / (unit_us) % (cycle)); \
-        }                                                                     \
-        return true;                                                          \
-    }
+#define CLOCK_KERNEL(name, unit_us, cycle) \
+    DATE_PART(name, int32_t, (us - origin_us(call->args[0].type)) / (unit_us) % (cycle))
 CLOCK_KERNEL(days, DAY_US, INT32_MAX)
 CLOCK_KERNEL(hours, HOUR_US, 24)
 CLOCK_KERNEL(minutes, MINUTE_US, 60)
@@ -125,17 +133,21 @@ static bool total(Call *call) {
     return true;
 }
 
-#define DATE_PART(name, T, expression)           \
-    static bool name(Call *call) {               \
-        EACH_ROW (row, call) {                   \
-            int64_t us = time_at(call, 0, row);  \
-            RESULT(call, T)[row] = (expression); \
-        }                                        \
-        return true;                             \
+// The second loop needs only 32 bits, and so is vectorized. Null rows do no harm.
+#define CIVIL_PART(part)                                                                    \
+    static bool part(Call *call) {                                                          \
+        int64_t room[BATCH_ROWS];                                                           \
+        const int64_t *times = all_times(call, room);                                       \
+        int32_t *out = RESULT(call, int32_t);                                               \
+        size_t rows = call->rows;                                                           \
+        for (size_t row = 0; row < rows; row++) out[row] = days_from_timestamp(times[row]); \
+        for (size_t row = 0; row < rows; row++) out[row] = civil_from_days(out[row]).part;  \
+        return true;                                                                        \
     }
-DATE_PART(year, int32_t, civil_from_timestamp(us).year)
-DATE_PART(month, int32_t, civil_from_timestamp(us).month)
-DATE_PART(day, int32_t, civil_from_timestamp(us).day)
+CIVIL_PART(year)
+CIVIL_PART(month)
+CIVIL_PART(day)
+
 DATE_PART(day_of_week, int32_t, weekday_from_days(days_from_timestamp(us)))
 DATE_PART(day_of_year, int32_t,
           days_from_timestamp(us) - days_from_civil(civil_from_timestamp(us).year, 1, 1) + 1)

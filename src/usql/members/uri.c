@@ -1,6 +1,5 @@
 // The class Uri. A value is its canonical text, which is empty for a relative one, a NUL, and the
 // text that it was made from.
-#include <ctype.h>
 #include <strings.h>
 
 #include "convert/parse.h"
@@ -14,9 +13,21 @@ typedef struct {
     bool has_authority;
 } Parts;
 
-// Takes the bytes before any of `ends`.
+// Takes the bytes before any of `ends`, a literal. It passes eight at a time.
 SPECIALIZED Str take_until(Str *text, const char *ends) {
-    return take_until_in(text, ascii_set(ends));
+    const uint64_t each = 0x0101010101010101;
+    Str all = *text;
+    for (size_t count = strlen(ends); text->len >= 8; *text = str_slice(*text, 8, text->len)) {
+        uint64_t word = load_64(text->ptr), found = 0;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++) found |= (word ^ ends[i] * each) - each;
+        if (!(found &= ~word & 0x80 * each)) continue;
+        size_t size = (size_t)(text->ptr - all.ptr) + (size_t)__builtin_ctzll(found) / 8;
+        *text = str_slice(all, size, all.len);
+        return str_slice(all, 0, size);
+    }
+    take_until_in(text, ascii_set(ends));
+    return str_slice(all, 0, all.len - text->len);
 }
 
 static Str after_mark(Str text) { return str_slice(text, text.len > 0, text.len); }
@@ -28,16 +39,17 @@ static inline bool has_only(Str text, AsciiSet marks, bool or_any_letter) {
     return true;
 }
 
-static bool split_authority(Str rest, Parts *p) {
+SPECIALIZED bool split_authority(Str rest, bool is_checked, Parts *p) {
     if (memchr(rest.ptr, '@', rest.len)) {
         p->user = take_until(&rest, "@");
         rest = after_mark(rest);
     }
-    bool is_numeric = str_starts_with(rest, STR("["));
+    bool is_numeric = rest.len && rest.ptr[0] == '[';
     const char *bracket = is_numeric ? memchr(rest.ptr, ']', rest.len) : NULL;
     p->host = bracket ? (Str){rest.ptr, (size_t)(bracket - rest.ptr) + 1} : take_until(&rest, ":");
     if (bracket) rest = str_slice(rest, p->host.len, rest.len);
     p->port = after_mark(rest);
+    if (is_checked) return true;
     TRY(p->host.len || str_equal_fold(p->scheme, STR("file")));
     TRY(has_only(p->host, bracket ? ascii_set("[]:.") : ascii_set("-._"), true));
     return !p->port.len || parse_bits(p->port, 10, TYPE(UINT16), &(Int128){0}) == PARSE_OK;
@@ -57,15 +69,17 @@ static int default_port(Str scheme) {
     return -1;
 }
 
-static bool split_uri(Str rest, Parts *p) {
-    *p = (Parts){.scheme = take_until(&rest, ":")};
-    TRY(rest.len && p->scheme.len > 1 && isalpha((uint8_t)p->scheme.ptr[0]));
-    TRY(has_only(p->scheme, ascii_set("+-."), false));
+// A canonical text has been checked.
+static bool split_uri(Str rest, bool is_checked, Parts *p) {
+    p->user = p->host = p->port = (Str){0};
+    p->scheme = take_until(&rest, ":");
+    TRY(rest.len && p->scheme.len > 1 && (uint8_t)((p->scheme.ptr[0] | ' ') - 'a') < 26);
+    TRY(is_checked || has_only(p->scheme, ascii_set("+-."), false));
     rest = after_mark(rest);
-    p->has_authority = str_starts_with(rest, STR("//"));
+    p->has_authority = rest.len >= 2 && !memcmp(rest.ptr, "//", 2);
     if (p->has_authority) {
         rest = str_slice(rest, 2, rest.len);
-        TRY(split_authority(take_until(&rest, "/\\?#"), p));
+        TRY(split_authority(take_until(&rest, "/\\?#"), is_checked, p));
     }
     p->path = take_until(&rest, "?#");
     p->query = take_until(&rest, "#");
@@ -81,6 +95,7 @@ static int port_of(const Parts *p) {
 
 // Escapes what must be, and unescapes what never need be.
 static void add_canonical(Builder *out, Str text) {
+    if (!text.len) return;
     builder_add(out,
                 take_while_in(&text, ASCII_LETTERS_AND_DIGITS | ascii_set("-._~" URI_RESERVED)));
     for (size_t i = 0; i < text.len; i++) {
@@ -129,7 +144,7 @@ static bool new_uri(Call *call) {
         Str text = call_text(call, 0, row);
         int kind = call->arg_count > 1 ? call_int(call, 1, row) : KIND_ABSOLUTE;
         Parts parts;
-        bool is_absolute = split_uri(trim_blanks(text), &parts);
+        bool is_absolute = split_uri(trim_blanks(text), false, &parts);
         if (kind == (is_absolute ? KIND_RELATIVE : KIND_ABSOLUTE)) {
             if (!call->function->variant) return refuse_text(call, row, false);
             vector_set_null(&call->result, row);
@@ -165,7 +180,7 @@ static bool is_absolute(Call *call) {
 }
 
 static bool parts_at(Call *call, size_t row, Parts *out) {
-    return split_uri(canonical_text(call_text(call, 0, row)), out) ||
+    return split_uri(canonical_text(call_text(call, 0, row)), true, out) ||
            THROW(call, E_BAD_ARGUMENT, "the relative URI %s has no %s",
                  diag_show(original_text(call_text(call, 0, row))).text, call->function->name);
 }
