@@ -91,7 +91,9 @@ struct Rel {
     const Expr *copies;
     int loop;  // An id like a field's.
 
-    struct Notes *notes;  // The planner's.
+    // The planner's.
+    struct Notes *notes;
+    const Rel *computed_ahead;  // What gave a projection its constants.
 };
 
 // Makes nodes, and gives out ids that are unique in a job.

@@ -2,6 +2,7 @@
 // one column, all is computed once for each of its values.
 #include "engine/internal.h"
 #include "expr/compute.h"
+#include "expr/flow.h"
 #include "expr/packed.h"
 
 // Each node takes a pass and a vector, where DuckDB has quicker ways with long lists.
@@ -40,6 +41,14 @@ static bool compute_arms(Call *call) {
     return true;
 }
 
+// True where the test is, and for every row of a batch in which it fails.
+static bool try_test(Call *call) {
+    if (compute_arms(call)) return true;
+    memset(call->result.data, true, call->rows);
+    memset(call->result.valid, 0xFF, (call->rows + 63) / 64 * sizeof(uint64_t));
+    return true;
+}
+
 static void add_columns(Arena *arena, const Expr *e, Ints *ids, Exprs *columns) {
     EACH (arg, e->args) add_columns(arena, *arg, ids, columns);
     if (e->kind != EXPR_COLUMN || ints_contain(*ids, e->column)) return;
@@ -68,4 +77,21 @@ const Expr *fuse_arms(Arena *arena, Type type, const Expr *place, Exprs arms) {
         add_columns(arena, *part, &f->ids, &columns);
     }
     return expr_call(arena, &f->function, type, columns, arms.items[0]->pos);
+}
+
+static bool has_loop(const Expr *e) {
+    EACH (arg, e->args) {
+        if (has_loop(*arg)) return true;
+    }
+    return e->function == &repeat_round;
+}
+
+// A user's loop need not end for a row that an earlier test would have dropped.
+const Expr *fuse_trial(Arena *arena, const Expr *test) {
+    const Expr *whole = fuse_arms(arena, type_nullable(test->type, true), NULL, EXPRS(arena, test));
+    if (!whole || has_loop(test)) return NULL;
+    Fused *f = arena_copy(arena, whole->function, sizeof *f);
+    f->function.kernel = try_test;
+    f->function.safe = true;
+    return expr_call(arena, &f->function, whole->type, whole->args, test->pos);
 }

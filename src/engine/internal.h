@@ -144,6 +144,9 @@ const Expr *choices_of_in(Arena *arena, const Expr *e);
 // has no kernel.
 const Expr *fuse_arms(Arena *arena, Type type, const Expr *place, Exprs arms);
 
+// A test that cannot fail, and is true at least where `test` is true or fails. Null as above.
+const Expr *fuse_trial(Arena *arena, const Expr *test);
+
 // sql_expr.c, sql_scan.c, sql_rel.c
 void sql_expr(Request *r, const Expr *e);
 // For a place in a list, where it needs no parentheses.

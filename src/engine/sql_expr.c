@@ -80,22 +80,18 @@ void sql_window(Request *r, const Window *window) {
 }
 
 static void sql_compare(Request *r, const Expr *e, bool only_truth) {
-    static const char *const signs[] = {
-        [OP_EQUAL] = "=",       [OP_NOT_EQUAL] = "<>", [OP_LESS] = "<",
-        [OP_LESS_EQUAL] = "<=", [OP_GREATER] = ">",    [OP_GREATER_EQUAL] = ">=",
-    };
     const Expr *a = e->args.items[0], *b = e->args.items[1];
     int nullable = a->type.nullable + b->type.nullable;
     bool null_can_be_true = e->op == OP_NOT_EQUAL || (e->op == OP_EQUAL && nullable == 2);
     if (!e->two_valued || !nullable || (only_truth && !null_can_be_true)) {
         sql_expr(r, a);
-        SQL(r, " %s ", signs[e->op]);
+        SQL(r, " %s ", operator_sql(e->op));
         sql_like_typed(r, b, a->type);
     } else if (e->op == OP_EQUAL || e->op == OP_NOT_EQUAL) {
         sql_template(r, e->op == OP_EQUAL ? "$1 IS NOT DISTINCT FROM $2" : "$1 IS DISTINCT FROM $2",
                      e);
     } else {
-        sql_template(r, str_format(r->arena, "($1 %s $2) IS TRUE", signs[e->op]).ptr, e);
+        sql_template(r, str_format(r->arena, "($1 %s $2) IS TRUE", operator_sql(e->op)).ptr, e);
     }
 }
 

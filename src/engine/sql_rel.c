@@ -126,8 +126,17 @@ static void sql_source(const Writer *w, const Rel *rel) {
                         given, .pos = rel->pos});
 }
 
+// Whether the test reads only one input of a join below, where it could drop rows earlier.
+static bool could_precede_join(const Expr *test, const Rel *rel) {
+    while (rel->kind == REL_FILTER && is_inline(rel)) rel = rel->inputs.items[0];
+    TRY(rel->kind == REL_JOIN && is_inline(rel) && test->has_column && !test->varies);
+    return expr_is_over(test, rel->inputs.items[0]->fields) ||
+           (rel->join == JOIN_INNER && expr_is_over(test, rel->inputs.items[1]->fields));
+}
+
 // DuckDB moves a filter to wherever its columns are, but leaves a volatile projection in place.
-// So from the first test that can fail, the condition is computed as a column.
+// So from the first test that can fail, the condition is computed as a column. A trial of such a
+// test, which cannot fail, goes below a join in its place.
 static bool sql_filter(const Writer *w, const Rel *rel) {
     Request *r = w->request;
     Exprs tests = expr_conjuncts(r->arena, rel->condition), safe = {tests.items, 0, 0};
@@ -135,6 +144,11 @@ static bool sql_filter(const Writer *w, const Rel *rel) {
            !tests.items[safe.count]->varies)
         safe.count++;
     Exprs guarded = {tests.items + safe.count, tests.count - safe.count, 0};
+    EACH (test, guarded) {
+        const Expr *trial =
+            could_precede_join(*test, rel->inputs.items[0]) ? fuse_trial(r->arena, *test) : NULL;
+        if (trial) APPEND(r->arena, &safe, trial);
+    }
     if (guarded.count) {
         SQL(r, "SELECT * EXCLUDE (keep) FROM (SELECT *, ");
         sql_condition(r, expr_logic(r->arena, EXPR_AND, guarded));

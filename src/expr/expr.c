@@ -81,6 +81,22 @@ const Expr *expr_compare(Arena *arena, Operator op, bool two_valued, const Expr 
             .kind = EXPR_COMPARE, .op = op, .two_valued = two_valued, .args = EXPRS(arena, a, b)});
 }
 
+static const struct {
+    const char *sql;
+    Operator mirrored, negated;
+} comparisons[] = {
+    [OP_EQUAL] = {"=", OP_EQUAL, OP_NOT_EQUAL},
+    [OP_NOT_EQUAL] = {"<>", OP_NOT_EQUAL, OP_EQUAL},
+    [OP_LESS] = {"<", OP_GREATER, OP_GREATER_EQUAL},
+    [OP_LESS_EQUAL] = {"<=", OP_GREATER_EQUAL, OP_GREATER},
+    [OP_GREATER] = {">", OP_LESS, OP_LESS_EQUAL},
+    [OP_GREATER_EQUAL] = {">=", OP_LESS_EQUAL, OP_LESS},
+};
+
+const char *operator_sql(Operator op) { return comparisons[op].sql; }
+Operator operator_mirrored(Operator op) { return comparisons[op].mirrored; }
+Operator operator_negated(Operator op) { return comparisons[op].negated; }
+
 const Expr *expr_in(Arena *arena, bool two_valued, Exprs args) {
     return predicate(arena, (Expr){.kind = EXPR_IN, .two_valued = two_valued, .args = args});
 }

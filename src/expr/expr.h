@@ -92,6 +92,11 @@ const Expr *expr_choose(Arena *arena, Type type, const Expr *place, Exprs choice
 // The same value under a type with the same layout, such as a nullable one.
 const Expr *expr_retype(Arena *arena, const Expr *e, Type type);
 
+// Of a comparison: its sign, the one for swapped operands, and its opposite.
+const char *operator_sql(Operator op);
+Operator operator_mirrored(Operator op);
+Operator operator_negated(Operator op);
+
 // Whether both compute the same thing in the same way. Positions and nullability don't count.
 bool expr_equal(const Expr *a, const Expr *b);
 int exprs_find(Exprs exprs, const Expr *e);  // The place of an equal one, or -1.

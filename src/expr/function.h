@@ -58,6 +58,8 @@ struct Function {
     bool aggregate;     // Needs `sql`.
     Merging merges;     // Of an aggregate without DISTINCT.
     bool widens;        // A cast that keeps every value and its order.
+    // As any one date or timestamp among its arguments grows, it moves only one way.
+    bool monotone;
     // Gives collation_match_key or collation_order_key of its one argument.
     bool match_key, order_key;
     // For a function that is made for one use: whether another with its kernel computes the same.

@@ -42,18 +42,10 @@ const Expr *expr_hashed_column(const Expr *e, Fields fields) {
 }
 
 static bool as_test(const Expr *a, Operator op, const Expr *b, bool two_valued, Test *out) {
-    static const Operator mirrored[] = {
-        [OP_EQUAL] = OP_EQUAL,
-        [OP_NOT_EQUAL] = OP_NOT_EQUAL,
-        [OP_LESS] = OP_GREATER,
-        [OP_GREATER] = OP_LESS,
-        [OP_LESS_EQUAL] = OP_GREATER_EQUAL,
-        [OP_GREATER_EQUAL] = OP_LESS_EQUAL,
-    };
     bool swaps = a->kind == EXPR_CONSTANT;
     const Expr *constant = swaps ? a : b, *operand = swaps ? b : a;
-    *out = (Test){without_key(operand), is_key(operand) ? operand : NULL, swaps ? mirrored[op] : op,
-                  constant->value, two_valued};
+    *out = (Test){without_key(operand), is_key(operand) ? operand : NULL,
+                  swaps ? operator_mirrored(op) : op, constant->value, two_valued};
     return constant->kind == EXPR_CONSTANT && out->column->kind == EXPR_COLUMN;
 }
 

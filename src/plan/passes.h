@@ -8,8 +8,14 @@ typedef LIST(Tap) Taps;
 // Gives the node its notes, unless it has them.
 Notes *notes_of(Arena *arena, Rel *rel);
 
+// Those that its writes need, inputs first, with their numbers and consumers noted.
+Rels job_nodes(Job *job);
+
 // Rewrites a union of several joins of the same two inputs to use one full outer join.
 void merge_joins(RelMaker *m, Rel *rel);
+
+// Rewrites the tests of a monotone function of a time as ranges of that time.
+void find_time_ranges(Arena *arena, Rel *filter);
 
 // These two go from consumers to inputs: each gives the node's inputs its demands, or marks the
 // fields that its own live fields need.

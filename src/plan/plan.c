@@ -43,6 +43,8 @@ static Planner start(Job *job) {
     return p;
 }
 
+Rels job_nodes(Job *job) { return start(job).nodes; }
+
 static void follow_needs(const Planner *p) {
     EACH (tap, p->taps) {
         tap->rows->notes->all_demanded = true;
@@ -69,6 +71,9 @@ void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *ou
         if (p.nodes.items[i]->kind == REL_UNION) merge_joins(&job->maker, p.nodes.items[i]);
     }
     survey(&p);
+    EACH (node, p.nodes) {
+        if ((*node)->kind == REL_FILTER) find_time_ranges(p.arena, *node);
+    }
     follow_needs(&p);
     EACH (node, p.nodes) {
         if ((*node)->kind == REL_TABLE) eliminate(p.arena, *node, transaction, evaluator);

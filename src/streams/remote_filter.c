@@ -20,18 +20,6 @@ typedef struct {
     const RemoteColumn *column;
 } Subject;
 
-static const struct {
-    const char *sql;
-    Operator mirrored, negated;
-} operators[] = {
-    [OP_EQUAL] = {"=", OP_EQUAL, OP_NOT_EQUAL},
-    [OP_NOT_EQUAL] = {"<>", OP_NOT_EQUAL, OP_EQUAL},
-    [OP_LESS] = {"<", OP_GREATER, OP_GREATER_EQUAL},
-    [OP_LESS_EQUAL] = {"<=", OP_GREATER_EQUAL, OP_GREATER},
-    [OP_GREATER] = {">", OP_LESS, OP_LESS_EQUAL},
-    [OP_GREATER_EQUAL] = {">=", OP_LESS_EQUAL, OP_LESS},
-};
-
 static bool is_lower_bound(Operator op) {
     return op == OP_EQUAL || op == OP_GREATER || op == OP_GREATER_EQUAL;
 }
@@ -61,12 +49,12 @@ static bool find_subject(const Filter *f, const Expr *e, Subject *out) {
 
 // The declared value differs from the server's by less than `slack`, or with 0 not at all.
 static Str test_order(Filter *f, Subject s, Operator op, Value bound, Int128 slack) {
-    if (!slack) return remote_test_order(f->arena, f->remote, s.column, operators[op].sql, bound);
+    if (!slack) return remote_test_order(f->arena, f->remote, s.column, operator_sql(op), bound);
     Str sides[2] = {0};
     if (is_lower_bound(op))
         sides[0] =
             test_order(f, s, OP_GREATER, value_integer(bound.type, bound.integer - slack), 0);
-    if (is_lower_bound(operators[op].mirrored))
+    if (is_lower_bound(operator_mirrored(op)))
         sides[1] = test_order(f, s, OP_LESS, value_integer(bound.type, bound.integer + slack), 0);
     return join_parts(f, true, (Strs){sides, 2, 2});
 }
@@ -108,7 +96,7 @@ static Str test_time(Filter *f, Subject s, Operator op, Value bound) {
 
 static Str test_compare(Filter *f, Operator op, const Expr *left, const Expr *right) {
     if (left->kind == EXPR_CONSTANT && right->kind != EXPR_CONSTANT)
-        return test_compare(f, operators[op].mirrored, right, left);
+        return test_compare(f, operator_mirrored(op), right, left);
     Subject s;
     if (right->kind != EXPR_CONSTANT || right->value.null || !find_subject(f, left, &s) ||
         ++f->tests > MOST_TESTS)
@@ -140,7 +128,7 @@ static Str test(Filter *f, const Expr *e, bool wanted) {
         if (!find_subject(f, args[0], &s)) return (Str){0};
         return remote_test_null(f->arena, f->remote, s.column, wanted);
     case EXPR_COMPARE:
-        return test_compare(f, wanted ? e->op : operators[e->op].negated, args[0], args[1]);
+        return test_compare(f, wanted ? e->op : operator_negated(e->op), args[0], args[1]);
     case EXPR_IN:
         for (size_t i = 1; i < e->args.count; i++)
             APPEND(f->arena, &parts,

@@ -44,6 +44,7 @@ static inline bool tsql_never_cut(Type t) { return tsql_is_numeric(t) || t.kind 
 
 // cast_kernel.c. The second argument, if there is one, is the style.
 extern const Function tsql_strict_cast, tsql_trying_cast, tsql_safe_cast;
+extern const Function tsql_date_cast;  // From a timestamp.
 // Only conversions to and from text have styles; the others ignore one.
 bool tsql_style_exists(Type from, Type to, int style);
 

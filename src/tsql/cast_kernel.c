@@ -159,5 +159,7 @@ static bool cast_kernel(Call *call) { return cast_quickly(call) || cast_each_val
 
 const Function tsql_strict_cast = {.name = "CAST", .kernel = cast_kernel, .variant = STRICT};
 const Function tsql_safe_cast = {"CAST", .kernel = cast_kernel, .variant = STRICT, .safe = true};
+const Function tsql_date_cast = {"CAST", .kernel = cast_kernel, .variant = STRICT, .safe = true,
+                                 .monotone = true};
 const Function tsql_trying_cast = {"TRY_CAST", .kernel = cast_kernel, .variant = TRYING,
                                    .safe = true};

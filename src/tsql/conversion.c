@@ -91,7 +91,8 @@ static const Expr *convert(Typer *t, const Function *kernel, const Expr *e, Type
         APPEND(t->arena, &args, tsql_int(t, style, pos));
     }
     to.nullable |= kernel == &tsql_trying_cast;
-    return tsql_call(t, cannot_fail(e->type, to) ? &tsql_safe_cast : kernel, to, args, pos);
+    if (cannot_fail(e->type, to)) kernel = to.kind == TYPE_DATE ? &tsql_date_cast : &tsql_safe_cast;
+    return tsql_call(t, kernel, to, args, pos);
 }
 
 const Expr *tsql_unlabelled(const Expr *e) {

@@ -40,7 +40,8 @@ static void wire_rel_members(Wire *w, Rel *r) {
                 WIRE_NUMBER(w, r->join), WIRE_LIST(w, r->keys, wire_join_key),
                 WIRE_LIST(w, r->order, wire_sort_key), WIRE_NUMBER(w, r->offset),
                 WIRE_NUMBER(w, r->fetch), WIRE_LIST(w, r->windows, wire_window),
-                WIRE_AS(w, r->copies, wire_expr), WIRE_NUMBER(w, r->loop), WIRE_OMIT(r->notes));
+                WIRE_AS(w, r->copies, wire_expr), WIRE_NUMBER(w, r->loop), WIRE_OMIT(r->notes),
+                WIRE_OMIT(r->computed_ahead));
 }
 
 void wire_rel(Wire *w, Rel **rel) { WIRE_POINTER(w, *rel, wire_rel_members); }

@@ -176,15 +176,11 @@ static const Expr *holds_for_any(Binder *b, Rel *rows, const Expr *test) {
 // A test holds for all rows unless its opposite holds for any.
 static bool bind_quantified(Binder *b, const Node *node, Rel *rows, struct QueryState *state,
                             const Expr **out) {
-    static const Operator opposites[] = {
-        [OP_EQUAL] = OP_NOT_EQUAL,    [OP_NOT_EQUAL] = OP_EQUAL,    [OP_LESS] = OP_GREATER_EQUAL,
-        [OP_LESS_EQUAL] = OP_GREATER, [OP_GREATER] = OP_LESS_EQUAL, [OP_GREATER_EQUAL] = OP_LESS,
-    };
     const Expr *probe, *test;
     TRY(b->language->value(&b->typer, node->operands.items[0], &probe));
     if (probe->kind != EXPR_COLUMN && probe->kind != EXPR_CONSTANT)
         probe = parameter_for(b, state, probe);
-    TRY(b->language->compare(&b->typer, node->all ? opposites[node->op] : node->op, probe,
+    TRY(b->language->compare(&b->typer, node->all ? operator_negated(node->op) : node->op, probe,
                              field_expr(b->arena, rows->fields.items[0]), node->pos, &test));
     *out = holds_for_any(b, rows, test);
     if (node->all) *out = expr_not(b->arena, *out);

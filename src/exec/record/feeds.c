@@ -83,6 +83,7 @@ static void trace(const Tracer *t, const Rel *rel) {
     if (json_find(t->seen, key)) return;
     json_put(t->seen, key, json_true());
     if (scan_kind(rel)) link_scan(t, rel);
+    if (rel->computed_ahead) trace(t, rel->computed_ahead);
     Rels inputs = logical_inputs(rel);
     EACH (input, inputs) trace(t, *input);
 }

@@ -300,6 +300,9 @@ static bool takes_part(Kernel *kernel, Part part, Type type) {
     return reads || kernel == add_kernel || (part != PART_WEEKDAY && part != PART_NANOSECOND);
 }
 
+#define YEAR_FUNCTION \
+    { "YEAR", .kernel = part_kernel, .variant = PART_YEAR, .safe = true, .monotone = true }
+
 static bool build_with_part(Typer *t, Invocation call, const Expr **out) {
     const Function *function = &call.builtin->function;
     Part part = (Part)call.args.items[0]->value.integer;
@@ -310,6 +313,8 @@ static bool build_with_part(Typer *t, Invocation call, const Expr **out) {
                     "%s cannot take the %.*s of a %s", function->name, (int)strcspn(names, " "),
                     names, TYPE_NAME(t->arena, type));
     }
+    static const Function year = YEAR_FUNCTION;
+    if (function->kernel == part_kernel && part == PART_YEAR) function = &year;
     APPEND(t->arena, &call.args, tsql_int(t, t->dates.first_weekday, call.pos));
     *out = tsql_call(t, function, call.builtin->type.kind ? call.builtin->type : type, call.args,
                      call.pos);
@@ -317,13 +322,16 @@ static bool build_with_part(Typer *t, Invocation call, const Expr **out) {
 }
 
 const Builtin tsql_date_functions[] = {
-    {SAFE("YEAR", part_kernel, PART_YEAR), "d", GIVES(INT32)},
+    {YEAR_FUNCTION, "d", GIVES(INT32)},
     {SAFE("MONTH", part_kernel, PART_MONTH), "d", GIVES(INT32)},
     {SAFE("DAY", part_kernel, PART_DAY), "d", GIVES(INT32)},
     {SAFE("DATEPART", part_kernel, 0), "po", GIVES(INT32), .build = build_with_part},
     {SAFE("DATENAME", name_kernel, 0), "po", GIVES_TEXT(0, 30), .build = build_with_part},
     {{"DATEADD", .kernel = add_kernel}, "pit", .build = build_with_part},
-    {{"DATEDIFF", .kernel = difference_kernel}, "poo", GIVES(INT32), .build = build_with_part},
+    {{"DATEDIFF", .kernel = difference_kernel, .monotone = true},
+     "poo",
+     GIVES(INT32),
+     .build = build_with_part},
     {{"DATEDIFF_BIG", .kernel = difference_kernel}, "poo", GIVES(INT64), .build = build_with_part},
     {{"DATETRUNC", .kernel = truncate_kernel}, "pd", .build = build_with_part},
     {{"DATE_BUCKET", .kernel = bucket_kernel}, "pid|d", .build = build_with_part},

@@ -284,7 +284,7 @@ const Member tick_members[] = {
 
 // Of DateTime and DateTimeOffset.
 const Member date_members[] = {
-    PART(CS_INT, "Year", year),
+    PROPERTY(CS_INT, "Year", .kernel = year, .safe = true, .monotone = true),
     PART(CS_INT, "Month", month),
     PART(CS_INT, "Day", day),
     PART(CS_INT, "Hour", hours),
@@ -293,7 +293,7 @@ const Member date_members[] = {
     PART(CS_INT, "Millisecond", milliseconds),
     PART(CS_DAY_OF_WEEK, "DayOfWeek", day_of_week),
     PART(CS_INT, "DayOfYear", day_of_year),
-    PART(CS_DATETIME, "Date", date),
+    PROPERTY(CS_DATETIME, "Date", .kernel = date, .safe = true, .monotone = true),
     PART(CS_TIMESPAN, "TimeOfDay", time_of_day),
     METHOD(CS_SELF, "AddYears", (CS_INT), .kernel = add_months, .variant = 12),
     METHOD(CS_SELF, "AddMonths", (CS_INT), .kernel = add_months, .variant = 1),

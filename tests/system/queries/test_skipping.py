@@ -1,0 +1,148 @@
+"""Tests that the planner turns into ranges or moves, against Python and the rows that are read."""
+
+import datetime as dt
+import json
+import random
+
+import pytest
+
+from lake import Lake
+
+ROWS = 60_000  # A table this large is worth a query of its own for a watermark.
+START = dt.datetime(2028, 1, 1)
+TIMES = [START + dt.timedelta(minutes=35 * n) for n in range(ROWS)]  # Up to the end of 2031.
+
+
+@pytest.fixture(scope="module")
+def sales(tarn, tmp_path_factory):
+    """A partition for each year, and one row with no time."""
+    lake = Lake(tarn, tmp_path_factory.mktemp("skipping"))
+    lines = (f"{n},{time},{time.date()},{n % 4}\n" for n, time in enumerate(TIMES))
+    lake.write("/in.csv", "".join(lines) + f"{ROWS},,,0\n")
+    lake.run(
+        "sql",
+        """CREATE TABLE sale (id int, at datetime2, day date, shop int) WITH (HEAP,
+             PARTITION (at RANGE RIGHT FOR VALUES ('2029-01-01', '2030-01-01', '2031-01-01')));
+           COPY INTO sale FROM '/in.csv';
+           CREATE TABLE mark (name varchar(9), at datetime2, text varchar(30));
+           INSERT mark VALUES ('sale', '2031-12-01', '2031-12-01'), ('twice', '2031-01-01', 'no'),
+                              ('twice', '2031-02-01', NULL), ('unset', NULL, NULL);
+           CREATE TABLE shop (id int, code varchar(9));
+           INSERT shop VALUES (0, '10'), (1, '11'), (2, '12'), (3, '13'), (9, 'closed')""",
+    )
+    return lake
+
+
+def counts_and_rows_read(lake, queries):
+    record = lake.folder / "stats.json"
+    script = ";\n".join(f"SELECT COUNT(*) AS n FROM {query}" for query in queries)
+    printed = lake.run("sql", script, "--stats", record).stdout
+    counts = [int(word) for word in printed.split() if word != "n"]
+    return counts, [job["totals"]["rows_read"] for job in json.loads(record.read_text())["jobs"]]
+
+
+def test_a_watermark_skips_partitions(sales):
+    mark = dt.datetime(2031, 12, 1)
+    of_sale = "FROM mark WHERE name = 'sale'"
+    later = sum(time > mark for time in TIMES)
+    wanted = {
+        f"sale WHERE at > (SELECT at {of_sale})": later,
+        "sale WHERE at > (SELECT MAX(at) FROM mark)": later,
+        "sale WHERE at > (SELECT TOP 1 at FROM mark ORDER BY at DESC)": later,
+        f"sale WHERE at > (SELECT CAST(text AS datetime2) {of_sale})": later,
+        f"sale WHERE at > (SELECT DATEADD(day, -7, MAX(at)) {of_sale})": later + 288,
+        f"""sale JOIN shop ON shop.id = shop WHERE at > (SELECT at {of_sale})
+            AND at <= (SELECT MAX(at) FROM sale WHERE at < '2031-12-02' AND at > '2031')""": sum(
+            mark < time < dt.datetime(2031, 12, 2) for time in TIMES
+        ),
+        "sale JOIN mark ON sale.at > mark.at WHERE name = 'sale'": later,
+        "mark, sale WHERE name = 'sale' AND sale.at > mark.at": later,
+    }
+    counts, rows_read = counts_and_rows_read(sales, wanted)
+    assert counts == list(wanted.values())
+    assert max(rows_read) < 0.6 * ROWS
+
+
+def test_a_watermark_of_no_row_or_several(sales):
+    january, february, december = (
+        sum(time > dt.datetime(2031, month, 1) for time in TIMES) for month in (1, 2, 12)
+    )
+    wanted = {
+        "sale WHERE at > (SELECT at FROM mark WHERE name = 'none')": 0,
+        "sale WHERE at > (SELECT at FROM mark WHERE name = 'unset')": 0,
+        "sale WHERE id < 3 OR at > (SELECT at FROM mark WHERE name = 'unset')": 3,
+        "sale WHERE id < 0 AND at > (SELECT at FROM mark WHERE name = 'twice')": 0,
+        "sale JOIN mark ON sale.at > mark.at WHERE name = 'twice'": january + february,
+        "sale JOIN mark ON sale.at > mark.at WHERE name = 'none'": 0,
+        "sale JOIN mark ON sale.at > mark.at WHERE name = 'sale' OR id = 0": december,
+    }
+    assert counts_and_rows_read(sales, wanted)[0] == list(wanted.values())
+    for value, error in [("at", "512"), ("MAX(CAST(text AS date))", "241")]:
+        query = f"SELECT id FROM sale WHERE at > (SELECT {value} FROM mark WHERE name = 'twice')"
+        assert f"error {error}" in sales.run("sql", query, status=1).stderr
+
+
+def test_a_watermark_stays_in_the_lineage(sales):
+    query = "SELECT id FROM sale WHERE at > (SELECT MAX(at) FROM mark)"
+    sales.run("sql", f"CREATE TABLE fresh WITH (HEAP) AS {query}")
+    assert "master.dbo.mark" in sales.run("lineage", "fresh").stdout
+
+
+MIDDLE = dt.date(2030, 6, 15)
+FUNCTIONS = {
+    "YEAR({})": lambda time: time.year,
+    "DATEPART(yy, {})": lambda time: time.year,
+    "CAST({} AS date)": lambda time: time.date(),
+    "YEAR(CAST({} AS date))": lambda time: time.year,
+    f"DATEDIFF(day, {{}}, '{MIDDLE}')": lambda time: (MIDDLE - time.date()).days,
+    f"DATEDIFF(month, '{MIDDLE}', {{}})": lambda time: (time.year - 2030) * 12 + time.month - 6,
+}
+COMPARISONS = {"<": "lt", "<=": "le", "=": "eq", "<>": "ne", ">=": "ge", ">": "gt"}
+
+
+def test_a_function_of_a_time_gives_the_same_rows_as_a_range(sales):
+    rng, wanted = random.Random(1), {}
+    for function, compute in FUNCTIONS.items():
+        values = list(map(compute, TIMES))
+        for sign, name in COMPARISONS.items():
+            a, b = rng.sample(values, 2)
+            value = function.format(rng.choice(["at", "day"]))
+            holds = sum(map(getattr(a, f"__{name}__"), values))
+            wanted[f"sale WHERE '{a}' {sign} {value}"] = holds
+            wanted[f"sale WHERE NOT '{a}' {sign} {value}"] = ROWS - holds
+        wanted[f"sale WHERE {value} IN ('{a}', '{b}')"] = sum(v in (a, b) for v in values)
+    wanted |= {"sale WHERE YEAR(at) >= 1": ROWS, "sale WHERE YEAR(day) > 9999": 0}
+    assert counts_and_rows_read(sales, wanted)[0] == list(wanted.values())
+
+
+def test_a_function_of_a_time_skips_partitions(sales):
+    tests = ["YEAR(at) = 2029", "CAST(at AS date) = '2030-03-03'", "YEAR(day) IN (2028)"]
+    tests += ["DATEDIFF(day, at, '2032-01-01') <= 30"]
+    _, rows_read = counts_and_rows_read(sales, (f"sale WHERE {test}" for test in tests))
+    assert max(rows_read) < 0.3 * ROWS
+
+
+def test_a_property_of_a_time_skips_files(lake):
+    lake.usql("CREATE TABLE T (t DateTime, INDEX i CLUSTERED (t) DISTRIBUTED BY ROUND ROBIN);")
+    for year in (2030, 2031):
+        first, last = f"new DateTime({year}, 1, 1)", f"new DateTime({year}, 12, 31, 23, 0, 0)"
+        lake.usql(f"INSERT T VALUES ({first}), ({last});")
+    totals = lake.usql(
+        """@found = SELECT t.Month AS n FROM T WHERE t.Year == 2031
+                    UNION ALL SELECT t.Hour AS n FROM T WHERE t.Date == new DateTime(2031, 12, 31);
+           OUTPUT @found TO "/o.csv" ORDER BY n USING Outputters.Csv();"""
+    )
+    assert lake.get("/o.csv").split() == [b"1", b"12", b"23"]
+    assert totals["rows_read"] == 4
+
+
+def test_a_test_that_can_fail_does_so_only_for_joined_rows(sales):
+    joined = "sale JOIN shop ON shop.id = shop WHERE"
+    wanted = {
+        f"{joined} CAST(code AS int) = 11": ROWS // 4,
+        f"{joined} 100 / (shop.id - 9) = -11 AND CAST(code AS int) > 0": ROWS // 4 + 1,
+        "shop LEFT JOIN sale ON shop.id = shop WHERE 1 / (shop.id + 1) = 0": ROWS // 4 * 3 + 1,
+    }
+    assert counts_and_rows_read(sales, wanted)[0] == list(wanted.values())
+    failing = "SELECT COUNT(*) FROM shop LEFT JOIN sale ON shop.id = shop WHERE 0 = code"
+    assert "closed" in sales.run("sql", failing, status=1).stderr
