@@ -16,8 +16,16 @@ static _Thread_local struct {
 static void note_error(void *context, xmlError *error) {
     (void)context;
     if (error->level < XML_ERR_ERROR || first_error.message[0] || !error->message) return;
-    snprintf(first_error.message, sizeof first_error.message, "%.*s",
-             (int)strcspn(error->message, "\n"), error->message);
+    // The streaming parser says "Extra content" of a document that ends too early, too.
+    const xmlParserCtxt *parser = error->code == XML_ERR_DOCUMENT_END ? error->ctxt : NULL;
+    if (parser && parser->instate != XML_PARSER_EPILOG) {
+        snprintf(first_error.message, sizeof first_error.message, "Premature end of data%s%s",
+                 parser->nameNr ? " in tag " : "",
+                 parser->nameNr ? (const char *)parser->name : "");
+    } else {
+        snprintf(first_error.message, sizeof first_error.message, "%.*s",
+                 (int)strcspn(error->message, "\n"), error->message);
+    }
     first_error.line = error->line;
 }
 

@@ -15,9 +15,10 @@ typedef struct {
     const XmlOptions *options;
     OpenFile file;
     Decoder *decoder;
-    char *buffer;
+    char *buffer;  // A NUL lies before it.
     Str unread;
     bool drained, failed;
+    bool is_wide, holds_nul;
     uint64_t size, most_size;
     Diag *diag;
     Builder text;
@@ -32,12 +33,23 @@ typedef struct {
     size_t next_row;
 } XmlReader;
 
+// NULs may pad a file's end, as .NET allows, and are left out. If more follows, one is enough for
+// the parser to refuse. UTF-16 and UTF-32 with no byte order mark have NULs in their characters.
+static Str without_padding(XmlReader *r, Str piece) {
+    if (!r->size) r->is_wide = memchr(piece.ptr, 0, MIN(piece.len, 4));
+    Str kept = piece;
+    while (!r->is_wide && kept.len && !kept.ptr[kept.len - 1]) kept.len--;
+    bool gives_nul = r->holds_nul && kept.len;
+    if (piece.len) r->holds_nul = kept.len < piece.len;
+    return (Str){kept.ptr - gives_nul, kept.len + gives_nul};
+}
+
 static bool read_on(XmlReader *r) {
     DecodedPiece piece;
     TRY(runtime_check(r->file.runtime, r->diag) &&
         decoder_take(r->decoder, r->buffer, READ_BYTES, &piece, r->diag) &&
         piece_complete(r->file.file, piece, r->buffer, r->diag));
-    r->unread = (Str){r->buffer, piece.size};
+    r->unread = without_padding(r, (Str){r->buffer, piece.size});
     r->drained = piece.last;
     r->size += piece.size;
     if (r->size <= r->most_size) return true;
@@ -67,7 +79,7 @@ static bool open_reader(const Extraction *e, OpenFile file, XmlReader **out, Dia
     XmlReader *r = *out = NEW(file.arena, XmlReader);
     *r = (XmlReader){&((const XmlExtraction *)e)->options,
                      file,
-                     .buffer = arena_alloc(file.arena, READ_BYTES),
+                     .buffer = (char *)arena_alloc(file.arena, 1 + READ_BYTES) + 1,
                      .most_size = UINT64_MAX,
                      .diag = diag,
                      .text.arena = file.arena};
