@@ -130,10 +130,10 @@ SPECIALIZED bool take_container(JsonScanner *s, int depth, char closer) {
 
 // Kept apart, so that a number does not pay for their registers.
 __attribute__((noinline)) static bool take_object(JsonScanner *s, int depth) {
-    return take_container(s, depth, '}');
+    return JSON_ON_COPY(s, take_container(&copy, depth, '}'));
 }
 __attribute__((noinline)) static bool take_array(JsonScanner *s, int depth) {
-    return take_container(s, depth, ']');
+    return JSON_ON_COPY(s, take_container(&copy, depth, ']'));
 }
 
 bool json_take_other(JsonScanner *s, int depth, JsonValue *out) {
@@ -143,10 +143,7 @@ bool json_take_other(JsonScanner *s, int depth, JsonValue *out) {
     if (first == '\'') return s->lenient && json_take_any_string(s, out);
     if (first <= 'Z') {
         kind = JSON_KIND_NUMBER;
-        JsonScanner in_registers = {start, s->end, .lenient = s->lenient};
-        bool ok = take_number(&in_registers);
-        s->at = in_registers.at;
-        TRY(ok);
+        TRY(JSON_ON_COPY(s, take_number(&copy)));
     } else if (first == '{' || first == '[') {
         kind = first == '{' ? JSON_KIND_OBJECT : JSON_KIND_ARRAY;
         TRY(first == '{' ? take_object(s, depth) : take_array(s, depth));

@@ -46,11 +46,23 @@ MUST_USE bool json_take_any_string(JsonScanner *s, JsonValue *out);
 MUST_USE bool json_take_odd_key(JsonScanner *s, JsonValue *out);
 MUST_USE bool json_take_other(JsonScanner *s, int depth, JsonValue *out);
 
+// Runs `call` on `copy`, and moves the scanner as that moved. Only a scanner whose address goes to
+// no other function stays in registers, so this stands around a loop, and around the rare halves in
+// it.
+#define JSON_ON_COPY(s, call)                                                \
+    ({                                                                       \
+        JsonScanner copy = {(s)->at, (s)->end, (s)->lenient, (s)->too_deep}; \
+        __auto_type result = call;                                           \
+        (s)->at = copy.at;                                                   \
+        (s)->too_deep = copy.too_deep;                                       \
+        result;                                                              \
+    })
+
 // Passes white space and comments, and gives the next byte, or 0 at the end.
 SPECIALIZED int json_peek(JsonScanner *s) {
     if (LIKELY(s->at<s->end && * s->at> ' ' && *s->at != '/')) return *s->at;
     if (s->end - s->at > 1 && s->at[0] == ' ' && s->at[1] > ' ' && s->at[1] != '/') return *++s->at;
-    return json_pass_space(s);
+    return JSON_ON_COPY(s, json_pass_space(&copy));
 }
 
 SPECIALIZED bool json_take_mark(JsonScanner *s, char mark) {
@@ -77,15 +89,47 @@ SPECIALIZED const char *json_find_special(const char *at, const char *end, char 
 // From its opening double quote.
 SPECIALIZED bool json_take_string(JsonScanner *s, JsonValue *out) {
     const char *start = s->at, *stop = json_find_special(start + 1, s->end, '"');
-    if (UNLIKELY(stop == s->end || *stop != '"')) return json_take_any_string(s, out);
+    if (UNLIKELY(stop == s->end || *stop != '"'))
+        return JSON_ON_COPY(s, json_take_any_string(&copy, out));
     s->at = stop + 1;
     *out = (JsonValue){JSON_KIND_STRING, .text = {start, (size_t)(stop + 1 - start)}};
     return true;
 }
 
+// The size of a short number with no sign or exponent, or of true or false. Otherwise 0.
+SPECIALIZED size_t json_plain_size(const char *at, const char *end, JsonKind *kind) {
+#ifdef __SSE2__
+    typedef uint8_t Bytes __attribute__((vector_size(16)));
+    Bytes bytes;
+    if (UNLIKELY((size_t)(end - at) <= sizeof bytes)) return 0;
+    if (*at > '9') {
+        *kind = JSON_KIND_BOOL;
+        return 4 * !memcmp(at, "true", 4) + 5 * ((*at == 'f') & !memcmp(at + 1, "alse", 4));
+    }
+    *kind = JSON_KIND_NUMBER;
+    memcpy(&bytes, at, sizeof bytes);
+    unsigned digits = (unsigned)_mm_movemask_epi8((__m128i)(bytes - '0' <= 9));
+    unsigned point = (unsigned)_mm_movemask_epi8((__m128i)(bytes == '.')) & (digits + 1) & ~digits;
+    size_t size = (size_t)__builtin_ctz(~(digits | point));
+    bool is_plain = digits & (size < sizeof bytes) & ((at[size] | ' ') != 'e') &
+                    ((*at != '0') | !(digits & 2)) & !(point << 1 & ~digits);
+    if (LIKELY(is_plain)) return size;
+#else
+    (void)at, (void)end, (void)kind;
+#endif
+    return 0;
+}
+
 // `depth` containers are open around it.
 SPECIALIZED bool json_take_value(JsonScanner *s, int depth, JsonValue *out) {
-    return json_peek(s) == '"' ? json_take_string(s, out) : json_take_other(s, depth, out);
+    int first = json_peek(s);
+    if (first == '"') return json_take_string(s, out);
+    JsonKind kind = JSON_KIND_NULL;
+    size_t size = (first | ' ') == '{' ? 0 : json_plain_size(s->at, s->end, &kind);
+    if (!size) return JSON_ON_COPY(s, json_take_other(&copy, depth, out));
+    *out = (JsonValue){kind, .text = {s->at, size}};
+    s->at += size;
+    return true;
 }
 
 // How far the reading of one container has come.
@@ -95,7 +139,7 @@ typedef struct {
 } JsonLevel;
 
 // False, having passed only space, if no container starts here.
-static inline bool json_enter(JsonScanner *s, JsonLevel *out) {
+SPECIALIZED bool json_enter(JsonScanner *s, JsonLevel *out) {
     *out = (JsonLevel){.closer = json_take_mark(s, '{') ? '}' : json_take_mark(s, '[') ? ']' : 0};
     return out->closer;
 }
@@ -112,7 +156,8 @@ SPECIALIZED JsonArrival json_to_member(JsonScanner *s, JsonLevel *level, JsonVal
     }
     if (level->count++ && !after_comma) return JSON_AT_MISTAKE;
     if (level->closer == ']') return JSON_AT_VALUE;
-    bool has_key = LIKELY(next == '"') ? json_take_string(s, key) : json_take_odd_key(s, key);
+    bool has_key = LIKELY(next == '"') ? json_take_string(s, key)
+                                       : JSON_ON_COPY(s, json_take_odd_key(&copy, key));
     return has_key && json_take_mark(s, ':') ? JSON_AT_VALUE : JSON_AT_MISTAKE;
 }
 

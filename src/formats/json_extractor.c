@@ -79,7 +79,8 @@ static int find_column(void *portion, JsonValue key) {
 // Checks the object as it goes.
 static bool gather_by_name(Portion *p, const char *object) {
     JsonScanner s = {object, p->cut.text.ptr + p->cut.text.len, .lenient = true};
-    return json_pick_values(&s, &p->keys, find_column, p, add_row(p)) || blame_syntax(p, &s);
+    return JSON_ON_COPY(&s, json_pick_values(&copy, &p->keys, find_column, p, add_row(p))) ||
+           blame_syntax(p, &s);
 }
 
 typedef struct {

@@ -64,36 +64,42 @@ static void start_line(Builder *out, int depth) {
     for (int i = 0; i < depth; i++) builder_add(out, STR("  "));
 }
 
-static void add_requoted(JsonConverter *c, JsonValue string) {
-    json_quote(&c->text, json_unquote(&c->scratch, string), JSON_AS_NEWTONSOFT);
+static void add_requoted(JsonConverter *c, const JsonValue *string) {
+    Str text = string->escaped ? json_unquote(&c->scratch, *string) : json_bare(*string);
+    json_quote(&c->text, text, JSON_AS_NEWTONSOFT);
 }
 
-static void add_indented(JsonConverter *c, JsonValue value, int depth) {
+// Values go by their address: to copy one that was just scanned would stall.
+static void add_indented(JsonConverter *c, const JsonValue *value, int depth) {
     Builder *out = &c->text;
-    switch (value.kind) {
+    switch (value->kind) {
     case JSON_KIND_STRING: add_requoted(c, value); return;
-    case JSON_KIND_NUMBER: add_number(out, value.text); return;
+    case JSON_KIND_NUMBER: add_number(out, value->text); return;
     case JSON_KIND_NULL:
-    case JSON_KIND_BOOL: builder_add(out, value.text); return;
-    default: builder_char(out, value.text.ptr[0]);
+    case JSON_KIND_BOOL: builder_add(out, value->text); return;
+    default: builder_char(out, value->text.ptr[0]);
     }
-    JsonMembers members = json_members(value.text);
-    for (JsonValue key, member; json_next(&members, &key, &member);) {
-        if (members.level.count > 1) builder_char(out, ',');
+    JsonScanner s = json_scanner(value->text, true);
+    JsonLevel level;
+    json_enter(&s, &level);
+    for (JsonValue key = {0}, member;
+         json_to_member(&s, &level, &key) == JSON_AT_VALUE && json_take_value(&s, 0, &member);) {
+        if (level.count > 1) builder_char(out, ',');
         start_line(out, depth + 1);
         if (key.text.len) {
-            add_requoted(c, key);
+            add_requoted(c, &key);
             builder_add(out, STR(": "));
         }
-        add_indented(c, member, depth + 1);
+        add_indented(c, &member, depth + 1);
     }
-    if (members.level.count) start_line(out, depth);
-    builder_char(out, members.level.closer);
+    if (level.count) start_line(out, depth);
+    builder_char(out, level.closer);
 }
 
-static Str as_string(JsonConverter *c, JsonValue value) {
-    if (value.kind == JSON_KIND_STRING) return json_unquote(&c->text, value);
-    if (value.kind == JSON_KIND_NUMBER && keeps_spelling(value.text)) return value.text;
+Str json_as_string(JsonConverter *c, const JsonValue *value) {
+    if (value->kind == JSON_KIND_STRING)
+        return value->escaped ? json_unquote(&c->text, *value) : json_bare(*value);
+    if (value->kind == JSON_KIND_NUMBER && keeps_spelling(value->text)) return value->text;
     c->text.len = 0;
     add_indented(c, value, 0);
     return builder_str(&c->text);
@@ -185,7 +191,7 @@ bool json_convert(JsonConverter *c, JsonValue value, Type type, Value *out, Diag
     *out = (Value){.type = type, .null = value.kind == JSON_KIND_NULL && type.nullable};
     if (out->null) return true;
     if (type.kind == TYPE_STRING) {
-        out->text = as_string(c, value);
+        out->text = json_as_string(c, &value);
         return true;
     }
     if (json_is_container(value) &&

@@ -19,6 +19,8 @@ static inline JsonConverter json_converter(Arena *arena, Arena *values) {
 bool json_converts_to(Type type);
 // The result's text is part of `value`, or else lasts until the next call.
 MUST_USE bool json_convert(JsonConverter *c, JsonValue value, Type type, Value *out, Diag *diag);
+// What it makes of a value for a string.
+Str json_as_string(JsonConverter *c, const JsonValue *value);
 // Says what is wrong where a scanner has stopped. Gives false.
 bool json_fail(const JsonScanner *s, Diag *diag);
 

@@ -25,9 +25,9 @@ static void start_tupler(Tupler *t, Call *call, Type element) {
 }
 
 // After the document's one value, which was read if `ok`.
-static bool check_end(Call *call, Str text, JsonScanner *s, bool ok) {
+SPECIALIZED bool check_end(Call *call, Str text, JsonScanner *s, bool ok) {
     if (ok && !json_peek(s) && s->at == s->end) return true;
-    json_fail(s, call->diag);
+    JSON_ON_COPY(s, json_fail(&copy, call->diag));
     diag_hint(call->diag, "JsonTuple was given %s.", diag_show(text).text);
     return false;
 }
@@ -58,6 +58,11 @@ static Str path_of(Tupler *t, const JsonPlace *place) {
 
 static bool add_entry(JsonVisitor *visitor, const JsonPlace *place) {
     Tupler *t = (Tupler *)visitor;
+    if (t->element.kind == TYPE_STRING && place->value.kind != JSON_KIND_NULL) {
+        Str text = json_as_string(&t->converter, &place->value);
+        packer_add_pair(&t->map, path_of(t, place), text);
+        return true;
+    }
     Value value;
     Int128 room;
     TRY(json_convert(&t->converter, place->value, t->element, &value, t->call->diag));
@@ -169,7 +174,7 @@ static bool look_up(Lookup *l, Str text, Str key) {
     if (json_peek(&s) != '{')
         return scan_document(l->tupler.call, text, &(JsonPlace){0}, &l->tupler.visitor);
     return check_end(l->tupler.call, text, &s,
-                     json_pick_values(&s, &l->memo, test_key, l, &l->found));
+                     JSON_ON_COPY(&s, json_pick_values(&copy, &l->memo, test_key, l, &l->found)));
 }
 
 static bool lookup_kernel(Call *call) {
