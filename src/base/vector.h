@@ -23,14 +23,20 @@ static inline Str cell_str(const Cell *cell) {
     return (Str){cell->len <= CELL_INLINE_BYTES ? cell->bytes : cell->ptr, cell->len};
 }
 
+// Built in registers: a copy of one that was stored in pieces would stall.
 static inline Cell cell_make(Str s) {
-    Cell cell = {.len = (uint32_t)s.len};
-    if (s.len > CELL_INLINE_BYTES) {
-        memcpy(cell.prefix, s.ptr, sizeof cell.prefix);
-        cell.ptr = s.ptr;
-    } else if (s.len) {
-        memcpy(cell.bytes, s.ptr, s.len);
+    uint64_t head = 0, tail = 0;
+    if (s.len >= 4) {
+        head = load_32(s.ptr);
+        tail = s.len > CELL_INLINE_BYTES ? (uintptr_t)s.ptr
+               : s.len > 8 ? load_64(s.ptr + s.len - 8) >> 8 * (CELL_INLINE_BYTES - s.len)
+                           : (uint64_t)load_32(s.ptr + s.len - 4) >> 8 * (8 - s.len);
+    } else {
+        for (size_t i = 0; i < s.len; i++) head |= (uint64_t)(uint8_t)s.ptr[i] << 8 * i;
     }
+    typedef uint64_t Words __attribute__((vector_size(sizeof(Cell))));
+    Cell cell;
+    memcpy(&cell, &(Words){(uint32_t)s.len | head << 32, tail}, sizeof cell);
     return cell;
 }
 

@@ -103,7 +103,8 @@ static bool attempt_rows(Arena *arena, const Expr *steps, Ints assigned, PickedR
     Vector *before = NEW_ARRAY(arena, Vector, assigned.count), result;
     for (size_t i = 0; i < assigned.count && count > 1; i++)
         before[i] = vector_pick(arena, column_of(rows, assigned.items[i]), rows.picked);
-    Diag failure = {0};
+    Diag failure;  // To zero all of it would take longer than a few rows do.
+    failure.code = E_NONE;
     if (expr_compute(arena, steps, rows, &result, &failure)) {
         memcpy((bool *)out->data + first, result.data, count);
         return true;

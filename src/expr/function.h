@@ -84,10 +84,7 @@ static inline Str call_text(const Call *call, size_t index, size_t row) {
 // Copies `text` into the result. A string must be valid UTF-8.
 static inline void call_set_text(Call *call, size_t row, Str text) {
     if (text.len <= CELL_INLINE_BYTES) {
-        // Built in place: a copy would have to wait for the bytes to be stored.
-        Cell *cell = RESULT(call, Cell) + row;
-        *cell = (Cell){.len = (uint32_t)text.len};
-        if (text.len) memcpy(cell->bytes, text.ptr, text.len);
+        RESULT(call, Cell)[row] = cell_make(text);
     } else {
         call->keep_text(call, row, text);
     }

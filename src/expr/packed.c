@@ -13,8 +13,8 @@ bool call_take_pack(Call *call, size_t row, Packer *packer) {
 // A short list of numbers lies in its cell, and is filled in argument by argument.
 SPECIALIZED void pack_in_cells(Call *call, size_t width) {
     size_t rows = call->rows;
-    Cell *cells = RESULT(call, Cell), empty = {.len = (uint32_t)(width * call->arg_count)};
-    for (size_t row = 0; row < rows; row++) cells[row] = empty;
+    Cell *cells = memset(call->result.data, 0, rows * sizeof *cells);
+    for (size_t row = 0; row < rows; row++) cells[row].len = (uint32_t)(width * call->arg_count);
     for (size_t i = 0; i < call->arg_count; i++) {
         const char *items = call->args[i].data;
         for (size_t row = 0; row < rows; row++)

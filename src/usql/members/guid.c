@@ -26,6 +26,7 @@ static bool from_bytes(Call *call) {
 }
 
 const Member guid_members[] = {
+    METHOD(CS_STRING, "ToString", (), .sql = "$1", .kernel = same_bytes, .safe = true),
     STATIC(CS_SELF, "NewGuid", (), .kernel = new_guid_kernel, .safe = true, .varies = true),
     STATIC(CS_SELF, CONSTRUCTOR, (CS_BYTES), .kernel = from_bytes, .required = 1),
     EXPANDED(STATIC_METHOD, CS_SELF, CONSTRUCTOR, (), expand_default),

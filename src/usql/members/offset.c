@@ -130,13 +130,14 @@ FROM_TIME(greatest, expand_greatest)
 
 #define FROM_PARTS(...) \
     EXPANDED(STATIC_METHOD, CS_SELF, CONSTRUCTOR, (__VA_ARGS__, CS_TIMESPAN), from_parts)
-#define UNIX_TIME(unit, us)                                                                        \
-    METHOD(CS_LONG, "ToUnixTime" unit, (), .kernel = to_unix_time, .variant = (us), .safe = true), \
+#define UNIX_TIME(unit, us)                                                                       \
+    METHOD(CS_LONG, "ToUnixTime" unit, (), .kernel = to_unix_time, .variant = (us), .safe = true, \
+           .quick = true),                                                                        \
         STATIC(CS_SELF, "FromUnixTime" unit, (CS_LONG), .kernel = from_unix_time, .variant = (us))
 #define SHIFTED .kernel = offset_from_time, .variant = 1
 
 const Member offset_members[] = {
-    STATIC(CS_SELF, CONSTRUCTOR, (CS_DATETIME), .kernel = offset_from_time),
+    STATIC(CS_SELF, CONSTRUCTOR, (CS_DATETIME), .kernel = offset_from_time, .quick = true),
     STATIC(CS_SELF, CONSTRUCTOR, (CS_DATETIME, CS_TIMESPAN), .kernel = offset_from_time),
     FROM_PARTS(CS_LONG),
     FROM_PARTS(CS_INT, CS_INT, CS_INT, CS_INT, CS_INT, CS_INT),
@@ -145,7 +146,7 @@ const Member offset_members[] = {
     PROPERTY(CS_DATETIME, "UtcDateTime", SHIFTED),
     PROPERTY(CS_DATETIME, "LocalDateTime", SHIFTED),
     PROPERTY(CS_TIMESPAN, "Offset", .kernel = offset, .safe = true),
-    PROPERTY(CS_LONG, "UtcTicks", .kernel = utc_ticks, .safe = true),
+    PROPERTY(CS_LONG, "UtcTicks", .kernel = utc_ticks, .safe = true, .quick = true),
     METHOD(CS_SELF, "ToOffset", (CS_TIMESPAN), SHIFTED),
     METHOD(CS_SELF, "ToUniversalTime", (), SHIFTED),
     METHOD(CS_SELF, "ToLocalTime", (), SHIFTED),
