@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include <pthread.h>
 #include <sanitizer/asan_interface.h>
 #include <stdalign.h>
 #include <stdio.h>
@@ -90,8 +91,18 @@ void arena_reset(Arena *arena) {
     kept->used = 0;
 }
 
+// glibc gives the top of its heap back to the system once 128 KB of it is free, so an arena that is
+// opened for each batch would fault in fresh pages every time. The limit rises to twice the size
+// of the largest block that has been freed.
+static void raise_trim_limit(void) {
+    void *volatile block = malloc((size_t)2 * LARGEST_BLOCK_BYTES);
+    free(block);
+}
+
 // A large request gets a block of its own, behind the one being filled.
 static Block *add_block(Arena *arena, size_t needed) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, raise_trim_limit);
     Block *current = arena->blocks;
     size_t usual = current ? MIN(2 * current->size, LARGEST_BLOCK_BYTES) : FIRST_BLOCK_BYTES;
     Block *block = allocate_zeroed(sizeof *block + MAX(needed, usual));
