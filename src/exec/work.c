@@ -80,7 +80,7 @@ bool work_begin(Connection *c, Dialect dialect, Pos pos, bool reads_lake, Work *
 bool work_run(Work *work, Job *job, Diag *diag) {
     bool only_explains = work->connection->explanation;
     Detours *detours = NULL;
-    if (!only_explains) compute_lone_rows(job, &work->environment);
+    if (!only_explains) plan_look_ahead(job, &work->environment);
     if (work->environment.on_cluster && !only_explains)
         TRY(detours_begin(&work->environment, job, &detours, diag));
     TRY(plan_and_run(work, job, only_explains, diag));

@@ -17,7 +17,9 @@ void merge_joins(RelMaker *m, Rel *rel);
 // Rewrites the tests of a monotone function of a time as ranges of that time.
 void find_time_ranges(Arena *arena, Rel *filter);
 
-// These two go from consumers to inputs: each gives the node's inputs its demands, or marks the
+// Runs the next two for each of `nodes`.
+void follow_needs(const Job *job, Rels nodes);
+// These go from consumers to inputs: each gives the node's inputs its demands, or marks the
 // fields that its own live fields need.
 void pass_demands(Arena *arena, const Rel *rel);
 void pass_live(const Rel *rel);

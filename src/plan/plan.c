@@ -45,14 +45,16 @@ static Planner start(Job *job) {
 
 Rels job_nodes(Job *job) { return start(job).nodes; }
 
-static void follow_needs(const Planner *p) {
-    EACH (tap, p->taps) {
-        tap->rows->notes->all_demanded = true;
-        memset(tap->rows->notes->live, true, tap->rows->fields.count);
+void follow_needs(const Job *job, Rels nodes) {
+    Arena *arena = job->maker.arena;
+    EACH (write, job->writes) {
+        const Rel *rows = tap_for(arena, write).rows;
+        rows->notes->all_demanded = true;
+        memset(rows->notes->live, true, rows->fields.count);
     }
-    for (size_t i = p->nodes.count; i--;) {
-        pass_demands(p->arena, p->nodes.items[i]);
-        pass_live(p->nodes.items[i]);
+    for (size_t i = nodes.count; i--;) {
+        pass_demands(arena, nodes.items[i]);
+        pass_live(nodes.items[i]);
     }
 }
 
@@ -74,7 +76,7 @@ void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *ou
     EACH (node, p.nodes) {
         if ((*node)->kind == REL_FILTER) find_time_ranges(p.arena, *node);
     }
-    follow_needs(&p);
+    follow_needs(job, p.nodes);
     EACH (node, p.nodes) {
         if ((*node)->kind == REL_TABLE) eliminate(p.arena, *node, transaction, evaluator);
         if ((*node)->kind == REL_EXTRACT) eliminate_files(p.arena, *node, evaluator);
@@ -84,6 +86,6 @@ void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *ou
 
 void plan_fragment(Job *job, Plan *out) {
     Planner p = start(job);
-    follow_needs(&p);
+    follow_needs(job, p.nodes);
     *out = finish(&p);
 }

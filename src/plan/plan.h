@@ -110,6 +110,6 @@ typedef struct {
 
 void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *out);
 // Before `plan_job`, for a job that is going to run: this runs queries of its own.
-void compute_lone_rows(Job *job, const Environment *environment);
+void plan_look_ahead(Job *job, const Environment *environment);
 // For a part of a job that has been planned. Its scans keep the files that they have.
 void plan_fragment(Job *job, Plan *out);

@@ -146,3 +146,31 @@ def test_a_test_that_can_fail_does_so_only_for_joined_rows(sales):
     assert counts_and_rows_read(sales, wanted)[0] == list(wanted.values())
     failing = "SELECT COUNT(*) FROM shop LEFT JOIN sale ON shop.id = shop WHERE 0 = code"
     assert "closed" in sales.run("sql", failing, status=1).stderr
+
+
+NEIGHBOURS = "a.shop / 2 = b.shop / 2 AND a.id = b.id + 1"
+
+
+def test_a_test_that_can_fail_becomes_a_key(sales):
+    """Each of these would otherwise try about two billion pairs."""
+    numbered = "(SELECT shop, ROW_NUMBER() OVER (PARTITION BY shop ORDER BY id) AS n FROM sale)"
+    wanted = {
+        f"sale a JOIN sale b ON {NEIGHBOURS}": ROWS // 2,
+        f"sale a, sale b WHERE {NEIGHBOURS} AND b.id % 4 = 0": ROWS // 4,
+        f"sale a LEFT JOIN sale b ON {NEIGHBOURS} WHERE b.id IS NULL": ROWS // 2 + 1,
+        f"sale a FULL JOIN sale b ON {NEIGHBOURS}": ROWS // 2 + 2 * (ROWS // 2 + 1),
+        f"sale a WHERE NOT EXISTS (SELECT 1 FROM sale b WHERE {NEIGHBOURS})": ROWS // 2 + 1,
+        f"{numbered} a JOIN {numbered} b ON a.shop = b.shop AND a.n = b.n + 1": ROWS + 1 - 4,
+        """sale a JOIN sale b ON a.at > DATEADD(hour, -1, b.at)
+           AND DATEADD(hour, 1, b.at) > a.at""": 3 * ROWS - 2,
+    }
+    assert counts_and_rows_read(sales, wanted)[0] == list(wanted.values())
+
+
+def test_a_key_that_can_fail_does_so_only_for_matching_rows(sales):
+    codes = """(SELECT id, CASE WHEN id = 7 THEN 'none' ELSE CAST(id AS varchar) END AS code
+                FROM sale)"""
+    joined = f"sale a JOIN {codes} b ON a.id = b.id AND a.id = CAST(b.code AS int)"
+    wanted = {f"{joined} WHERE a.shop = 0": ROWS // 4 + 1, f"{joined} AND code <> 'none'": ROWS}
+    assert counts_and_rows_read(sales, wanted)[0] == list(wanted.values())
+    assert "none" in sales.run("sql", f"SELECT COUNT(*) FROM {joined}", status=1).stderr

@@ -1,0 +1,100 @@
+// A test such as `a.n = b.n + 1` can fail, so it waits for the pairs of rows that the join's other
+// tests let through, and those may be very many. Once a query has shown that its operands fail for
+// no row, they are computed below the join, which then matches rows by them.
+#include "expr/aggregate.h"
+#include "plan/ahead/ahead.h"
+
+// Fewer pairs are tested in about the time that another query takes.
+#define LEAST_PAIRS 1e7
+
+typedef struct {
+    Lookahead *lookahead;
+    const Rel *join;
+    Rel *sides[2];
+    JoinKeys keys;
+    Exprs tests;  // Those that have been proved, and are no keys.
+} Prover;
+
+// The operand that reads the join's left input, if the other reads its right; or else -1.
+static int left_operand(const Rel *join, const Expr *test) {
+    if (test->kind != EXPR_COMPARE || !test->can_fail || test->varies) return -1;
+    bool narrows = test->op == OP_EQUAL || (test->op != OP_NOT_EQUAL && !join->keys.count);
+    for (int left = 0; narrows && left < 2; left++) {
+        const Expr *own = test->args.items[left], *other = test->args.items[!left];
+        if (own->has_column && expr_is_over(own, join->inputs.items[0]->fields) &&
+            other->has_column && expr_is_over(other, join->inputs.items[1]->fields))
+            return left;
+    }
+    return -1;
+}
+
+// Rows that change no result must not fail, so they go first.
+static Rel *wanted_rows(Prover *p, int side, Rel *rows) {
+    Lookahead *l = p->lookahead;
+    Exprs tests = safe_demands(l, p->join->inputs.items[side]);
+    return tests.count ? rel_filter(l->maker, rows, expr_logic(l->maker->arena, EXPR_AND, tests))
+                       : rows;
+}
+
+static bool never_fails(Prover *p, int side, const Expr *value) {
+    Lookahead *l = p->lookahead;
+    Arena *arena = l->maker->arena;
+    const Rel *input = p->join->inputs.items[side];
+    if (!value->can_fail) return true;
+    TRY(is_repeatable(l, input));
+    Rel *rows = wanted_rows(p, side, copy_for_query(l, input));
+    Exprs count = EXPRS(arena, expr_pick_value(arena, &least_value, value));
+    return run_ahead(l, rel_group(l->maker, rows, count, 0), &(Tuples){0});
+}
+
+static const Expr *compute_below(Prover *p, int side, const Expr *value) {
+    Rel **rows = &p->sides[side];
+    if (!value->can_fail) return value;
+    if (*rows == p->join->inputs.items[side]) *rows = wanted_rows(p, side, *rows);
+    return rel_extend(p->lookahead->maker, rows, value);
+}
+
+static bool take_test(Prover *p, const Expr *test) {
+    Arena *arena = p->lookahead->maker->arena;
+    int left = left_operand(p->join, test);
+    TRY(left >= 0);
+    const Expr *a = test->args.items[left], *b = test->args.items[!left];
+    TRY(never_fails(p, 0, a) && never_fails(p, 1, b));
+    a = compute_below(p, 0, a);
+    b = compute_below(p, 1, b);
+    if (test->op == OP_EQUAL) {
+        bool nulls_match = test->two_valued && a->type.nullable && b->type.nullable;
+        APPEND(arena, &p->keys, (JoinKey){{a, b}, nulls_match});
+    } else {
+        Operator op = left ? operator_mirrored(test->op) : test->op;
+        APPEND(arena, &p->tests, expr_compare(arena, op, test->two_valued, a, b));
+    }
+    return true;
+}
+
+// Gives the tests that stay.
+static Exprs take_tests(Prover *p, const Expr *condition) {
+    Arena *arena = p->lookahead->maker->arena;
+    Exprs tests = expr_conjuncts(arena, condition), rest = {0};
+    EACH (test, tests) {
+        if (!take_test(p, *test)) APPEND(arena, &rest, *test);
+    }
+    return rest;
+}
+
+void prove_join_keys(Lookahead *l, Rel *join) {
+    Arena *arena = l->maker->arena;
+    Prover p = {l, join, {join->inputs.items[0], join->inputs.items[1]}, .keys = join->keys};
+    if (!(traits_of(l, p.sides[0])->rows * traits_of(l, p.sides[1])->rows >= LEAST_PAIRS)) return;
+    p.keys.capacity = 0;
+    Rels filters = filters_above(l, join);
+    EACH (filter, filters)
+        (*filter)->condition = expr_logic(arena, EXPR_AND, take_tests(&p, (*filter)->condition));
+    Exprs rest = take_tests(&p, join->condition);
+    if (p.keys.count == join->keys.count && !p.tests.count) return;
+    EACH (test, rest) APPEND(arena, &p.tests, *test);
+    const Expr *condition = p.tests.count ? expr_logic(arena, EXPR_AND, p.tests) : NULL;
+    become_projection(l, join,
+                      rel_join(l->maker, join->join, p.sides[0], p.sides[1], p.keys, condition),
+                      fields_exprs(arena, join->fields));
+}
