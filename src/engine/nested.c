@@ -1,4 +1,4 @@
-// Packs the lists, maps and structs that DuckDB reads or gathers, as base/pack.h says.
+// Packs the lists, maps and structs that DuckDB reads from Parquet files, as base/pack.h says.
 #include "base/pack.h"
 #include "base/storage.h"
 #include "engine/internal.h"
@@ -54,15 +54,8 @@ static bool level_item(Level *level, size_t row, Str *out, Diag *diag) {
     }
     duckdb_list_entry entry = {row, 1};
     if (level->kind != SHAPE_STRUCT) entry = ((const duckdb_list_entry *)level->vector.data)[row];
-    size_t width = level->packer.width;
-    if (width && !level->parts.items[0]->vector.valid) {
-        const char *items = level->parts.items[0]->vector.data;
-        if (entry.length)
-            packer_add(&level->packer, (Str){items + entry.offset * width, entry.length * width});
-    } else {
-        for (size_t i = entry.offset; i < entry.offset + entry.length; i++)
-            TRY(pack_parts(level, i, diag));
-    }
+    for (size_t i = entry.offset; i < entry.offset + entry.length; i++)
+        TRY(pack_parts(level, i, diag));
     return packer_finish(&level->packer, out, diag);
 }
 

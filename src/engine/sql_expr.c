@@ -46,7 +46,6 @@ static void sql_template(Request *r, const char *template, const Expr *e) {
         case 'T': builder_add(&r->sql, sql_type(r->arena, e->type)); break;
         case 'D': builder_add(&r->sql, e->distinct ? STR("DISTINCT ") : STR("")); break;
         case 'W': sql_order(r, framed_order(r->arena, e)); break;
-        case 'P': SQL(r, "pack_nested_%d(%d, ", r->engine->number, e->type.shape); break;
         case 'O': break;
         default: sql_expr(r, e->args.items[*c - '1']);
         }

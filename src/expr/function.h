@@ -45,8 +45,7 @@ struct Function {
     const char *name;  // For messages.
     // Use `sql` only where DuckDB gives exactly the language's answer and cannot fail. It names
     // each of $1 to $9 at most once; $* is all arguments, $T the result's type and $D an
-    // aggregate's DISTINCT. `$P list)` packs one of DuckDB's lists. Its value must have the
-    // result's type.
+    // aggregate's DISTINCT. Its value must have the result's type.
     const char *sql;
     Kernel *kernel;
     int variant;        // Tells a kernel that serves several functions which one this is.

@@ -1,5 +1,5 @@
-// ARRAY_AGG and MAP_AGG. Plain numbers go into one of DuckDB's lists. Other items are spelled as
-// text, which is joined and then packed.
+// ARRAY_AGG and MAP_AGG. Each row's items are spelled as text, which DuckDB joins, and the joined
+// text is then packed. DuckDB's own lists are quicker for few groups, but slower for many.
 #include "expr/aggregate.h"
 #include "expr/shelf.h"
 #include "usql/collections/collections.h"
@@ -109,7 +109,6 @@ static bool apply_type_arguments(const Site *at, WrittenTypes written, Exprs ite
 bool type_gathering(const Site *at, const Node *call, bool is_map, const Expr **out) {
     static const Function spell = {"item", .kernel = spell_kernel, .sees_null = true, .safe = true};
     static const Function join = AGGREGATE("ARRAY_AGG", "string_agg($D $1, '')");
-    static const Function list = AGGREGATE("ARRAY_AGG", "$P list($1))");
     static const Function pack = {"ARRAY_AGG or MAP_AGG", .kernel = pack_kernel};
     Exprs items;
     TRY(type_operands(at, call, 1, &items));
@@ -122,10 +121,6 @@ bool type_gathering(const Site *at, const Node *call, bool is_map, const Expr **
     Type type = is_map ? map_type(first, type_nullable(items.items[1]->type, true))
                        : sequence_type(SHAPE_SQL_ARRAY, first);
     TRY(check_complex(at, type));
-    if (!is_map && !call->distinct && !type_has_cells(first)) {
-        *out = expr_call(at->arena, &list, type, items, at->pos);
-        return true;
-    }
     const Expr *spelled = expr_call(at->arena, &spell, TYPE(STRING), items, at->pos);
     const Expr *joined = expr_new(at->arena, (Expr){.kind = EXPR_CALL,
                                                     .type = NULLABLE(STRING),
