@@ -11,28 +11,61 @@ static const struct { int exit_status, tsql_number; } errors[] = {ERROR_CODES(ER
 
 int error_exit_status(ErrorCode code) { return errors[code].exit_status; }
 
-// A script may ask for each of its statements, so the loop is one that the compiler vectorizes.
-static int count_line_ends(Str text) {
+enum { LINE_MARK_BYTES = 256 };
+
+static int count_line_ends(Str text, size_t from, size_t to) {
     int count = 0;
-    for (size_t i = 1; i < text.len; i++) count += ends_line(text.ptr[i - 1], text.ptr[i]);
-    return count + (text.len && ends_line(text.ptr[text.len - 1], 0));
+    for (size_t i = from; i < to; i++)
+        count += ends_line(text.ptr[i], i + 1 < text.len ? text.ptr[i + 1] : 0);
+    return count;
+}
+
+// Each mark counts the ends of lines up to the end of its piece of the text.
+void script_index_lines(Arena *arena, Script *script) {
+    int count = 0;
+    for (size_t end = LINE_MARK_BYTES; end <= script->text.len; end += LINE_MARK_BYTES) {
+        count += count_line_ends(script->text, end - LINE_MARK_BYTES, end);
+        APPEND(arena, &script->line_marks, count);
+    }
+}
+
+int pos_line_in_text(Pos pos) {
+    const Script *script = pos.script;
+    size_t end = MIN(pos.offset, script->text.len);
+    size_t marks = MIN(end / LINE_MARK_BYTES, script->line_marks.count);
+    return 1 + (marks ? script->line_marks.items[marks - 1] : 0) +
+           count_line_ends(script->text, marks * LINE_MARK_BYTES, end);
+}
+
+Origin pos_origin(Pos pos, size_t *end) {
+    Origin origin = {.name = pos.script->name, .line = 1};
+    *end = pos.script->text.len;
+    EACH (later, pos.script->origins) {
+        if (later->offset > pos.offset) {
+            *end = later->offset;
+            break;
+        }
+        origin = *later;
+    }
+    return origin;
+}
+
+int pos_line(Pos pos) {
+    Origin origin = pos_origin(pos, &(size_t){0});
+    return origin.line + pos_line_in_text(pos) - pos_line_in_text((Pos){pos.script, origin.offset});
 }
 
 Location pos_locate(Pos pos) {
     if (!pos.script) return (Location){0};
     Str text = pos.script->text;
     pos.offset = MIN(pos.offset, text.len);  // Another process may have the text.
-    Origin origin = {.name = pos.script->name, .line = 1};
-    EACH (later, pos.script->origins) {
-        if (later->offset <= pos.offset) origin = *later;
-    }
-    Location at = {.file = origin.name, .column = 1};
+    Origin origin = pos_origin(pos, &(size_t){0});
+    Location at = {.file = origin.name, .line = pos_line(pos), .column = 1};
     size_t start = pos.offset, end = pos.offset;
     for (; start > origin.offset; start--) {
         if (ends_line(text.ptr[start - 1], start < text.len ? text.ptr[start] : 0)) break;
         at.column += !utf8_continues(text.ptr[start - 1]);
     }
-    at.line = origin.line + count_line_ends(str_slice(text, origin.offset, start));
     while (end < text.len && text.ptr[end] != '\n' && text.ptr[end] != '\r') end++;
     at.text = str_slice(text, start, end);
     at.offset = pos.offset - start;

@@ -14,7 +14,11 @@ typedef struct {
 typedef struct {
     Str name, text;        // `text` is valid UTF-8, with no byte order mark.
     LIST(Origin) origins;  // Ascending, if the text was cut or put together from files.
+    Ints line_marks;       // Of `script_index_lines`, or none.
 } Script;
+
+// Makes `pos_line` quick at any place of a long script, whose text must then stay as it is.
+void script_index_lines(Arena *arena, Script *script);
 
 // A place in a script. Layers that know no script leave it NOWHERE for a caller to fill.
 typedef struct {
@@ -30,6 +34,10 @@ typedef struct {
     size_t offset;     // In `text`.
 } Location;
 Location pos_locate(Pos pos);
+// These need a script. The stretch of one file that holds `pos` ends at `*end`.
+Origin pos_origin(Pos pos, size_t *end);
+int pos_line(Pos pos);
+int pos_line_in_text(Pos pos);  // Whatever files the text is from.
 // `next` is 0 at the end of the text.
 static inline bool ends_line(char c, char next) {
     return (c == '\n') | ((c == '\r') & (next != '\n'));

@@ -34,6 +34,7 @@ static bool end(Frame *f) {
 
 static Script *script_of(Frame *f, const char *name, Str text) {
     Script *script = CLONE(f->arena, (Script){.name = str_from(name), .text = text});
+    script_index_lines(f->arena, script);
     record_begin_script(f->connection->record, script, true);
     return script;
 }

@@ -48,7 +48,10 @@ static bool decode(Arena *arena, Script *script, Diag *diag) {
     script->text = (Str){text, utf8_prefix((Str){text, (size_t)(to - text)}, cpu_probe())};
     ok &= text + script->text.len == to;
     const char *zero = memchr(text, 0, script->text.len);
-    if (ok && !zero) return true;
+    if (ok && !zero) {
+        script_index_lines(arena, script);
+        return true;
+    }
     if (zero) script->text.len = (size_t)(zero - text);
     diag_set(diag, E_SYNTAX, (Pos){script, (uint32_t)script->text.len},
              "the script is not %s text from here on", is_utf16 ? "UTF-16" : "UTF-8");

@@ -41,6 +41,7 @@ bool module_parse(Arena *arena, const Definition *definition, Module *out, Diag 
         arena,
         (Script){.name = str_format(arena, "%.*s.%.*s", STR_ARG(name.schema), STR_ARG(name.table)),
                  .text = str_copy(arena, definition->text)});
+    script_index_lines(arena, script);
     Statements statements = {0};
     TRY(tsql_parse(arena, script, &statements, diag));
     if (statements.count != 1 || statements.items->kind != STATEMENT_CREATE_MODULE)

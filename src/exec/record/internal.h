@@ -25,13 +25,6 @@ typedef struct {
     uint64_t first_byte;     // The store's count when the pipeline began.
 } Gauge;
 
-// The starts of a script's lines.
-typedef struct {
-    Arena *arena;
-    const Script *script;
-    Ints starts;
-} LineIndex;
-
 // Of one command.
 typedef struct {
     int64_t start_us;
@@ -58,7 +51,6 @@ struct Record {
     Arena *arena;     // Holds the contents.
     Contents contents;
     Feeds feeds;
-    LineIndex lines;
     Gauge gauge;
     const Runtime *runtime;
 };

@@ -60,7 +60,6 @@ static void start_afresh(Record *record) {
                                   .scripts = json_owned(arena, json_array()),
                                   .jobs = json_owned(arena, json_array()),
                                   .statements = json_owned(arena, json_object())};
-    record->lines = (LineIndex){.arena = arena_open(arena)};
     choose_id(record);
     pthread_mutex_lock(&record->gauge.lock);
     record->gauge.progress =

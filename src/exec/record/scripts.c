@@ -26,56 +26,8 @@ static void add_text(Record *record, Str name, Str text, int first_line, bool is
 }
 
 void add_script(Record *record, const Script *script, bool is_tsql) {
-    record->lines.script = NULL;
     record->contents.current_script = json_array_size(record->contents.scripts);
     add_text(record, script->name, script->text, 1, is_tsql);
-}
-
-// The stretch of one file that holds `pos`.
-static Origin origin_at(Pos pos, size_t *end) {
-    Origin origin = {.name = pos.script->name, .line = 1};
-    *end = pos.script->text.len;
-    EACH (later, pos.script->origins) {
-        if (later->offset > pos.offset) {
-            *end = later->offset;
-            break;
-        }
-        origin = *later;
-    }
-    return origin;
-}
-
-static void index_lines(LineIndex *index, const Script *script) {
-    if (index->script == script) return;
-    arena_reset(index->arena);
-    *index = (LineIndex){.arena = index->arena, .script = script};
-    Str text = script->text;
-    for (size_t i = 0; i < text.len; i++) {
-        if (ends_line(text.ptr[i], i + 1 < text.len ? text.ptr[i + 1] : 0))
-            APPEND(index->arena, &index->starts, (int)i + 1);
-    }
-}
-
-static int line_ends_before(Ints starts, uint32_t offset) {
-    size_t low = 0, high = starts.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if ((uint32_t)starts.items[middle] <= offset) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return (int)low;
-}
-
-// `pos_locate` reads the script up to the place, which is too slow for each node of a long one.
-static int line_at(Record *record, Pos pos) {
-    size_t end;
-    Origin origin = origin_at(pos, &end);
-    index_lines(&record->lines, pos.script);
-    return origin.line + line_ends_before(record->lines.starts, pos.offset) -
-           line_ends_before(record->lines.starts, origin.offset);
 }
 
 // The script that is running, or else the latest part of an included one that starts by `line`.
@@ -104,26 +56,26 @@ static void put_script(const Record *record, json_t *object, Str name, int line)
 // What `:r` brought in is known only as a part of a batch.
 void put_place(Record *record, json_t *object, Pos pos) {
     size_t end, index;
-    Origin origin = origin_at(pos, &end);
+    Origin origin = pos_origin(pos, &end);
     json_t *script = find_script(&record->contents, origin.name, origin.line, &index);
     if (!script || (index != record->contents.current_script &&
                     json_get_integer(script, "first_line") != origin.line))
         add_text(record, origin.name, str_slice(pos.script->text, origin.offset, end), origin.line,
                  true);
-    put_script(record, object, origin.name, line_at(record, pos));
+    put_script(record, object, origin.name, pos_line(pos));
 }
 
 static bool is_in_own_text(const Work *work, Pos pos) {
     size_t end;
     return pos.script == work->pos.script &&
-           origin_at(pos, &end).offset == origin_at(work->pos, &end).offset;
+           pos_origin(pos, &end).offset == pos_origin(work->pos, &end).offset;
 }
 
 int job_line(Work *work, const Job *job, Pos pos) {
     for (const Inlined *use; job && pos.script != work->pos.script && (use = inlined_at(job, pos));)
         pos = use->call;
     if (!is_in_own_text(work, pos)) pos = work->pos;
-    return pos.script ? line_at(work->connection->record, pos) : 0;
+    return pos.script ? pos_line(pos) : 0;
 }
 
 // Messages put values in double quotes, and a value may hold one itself.

@@ -148,6 +148,7 @@ bool run_dynamic(Frame *f, const Statement *call, Str text, Str declarations) {
     Arena *arena = arena_open(f->arena);
     Script script = {.name = STR("<dynamic SQL>"), .text = text},
            parameters = {.name = STR("<parameters>"), .text = declarations};
+    script_index_lines(arena, &script);
     Callee callee = {.script = &script};
     bool ok = tsql_parse_with_parameters(arena, &script, &parameters, &callee.parameters,
                                          &callee.body, f->diag);

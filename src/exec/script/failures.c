@@ -3,9 +3,7 @@
 
 enum { OTHER_NUMBER = 100000 };  // For a failure that SQL Server has no number for.
 
-int line_in_batch(Pos pos) {
-    return pos.script ? pos_locate((Pos){&(Script){.text = pos.script->text}, pos.offset}).line : 1;
-}
+int line_in_batch(Pos pos) { return pos.script ? pos_line_in_text(pos) : 1; }
 
 static int severity_of(int number) {
     enum { FIRST_SYNTAX = 100, LAST_SYNTAX = 199, NOTHING_TO_DROP = 3701 };

@@ -137,6 +137,7 @@ bool batches_next(Batches *b, const Script **out, int64_t *times, Diag *diag) {
         *times = 1;
         TRY(read_batch(b, times));
         b->batch->text = builder_str(&b->text);
+        script_index_lines(b->arena, b->batch);
         if (trim_blanks(b->batch->text).len) *out = b->batch;
     }
     return true;
