@@ -23,7 +23,7 @@ from server import Server  # noqa: E402
 
 
 class Interface(ABC):
-    starts_engine = False  # For each script, so DuckDB's start is timed too.
+    starts_engine = False  # In a process for each script, so one is timed for DuckDB too.
 
     def __init__(self, lake: Lake, threads: int, memory_mb: int) -> None:
         self.lake, self.threads, self.memory_mb = lake, threads, memory_mb

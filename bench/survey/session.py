@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -67,15 +68,19 @@ class Session:
     def time_peer(self, work: Work) -> float:
         def run() -> None:
             statements = self.placed(work.peer)
-            if self.tarn.starts_engine:
-                self.connect().close()
-                if work.fetches:
-                    statements = f"COPY ({statements}) TO '/dev/null' (USE_TMP_FILE false)"
+            if self.tarn.starts_engine and work.fetches:
+                statements = f"COPY ({statements}) TO '/dev/null' (USE_TMP_FILE false)"
             rows = self.peer.sql(statements)
             for _ in rows.to_arrow_reader() if rows is not None else ():
                 pass
 
-        return self.seconds(time.process_time, run)
+        def start() -> None:
+            subprocess.run([self.lake.tarn.with_name("duckdb-start")], check=True)
+
+        seconds = self.seconds(time.process_time, run)
+        if self.tarn.starts_engine:
+            seconds += self.seconds(self.tarn.processor_seconds, start)
+        return seconds
 
     def check(self, dialect: str, check: Check) -> None:
         if check.script:

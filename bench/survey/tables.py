@@ -52,6 +52,8 @@ def summaries(dialect: str, peer: str) -> tuple[str, str]:
         return "COUNT(v)", "max(strlen(v))"
     if type == "BOOLEAN" and dialect == TSQL:
         return "MAX(CAST(v AS int))", "max(v::INTEGER)"
+    if INTEGER.fullmatch(type):  # DuckDB would take a lone maximum from the file's footer.
+        return "MAX(v)", "max(v), any_value(v)"
     return "COUNT(v)" if type == "UUID" else "MAX(v)", "max(v)"
 
 
