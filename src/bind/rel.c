@@ -151,21 +151,24 @@ Window window_of_all(Arena *arena, const Function *function, SortKeys order) {
 }
 
 // Puts `shape` over the input, with the input's fields and one more.
-static const Expr *add_field(RelMaker *m, Rel shape, Type type, Rel **input) {
-    Field added = rel_field(m, STR(""), type);
+static const Expr *add_field(RelMaker *m, Rel shape, Field added, Rel **input) {
     shape.fields = fields_concat(m->arena, (*input)->fields, (Fields){&added, 1, 1});
     *input = rel_new(m, shape, *input, NULL);
     return field_expr(m->arena, added);
 }
 
+const Expr *rel_expand_as(RelMaker *m, Rel **input, const Expr *copies, Field place) {
+    return add_field(m, (Rel){.kind = REL_EXPAND, .copies = copies}, place, input);
+}
+
 const Expr *rel_expand(RelMaker *m, Rel **input, const Expr *copies) {
-    return add_field(m, (Rel){.kind = REL_EXPAND, .copies = copies}, TYPE(INT64), input);
+    return rel_expand_as(m, input, copies, rel_field(m, STR(""), TYPE(INT64)));
 }
 
 const Expr *rel_window(RelMaker *m, Rel **input, Window window) {
     Rel shape = {.kind = REL_WINDOW};
     APPEND(m->arena, &shape.windows, window);
-    return add_field(m, shape, window.call->type, input);
+    return add_field(m, shape, rel_field(m, STR(""), window.call->type), input);
 }
 
 Rel *rel_group(RelMaker *m, Rel *input, Exprs exprs, size_t key_count) {
@@ -243,6 +246,8 @@ const Expr *field_for(RelMaker *m, const Expr *e, Exprs *exprs, Fields *fields) 
     APPEND(m->arena, fields, rel_field(m, STR(""), e->type));
     return field_expr(m->arena, fields->items[fields->count - 1]);
 }
+
+bool aggregate_merges(const Expr *e) { return e->function->merges && !e->distinct && !e->framing; }
 
 // A sum's type is as wide in the first step as in the second, and its limits are checked above
 // both. So it overflows only where it would in one step.

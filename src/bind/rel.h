@@ -126,8 +126,9 @@ Rel *rel_limit(RelMaker *m, Rel *input, int64_t fetch);
 SortKeys framed_order(Arena *arena, const Expr *e);
 // A count of all rows, or a numbering of them in this order.
 Window window_of_all(Arena *arena, const Function *function, SortKeys order);
-// Both give an expression for the field that they add.
+// These give an expression for the field that they add.
 const Expr *rel_expand(RelMaker *m, Rel **input, const Expr *copies);
+const Expr *rel_expand_as(RelMaker *m, Rel **input, const Expr *copies, Field place);
 const Expr *rel_window(RelMaker *m, Rel **input, Window window);
 // Its fields are new.
 Rel *rel_group(RelMaker *m, Rel *input, Exprs exprs, size_t key_count);
@@ -154,6 +155,7 @@ Fields fields_concat(Arena *arena, Fields first, Fields second);
 Fields fields_for(RelMaker *m, Exprs exprs);
 // `fields` has one for each of `exprs`. Gives that of `e`, which is added to both if it is new.
 const Expr *field_for(RelMaker *m, const Expr *e, Exprs *exprs, Fields *fields);
+bool aggregate_merges(const Expr *e);
 // Adds what `e`, an aggregate that merges, needs to the grouping `first`. Gives the aggregate of
 // those fields that has the value of `e`.
 const Expr *aggregate_in_two(RelMaker *m, Rel *first, const Expr *e);

@@ -57,7 +57,7 @@ static bool is_source(Typer *t, Str word) {
     return false;
 }
 
-static bool no_such_column(Binder *b, Name name, Strs in_sight) {
+bool no_such_column(Binder *b, Name name, Strs in_sight) {
     Nearest nearest = {.wanted = name.text};
     Builder listed = {.arena = b->arena};
     EACH (candidate, in_sight) {

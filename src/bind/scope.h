@@ -33,6 +33,7 @@ typedef struct {
 // scope.c: columns and variables
 void typer_connect(Binder *b);
 bool names_match(const Binder *b, Str a, Str c);
+MUST_USE bool no_such_column(Binder *b, Name name, Strs in_sight);
 void scope_add(Binder *b, Scope *scope, Strs qualifier, Fields fields);
 bool qualifier_matches(const Binder *b, Strs qualifier, Names written);
 const Variable *variable_find(const Binder *b, Str name);

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/messages.h"
 #include "cli/script.h"
+#include "engine/engine.h"
 
 // A job pins each of its input files, and meets a closed pipe or a size limit as a failed write.
 static void prepare_process(void) {
@@ -39,6 +40,7 @@ int main(int argc, char **argv) {
     bool ok = run_command_line(&p, argc, argv, &diag);
     // `tarn sql ... | head` is no fault worth a message.
     if (!ok && diag.code != E_READER_LEFT) print_error(&diag, p.numbers_errors);
+    engine_expect_exit();
     arena_close(p.arena);
     return ok ? 0 : error_exit_status(diag.code);
 }

@@ -1,11 +1,12 @@
 // DuckDB tries a CASE's arms one by one, and plans each at some length. Where many of them
-// compare one subject with constants, a hash table does their work, as it does for IN.
+// compare one subject with constants, a hash table does their work, as it does for IN. A run of
+// LIKEs on one subject likewise becomes one call.
 #include <xxhash.h>
 
 #include "base/pack.h"
 #include "engine/internal.h"
 
-enum { LEAST_ARMS = 16, LEAST_TEXT_KEYS = 2 };
+enum { LEAST_ARMS = 16, LEAST_TEXT_KEYS = 2, MOST_ALTERNATIVES = 64 };
 
 typedef struct {
     Str key, result;  // As items of base/pack.h.
@@ -119,4 +120,30 @@ const Expr *choices_of_case(Arena *arena, const Expr *e) {
     if (all_constant) return choices_call(arena, c, e->type, subject, e->pos);
     const Expr *place = choices_call(arena, c, TYPE(INT64), subject, e->pos);
     return fuse_arms(arena, e->type, place, results) ?: expr_choose(arena, e->type, place, results);
+}
+
+static bool is_alternative(const Expr *test, const Expr *first) {
+    TRY(test->kind == EXPR_CALL && test->function->of_any && test->function == first->function);
+    const Expr *subject = test->args.items[0], *constant = test->args.items[1];
+    return constant->kind == EXPR_CONSTANT && !constant->value.null && subject->has_column &&
+           !subject->varies && expr_equal(subject, first->args.items[0]);
+}
+
+Exprs join_alternatives(Arena *arena, Exprs tests) {
+    Exprs joined = {0};
+    for (size_t start = 0, count; start < tests.count; start += MAX(count, 1)) {
+        const Expr *first = tests.items[start];
+        size_t most = MIN(tests.count - start, MOST_ALTERNATIVES);
+        for (count = 0; count < most && is_alternative(tests.items[start + count], first);) count++;
+        if (count < 2) {
+            APPEND(arena, &joined, first);
+            continue;
+        }
+        Exprs args = EXPRS(arena, first->args.items[0]);
+        for (size_t i = 0; i < count; i++)
+            APPEND(arena, &args, tests.items[start + i]->args.items[1]);
+        APPEND(arena, &joined,
+               expr_call(arena, first->function->of_any, first->type, args, first->pos));
+    }
+    return joined;
 }

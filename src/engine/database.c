@@ -131,7 +131,19 @@ Request *request_open(Engine *engine) {
     return CLONE(arena, (Request){.engine = engine, .arena = arena, .sql.arena = arena});
 }
 
-static void stop(void *database) { duckdb_close(&((Database *)database)->handle); }
+static bool process_ends;
+static duckdb_database volatile left_open;  // So that a leak checker finds it in use.
+
+void engine_expect_exit(void) { process_ends = true; }
+
+static void stop(void *argument) {
+    Database *database = argument;
+    if (process_ends && !left_open) {
+        left_open = database->handle;
+    } else {
+        duckdb_close(&database->handle);
+    }
+}
 
 static bool cannot_start(Diag *diag) {
     return FAIL(diag, E_INTERNAL, NOWHERE, "cannot start DuckDB");

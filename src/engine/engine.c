@@ -60,7 +60,6 @@ Engine *engine_open(Arena *arena, Runtime *runtime, Store *store) {
                                  .arena = arena,
                                  .runtime = runtime,
                                  .store = store,
-                                 .settings.arena = arena,
                                  .interrupt_lock = PTHREAD_MUTEX_INITIALIZER,
                                  .spares_lock = PTHREAD_MUTEX_INITIALIZER});
 }

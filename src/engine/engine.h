@@ -16,6 +16,9 @@ typedef struct Engine Engine;
 // DuckDB starts when it is first needed, and stops when `arena` closes.
 Engine *engine_open(Arena *arena, Runtime *runtime, Store *store);
 
+// DuckDB is then left running, as taking it apart is a twentieth of a small command's time.
+void engine_expect_exit(void);
+
 // One DuckDB for engines that run at the same time. It takes `memory_bytes` for itself, and stops
 // when `arena` closes, which must be after theirs.
 typedef struct Database Database;

@@ -49,6 +49,14 @@ struct Database {
     atomic_int engines, free_slots;
 };
 
+typedef enum {
+    SETTING_MEMORY,
+    SETTING_THREADS,
+    SETTING_OPTIMIZERS,
+    SETTING_CACHING,
+    SETTINGS
+} EngineSetting;
+
 struct Engine {
     Evaluator evaluator;  // First, so that its callback can find the engine.
     ParquetReader parquet_reader;
@@ -57,8 +65,9 @@ struct Engine {
     Store *store;
     Database *database;  // Null until a DuckDB of its own has started.
     bool shares;
+    bool keeps_join_order;  // In the pipeline that it is prepared for.
     Measuring measuring;
-    Builder settings;  // Those of `engine_prepare` that are in force.
+    Builder settings[SETTINGS];  // The values in force; empty if unknown.
     // A DuckDB for one pipeline, which needs settings that the shared one cannot take.
     Engine *aside;
     pthread_mutex_t interrupt_lock;  // Guards `aside` against `engine_interrupt`.
@@ -139,6 +148,8 @@ Order current_source_order(void);
 // choices.c. The same CASE or IN by a hash table; null if it is not worth one.
 const Expr *choices_of_case(Arena *arena, const Expr *e);
 const Expr *choices_of_in(Arena *arena, const Expr *e);
+// The same operands of an OR, with one call for each run of tests that their function can join.
+Exprs join_alternatives(Arena *arena, Exprs tests);
 
 // fused.c. As `expr_choose`, but `place` is null for one arm. Null if a part is large, or
 // has no kernel.

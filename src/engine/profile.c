@@ -49,9 +49,10 @@ bool engine_measure(Engine *engine, Measuring wanted) {
     if (engine->measuring != wanted) {
         Request *r = request_open(engine);
         duckdb_result *result;
-        SQL(r, "SET enable_progress_bar_print = false; SET enable_progress_bar = %s; %s",
-            wanted == MEASURE_PROGRESS ? "true" : "false",
-            wanted ? "SET enable_profiling = 'no_output'" : "RESET enable_profiling");
+        if (wanted == MEASURE_PROGRESS || engine->measuring == MEASURE_PROGRESS)
+            SQL(r, "SET enable_progress_bar_print = false; SET enable_progress_bar = %s; ",
+                wanted == MEASURE_PROGRESS ? "true" : "false");
+        SQL(r, wanted ? "SET enable_profiling = 'no_output'" : "RESET enable_profiling");
         if (request_run(r, &result, &(Diag){0})) engine->measuring = wanted;
         arena_close(r->arena);
     }
@@ -112,6 +113,7 @@ static Signature node_signature(const Matcher *m, const Rel *rel, const Signatur
                                              : signatures[notes->number];
         sum = (Signature){sum.hash + own.hash, rel->inputs.count == 1 ? own.last : MARK_NONE};
     }
+    if (rel->notes->has_few_spellings) sum = marked(sum, MARK_GROUP);
     return marked(sum, rel->kind == REL_GROUP    ? MARK_GROUP
                        : rel->kind == REL_WINDOW ? MARK_WINDOW
                        : rel->kind == REL_SORT   ? MARK_SORT

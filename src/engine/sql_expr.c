@@ -136,8 +136,9 @@ static bool guards_failure(const Expr *e) {
 static void sql_logic(Request *r, const Expr *e, bool only_truth) {
     bool is_and = e->kind == EXPR_AND;
     if (!guards_failure(e)) {
-        EACH (arg, e->args) {
-            if (arg > e->args.items) SQL(r, is_and ? " AND " : " OR ");
+        Exprs tests = is_and ? e->args : join_alternatives(r->arena, e->args);
+        EACH (arg, tests) {
+            if (arg > tests.items) SQL(r, is_and ? " AND " : " OR ");
             only_truth ? sql_condition(r, *arg) : sql_expr(r, *arg);
         }
         return;

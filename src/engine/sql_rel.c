@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "engine/internal.h"
+#include "expr/aggregate.h"
 
 typedef struct {
     Request *request;
@@ -88,7 +89,9 @@ static void sql_select(Request *r, Exprs exprs, const Rel *rel) {
         if (!is_computed(rel, i)) continue;
         SQL(r, written++ ? ", " : "SELECT ");
         sql_item(r, exprs.items[i]);
-        SQL(r, " AS c%d", rel->fields.items[i].id);
+        int id = rel->fields.items[i].id;
+        if (exprs.items[i]->kind != EXPR_COLUMN || exprs.items[i]->column != id)
+            SQL(r, " AS c%d", id);
     }
     if (!written) SQL(r, "SELECT 1");
 }
@@ -163,6 +166,16 @@ static bool sql_filter(const Writer *w, const Rel *rel) {
     return true;
 }
 
+// DuckDB binds joins within joins in quadratic time, and a chain of them in less; but it would try
+// more orders for a chain. The inputs must differ in their names, as they do if each adds fields.
+static bool chains(const Request *r, const Rel *join) {
+    TRY(r->engine->keeps_join_order);
+    const Rel *left = join->inputs.items[0];
+    return left->kind == REL_JOIN && is_inline(left) && left->join != JOIN_LEFT_SEMI &&
+           left->join != JOIN_LEFT_ANTI && join->inputs.items[1]->fields.count;
+}
+
+// From " FROM" on.
 static bool sql_join(const Writer *w, const Rel *rel) {
     static const char *const kinds[] = {[JOIN_INNER] = "INNER",
                                         [JOIN_LEFT] = "LEFT",
@@ -170,18 +183,19 @@ static bool sql_join(const Writer *w, const Rel *rel) {
                                         [JOIN_LEFT_SEMI] = "SEMI",
                                         [JOIN_LEFT_ANTI] = "ANTI"};
     Request *r = w->request;
-    SQL(r, "SELECT *");
-    TRY(sql_from(w, rel));
+    TRY(chains(r, rel) ? sql_join(w, rel->inputs.items[0]) : sql_from(w, rel));
     SQL(r, " %s JOIN ", kinds[rel->join]);
     TRY(sql_input(w, rel->inputs.items[1]));
     SQL(r, " ON ");
     EACH (key, rel->keys) {
+        if (key > rel->keys.items) SQL(r, " AND ");
         sql_expr(r, key->sides[0]);
         SQL(r, key->nulls_match ? " IS NOT DISTINCT FROM " : " = ");
         sql_expr(r, key->sides[1]);
-        SQL(r, " AND ");
     }
-    sql_condition(r, rel->condition ? rel->condition : expr_bool(r->arena, true));
+    if (rel->keys.count && rel->condition) SQL(r, " AND ");
+    if (rel->condition) sql_condition(r, rel->condition);
+    if (!rel->keys.count && !rel->condition) SQL(r, "true");
     return true;
 }
 
@@ -196,8 +210,44 @@ static bool sql_computed(const Writer *w, const Rel *rel) {
     return sql_query(w, rel, rel->exprs, rel->inputs.items[0]);
 }
 
+static MUST_USE bool sql_group(const Writer *w, const Rel *rel);
+
+// Groups by the keys' spellings below the grouping itself, under ids that no field has.
+static bool sql_group_twice(const Writer *w, const Rel *rel) {
+    Arena *arena = w->request->arena;
+    RelMaker maker = {arena, .last_id = INT_MAX / 2};
+    Rel first = {.kind = REL_GROUP, .inputs = rel->inputs};
+    Exprs exprs = exprs_from(arena, rel->exprs.items, rel->exprs.count);
+    for (size_t i = 0; i < rel->key_count; i++) {
+        const Expr *key = exprs.items[i], *spelling = expr_spelling(key);
+        const Expr *column = field_for(&maker, spelling, &first.exprs, &first.fields);
+        exprs.items[i] = spelling == key ? column
+                                         : expr_call(arena, key->function, key->type,
+                                                     EXPRS(arena, column), key->pos);
+    }
+    first.key_count = first.exprs.count;
+    for (size_t i = rel->key_count; i < exprs.count; i++) {
+        const Expr *e = exprs.items[i];
+        if (!is_computed(rel, i)) continue;
+        Exprs keys = {first.exprs.items, first.key_count, 0};
+        if (e->function == &any_value && exprs_find(keys, e->args.items[0]) >= 0) {
+            const Expr *spelling = field_for(&maker, e->args.items[0], &first.exprs, &first.fields);
+            exprs.items[i] = expr_pick_value(arena, &any_value, spelling);
+        } else {
+            exprs.items[i] = aggregate_in_two(&maker, &first, e);
+        }
+    }
+    first.notes = CLONE(arena, (Notes){.live = NEW_ARRAY(arena, bool, first.fields.count)});
+    memset(first.notes->live, true, first.fields.count);
+    sql_select(w->request, exprs, rel);
+    SQL(w->request, " FROM (");
+    TRY(sql_group(w, &first));
+    SQL(w->request, ")");
+    return true;
+}
+
 static bool sql_group(const Writer *w, const Rel *rel) {
-    TRY(sql_computed(w, rel));
+    TRY(rel->notes->has_few_spellings ? sql_group_twice(w, rel) : sql_computed(w, rel));
     for (size_t i = 0; i < rel->key_count; i++)
         SQL(w->request, "%s%zu", i ? ", " : " GROUP BY ", i + 1);
     if (!rel->key_count) SQL(w->request, " GROUP BY ()");
@@ -337,7 +387,7 @@ static bool sql_rel(const Writer *w, const Rel *rel) {
     case REL_EXTRACT: return diag_at(w->diag, rel->pos, sql_file_scan(w->request, rel, w->diag));
     case REL_PROJECT: return sql_computed(w, rel);
     case REL_FILTER: return sql_filter(w, rel);
-    case REL_JOIN: return sql_join(w, rel);
+    case REL_JOIN: SQL(w->request, "SELECT *"); return sql_join(w, rel);
     case REL_GROUP: return sql_group(w, rel);
     case REL_SORT: return sql_sort(w, rel);
     case REL_WINDOW: return sql_windows(w, rel);
@@ -388,7 +438,8 @@ static bool sql_taps(const Writer *w, const Tap *taps, size_t count) {
         sql_outlet(w, taps, outlet);
         SQL(r, ")");
     }
-    if (adds_up) SQL(r, "])::BIGINT");
+    // To name a column itself, DuckDB would write its expression out again.
+    SQL(r, adds_up ? "])::BIGINT AS n" : " AS n");
     return sql_rows(w, read_through(r->arena, taps->rows, (Exprs){0}));
 }
 

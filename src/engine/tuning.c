@@ -97,31 +97,40 @@ static Str costly_optimizers(Arena *arena, Rels nodes) {
                       has_growing_column(arena, nodes) ? "filter_pushdown," : "");
 }
 
+// Each statement takes a fifth of a small query's time, so only a change is made.
+static bool set(Request *r, EngineSetting setting, Str value, Diag *diag) {
+    static const char *const names[] = {[SETTING_MEMORY] = "memory_limit",
+                                        [SETTING_THREADS] = "threads",
+                                        [SETTING_OPTIMIZERS] = "disabled_optimizers",
+                                        [SETTING_CACHING] = "enable_caching_operators"};
+    Builder *in_force = &r->engine->settings[setting];
+    if (str_equal(builder_str(in_force), value)) return true;
+    duckdb_result *result;
+    in_force->arena = r->engine->arena;
+    in_force->len = r->sql.len = 0;
+    SQL(r, "SET %s = '%.*s'", names[setting], STR_ARG(value));
+    TRY(request_run(r, &result, diag));
+    builder_add(in_force, value);
+    return true;
+}
+
 // Only the last of these is a connection's own in DuckDB.
-static void write_settings(Request *r, const Pipeline *pipeline, Str disabled) {
+static bool apply_settings(Request *r, const Pipeline *pipeline, Str disabled, Diag *diag) {
     Runtime *runtime = r->engine->runtime;
     size_t own_bytes = r->engine->shares ? 0 : runtime->memory_bytes / 8 * engine_eighths(pipeline);
     runtime->budget.limit = runtime->memory_bytes - own_bytes;
     if (!r->engine->shares) {
         int threads = runtime->threads;
         if (needs_memory(pipeline)) threads = count_threads(own_bytes, threads);
-        SQL(r, "SET memory_limit = '%zuB'; ", own_bytes);
-        SQL(r, "SET threads = %d; ", threads);
-        SQL(r, "SET disabled_optimizers = '%.*s" UNSAFE_OPTIMIZERS "'; ", STR_ARG(disabled));
+        TRY(set(r, SETTING_MEMORY, str_format(r->arena, "%zuB", own_bytes), diag) &&
+            set(r, SETTING_THREADS, str_format(r->arena, "%d", threads), diag) &&
+            set(r, SETTING_OPTIMIZERS,
+                str_format(r->arena, "%.*s" UNSAFE_OPTIMIZERS, STR_ARG(disabled)), diag));
     }
     // A filter that gathers small batches would mix the splits of a file.
     bool keeps_splits = false;
     EACH (tap, pipeline->taps) keeps_splits |= tap->order == ROWS_IN_FILE_ORDER;
-    SQL(r, "SET enable_caching_operators = %s", keeps_splits ? "false" : "true");
-}
-
-static bool apply_settings(Engine *engine, Request *r, Diag *diag) {
-    if (str_equal(builder_str(&engine->settings), builder_str(&r->sql))) return true;
-    duckdb_result *result;
-    engine->settings.len = 0;
-    TRY(request_run(r, &result, diag));
-    builder_add(&engine->settings, builder_str(&r->sql));
-    return true;
+    return set(r, SETTING_CACHING, keeps_splits ? STR("false") : STR("true"), diag);
 }
 
 bool engine_prepare(Engine *engine, const Pipeline *pipeline, Diag *diag) {
@@ -131,8 +140,8 @@ bool engine_prepare(Engine *engine, const Pipeline *pipeline, Diag *diag) {
     engine_set_aside(
         engine, stands_aside ? engine_open(engine->arena, engine->runtime, engine->store) : NULL);
     if (stands_aside) r->engine = engine->aside;
-    write_settings(r, pipeline, disabled);
-    bool ok = engine_start(r->engine, diag) && apply_settings(r->engine, r, diag);
+    r->engine->keeps_join_order = has_many_joins(r->arena, pipeline->nodes);
+    bool ok = engine_start(r->engine, diag) && apply_settings(r, pipeline, disabled, diag);
     arena_close(r->arena);
     return ok;
 }

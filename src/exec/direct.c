@@ -1,17 +1,18 @@
 // Runs a pipeline of a few rows with the kernels alone. DuckDB takes over a millisecond to plan any
 // query, which is most of the time of a lookup or of a client's single INSERT.
 #include "exec/internal.h"
-#include "expr/compute.h"
 #include "plan/lookup.h"
 
-static bool all_computable(Exprs exprs) {
+bool all_computable(Exprs exprs) {
     EACH (e, exprs) TRY(expr_is_computable(*e));
     return true;
 }
 
-static bool gives_few_rows(const Connection *c, const Rel *source) {
+static bool gives_few_rows(const Connection *c, const Pipeline *pipeline) {
+    const Rel *source = pipeline->nodes.items[0];
     if (source->kind == REL_TABLE)
-        return source->notes->source_fields.count && find_lookup(source, &(KeyLookup){0});
+        return source->notes->source_fields.count &&
+               (find_lookup(source, &(KeyLookup){0}) || is_small_inquiry(source, pipeline));
     return source->kind == REL_VALUES && c->options.pool && source->rows.count <= BATCH_ROWS &&
            source->notes->source_fields.count == source->fields.count;
 }
@@ -24,7 +25,7 @@ static bool is_computable_step(const Rel *node) {
 
 bool is_direct(const Connection *c, const Pipeline *pipeline) {
     TRY(pipeline->taps.count == 1 && !pipeline->holds_rows);
-    TRY(gives_few_rows(c, pipeline->nodes.items[0]));
+    TRY(gives_few_rows(c, pipeline));
     for (size_t i = 1; i < pipeline->nodes.count; i++)
         TRY(is_computable_step(pipeline->nodes.items[i]));
     EACH (outlet, pipeline->taps.items->outlets)
@@ -44,9 +45,9 @@ static bool filter(Arena *arena, const Expr *condition, PickedRows *rows, Diag *
     return true;
 }
 
-static Ints first_rows(Arena *arena, size_t count) {
+Ints row_run(Arena *arena, size_t first, size_t count) {
     Ints rows = ints_reserve(arena, count);
-    for (; rows.count < count; rows.count++) rows.items[rows.count] = (int)rows.count;
+    for (; rows.count < count; rows.count++) rows.items[rows.count] = (int)(first + rows.count);
     return rows;
 }
 
@@ -60,19 +61,24 @@ static bool project(Arena *arena, const Rel *node, PickedRows *rows, Diag *diag)
         TRY(expr_compute(arena, exprs.items[i], *rows, &columns[ids.count], diag));
         APPEND(arena, &ids, node->fields.items[i].id);
     }
-    *rows = (PickedRows){ids, columns, first_rows(arena, rows->picked.count)};
+    *rows = (PickedRows){ids, columns, row_run(arena, 0, rows->picked.count)};
+    return true;
+}
+
+bool compute_batch(Arena *arena, Exprs values, PickedRows rows, Batch *out, Diag *diag) {
+    *out = (Batch){NEW_ARRAY(arena, Vector, values.count), values.count, rows.picked.count};
+    for (size_t i = 0; i < values.count; i++) {
+        Vector *column = &out->columns[i];
+        TRY(expr_compute(arena, values.items[i], rows, column, diag));
+        column->type = values.items[i]->type;
+        if (!vector_has_null(column, out->rows)) column->valid = NULL;
+    }
     return true;
 }
 
 static bool deliver(Arena *arena, const Outlet *outlet, PickedRows rows, Sink *sink, Diag *diag) {
-    size_t width = outlet->values.count;
-    Batch batch = {NEW_ARRAY(arena, Vector, width), width, rows.picked.count};
-    for (size_t i = 0; i < width; i++) {
-        Vector *column = &batch.columns[i];
-        TRY(expr_compute(arena, outlet->values.items[i], rows, column, diag));
-        column->type = outlet->values.items[i]->type;
-        if (!vector_has_null(column, batch.rows)) column->valid = NULL;
-    }
+    Batch batch;
+    TRY(compute_batch(arena, outlet->values, rows, &batch, diag));
     return diag_at(diag, outlet->pos,
                    sink->write(sink, 0, &batch, (Order){.split = NO_ORDER}, diag));
 }
@@ -93,7 +99,7 @@ bool run_direct(Arena *arena, const Pipeline *pipeline, Endpoints endpoints, Dia
     const Rel *first = pipeline->nodes.items[0];
     Source *source = endpoints.sources[0];
     if (!source) {
-        PickedRows rows = {.picked = first_rows(arena, first->rows.count)};
+        PickedRows rows = {.picked = row_run(arena, 0, first->rows.count)};
         return pass_rows(arena, pipeline, rows, endpoints.sinks, diag);
     }
     Ints wanted = {0}, ids = {0};
@@ -112,7 +118,7 @@ bool run_direct(Arena *arena, const Pipeline *pipeline, Endpoints endpoints, Dia
             memset(batch.columns[i].valid, 0xFF, (most_rows + 63) / 64 * sizeof(uint64_t));
         TRY(diag_at(diag, first->pos, source->read(source, lane, &batch, &split, diag)));
         if (!batch.rows) return true;
-        PickedRows rows = {ids, batch.columns, first_rows(scratch, batch.rows)};
+        PickedRows rows = {ids, batch.columns, row_run(scratch, 0, batch.rows)};
         TRY(pass_rows(scratch, pipeline, rows, endpoints.sinks, diag));
     }
 }

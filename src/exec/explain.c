@@ -69,7 +69,7 @@ bool explain_job(Work *work, Job *job, Diag *diag) {
     Arena *arena = work->arena;
     Plan plan;
     feeds_forget(work);
-    plan_job(job, work->environment.transaction, work->environment.evaluator, &plan);
+    plan_job(job, &work->environment, &plan);
     warn_of_unlisted_files(work->connection->runtime, &plan);
     if (work->connection->explanation) {
         record_plan(work, job, &plan);

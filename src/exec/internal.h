@@ -6,6 +6,7 @@
 #include "exec/connection.h"
 #include "exec/pool.h"
 #include "exec/record/job.h"
+#include "expr/compute.h"
 
 // How much an error ends if no TRY catches it.
 typedef enum { ENDS_STATEMENT, ENDS_SCOPE, ENDS_BATCH } Reach;
@@ -124,6 +125,14 @@ void count_sink(Work *work, Meter *meter, const Write *write, const Sink *sink);
 // Whether it only filters and projects the few rows of a lookup, or of a client's VALUES.
 bool is_direct(const Connection *c, const Pipeline *pipeline);
 MUST_USE bool run_direct(Arena *arena, const Pipeline *pipeline, Endpoints endpoints, Diag *diag);
+bool all_computable(Exprs exprs);
+Ints row_run(Arena *arena, size_t first, size_t count);
+MUST_USE bool compute_batch(Arena *arena, Exprs values, PickedRows rows, Batch *out, Diag *diag);
+
+// last_step.c
+
+// Gives the pipeline for DuckDB to run, and replaces those of its sinks that then have more to do.
+Pipeline move_last_steps(Arena *arena, Pipeline pipeline, Sink **sinks);
 
 // copy.c
 

@@ -7,12 +7,13 @@
 static bool run_query(Run *run, uint64_t *spilled_bytes, Diag *diag) {
     Engine *engine = run->connection->engine;
     Endpoints endpoints = metered_endpoints(run);
+    Pipeline query = move_last_steps(run->arena, *run->pipeline, endpoints.sinks);
     Measuring wanted = !run->measures->in_detail     ? MEASURE_NOTHING
                        : run->connection->is_watched ? MEASURE_PROGRESS
                                                      : MEASURE_OPERATORS;
-    if (!engine_measure(engine, wanted)) return engine_run(engine, run->pipeline, endpoints, diag);
+    if (!engine_measure(engine, wanted)) return engine_run(engine, &query, endpoints, diag);
     progress_watch_engine(run->work, wanted == MEASURE_PROGRESS);
-    bool ok = engine_run(engine, run->pipeline, endpoints, diag);
+    bool ok = engine_run(engine, &query, endpoints, diag);
     progress_watch_engine(run->work, false);
     if (ok) *spilled_bytes = engine_profile(engine, run->pipeline, run->measures->profiles);
     return ok;

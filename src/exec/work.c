@@ -23,7 +23,7 @@ Evaluator connection_evaluator(void) { return (Evaluator){compute_constants}; }
 
 static bool plan_and_run(Work *work, Job *job, bool only_explains, Diag *diag) {
     Plan plan;
-    plan_job(job, work->environment.transaction, work->environment.evaluator, &plan);
+    plan_job(job, &work->environment, &plan);
     return job_trace(
         job,
         only_explains ? explain_plan(work, job, &plan, diag) : run_plan(work, job, &plan, diag),

@@ -59,6 +59,9 @@ struct Function {
     bool widens;        // A cast that keeps every value and its order.
     // As any one date or timestamp among its arguments grows, it moves only one way.
     bool monotone;
+    // For a test of two arguments: the one that takes many second arguments, and is true if this
+    // is for any. They are the same in each row, and not null.
+    const Function *of_any;
     // Gives collation_match_key or collation_order_key of its one argument.
     bool match_key, order_key;
     // For a function that is made for one use: whether another with its kernel computes the same.

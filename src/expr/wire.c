@@ -5,7 +5,7 @@ void wire_function_members(Wire *w, Function *f) {
                 WIRE_STATIC(w, f->kernel), WIRE_NUMBER(w, f->variant), WIRE_NUMBER(w, f->required),
                 WIRE_NUMBER(w, f->sees_null), WIRE_NUMBER(w, f->safe), WIRE_NUMBER(w, f->varies),
                 WIRE_NUMBER(w, f->quick), WIRE_NUMBER(w, f->aggregate), WIRE_NUMBER(w, f->merges),
-                WIRE_NUMBER(w, f->widens), WIRE_NUMBER(w, f->monotone),
+                WIRE_NUMBER(w, f->widens), WIRE_NUMBER(w, f->monotone), WIRE_STATIC(w, f->of_any),
                 WIRE_NUMBER(w, f->match_key), WIRE_NUMBER(w, f->order_key), WIRE_STATIC(w, f->same),
                 WIRE_STATIC(w, f->portable));
 }

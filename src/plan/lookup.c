@@ -43,6 +43,15 @@ static bool find_equality(const Rel *scan, const Expr *test, KeyLookup *out) {
     return false;
 }
 
+bool is_small_inquiry(const Rel *scan, const Pipeline *pipeline) {
+    EACH (tap, pipeline->taps) {
+        EACH (outlet, tap->outlets)
+            TRY(outlet->write && outlet->write->kind == WRITE_RESULT && outlet->write->sink);
+    }
+    return scan->notes->scan.files.count == 1 &&
+           scan->notes->scan.files.items[0].file->rows <= BATCH_ROWS;
+}
+
 bool find_lookup(const Rel *scan, KeyLookup *out) {
     const Notes *notes = scan->notes;
     TRY(scan->kind == REL_TABLE && !scan->numbers_rows && is_flat(scan->table));

@@ -44,10 +44,11 @@ static bool fills_join_by_flags(Arena *arena, const Rel *rel, const Pipeline *pi
 // tarn's reader is the quicker where every row is wanted. DuckDB's can skip row groups, by a
 // filter or by the keys of a join, and reads other engines' files.
 static bool suits_own_scan(Arena *arena, const Rel *rel, const Pipeline *pipeline) {
-    TRY(rel->kind == REL_TABLE && rel->notes->scan.files.count && !pipeline->holds_rows);
-    TRY(is_flat(rel->table));
+    TRY(rel->kind == REL_TABLE && rel->notes->scan.files.count && is_flat(rel->table));
     EACH (kept, rel->notes->scan.files) TRY(is_own_file(kept->file));
-    return rel->notes->all_demanded || fills_join_by_flags(arena, rel, pipeline);
+    if (is_small_inquiry(rel, pipeline)) return true;
+    return !pipeline->holds_rows &&
+           (rel->notes->all_demanded || fills_join_by_flags(arena, rel, pipeline));
 }
 
 static bool suits_own_values(const Rel *rel) {

@@ -67,7 +67,8 @@ static Plan finish(Planner *p) {
     return cut_pipelines(p->arena, p->taps, p->nodes);
 }
 
-void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *out) {
+void plan_job(Job *job, const Environment *environment, Plan *out) {
+    Evaluator *evaluator = environment->evaluator;
     Planner p = start(job);
     for (size_t i = p.nodes.count; i--;) {
         if (p.nodes.items[i]->kind == REL_UNION) merge_joins(&job->maker, p.nodes.items[i]);
@@ -78,8 +79,10 @@ void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *ou
     }
     follow_needs(job, p.nodes);
     EACH (node, p.nodes) {
-        if ((*node)->kind == REL_TABLE) eliminate(p.arena, *node, transaction, evaluator);
+        if ((*node)->kind == REL_TABLE)
+            eliminate(p.arena, *node, environment->transaction, evaluator);
         if ((*node)->kind == REL_EXTRACT) eliminate_files(p.arena, *node, evaluator);
+        if ((*node)->kind == REL_GROUP) note_few_spellings(*node, environment->store);
     }
     *out = finish(&p);
 }

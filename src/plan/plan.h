@@ -39,7 +39,8 @@ typedef struct Notes {
     // For a join that `join/` runs, apart from its inputs: what each passes to it, keys first.
     bool is_own_join;
     Exprs join_inputs[2];
-    const Expr *twin_test;  // Of the filter that is its one consumer (`expr/twins.h`), or null.
+    const Expr *twin_test;   // Of the filter that is its one consumer (`expr/twins.h`), or null.
+    bool has_few_spellings;  // A grouping's keys do, before their collations apply.
 
     // The consumers' conditions: rows for which none is true can change no result.
     Exprs demands;
@@ -64,6 +65,12 @@ static inline bool is_computed(const Rel *rel, size_t place) {
 
 static inline bool is_replicated(const Notes *notes) {
     return notes->placements.count && notes->placements.items->scheme == SCHEME_EVERYWHERE;
+}
+
+// The text that a collation's key is made of; any other expression itself.
+static inline const Expr *expr_spelling(const Expr *e) {
+    return e->kind == EXPR_CALL && e->function->match_key && !e->function->sql ? e->args.items[0]
+                                                                               : e;
 }
 
 // Those of tarn's own join too, from which the plan has cut it off.
@@ -108,7 +115,7 @@ typedef struct {
     size_t node_count, outlet_count;
 } Plan;
 
-void plan_job(Job *job, Transaction *transaction, Evaluator *evaluator, Plan *out);
+void plan_job(Job *job, const Environment *environment, Plan *out);
 // Before `plan_job`, for a job that is going to run: this runs queries of its own.
 void plan_look_ahead(Job *job, const Environment *environment);
 // For a part of a job that has been planned. Its scans keep the files that they have.

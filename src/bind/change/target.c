@@ -75,9 +75,12 @@ bool bind_target_item(Binder *b, const Change *change, FromItems *items, const F
 }
 
 static bool find_visible(Binder *b, const Target *target, Name name, int *out) {
-    Columns columns = {0};
-    EACH (column, target->scope.columns) APPEND(b->arena, &columns, (Column){.name = column->name});
-    return bind_column_name(b, columns, name, out);
+    Strs names = {0};
+    for (*out = 0; *out < (int)target->scope.columns.count; ++*out) {
+        if (names_match(b, target->scope.columns.items[*out].name, name.text)) return true;
+    }
+    EACH (column, target->scope.columns) APPEND(b->arena, &names, column->name);
+    return no_such_column(b, name, names);
 }
 
 static bool is_computed(Binder *b, const Target *target, Name column) {

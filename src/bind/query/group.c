@@ -137,8 +137,7 @@ static bool not_grouped(Binder *b, const Scope *scope, const Expr *stray, Pos po
 static bool aggregates_merge(Exprs exprs) {
     EACH (item, exprs) {
         const Expr *e = *item;
-        if (expr_is_aggregate(e) && e->function != &grouping_bits)
-            TRY(e->function->merges && !e->distinct && !e->framing);
+        if (expr_is_aggregate(e) && e->function != &grouping_bits) TRY(aggregate_merges(e));
         TRY(!e->has_aggregate || aggregates_merge(e->args));
     }
     return true;
@@ -151,11 +150,8 @@ static Rel *rows_to_group(Grouping *g, Rel *rows, Field copy) {
         attach_subqueries(b, g->first->exprs, &rows);
         rows = rel_new(b->maker, *g->first, rows, NULL);
     }
-    if (g->by.set_count) {
-        Rel copies = {REL_EXPAND, .copies = expr_count(b->arena, (int64_t)g->by.set_count),
-                      .fields = fields_concat(b->arena, rows->fields, (Fields){&copy, 1, 1})};
-        rows = rel_new(b->maker, copies, rows, NULL);
-    }
+    if (g->by.set_count)
+        rel_expand_as(b->maker, &rows, expr_count(b->arena, (int64_t)g->by.set_count), copy);
     attach_subqueries(b, g->group.exprs, &rows);
     return rows;
 }

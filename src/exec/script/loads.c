@@ -28,7 +28,7 @@ static bool show_plan(LoadHost *host, Job *job, int64_t *rows, Diag *diag) {
 static Forecast forecast(LoadHost *host, Job *job, const Rel *scan) {
     enum { GUESSED_REMOTE_ROWS = 1000000 };
     Plan plan;
-    plan_job(job, host->environment->transaction, host->environment->evaluator, &plan);
+    plan_job(job, host->environment, &plan);
     const Pipeline *last = &plan.pipelines.items[plan.pipelines.count - 1];
     double rows = last->taps.items[0].rows->notes->estimated_rows;
     EACH (node, last->nodes) rows += (*node)->kind == REL_REMOTE ? GUESSED_REMOTE_ROWS : 0;

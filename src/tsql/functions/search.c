@@ -104,10 +104,11 @@ typedef struct {
     Arena *arena;  // For `like`.
 } Matcher;
 
-static Matcher matcher_for(const Call *call) {
+// For the first argument and the one at `other`.
+static Matcher matcher_for(const Call *call, size_t other) {
     return (Matcher){
         .collation = call->args[0].type.collation,
-        .unicode = tsql_is_unicode(call->args[0].type) || tsql_is_unicode(call->args[1].type),
+        .unicode = tsql_is_unicode(call->args[0].type) || tsql_is_unicode(call->args[other].type),
         .buffer.arena = call->arena,
         .arena = arena_open(call->arena)};
 }
@@ -125,10 +126,10 @@ static void set_pattern(Matcher *m, Str pattern, int32_t escape) {
                            &m->collation);
 }
 
-// Gives the text before the match, folded. Unless a side is Unicode, the pattern may leave any of
-// the value's trailing blanks unmatched.
-static bool match(Matcher *m, Str text, Str *before) {
-    *before = text = collation_fold(&m->buffer, text, m->collation);
+// Gives the text before the match. Unless a side is Unicode, the pattern may leave any of the
+// value's trailing blanks unmatched.
+static inline bool match_folded(const Matcher *m, Str text, Str *before) {
+    *before = text;
     if (like_find(m->like, text, &before->len)) return true;
     size_t shortest = m->unicode ? text.len : without_trailing_blanks(text).len;
     for (size_t len = shortest; len < text.len && len <= shortest + m->pattern.len; len++) {
@@ -137,8 +138,12 @@ static bool match(Matcher *m, Str text, Str *before) {
     return false;
 }
 
+static bool match(Matcher *m, Str text, Str *before) {
+    return match_folded(m, collation_fold(&m->buffer, text, m->collation), before);
+}
+
 static bool patindex_kernel(Call *call) {
-    Matcher matcher = matcher_for(call);
+    Matcher matcher = matcher_for(call, 1);
     EACH_ROW (row, call) {
         Str before;
         set_pattern(&matcher, call_text(call, 0, row), NO_ESCAPE);
@@ -159,7 +164,7 @@ static bool read_escape(Call *call, size_t row, int32_t *out) {
 }
 
 static bool like_kernel(Call *call) {
-    Matcher matcher = matcher_for(call);
+    Matcher matcher = matcher_for(call, 1);
     EACH_ROW (row, call) {
         int32_t escape;
         Str before;
@@ -170,8 +175,25 @@ static bool like_kernel(Call *call) {
     return true;
 }
 
+static bool like_any_kernel(Call *call) {
+    LIST(Matcher) matchers = {0};
+    for (size_t i = 1; i < call->arg_count; i++) {
+        APPEND(call->arena, &matchers, matcher_for(call, i));
+        set_pattern(&matchers.items[i - 1], call_text(call, i, 0), NO_ESCAPE);
+    }
+    Builder buffer = {.arena = call->arena};
+    EACH_ROW (row, call) {
+        Str text = collation_fold(&buffer, call_text(call, 0, row), call->args[0].type.collation);
+        size_t i = 0;
+        while (i < matchers.count && !match_folded(&matchers.items[i], text, &(Str){0})) i++;
+        RESULT(call, bool)[row] = i < matchers.count;
+    }
+    return true;
+}
+
 bool tsql_like(Typer *t, Exprs args, Pos pos, const Expr **out) {
-    static const Function plain = SAFE("LIKE", like_kernel, 0);
+    static const Function any = SAFE("LIKE", like_any_kernel, 0);
+    static const Function plain = {"LIKE", .kernel = like_kernel, .safe = true, .of_any = &any};
     static const Function escaped = {.name = "LIKE", .kernel = like_kernel};
     EACH (arg, args) TRY(tsql_to_text(t, *arg, arg));
     TRY(tsql_share_collation(t, args, true, pos));

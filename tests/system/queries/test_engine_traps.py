@@ -243,3 +243,33 @@ def test_a_long_case_computes_only_the_chosen_arm(lake):
     values = "(1, 'a long first text '), (69, NULL), (70, 'b'), (NULL, 'c')"
     query = f"SELECT CASE n {arms} ELSE s END FROM (VALUES {values}) AS v (n, s) ORDER BY n"
     assert lake.rows(query) == [("c",), ("a long first text -1",), ("-69",), ("b",)]
+
+
+def test_a_grouping_by_few_spellings_joins_those_that_compare_equal(lake):
+    spellings = ["north", "North ", "NORTH", "Été", "été  ", "a long name of a place", ""]
+    lake.write("/in.csv", "".join(f"{n},{spellings[n % 7]}\n" for n in range(140_000)))
+    create = "CREATE TABLE t (n int, s nvarchar(30)) WITH (HEAP); COPY INTO t FROM '/in.csv';"
+    query = """SELECT RTRIM(LOWER(s)), COUNT(*), MIN(n), SUM(n % 7), LOWER(LEFT(MAX(s), 1))
+               FROM t WHERE n >= 7 GROUP BY s ORDER BY 3"""
+    assert lake.rows(create + query, *THREADS) == [
+        ("north", 3 * 19_999, 7, 3 * 19_999, "n"),
+        ("été", 2 * 19_999, 10, 7 * 19_999, "é"),
+        ("a long name of a place", 19_999, 12, 5 * 19_999, "a"),
+        (None, 19_999, 13, 6 * 19_999, None),
+    ]
+
+
+def test_many_computed_columns_of_few_rows_keep_their_order_and_nulls(lake):
+    values = ", ".join(f"({n}, {'NULL' if n % 5 == 0 else n})" for n in range(600))
+    columns = ", ".join(f"CONCAT('the number ', z + {c}) AS c{c}" for c in range(40))
+    rows = f"SELECT TOP 600 * FROM (VALUES {values}) AS v (n, z) ORDER BY n DESC"
+    assert lake.rows(f"SELECT {columns} FROM ({rows}) AS q ORDER BY n DESC") == [
+        tuple(f"the number {n + c if n % 5 else ''}" for c in range(40)) for n in range(599, -1, -1)
+    ]
+
+
+def test_a_run_of_likes_keeps_each_one_s_rules(lake):
+    values = "(1, 'Abc'), (2, 'x  '), (3, 'y '), (4, NULL), (5, 'z9')"
+    test = "s LIKE 'a%' OR s LIKE 'x' OR s LIKE N'y' OR s LIKE '_[0-9]'"
+    query = f"SELECT CASE WHEN {test} THEN 1 WHEN NOT ({test}) THEN 0 END FROM (VALUES {values})"
+    assert lake.rows(query + " AS v (n, s) ORDER BY n") == [(1,), (1,), (0,), (None,), (1,)]
