@@ -38,8 +38,6 @@ MUST_USE bool connection_open(Arena *arena, Runtime *runtime, const ConnectionOp
 // Stops at the first job that fails, which changes nothing. Positions in `diag` point into
 // `script`.
 MUST_USE bool connection_run(Connection *c, const Script *script, Dialect dialect, Diag *diag);
-// For the end of a command's scripts: fails if closing would drop a transaction's changes.
-MUST_USE bool connection_finish(Connection *c, Diag *diag);
 MUST_USE bool connection_may_run_usql(const Connection *c, Diag *diag);
 // One U-SQL job, whose statements may come from several scripts. The last one's is the job's.
 MUST_USE bool connection_run_job(Connection *c, Statements statements, Diag *diag);

@@ -16,7 +16,6 @@ static bool run_each(Program *p, Connection *connection, LoadedScripts scripts, 
         p->numbers_errors = scripts.items[i].dialect == DIALECT_TSQL;
         ok = connection_run(connection, &scripts.items[i].script, scripts.items[i].dialect, diag);
     }
-    ok = ok && connection_finish(connection, diag);
     arena_close(arena);
     if (ok && terminal_is_watched()) {
         Progress progress = connection_progress(connection);

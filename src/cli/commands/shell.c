@@ -157,9 +157,8 @@ static bool run_shell(Program *program, Diag *diag) {
     TRY(signals_listen(arena, on_signal, p, diag));
     for (Arena *entry_arena = arena_open(arena); !p->shell.leaving; arena_reset(entry_arena))
         (is_typed ? take_typed_entry : take_piped_entry)(p, entry_arena);
-    if (is_typed) return true;
-    return p->failures ? FAIL(diag, E_INVALID, NOWHERE, "the shell stopped at that error")
-                       : connection_finish(p->shell.connection, diag);
+    return is_typed || !p->failures ||
+           FAIL(diag, E_INVALID, NOWHERE, "the shell stopped at that error");
 }
 
 const Command shell_command = {

@@ -38,14 +38,11 @@ void begin_implicitly(Frame *f, const Statement *s) {
         begin_transaction(f->connection, true);
 }
 
-static bool has_changes(const Connection *c) {
-    return c->held || (c->transaction && transaction_has_changes(c->transaction));
-}
-
 // Synapse rolls a doomed transaction back when its batch ends, and the driver's next one starts
 // clean. That would drop earlier changes in silence, so here it takes a transaction with none.
 void forgive_errors(Connection *c) {
-    if (c->began_unasked && c->session.transaction_depth == 1 && !has_changes(c))
+    if (c->began_unasked && c->session.transaction_depth == 1 && !c->held &&
+        !(c->transaction && transaction_has_changes(c->transaction)))
         c->session.doomed = false;
 }
 
@@ -89,13 +86,4 @@ bool run_rollback(Frame *f, const Statement *s) {
         return FAIL(f->diag, E_STRAY_ROLLBACK, s->pos, "ROLLBACK has no BEGIN TRANSACTION");
     roll_back(f->connection);
     return true;
-}
-
-bool connection_finish(Connection *c, Diag *diag) {
-    if (!c->session.transaction_depth || !has_changes(c)) return true;
-    roll_back(c);
-    diag_set(diag, E_INVALID, NOWHERE,
-             "a transaction was left open, so its changes are rolled back");
-    diag_hint(diag, "Give each BEGIN TRANSACTION its COMMIT, or end with ROLLBACK.");
-    return false;
 }
