@@ -37,6 +37,32 @@ int key_side(const Expr *test, const Rel *left, const Rel *right) {
     return -1;
 }
 
+static const Expr *unconverted(const Expr *e) {
+    while (e->kind == EXPR_CALL && (e->function->match_key || e->function->widens))
+        e = e->args.items[0];
+    return e;
+}
+
+static bool tests_for_null(const Expr *test, const Expr *value) {
+    return test->kind == EXPR_IS_NULL &&
+           expr_equal(unconverted(test->args.items[0]), unconverted(value));
+}
+
+const Expr *as_equality(Arena *arena, const Expr *test) {
+    if (test->kind != EXPR_OR || test->args.count != 2 || test->varies) return test;
+    bool swaps = test->args.items[0]->kind == EXPR_AND;
+    const Expr *equal = test->args.items[swaps], *nulls = test->args.items[!swaps];
+    if (equal->kind != EXPR_COMPARE || equal->op != OP_EQUAL || nulls->kind != EXPR_AND ||
+        nulls->args.count != 2)
+        return test;
+    const Expr *a = equal->args.items[0], *b = equal->args.items[1];
+    for (int i = 0; i < 2; i++) {
+        if (tests_for_null(nulls->args.items[i], a) && tests_for_null(nulls->args.items[!i], b))
+            return expr_compare(arena, OP_EQUAL, true, a, b);
+    }
+    return test;
+}
+
 static bool take_key(Join *j, const Expr *e) {
     int first = key_side(e, j->sides[0], j->sides[1]);
     TRY(first >= 0 && !(e->can_fail && j->keys.count));
@@ -71,7 +97,7 @@ Rel *join_on(Binder *b, JoinKind kind, Rel *left, Rel *right, const Expr *on) {
     kind = make_plain(kind, j.sides);
     Exprs conjuncts = expr_conjuncts(b->arena, on);
     EACH (conjunct, conjuncts) {
-        if (!take_key(&j, *conjunct)) APPEND(b->arena, &j.rest, *conjunct);
+        if (!take_key(&j, as_equality(b->arena, *conjunct))) APPEND(b->arena, &j.rest, *conjunct);
     }
     const Expr *rest = j.rest.count ? expr_logic(b->arena, EXPR_AND, j.rest) : NULL;
     if (rest && kind == JOIN_INNER) {

@@ -63,15 +63,6 @@ static Exprs totals_of(Binder *b, Rel *rows, Exprs aggregates) {
     return read_subquery(b, rel_group(b->maker, rows, aggregates, 0), false);
 }
 
-// The select list does not matter, and so cannot fail.
-static const Expr *has_rows(Binder *b, Rel *rows) {
-    while (rows->kind == REL_PROJECT || (rows->kind == REL_SORT && rows->fetch && !rows->offset))
-        rows = rows->inputs.items[0];
-    if (!rows->outer.count) rows = rel_limit(b->maker, rows, 1);
-    rows = rel_project(b->maker, rows, EXPRS(b->arena, expr_bool(b->arena, true)), (Fields){0});
-    return read_subquery(b, rows, true).items[0];
-}
-
 // The values of a rowset that has exactly one row by its shape. What is computed from totals moves
 // to the query around, and so fails only for rows that use it.
 static bool read_one_row(Binder *b, Rel *rows, Exprs *out) {
@@ -90,6 +81,43 @@ static bool read_one_row(Binder *b, Rel *rows, Exprs *out) {
     EACH (e, rows->exprs)
         APPEND(b->arena, out, expr_substitute(b->arena, *e, rows->inputs.items[0]->fields, below));
     return true;
+}
+
+// Whether the semijoin or antijoin has a row, if each of its inputs has just one. That is how
+// `EXISTS (SELECT a, b INTERSECT SELECT c, d)` compares values that may be null. Otherwise null.
+static const Expr *rows_match(Binder *b, const Rel *join) {
+    Arena *arena = b->arena;
+    Exprs values[2] = {0}, tests = {0};
+    if (join->kind != REL_JOIN || join->condition ||
+        (join->join != JOIN_LEFT_SEMI && join->join != JOIN_LEFT_ANTI) ||
+        !read_one_row(b, join->inputs.items[0], &values[0]) ||
+        !read_one_row(b, join->inputs.items[1], &values[1]))
+        return NULL;
+    EACH (key, join->keys) {
+        const Expr *sides[2];
+        for (int i = 0; i < 2; i++)
+            sides[i] =
+                expr_substitute(arena, key->sides[i], join->inputs.items[i]->fields, values[i]);
+        if (sides[0]->type.nullable && sides[1]->type.nullable && !key->nulls_match) return NULL;
+        APPEND(arena, &tests, expr_compare(arena, OP_EQUAL, true, sides[0], sides[1]));
+    }
+    const Expr *match = expr_logic(arena, EXPR_AND, tests);
+    return join->join == JOIN_LEFT_SEMI ? match : expr_not(arena, match);
+}
+
+static bool has_rows_with_input(const Rel *rel) {
+    return rel->kind == REL_PROJECT || (rel->kind == REL_GROUP && rel->key_count) ||
+           (rel->kind == REL_SORT && rel->fetch && !rel->offset);
+}
+
+// The select list does not matter, and so cannot fail.
+static const Expr *has_rows(Binder *b, Rel *rows) {
+    while (has_rows_with_input(rows)) rows = rows->inputs.items[0];
+    const Expr *match = rows_match(b, rows);
+    if (match) return match;
+    if (!rows->outer.count) rows = rel_limit(b->maker, rows, 1);
+    rows = rel_project(b->maker, rows, EXPRS(b->arena, expr_bool(b->arena, true)), (Fields){0});
+    return read_subquery(b, rows, true).items[0];
 }
 
 static bool at_most_one_kernel(Call *call) {

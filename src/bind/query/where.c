@@ -18,7 +18,7 @@ static void add_tests(Arena *arena, const Expr *e, bool truth, Exprs *tests) {
                is_never(e->args.items[1], truth)) {
         add_tests(arena, e->args.items[0], truth, tests);
     } else {
-        APPEND(arena, tests, truth ? e : expr_not(arena, e));
+        APPEND(arena, tests, truth ? as_equality(arena, e) : expr_not(arena, e));
     }
 }
 
