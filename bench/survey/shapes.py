@@ -111,6 +111,12 @@ WIDE = {
         "count each": f"SELECT {each_column('COUNT({0}) AS {0}')} FROM t WHERE c0 > 9",
         "compute each": f"SELECT {each_column('{0} + 1 AS {0}', 2)},"
         f" {each_column('UPPER({0}) AS {0}', 4, 1)} FROM t",
+    }.items()
+}
+IGNORING_CASE = f"* REPLACE ({each_column('{0} COLLATE NOCASE AS {0}', 4, 1)})"
+WIDE |= {
+    verb: (query, query.replace("*", IGNORING_CASE))
+    for verb, query in {
         "distinct": "SELECT DISTINCT * FROM t",
         "except": "SELECT * FROM t EXCEPT SELECT * FROM t WHERE c0 > 1000",
     }.items()
