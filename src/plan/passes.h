@@ -33,6 +33,7 @@ const Expr *demand_of(Arena *arena, const Rel *rel);
 void eliminate(Arena *arena, Rel *scan, Transaction *transaction, Evaluator *evaluator);
 void eliminate_files(Arena *arena, Rel *scan, Evaluator *evaluator);
 void note_few_spellings(Rel *group, Store *store);
+void keep_extreme_files(Arena *arena, const Rel *group);
 void place_rows(Arena *arena, Rel *rel);
 
 // Cuts tarn's own joins off from their inputs, and adds a tap for each input.

@@ -82,7 +82,9 @@ void plan_job(Job *job, const Environment *environment, Plan *out) {
         if ((*node)->kind == REL_TABLE)
             eliminate(p.arena, *node, environment->transaction, evaluator);
         if ((*node)->kind == REL_EXTRACT) eliminate_files(p.arena, *node, evaluator);
-        if ((*node)->kind == REL_GROUP) note_few_spellings(*node, environment->store);
+        if ((*node)->kind != REL_GROUP) continue;
+        keep_extreme_files(p.arena, *node);
+        note_few_spellings(*node, environment->store);
     }
     *out = finish(&p);
 }

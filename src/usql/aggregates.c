@@ -34,6 +34,12 @@ static bool build_pick(const Use *use, const Expr **out) {
     return true;
 }
 
+static bool build_extreme(const Use *use, const Expr **out) {
+    const Function *function = use->function->variant ? &greatest_value : &least_value;
+    *out = accumulate(use, function, use->input->type, use->input);
+    return true;
+}
+
 static bool build_sum(const Use *use, const Expr **out) {
     const Site *at = use->at;
     Type type = use->input->type;
@@ -83,8 +89,8 @@ static const Aggregate aggregates[] = {
     {{.name = "COUNT"}, TAKES_ROWS_TOO, build_count},
     {{.name = "SUM"}, TAKES_NUMBER, build_sum},
     {{.name = "AVG"}, TAKES_NUMBER, build_average},
-    {MERGING_AGGREGATE("MIN", "min($1)", AGAIN), TAKES_ORDERED, build_pick},
-    {MERGING_AGGREGATE("MAX", "max($1)", AGAIN), TAKES_ORDERED, build_pick},
+    {{"MIN", .variant = 0}, TAKES_ORDERED, build_extreme},
+    {{"MAX", .variant = 1}, TAKES_ORDERED, build_extreme},
     {MERGING_AGGREGATE("ANY_VALUE", "any_value($1)", AGAIN), TAKES_ANY, build_pick},
     {AGGREGATE("VAR", "var_samp($D $1)"), TAKES_NUMBER, build_spread},
     {AGGREGATE("VARP", "var_pop($D $1)"), TAKES_NUMBER, build_spread},

@@ -65,12 +65,13 @@ static bool build_average(Typer *t, Invocation call, const Expr **out) {
 static bool build_extreme(Typer *t, Invocation call, const Expr **out) {
     static const Function by_key[] = {MERGING_AGGREGATE("MIN", "arg_min($1, $2)", LEAST),
                                       MERGING_AGGREGATE("MAX", "arg_max($1, $2)", GREATEST)};
-    const Function *function = &call.builtin->function;
+    int is_greatest = call.builtin->function.variant;
+    const Function *function = is_greatest ? &greatest_value : &least_value;
     const Expr *value = call.args.items[0], *key = tsql_key(t, value, true);
     if (value->type.kind <= TYPE_BOOL)
         return tsql_wrong_operand(t, function->name, value->type, call.pos);
     if (key != value) {
-        function = &by_key[function->variant];
+        function = &by_key[is_greatest];
         call.args = EXPRS(t->arena, value, key);
     }
     call.distinct = false;
@@ -164,12 +165,8 @@ const Builtin tsql_aggregates[] = {
     {AGGREGATE("COUNT_BIG", NULL), "*", .type = {.kind = TYPE_INT64}, .build = build_count},
     {AGGREGATE("SUM", NULL), "v", .build = build_sum},
     {AGGREGATE("AVG", NULL), "v", .build = build_average},
-    {{"MIN", "min($1)", .aggregate = true, .merges = MERGES_AGAIN, .variant = 0},
-     "v",
-     .build = build_extreme},
-    {{"MAX", "max($1)", .aggregate = true, .merges = MERGES_AGAIN, .variant = 1},
-     "v",
-     .build = build_extreme},
+    {{"MIN", .aggregate = true, .variant = 0}, "v", .build = build_extreme},
+    {{"MAX", .aggregate = true, .variant = 1}, "v", .build = build_extreme},
     {AGGREGATE("STDEV", "stddev_samp($D $1)"), "v", .build = build_spread},
     {AGGREGATE("STDEVP", "stddev_pop($D $1)"), "v", .build = build_spread},
     {AGGREGATE("VAR", "var_samp($D $1)"), "v", .build = build_spread},

@@ -88,6 +88,23 @@ def test_a_watermark_stays_in_the_lineage(sales):
     assert "master.dbo.mark" in sales.run("lineage", "fresh").stdout
 
 
+def test_an_extreme_reads_only_the_files_that_may_hold_it(lake):
+    lake.run(
+        "sql",
+        """CREATE TABLE t (n int, m int) WITH (HEAP, DELETION_VECTORS = ON);
+           INSERT t VALUES (1, 9), (2, 9); INSERT t VALUES (3, 1), (8, 1);
+           INSERT t VALUES (5, 1), (6, 1); INSERT t VALUES (NULL, 1), (NULL, 1), (20, 1);
+           DELETE t WHERE n = 20""",
+    )
+    wanted = {"MAX(n) FROM t": 8, "MIN(n) FROM t": 1, "MAX(n) + MAX(m) FROM t": 17}
+    wanted |= {"MIN(n) FROM t WHERE m = 1": 3, "MAX(-n) FROM t": -1, "MIN(n) + COUNT(*) FROM t": 9}
+    record = lake.folder / "stats.json"
+    printed = lake.run("sql", ";".join(f"SELECT {q}" for q in wanted), "--stats", record).stdout
+    assert [int(line) for line in printed.split() if line != '""'] == list(wanted.values())
+    rows_read = [job["totals"]["rows_read"] for job in json.loads(record.read_text())["jobs"]]
+    assert rows_read[:3] == [7, 2, 9]
+
+
 MIDDLE = dt.date(2030, 6, 15)
 FUNCTIONS = {
     "YEAR({})": lambda time: time.year,
