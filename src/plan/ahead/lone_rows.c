@@ -9,17 +9,16 @@ static bool is_large(const Lookahead *l, const Rel *rel) {
     return traits_of(l, rel)->rows >= LEAST_LARGE_ROWS;
 }
 
-static bool has_few_rows(const Lookahead *l, const Rel *rel) {
+static bool has_one_row_at_most(const Rel *rel) {
     while (rel->kind == REL_PROJECT) rel = rel->inputs.items[0];
-    return !is_large(l, rel) || (rel->kind == REL_GROUP && !rel->key_count) ||
+    return (rel->kind == REL_GROUP && !rel->key_count) ||
            (rel->kind == REL_SORT && rel->fetch == 1);
 }
 
-// Up to two of the side's rows that can pass the filters. Null if none compares it with others.
-static Rel *query_for(const Lookahead *l, const Rel *side, Rels filters) {
+// Up to two of the side's rows that can pass the filters. Null if nothing compares it with others.
+static Rel *query_for(const Lookahead *l, const Rel *side, bool is_compared, Rels filters) {
     Arena *arena = l->maker->arena;
     Exprs own = {0};
-    bool is_compared = false;
     EACH (filter, filters) {
         Exprs tests = expr_conjuncts(arena, (*filter)->condition);
         EACH (test, tests) {
@@ -49,6 +48,11 @@ static const Expr *fold_constants(void *context, const Expr *e) {
     return expr_retype(arena, expr_constant(arena, value, e->pos), e->type);
 }
 
+static const Expr *with_values(Lookahead *l, const Expr *e, Fields fields, Exprs values) {
+    Arena *arena = l->maker->arena;
+    return expr_rewrite(arena, expr_substitute(arena, e, fields, values), fold_constants, l);
+}
+
 // Turns the join into a projection of its other side.
 static void put_in_values(Lookahead *l, Rel *join, int side, Values row, Rels filters) {
     Arena *arena = l->maker->arena;
@@ -59,21 +63,26 @@ static void put_in_values(Lookahead *l, Rel *join, int side, Values row, Rels fi
         APPEND(arena, &values, expr_retype(arena, value, fields.items[i].type));
     }
     EACH (e, exprs) *e = expr_substitute(arena, *e, fields, values);
-    EACH (filter, filters) {
-        const Expr *condition = expr_substitute(arena, (*filter)->condition, fields, values);
-        (*filter)->condition = expr_rewrite(arena, condition, fold_constants, l);
+    Rel *rows = join->inputs.items[!side];
+    EACH (key, join->keys) {
+        const Expr *value = with_values(l, key->sides[side], fields, values);
+        rows =
+            rel_filter(l->maker, rows,
+                       expr_compare(arena, OP_EQUAL, key->nulls_match, key->sides[!side], value));
     }
-    become_projection(l, join, join->inputs.items[!side], exprs);
+    EACH (filter, filters)
+        (*filter)->condition = with_values(l, (*filter)->condition, fields, values);
+    become_projection(l, join, rows, exprs);
 }
 
 // A rowset that the job also uses elsewhere must give the same rows there.
 static bool compute_side(Lookahead *l, Rel *join, int side) {
     const Rel *few = join->inputs.items[side], *many = join->inputs.items[!side];
-    TRY(is_large(l, many) && is_repeatable(l, few) && !traits_of(l, few)->shares &&
-        has_few_rows(l, few));
+    TRY(is_large(l, many) && is_repeatable(l, few) && !traits_of(l, few)->shares);
+    TRY(has_one_row_at_most(few) || !(join->keys.count || is_large(l, few)));
     EACH (field, few->fields) TRY(type_is_storable(field->type));
     Rels filters = filters_above(l, join);
-    Rel *query = query_for(l, few, filters);
+    Rel *query = query_for(l, few, join->keys.count, filters);
     Tuples rows;
     TRY(query && run_ahead(l, query, &rows) && rows.count == 1);
     put_in_values(l, join, side, rows.items[0], filters);
@@ -82,6 +91,6 @@ static bool compute_side(Lookahead *l, Rel *join, int side) {
 }
 
 void compute_lone_row(Lookahead *l, Rel *join) {
-    if (join->join != JOIN_INNER || join->keys.count || join->condition) return;
+    if (join->join != JOIN_INNER || join->condition) return;
     if (!compute_side(l, join, 1)) compute_side(l, join, 0);
 }

@@ -56,6 +56,10 @@ def test_a_watermark_skips_partitions(sales):
             mark < time < dt.datetime(2031, 12, 2) for time in TIMES
         ),
         "sale JOIN mark ON sale.at > mark.at WHERE name = 'sale'": later,
+        "sale JOIN (SELECT MAX(day) AS last FROM sale) AS m ON at = CAST(last AS datetime2)": sum(
+            time == dt.datetime.combine(TIMES[-1], dt.time()) for time in TIMES
+        ),
+        "sale JOIN (SELECT MAX(at) AS last FROM sale) AS m ON at = last": 1,
         "mark, sale WHERE name = 'sale' AND sale.at > mark.at": later,
     }
     counts, rows_read = counts_and_rows_read(sales, wanted)
@@ -64,6 +68,7 @@ def test_a_watermark_skips_partitions(sales):
 
 
 def test_a_watermark_of_no_row_or_several(sales):
+    unset = "(SELECT MAX(at) AS last FROM mark WHERE name = 'unset') AS m"
     january, february, december = (
         sum(time > dt.datetime(2031, month, 1) for time in TIMES) for month in (1, 2, 12)
     )
@@ -74,6 +79,8 @@ def test_a_watermark_of_no_row_or_several(sales):
         "sale WHERE id < 0 AND at > (SELECT at FROM mark WHERE name = 'twice')": 0,
         "sale JOIN mark ON sale.at > mark.at WHERE name = 'twice'": january + february,
         "sale JOIN mark ON sale.at > mark.at WHERE name = 'none'": 0,
+        f"sale JOIN {unset} ON at = last": 0,
+        f"sale JOIN {unset} ON at = last OR (at IS NULL AND last IS NULL)": 1,
         "sale JOIN mark ON sale.at > mark.at WHERE name = 'sale' OR id = 0": december,
     }
     assert counts_and_rows_read(sales, wanted)[0] == list(wanted.values())
