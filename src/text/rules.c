@@ -1,6 +1,5 @@
 #include "text/rules.h"
 
-#include "convert/parse.h"
 #include "convert/tsql_time.h"
 #include "convert/unicode.h"
 #include "text/advice/numbers.h"

@@ -4,6 +4,7 @@
 
 #include "base/diag.h"
 #include "base/vector.h"
+#include "convert/parse.h"
 #include "convert/tsql_field.h"
 
 typedef struct {
@@ -18,7 +19,7 @@ const FieldRules *tsql_field_rules(Arena *arena, Str date_format, Str date_order
 
 // As in 007, which is a code and no number.
 static inline bool has_leading_zero(Str text) {
-    return text.len > 1 && text.ptr[0] == '0' && text.ptr[1] != '.';
+    return text.len > 1 && text.ptr[0] == '0' && is_digit_byte(text.ptr[1]);
 }
 
 // Whether the type's plain spellings, those of quick.h, mean what they mean there.
