@@ -26,3 +26,7 @@ MUST_USE bool describe_parquet(Request *r, KnownFile file, Arena *arena, Parquet
 // DuckDB does not say which file a bad value is in. This reads the scan's files one by one, and
 // if one fails, puts that failure in `diag`.
 bool find_bad_file(Engine *engine, const Rel *scan, Diag *diag);
+
+// calendars.c. Fails if the scan would read dates that Spark stored in its legacy calendar.
+MUST_USE bool refuse_julian_days(Request *r, const Rel *scan, const DataFile *file, KnownFile known,
+                                 Diag *diag);

@@ -193,7 +193,8 @@ static bool list_reads(Request *r, const Rel *scan, FileReads *reads, Diag *diag
         ReadFile read = {.file.size = (uint64_t)MAX(kept->file->size, 0),
                          .place = reads->files.count,
                          .ranges = kept->ranges};
-        TRY(find_file(r, scan->table, kept->file, &read.file.path, diag));
+        TRY(find_file(r, scan->table, kept->file, &read.file.path, diag) &&
+            refuse_julian_days(r, scan, kept->file, read.file, diag));
         APPEND(r->arena, &reads->files, read);
     }
     for (size_t i = 0; i < scan->table->columns.count; i++) {

@@ -171,3 +171,23 @@ bool footer_find_leaf(const Footer *footer, Str name, Type stored, int *out) {
     }
     return true;
 }
+
+// FileMetaData's list of KeyValue
+Str footer_value(const Footer *footer, Str key) {
+    EACH (other, footer->other_fields) {
+        ThriftReader t = {other->value, .kind = other->kind};
+        for (size_t count = other->number == 5 ? thrift_read_list(&t) : 0; count && !t.failed;
+             count--) {
+            Str parts[2] = {STR(""), STR("")};
+            for (int field = 0; thrift_next_field(&t, &field);) {
+                if (field == 1 || field == 2) {
+                    parts[field - 1] = thrift_read_binary(&t);
+                } else {
+                    thrift_skip(&t);
+                }
+            }
+            if (!t.failed && str_equal(parts[0], key)) return parts[1];
+        }
+    }
+    return (Str){0};
+}

@@ -64,5 +64,7 @@ typedef struct {
 MUST_USE bool footer_read(Arena *arena, InFile *file, Footer *out, Diag *diag);
 // Gives the leaf of the named column, or -1. False if the column does not hold values of this type.
 MUST_USE bool footer_find_leaf(const Footer *footer, Str name, Type stored, int *out);
+// Of its key-value metadata. The pointer is null if there is no such key.
+Str footer_value(const Footer *footer, Str key);
 // Sets E_CORRUPT, and gives false.
 bool fail_damaged(const InFile *file, Diag *diag);

@@ -10,6 +10,7 @@ typedef enum {
     PHYSICAL_BOOLEAN = 0,
     PHYSICAL_INT32 = 1,
     PHYSICAL_INT64 = 2,
+    PHYSICAL_INT96 = 3,  // Only in the files of others.
     PHYSICAL_FLOAT = 4,
     PHYSICAL_DOUBLE = 5,
     PHYSICAL_BYTES = 6,

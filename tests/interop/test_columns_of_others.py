@@ -275,3 +275,17 @@ def test_upkeep_of_a_mapped_table_with_structs(lake):
     lake.run("verify")
     assert lake.rows("SELECT * FROM T") == [(1, '{"x":7}')] * 2
     assert difference(lake, "T", query(table)) == ""
+
+
+@pytest.mark.spark
+def test_days_in_sparks_legacy_calendar_are_refused(lake, spark):
+    settings = [f"spark.sql.parquet.{kind}RebaseModeInWrite" for kind in ("datetime", "int96")]
+    for setting in settings:
+        spark.session.conf.set(setting, "LEGACY")
+    spark.session.sql(f"""CREATE TABLE delta.`{lake.table("T")}` USING delta AS SELECT
+        date'1500-01-01' AS old, timestamp'1500-01-01' AS at, date'1582-10-15' AS new""")
+    for setting in settings:
+        spark.session.conf.unset(setting)
+    assert lake.rows("SELECT new FROM T") == [("1582-10-15",)]
+    for statement in ("SELECT old FROM T", "SELECT at FROM T", "UPDATE T SET new = NULL"):
+        assert "legacy calendar" in lake.run("sql", statement, status=3).stderr

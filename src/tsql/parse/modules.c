@@ -23,7 +23,13 @@ static bool parse_module_option(Parser *p, OptionList *out) {
     }
     if (take(p, "CALLED")) return expect(p, "ON NULL INPUT");
     if (at(p, "ENCRYPTION")) refuse(p, "WITH ENCRYPTION");
-    if (!at_any(p, "EXEC EXECUTE")) return tsql_parse_option(p, PUSH(p->arena, out));
+    if (!at_any(p, "EXEC EXECUTE")) {
+        if (!at_any(p,
+                    "ENCRYPTION INLINE NATIVE_COMPILATION RECOMPILE SCHEMABINDING VIEW_METADATA"))
+            return FAIL(p->diag, E_SYNTAX, pos,
+                        "expected an option such as SCHEMABINDING or RECOMPILE");
+        return tsql_parse_option(p, PUSH(p->arena, out));
+    }
     if (!at_ahead(p, 2, "CALLER")) refuse(p, "EXECUTE AS");
     return advance(p) && expect(p, "AS") && tsql_parse_constant(p, &(Node *){0});
 }
