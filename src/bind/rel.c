@@ -48,11 +48,14 @@ static void derive_from(void *context, const Expr *e) {
 static void derive(Arena *arena, Rel *rel) {
     Derivation d = {arena, rel};
     rel->outer = (Fields){0};
-    rel->can_fail = false;
+    rel->can_fail = rel->has_computed_partition = false;
+    EACH (window, rel->windows)
+        EACH (key, window->partition) rel->has_computed_partition |= (*key)->kind != EXPR_COLUMN;
     if (rel->kind == REL_PREVIOUS) note_outer(&d, (Field){.id = rel->loop});
     EACH (input, rel->inputs) {
         rel->depth = MAX(rel->depth, (*input)->depth + 1);
         rel->can_fail |= (*input)->can_fail;
+        rel->has_computed_partition |= (*input)->has_computed_partition;
         EACH (field, (*input)->outer) {
             if (field->id != rel->loop) note_outer(&d, *field);
         }

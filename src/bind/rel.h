@@ -72,6 +72,7 @@ struct Rel {
     // The columns that it reads but no input gives, and with no type the loops that it is inside.
     Fields outer;
     bool can_fail;
+    bool has_computed_partition;  // Of a window.
 
     LIST(Exprs) rows;
     const Table *table;

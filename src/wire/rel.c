@@ -27,21 +27,21 @@ static void wire_window(Wire *w, Window *window) {
 }
 
 static void wire_rel_members(Wire *w, Rel *r) {
-    WIRE_STRUCT(Rel, WIRE_NUMBER(w, r->kind), WIRE_AS(w, r->pos, wire_pos),
-                WIRE_AS(w, r->fields, wire_fields), WIRE_LIST(w, r->inputs, wire_rel),
-                WIRE_NUMBER(w, r->depth), WIRE_AS(w, r->outer, wire_fields),
-                WIRE_NUMBER(w, r->can_fail), WIRE_LIST(w, r->rows, wire_exprs),
-                WIRE_AS(w, r->table, wire_table), WIRE_NUMBER(w, r->numbers_rows),
-                WIRE_BY(r->files,
-                        if (r->kind == REL_EXTRACT) wire_file_scan(w, &r->files, r->fields.count)),
-                WIRE_BY(r->remote, if (r->remote) wire_refuse(w, "a scan of another database")),
-                WIRE_OMIT(r->source), WIRE_NUMBER(w, r->in_order), WIRE_AS(w, r->exprs, wire_exprs),
-                WIRE_NUMBER(w, r->key_count), WIRE_AS(w, r->condition, wire_expr),
-                WIRE_NUMBER(w, r->join), WIRE_LIST(w, r->keys, wire_join_key),
-                WIRE_LIST(w, r->order, wire_sort_key), WIRE_NUMBER(w, r->offset),
-                WIRE_NUMBER(w, r->fetch), WIRE_LIST(w, r->windows, wire_window),
-                WIRE_AS(w, r->copies, wire_expr), WIRE_NUMBER(w, r->loop), WIRE_OMIT(r->notes),
-                WIRE_OMIT(r->computed_ahead));
+    WIRE_STRUCT(
+        Rel, WIRE_NUMBER(w, r->kind), WIRE_AS(w, r->pos, wire_pos),
+        WIRE_AS(w, r->fields, wire_fields), WIRE_LIST(w, r->inputs, wire_rel),
+        WIRE_NUMBER(w, r->depth), WIRE_AS(w, r->outer, wire_fields), WIRE_NUMBER(w, r->can_fail),
+        WIRE_NUMBER(w, r->has_computed_partition), WIRE_LIST(w, r->rows, wire_exprs),
+        WIRE_AS(w, r->table, wire_table), WIRE_NUMBER(w, r->numbers_rows),
+        WIRE_BY(r->files,
+                if (r->kind == REL_EXTRACT) wire_file_scan(w, &r->files, r->fields.count)),
+        WIRE_BY(r->remote, if (r->remote) wire_refuse(w, "a scan of another database")),
+        WIRE_OMIT(r->source), WIRE_NUMBER(w, r->in_order), WIRE_AS(w, r->exprs, wire_exprs),
+        WIRE_NUMBER(w, r->key_count), WIRE_AS(w, r->condition, wire_expr), WIRE_NUMBER(w, r->join),
+        WIRE_LIST(w, r->keys, wire_join_key), WIRE_LIST(w, r->order, wire_sort_key),
+        WIRE_NUMBER(w, r->offset), WIRE_NUMBER(w, r->fetch), WIRE_LIST(w, r->windows, wire_window),
+        WIRE_AS(w, r->copies, wire_expr), WIRE_NUMBER(w, r->loop), WIRE_OMIT(r->notes),
+        WIRE_OMIT(r->computed_ahead));
 }
 
 void wire_rel(Wire *w, Rel **rel) { WIRE_POINTER(w, *rel, wire_rel_members); }

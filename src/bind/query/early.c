@@ -1,6 +1,16 @@
 // Moves a test of WHERE below the APPLY, view or derived table that could fail on the rows that it
-// drops. DuckDB moves no kernel past another that can fail.
+// drops. DuckDB moves no kernel past another that can fail, and no test below a window whose
+// partitions are by a computed key, such as a collation's.
 #include "bind/query/internal.h"
+
+static bool stops_tests(const Rel *rel) { return rel->can_fail || rel->has_computed_partition; }
+
+// Whether `e` has one value for rows whose keys are equal. Reals that are equal may differ in sign.
+static bool follows_from(const Expr *e, Exprs keys) {
+    if (!e->has_column || (!type_is_real(e->type) && exprs_find(keys, e) >= 0)) return true;
+    EACH (arg, e->args) TRY(follows_from(*arg, keys));
+    return e->kind != EXPR_COLUMN;
+}
 
 // Whether dropping rows of that input drops just the node's rows that come from them.
 static bool passes_rows(Arena *arena, const Rel *rel, size_t input, const Expr *test) {
@@ -10,13 +20,16 @@ static bool passes_rows(Arena *arena, const Rel *rel, size_t input, const Expr *
     case REL_JOIN: return rel->join == JOIN_INNER || (rel->join != JOIN_FULL && !input);
     case REL_PROJECT:
         return expr_equal(test, expr_substitute(arena, test, rel->fields, rel->exprs));
+    case REL_WINDOW:
+        EACH (window, rel->windows) TRY(follows_from(test, window->partition));
+        return true;
     default: return false;
     }
 }
 
 // This stops where the ids change, and so never enters a node that another source shares.
 static Rel *lowest_place(Arena *arena, Rel *rel, const Expr *test) {
-    for (size_t i = 0; rel->can_fail && i < rel->inputs.count; i++) {
+    for (size_t i = 0; stops_tests(rel) && i < rel->inputs.count; i++) {
         Rel *input = rel->inputs.items[i];
         if (expr_is_over(test, input->fields) && passes_rows(arena, rel, i, test))
             return lowest_place(arena, input, test);
@@ -60,7 +73,7 @@ static Rel *filter_lowest(Mover *m, Rel *rel, const Expr *test) {
 static Rel *filter_inputs(Mover *m, const Rel *rel, const Expr *test) {
     Binder *b = m->binder;
     enum { LARGEST_MOVED = 1000 };
-    if (!rel->can_fail || (rel->kind != REL_PROJECT && rel->kind != REL_UNION)) return NULL;
+    if (!stops_tests(rel) || (rel->kind != REL_PROJECT && rel->kind != REL_UNION)) return NULL;
     Rel shape = *rel;
     shape.inputs = (Rels){0};
     EACH (input, rel->inputs) {
