@@ -66,6 +66,7 @@ bool runtime_check(Runtime *runtime, Diag *diag) {
 }
 
 void runtime_warn(Runtime *runtime, const char *format, ...) {
+    if (runtime->is_quiet) return;
     char message[1024];
     va_list arguments;
     va_start(arguments, format);

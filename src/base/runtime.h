@@ -38,6 +38,7 @@ typedef struct {
     // is a warning.
     bool only_checks;
     atomic_bool cancelled;
+    bool is_quiet;  // Warnings are dropped.
     void (*warn)(const char *message);
     // Takes the place of `warn`, for a connection that has a client.
     void (*warn_client)(void *client, const char *message);

@@ -67,11 +67,6 @@ Rel *decorrelate_group(Binder *b, Rel *domain, const Rel *group, bool is_guard);
 // Joins on `shared`, fields that both sides have. The right side's are renamed.
 Rel *join_back(Binder *b, JoinKind kind, Rel *left, Rel *right, Fields shared, const Expr *on);
 
-// join.c: if the test can be a key of their join, which of its operands is the left's; else -1.
-int key_side(const Expr *test, const Rel *left, const Rel *right);
-// For `a = b OR (a IS NULL AND b IS NULL)`, one comparison that is true for the same rows.
-const Expr *as_equality(Arena *arena, const Expr *test);
-
 // early.c: the condition has no subquery.
 Rel *filter_early(Binder *b, Rel *rel, const Expr *condition);
 

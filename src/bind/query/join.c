@@ -63,11 +63,16 @@ const Expr *as_equality(Arena *arena, const Expr *test) {
     return test;
 }
 
+JoinKey join_key(const Expr *equality, const Expr *left, const Expr *right) {
+    return (JoinKey){{left, right},
+                     equality->two_valued && left->type.nullable && right->type.nullable};
+}
+
 static bool take_key(Join *j, const Expr *e) {
     int first = key_side(e, j->sides[0], j->sides[1]);
     TRY(first >= 0 && !(e->can_fail && j->keys.count));
     const Expr *left = e->args.items[first], *right = e->args.items[!first];
-    JoinKey key = {.nulls_match = e->two_valued && left->type.nullable && right->type.nullable};
+    JoinKey key = join_key(e, left, right);
     key.sides[0] = guard_key(j, 0, left);
     key.sides[1] = guard_key(j, 1, right);
     APPEND(j->binder->arena, &j->keys, key);

@@ -27,6 +27,12 @@ Rel *join_on(Binder *b, JoinKind kind, Rel *left, Rel *right, const Expr *on);
 // The same, with a condition that may hold subqueries.
 MUST_USE bool bind_join(Binder *b, JoinKind kind, const Scope *scope, const Node *node, Rel *left,
                         Rel *right, Rel **out);
+// If the test can be a key of their join, which of its operands is the left's; else -1.
+int key_side(const Expr *test, const Rel *left, const Rel *right);
+// For `a = b OR (a IS NULL AND b IS NULL)`, one comparison that is true for the same rows.
+const Expr *as_equality(Arena *arena, const Expr *test);
+// Of an equality, given the left input's operand first.
+JoinKey join_key(const Expr *equality, const Expr *left, const Expr *right);
 
 // where.c: keeps the rows for which the condition is true. It may hold subqueries.
 MUST_USE bool bind_where(Binder *b, const Scope *scope, const Node *node, Rel **rel);

@@ -2,8 +2,15 @@
 
 #include <math.h>
 
+#include "bind/files/file_set.h"
+#include "bind/query/query.h"
+
 // For a file whose log entry does not say.
 enum { GUESSED_FILE_ROWS = 100000 };
+// Fewer pairs are tested in about the time that another query takes.
+#define LEAST_PAIRS 1e7
+// Trying a row with fewer takes about as long as reading it again.
+enum { LEAST_LONG_ROWS = 50 };
 
 Traits *traits_of(const Lookahead *l, const Rel *rel) { return &l->traits[rel->notes->number]; }
 
@@ -11,13 +18,19 @@ bool is_repeatable(const Lookahead *l, const Rel *rel) { return isfinite(traits_
 
 static void note_varying(void *varies, const Expr *e) { *(bool *)varies |= e->varies; }
 
-// A kernel that varies may count or keep the rows that it sees.
-static double own_rows(const Rel *rel) {
+// A kernel that varies may count or keep the rows that it sees. On a cluster, files may be far too
+// large for the coordinator.
+static bool has_own_effects(const Lookahead *l, const Rel *rel) {
     bool varies = false;
     rel_visit_exprs(rel, note_varying, &varies);
-    if (varies) return INFINITY;
-    if (rel->kind != REL_TABLE)
-        return rel->inputs.count || rel->kind == REL_VALUES ? (double)rel->rows.count : INFINITY;
+    if (rel->kind == REL_EXTRACT)
+        return rel->files.set->rejects_folder.len || l->environment->on_cluster;
+    return varies || !(rel->inputs.count || rel->kind == REL_VALUES || rel->kind == REL_TABLE);
+}
+
+static double own_rows(const Rel *rel) {
+    if (rel->kind == REL_EXTRACT) return INFINITY;
+    if (rel->kind != REL_TABLE) return (double)rel->rows.count;
     double rows = 0;
     EACH (file, rel->table->files) rows += file->rows < 0 ? GUESSED_FILE_ROWS : (double)file->rows;
     return rows;
@@ -25,16 +38,18 @@ static double own_rows(const Rel *rel) {
 
 static void note_traits(const Lookahead *l, Rel *rel) {
     Traits *own = traits_of(l, rel);
-    *own = (Traits){.rows = own_rows(rel), .shares = rel->notes->consumers > 1};
+    *own = (Traits){.shares = rel->notes->consumers > 1, .has_effects = has_own_effects(l, rel)};
+    own->rows = own->has_effects ? INFINITY : own_rows(rel);
     EACH (input, rel->inputs) {
         Traits *below = traits_of(l, *input);
         own->rows += below->rows;
         own->shares |= below->shares;
+        own->has_effects |= below->has_effects;
         if ((*input)->notes->consumers == 1) below->consumer = rel;
     }
 }
 
-Exprs safe_demands(Lookahead *l, const Rel *rel) {
+Rel *wanted_rows(Lookahead *l, const Rel *rel, Rel *rows) {
     Arena *arena = l->maker->arena;
     if (!l->has_demands) follow_needs(l->job, l->nodes);
     l->has_demands = true;
@@ -42,7 +57,35 @@ Exprs safe_demands(Lookahead *l, const Rel *rel) {
     EACH (test, all) {
         if (!(*test)->can_fail) APPEND(arena, &safe, *test);
     }
-    return safe;
+    return safe.count ? rel_filter(l->maker, rows, expr_logic(arena, EXPR_AND, safe)) : rows;
+}
+
+bool has_one_row_at_most(const Rel *rel) {
+    while (rel->kind == REL_PROJECT) rel = rel->inputs.items[0];
+    return (rel->kind == REL_GROUP && !rel->key_count) ||
+           (rel->kind == REL_SORT && rel->fetch == 1);
+}
+
+bool may_have_many_pairs(const Lookahead *l, const Rel *join) {
+    Rel **sides = join->inputs.items;
+    return traits_of(l, sides[0])->rows * traits_of(l, sides[1])->rows >= LEAST_PAIRS;
+}
+
+static bool is_long(Lookahead *l, const Rel *rel) {
+    Arena *arena = l->maker->arena;
+    Traits *traits = traits_of(l, rel);
+    if (traits->has_effects || traits->is_long) return true;
+    Rel *rows = rel_limit(l->maker, wanted_rows(l, rel, copy_for_query(l, rel)), LEAST_LONG_ROWS);
+    Rel *query = rel_project(l->maker, rows, EXPRS(arena, expr_bool(arena, true)), (Fields){0});
+    Tuples found;
+    return traits->is_long = run_ahead(l, query, &found) && found.count == LEAST_LONG_ROWS;
+}
+
+// The right side is more often the short one.
+bool has_long_sides(Lookahead *l, const Rel *join) {
+    EACH (side, join->inputs)
+        TRY(!has_one_row_at_most(*side) && traits_of(l, *side)->rows >= LEAST_LONG_ROWS);
+    return is_long(l, join->inputs.items[1]) && is_long(l, join->inputs.items[0]);
 }
 
 static bool keeps_inner_rows(const Rel *rel) {
@@ -57,6 +100,25 @@ Rels filters_above(const Lookahead *l, const Rel *join) {
         if (rel->kind == REL_FILTER) APPEND(l->maker->arena, &filters, rel);
     }
     return filters;
+}
+
+Exprs join_tests(const Lookahead *l, const Rel *join) {
+    Arena *arena = l->maker->arena;
+    Exprs all = {0};
+    Rels filters = filters_above(l, join);
+    if (join->condition) APPEND(arena, &all, join->condition);
+    EACH (filter, filters) APPEND(arena, &all, (*filter)->condition);
+    return all.count ? expr_conjuncts(arena, expr_logic(arena, EXPR_AND, all)) : all;
+}
+
+bool is_keyed(const Lookahead *l, const Rel *join) {
+    Exprs tests = join_tests(l, join);
+    EACH (test, tests) {
+        if (!(*test)->can_fail &&
+            key_side(*test, join->inputs.items[0], join->inputs.items[1]) >= 0)
+            return true;
+    }
+    return join->keys.count;
 }
 
 // A node that the pass has added has no notes, and one consumer.
@@ -75,9 +137,14 @@ Rel *copy_for_query(const Lookahead *l, const Rel *rel) {
     return copy_tree(l, rel);
 }
 
+// The job reads the same files, and gives their warnings.
 bool run_ahead(const Lookahead *l, Rel *query, Tuples *out) {
     RowFetcher *fetcher = l->environment->fetcher;
-    return fetcher->fetch(fetcher, l->maker, query, out, &(Diag){0});
+    Runtime *runtime = l->environment->runtime;
+    runtime->is_quiet = true;
+    bool ok = fetcher->fetch(fetcher, l->maker, query, out, &(Diag){0});
+    runtime->is_quiet = false;
+    return ok;
 }
 
 void become_projection(const Lookahead *l, Rel *rel, Rel *input, Exprs exprs) {
@@ -103,5 +170,7 @@ static bool run_pass(Job *job, const Environment *environment, void (*pass)(Look
 }
 
 void plan_look_ahead(Job *job, const Environment *environment) {
-    if (run_pass(job, environment, compute_lone_row)) run_pass(job, environment, prove_join_keys);
+    if (!run_pass(job, environment, compute_lone_row)) return;
+    run_pass(job, environment, prove_join_keys);
+    run_pass(job, environment, split_alternatives);
 }

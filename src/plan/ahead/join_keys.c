@@ -1,11 +1,9 @@
 // A test such as `a.n = b.n + 1` can fail, so it waits for the pairs of rows that the join's other
 // tests let through, and those may be very many. Once a query has shown that its operands fail for
 // no row, they are computed below the join, which then matches rows by them.
+#include "bind/query/query.h"
 #include "expr/aggregate.h"
 #include "plan/ahead/ahead.h"
-
-// Fewer pairs are tested in about the time that another query takes.
-#define LEAST_PAIRS 1e7
 
 typedef struct {
     Lookahead *lookahead;
@@ -28,12 +26,11 @@ static int left_operand(const Rel *join, const Expr *test) {
     return -1;
 }
 
-// Rows that change no result must not fail, so they go first.
-static Rel *wanted_rows(Prover *p, int side, Rel *rows) {
+// Files are read twice only to save trying every pair.
+static bool can_try(Prover *p, const Rel *input) {
     Lookahead *l = p->lookahead;
-    Exprs tests = safe_demands(l, p->join->inputs.items[side]);
-    return tests.count ? rel_filter(l->maker, rows, expr_logic(l->maker->arena, EXPR_AND, tests))
-                       : rows;
+    return is_repeatable(l, input) || (!traits_of(l, input)->has_effects && !p->keys.count &&
+                                       !is_keyed(l, p->join) && has_long_sides(l, p->join));
 }
 
 static bool never_fails(Prover *p, int side, const Expr *value) {
@@ -41,8 +38,8 @@ static bool never_fails(Prover *p, int side, const Expr *value) {
     Arena *arena = l->maker->arena;
     const Rel *input = p->join->inputs.items[side];
     if (!value->can_fail) return true;
-    TRY(is_repeatable(l, input));
-    Rel *rows = wanted_rows(p, side, copy_for_query(l, input));
+    TRY(can_try(p, input));
+    Rel *rows = wanted_rows(l, input, copy_for_query(l, input));
     Exprs count = EXPRS(arena, expr_pick_value(arena, &least_value, value));
     return run_ahead(l, rel_group(l->maker, rows, count, 0), &(Tuples){0});
 }
@@ -50,7 +47,8 @@ static bool never_fails(Prover *p, int side, const Expr *value) {
 static const Expr *compute_below(Prover *p, int side, const Expr *value) {
     Rel **rows = &p->sides[side];
     if (!value->can_fail) return value;
-    if (*rows == p->join->inputs.items[side]) *rows = wanted_rows(p, side, *rows);
+    // Rows that change no result must not fail, so they go first.
+    if (*rows == p->join->inputs.items[side]) *rows = wanted_rows(p->lookahead, *rows, *rows);
     return rel_extend(p->lookahead->maker, rows, value);
 }
 
@@ -63,8 +61,7 @@ static bool take_test(Prover *p, const Expr *test) {
     a = compute_below(p, 0, a);
     b = compute_below(p, 1, b);
     if (test->op == OP_EQUAL) {
-        bool nulls_match = test->two_valued && a->type.nullable && b->type.nullable;
-        APPEND(arena, &p->keys, (JoinKey){{a, b}, nulls_match});
+        APPEND(arena, &p->keys, join_key(test, a, b));
     } else {
         Operator op = left ? operator_mirrored(test->op) : test->op;
         APPEND(arena, &p->tests, expr_compare(arena, op, test->two_valued, a, b));
@@ -85,7 +82,7 @@ static Exprs take_tests(Prover *p, const Expr *condition) {
 void prove_join_keys(Lookahead *l, Rel *join) {
     Arena *arena = l->maker->arena;
     Prover p = {l, join, {join->inputs.items[0], join->inputs.items[1]}, .keys = join->keys};
-    if (!(traits_of(l, p.sides[0])->rows * traits_of(l, p.sides[1])->rows >= LEAST_PAIRS)) return;
+    if (!may_have_many_pairs(l, join)) return;
     p.keys.capacity = 0;
     Rels filters = filters_above(l, join);
     EACH (filter, filters)

@@ -9,12 +9,6 @@ static bool is_large(const Lookahead *l, const Rel *rel) {
     return traits_of(l, rel)->rows >= LEAST_LARGE_ROWS;
 }
 
-static bool has_one_row_at_most(const Rel *rel) {
-    while (rel->kind == REL_PROJECT) rel = rel->inputs.items[0];
-    return (rel->kind == REL_GROUP && !rel->key_count) ||
-           (rel->kind == REL_SORT && rel->fetch == 1);
-}
-
 // Up to two of the side's rows that can pass the filters. Null if nothing compares it with others.
 static Rel *query_for(const Lookahead *l, const Rel *side, bool is_compared, Rels filters) {
     Arena *arena = l->maker->arena;
