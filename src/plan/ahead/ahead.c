@@ -102,6 +102,10 @@ Rels filters_above(const Lookahead *l, const Rel *join) {
     return filters;
 }
 
+Fields pair_fields(Arena *arena, const Rel *join) {
+    return fields_concat(arena, join->inputs.items[0]->fields, join->inputs.items[1]->fields);
+}
+
 Exprs join_tests(const Lookahead *l, const Rel *join) {
     Arena *arena = l->maker->arena;
     Exprs all = {0};

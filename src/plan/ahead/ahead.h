@@ -36,6 +36,8 @@ bool has_long_sides(Lookahead *l, const Rel *join);
 Rel *wanted_rows(Lookahead *l, const Rel *rel, Rel *rows);
 // The filters that every row of an inner join must pass, and in which its fields are unchanged.
 Rels filters_above(const Lookahead *l, const Rel *join);
+// Of both inputs, even for a semijoin.
+Fields pair_fields(Arena *arena, const Rel *join);
 // The conjuncts of a join's condition, and of those filters.
 Exprs join_tests(const Lookahead *l, const Rel *join);
 // Whether the engine will find a key to match a join's rows by.

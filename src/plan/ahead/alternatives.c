@@ -47,9 +47,7 @@ static bool all_have(Arena *arena, Exprs tests, const Expr *conjunct) {
 }
 
 static bool find_alternatives(Arena *arena, const Rel *join, const Expr *test, Alternatives *out) {
-    Fields fields =
-        fields_concat(arena, join->inputs.items[0]->fields, join->inputs.items[1]->fields);
-    TRY(!test->can_fail && !test->varies && expr_is_over(test, fields));
+    TRY(!test->can_fail && !test->varies && expr_is_over(test, pair_fields(arena, join)));
     Exprs tests = {0};
     add_disjuncts(arena, test, &tests);
     TRY(tests.count > 1 && tests.count <= MOST_ALTERNATIVES);
@@ -89,15 +87,34 @@ static const Expr *is_not_true(Arena *arena, const Expr *test) {
                      test->pos);
 }
 
-static Rel *with_missing_side(const Splitter *s, Rel *left) {
-    Arena *arena = s->maker->arena;
-    Exprs nulls = {0};
-    EACH (field, s->right->fields) APPEND(arena, &nulls, expr_null(arena, field->type));
-    return rel_append(s->maker, left, nulls, fields_for(s->maker, nulls));
+// Has nulls for those of `fields` that the rows lack.
+static Rel *with_missing_side(RelMaker *maker, Rel *rows, Fields fields) {
+    Exprs values = {0};
+    EACH (field, fields) {
+        APPEND(maker->arena, &values,
+               fields_find(rows->fields, field->id) < 0 ? expr_null(maker->arena, field->type)
+                                                        : field_expr(maker->arena, *field));
+    }
+    return rel_project(maker, rows, values, (Fields){0});
+}
+
+static Rel *unmatched_right(const Splitter *s, Rel *left, Alternatives alternatives) {
+    Splitter mirror = {s->maker, left, s->rest};
+    Rel *rows = s->right;
+    EACH (a, alternatives) {
+        Alternative swapped = {.rest = a->rest};
+        EACH (key, a->keys) {
+            APPEND(s->maker->arena, &swapped.keys,
+                   (JoinKey){{key->sides[1], key->sides[0]}, key->nulls_match});
+        }
+        rows = join_by(&mirror, JOIN_LEFT_ANTI, rows, &swapped, (Exprs){0});
+    }
+    return rows;
 }
 
 // A pair of rows, or a semijoin's row, comes from the first alternative that it meets.
-static Rel *unite(const Splitter *s, JoinKind kind, Rel *left, Alternatives alternatives) {
+static Rel *unite(const Splitter *s, const Rel *join, Rel *left, Alternatives alternatives) {
+    JoinKind kind = join->join;
     Arena *arena = s->maker->arena;
     Rels arms = {0};
     Rel *unmatched = left;
@@ -110,7 +127,12 @@ static Rel *unite(const Splitter *s, JoinKind kind, Rel *left, Alternatives alte
         unmatched = join_by(s, JOIN_LEFT_ANTI, unmatched, a, (Exprs){0});
     }
     if (kind == JOIN_LEFT_ANTI) return unmatched;
-    if (kind == JOIN_LEFT) APPEND(arena, &arms, with_missing_side(s, unmatched));
+    if (kind == JOIN_LEFT || kind == JOIN_FULL)
+        APPEND(arena, &arms, with_missing_side(s->maker, unmatched, join->fields));
+    if (kind == JOIN_FULL) {
+        unmatched = unmatched_right(s, left, alternatives);
+        APPEND(arena, &arms, with_missing_side(s->maker, unmatched, join->fields));
+    }
     return rel_set(s->maker, REL_UNION, arms);
 }
 
@@ -124,12 +146,12 @@ static void split(Lookahead *l, Rel *join, const Expr *test, Alternatives altern
     EACH (e, own) {
         if (can_fail || !expr_equal(*e, test)) APPEND(arena, &s.rest, *e);
     }
-    Rel *rows = unite(&s, join->join, wanted_rows(l, sides[0], sides[0]), alternatives);
+    Rel *rows = unite(&s, join, wanted_rows(l, sides[0], sides[0]), alternatives);
     become_projection(l, join, rows, fields_exprs(arena, rows->fields));
 }
 
 void split_alternatives(Lookahead *l, Rel *join) {
-    if (join->join == JOIN_FULL || !may_have_many_pairs(l, join) || is_keyed(l, join) ||
+    if (!may_have_many_pairs(l, join) || is_keyed(l, join) ||
         (join->condition && join->condition->varies))
         return;
     Exprs tests = join_tests(l, join);

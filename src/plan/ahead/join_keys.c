@@ -13,24 +13,35 @@ typedef struct {
     Exprs tests;  // Those that have been proved, and are no keys.
 } Prover;
 
+// The one input that `e` reads, or -1.
+static int side_of(const Rel *join, const Expr *e) {
+    for (int side = 0; e->has_column && side < 2; side++) {
+        if (expr_is_over(e, join->inputs.items[side]->fields)) return side;
+    }
+    return -1;
+}
+
 // The operand that reads the join's left input, if the other reads its right; or else -1.
 static int left_operand(const Rel *join, const Expr *test) {
     if (test->kind != EXPR_COMPARE || !test->can_fail || test->varies) return -1;
     bool narrows = test->op == OP_EQUAL || (test->op != OP_NOT_EQUAL && !join->keys.count);
     for (int left = 0; narrows && left < 2; left++) {
-        const Expr *own = test->args.items[left], *other = test->args.items[!left];
-        if (own->has_column && expr_is_over(own, join->inputs.items[0]->fields) &&
-            other->has_column && expr_is_over(other, join->inputs.items[1]->fields))
+        if (side_of(join, test->args.items[left]) == 0 &&
+            side_of(join, test->args.items[!left]) == 1)
             return left;
     }
     return -1;
 }
 
+static bool tries_every_pair(Prover *p) {
+    return !p->keys.count && !is_keyed(p->lookahead, p->join) &&
+           has_long_sides(p->lookahead, p->join);
+}
+
 // Files are read twice only to save trying every pair.
 static bool can_try(Prover *p, const Rel *input) {
     Lookahead *l = p->lookahead;
-    return is_repeatable(l, input) || (!traits_of(l, input)->has_effects && !p->keys.count &&
-                                       !is_keyed(l, p->join) && has_long_sides(l, p->join));
+    return is_repeatable(l, input) || (!traits_of(l, input)->has_effects && tries_every_pair(p));
 }
 
 static bool never_fails(Prover *p, int side, const Expr *value) {
@@ -52,8 +63,35 @@ static const Expr *compute_below(Prover *p, int side, const Expr *value) {
     return rel_extend(p->lookahead->maker, rows, value);
 }
 
+static bool operands_never_fail(Prover *p, const Expr *e) {
+    if (!e->can_fail) return true;
+    int side = side_of(p->join, e);
+    if (side >= 0) return never_fails(p, side, e);
+    TRY(e->kind == EXPR_OR || e->kind == EXPR_AND || e->kind == EXPR_COMPARE || e->kind == EXPR_IN);
+    EACH (arg, e->args) TRY(operands_never_fail(p, *arg));
+    return true;
+}
+
+static const Expr *compute_operand(void *context, const Expr *e) {
+    Prover *p = context;
+    if (!e->can_fail) return e;
+    int side = side_of(p->join, e);
+    return side < 0 ? NULL : compute_below(p, side, e);
+}
+
+// Once it cannot fail, split_alternatives can find its keys.
+static bool take_alternatives(Prover *p, const Expr *test) {
+    Arena *arena = p->lookahead->maker->arena;
+    TRY(test->can_fail && !test->varies && side_of(p->join, test) < 0 &&
+        expr_is_over(test, pair_fields(arena, p->join)) && tries_every_pair(p) &&
+        operands_never_fail(p, test));
+    APPEND(arena, &p->tests, expr_rewrite(arena, test, compute_operand, p));
+    return true;
+}
+
 static bool take_test(Prover *p, const Expr *test) {
     Arena *arena = p->lookahead->maker->arena;
+    if (test->kind == EXPR_OR || test->kind == EXPR_IN) return take_alternatives(p, test);
     int left = left_operand(p->join, test);
     TRY(left >= 0);
     const Expr *a = test->args.items[left], *b = test->args.items[!left];

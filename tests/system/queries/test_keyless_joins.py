@@ -11,7 +11,8 @@ ROWS = 120
 EITHER = "(a.x = b.x OR a.y = b.y)"
 CONDITIONS = [
     EITHER,
-    "a.x IN (b.x, b.y)",
+    "a.x IN (b.x, b.y + 1)",
+    "a.x + 1 = b.x OR a.y = b.y * 2",
     f"{EITHER} AND a.id > b.id AND a.id > 9",
     f"{EITHER} AND 100 / (a.id + b.id + 1) > 0",
     "(a.x = b.x AND a.id < b.id) OR (a.y = b.x AND a.x = b.y) OR a.id = b.y",
@@ -21,6 +22,7 @@ SHAPES = [
     "SELECT a.id AS i, b.id AS j FROM a JOIN b ON {}",
     "SELECT a.id AS i, b.id AS j FROM a LEFT JOIN b ON {}",
     "SELECT a.id AS i, b.id AS j FROM a LEFT JOIN b ON {} WHERE b.y IS NULL AND a.id < 90",
+    "SELECT a.id AS i, b.id AS j FROM a FULL JOIN b ON {}",
     "SELECT id AS i, y AS j FROM a WHERE EXISTS (SELECT 1 FROM b WHERE {})",
     "SELECT id AS i, y AS j FROM a WHERE NOT EXISTS (SELECT 1 FROM b WHERE {})",
 ]
@@ -54,6 +56,14 @@ def test_alternatives_give_each_row_once(twins, condition):
     parts = (f"SELECT {n} AS n, * FROM ({s.format(condition)}) q" for n, s in enumerate(SHAPES))
     query = " UNION ALL ".join(parts) + " ORDER BY 1, 2, 3"
     assert lake.rows(query) == peer.execute(query).fetchall()
+
+
+def test_an_alternative_fails_only_where_none_before_it_holds(twins):
+    query = "SELECT COUNT(*) FROM a JOIN b ON a.id = b.id OR {} a.id = 1000 / b.id"
+    lake, peer = twins
+    guarded = query.format("b.id = 0 OR")
+    assert lake.rows(guarded) == peer.execute(guarded).fetchall()
+    assert "zero" in lake.run("sql", query.format(""), status=1).stderr
 
 
 def crossed(lake, codes, condition):
