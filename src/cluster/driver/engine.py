@@ -32,7 +32,7 @@ from vertex import DRIVER, Letter, Receipt, Work
 SHIPPED = "spool.py", "vertex.py", "executor.py"
 OVERHEAD_MB_PER_CORE = 2048
 SETTLING_SECONDS = 1.0  # For more executors to follow the first.
-STOPPING_SECONDS = 5
+STOPPING_SECONDS = 8  # tarn waits ten.
 
 # For what the user's settings leave open.
 DEFAULTS = {
@@ -248,15 +248,20 @@ class SparkJob:
     def cancel(self) -> None:
         self.context.cancelJobGroup(self.group)
 
+    def has_tasks(self) -> bool:
+        """The tracker's count of a stage's tasks may lag until the stage's job has ended."""
+        tracker = self.context.statusTracker()
+        jobs = list(filter(None, map(tracker.getJobInfo, tracker.getJobIdsForGroup(self.group))))
+        stages = (tracker.getStageInfo(stage) for job in jobs for stage in job.stageIds)
+        return any(job.status == "RUNNING" for job in jobs) or any(
+            stage and stage.numActiveTasks for stage in stages
+        )
+
     def await_tasks(self) -> None:
         """tarn is about to remove the job's files, so its vertices should have stopped."""
-        tracker, deadline = self.context.statusTracker(), time.monotonic() + STOPPING_SECONDS
-        jobs = filter(None, map(tracker.getJobInfo, tracker.getJobIdsForGroup(self.group)))
-        for stage in [stage for job in jobs for stage in job.stageIds]:
-            while (info := tracker.getStageInfo(stage)) and info.numActiveTasks:
-                if time.monotonic() > deadline:
-                    return
-                time.sleep(0.02)
+        deadline = time.monotonic() + STOPPING_SECONDS
+        while self.has_tasks() and time.monotonic() < deadline:
+            time.sleep(0.02)
 
     def close(self) -> None:
         """Left to the JVM's garbage collector, shuffle files could stay for half an hour."""
