@@ -18,13 +18,19 @@ bool is_repeatable(const Lookahead *l, const Rel *rel) { return isfinite(traits_
 
 static void note_varying(void *varies, const Expr *e) { *(bool *)varies |= e->varies; }
 
+// A load of new files notes how many rows each has.
+static bool counts_rows(const ListedFiles *list) {
+    return list && list->files.count && list->files.items[0].rows_read;
+}
+
 // A kernel that varies may count or keep the rows that it sees. On a cluster, files may be far too
 // large for the coordinator.
 static bool has_own_effects(const Lookahead *l, const Rel *rel) {
     bool varies = false;
     rel_visit_exprs(rel, note_varying, &varies);
     if (rel->kind == REL_EXTRACT)
-        return rel->files.set->rejects_folder.len || l->environment->on_cluster;
+        return rel->files.set->rejects_folder.len || counts_rows(rel->files.list) ||
+               l->environment->on_cluster;
     return varies || !(rel->inputs.count || rel->kind == REL_VALUES || rel->kind == REL_TABLE);
 }
 

@@ -87,3 +87,16 @@ def test_a_converted_value_fails_only_for_rows_that_reach_it(lake):
     lake.usql(crossed(lake, codes, "a.id > b.id && a.id - 1 == int.Parse(b.code)"))
     assert lake.get("/pairs.csv").split() == [b"120"]
     assert "none" in lake.usql_error(crossed(lake, codes, "a.id == int.Parse(b.code)"))
+
+
+def test_a_load_counts_a_files_rows_once(lake):
+    lake.write("/in/a.csv", "".join(f"{n}\n" for n in range(ROWS)))
+    lake.write("/codes.csv", "".join(f"{n}\n" for n in range(ROWS)))
+    numbers = "OPENROWSET(BULK '{}', FORMAT = 'CSV') WITH (n int)"
+    lake.run(
+        "sql",
+        f"""SELECT n INTO codes FROM {numbers.format("/codes.csv")} AS f;
+            LOAD INTO t FROM NEW FILES (SELECT f.n FROM {numbers.format("/in/*.csv")} AS f
+                                        JOIN codes AS c ON f.n = c.n OR f.n = c.n + 1000)""",
+    )
+    assert lake.rows("SELECT rows FROM sys.tarn_loaded_files") == [(ROWS,)]
