@@ -56,5 +56,10 @@ typedef LIST(int) Ints;
 static inline Ints ints_reserve(Arena *arena, size_t count) {
     return (Ints){NEW_ARRAY(arena, int, count), 0, count};
 }
+static inline Ints ints_run(Arena *arena, size_t first, size_t count) {
+    Ints run = ints_reserve(arena, count);
+    for (; run.count < count; run.count++) run.items[run.count] = (int)(first + run.count);
+    return run;
+}
 int ints_find(Ints list, int wanted);  // Its place, or -1.
 static inline bool ints_contain(Ints list, int wanted) { return ints_find(list, wanted) >= 0; }

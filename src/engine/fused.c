@@ -26,8 +26,7 @@ static bool compute_arm(Call *call, const Expr *arm, Ints rows) {
 
 static bool compute_arms(Call *call) {
     const Fused *f = (const Fused *)call->function;
-    Ints all = ints_reserve(call->arena, call->rows);
-    for (; all.count < call->rows; all.count++) all.items[all.count] = (int)all.count;
+    Ints all = ints_run(call->arena, 0, call->rows);
     if (!f->place) return compute_arm(call, f->arms.items[0], all);
     Vector places;
     TRY(expr_compute(call->arena, f->place, (PickedRows){f->ids, call->args, all}, &places,

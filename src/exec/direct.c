@@ -45,12 +45,6 @@ static bool filter(Arena *arena, const Expr *condition, PickedRows *rows, Diag *
     return true;
 }
 
-Ints row_run(Arena *arena, size_t first, size_t count) {
-    Ints rows = ints_reserve(arena, count);
-    for (; rows.count < count; rows.count++) rows.items[rows.count] = (int)(first + rows.count);
-    return rows;
-}
-
 static bool project(Arena *arena, const Rel *node, PickedRows *rows, Diag *diag) {
     Exprs exprs = node->kind == REL_PROJECT ? node->exprs
                                             : fields_exprs(arena, node->inputs.items[0]->fields);
@@ -61,7 +55,7 @@ static bool project(Arena *arena, const Rel *node, PickedRows *rows, Diag *diag)
         TRY(expr_compute(arena, exprs.items[i], *rows, &columns[ids.count], diag));
         APPEND(arena, &ids, node->fields.items[i].id);
     }
-    *rows = (PickedRows){ids, columns, row_run(arena, 0, rows->picked.count)};
+    *rows = (PickedRows){ids, columns, ints_run(arena, 0, rows->picked.count)};
     return true;
 }
 
@@ -99,7 +93,7 @@ bool run_direct(Arena *arena, const Pipeline *pipeline, Endpoints endpoints, Dia
     const Rel *first = pipeline->nodes.items[0];
     Source *source = endpoints.sources[0];
     if (!source) {
-        PickedRows rows = {.picked = row_run(arena, 0, first->rows.count)};
+        PickedRows rows = {.picked = ints_run(arena, 0, first->rows.count)};
         return pass_rows(arena, pipeline, rows, endpoints.sinks, diag);
     }
     Ints wanted = {0}, ids = {0};
@@ -118,7 +112,7 @@ bool run_direct(Arena *arena, const Pipeline *pipeline, Endpoints endpoints, Dia
             memset(batch.columns[i].valid, 0xFF, (most_rows + 63) / 64 * sizeof(uint64_t));
         TRY(diag_at(diag, first->pos, source->read(source, lane, &batch, &split, diag)));
         if (!batch.rows) return true;
-        PickedRows rows = {ids, batch.columns, row_run(scratch, 0, batch.rows)};
+        PickedRows rows = {ids, batch.columns, ints_run(scratch, 0, batch.rows)};
         TRY(pass_rows(scratch, pipeline, rows, endpoints.sinks, diag));
     }
 }

@@ -122,11 +122,11 @@ void count_sink(Work *work, Meter *meter, const Write *write, const Sink *sink);
 
 // direct.c
 
-// Whether it only filters and projects the few rows of a lookup, or of a client's VALUES.
+// Whether it only filters and projects the few rows of a lookup, of a small table that a script
+// asks, or of a client's VALUES.
 bool is_direct(const Connection *c, const Pipeline *pipeline);
 MUST_USE bool run_direct(Arena *arena, const Pipeline *pipeline, Endpoints endpoints, Diag *diag);
 bool all_computable(Exprs exprs);
-Ints row_run(Arena *arena, size_t first, size_t count);
 MUST_USE bool compute_batch(Arena *arena, Exprs values, PickedRows rows, Batch *out, Diag *diag);
 
 // last_step.c

@@ -22,7 +22,7 @@ static bool compute_and_write(Sink *sink, int worker, const Batch *batch, Order 
     for (size_t first = 0; ok && first < batch->rows; first += SLICE_ROWS) {
         Arena *arena = arena_open(NULL);
         PickedRows rows = {s->ids, batch->columns,
-                           row_run(arena, first, MIN(batch->rows - first, SLICE_ROWS))};
+                           ints_run(arena, first, MIN(batch->rows - first, SLICE_ROWS))};
         Batch computed;
         ok = compute_batch(arena, s->values, rows, &computed, diag) &&
              s->next->write(s->next, worker, &computed, order, diag);

@@ -236,9 +236,8 @@ static bool compute_lazy(Arena *arena, const Expr *e, PickedRows rows, Vector *o
     bool is_logic = e->kind == EXPR_AND || e->kind == EXPR_OR;
     size_t count = rows.picked.count;
     bool *unknown = NEW_ARRAY(arena, bool, count);
-    Ints open = ints_reserve(arena, count), taken = ints_reserve(arena, count);
+    Ints open = ints_run(arena, 0, count), taken = ints_reserve(arena, count);
     int *sources = NEW_ARRAY(arena, int, count);  // For each taken row, its place in the operand.
-    for (; open.count < count; open.count++) open.items[open.count] = (int)open.count;
     for (size_t i = 0; i < e->args.count && open.count; i++) {
         bool is_last = i + 1 == e->args.count, is_when = e->kind == EXPR_CASE && !is_last;
         Vector operand;

@@ -131,7 +131,7 @@ bool is_keyed(const Lookahead *l, const Rel *join) {
     return join->keys.count;
 }
 
-// A node that the pass has added has no notes, and one consumer.
+// A node that the pass has added has no notes, and is copied for each consumer.
 static Rel *copy_tree(const Lookahead *l, const Rel *rel) {
     Traits *traits = rel->notes ? traits_of(l, rel) : &(Traits){0};
     if (traits->copy) return traits->copy;

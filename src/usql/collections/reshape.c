@@ -24,8 +24,11 @@ bool concatenate_kernel(Call *call) {
         }
         for (size_t i = 0; i < call->arg_count; i++) {
             Str list = call_text(call, i, row);
-            packer.width &&widths[i] ? packer_add(&packer, list)
-                                     : add_all(&packer, pack_open(list, widths[i]));
+            if (packer.width && widths[i]) {
+                packer_add(&packer, list);
+            } else {
+                add_all(&packer, pack_open(list, widths[i]));
+            }
         }
         TRY(call_take_pack(call, row, &packer));
     }

@@ -37,7 +37,8 @@ static bool get_encoding(Call *call) {
     bool by_name = call_has(call, 0, TYPE_STRING);
     uint16_t known[64] = {0};  // Some pages that were found, by their low bits.
     EACH_ROW (row, call) {
-        int32_t page = by_name ? page_named(call_text(call, 0, row)) : call_int(call, 0, row) ?: DEFAULT_PAGE;
+        int32_t page = by_name ? page_named(call_text(call, 0, row))
+                               : (call_int(call, 0, row) ?: DEFAULT_PAGE);
         uint16_t *slot = &known[(uint32_t)page % COUNT_OF(known)];
         if (!page || (*slot != page && !name_of_page(page)))
             return THROW(call, E_UNSUPPORTED, "the encoding %s is not supported",
