@@ -43,6 +43,8 @@ bool refuse_loss(Load *l, const Expr *given, Pos pos, const Expr **stored) {
     static const Function round_trip = {.name = "load", .kernel = check_round_trip};
     static const Function leading_zero = {.name = "load", .kernel = check_leading_zero};
     Type type = (*stored)->type;
+    if (type.kind == TYPE_DATE && tsql_is_offset(given->type))
+        TRY(bind_assign(l->binder, given, NULLABLE(TIMESTAMP), pos, &given));
     if (drops_digits(given->type, type)) {
         const Expr *back;
         TRY(bind_assign(l->binder, *stored, type_nullable(given->type, true), pos, &back));
