@@ -318,7 +318,8 @@ static void test_rejects_wait_for_a_paused_lane(void **state) {
     enum { SPLITS = 12, ROW_BYTES = 1 << 20 };
     Trial *t = open_trial();
     int64_t last_line = 0;
-    TextInput input = {t->store, .rejects = {SPLITS - 1, .keep = expect_next_line, &last_line}};
+    TextInput input = {t->store,
+                       .rejects = {SPLITS - 1, .keep = expect_next_line, .context = &last_line}};
     Ledger *ledger = ledger_open(t->arena, NULL, &input);
     Tally *tally = NEW(t->arena, Tally);
     tally_open(tally, t->arena, &t->runtime.budget);
